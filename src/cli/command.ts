@@ -1,0 +1,66 @@
+import type { Host } from "../platform/host";
+
+export interface Option {
+  help: string;
+  /** The value's name in help, such as DIR. An option without one is a switch. */
+  value?: string;
+  short?: string;
+  multiple?: true;
+  /** The value is a directory that may be left out, meaning the current one. */
+  optionalDirectory?: true;
+}
+
+export type Options = Record<string, Option>;
+
+type ValueOf<O extends Option> = O extends { multiple: true }
+  ? string[]
+  : O extends { value: string }
+    ? string
+    : boolean;
+
+export type Flags<O extends Options> = { [Name in keyof O]?: ValueOf<O[Name]> };
+
+export interface Invocation<O extends Options> {
+  host: Host;
+  flags: Flags<O>;
+  words: string[];
+}
+
+export interface Command<O extends Options = Options> {
+  /** What follows the command's name, such as `REF [words]`. A command without it takes no words. */
+  usage?: string;
+  details?: string;
+  options: O;
+  examples: [string, ...string[]];
+  /** Runs on default settings without reading the config file, which may be what is broken. */
+  ignoresConfig?: true;
+  /** Gives the exit code, or nothing for 0. */
+  run(invocation: Invocation<O>): Promise<number | undefined>;
+}
+
+export function defineCommand<const O extends Options>(command: Command<O>): Command<O> {
+  return command;
+}
+
+export const GROUPS = [
+  "Find",
+  "Continue",
+  "Tidy",
+  "Remember",
+  "For agents",
+  "Machines",
+  "Worktrees",
+  "Upkeep",
+] as const;
+
+/** A line of the command table. The command itself loads only when it is run or described. */
+export interface CommandEntry {
+  /** One word, or two for a subcommand: `alias add`. */
+  name: string;
+  group: (typeof GROUPS)[number];
+  summary: string;
+  load(): Promise<Command>;
+}
+
+export const jsonOption = { json: { help: "print JSON" } } as const;
+export const yesOption = { yes: { short: "y", help: "do not ask" } } as const;

@@ -1,0 +1,19 @@
+import type { CommandEntry } from "./command";
+import { installCommands } from "./install/commands";
+import { worktreeCommands } from "./worktrees/commands";
+
+/** Every command. Routing, help, completions and the reference all derive from this table. */
+export const commands: CommandEntry[] = [...worktreeCommands, ...installCommands];
+
+export function findCommand(name: string): CommandEntry | undefined {
+  return commands.find((entry) => entry.name === name);
+}
+
+export function subcommandsOf(name: string): CommandEntry[] {
+  return commands.filter((entry) => entry.name.startsWith(`${name} `));
+}
+
+/** The first word of each command, once. */
+export function commandWords(entries: CommandEntry[] = commands): string[] {
+  return [...new Set(entries.map((entry) => entry.name.split(" ")[0] as string))];
+}

@@ -1,0 +1,55 @@
+import { cac } from "cac";
+import { alignColumns } from "./columns";
+import { type Command, type CommandEntry, GROUPS, type Option } from "./command";
+import { commands, commandWords, subcommandsOf } from "./commands";
+import { print } from "./output";
+
+const SHORTHANDS = [
+  ["  cw", "your recent sessions, from every agent"],
+  ["  cw search TEXT", "find a session by what was said or run in it"],
+  ["  cw REF [words]", "resume one: REF is a row of the last listing, or an id prefix"],
+  ["  cw TOOL [flags]", "start an agent: -p, -c, -m MODEL, --add-dir DIR, -y"],
+];
+
+export function printOverview(): void {
+  const groups = GROUPS.map((group) => [
+    `  ${group}`,
+    commandWords(commands.filter((entry) => entry.group === group)).join(", "),
+  ]).filter(([, names]) => names);
+  print(
+    [
+      "cw finds any conversation you had with a coding agent, and puts you back in it.",
+      alignColumns(SHORTHANDS),
+      alignColumns(groups),
+      "cw COMMAND --help has options and examples.",
+    ].join("\n\n"),
+  );
+}
+
+function subcommandList(name: string): string {
+  return alignColumns(subcommandsOf(name).map((entry) => [`  cw ${entry.name}`, entry.summary]));
+}
+
+export function printSubcommands(name: string): void {
+  print(`${subcommandList(name)}\n\ncw ${name} COMMAND --help has options and examples.`);
+}
+
+function optionSyntax(name: string, { short, value, optionalDirectory }: Option): string {
+  const placeholder = optionalDirectory ? ` [${value}]` : ` <${value}>`;
+  return `${short ? `-${short}, ` : ""}--${name}${value ? placeholder : ""}`;
+}
+
+export function printCommandHelp(entry: CommandEntry, command: Command): void {
+  const program = cac("cw");
+  const described = program.command(entry.name).usage(`${entry.name} ${command.usage ?? ""}`.trimEnd());
+  for (const [name, option] of Object.entries(command.options))
+    described.option(optionSyntax(name, option), option.help);
+  for (const example of command.examples) described.example(`  ${example}`);
+  program.help(([, ...sections]) => [
+    { body: [`cw ${entry.name}: ${entry.summary}`, command.details].filter(Boolean).join("\n\n") },
+    // cac takes a `--no-x` switch for the negation of an `x` that is on by default.
+    ...sections.map((section) => ({ ...section, body: section.body.replace(/ (\(default: true\))?$/gm, "") })),
+    ...(subcommandsOf(entry.name).length > 0 ? [{ title: "Commands", body: subcommandList(entry.name) }] : []),
+  ]);
+  described.outputHelp();
+}

@@ -1,0 +1,67 @@
+import { writeSync } from "node:fs";
+import type { Colors } from "picocolors/types";
+import { UsageError } from "../platform/errors";
+import type { Host } from "../platform/host";
+import { isTerminal } from "../platform/terminal";
+
+/** Data, to stdout. `console.log` alone both waits for a slow reader and survives a closed pipe. */
+export function print(text: string): void {
+  console.log(text);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value, null, isTerminal(1) ? 2 : undefined));
+}
+
+/** Raw text to stderr, which `console.error` would colour red. */
+export function writeStderr(text: string): void {
+  try {
+    writeSync(2, text);
+  } catch {
+    // A closed stderr leaves nowhere to report to.
+  }
+}
+
+/** Anything that is not data. It may quote a path or a title, so control characters are taken out. */
+export function tell(text: string): void {
+  writeStderr(`${text.replace(/[^\P{Cc}\n\t]/gu, "")}\n`);
+}
+
+export function warn(text: string): void {
+  tell(`cw: ${text}`);
+}
+
+export type Palette = Omit<Colors, "isColorSupported">;
+
+const PLAIN = new Proxy({} as Palette, { get: (_, style) => (style === "then" ? undefined : String) });
+
+function wantsColor({ env }: Host): boolean {
+  if (env.CROSSWEAVE_COLOR === "always") return true;
+  return env.CROSSWEAVE_COLOR !== "never" && !env.NO_COLOR && env.TERM !== "dumb" && isTerminal(1);
+}
+
+/** picocolors is loaded only to be used: importing it touches `process.stdout`, which costs several milliseconds. */
+export async function palette(host: Host): Promise<Palette> {
+  return wantsColor(host) ? (await import("picocolors")).default.createColors(true) : PLAIN;
+}
+
+/** The columns to fit; a pipe has no limit unless COLUMNS sets one. */
+export function outputWidth(host: Host): number {
+  return (isTerminal(1) && process.stdout.columns) || Number(host.env.COLUMNS) || Number.POSITIVE_INFINITY;
+}
+
+/** Asks a yes-or-no question whose default is no. `yes` is the -y flag, which stands in for a terminal. */
+export async function confirm(question: string, yes: boolean | undefined): Promise<boolean> {
+  if (yes) return true;
+  if (!isTerminal(0)) throw new UsageError(`there is no terminal to ask "${question}"`, "pass -y to agree");
+  const { createInterface } = await import("node:readline/promises");
+  const input = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return /^y(es)?$/i.test((await input.question(`${question} [y/N] `)).trim());
+  } catch {
+    // Ctrl-C and Ctrl-D reject the question.
+    return false;
+  } finally {
+    input.close();
+  }
+}

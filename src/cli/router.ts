@@ -1,0 +1,69 @@
+import { CwError, describeError, UsageError } from "../platform/errors";
+import { bareHost, loadHost } from "../platform/host";
+import { debug } from "../platform/log";
+import { parseArguments } from "./arguments";
+import type { CommandEntry } from "./command";
+import { commandWords, findCommand, subcommandsOf } from "./commands";
+import { print, warn } from "./output";
+import { suggestion } from "./suggest";
+import { versionLine } from "./version";
+
+function asksForHelp(args: string[]): boolean {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  return args.slice(0, end).some((arg) => arg === "--help" || arg === "-h");
+}
+
+async function runCommand(entry: CommandEntry, args: string[]): Promise<number> {
+  const command = await entry.load();
+  if (asksForHelp(args)) {
+    (await import("./help")).printCommandHelp(entry, command);
+    return 0;
+  }
+  const parsed = parseArguments(entry.name, command, args);
+  debug("command", { name: entry.name });
+  const host = command.ignoresConfig ? bareHost() : await loadHost();
+  return (await command.run({ host, ...parsed })) ?? 0;
+}
+
+async function runGroup(name: string, word: string | undefined): Promise<number> {
+  if (word === undefined || asksForHelp([word])) {
+    (await import("./help")).printSubcommands(name);
+    return 0;
+  }
+  const known = subcommandsOf(name).map((entry) => entry.name);
+  throw new UsageError(`cw ${name} has no command "${word}"`, suggestion(`${name} ${word}`, known) ?? `see cw ${name}`);
+}
+
+async function route(args: string[]): Promise<number> {
+  const [first = "", ...rest] = args;
+  if (first === "--version" || first === "-v") {
+    print(versionLine());
+    return 0;
+  }
+  if (first === "help" && rest.length > 0) return route([...rest, "--help"]);
+  if (first === "help" || asksForHelp([first])) {
+    (await import("./help")).printOverview();
+    return 0;
+  }
+  const subcommand = findCommand(`${first} ${rest[0]}`);
+  if (subcommand) return runCommand(subcommand, rest.slice(1));
+  const command = findCommand(first);
+  if (command) return runCommand(command, rest);
+  if (subcommandsOf(first).length > 0) return runGroup(first, rest[0]);
+  throw new UsageError(`unknown command "${first}"`, suggestion(first, commandWords()) ?? "see cw --help");
+}
+
+/** Runs a command line. This is the one place where an error becomes a message and an exit code. */
+export async function runCli(args: string[]): Promise<number> {
+  try {
+    const code = await route(args);
+    debug("exit", { code });
+    return code;
+  } catch (error) {
+    warn(describeError(error));
+    if (error instanceof CwError) return error.exitCode;
+    // The frames alone: the message may quote a transcript.
+    if (error instanceof Error) debug("failure", { frames: error.stack?.match(/^\s+at .*/gm)?.join("") });
+    return 1;
+  }
+}

@@ -1,0 +1,5 @@
+import { version } from "../../package.json";
+
+export function versionLine(): string {
+  return `cw ${version}`;
+}

@@ -1,0 +1,22 @@
+import * as z from "zod";
+import { CwError } from "./errors";
+
+const paths = z.union([z.string().transform((path) => [path]), z.array(z.string())]);
+
+export const configSchema = z.strictObject({
+  stores: z.record(z.string(), paths).optional().describe("further store roots, by tool"),
+  limit: z
+    .union([z.int().positive(), z.literal("all")])
+    .optional()
+    .describe("rows that a bare cw lists"),
+  launchers: z.record(z.string(), z.string()).optional().describe("saved commands for cw work new --launch, by name"),
+});
+
+export type Config = z.output<typeof configSchema>;
+
+export function checkConfig(raw: unknown, path: string): Config {
+  const checked = configSchema.safeParse(raw);
+  if (checked.success) return checked.data;
+  const faults = checked.error.issues.map((issue) => [...issue.path, issue.message].join(": "));
+  throw new CwError(`${path}: ${faults.join(", ")}`, "cw config lists the settings");
+}

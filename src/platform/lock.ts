@@ -1,0 +1,33 @@
+import { truncateSync } from "node:fs";
+import { errorCode } from "./errors";
+import { isCorruption, openOwnDatabase } from "./sqlite";
+
+const POLL_MS = 20;
+
+/**
+ * Takes a lock between processes, or gives undefined when another holds it. SQLite's file lock serves because it works
+ * on every OS and is released when its holder is killed.
+ */
+export function tryLock(path: string): Disposable | undefined {
+  const db = openOwnDatabase(path);
+  try {
+    db.run("PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN IMMEDIATE");
+    return { [Symbol.dispose]: () => db.close() };
+  } catch (error) {
+    db.close();
+    if (errorCode(error) === "SQLITE_BUSY") return undefined;
+    if (!isCorruption(error)) throw error;
+    truncateSync(path);
+    return tryLock(path);
+  }
+}
+
+/** Waits for the lock; `onWait` is called once if that takes long enough to notice. */
+export async function lock(path: string, onWait?: () => void): Promise<Disposable> {
+  for (let waited = 0; ; waited += POLL_MS) {
+    const held = tryLock(path);
+    if (held) return held;
+    if (waited === 50 * POLL_MS) onWait?.();
+    await Bun.sleep(POLL_MS);
+  }
+}

@@ -1,0 +1,80 @@
+import { constants, Database } from "bun:sqlite";
+import { closeSync, existsSync, openSync, rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { errorCode } from "./errors";
+import { makePrivateDir } from "./files";
+
+const BUSY_TIMEOUT_MS = 3000;
+
+/**
+ * Opens another program's database without changing anything. With no -wal file there is no live WAL writer, and a
+ * plain read-only open would leave -wal and -shm files behind (or fail in a read-only folder); with one, `immutable`
+ * would silently miss the newest rows.
+ */
+export function openForeignDatabase(path: string): Database {
+  const live = existsSync(`${path}-wal`) || existsSync(`${path}-journal`);
+  const db = live
+    ? new Database(path, { readonly: true })
+    : new Database(
+        `${Bun.pathToFileURL(path)}?immutable=1`,
+        constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI,
+      );
+  db.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+  return db;
+}
+
+/** Empty when the table does not exist. */
+export function columnsOf(db: Database, table: string): Set<string> {
+  const rows = db.query<{ name: string }, [string]>("SELECT name FROM pragma_table_info(?)").all(table);
+  return new Set(rows.map((row) => row.name));
+}
+
+/** Opens one of cw's own databases, creating it readable by the user alone. */
+export function openOwnDatabase(path: string): Database {
+  if (!existsSync(path)) {
+    makePrivateDir(dirname(path));
+    closeSync(openSync(path, "a", 0o600));
+  }
+  const db = new Database(path, { strict: true });
+  db.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+  return db;
+}
+
+export function schemaVersion(db: Database): number {
+  return db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
+}
+
+/** Runs `schema` on a database that has none yet, once even when several processes race to it. */
+export function createSchema(db: Database, version: number, schema: string): void {
+  db.transaction(() => {
+    if (schemaVersion(db) === 0) db.run(`${schema}; PRAGMA user_version = ${version}`);
+  }).immediate();
+}
+
+export function isCorruption(error: unknown): boolean {
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error));
+}
+
+export function removeDatabase(path: string): void {
+  for (const suffix of ["", "-wal", "-shm", "-journal"]) rmSync(path + suffix, { force: true });
+}
+
+/** Opens a database that can be rebuilt: one that is damaged, or of another version, is replaced by an empty one. */
+export function openCacheDatabase(path: string, version: number, schema: string): Database {
+  const open = (): Database | undefined => {
+    const db = openOwnDatabase(path);
+    try {
+      db.run("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON");
+      if (schemaVersion(db) === 0) createSchema(db, version, schema);
+      if (schemaVersion(db) === version) return db;
+    } catch (error) {
+      if (!isCorruption(error)) throw error;
+    }
+    db.close();
+    removeDatabase(path);
+    return undefined;
+  };
+  const db = open() ?? open();
+  if (!db) throw new Error(`cannot rebuild ${path}`);
+  return db;
+}
