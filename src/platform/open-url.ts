@@ -16,7 +16,8 @@ export async function urlLaunch(host: Host, url: string, windowsProgram?: string
   if (host.platform === "win32") {
     const known = windowsProgram && existsSync(windowsProgram) ? windowsProgram : undefined;
     const program = (await registeredHandler(host, url.slice(0, url.indexOf(":")))) ?? known;
-    return { argv: program ? [program, url] : ["cmd", "/c", "start", "", url] };
+    // Not `cmd /c start`, which would read the & and % of a link as its own syntax.
+    return { argv: program ? [program, url] : ["rundll32", "url.dll,FileProtocolHandler", url] };
   }
   if (!findProgram(host, "xdg-open")) {
     throw new CwError(

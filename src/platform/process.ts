@@ -1,5 +1,7 @@
 import { delimiter, isAbsolute } from "node:path";
+import { readShim } from "./cmd-shim";
 import { CwError, errorCode } from "./errors";
+import { readText } from "./files";
 import type { Env, Host } from "./host";
 
 /** A program to run. `env` is laid over the host's; an undefined value unsets the variable. */
@@ -21,13 +23,38 @@ export function requireProgram(host: Host, name: string): string {
   return path;
 }
 
+/**
+ * cmd.exe reads the arguments of a batch file as commands, and cannot carry a line break at all.
+ * So a shim, which is what npm installs an agent as, is replaced by the program that it would start.
+ */
+function withoutShim(host: Host, program: string, args: string[]): { cmd: string[]; env?: Env } {
+  if (host.platform !== "win32" || !/\.(cmd|bat)$/i.test(program)) return { cmd: [program, ...args] };
+  const { choices = [], nodePath } = readShim(program, readText(program) ?? "") ?? {};
+  for (const [name = "", ...leading] of choices) {
+    const target = findProgram(host, name);
+    if (!target || target === program) continue;
+    const env = nodePath ? { NODE_PATH: [nodePath, host.env.NODE_PATH].filter(Boolean).join(";") } : {};
+    return { env, ...withoutShim(host, target, [...leading, ...args]) };
+  }
+  const special = args.join("").match(/["%&|<>^\r\n]/)?.[0];
+  if (special === undefined) return { cmd: [program, ...args] };
+  throw new CwError(
+    `${program} is a batch file, which cannot be given ${JSON.stringify(special)} safely`,
+    "leave that character out, or put the program that it starts earlier on PATH",
+  );
+}
+
 /** What `Bun.spawn` needs to run a launch: an absolute program, a directory and a complete environment. */
 export function spawnOptions(host: Host, launch: Launch): { cmd: string[]; cwd: string; env: Record<string, string> } {
   const [name = "", ...args] = launch.argv;
   const cwd = launch.cwd ?? host.cwd;
-  const merged: Env = { ...host.env, ...(cwd !== host.cwd && { PWD: cwd }), ...launch.env };
-  const env = Object.entries(merged).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  return { cmd: [requireProgram(host, name), ...args], cwd, env: Object.fromEntries(env) };
+  const { cmd, env: shimEnv } = withoutShim(host, requireProgram(host, name), args);
+  const layers = [host.env, cwd === host.cwd ? {} : { PWD: cwd }, shimEnv ?? {}, launch.env ?? {}];
+  // To Windows, Path and PATH are one variable.
+  const identity = (variable: string): string => (host.platform === "win32" ? variable.toUpperCase() : variable);
+  const merged = new Map(layers.flatMap((layer) => Object.entries(layer)).map((entry) => [identity(entry[0]), entry]));
+  const env = [...merged.values()].filter((entry): entry is [string, string] => entry[1] !== undefined);
+  return { cmd, cwd, env: Object.fromEntries(env) };
 }
 
 /** Becomes the program, so that signals and the exit code are its own. Only Windows, with no execve, returns. */
