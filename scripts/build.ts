@@ -1,4 +1,9 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { version } from "../package.json";
+import type { BuildInfo } from "../src/install/build-info";
+import { runtimeTarget } from "../src/install/targets";
+import { readJson } from "../src/platform/files";
 
 export const ROOT = join(import.meta.dir, "..");
 export const BINARY = join(ROOT, "dist", process.platform === "win32" ? "cw.exe" : "cw");
@@ -15,12 +20,31 @@ const FLAGS = [
   "--no-compile-autoload-bunfig",
 ];
 
-export function build(outfile: string = BINARY): void {
-  const run = Bun.spawnSync([process.execPath, "build", ...FLAGS, "src/main.ts", "--outfile", outfile], { cwd: ROOT });
+export function currentCommit(): string | undefined {
+  const git = existsSync(join(ROOT, ".git")) && Bun.which("git");
+  if (!git) return undefined;
+  return Bun.spawnSync([git, "rev-parse", "--short=10", "HEAD"], { cwd: ROOT }).stdout.toString().trim() || undefined;
+}
+
+/** `runtime` is the Bun executable of `stamp.target`, needed when that is another platform. */
+export function build(outfile: string = BINARY, stamp: Partial<BuildInfo> = {}, runtime?: string): void {
+  const info: BuildInfo = {
+    version,
+    commit: currentCommit(),
+    target: runtimeTarget(),
+    sourceDir: ROOT,
+    // A released package carries its commit and release address in this file.
+    ...readJson<Partial<BuildInfo>>(join(ROOT, "release.json")),
+    ...stamp,
+  };
+  const cross = runtime ? [`--target=bun-${info.target}`, `--compile-executable-path=${runtime}`] : [];
+  const flags = [...FLAGS, ...cross, "--define", `CW_BUILD=${JSON.stringify(info)}`];
+  const run = Bun.spawnSync([process.execPath, "build", ...flags, "src/main.ts", "--outfile", outfile], { cwd: ROOT });
   if (!run.success) throw new Error(`the build failed:\n${run.stderr}`);
 }
 
 if (import.meta.main) {
-  build();
-  console.log(BINARY);
+  const [outfile = BINARY] = process.argv.slice(2);
+  build(outfile);
+  console.log(outfile);
 }

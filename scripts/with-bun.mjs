@@ -14,7 +14,7 @@ function install() {
   const lock = readFileSync(join(root, "bun.lock"), "utf8");
   const installedLock = join(root, "node_modules/.installed-lock");
   if (existsSync(installedLock) && readFileSync(installedLock, "utf8") === lock) return;
-  const pinned = JSON.parse(readFileSync(join(root, "package.json"), "utf8")).devDependencies.bun;
+  const pinned = JSON.parse(readFileSync(join(root, "package.json"), "utf8")).dependencies.bun;
   const [program, ...args] = process.versions.bun ? [process.execPath] : ["npx", "-y", `bun@${pinned}`];
   // Progress goes to stderr, so that `npm start -s -- --json` stays parseable.
   const { status } = spawnSync(program, [...args, "install", "--frozen-lockfile"], {

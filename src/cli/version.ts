@@ -1,5 +1,6 @@
-import { version } from "../../package.json";
+import { buildInfo } from "../install/build-info";
 
 export function versionLine(): string {
-  return `cw ${version}`;
+  const { version, commit, target = "from source" } = buildInfo;
+  return `cw ${version} (${commit ? `${commit}, ` : ""}${target})`;
 }
