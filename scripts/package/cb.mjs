@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { launch } from "./binary.mjs";
+import { launch } from "./launch.mjs";
 
 launch(["cb", ...process.argv.slice(2)]);

@@ -63,6 +63,8 @@ async function fromPackage(host: Host, root: string, events: DownloadEvents): Pr
     try {
       writeAtomic(join(folder, name), bytes);
       await run(host, ["npm", "install", "--global", `--prefix=${prefix || "/"}`, `./${name}`], folder, byHand);
+      // The first run compiles the binary, which hooks and aliases name by its path.
+      await run(host, [`${prefix}/bin/cw`, "--version"], folder, byHand);
     } finally {
       rmSync(folder, { recursive: true, force: true });
     }
