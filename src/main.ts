@@ -1,4 +1,6 @@
 import { runCli } from "./cli/router";
 
+// Workers start from this file too, so that the binary needs no second entry point.
+if (!Bun.isMainThread) (await import("./catalog/jobs")).serveJobs();
 // Setting the code, rather than calling exit, lets a slow pipe drain.
-process.exitCode = await runCli(process.argv.slice(2));
+else process.exitCode = await runCli(process.argv.slice(2));

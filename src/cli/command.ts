@@ -59,6 +59,8 @@ export interface CommandEntry {
   name: string;
   group: (typeof GROUPS)[number];
   summary: string;
+  /** `cw REF name` means `cw name REF`. */
+  followsReference?: true;
   load(): Promise<Command>;
 }
 

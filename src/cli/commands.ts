@@ -1,9 +1,26 @@
 import type { CommandEntry } from "./command";
+import { continueCommands } from "./continue/commands";
+import { findCommands } from "./find/commands";
 import { installCommands } from "./install/commands";
+import { upkeepCommands } from "./upkeep/commands";
 import { worktreeCommands } from "./worktrees/commands";
 
 /** Every command. Routing, help, completions and the reference all derive from this table. */
-export const commands: CommandEntry[] = [...worktreeCommands, ...installCommands];
+export const commands: CommandEntry[] = [
+  ...findCommands,
+  ...continueCommands,
+  ...worktreeCommands,
+  ...upkeepCommands,
+  ...installCommands,
+];
+
+/** `cw` with no command. */
+export const bareListing: CommandEntry = {
+  name: "sessions",
+  group: "Find",
+  summary: "list recent sessions",
+  load: async () => (await import("./find/sessions")).bare,
+};
 
 export function findCommand(name: string): CommandEntry | undefined {
   return commands.find((entry) => entry.name === name);

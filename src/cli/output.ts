@@ -33,7 +33,7 @@ export function warn(text: string): void {
 
 export type Palette = Omit<Colors, "isColorSupported">;
 
-const PLAIN = new Proxy({} as Palette, { get: (_, style) => (style === "then" ? undefined : String) });
+export const PLAIN = new Proxy({} as Palette, { get: (_, style) => (style === "then" ? undefined : String) });
 
 function wantsColor({ env }: Host): boolean {
   if (env.CROSSWEAVE_COLOR === "always") return true;

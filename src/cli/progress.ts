@@ -12,10 +12,15 @@ export interface Progress extends Disposable {
 export function showProgress(label: string): Progress {
   let nextDraw = performance.now() + QUIET_MS;
   let drawn = false;
+  const clear = (): void => {
+    if (drawn) writeStderr("\r\x1b[K");
+    drawn = false;
+  };
   return {
     update(done, total, detail = "") {
+      if (done >= total) return clear();
       if (performance.now() < nextDraw) return;
-      const share = total > 0 ? Math.min(1, done / total) : 0;
+      const share = done / total;
       const status = `${Math.floor(share * 100)}% ${detail}`.trimEnd();
       drawn = isTerminal(2) && process.env.TERM !== "dumb";
       nextDraw = performance.now() + (drawn ? 100 : 5000);
@@ -23,9 +28,6 @@ export function showProgress(label: string): Progress {
       if (drawn) writeStderr(`\r${label} [${bar}] ${status}\x1b[K`);
       else tell(`${label}: ${status}`);
     },
-    [Symbol.dispose]() {
-      if (drawn) writeStderr("\r\x1b[K");
-      drawn = false;
-    },
+    [Symbol.dispose]: clear,
   };
 }

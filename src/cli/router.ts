@@ -3,7 +3,7 @@ import { bareHost, loadHost } from "../platform/host";
 import { debug } from "../platform/log";
 import { parseArguments } from "./arguments";
 import type { CommandEntry } from "./command";
-import { commandWords, findCommand, subcommandsOf } from "./commands";
+import { bareListing, commandWords, findCommand, subcommandsOf } from "./commands";
 import { print, warn } from "./output";
 import { suggestion } from "./suggest";
 import { versionLine } from "./version";
@@ -34,6 +34,24 @@ async function runGroup(name: string, word: string | undefined): Promise<number>
   throw new UsageError(`cw ${name} has no command "${word}"`, suggestion(`${name} ${word}`, known) ?? `see cw ${name}`);
 }
 
+/** A word with no digit, dash or underscore is more likely a mistyped command than the start of an id. */
+function looksLikeReference(word: string): boolean {
+  return /^\w[\w.:-]*$/.test(word) && /[\d_-]|^[a-f]{8,}$/.test(word);
+}
+
+/** `cw TOOL ...` and `cw REF ...`. */
+async function routeShorthand(first: string, rest: string[]): Promise<number> {
+  const { agents, findAgent } = await import("../agents/registry");
+  const agent = findAgent(first);
+  if (agent) return (await import("./continue/launch")).launchAgent(await loadHost(), agent, rest);
+  if (!looksLikeReference(first)) {
+    const known = [...commandWords(), ...agents.map(({ name }) => name)];
+    throw new UsageError(`unknown command "${first}"`, suggestion(first, known) ?? "see cw --help, or try cw search");
+  }
+  const [verb = "", ...others] = rest;
+  return route(findCommand(verb)?.followsReference ? [verb, first, ...others] : ["resume", first, ...rest]);
+}
+
 async function route(args: string[]): Promise<number> {
   const [first = "", ...rest] = args;
   if (first === "--version" || first === "-v") {
@@ -50,7 +68,8 @@ async function route(args: string[]): Promise<number> {
   const command = findCommand(first);
   if (command) return runCommand(command, rest);
   if (subcommandsOf(first).length > 0) return runGroup(first, rest[0]);
-  throw new UsageError(`unknown command "${first}"`, suggestion(first, commandWords()) ?? "see cw --help");
+  if (args.length === 0 || first.startsWith("-")) return runCommand(bareListing, args);
+  return routeShorthand(first, rest);
 }
 
 /** Runs a command line. This is the one place where an error becomes a message and an exit code. */

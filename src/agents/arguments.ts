@@ -1,0 +1,20 @@
+import { UsageError } from "../platform/errors";
+
+export function when(condition: unknown, ...args: (string | undefined)[]): string[] {
+  return condition ? (args as string[]) : [];
+}
+
+/** A prompt as the last arguments of a command line, where a leading dash would make it an option. */
+export function promptArguments(prompt: string): string[] {
+  return prompt.startsWith("-") ? ["--", prompt] : when(prompt, prompt);
+}
+
+export function refuseFlag(tool: string, flag: string, given: unknown, hint = "leave it out"): void {
+  if (given) throw new UsageError(`${tool} has no equivalent of ${flag}`, hint);
+}
+
+/** A download that broke off: curl complained, and no line of `success` came after. */
+export function curlFailed(output: string, success: RegExp): boolean {
+  const complaint = output.lastIndexOf("curl: (");
+  return complaint >= 0 && !success.test(output.slice(complaint));
+}

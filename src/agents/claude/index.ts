@@ -1,0 +1,35 @@
+// Claude Code, checked against 2.1.358: ~/.claude/projects/<slug>/<id>.jsonl.
+import { join } from "node:path";
+import type { Agent } from "../agent";
+import { promptArguments, when } from "../arguments";
+import { cleanupPeriodDays, discoverProjects, toolResultFiles } from "../project-folders";
+import { readClaude, TITLE_SIDECAR } from "./read";
+
+export const claude: Agent = {
+  name: "claude",
+  label: "Claude Code",
+  support: "verified",
+  program: "claude",
+  roots: (host) => [join(host.home, ".claude")],
+  rootVariable: "CLAUDE_CONFIG_DIR",
+  transcriptFolder: "projects",
+  discover: (scan) => discoverProjects(scan, TITLE_SIDECAR),
+  read: readClaude,
+  sideFiles: toolResultFiles,
+  retentionDays: cleanupPeriodDays,
+  launch: (flags) => ({
+    argv: [
+      "claude",
+      ...when(flags.print, "-p"),
+      ...when(flags.continue, "--continue"),
+      ...when(flags.model, "--model", flags.model),
+      // Without the `=` it would take the prompt for a further directory.
+      ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
+      ...when(flags.yolo, "--dangerously-skip-permissions"),
+      ...flags.rest,
+    ],
+  }),
+  resume: (session, prompt) => ({ argv: ["claude", "--resume", session.id, ...promptArguments(prompt)] }),
+  picker: ["--resume"],
+  update: { argv: ["claude", "update"], retries: 2 },
+};

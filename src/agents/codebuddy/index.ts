@@ -1,0 +1,34 @@
+// CodeBuddy Code, checked against 2.192.0: ~/.codebuddy/projects/<slug>/<id>.jsonl.
+import { join } from "node:path";
+import type { Agent } from "../agent";
+import { promptArguments, when } from "../arguments";
+import { readBuddy } from "../buddy-format";
+import { cleanupPeriodDays, discoverProjects, toolResultFiles } from "../project-folders";
+
+export const codebuddy: Agent = {
+  name: "codebuddy",
+  label: "CodeBuddy Code",
+  support: "verified",
+  program: "codebuddy",
+  roots: (host) => [join(host.home, ".codebuddy")],
+  rootVariable: "CODEBUDDY_CONFIG_DIR",
+  transcriptFolder: "projects",
+  discover: discoverProjects,
+  read: readBuddy,
+  sideFiles: toolResultFiles,
+  retentionDays: cleanupPeriodDays,
+  launch: (flags) => ({
+    argv: [
+      "codebuddy",
+      ...when(flags.print, "-p"),
+      ...when(flags.continue, "-c"),
+      ...when(flags.model, "--model", flags.model),
+      // Without the `=` it would take the prompt for a further directory.
+      ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
+      ...when(flags.yolo, "--dangerously-skip-permissions"),
+      ...flags.rest,
+    ],
+  }),
+  resume: (session, prompt) => ({ argv: ["codebuddy", "-r", session.id, ...promptArguments(prompt)] }),
+  picker: ["-r"],
+};

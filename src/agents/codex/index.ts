@@ -1,0 +1,54 @@
+// OpenAI Codex, checked against 0.177.4: ~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl.
+import { join } from "node:path";
+import { CwError, UsageError } from "../../platform/errors";
+import type { Agent, LaunchFlags, LaunchPlan } from "../agent";
+import { curlFailed, promptArguments, when } from "../arguments";
+import { readCodex } from "./read";
+import { discoverCodex } from "./store";
+
+function launch(flags: LaunchFlags): LaunchPlan {
+  const [first = ""] = flags.rest;
+  if (flags.continue && /^[\w.]+=/.test(first)) {
+    throw new UsageError("-c means continue in cw", "put Codex's own -c after --, as in cw codex -- -c key=value");
+  }
+  return {
+    argv: [
+      "codex",
+      ...when(flags.print, "exec"),
+      ...when(flags.model, "-m", flags.model),
+      ...flags.addDirs.flatMap((dir) => ["--add-dir", dir]),
+      // Still sandboxed, unlike Codex's own --yolo.
+      ...when(flags.yolo, "--approve-for-me"),
+      ...when(flags.continue, "resume", "--last"),
+      ...flags.rest,
+    ],
+  };
+}
+
+export const codex: Agent = {
+  name: "codex",
+  label: "Codex",
+  support: "verified",
+  program: "codex",
+  roots: (host) => [join(host.home, ".codex")],
+  rootVariable: "CODEX_HOME",
+  transcriptFolder: "sessions",
+  discover: discoverCodex,
+  read: readCodex,
+  launch,
+  resume(session, prompt) {
+    if (session.hidden === "archived") {
+      throw new CwError(
+        "Codex does not resume a session that it has archived",
+        `run codex unarchive ${session.id} first`,
+      );
+    }
+    return { argv: ["codex", "resume", session.id, ...promptArguments(prompt)] };
+  },
+  picker: ["resume"],
+  update: {
+    argv: ["codex", "update"],
+    retries: 0,
+    failed: (output) => curlFailed(output, /==> Updating Codex CLI from|installed successfully/),
+  },
+};

@@ -1,0 +1,50 @@
+import { canResume } from "../platform/cursor";
+import { RereadNeeded } from "../session/branches";
+import type { Message, Source, Summary } from "../session/model";
+import { type Checkpoint, Transcript } from "../session/transcript";
+import { requireAgent } from "./registry";
+
+/** Raise it when a reader's results change, and every cached or archived session is read again. */
+export const READER_VERSION = 1;
+
+export interface Reading {
+  summary: Summary;
+  /** Turns that are off the live branch. */
+  abandoned: number[];
+  checkpoint: (Checkpoint & { version: number }) | null;
+}
+
+type Listener = (message: Message) => void;
+
+async function read(source: Source, out: Transcript): Promise<Reading> {
+  await requireAgent(source.tool).read(source, out);
+  const checkpoint = out.checkpoint();
+  return {
+    summary: out.summary(source),
+    abandoned: out.branches.abandoned(),
+    checkpoint: checkpoint && { ...checkpoint, version: READER_VERSION },
+  };
+}
+
+export function readWhole(source: Source, onMessage?: Listener): Promise<Reading> {
+  return read(source, new Transcript(onMessage));
+}
+
+/**
+ * Reads only what was appended since an earlier reading. Gives undefined when that cannot be done, in which case any
+ * messages already passed on are void.
+ */
+export async function readAppended(
+  source: Source,
+  earlier: Reading,
+  onMessage?: Listener,
+): Promise<Reading | undefined> {
+  const { checkpoint } = earlier;
+  if (checkpoint?.version !== READER_VERSION || !canResume(source.path, checkpoint.cursor)) return undefined;
+  try {
+    return await read(source, new Transcript(onMessage, checkpoint));
+  } catch (error) {
+    if (error instanceof RereadNeeded) return undefined;
+    throw error;
+  }
+}

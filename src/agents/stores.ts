@@ -1,0 +1,27 @@
+import { type Env, expandPath, type Host } from "../platform/host";
+import type { Agent } from "./agent";
+
+/** Where the agent itself would keep its sessions if it were started now. */
+export function activeRoots(agent: Agent, host: Host): string[] {
+  const moved = agent.rootVariable && host.env[agent.rootVariable];
+  return (moved ? [moved] : agent.roots(host)).map((root) => expandPath(host, root));
+}
+
+/** Every place to look: the agent's own, then those that the config adds. */
+export function storeRoots(agent: Agent, host: Host): string[] {
+  const added = host.config.stores?.[agent.name]?.map((root) => expandPath({ ...host, cwd: host.home }, root)) ?? [];
+  return [...new Set([...activeRoots(agent, host), ...added])];
+}
+
+/**
+ * The environment under which the agent uses `root`. For a default root the variable is unset rather than set to it:
+ * Claude Code, for one, looks for its login elsewhere once the variable is set.
+ */
+export function rootEnvironment(agent: Agent, root: string, host: Host): Env {
+  const variable = agent.rootVariable;
+  if (!variable) return {};
+  // A relative value would mean another place once the agent starts in the session's directory.
+  if (activeRoots(agent, host).includes(root))
+    return host.env[variable] && host.env[variable] !== root ? { [variable]: root } : {};
+  return { [variable]: agent.roots(host).includes(root) ? undefined : root };
+}

@@ -1,0 +1,252 @@
+import type { Database } from "bun:sqlite";
+import { join } from "node:path";
+import { READER_VERSION, type Reading } from "../agents/read";
+import { CwError, errorCode } from "../platform/errors";
+import { type Host, tildePath } from "../platform/host";
+import { createSchema, isCorruption, openOwnDatabase, schemaVersion } from "../platform/sqlite";
+import type { HiddenReason, Source, Summary } from "../session/model";
+import { Block, DIALOGUE, type Lane, type StoredMessage, TOOLS } from "./blocks";
+
+export const ARCHIVE_VERSION = 1;
+
+// docs/storage.md describes these tables. A change needs a new version and a migration: this is the user's data.
+const SCHEMA = `
+  CREATE TABLE identity (token TEXT NOT NULL);
+  INSERT INTO identity VALUES (hex(randomblob(16)));
+  CREATE TABLE sessions (
+    key TEXT PRIMARY KEY, id TEXT NOT NULL, copy INTEGER NOT NULL, stamp REAL NOT NULL, reader INTEGER NOT NULL,
+    updated REAL NOT NULL, title TEXT NOT NULL, hidden TEXT, parent TEXT
+  );
+  CREATE INDEX sessions_by_age ON sessions (updated);
+  CREATE TABLE copies (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL, messages INTEGER NOT NULL DEFAULT 0,
+    summary TEXT, source TEXT, abandoned TEXT, progress TEXT
+  );
+  CREATE INDEX copies_by_key ON copies (key);
+  CREATE TABLE blocks (id INTEGER PRIMARY KEY AUTOINCREMENT, copy INTEGER NOT NULL, lane INTEGER NOT NULL, data BLOB NOT NULL);
+  CREATE INDEX blocks_by_copy ON blocks (copy, lane);
+  CREATE TABLE forgotten (key TEXT PRIMARY KEY)`;
+
+/** A session's line in the archive: all that search and the freshness check need of every session at once. */
+export interface ArchiveRow {
+  key: string;
+  id: string;
+  copy: number;
+  /** Zero when an older reader made the copy, so that it never matches. */
+  stamp: number;
+  updated: number;
+  title: string;
+  hidden: HiddenReason | null;
+  parent: string | null;
+}
+
+/** How much of a session a copy holds, so that the next refresh adds only what is new. */
+export interface Progress {
+  /** Messages from the transcript itself, and a running hash of them. */
+  count: number;
+  hash: number;
+  /** Messages stored, those from side files included. */
+  stored: number;
+  /** Bytes taken from each side file, by its path from the transcript's folder. */
+  sideFiles: Record<string, number>;
+  checkpoint: Reading["checkpoint"];
+}
+
+/** One version of a session's transcript. Its source's root is written from `~`. */
+export interface Copy {
+  id: number;
+  summary: Summary;
+  source: Source;
+  abandoned: number[];
+}
+
+const ROW = `SELECT key, id, copy, stamp * (reader = ${READER_VERSION}) AS stamp, updated, title, hidden, parent FROM sessions`;
+
+export function archivePath(host: Host): string {
+  return join(host.dataDir, "archive.db");
+}
+
+export function isArchiveDamage(error: unknown): boolean {
+  return isCorruption(error) || errorCode(error) === "ERR_ZSTD";
+}
+
+/** The archive may hold the only copy of a session, so damage is reported and never repaired by starting over. */
+function damageError(host: Host): CwError {
+  return new CwError(
+    `the archive ${archivePath(host)} is damaged and has been left as it is`,
+    "put back a backup, or move it away (it may hold sessions that their agents have deleted) and run cw index",
+  );
+}
+
+export function explainArchiveError(host: Host, error: unknown): unknown {
+  return isArchiveDamage(error) ? damageError(host) : error;
+}
+
+/** Normalised, masked, compressed transcripts. Writers hold the index lock; readers need none. */
+export class Archive {
+  readonly db: Database;
+
+  constructor(private readonly host: Host) {
+    const path = archivePath(host);
+    this.db = openOwnDatabase(path);
+    try {
+      if (schemaVersion(this.db) === 0) {
+        this.db.run("PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+        createSchema(this.db, ARCHIVE_VERSION, SCHEMA);
+      }
+      if (schemaVersion(this.db) > ARCHIVE_VERSION) throw new CwError(`${path} is from a newer cw`, "run cw update");
+      this.db.run("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON");
+    } catch (error) {
+      this.db.close();
+      throw error;
+    }
+  }
+
+  /** Tells this archive from another that takes its place, and how far its block ids have got. */
+  state(): { token: string; lastBlock: number } {
+    const sql =
+      "SELECT token, ifnull((SELECT seq FROM sqlite_sequence WHERE name = 'blocks'), 0) AS lastBlock FROM identity";
+    return this.db.query(sql).get() as { token: string; lastBlock: number };
+  }
+
+  rows(): ArchiveRow[] {
+    return this.db.query<ArchiveRow, []>(ROW).all();
+  }
+
+  row(key: string): ArchiveRow | null {
+    return this.db.query<ArchiveRow, [string]>(`${ROW} WHERE key = ?`).get(key);
+  }
+
+  /** Newest first. */
+  rowsSince(updated: number): ArchiveRow[] {
+    return this.db.query<ArchiveRow, [number]>(`${ROW} WHERE updated >= ? ORDER BY updated DESC`).all(updated);
+  }
+
+  ids(): string[] {
+    return this.db.query("SELECT id FROM sessions").values().flat() as string[];
+  }
+
+  forgottenKeys(): Set<string> {
+    return new Set(this.db.query("SELECT key FROM forgotten").values().flat() as string[]);
+  }
+
+  copy(id: number): Copy {
+    const sql = "SELECT summary, source, abandoned FROM copies WHERE id = ?";
+    const [summary, source, abandoned] = this.db.query(sql).values(id).flat() as [string, string, string];
+    return { id, summary: JSON.parse(summary), source: JSON.parse(source), abandoned: JSON.parse(abandoned) };
+  }
+
+  /** The copies that a rewrite of the transcript replaced, newest first. */
+  previousCopies(key: string): Copy[] {
+    const sql =
+      "SELECT id FROM copies WHERE key = ?1 AND id <> (SELECT copy FROM sessions WHERE key = ?1) ORDER BY id DESC";
+    return (this.db.query(sql).values(key).flat() as number[]).map((id) => this.copy(id));
+  }
+
+  progress(copy: number): Progress {
+    return JSON.parse(this.db.query("SELECT progress FROM copies WHERE id = ?").values(copy)[0]?.[0] as string);
+  }
+
+  blockData(id: number): Uint8Array | undefined {
+    return this.db.query<{ data: Uint8Array }, [number]>("SELECT data FROM blocks WHERE id = ?").get(id)?.data;
+  }
+
+  blockIds(copy: number, lane: Lane): number[] {
+    const sql = "SELECT id FROM blocks WHERE copy = ? AND lane = ? ORDER BY id";
+    return this.db.query(sql).values(copy, lane).flat() as number[];
+  }
+
+  /** The blocks of current copies that were written after `id`, oldest first. */
+  blocksAfter(id: number): { block: number; copy: number; lane: Lane }[] {
+    const sql =
+      "SELECT id AS block, copy, lane FROM blocks WHERE id > ? AND copy IN (SELECT copy FROM sessions) ORDER BY id";
+    return this.db.query<{ block: number; copy: number; lane: Lane }, [number]>(sql).all(id);
+  }
+
+  /** The live branch of a copy, in order, a block at a time. */
+  *messages({ id, abandoned }: Copy, lanes: Lane[] = [DIALOGUE, TOOLS]): Generator<StoredMessage> {
+    const dead = new Set(abandoned);
+    const [first, second] = lanes.map((lane) => this.laneMessages(this.blockIds(id, lane)));
+    let [a, b] = [first?.next().value, second?.next().value];
+    for (let next = a ?? b; next; next = a ?? b) {
+      if (b && b.seq <= next.seq) [next, b] = [b, second?.next().value];
+      else a = first?.next().value;
+      if (!dead.has(next.turn)) yield next;
+    }
+  }
+
+  addCopy(key: string): number {
+    return Number(this.db.run("INSERT INTO copies (key) VALUES (?)", [key]).lastInsertRowid);
+  }
+
+  addBlock(copy: number, lane: Lane, data: Uint8Array): number {
+    return Number(
+      this.db.query("INSERT INTO blocks (copy, lane, data) VALUES (?, ?, ?)").run(copy, lane, data).lastInsertRowid,
+    );
+  }
+
+  removeBlock(id: number): void {
+    this.db.query("DELETE FROM blocks WHERE id = ?").run(id);
+  }
+
+  removeCopy(id: number): void {
+    this.db.run("DELETE FROM blocks WHERE copy = ?", [id]);
+    this.db.run("DELETE FROM copies WHERE id = ?", [id]);
+  }
+
+  /** Makes `copy` the session's current one. */
+  saveSession(key: string, { id: copy, summary, source, abandoned }: Copy, progress: Progress): void {
+    const stored = [
+      summary,
+      { ...source, root: tildePath(this.host, source.root), name: undefined },
+      abandoned,
+      progress,
+    ];
+    this.db
+      .query("UPDATE copies SET summary = ?, source = ?, abandoned = ?, progress = ?, messages = ? WHERE id = ?")
+      .run(...stored.map((value) => JSON.stringify(value)), progress.count, copy);
+    this.db
+      .query("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
+      .run(
+        key,
+        source.id,
+        copy,
+        source.stamp,
+        READER_VERSION,
+        summary.updated,
+        summary.title,
+        summary.hidden,
+        summary.parent,
+      );
+  }
+
+  /** After a rewrite: keeps the copy just replaced, and any older one that is longer than all that followed it. */
+  pruneCopies(key: string): void {
+    const sql = "SELECT id, messages FROM copies WHERE key = ? ORDER BY id DESC";
+    let longest = -1;
+    for (const [age, { id, messages }] of this.db
+      .query<{ id: number; messages: number }, [string]>(sql)
+      .all(key)
+      .entries()) {
+      if (age > 0 && (messages === 0 || (age > 1 && messages <= longest))) this.removeCopy(id);
+      longest = Math.max(longest, messages);
+    }
+  }
+
+  /** Reads the whole file, and throws if its structure is damaged. */
+  verify(): void {
+    if (this.db.query("PRAGMA quick_check(1)").values()[0]?.[0] !== "ok") throw damageError(this.host);
+  }
+
+  close(): void {
+    this.db.close();
+  }
+
+  private *laneMessages(blocks: number[]): Generator<StoredMessage, undefined> {
+    for (const id of blocks) {
+      const data = this.blockData(id);
+      if (!data) throw new CwError("another cw changed this session's archive copy meanwhile", "try again");
+      yield* new Block(data).messages();
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import type { Agent } from "../agents/agent";
+import { StoreScan } from "../agents/scan";
+import { storeRoots } from "../agents/stores";
+import { type Host, tildePath } from "../platform/host";
+import { debug } from "../platform/log";
+import type { Problem, Source } from "../session/model";
+
+/** What one look at a store found. */
+export interface Store {
+  tool: string;
+  root: string;
+  exists: boolean;
+  /** By session key. */
+  sources: Map<string, Source>;
+  /** With any, the store was not seen whole, and a session missing from `sources` may still be there. */
+  problems: Problem[];
+}
+
+/** The root is written from `~`, so that an archive still fits after its home folder has moved. */
+export function sessionKey(host: Host, { tool, root, id }: Pick<Source, "tool" | "root" | "id">): string {
+  return `${tool}:${tildePath(host, root)}:${id}`;
+}
+
+function scanStore(host: Host, agent: Agent, root: string, subagents: boolean): Store {
+  const scan = new StoreScan(host, agent.name, root, subagents);
+  const exists = scan.stat(root) !== undefined;
+  if (exists) scan.attempt(root, () => agent.discover(scan));
+  const prefix = sessionKey(host, { tool: agent.name, root, id: "" });
+  const sources = new Map<string, Source>();
+  for (const source of scan.sources) {
+    // An agent may copy a session to another project's folder. It is one session, and the newer file is current.
+    const key = prefix + source.id;
+    if (source.mtime >= (sources.get(key)?.mtime ?? Number.NEGATIVE_INFINITY)) sources.set(key, source);
+  }
+  if (exists) debug("scan", { tool: agent.name, root, sessions: sources.size, problems: scan.problems.length });
+  return { tool: agent.name, root, exists, sources, problems: scan.problems };
+}
+
+/** Finds an agent's sessions without reading any transcript. */
+export function scanStores(host: Host, agent: Agent, subagents: boolean): Store[] {
+  return storeRoots(agent, host).map((root) => scanStore(host, agent, root, subagents));
+}

@@ -1,0 +1,87 @@
+// Reading jobs, run in this thread when they are small and on every core when they are not.
+import { type Reading, readAppended, readWhole } from "../agents/read";
+import { describeError, isMissing } from "../platform/errors";
+import type { Source } from "../session/model";
+import type { Packed, PackedBatch, PackJob } from "./pack";
+
+interface Jobs {
+  summarize: { input: { source: Source; earlier?: Reading }; result: Reading };
+  pack: { input: PackJob; result: Packed };
+}
+type Kind = keyof Jobs;
+
+/** `failure` is empty when the file has gone since the scan, which is no fault. */
+export type Outcome<K extends Kind> = { result: Jobs[K]["result"] } | { failure: string };
+type Reply = Outcome<Kind> | { batch: PackedBatch };
+
+export interface Job<K extends Kind> {
+  /** About how much there is to read. */
+  bytes: number;
+  /** Called just before the job runs. */
+  input(): Jobs[K]["input"];
+  onBatch?(batch: PackedBatch): void;
+  onDone(outcome: Outcome<K>): void;
+}
+
+/** Below this, starting workers costs more than it saves. */
+const WORKER_BYTES = 48 << 20;
+/** Each worker holds a heap of its own, and one thread does all the writing. */
+const MAX_WORKERS = 4;
+
+async function perform(
+  kind: Kind,
+  input: Jobs[Kind]["input"],
+  onBatch: (batch: PackedBatch) => void,
+): Promise<Outcome<Kind>> {
+  try {
+    if (kind === "pack") return { result: await (await import("./pack")).packSession(input as PackJob, onBatch) };
+    const { source, earlier } = input as Jobs["summarize"]["input"];
+    return { result: (earlier && (await readAppended(source, earlier))) ?? (await readWhole(source)) };
+  } catch (error) {
+    // A JSON parser's message quotes the text that it stopped at.
+    if (error instanceof SyntaxError) return { failure: "it is not valid JSON" };
+    return { failure: isMissing(error) ? "" : describeError(error) };
+  }
+}
+
+/** The worker's side. cw's entry point calls it when it finds itself off the main thread. */
+export function serveJobs(): void {
+  const port = globalThis as unknown as Worker;
+  const reply = (message: Reply): void => port.postMessage(message);
+  port.onmessage = async ({ data }) => reply(await perform(data.kind, data.input, (batch) => reply({ batch })));
+}
+
+function runInWorker<K extends Kind>(worker: Worker, kind: K, job: Job<K>): Promise<Outcome<Kind>> {
+  return new Promise((resolve, reject) => {
+    worker.onerror = ({ message }) => reject(new Error(message));
+    worker.onmessage = ({ data }: MessageEvent<Reply>) => {
+      try {
+        if ("batch" in data) job.onBatch?.(data.batch);
+        else resolve(data);
+      } catch (error) {
+        reject(error);
+      }
+    };
+    worker.postMessage({ kind, input: job.input() });
+  });
+}
+
+/** Runs jobs in order until they are done or `signal` aborts. */
+export async function runJobs<K extends Kind>(kind: K, jobs: Job<K>[], signal?: AbortSignal): Promise<void> {
+  const bytes = jobs.reduce((sum, job) => sum + job.bytes, 0);
+  const count = bytes < WORKER_BYTES ? 0 : Math.min(navigator.hardwareConcurrency, MAX_WORKERS, jobs.length);
+  const workers = count > 1 ? Array.from({ length: count }, () => new Worker(Bun.main, { smol: true })) : [undefined];
+  const queue = jobs.toReversed();
+  const work = async (worker: Worker | undefined): Promise<void> => {
+    for (let job = queue.pop(); job && !signal?.aborted; job = queue.pop()) {
+      const { onBatch = () => {} } = job;
+      job.onDone((await (worker ? runInWorker(worker, kind, job) : perform(kind, job.input(), onBatch))) as Outcome<K>);
+    }
+  };
+  try {
+    await Promise.all(workers.map(work));
+  } finally {
+    queue.length = 0;
+    for (const worker of workers) worker?.terminate();
+  }
+}

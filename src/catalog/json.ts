@@ -1,0 +1,59 @@
+import type { HiddenReason, Message, Session } from "../session/model";
+import type { Hit } from "./search";
+
+/** The public shape of a session. Fields may be added; none is renamed or removed. */
+export interface SessionJson {
+  tool: string;
+  id: string;
+  title: string;
+  cwd: string;
+  turns: number;
+  lastWords: string | null;
+  updated: string;
+  hidden: HiddenReason | null;
+  kept: boolean;
+  started: string;
+  firstPrompt: string | null;
+  lastPrompt: string | null;
+  branch: string | null;
+  model: string | null;
+  parent: string | null;
+  root: string;
+  path: string | null;
+}
+
+export function sessionJson(session: Session): SessionJson {
+  const { tool, id, title, cwd, turns, lastWords, hidden, firstPrompt, lastPrompt, branch, model, parent, root } =
+    session;
+  return {
+    tool,
+    id,
+    title,
+    cwd,
+    turns,
+    lastWords,
+    updated: new Date(session.updated).toISOString(),
+    hidden,
+    kept: !session.source,
+    started: new Date(session.started).toISOString(),
+    firstPrompt,
+    lastPrompt,
+    branch,
+    model,
+    parent,
+    root,
+    path: session.source?.path ?? null,
+  };
+}
+
+export type HitJson = SessionJson & Omit<Hit, "session"> & { why: string | null };
+
+export function hitJson({ session, ...hit }: Hit): HitJson {
+  return { ...sessionJson(session), ...hit, why: null };
+}
+
+export type MessageJson = Omit<Message, "time" | "turn"> & { time: string | null };
+
+export function messageJson({ role, text, time, tool, callId, action, files, failed }: Message): MessageJson {
+  return { role, text, time: time ? new Date(time).toISOString() : null, tool, callId, action, files, failed };
+}

@@ -1,0 +1,51 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { errorCode } from "../platform/errors";
+import { listDir, readJsonIfValid, statOf, writeAtomic } from "../platform/files";
+import type { Host } from "../platform/host";
+import { debug } from "../platform/log";
+import { terminalId } from "../platform/terminal";
+
+/** What a row number stands for. */
+export interface ListedRow {
+  key: string;
+}
+
+export interface LastListing<Row> {
+  rows: Row[];
+  /** It was printed on this terminal, rather than being the newest of another's. */
+  own: boolean;
+}
+
+/** Scripts leave a listing for each parent process. */
+const MAX_LISTINGS = 64;
+
+function newestFirst(folder: string): string[] {
+  return listDir(folder)
+    .filter((name) => !name.startsWith("."))
+    .map((name) => ({ path: join(folder, name), time: statOf(join(folder, name))?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.time - a.time)
+    .map(({ path }) => path);
+}
+
+/** Sets what `cw 3` means on this terminal. `series` keeps another command's row numbers apart. */
+export function saveListing<Row = ListedRow>(host: Host, rows: Row[], series = "listings"): void {
+  const folder = join(host.cacheDir, series);
+  try {
+    writeAtomic(join(folder, `${terminalId()}.json`), JSON.stringify(rows), { disposable: true });
+    if (listDir(folder).length <= 2 * MAX_LISTINGS) return;
+    for (const path of newestFirst(folder).slice(MAX_LISTINGS)) rmSync(path, { force: true });
+  } catch (error) {
+    // A read-only home or a full disk is no reason to withhold the listing; but older numbers must not outlive it.
+    debug("listing not saved", { code: errorCode(error) });
+    if (errorCode(error) === "ENOSPC") rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+export function lastListing<Row = ListedRow>(host: Host, series = "listings"): LastListing<Row> | undefined {
+  const folder = join(host.cacheDir, series);
+  const own = join(folder, `${terminalId()}.json`);
+  const path = statOf(own) ? own : newestFirst(folder)[0];
+  const rows = path && readJsonIfValid<Row[]>(path);
+  return Array.isArray(rows) ? { rows, own: path === own } : undefined;
+}

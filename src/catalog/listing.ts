@@ -1,0 +1,65 @@
+import type { Session } from "../session/model";
+import type { Catalog } from "./catalog";
+import { type Filter, matcherFor } from "./filter";
+import { withTitles } from "./lineage";
+import { type Entry, readSessions } from "./summaries";
+
+export interface ListOptions extends Filter {
+  limit?: number;
+  /** Includes hidden sessions. */
+  hidden?: boolean;
+}
+
+export function newestFirst(a: Pick<Session, "updated" | "key">, b: Pick<Session, "updated" | "key">): number {
+  return b.updated - a.updated || (a.key < b.key ? -1 : 1);
+}
+
+/** Sessions that only the archive can supply, newest first, down to `oldest`. */
+function archivedOnly(
+  catalog: Catalog,
+  options: ListOptions,
+  oldest: number,
+  accepts: (session: Session) => boolean,
+): Session[] {
+  const { tools, hidden, limit = Number.POSITIVE_INFINITY } = options;
+  const stores = catalog.stores({ tools }).filter((store) => store.sources.size > 0);
+  const sessions: Session[] = [];
+  catalog.fromArchive((archive) => {
+    for (const row of archive.rowsSince(oldest)) {
+      if (sessions.length >= limit) break;
+      if ((row.hidden && !hidden) || stores.some((store) => store.sources.has(row.key))) continue;
+      if (tools?.every((tool) => !row.key.startsWith(`${tool}:`))) continue;
+      const session = catalog.archivedSession(row.key, archive.copy(row.copy));
+      if (session && accepts(session)) sessions.push(session);
+    }
+  });
+  return sessions;
+}
+
+/**
+ * Sessions, newest first. A file's mtime is never before its last message, so files are read in mtime order only until
+ * no unread one could reach the list.
+ */
+export async function listSessions(catalog: Catalog, options: ListOptions = {}): Promise<Session[]> {
+  const { tools, hidden = false, since = 0, limit = Number.POSITIVE_INFINITY } = options;
+  const matches = matcherFor(options);
+  const accepts = (session: Session): boolean => (hidden || !session.hidden) && matches(session);
+
+  const unread: Entry[] = [];
+  for (const store of catalog.stores({ tools, subagents: hidden })) {
+    for (const entry of store.sources) if (entry[1].mtime >= since && (hidden || !entry[1].parent)) unread.push(entry);
+  }
+  unread.sort((a, b) => b[1].mtime - a[1].mtime);
+
+  let listed: Session[] = [];
+  const oldestListed = (): number => listed[limit - 1]?.updated ?? since;
+  for (let read = 0; (unread[read]?.[1].mtime ?? -1) >= oldestListed(); ) {
+    // Batches grow when rows are hard to find, so that a long hunt is shared between the cores.
+    const size = Math.max(limit - listed.length, Math.ceil(read / 2), 1);
+    const batch = unread.slice(read, read + size).filter(([, source]) => source.mtime >= oldestListed());
+    read += size;
+    listed = [...listed, ...(await readSessions(catalog, batch)).filter(accepts)].sort(newestFirst).slice(0, limit);
+  }
+  const kept = archivedOnly(catalog, options, oldestListed(), accepts);
+  return withTitles(catalog, [...listed, ...kept].sort(newestFirst).slice(0, limit));
+}

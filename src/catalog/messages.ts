@@ -1,0 +1,73 @@
+import { readWhole } from "../agents/read";
+import { requireAgent } from "../agents/registry";
+import { CwError } from "../platform/errors";
+import { debug } from "../platform/log";
+import { readTextPieces } from "../platform/records";
+import type { Message, Session, Source } from "../session/model";
+import { sanitizeMessage } from "../session/transcript";
+import { type Archive, type Copy, explainArchiveError } from "./archive";
+import { DIALOGUE } from "./blocks";
+import type { Catalog } from "./catalog";
+import { tryLockArchive, useIndex } from "./refresh";
+
+export interface MessageOptions {
+  /** False leaves secrets in, which needs the agent's own copy. */
+  mask?: boolean;
+  /** The caller wants no tool traffic, so it may be left out. */
+  dialogueOnly?: boolean;
+}
+
+async function readFromStore(source: Source, mask: boolean): Promise<Message[]> {
+  const messages: Message[] = [];
+  const add = (message: Message): void => void messages.push(sanitizeMessage(message, mask));
+  const abandoned = new Set((await readWhole(source, add)).abandoned);
+  for (const path of requireAgent(source.tool).sideFiles?.(source) ?? []) {
+    for (const { text } of readTextPieces(path, 0)) if (text) add({ role: "output", text, time: 0, turn: 0 });
+  }
+  return messages.filter((message) => !abandoned.has(message.turn));
+}
+
+/** Brings one session's archive copy up to date, unless another cw is writing there or the archive is unusable. */
+export async function archiveNow(catalog: Catalog, key: string, source: Source): Promise<void> {
+  try {
+    using held = tryLockArchive(catalog);
+    if (held) await useIndex(catalog, { sources: [[key, source]] }, () => {});
+  } catch {
+    debug("not archived", { key });
+  }
+}
+
+/** A copy's live branch, which can be gone through more than once while the catalog is open. */
+export function messagesOfCopy(catalog: Catalog, copy: Copy, dialogueOnly = false): Iterable<Message> {
+  return {
+    *[Symbol.iterator]() {
+      try {
+        yield* catalog.archive.messages(copy, dialogueOnly ? [DIALOGUE] : undefined);
+      } catch (error) {
+        throw explainArchiveError(catalog.host, error);
+      }
+    },
+  };
+}
+
+/** A session's live branch: streamed from the archive where possible, and never waiting for the index. */
+export async function messagesOf(
+  catalog: Catalog,
+  session: Session,
+  options: MessageOptions = {},
+): Promise<Iterable<Message>> {
+  const { key, source } = session;
+  if (options.mask === false) {
+    if (source) return readFromStore(source, false);
+    throw new CwError(`${session.tool} has deleted this session, and cw's copy is masked`, "leave out --no-redact");
+  }
+  const currentCopy = (archive: Archive): Copy | undefined => {
+    const row = archive.row(key);
+    return row && (!source || row.stamp === source.stamp) ? archive.copy(row.copy) : undefined;
+  };
+  if (source && !catalog.fromArchive(currentCopy)) await archiveNow(catalog, key, source);
+  const copy = catalog.fromArchive(currentCopy);
+  if (copy) return messagesOfCopy(catalog, copy, options.dialogueOnly);
+  if (source) return readFromStore(source, true);
+  throw new CwError("the archive no longer holds this session", "run cw to list again");
+}

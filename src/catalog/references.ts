@@ -1,0 +1,53 @@
+import { CwError } from "../platform/errors";
+import type { Session } from "../session/model";
+import type { Catalog } from "./catalog";
+import { bareId, idMatches } from "./ids";
+import { lastListing } from "./last-listing";
+import { withTitles } from "./lineage";
+import { newestFirst } from "./listing";
+import { sessionsWithId, sessionWithKey } from "./lookup";
+
+/** A prefix that several sessions have. The interface lists them rather than guessing. */
+export class AmbiguousReference extends CwError {
+  constructor(
+    prefix: string,
+    readonly matches: Session[],
+  ) {
+    super(`${matches.length} sessions have an id that starts with "${prefix}"`, "give more of the id, or a row number");
+  }
+}
+
+/** A printed id has at least eight characters, so a shorter number is a row. */
+export function isRowNumber(ref: string): boolean {
+  return /^(?:0|[1-9]\d{0,6})$/.test(ref);
+}
+
+async function sessionAtRow(catalog: Catalog, row: number): Promise<Session> {
+  const listing = lastListing(catalog.host);
+  if (!listing) throw new CwError(`there is no listing to take row ${row} from`, "run cw first");
+  const key = listing.rows[row - 1]?.key;
+  if (typeof key !== "string") {
+    throw new CwError(`the last listing has ${listing.rows.length} rows, so no row ${row}`, "run cw to list again");
+  }
+  const session = await sessionWithKey(catalog, key);
+  if (!session) throw new CwError(`the session at row ${row} is no longer there`, "run cw to list again");
+  return session;
+}
+
+async function sessionWithPrefix(catalog: Catalog, prefix: string, tool: string | undefined): Promise<Session> {
+  const found = prefix ? await sessionsWithId(catalog, (id) => idMatches(id, prefix), tool) : [];
+  const whole = found.filter(({ id }) => id === prefix || bareId(id) === prefix);
+  const matches = (whole.length > 0 ? whole : found).sort(newestFirst);
+  if (matches.length > 1) throw new AmbiguousReference(prefix, await withTitles(catalog, matches));
+  if (matches[0]) return matches[0];
+  throw new CwError(
+    `no ${tool ? `${tool} ` : ""}session has an id that starts with "${prefix}"`,
+    "cw search TEXT finds one",
+  );
+}
+
+/** The session that a REF names: a row of the last listing, or an id prefix. With a tool it is always a prefix. */
+export async function resolveReference(catalog: Catalog, ref: string, tool?: string): Promise<Session> {
+  const found = !tool && isRowNumber(ref) ? sessionAtRow(catalog, Number(ref)) : sessionWithPrefix(catalog, ref, tool);
+  return (await withTitles(catalog, [await found]))[0] as Session;
+}

@@ -1,0 +1,167 @@
+import type { Database } from "bun:sqlite";
+import { join } from "node:path";
+import type { Host } from "../platform/host";
+import { openCacheDatabase } from "../platform/sqlite";
+import type { Archive } from "./archive";
+import { Block, type Lane } from "./blocks";
+import { forEachBit, SIGNATURE_BITS, signaturesOf } from "./signature";
+
+/** Raise it with any change to signatures or to this layout. */
+const INDEX_VERSION = 1;
+
+// New signatures wait in `pending`. Every SLOTS of them are sealed into a segment, stored sliced by bit, so that a
+// query reads only its own bits: one short slice for each, in each segment.
+const SLOTS = 1024;
+const SLOT_WORDS = SLOTS / 32;
+const SLICES_PER_ROW = 8;
+const ROWS_PER_SEGMENT = SIGNATURE_BITS / SLICES_PER_ROW;
+/** More bits than this narrow no further. */
+const MAX_QUERY_BITS = 32;
+
+const SCHEMA = `
+  CREATE TABLE state (archive TEXT, last_block INTEGER, dead INTEGER);
+  INSERT INTO state VALUES ('', 0, 0);
+  CREATE TABLE pending (block INTEGER, copy INTEGER, lane INTEGER, bits BLOB);
+  CREATE INDEX pending_by_block ON pending (block);
+  CREATE TABLE segments (id INTEGER PRIMARY KEY, slots BLOB);
+  CREATE TABLE slices (id INTEGER PRIMARY KEY, bits BLOB)`;
+
+export interface Slot {
+  block: number;
+  copy: number;
+  lane: Lane;
+}
+
+export interface SignedSlot extends Slot {
+  bits: Int32Array;
+}
+
+export function indexPath(host: Host): string {
+  return join(host.cacheDir, "index.db");
+}
+
+function words(blob: Uint8Array): Int32Array {
+  return new Int32Array(blob.buffer, blob.byteOffset, blob.length / 4);
+}
+
+/**
+ * Says which archive blocks may hold a query. It is a function of the archive alone: blocks never change and their ids
+ * only grow, so it catches up, after a crash or from nothing, by signing the blocks past the last one it has seen.
+ * It may name blocks that are gone. Its users hold the index lock.
+ */
+export class SearchIndex {
+  private readonly db: Database;
+  private pendingSlots: SignedSlot[] | undefined;
+
+  constructor(host: Host) {
+    this.db = openCacheDatabase(indexPath(host), INDEX_VERSION, SCHEMA);
+  }
+
+  catchUp(archive: Archive, onProgress?: (done: number, total: number) => void): void {
+    const { token, lastBlock } = archive.state();
+    const sql = "SELECT archive, last_block, dead, (SELECT count(*) FROM segments) FROM state";
+    let [madeFor, signedTo, dead, segments] = this.db.query(sql).values().flat() as [string, number, number, number];
+    if (madeFor !== token || signedTo > lastBlock || dead > (segments * SLOTS) / 2) {
+      this.db.transaction(() => {
+        this.db.run("DELETE FROM pending; DELETE FROM segments; DELETE FROM slices");
+        this.db.run("UPDATE state SET archive = ?, last_block = 0, dead = 0", [token]);
+      })();
+      signedTo = 0;
+    }
+    if (signedTo === lastBlock) return;
+    const blocks = archive.blocksAfter(signedTo);
+    let signed: SignedSlot[] = [];
+    for (const [done, slot] of blocks.entries()) {
+      const { texts } = new Block(archive.blockData(slot.block) as Uint8Array);
+      for (const bits of signaturesOf(texts)) signed.push({ ...slot, bits });
+      onProgress?.(done, blocks.length);
+      if (signed.length < SLOTS) continue;
+      this.update(signed, [], slot.block);
+      signed = [];
+    }
+    this.update(signed, [], lastBlock);
+  }
+
+  /** Records what an archive transaction did, once it is committed. */
+  update(added: SignedSlot[], removedBlocks: number[], lastBlock: number): void {
+    const { db } = this;
+    db.transaction(() => {
+      const remove = db.query("DELETE FROM pending WHERE block = ?");
+      const sealedAway = removedBlocks.filter((block) => remove.run(block).changes === 0).length;
+      db.run("UPDATE state SET last_block = ?, dead = dead + ?", [lastBlock, sealedAway]);
+      this.pendingSlots = undefined;
+
+      let waiting = added;
+      const pendingCount = db.query("SELECT count(*) FROM pending").values()[0]?.[0] as number;
+      if (pendingCount + added.length >= SLOTS) {
+        waiting = [...this.pending(), ...added];
+        db.run("DELETE FROM pending");
+        while (waiting.length >= SLOTS) this.seal(waiting.splice(0, SLOTS));
+      }
+      const insert = db.query("INSERT INTO pending VALUES (?, ?, ?, ?)");
+      for (const { block, copy, lane, bits } of waiting) insert.run(block, copy, lane, bits);
+      this.pendingSlots = undefined;
+    })();
+  }
+
+  /** Calls `visit` for each slot that has all of `allBits`. A block of several windows may come more than once. */
+  candidates(allBits: number[], visit: (block: number, copy: number, lane: Lane) => void): void {
+    const bits = allBits.slice(0, MAX_QUERY_BITS);
+    const sliceRow = this.db.query<{ bits: Uint8Array }, [number]>("SELECT bits FROM slices WHERE id = ?");
+    for (const [segment, slotData] of this.db.query("SELECT id, slots FROM segments").values() as [
+      number,
+      Uint8Array,
+    ][]) {
+      const alive = new Int32Array(SLOT_WORDS).fill(-1);
+      for (const bit of bits) {
+        const row = sliceRow.get(segment * ROWS_PER_SEGMENT + Math.floor(bit / SLICES_PER_ROW));
+        const slices = words(row?.bits as Uint8Array);
+        const from = (bit % SLICES_PER_ROW) * SLOT_WORDS;
+        let any = 0;
+        for (let at = 0; at < SLOT_WORDS; at++) {
+          alive[at] = (alive[at] as number) & (slices[from + at] as number);
+          any |= alive[at] as number;
+        }
+        if (any === 0) break;
+      }
+      const slots = words(slotData);
+      forEachBit(alive, (slot) =>
+        visit(slots[slot * 3] as number, slots[slot * 3 + 1] as number, slots[slot * 3 + 2] as Lane),
+      );
+    }
+    for (const slot of this.pending()) {
+      if (bits.every((bit) => (slot.bits[bit >>> 5] as number) & (1 << (bit & 31))))
+        visit(slot.block, slot.copy, slot.lane);
+    }
+  }
+
+  close(): void {
+    this.db.close();
+  }
+
+  private pending(): SignedSlot[] {
+    this.pendingSlots ??= this.db
+      .query<Slot & { bits: Uint8Array }, []>("SELECT * FROM pending")
+      .all()
+      .map((row) => ({ ...row, bits: words(row.bits) }));
+    return this.pendingSlots;
+  }
+
+  private seal(slots: SignedSlot[]): void {
+    const slices = new Int32Array(SIGNATURE_BITS * SLOT_WORDS);
+    for (const [slot, { bits }] of slots.entries()) {
+      const column = slot >>> 5;
+      const flag = 1 << (slot & 31);
+      forEachBit(bits, (bit) => {
+        slices[bit * SLOT_WORDS + column] = (slices[bit * SLOT_WORDS + column] as number) | flag;
+      });
+    }
+    const slotData = Int32Array.from(slots.flatMap(({ block, copy, lane }) => [block, copy, lane]));
+    const segment = Number(this.db.query("INSERT INTO segments (slots) VALUES (?)").run(slotData).lastInsertRowid);
+    const insert = this.db.query("INSERT INTO slices VALUES (?, ?)");
+    const rowWords = SLICES_PER_ROW * SLOT_WORDS;
+    for (let row = 0; row < ROWS_PER_SEGMENT; row++) {
+      insert.run(segment * ROWS_PER_SEGMENT + row, slices.subarray(row * rowWords, (row + 1) * rowWords));
+    }
+  }
+}

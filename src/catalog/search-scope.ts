@@ -1,0 +1,119 @@
+import { isSearchable, type Message, type Session } from "../session/model";
+import type { ArchiveRow, Copy } from "./archive";
+import { Block, type Lane, TOOLS } from "./blocks";
+import type { Catalog } from "./catalog";
+import { type Filter, matcherFor } from "./filter";
+import type { Term } from "./query";
+import type { Indexed } from "./refresh";
+import { queryBits } from "./signature";
+
+export interface ScopeOptions extends Filter {
+  /** Lists subagent runs, reviews and judge runs themselves. */
+  hidden?: boolean;
+}
+
+/** A block that may hold a term, with the copy that it belongs to. */
+export interface Candidate {
+  block: number;
+  copy: number;
+}
+
+/** For each session that may hold a term, its candidate blocks in each lane. */
+export type Candidates = Map<ArchiveRow, [dialogue: Candidate[], tools: Candidate[]]>;
+
+const MAX_SUBAGENT_DEPTH = 8;
+
+/** The sessions that one search may list, and the means to check what the index says of them. */
+export class SearchScope {
+  /** The row that a hit in each copy is listed as: its own, or for a subagent its parent's. */
+  private readonly listedAs = new Map<number, ArchiveRow>();
+  private readonly copies = new Map<number, Copy>();
+  private readonly matches: (session: Session) => boolean;
+  /** A word search asks several things of one block in a row. */
+  private readonly recentBlocks = new Map<number, Block | undefined>();
+  blocksRead = 0;
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly indexed: Indexed,
+    options: ScopeOptions,
+  ) {
+    this.matches = matcherFor(options);
+    for (const own of indexed.rows.values()) {
+      const row = options.hidden ? own : this.topmost(own);
+      const visible = !row.hidden || row.hidden === "archived" || row.hidden === "subagent";
+      if (options.hidden || (visible && own.hidden !== "approval-review")) this.listedAs.set(own.copy, row);
+    }
+  }
+
+  /** The rows whose title holds a term. */
+  titled({ pattern }: Term): Set<ArchiveRow> {
+    const rows = new Set<ArchiveRow>();
+    for (const row of this.indexed.rows.values()) {
+      if (pattern.test(row.title) && this.listedAs.get(row.copy) === row) rows.add(row);
+    }
+    return rows;
+  }
+
+  candidates({ text, wholeWord }: Term): Candidates {
+    const found: Candidates = new Map();
+    this.indexed.index.candidates(queryBits(text, wholeWord), (block, copy, ownLane) => {
+      const row = this.listedAs.get(copy);
+      if (!row) return;
+      let lanes = found.get(row);
+      if (!lanes) {
+        lanes = [[], []];
+        found.set(row, lanes);
+      }
+      // To its parent, all that a subagent says is tool output.
+      const lane: Lane = row.copy === copy ? ownLane : TOOLS;
+      if (lanes[lane].at(-1)?.block !== block) lanes[lane].push({ block, copy });
+    });
+    return found;
+  }
+
+  /** The session behind a row, if it passes the filters. */
+  session(row: ArchiveRow): Session | undefined {
+    const session = this.catalog.archivedSession(row.key, this.copy(row.copy));
+    return session && this.matches(session) ? session : undefined;
+  }
+
+  /** The first message in some blocks that is on the live branch and holds every one of `terms`. */
+  find(candidates: Candidate[] | undefined, terms: Term[]): Message | undefined {
+    const holds = (text: string): boolean => terms.every((term) => term.pattern.test(text));
+    for (const { block: id, copy } of candidates ?? []) {
+      const block = this.block(id);
+      if (!block || !holds(block.texts)) continue;
+      const { abandoned } = this.copy(copy);
+      const message = block
+        .messages()
+        .find((one) => isSearchable(one) && holds(one.text) && !abandoned.includes(one.turn));
+      if (message) return message;
+    }
+    return undefined;
+  }
+
+  private topmost(own: ArchiveRow): ArchiveRow {
+    let row = own;
+    for (let depth = 0; row.hidden === "subagent" && depth < MAX_SUBAGENT_DEPTH; depth++) {
+      row = this.indexed.rows.get(row.key.slice(0, -row.id.length) + row.parent) ?? row;
+    }
+    return row;
+  }
+
+  private copy(id: number): Copy {
+    const copy = this.copies.get(id) ?? this.indexed.archive.copy(id);
+    this.copies.set(id, copy);
+    return copy;
+  }
+
+  private block(id: number): Block | undefined {
+    if (!this.recentBlocks.has(id)) {
+      if (this.recentBlocks.size >= 16) this.recentBlocks.clear();
+      const data = this.indexed.archive.blockData(id);
+      this.recentBlocks.set(id, data && new Block(data));
+      this.blocksRead++;
+    }
+    return this.recentBlocks.get(id);
+  }
+}

@@ -1,0 +1,111 @@
+// A signature is a bit set that says which short fragments a stretch of text holds. Text can match a query only if it
+// has every bit that the query has, so signatures narrow a search and never lose a hit.
+import { BLOCK_CHARS } from "./blocks";
+
+const SIGNATURE_POWER = 15;
+export const SIGNATURE_BITS = 1 << SIGNATURE_POWER;
+export const SIGNATURE_WORDS = SIGNATURE_BITS / 32;
+const SHIFT = 32 - SIGNATURE_POWER;
+
+/** Only this much of a query is used to narrow, and a long block's windows overlap by as much. */
+const QUERY_CHARS = 96;
+const FIRST_IDEOGRAPH = 0x2e80;
+
+/** Upper case by code unit, as a regular expression's `i` flag compares; filled in as characters are met. */
+const folded = new Uint16Array(0x10000);
+
+function fold(code: number): number {
+  const upper = String.fromCharCode(code).toUpperCase();
+  const unit = upper.length === 1 ? upper.charCodeAt(0) : code;
+  folded[code] = code >= 128 && unit < 128 ? code : unit;
+  return folded[code] as number;
+}
+
+function mark(bits: Int32Array, fragment: number, kind: number): void {
+  const mixed = Math.imul(fragment ^ (fragment >>> 15) ^ kind, 0x9e3779b1) >>> SHIFT;
+  bits[mixed >>> 5] = (bits[mixed >>> 5] as number) | (1 << (mixed & 31));
+}
+
+// Each kind of fragment has its own constant, so that equal characters in different kinds set different bits.
+const FOUR = 0;
+const THREE = 0x51ed270b;
+const WIDE = 0x2545f491;
+const WORD = 0x68e31da4;
+const SPAN = 0x1b56c4e9;
+const SPAN_AGAIN = 0x7f4a7c15;
+
+/**
+ * The fragments, all case-folded:
+ * - any four characters, and any three that are not all Latin letters (`c++`, `404`);
+ * - each character beyond ASCII, and each pair of ideographs;
+ * - each whole word of up to three Latin letters, since such a query matches whole words;
+ * - the seven characters around a space between two words, which tell a phrase from its words.
+ */
+function markFragments(bits: Int32Array, text: string, start: number, end: number): void {
+  let recent = 0; // The last four characters, a byte each,
+  let earlier = 0; // and the four before those.
+  let run = 0; // Characters since an ideograph or the start.
+  let letters = 0; // Latin letters in a row.
+  let ideograph = 0;
+  for (let at = start; at < end; at++) {
+    const code = text.charCodeAt(at);
+    const unit = folded[code] || fold(code);
+    if (unit >= 65 && unit <= 90) letters++;
+    else {
+      if (letters > 0 && letters <= 3 && letters < at - start) mark(bits, recent << (32 - 8 * letters), WORD);
+      letters = 0;
+    }
+    if (unit >= 128) {
+      mark(bits, unit, WIDE);
+      if (unit >= FIRST_IDEOGRAPH) {
+        if (ideograph) mark(bits, (ideograph << 16) | unit, WIDE);
+        ideograph = unit;
+        run = 0;
+        continue;
+      }
+    }
+    ideograph = 0;
+    earlier = (earlier << 8) | (recent >>> 24);
+    recent = (recent << 8) | (unit < 128 ? unit : (unit & 127) | 128);
+    if (++run < 3) continue;
+    if (letters < 3) mark(bits, recent & 0xffffff, THREE);
+    if (run > 3) mark(bits, recent, FOUR);
+    if (run > 6 && letters === 3 && recent >>> 24 === 32 && (earlier & 0xff) > 64) {
+      const span = Math.imul(earlier & 0xffffff, 0x85ebca6b) ^ recent;
+      mark(bits, span, SPAN);
+      mark(bits, Math.imul(span, 0xc2b2ae35), SPAN_AGAIN);
+    }
+  }
+}
+
+/** One signature for each window of a block, so that one huge message does not set every bit. */
+export function signaturesOf(texts: string): Int32Array[] {
+  const padded = ` ${texts} `;
+  const signatures: Int32Array[] = [];
+  for (let start = 0; start === 0 || start + QUERY_CHARS < padded.length; start += BLOCK_CHARS) {
+    const bits = new Int32Array(SIGNATURE_WORDS);
+    markFragments(bits, padded, start, Math.min(padded.length, start + BLOCK_CHARS + QUERY_CHARS));
+    signatures.push(bits);
+  }
+  return signatures;
+}
+
+/** Calls `visit` with the number of each bit that is set. */
+export function forEachBit(bits: Int32Array, visit: (bit: number) => void): void {
+  for (let index = 0; index < bits.length; index++) {
+    for (let word = bits[index] as number; word !== 0; word &= word - 1)
+      visit(index * 32 + 31 - Math.clz32(word & -word));
+  }
+}
+
+/** The bits that any text holding `query` has. With none, as for two characters, all text is a candidate. */
+export function queryBits(query: string, wholeWord: boolean): number[] {
+  const bits = new Int32Array(SIGNATURE_WORDS);
+  if (wholeWord) {
+    const word = [...query.toUpperCase()].reduce((packed, letter) => (packed << 8) | letter.charCodeAt(0), 0);
+    mark(bits, word << (32 - 8 * query.length), WORD);
+  } else markFragments(bits, query, 0, Math.min(query.length, QUERY_CHARS));
+  const numbers: number[] = [];
+  forEachBit(bits, (bit) => numbers.push(bit));
+  return numbers;
+}

@@ -1,0 +1,10 @@
+import type { Agent } from "../../agents/agent";
+import { parseLaunchFlags } from "../../launch/flags";
+import { planLaunch } from "../../launch/plan";
+import type { Host } from "../../platform/host";
+import { runPlan } from "./run-plan";
+
+/** `cw TOOL ...`. It has no options of its own, so that even --help and --version reach the agent. */
+export async function launchAgent(host: Host, agent: Agent, args: string[]): Promise<number> {
+  return runPlan(host, await planLaunch(host, agent, parseLaunchFlags(args)));
+}

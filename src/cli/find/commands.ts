@@ -1,0 +1,41 @@
+import type { CommandEntry } from "../command";
+
+export const findCommands: CommandEntry[] = [
+  {
+    name: "sessions",
+    group: "Find",
+    summary: "list recent sessions from every agent",
+    load: async () => (await import("./sessions")).sessions,
+  },
+  {
+    name: "list",
+    group: "Find",
+    summary: "the same as sessions",
+    load: async () => (await import("./sessions")).sessions,
+  },
+  {
+    name: "full",
+    group: "Find",
+    summary: "list every session",
+    load: async () => (await import("./sessions")).full,
+  },
+  {
+    name: "search",
+    group: "Find",
+    summary: "find sessions by what was said or run in them",
+    load: async () => (await import("./search")).search,
+  },
+  {
+    name: "show",
+    group: "Find",
+    summary: "read a session",
+    followsReference: true,
+    load: async () => (await import("./show")).show,
+  },
+  {
+    name: "stats",
+    group: "Find",
+    summary: "count sessions by tool and directory",
+    load: async () => (await import("./stats")).stats,
+  },
+];

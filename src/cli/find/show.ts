@@ -1,0 +1,97 @@
+import { grepMessages } from "../../catalog/grep";
+import { messageJson, sessionJson } from "../../catalog/json";
+import { messagesOf } from "../../catalog/messages";
+import { parseQuery, type Term } from "../../catalog/query";
+import { UsageError } from "../../platform/errors";
+import type { Host } from "../../platform/host";
+import { isTerminal } from "../../platform/terminal";
+import { type Entry, excerpt } from "../../session/excerpt";
+import { entriesMarkdown, headerMarkdown, inlineText } from "../../session/markdown";
+import type { Message, Session } from "../../session/model";
+import { outline } from "../../session/outline";
+import { defineCommand, jsonOption } from "../command";
+import { formatTime, plural } from "../format";
+import { palette, printJson, tell } from "../output";
+import { page } from "../pager";
+import { onlySession, withCatalog } from "../sessions";
+import { entriesText, headerText } from "../transcript";
+
+const BOUNDED_CHARS = 24_000;
+
+function* jsonLines(session: Session, entries: Iterable<Entry>): Generator<string> {
+  yield `${JSON.stringify(sessionJson(session)).slice(0, -1)},"messages":[`;
+  let separator = "";
+  for (const entry of entries) {
+    yield separator + JSON.stringify(entry.role === "gap" ? entry : messageJson(entry));
+    separator = ",";
+  }
+  yield "]}";
+}
+
+function* markdownLines(session: Session, entries: Iterable<Entry>): Generator<string> {
+  yield headerMarkdown(session);
+  for (const paragraph of entriesMarkdown(entries)) yield `\n${paragraph}`;
+}
+
+async function showEntries(host: Host, session: Session, entries: Iterable<Entry>, term?: Term): Promise<void> {
+  if (!isTerminal(1) && host.env.CROSSWEAVE_COLOR !== "always") return page(host, markdownLines(session, entries));
+  const colors = await palette(host);
+  function* lines(): Generator<string> {
+    yield headerText(session, colors);
+    yield* entriesText(entries, colors, term);
+  }
+  return page(host, lines());
+}
+
+async function showOutline(host: Host, session: Session, messages: Iterable<Message>): Promise<void> {
+  const colors = await palette(host);
+  const text = isTerminal(1) ? String : inlineText;
+  const lines = outline(messages).flatMap(({ number, time, prompt, calls, files }) => {
+    const facts = [
+      time && formatTime(time),
+      calls && plural(calls, "tool call"),
+      files.length && `edited ${files.join(", ")}`,
+    ];
+    return [`${number}. ${text(prompt)}`, colors.dim(`   ${text(facts.filter(Boolean).join(" · "))}`)];
+  });
+  return page(host, [isTerminal(1) ? headerText(session, colors) : headerMarkdown(session), "", ...lines]);
+}
+
+export const show = defineCommand({
+  usage: "[TOOL] REF",
+  details:
+    "By default: the opening, the latest recap and the newest turns, with tool output folded.\n" +
+    "It is paged on a terminal, and Markdown when piped.",
+  options: {
+    full: { help: "everything, unfolded" },
+    outline: { help: "one entry for each turn" },
+    grep: { value: "TEXT", help: "only the lines around TEXT; with --full, their whole messages" },
+    "no-redact": { help: "leave secrets unmasked, while the agent still has the original" },
+    ...jsonOption,
+  },
+  examples: ["cw show 3", "cw show 327e2ad9 --full > session.md", "cw show 3 --grep ECONNRESET"],
+  run: ({ host, flags, words }) =>
+    withCatalog(host, async (catalog) => {
+      if (flags.outline && (flags.full || flags.grep !== undefined)) {
+        throw new UsageError("--outline goes with neither --full nor --grep", "choose one");
+      }
+      const term = flags.grep === undefined ? undefined : parseQuery(flags.grep).phrase;
+      const session = await onlySession(catalog, words);
+      const messages = await messagesOf(catalog, session, { mask: !flags["no-redact"] });
+      if (flags.outline) {
+        if (flags.json) printJson({ ...sessionJson(session), outline: outline(messages) });
+        else await showOutline(host, session, messages);
+        return 0;
+      }
+      const missed = term && grepMessages(messages, term).next().done;
+      const entries = term
+        ? grepMessages(messages, term, flags.full)
+        : flags.full
+          ? messages
+          : excerpt(messages, BOUNDED_CHARS);
+      if (flags.json) await page(host, jsonLines(session, entries));
+      else if (missed) tell("Nothing in this session matches.");
+      else await showEntries(host, session, entries, term);
+      return missed ? 1 : 0;
+    }),
+});

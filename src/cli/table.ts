@@ -1,0 +1,121 @@
+import { agents } from "../agents/registry";
+import type { Catalog } from "../catalog/catalog";
+import { sameDirectoryAs } from "../catalog/filter";
+import { shortIds } from "../catalog/ids";
+import { type Host, tildePath } from "../platform/host";
+import type { Session } from "../session/model";
+import { oneLine } from "../session/text";
+import { clip, clipStart, padEnd, padStart, widest } from "./columns";
+import { formatAge } from "./format";
+import { outputWidth, type Palette, PLAIN, palette } from "./output";
+
+export interface TableRow {
+  session: Session;
+  /** The line under the row, already styled. */
+  detail?: string;
+  /** A line above the row, which starts a section. */
+  heading?: string;
+}
+
+const GAP = 2;
+const MAX_DIRECTORY = 32;
+const MIN_DIRECTORY = 12;
+const MIN_TITLE = 30;
+const HUES = ["yellow", "cyan", "magenta", "green", "blue", "red"] as const;
+
+export function toolColor(colors: Palette, tool: string): (text: string) => string {
+  const position = agents.findIndex((agent) => agent.name === tool);
+  return colors[HUES[Math.max(0, position) % HUES.length] ?? "cyan"];
+}
+
+/** False on a console that is not set to UTF-8, which gets ASCII marks. */
+function drawsUnicode({ env, platform }: Host): boolean {
+  if (platform === "win32") return Boolean(env.WT_SESSION || env.TERM_PROGRAM);
+  const locale = env.LC_ALL || env.LC_CTYPE || env.LANG;
+  return env.TERM !== "linux" && (!locale || /utf-?8/i.test(locale));
+}
+
+/** Where a session got to. A single turn's title already says all that there is. */
+export function leftOff(session: Session, colors: Palette): string | undefined {
+  return session.turns > 1 && session.lastWords ? colors.dim(session.lastWords) : undefined;
+}
+
+function marksOf({ source, hidden }: Session): string {
+  return (source ? "" : " [kept]") + (hidden ? ` [${hidden}]` : "");
+}
+
+/** The directory shrinks first, then turns go, then the directory, before the title loses its room. */
+function fitColumns(room: number, wanted: { directory: number; turns: number; title: number }): typeof wanted {
+  const title = Math.min(wanted.title, MIN_TITLE);
+  const least = Math.min(wanted.directory, MIN_DIRECTORY);
+  const turns = room - title - least - GAP >= wanted.turns + GAP ? wanted.turns : 0;
+  const left = room - (turns && turns + GAP);
+  const spare = Math.max(left - GAP - Math.min(wanted.title, 2 * MIN_TITLE), least);
+  const directory = left - least - GAP < title * 0.6 ? 0 : Math.min(wanted.directory, spare);
+  return { directory, turns, title: left - (directory && directory + GAP) };
+}
+
+/** The numbered table, as lines that fit the terminal. */
+export async function sessionTable(catalog: Catalog, rows: TableRow[], { plain = false } = {}): Promise<string[]> {
+  const { host } = catalog;
+  const colors = plain ? PLAIN : await palette(host);
+  const width = outputWidth(host);
+  const [hereMark, detailMark] = drawsUnicode(host) ? ["▸", "↳"] : [">", "-"];
+  const isHere = sameDirectoryAs(host.cwd);
+  const ids = shortIds(
+    catalog,
+    rows.map((row) => row.session),
+  );
+
+  const header = {
+    number: "#",
+    tool: "TOOL",
+    when: "WHEN",
+    id: "ID",
+    directory: "CWD",
+    turns: "TURNS",
+    title: "TITLE",
+  };
+  type Cells = typeof header;
+  const body = rows.map(
+    ({ session }, at): Cells => ({
+      number: String(at + 1),
+      tool: session.tool,
+      when: formatAge(session.updated),
+      id: oneLine(ids.get(session.id) ?? session.id),
+      directory: oneLine(tildePath(host, session.cwd), 1000) || "?",
+      turns: String(session.turns),
+      title: session.title,
+    }),
+  );
+  const natural = (column: keyof Cells): number => widest([header, ...body].map((cells) => cells[column]));
+  const fixed = { number: natural("number"), tool: natural("tool"), when: natural("when"), id: natural("id") };
+  const fitted = fitColumns(width - 2 - Object.values(fixed).reduce((sum, columns) => sum + columns + GAP, 0), {
+    directory: Math.min(natural("directory"), Number.isFinite(width) ? MAX_DIRECTORY : width),
+    turns: natural("turns"),
+    title: natural("title"),
+  });
+
+  const line = (cells: Cells, marks: string, style: Palette): string =>
+    [
+      padStart(cells.number, fixed.number),
+      toolColor(style, cells.tool)(padEnd(cells.tool, fixed.tool)),
+      style.dim(padEnd(cells.when, fixed.when)),
+      style.dim(padEnd(cells.id, fixed.id)),
+      fitted.directory > 0 && padEnd(clipStart(cells.directory, fitted.directory), fitted.directory),
+      fitted.turns > 0 && style.dim(padStart(cells.turns, fitted.turns)),
+      clip(cells.title, fitted.title - marks.length) + (marks && style.dim(marks)),
+    ]
+      .filter(Boolean)
+      .join(" ".repeat(GAP));
+
+  const lines = [colors.bold(`  ${line(header, "", PLAIN)}`)];
+  for (const [at, { session, detail, heading }] of rows.entries()) {
+    if (heading) lines.push(colors.bold(heading));
+    lines.push(
+      `${isHere(session.cwd) ? colors.green(hereMark) : " "} ${line(body[at] as Cells, marksOf(session), colors)}`,
+    );
+    if (detail) lines.push(`${" ".repeat(2 + fixed.number + GAP)}${colors.dim(detailMark)} ${detail}`);
+  }
+  return lines.map((text) => clip(text, width));
+}

@@ -1,0 +1,55 @@
+import { closeSync, openSync, readSync, type Stats } from "node:fs";
+import { statOf } from "./files";
+
+/** How far a file has been read, with enough about it to tell an append from a rewrite. */
+export interface Cursor {
+  offset: number;
+  size: number;
+  stamp: number;
+  inode: number;
+  fingerprint: number;
+}
+
+const WINDOWS = 32;
+const WINDOW_BYTES = 16 << 10;
+
+/** Changes whenever the file does. ctime catches a rewrite that keeps the size and puts the mtime back. */
+export function stampOf(stats: Stats | undefined): number {
+  return stats ? stats.size + stats.mtimeMs + stats.ctimeMs : 0;
+}
+
+/** A hash of the first `length` bytes: all of them up to 512 KB, and evenly spaced samples of more. */
+function fingerprint(path: string, length: number): number {
+  const whole = length <= WINDOWS * WINDOW_BYTES;
+  const window = Buffer.allocUnsafe(whole ? length : WINDOW_BYTES);
+  const file = openSync(path, "r");
+  try {
+    let hash = 0;
+    for (let index = 0; index < (whole ? 1 : WINDOWS); index++) {
+      const position = Math.floor(((length - window.length) * index) / (WINDOWS - 1));
+      hash = Bun.hash.crc32(window.subarray(0, readSync(file, window, 0, window.length, position)), hash);
+    }
+    return hash;
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** `before` is the file as it was before the read, so that a write during the read counts as a change. */
+export function cursorAt(path: string, offset: number, before: Stats): Cursor {
+  return {
+    offset,
+    size: before.size,
+    stamp: stampOf(before),
+    inode: before.ino,
+    fingerprint: fingerprint(path, offset),
+  };
+}
+
+/** True when the file is as the cursor left it, or has only grown. */
+export function canResume(path: string, cursor: Cursor): boolean {
+  const stats = statOf(path);
+  if (stats?.ino !== cursor.inode) return false;
+  if (stampOf(stats) === cursor.stamp) return true;
+  return stats.size > cursor.size && fingerprint(path, cursor.offset) === cursor.fingerprint;
+}

@@ -1,0 +1,105 @@
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+
+const CHUNK_BYTES = 1 << 20;
+const NEWLINE = 10;
+/** Real lines reach 45 MB when they hold images. A longer one than this is skipped, to keep memory bounded. */
+export const MAX_LINE_BYTES = 256 << 20;
+
+function* fileChunks(path: string, from: number): Generator<Buffer> {
+  const file = openSync(path, "r");
+  try {
+    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, Math.max(1024, fstatSync(file).size - from)));
+    for (let position = from, read = 1; read > 0; position += read) {
+      read = readSync(file, buffer, 0, buffer.length, position);
+      yield buffer.subarray(0, read);
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
+function chunksOf(path: string, from: number): Iterable<Buffer> | AsyncIterable<Buffer> {
+  if (!path.endsWith(".zst")) return fileChunks(path, from);
+  const unpack = require("node:zlib").createZstdDecompress({ chunkSize: CHUNK_BYTES });
+  return require("node:stream").pipeline(require("node:fs").createReadStream(path), unpack, () => {});
+}
+
+export interface RecordsRead {
+  /** Where the next read should start: after the last whole record. */
+  offset: number;
+  records: number;
+  skipped: number;
+}
+
+/**
+ * Streams a JSON Lines file, plain or `.zst`; `onRecord` returns false to stop. A line that does not parse, or whose
+ * shape makes `onRecord` throw a TypeError, costs that line alone. A half-written last line is left for the next read.
+ */
+export async function readRecords<Shape>(
+  path: string,
+  onRecord: (record: Shape) => unknown,
+  from = 0,
+): Promise<RecordsRead> {
+  const read: RecordsRead = { offset: from, records: 0, skipped: 0 };
+  let stopped = false;
+  const take = (line: string): boolean => {
+    try {
+      const record: unknown = JSON.parse(line.charCodeAt(0) === 0xfeff ? line.slice(1) : line);
+      if (typeof record !== "object") return false;
+      stopped = onRecord(record as Shape) === false;
+      read.records++;
+      return true;
+    } catch (error) {
+      if (error instanceof SyntaxError || error instanceof TypeError || error instanceof RangeError)
+        return !line.trim();
+      throw error;
+    }
+  };
+
+  // The start of a line that runs past the end of its chunk.
+  let pieces: Buffer[] = [];
+  let carried = 0;
+  for await (const chunk of chunksOf(path, from)) {
+    let start = 0;
+    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
+      const line =
+        carried > 0
+          ? Buffer.concat([...pieces, chunk.subarray(0, end)]).toString()
+          : chunk.toString("utf8", start, end);
+      if (carried > MAX_LINE_BYTES || !take(line)) read.skipped++;
+      read.offset += carried + end + 1 - start;
+      if (stopped) return read;
+      start = end + 1;
+      if (carried > 0) pieces = [];
+      carried = 0;
+    }
+    carried += chunk.length - start;
+    if (carried > MAX_LINE_BYTES) pieces = [];
+    else if (start < chunk.length) pieces.push(Buffer.from(chunk.subarray(start)));
+  }
+  if (pieces.length > 0 && take(Buffer.concat(pieces).toString())) read.offset += carried;
+  return read;
+}
+
+export async function readFirstRecord<Shape>(path: string): Promise<Shape | undefined> {
+  let first: Shape | undefined;
+  await readRecords<Shape>(path, (record) => {
+    first = record;
+    return false;
+  });
+  return first;
+}
+
+/** A text file from a byte offset, in pieces that end on a line break where there is one. */
+export function* readTextPieces(path: string, from: number): Generator<{ text: string; offset: number }> {
+  const decoder = new TextDecoder();
+  let offset = from;
+  let rest = "";
+  for (const chunk of fileChunks(path, from)) {
+    offset += chunk.length;
+    const text = rest + decoder.decode(chunk, { stream: true });
+    const cut = chunk.length === CHUNK_BYTES ? text.lastIndexOf("\n") + 1 || text.length : text.length;
+    rest = text.slice(cut);
+    yield { text: text.slice(0, cut), offset };
+  }
+}

@@ -1,0 +1,130 @@
+// The one bounded view of a session, for show, handoffs and anything else that has a budget.
+import { isDialogue, type Message } from "./model";
+import { cut } from "./text";
+import { topicOf } from "./titles";
+
+/** Stands where messages were left out. */
+export interface Gap {
+  role: "gap";
+  count: number;
+  /** Only tool calls and results are missing here; what was said is not. */
+  toolsOnly: boolean;
+}
+
+export type Entry = Message | Gap;
+
+interface Held {
+  message: Message;
+  /** Its place among all messages, and how much dialogue came before it. */
+  index: number;
+  dialogueBefore: number;
+}
+
+const TOOL_CHARS = 600;
+/** A heading or a fence, and a gap mark before it. */
+const ENTRY_OVERHEAD = 60;
+/** What tool traffic may take when dialogue could use the whole budget. */
+const TOOL_SHARE = 0.4;
+const MAX_OPENING_PROMPTS = 3;
+
+/** Keeps the start and the end, where a command's subject and outcome are. */
+export function fold(text: string, chars: number = TOOL_CHARS): string {
+  if (text.length <= chars) return text;
+  const head = cut(text, Math.ceil(chars / 2));
+  const tail = text.slice(-Math.floor(chars / 2)).toWellFormed();
+  return `${head}\n...[${text.length - head.length - tail.length} chars trimmed]...\n${tail}`;
+}
+
+export function trim(text: string, chars: number): string {
+  const head = cut(text, chars);
+  return head.length === text.length ? text : `${head}...[${text.length - head.length} chars trimmed]`;
+}
+
+function cost(held: Held[]): number {
+  return held.reduce((sum, { message }) => sum + message.text.length + ENTRY_OVERHEAD, 0);
+}
+
+function newestWithin(held: Held[], budget: number): Held[] {
+  let from = held.length;
+  for (let left = budget; from > 0; from--) {
+    left -= cost(held.slice(from - 1, from));
+    if (left < 0) break;
+  }
+  return held.slice(from);
+}
+
+/** The newest messages of one kind, trimmed now and then so that memory follows the budget and not the session. */
+class Window {
+  held: Held[] = [];
+  private added = 0;
+
+  constructor(private readonly budget: number) {}
+
+  add(one: Held): void {
+    this.held.push(one);
+    this.added += cost([one]);
+    if (this.added < this.budget * 4) return;
+    this.held = newestWithin(this.held, this.budget);
+    this.added = 0;
+  }
+}
+
+function withGaps(held: Held[], end: Omit<Held, "message">): Entry[] {
+  const entries: Entry[] = [];
+  let next = { index: 0, dialogueBefore: 0 };
+  for (const { message, index, dialogueBefore } of [...held, { ...end, message: undefined }]) {
+    if (index > next.index)
+      entries.push({ role: "gap", count: index - next.index, toolsOnly: dialogueBefore === next.dialogueBefore });
+    if (!message) break;
+    entries.push(message);
+    next = { index: index + 1, dialogueBefore: dialogueBefore + Number(isDialogue(message)) };
+  }
+  return entries;
+}
+
+/**
+ * At most about `budget` characters of a session: its opening, the latest compaction recap, the last prompt, and then
+ * as much of the newest dialogue and folded tool traffic as fits. It reads the messages once.
+ */
+export function excerpt(messages: Iterable<Message>, budget: number): Entry[] {
+  const [dialogue, tools] = [new Window(budget), new Window(budget)];
+  const opening: Held[] = [];
+  let openingIsDone = false;
+  let recap: Held | undefined;
+  let lastPrompt: Held | undefined;
+  const position = { index: 0, dialogueBefore: 0 };
+
+  for (const whole of messages) {
+    const { role } = whole;
+    if (role === "output") continue;
+    const isPrompt = role === "user" || role === "task" || role === "seed";
+    const spoken = isPrompt || isDialogue(whole);
+    const text = spoken ? trim(whole.text, Math.floor(budget / (role === "recap" ? 4 : 6))) : fold(whole.text);
+    const held = { message: { ...whole, text }, ...position };
+    if (isPrompt && !openingIsDone) {
+      openingIsDone = opening.push(held) >= MAX_OPENING_PROMPTS || (role !== "seed" && topicOf(text) !== "");
+    } else if (role === "recap") recap = held;
+    else (spoken ? dialogue : tools).add(held);
+    if (isPrompt) lastPrompt = held;
+    position.index++;
+    position.dialogueBefore += Number(isDialogue(whole));
+  }
+
+  const pinned = [...new Set([...opening, recap, lastPrompt])].filter((held) => held !== undefined);
+  const left = budget - cost(pinned);
+  const unpinned = dialogue.held.filter((held) => held !== lastPrompt);
+  const said = newestWithin(unpinned, left - Math.min(cost(tools.held), left * TOOL_SHARE));
+  const from = said.length < unpinned.length ? (said[0]?.index ?? 0) : 0;
+  const done = newestWithin(tools.held, left - cost(said)).filter(({ index }) => index > from);
+  // A result whose call was left out says little.
+  while (done[0] && done[0] !== tools.held[0] && done[0].message.role === "result") done.shift();
+  return withGaps(
+    [...pinned, ...said, ...done].sort((a, b) => a.index - b.index),
+    position,
+  );
+}
+
+export function describeGap({ count, toolsOnly }: Gap): string {
+  if (toolsOnly) return `[... ${count} tool ${count === 1 ? "message" : "messages"} elided ...]`;
+  return `[... middle of the session elided ...] (${count} ${count === 1 ? "message" : "messages"})`;
+}

@@ -1,0 +1,83 @@
+import { describeGap, type Entry } from "./excerpt";
+import type { Message, Role, Session } from "./model";
+import { oneLine } from "./text";
+
+export const SPEAKERS: Partial<Record<Role, string>> = {
+  user: "User",
+  assistant: "Assistant",
+  task: "Task from the parent agent",
+  recap: "Recap of earlier turns",
+  seed: "Handoff",
+};
+
+/** A code block that no run of backticks in the text can close. */
+export function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text.replace(/\n+$/, "")}\n${fence}`;
+}
+
+/** One line, with the HTML and images in it made inert. Code spans are inert already. */
+export function inlineText(line: string): string {
+  return line.replace(/\\.|(`+)(?!`).*?[^`]\1(?!`)|<(?=[a-z/!?])|!(?=\[)/gi, (found) =>
+    found.length > 1 ? found : `\\${found}`,
+  );
+}
+
+/** Prose that keeps its code blocks and lists but cannot add HTML, load an image, or pose as a section of the page. */
+export function proseText(text: string): string {
+  let openFence = "";
+  const lines = text.split("\n").map((line) => {
+    const [, fence = "", rest = ""] = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
+    if (openFence) {
+      if (fence.startsWith(openFence) && !rest.trim()) openFence = "";
+      return line;
+    }
+    openFence = fence;
+    // A fence at the margin cannot be ended early by the list that it was in.
+    return fence ? line.trimStart() : inlineText(line.replace(/^ {0,3}#{1,2} /, "### "));
+  });
+  return [...lines, ...(openFence ? [openFence] : [])].join("\n");
+}
+
+export function toolLabel({ role, tool, failed }: Message): string {
+  if (role === "call") return `Tool call: ${tool}`;
+  return role === "output" ? "Saved output" : failed ? "Result (failed)" : "Result";
+}
+
+export function toolMarkdown(message: Message): string {
+  const language = message.action === "edit" ? "diff" : message.action === "shell" ? "sh" : "";
+  return `**${inlineText(toolLabel(message))}**\n${fenced(message.text, language)}`;
+}
+
+/** Paragraphs of Markdown, with a heading wherever the speaker changes. */
+export function* entriesMarkdown(entries: Iterable<Entry>): Generator<string> {
+  let speaker: string | undefined;
+  for (const entry of entries) {
+    if (entry.role === "gap") {
+      yield describeGap(entry);
+      continue;
+    }
+    const next = SPEAKERS[entry.role] ?? SPEAKERS.assistant;
+    if (next !== speaker || entry.role === "user") yield `## ${next}`;
+    speaker = next;
+    yield SPEAKERS[entry.role] ? proseText(entry.text) : toolMarkdown(entry);
+  }
+}
+
+/** What orients a reader, as label and value. */
+export function sessionFacts(session: Session): [string, string][] {
+  const facts: [string, string | null][] = [
+    ["Session", `${session.tool} ${session.id}${session.source ? "" : " (kept by cw; the agent has deleted it)"}`],
+    ["Directory", session.cwd],
+    ["Branch", session.branch],
+    ["Updated", new Date(session.updated).toISOString()],
+    ["Turns", String(session.turns)],
+  ];
+  return facts.flatMap(([label, value]) => (value ? [[label, oneLine(value, 1000)] as [string, string]] : []));
+}
+
+export function headerMarkdown(session: Session): string {
+  const facts = sessionFacts(session).map(([label, value]) => `- ${label}: ${inlineText(value)}`);
+  return `# ${inlineText(session.title)}\n\n${facts.join("\n")}`;
+}

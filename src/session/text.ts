@@ -1,0 +1,43 @@
+import { redact } from "./redact";
+
+// Control characters other than tab and newline, and the overrides that reorder text on screen.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it finds
+const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+/** Text that cannot move a terminal's cursor or change its state. */
+export function stripControls(text: string): string {
+  if (text.search(CONTROL) < 0) return text;
+  return Bun.stripANSI(text).replace(/\r\n?/g, "\n").replace(CONTROL, "");
+}
+
+/** What may be stored, printed or sent. Escapes go first, since one could split a key that the redactor looks for. */
+export function sanitize(text: string): string {
+  return redact(stripControls(text));
+}
+
+/** Cuts to a number of UTF-16 units, never through a surrogate pair. */
+export function cut(text: string, length: number): string {
+  return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
+}
+
+/** Sanitized text on one line of at most `length` characters. */
+export function oneLine(text: string, length = 200): string {
+  const line = sanitize(cut(text, length * 20))
+    .replace(/\s+/g, " ")
+    .trim();
+  return (line.length > length ? `${cut(line, length - 1)}…` : line).toWellFormed();
+}
+
+/** The text of message content as stores write it: a string, or blocks of which some have `text`. */
+export function textOf(content: unknown): string {
+  if (typeof content === "string") return content;
+  if (Array.isArray(content)) return content.map(textOf).filter(Boolean).join("\n");
+  const text = (content as { text?: unknown } | null | undefined)?.text;
+  return typeof text === "string" ? text : "";
+}
+
+/** Epoch milliseconds from an ISO string or a number of them; 0 for anything else. */
+export function timeOf(value: unknown): number {
+  const time = typeof value === "string" ? Date.parse(value) : typeof value === "number" ? value : 0;
+  return time > 0 && time < 8.64e15 ? time : 0;
+}

@@ -1,0 +1,247 @@
+import { statSync } from "node:fs";
+import { type Cursor, cursorAt } from "../platform/cursor";
+import { readRecords } from "../platform/records";
+import { Branches, type SavedBranches } from "./branches";
+import { absolutePath, type CallText, describeCall } from "./calls";
+import type { HiddenReason, Message, Origin, Role, Source, Summary } from "./model";
+import { handoffOrigin, isRecap, machineRun, tagged, typedText, withoutReminders } from "./prompts";
+import { oneLine, sanitize, stripControls, textOf, timeOf } from "./text";
+import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
+
+/** What a store says about a session, apart from its messages. */
+export interface Facts {
+  cwd?: string;
+  branch?: string;
+  model?: string;
+  /** Given by the user, or kept where the user's name and the agent's look alike. */
+  name?: string;
+  autoTitle?: string;
+  hidden?: HiddenReason;
+  archived?: boolean;
+  /** The session was opened by /clear. */
+  cleared?: boolean;
+  parent?: string;
+  origin?: Origin;
+  started?: number;
+  /** For a store that dates the session but not its messages. */
+  updated?: number;
+}
+
+/** Lets the next read start where this one stopped. It holds no unmasked text. */
+export interface Checkpoint {
+  cursor: Cursor;
+  facts: Facts;
+  branches: SavedBranches;
+  memo: object;
+  skipped: number;
+}
+
+interface ResultDetails {
+  callId?: string;
+  failed?: boolean;
+}
+
+/** Only the start of a message is ever shown in a listing. */
+const DIGEST_CHARS = 4000;
+
+function line(value: unknown): string {
+  return typeof value === "string" ? oneLine(value) : "";
+}
+
+/**
+ * What every reader writes to. It applies the rules that all agents share (what is a turn, a title, the live branch),
+ * passes each message on as it comes, and keeps no more than a summary needs. Messages are not yet sanitized.
+ */
+export class Transcript {
+  readonly facts: Facts;
+  readonly branches: Branches;
+  /** Lines and rows that could not be read. */
+  skipped: number;
+  private readonly readerMemo: object;
+  private cursor: Cursor | undefined;
+
+  constructor(
+    private readonly onMessage?: (message: Message) => void,
+    private readonly from?: Checkpoint,
+  ) {
+    this.facts = { ...from?.facts };
+    this.branches = new Branches(from?.branches);
+    this.readerMemo = { ...from?.memo };
+    this.skipped = from?.skipped ?? 0;
+  }
+
+  /** This read carries on from a checkpoint, so whatever precedes the followed file has been read. */
+  get resumed(): boolean {
+    return this.from !== undefined;
+  }
+
+  /** The reader's own state between records, which a checkpoint keeps. */
+  memo<Shape extends object>(): Partial<Shape> {
+    return this.readerMemo;
+  }
+
+  /** Reads the source's append-only JSON Lines file, from the checkpoint if there is one. */
+  async follow<Shape>(path: string, onRecord: (record: Shape) => void): Promise<void> {
+    const before = statSync(path);
+    const read = await readRecords(path, onRecord, this.from?.cursor.offset);
+    if (read.records === 0 && read.skipped > 0 && !this.resumed) throw new Error("no line of it is UTF-8 JSON");
+    this.skipped += read.skipped;
+    if (!path.endsWith(".zst")) this.cursor = cursorAt(path, read.offset, before);
+  }
+
+  /** Parses the JSON in a database row, counting one that is broken as skipped. */
+  parseRow<Shape>(json: string): Shape | undefined {
+    try {
+      return JSON.parse(json) ?? undefined;
+    } catch {
+      this.skipped++;
+      return undefined;
+    }
+  }
+
+  /** A user-role message, as a string or blocks. It becomes a turn only if a person typed something in it. */
+  prompt(content: unknown, time: unknown): void {
+    const blocks = (Array.isArray(content) ? content : [content]).map(textOf);
+    const opening = blocks[0] ?? "";
+    if (isRecap(opening)) this.recap(opening, time);
+    else if (opening.startsWith("<bash-")) this.shellEscape(opening, time);
+    else this.typed(blocks.map(typedText).filter(Boolean).join("\n"), time);
+  }
+
+  reply(content: unknown, time: unknown): void {
+    const text = textOf(content).trim();
+    if (!text) return;
+    this.branches.current.lastWords = text.slice(0, DIGEST_CHARS);
+    this.emit("assistant", text, time);
+  }
+
+  /** `input` is an object, a JSON string or free text. */
+  call(tool: string | undefined, input: unknown, time: unknown, callId?: string): void {
+    this.describedCall(tool, this.onMessage ? describeCall(input) : { text: "" }, time, callId);
+  }
+
+  describedCall(tool: string | undefined, { text, action, files }: CallText, time: unknown, callId?: string): void {
+    const edited = files?.map((file) => absolutePath(file, this.facts.cwd));
+    this.emit("call", text, time, { tool: String(tool ?? "tool"), callId, action, files: edited });
+  }
+
+  result(content: unknown, time: unknown, { callId, failed }: ResultDetails = {}): void {
+    const text = this.onMessage ? withoutReminders(textOf(content)) : "";
+    this.emit("result", text, time, { callId, failed: failed || undefined });
+  }
+
+  /** Text to search that is no part of the conversation's flow, such as a subagent's work in its parent's file. */
+  output(content: unknown, time: unknown): void {
+    const text = this.onMessage ? withoutReminders(textOf(content)) : "";
+    if (text) this.emit("output", text, time);
+  }
+
+  recap(content: unknown, time: unknown): void {
+    const text = withoutReminders(textOf(content)).trim();
+    if (text) this.emit("recap", text, time);
+  }
+
+  /** Marks the end of inherited history: a fork is titled by its own first prompt. */
+  fork(parentId: string): void {
+    this.facts.origin = { kind: "fork", id: parentId };
+    this.branches.current.topic = "";
+  }
+
+  summary(source: Source): Summary {
+    const { facts } = this;
+    const turn = this.branches.current;
+    const wordless = turn.depth === 0 && !turn.lastWords && !turn.topic && !facts.origin;
+    const emptiness = facts.cleared ? "clear-leftover" : "empty";
+    const stored = [line(facts.name), line(facts.autoTitle)].map((title) => (restatesSeed(title) ? "" : title));
+    // A titler that is given only a greeting stores the greeting.
+    const name = stored[0] === turn.firstPrompt && isPleasantry(turn.firstPrompt) ? "" : stored[0];
+    const autoTitle = stored[1] && topicOf(stored[1]);
+    const updated = turn.updated || facts.updated || facts.started || source.mtime;
+    return {
+      title: name || autoTitle || oneLine(turn.topic) || (facts.origin ? "" : stored[1] || oneLine(turn.firstPrompt)),
+      named: Boolean(name),
+      cwd: typeof facts.cwd === "string" ? facts.cwd : "",
+      branch: line(facts.branch) || null,
+      model: line(facts.model) || null,
+      turns: turn.depth,
+      firstPrompt: oneLine(turn.firstPrompt) || null,
+      lastPrompt: oneLine(turn.lastPrompt) || null,
+      lastWords: oneLine(turn.lastWords) || null,
+      started: facts.started || updated,
+      updated,
+      hidden: facts.hidden ?? (wordless ? emptiness : facts.archived ? "archived" : null),
+      parent: typeof facts.parent === "string" ? facts.parent : null,
+      origin: facts.origin ?? null,
+      skipped: this.skipped,
+    };
+  }
+
+  /** Null unless the reader followed a file. */
+  checkpoint(): Checkpoint | null {
+    if (!this.cursor) return null;
+    const masked = <Value>(value: Value): Value =>
+      JSON.parse(JSON.stringify(value, (_, field) => (typeof field === "string" ? sanitize(field) : field)));
+    return {
+      cursor: this.cursor,
+      facts: { ...masked(this.facts), cwd: this.facts.cwd },
+      branches: this.branches.save(),
+      memo: masked(this.readerMemo),
+      skipped: this.skipped,
+    };
+  }
+
+  private typed(text: string, time: unknown): void {
+    const { current } = this.branches;
+    if (!text || (current.depth === 0 && this.openedByProgram(text, time))) return;
+    const digest = text.slice(0, DIGEST_CHARS);
+    if (this.facts.hidden) {
+      current.topic ||= digest;
+      if (this.facts.hidden === "subagent") this.emit("task", text, time);
+      return;
+    }
+    const turn = this.branches.startTurn();
+    turn.firstPrompt ||= digest;
+    turn.topic ||= topicOf(digest);
+    turn.lastPrompt = digest;
+    if (!isPaste(digest)) turn.lastWords = digest;
+    this.emit("user", text, time);
+  }
+
+  /** Handles a first prompt that a handoff, a judge or an approval review wrote. */
+  private openedByProgram(text: string, time: unknown): boolean {
+    const origin = this.facts.origin ? undefined : handoffOrigin(text);
+    if (origin) {
+      this.facts.origin = origin;
+      this.emit("seed", text, time);
+      return true;
+    }
+    const run = machineRun(text);
+    if (run) Object.assign(this.facts, { hidden: run.hidden, autoTitle: run.title });
+    return run !== undefined;
+  }
+
+  /** A `!command` line, which several agents store as tagged user messages. */
+  private shellEscape(text: string, time: unknown): void {
+    const command = tagged(text, "bash-input");
+    if (command !== undefined) this.call("shell", { command }, time);
+    else this.result([tagged(text, "bash-stdout"), tagged(text, "bash-stderr")], time);
+  }
+
+  private emit(role: Role, text: string, rawTime: unknown, details?: Partial<Message>): void {
+    const time = timeOf(rawTime);
+    const turn = this.branches.current;
+    if (time > 0) {
+      this.facts.started ||= time;
+      if (role !== "recap") turn.updated = Math.max(turn.updated, time);
+    }
+    this.onMessage?.({ role, text, time, turn: turn.index, ...details });
+  }
+}
+
+/** A message that is safe to store and show; `mask: false` keeps secrets but never terminal escapes. */
+export function sanitizeMessage(message: Message, mask = true): Message {
+  const clean = mask ? sanitize : stripControls;
+  const text = clean(message.text).toWellFormed();
+  if (message.role !== "call") return { ...message, text };
+  return { ...message, text, tool: line(message.tool), files: message.files?.map(clean) };
+}
