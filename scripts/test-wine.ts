@@ -5,7 +5,7 @@ import { ROOT } from "./build";
 import { fetchRuntime, scratchFolder } from "./release";
 
 const WINE = "/usr/lib/wine/wine64";
-const DEFAULT_TESTS = ["names", "cmd-shim", "release"].map((name) => `./test/install/${name}.test.ts`);
+const DEFAULT_TESTS = ["release", "names", "cmd-shim", "tools"].map((name) => `./test/install/${name}.test.ts`);
 
 // The namespaces leave Wine a private loopback as its only network, and end its background processes with the run.
 const ENTER = `

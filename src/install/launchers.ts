@@ -12,6 +12,7 @@ import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { CwError } from "../platform/errors";
 import { statOf, unlessMissing, writeAtomic } from "../platform/files";
 import { expandPath, type Host } from "../platform/host";
+import { findProgram } from "../platform/process";
 import { buildInfo } from "./build-info";
 
 /** The names that an install gives cw. */
@@ -60,6 +61,7 @@ export function ownerOf(path: string): "cw" | "python" | "other" {
       return /^(cw|crossweave)$/.test(gone) || PACKAGE_LAUNCHER.test(gone) ? "cw" : "other";
     }
     if (!stats.isFile()) return "other";
+    if (isSameFile(path, process.execPath)) return "cw";
     if (stats.size > LARGEST_LAUNCHER) return readFileSync(path).includes(BINARY_MARK) ? "cw" : "other";
     const text = readFileSync(path, "latin1");
     if (CMD_LAUNCHER.test(text) || PACKAGE_LAUNCHER.test(realpathSync(path) + text)) return "cw";
@@ -79,6 +81,13 @@ export function filesNamed(host: Host, name: string): string[] {
   return (host.platform === "win32" ? WINDOWS_EXTENSIONS : [""])
     .map((extension) => join(binDir(host), name + extension))
     .filter((path) => lstatSync(path, { throwIfNoEntry: false }));
+}
+
+/** Another program that has this name, in the bin folder or else on PATH. */
+export function unrelatedCommand(host: Host, name: string): string | undefined {
+  const here = filesNamed(host, name);
+  const onPath = findProgram(host, name);
+  return (here.length === 0 && onPath ? [onPath] : here).find((path) => ownerOf(path) === "other");
 }
 
 function batchLauncher(path: string, binary: string): string {

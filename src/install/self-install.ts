@@ -12,6 +12,7 @@ import {
   linkTarget,
   ownBinary,
   ownerOf,
+  unrelatedCommand,
   writeLauncher,
 } from "./launchers";
 import { replaceBinary } from "./replace-binary";
@@ -28,12 +29,6 @@ export interface Installation {
 
 // The Python crossweave's entry scripts. A link to anything else that imports it is the user's own program.
 const PYTHON_COMMANDS = ["cw", "cx", "crossweave", "clisweave", "ai", "aim", "aimux", "ai-sessions"];
-
-function unrelatedCommand(host: Host, name: string): string | undefined {
-  const here = filesNamed(host, name);
-  const onPath = findProgram(host, name);
-  return (here.length === 0 && onPath ? [onPath] : here).find((path) => ownerOf(path) === "other");
-}
 
 /** The further names in the bin folder that lead to the Python crossweave. */
 function pythonLinks(host: Host): string[] {

@@ -1,16 +1,28 @@
 // The real archive and installers. The release workflow runs this file on each platform, on what it will publish.
 import { describe, expect, test } from "bun:test";
-import { readdirSync } from "node:fs";
+import { copyFileSync, readdirSync } from "node:fs";
 import { version } from "../../package.json";
 import { writeInstallers } from "../../scripts/release";
 import { archiveName } from "../../src/install/targets";
 import { TempHome } from "../support/home";
-import { available, currentRelease, exec, INSTALLED, installOld, serve, TARGET, WINDOWS } from "./support";
+import {
+  available,
+  currentRelease,
+  exec,
+  INSTALLED,
+  installOld,
+  npmShim,
+  SESSION_ID,
+  serve,
+  TARGET,
+  WINDOWS,
+  writeSession,
+} from "./support";
 
 const ARCHIVE = archiveName(version, TARGET);
 const VERSION_LINE = new RegExp(`^cw ${version} \\(([0-9a-f]{10,}, )?${TARGET}\\)\n$`);
 
-test("an earlier release updates itself to this one", async () => {
+test("an earlier release updates itself to this one, which lists, searches and resumes", async () => {
   using home = new TempHome();
   using server = await serve(await currentRelease());
   const cw = installOld(home);
@@ -18,6 +30,24 @@ test("an earlier release updates itself to this one", async () => {
   expect((await exec(home, [cw, "--version"])).stdout).toMatch(VERSION_LINE);
   expect((await exec(home, [cw, "update"], { env: server.env })).stdout).toContain("up to date");
   expect(readdirSync(home.path(".local/bin"))).toHaveLength(1);
+
+  const project = writeSession(home);
+  expect((await exec(home, [cw])).stdout).toContain("修复 the flaky handshake");
+  for (const filter of [[], ["--cwd", WINDOWS ? project.toLowerCase().replaceAll("\\", "/") : project]]) {
+    const hits = JSON.parse((await exec(home, [cw, "search", "retry was", "--json", ...filter])).stdout);
+    expect(hits).toMatchObject([{ id: SESSION_ID, cwd: project }]);
+  }
+
+  home.fakeProgram("claude", "process.exit(5)");
+  if (WINDOWS) {
+    // Bun stands in for Node behind the shim that npm would write.
+    home.write(".test-bin/claude.cmd", npmShim("node", "claude.cjs"));
+    copyFileSync(process.execPath, home.path(".test-bin/node.exe"));
+  }
+  const prompt = 'say "100%" & then\n握手';
+  expect((await exec(home, [cw, "1", prompt])).code).toBe(5);
+  const [call] = home.calls("claude");
+  expect([call.cwd, ...call.args.slice(0, 2), call.args.at(-1)]).toEqual([project, "--resume", SESSION_ID, prompt]);
 
   home.write("repo/bunfig.toml", 'preload = ["./preload.js"]');
   home.write("repo/preload.js", 'console.log("preloaded")');

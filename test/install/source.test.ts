@@ -17,6 +17,7 @@ import {
   TARGET,
   WINDOWS,
   withChecksums,
+  writeSession,
 } from "./support";
 
 const pathWith = (home: TempHome, ...programs: string[]) =>
@@ -74,7 +75,8 @@ describe.if(Boolean(process.env.TEST_PACKAGES) && !WINDOWS)("the npm package", (
     const installed = await exec(home, ["npm", "install", "-g", `--prefix=${home.path("prefix")}`, ...args], { env });
     expect(installed).toMatchObject({ code: 0 });
     const cw = home.path("prefix/bin/cw");
-    expect((await exec(home, [cw, "--version"], { env })).stdout).toStartWith(`cw ${version}`);
+    writeSession(home);
+    expect((await exec(home, [cw], { env })).stdout).toContain("the flaky handshake");
     return cw;
   }
 

@@ -131,3 +131,18 @@ export function npmShim(program: string, script: string) {
     `endLocal & goto #_undefined_# 2>NUL || title %COMSPEC% & "%_prog%"  "%dp0%\\${script}" %*\r\n`,
   ].join("\r\n");
 }
+
+export const SESSION_ID = "0b5e55ed-1111-4222-8333-444455556666";
+
+/** One Claude Code session, started in the folder that this gives. */
+export function writeSession(home: TempHome, id = SESSION_ID, prompt = "修复 the flaky handshake") {
+  const cwd = home.mkdir("my project");
+  const common = { sessionId: id, cwd, timestamp: "2026-01-02T03:04:05Z" };
+  const reply = { role: "assistant", content: [{ type: "text", text: "The retry was missing." }] };
+  const records = [
+    { ...common, type: "user", uuid: "u1", parentUuid: null, message: { role: "user", content: prompt } },
+    { ...common, type: "assistant", uuid: "a1", parentUuid: "u1", message: reply },
+  ];
+  home.write(`.claude/projects/project/${id}.jsonl`, records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+  return cwd;
+}

@@ -31,4 +31,10 @@ export const installCommands: CommandEntry[] = [
     summary: "take a name back",
     load: async () => (await import("./alias")).aliasRemove,
   },
+  {
+    name: "completions",
+    group: "Upkeep",
+    summary: "print a shell's tab-completion script",
+    load: async () => (await import("./completions")).completions,
+  },
 ];
