@@ -6,6 +6,7 @@ import { type Host, tildePath } from "../platform/host";
 import { createSchema, isCorruption, openOwnDatabase, schemaVersion } from "../platform/sqlite";
 import type { HiddenReason, Source, Summary } from "../session/model";
 import { Block, DIALOGUE, type Lane, type StoredMessage, TOOLS } from "./blocks";
+import { bareId } from "./ids";
 
 export const ARCHIVE_VERSION = 1;
 
@@ -15,8 +16,9 @@ const SCHEMA = `
   INSERT INTO identity VALUES (hex(randomblob(16)));
   CREATE TABLE sessions (
     key TEXT PRIMARY KEY, id TEXT NOT NULL, copy INTEGER NOT NULL, stamp REAL NOT NULL, reader INTEGER NOT NULL,
-    updated REAL NOT NULL, title TEXT NOT NULL, hidden TEXT, parent TEXT
+    updated REAL NOT NULL, title TEXT NOT NULL, hidden TEXT, parent TEXT, bare_id TEXT NOT NULL
   );
+  CREATE INDEX sessions_by_id ON sessions (bare_id);
   CREATE INDEX sessions_by_age ON sessions (updated);
   CREATE TABLE copies (
     id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL, messages INTEGER NOT NULL DEFAULT 0,
@@ -91,7 +93,7 @@ export class Archive {
     this.db = openOwnDatabase(path);
     try {
       if (schemaVersion(this.db) === 0) {
-        this.db.run("PRAGMA page_size = 16384; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+        this.db.run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
         createSchema(this.db, ARCHIVE_VERSION, SCHEMA);
       }
       if (schemaVersion(this.db) > ARCHIVE_VERSION) throw new CwError(`${path} is from a newer cw`, "run cw update");
@@ -122,8 +124,14 @@ export class Archive {
     return this.db.query<ArchiveRow, [number]>(`${ROW} WHERE updated >= ? ORDER BY updated DESC`).all(updated);
   }
 
-  ids(): string[] {
-    return this.db.query("SELECT id FROM sessions").values().flat() as string[];
+  count(): number {
+    return this.db.query("SELECT count(*) FROM sessions").values()[0]?.[0] as number;
+  }
+
+  /** The ids that start with any of some prefixes, with or without their agent's own. */
+  idsStartingWith(prefixes: string[]): string[] {
+    const sql = `SELECT sessions.id FROM json_each(?) JOIN sessions ON bare_id >= value AND bare_id < value || char(1114111)`;
+    return this.db.query(sql).values(JSON.stringify(prefixes)).flat() as string[];
   }
 
   forgottenKeys(): Set<string> {
@@ -134,6 +142,10 @@ export class Archive {
     const sql = "SELECT summary, source, abandoned FROM copies WHERE id = ?";
     const [summary, source, abandoned] = this.db.query(sql).values(id).flat() as [string, string, string];
     return { id, summary: JSON.parse(summary), source: JSON.parse(source), abandoned: JSON.parse(abandoned) };
+  }
+
+  abandoned(copy: number): number[] {
+    return JSON.parse(this.db.query("SELECT abandoned FROM copies WHERE id = ?").values(copy)[0]?.[0] as string);
   }
 
   /** The copies that a rewrite of the transcript replaced, newest first. */
@@ -206,7 +218,7 @@ export class Archive {
       .query("UPDATE copies SET summary = ?, source = ?, abandoned = ?, progress = ?, messages = ? WHERE id = ?")
       .run(...stored.map((value) => JSON.stringify(value)), progress.count, copy);
     this.db
-      .query("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")
+      .query("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
       .run(
         key,
         source.id,
@@ -217,6 +229,7 @@ export class Archive {
         summary.title,
         summary.hidden,
         summary.parent,
+        bareId(source.id),
       );
   }
 

@@ -11,8 +11,8 @@ export interface StoredMessage extends Message {
 }
 
 /** Smaller blocks compress worse and take more index; larger ones cost more to unpack for each candidate. */
-export const BLOCK_CHARS = 32 << 10;
-const ZSTD_LEVEL = 1;
+export const BLOCK_CHARS = 48 << 10;
+const ZSTD_LEVEL = 3;
 /** Sanitized text never holds it, so no match can run from one message into the next. */
 const SEPARATOR = "\0";
 

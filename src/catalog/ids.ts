@@ -20,7 +20,7 @@ export function shortIds(catalog: Catalog, sessions: Pick<Session, "id">[]): Map
     rivals.get(bare.slice(0, SHORT_ID_CHARS))?.add(bare);
   };
   for (const store of catalog.stores()) for (const source of store.sources.values()) consider(source.id);
-  for (const id of catalog.fromArchive((archive) => archive.ids()) ?? []) consider(id);
+  for (const id of catalog.fromArchive((archive) => archive.idsStartingWith([...rivals.keys()])) ?? []) consider(id);
 
   return new Map(
     sessions.map(({ id }) => {

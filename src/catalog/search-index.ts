@@ -11,12 +11,11 @@ const INDEX_VERSION = 1;
 
 // New signatures wait in `pending`. Every SLOTS of them are sealed into a segment, stored sliced by bit, so that a
 // query reads only its own bits: one short slice for each, in each segment.
-const SLOTS = 1024;
+// The count makes four rows just fill a 4 KB page.
+const SLOTS = 992;
 const SLOT_WORDS = SLOTS / 32;
 const SLICES_PER_ROW = 8;
 const ROWS_PER_SEGMENT = SIGNATURE_BITS / SLICES_PER_ROW;
-/** More bits than this narrow no further. */
-const MAX_QUERY_BITS = 32;
 
 const SCHEMA = `
   CREATE TABLE state (archive TEXT, last_block INTEGER, dead INTEGER);
@@ -42,6 +41,17 @@ export function indexPath(host: Host): string {
 
 function words(blob: Uint8Array): Int32Array {
   return new Int32Array(blob.buffer, blob.byteOffset, blob.length / 4);
+}
+
+/** The slots that are set in every one of some slices, laid end to end. */
+function intersect(slices: Int32Array): Int32Array {
+  const slots = new Int32Array(SLOT_WORDS);
+  for (let column = 0; column < SLOT_WORDS; column++) {
+    let word = -1;
+    for (let at = column; word !== 0 && at < slices.length; at += SLOT_WORDS) word &= slices[at] as number;
+    slots[column] = word;
+  }
+  return slots;
 }
 
 /**
@@ -104,28 +114,21 @@ export class SearchIndex {
     })();
   }
 
-  /** Calls `visit` for each slot that has all of `allBits`. A block of several windows may come more than once. */
-  candidates(allBits: number[], visit: (block: number, copy: number, lane: Lane) => void): void {
-    const bits = allBits.slice(0, MAX_QUERY_BITS);
-    const sliceRow = this.db.query<{ bits: Uint8Array }, [number]>("SELECT bits FROM slices WHERE id = ?");
+  /** Calls `visit` for each slot that has all of `bits`. A block of several windows may come more than once. */
+  candidates(bits: number[], visit: (block: number, copy: number, lane: Lane) => void): void {
+    // One statement for each segment: it joins the slices that the bits name into one blob.
+    const slicesOf = this.db.query(
+      `SELECT CAST(group_concat(substr(bits, value % ${SLICES_PER_ROW} * ${SLOT_WORDS * 4} + 1, ${SLOT_WORDS * 4}), '') AS BLOB)
+       FROM json_each(?1) JOIN slices ON slices.id = ?2 + value / ${SLICES_PER_ROW}`,
+    );
+    const bitList = JSON.stringify(bits);
     for (const [segment, slotData] of this.db.query("SELECT id, slots FROM segments").values() as [
       number,
       Uint8Array,
     ][]) {
-      const alive = new Int32Array(SLOT_WORDS).fill(-1);
-      for (const bit of bits) {
-        const row = sliceRow.get(segment * ROWS_PER_SEGMENT + Math.floor(bit / SLICES_PER_ROW));
-        const slices = words(row?.bits as Uint8Array);
-        const from = (bit % SLICES_PER_ROW) * SLOT_WORDS;
-        let any = 0;
-        for (let at = 0; at < SLOT_WORDS; at++) {
-          alive[at] = (alive[at] as number) & (slices[from + at] as number);
-          any |= alive[at] as number;
-        }
-        if (any === 0) break;
-      }
+      const joined = slicesOf.values(bitList, segment * ROWS_PER_SEGMENT)[0]?.[0] as Uint8Array | null;
       const slots = words(slotData);
-      forEachBit(alive, (slot) =>
+      forEachBit(intersect(words(joined ?? new Uint8Array())), (slot) =>
         visit(slots[slot * 3] as number, slots[slot * 3 + 1] as number, slots[slot * 3 + 2] as Lane),
       );
     }

@@ -29,6 +29,7 @@ export class SearchScope {
   private readonly listedAs = new Map<number, ArchiveRow>();
   private readonly copies = new Map<number, Copy>();
   private readonly matches: (session: Session) => boolean;
+  private readonly filtered: boolean;
   /** A word search asks several things of one block in a row. */
   private readonly recentBlocks = new Map<number, Block | undefined>();
   blocksRead = 0;
@@ -39,6 +40,8 @@ export class SearchScope {
     options: ScopeOptions,
   ) {
     this.matches = matcherFor(options);
+    const { tools, cwd, since, until, branch } = options;
+    this.filtered = [tools, cwd, since, until, branch].some((filter) => filter !== undefined);
     for (const own of indexed.rows.values()) {
       const row = options.hidden ? own : this.topmost(own);
       const visible = !row.hidden || row.hidden === "archived" || row.hidden === "subagent";
@@ -72,6 +75,11 @@ export class SearchScope {
     return found;
   }
 
+  /** Worth asking before a row's blocks are read, and free when there are no filters. */
+  filtersOut(row: ArchiveRow): boolean {
+    return this.filtered && !this.session(row);
+  }
+
   /** The session behind a row, if it passes the filters. */
   session(row: ArchiveRow): Session | undefined {
     const session = this.catalog.archivedSession(row.key, this.copy(row.copy));
@@ -84,7 +92,7 @@ export class SearchScope {
     for (const { block: id, copy } of candidates ?? []) {
       const block = this.block(id);
       if (!block || !holds(block.texts)) continue;
-      const { abandoned } = this.copy(copy);
+      const abandoned = this.indexed.archive.abandoned(copy);
       const message = block
         .messages()
         .find((one) => isSearchable(one) && holds(one.text) && !abandoned.includes(one.turn));

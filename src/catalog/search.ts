@@ -54,9 +54,10 @@ function exactHits(scope: SearchScope, phrase: Term, limit: number): Map<Archive
       if (hits.size >= limit) return hits;
       const blocks = candidates.get(row)?.[lane];
       const title = lane === DIALOGUE && titled.has(row) ? { role: "title" as const, text: row.title } : undefined;
-      const session = (title || blocks?.length) && !hits.has(row) && scope.session(row);
-      const evidence = session && (scope.find(blocks, [phrase]) ?? title);
-      if (evidence) hits.set(row, toHit(session, "exact", evidence, [phrase]));
+      if (!(title || blocks?.length) || hits.has(row) || scope.filtersOut(row)) continue;
+      const evidence = scope.find(blocks, [phrase]) ?? title;
+      const session = evidence && scope.session(row);
+      if (session) hits.set(row, toHit(session, "exact", evidence, [phrase]));
     }
   }
   return hits;
@@ -83,54 +84,69 @@ function bestPossibleScore(row: ArchiveRow, words: Word[]): number {
   return spoken + Number(spoken === words.length && sharedBlocks(row, words).length > 0);
 }
 
-function scoreWords(
-  scope: SearchScope,
-  row: ArchiveRow,
-  words: Word[],
-): { score: number; evidence: Evidence } | undefined {
-  const title: Evidence = { role: "title", text: row.title };
-  if (words.every((word) => word.titled.has(row))) return { score: words.length + 2, evidence: title };
-  const terms = words.map((word) => word.term);
-  const together = scope.find(sharedBlocks(row, words), terms);
-  if (together) return { score: words.length + 1, evidence: together };
-  let score = 0;
-  let evidence: Evidence | undefined;
-  for (const { term, candidates, titled } of words) {
-    const spoken = scope.find(candidates.get(row)?.[DIALOGUE], [term]) ?? (titled.has(row) ? title : undefined);
-    const found = spoken ?? scope.find(candidates.get(row)?.[TOOLS], [term]);
-    if (!found) return undefined;
-    if (!evidence || (spoken && score === 0)) evidence = found;
-    if (spoken) score++;
-  }
-  return evidence && { score, evidence };
+interface Scored {
+  score: number;
+  evidence?: Evidence;
+  /** The words that are in neither dialogue nor title, and so must be in tool traffic. */
+  unspoken: Word[];
 }
 
-/** Sessions that have every word. They are checked in order of their best possible score until the top is settled. */
+function scoreDialogue(scope: SearchScope, row: ArchiveRow, words: Word[]): Scored {
+  const title: Evidence = { role: "title", text: row.title };
+  if (words.every((word) => word.titled.has(row))) return { score: words.length + 2, evidence: title, unspoken: [] };
+  const together = scope.find(
+    sharedBlocks(row, words),
+    words.map((word) => word.term),
+  );
+  if (together) return { score: words.length + 1, evidence: together, unspoken: [] };
+  const found = words.map(
+    ({ term, candidates, titled }) =>
+      scope.find(candidates.get(row)?.[DIALOGUE], [term]) ?? (titled.has(row) ? title : undefined),
+  );
+  const unspoken = words.filter((_, at) => !found[at]);
+  return { score: words.length - unspoken.length, evidence: found.find(Boolean), unspoken };
+}
+
+/** Evidence for a word match, if tool traffic has the words that the dialogue lacks. */
+function confirmWords(scope: SearchScope, row: ArchiveRow, scored: Scored): Evidence | undefined {
+  let { evidence } = scored;
+  for (const { term, candidates } of scored.unspoken) {
+    const found = scope.find(candidates.get(row)?.[TOOLS], [term]);
+    if (!found) return undefined;
+    evidence ??= found;
+  }
+  return evidence;
+}
+
+/**
+ * Sessions that have every word, best score first and then newest first. Each starts in the tier that the index allows
+ * it and drops if its dialogue says otherwise, so tool traffic, the costly part, is read only for a row about to be listed.
+ */
 function wordHits(scope: SearchScope, terms: Term[], limit: number, exact: Map<ArchiveRow, Hit>): Hit[] {
   const words = terms.map((term) => ({ term, candidates: scope.candidates(term), titled: scope.titled(term) }));
   // The rarest word goes first, to rule a session out soonest.
   const [rarest] = words.sort((a, b) => a.candidates.size - b.candidates.size);
   if (!rarest) return [];
-  type Ranked = { row: ArchiveRow; score: number };
-  const byRank = (a: Ranked, b: Ranked): number => b.score - a.score || newestFirst(a.row, b.row);
-  const prospects = [...new Set([...rarest.candidates.keys(), ...rarest.titled])]
-    .filter((row) => !exact.has(row) && words.every((word) => word.candidates.has(row) || word.titled.has(row)))
-    .map((row) => ({ row, score: bestPossibleScore(row, words) }))
-    .sort(byRank);
-
-  const ranked: (Ranked & { hit: Hit })[] = [];
-  for (const prospect of prospects) {
-    const last = ranked.length >= limit ? ranked.sort(byRank)[limit - 1] : undefined;
-    if (last && byRank(last, prospect) < 0) break;
-    const session = scope.session(prospect.row);
-    const scored = session && scoreWords(scope, prospect.row, words);
-    if (scored)
-      ranked.push({ row: prospect.row, score: scored.score, hit: toHit(session, "words", scored.evidence, terms) });
+  const tiers = Array.from({ length: words.length + 3 }, (): { row: ArchiveRow; scored?: Scored }[] => []);
+  for (const row of new Set([...rarest.candidates.keys(), ...rarest.titled])) {
+    const possible = !exact.has(row) && words.every((word) => word.candidates.has(row) || word.titled.has(row));
+    if (possible) tiers[bestPossibleScore(row, words)]?.push({ row });
   }
-  return ranked
-    .sort(byRank)
-    .slice(0, limit)
-    .map(({ hit }) => hit);
+
+  const hits: Hit[] = [];
+  for (let tier = tiers.pop(); tier; tier = tiers.pop()) {
+    for (const { row, scored: known } of tier.sort((a, b) => newestFirst(a.row, b.row))) {
+      if (hits.length >= limit) return hits;
+      if (scope.filtersOut(row)) continue;
+      const scored = known ?? scoreDialogue(scope, row, words);
+      const lowerTier = tiers[scored.score];
+      lowerTier?.push({ row, scored });
+      const evidence = !lowerTier && confirmWords(scope, row, scored);
+      const session = evidence && scope.session(row);
+      if (session) hits.push(toHit(session, "words", evidence, terms));
+    }
+  }
+  return hits;
 }
 
 /** Searches what is indexed. The index only narrows: every hit is confirmed in the archive's text. */

@@ -21,27 +21,40 @@ function fold(code: number): number {
   return folded[code] as number;
 }
 
-function mark(bits: Int32Array, fragment: number, kind: number): void {
-  const mixed = Math.imul(fragment ^ (fragment >>> 15) ^ kind, 0x9e3779b1) >>> SHIFT;
-  bits[mixed >>> 5] = (bits[mixed >>> 5] as number) | (1 << (mixed & 31));
+/** One byte for each bit while text is being marked, since storing a byte is quicker than setting a bit. */
+const marks = new Uint8Array(SIGNATURE_BITS);
+
+// Each kind of fragment has its own multiplier, so that equal characters in different kinds set different bits.
+const FOUR = 0x9e3779b1;
+const THREE = 0x85ebca6b;
+const WIDE = 0xc2b2ae35;
+const WORD = 0x27d4eb2f;
+const SPAN = 0x165667b1;
+const SPAN_AGAIN = 0x2545f491;
+
+function mark(fragment: number, kind: number): void {
+  marks[Math.imul(fragment, kind) >>> SHIFT] = 1;
 }
 
-// Each kind of fragment has its own constant, so that equal characters in different kinds set different bits.
-const FOUR = 0;
-const THREE = 0x51ed270b;
-const WIDE = 0x2545f491;
-const WORD = 0x68e31da4;
-const SPAN = 0x1b56c4e9;
-const SPAN_AGAIN = 0x7f4a7c15;
+function takeMarks(): Int32Array {
+  const bits = new Int32Array(SIGNATURE_WORDS);
+  for (let index = 0; index < SIGNATURE_WORDS; index++) {
+    let word = 0;
+    for (let bit = 0; bit < 32; bit++) word |= (marks[index * 32 + bit] as number) << bit;
+    bits[index] = word;
+  }
+  marks.fill(0);
+  return bits;
+}
 
 /**
  * The fragments, all case-folded:
- * - any four characters, and any three that are not all Latin letters (`c++`, `404`);
+ * - any four characters, and any three that are not all Latin letters and have no space at an end (`c++`, `404`);
  * - each character beyond ASCII, and each pair of ideographs;
  * - each whole word of up to three Latin letters, since such a query matches whole words;
  * - the seven characters around a space between two words, which tell a phrase from its words.
  */
-function markFragments(bits: Int32Array, text: string, start: number, end: number): void {
+function markFragments(text: string, start: number, end: number): void {
   let recent = 0; // The last four characters, a byte each,
   let earlier = 0; // and the four before those.
   let run = 0; // Characters since an ideograph or the start.
@@ -49,31 +62,29 @@ function markFragments(bits: Int32Array, text: string, start: number, end: numbe
   let ideograph = 0;
   for (let at = start; at < end; at++) {
     const code = text.charCodeAt(at);
-    const unit = folded[code] || fold(code);
+    let unit = folded[code] || fold(code);
     if (unit >= 65 && unit <= 90) letters++;
     else {
-      if (letters > 0 && letters <= 3 && letters < at - start) mark(bits, recent << (32 - 8 * letters), WORD);
+      if (letters > 0 && letters <= 3 && letters < at - start) mark(recent & ((1 << (8 * letters)) - 1), WORD);
       letters = 0;
-    }
-    if (unit >= 128) {
-      mark(bits, unit, WIDE);
+      if (unit >= 128) mark(unit, WIDE);
       if (unit >= FIRST_IDEOGRAPH) {
-        if (ideograph) mark(bits, (ideograph << 16) | unit, WIDE);
+        if (run === 0 && ideograph) mark((ideograph << 16) | unit, WIDE);
         ideograph = unit;
         run = 0;
         continue;
       }
+      if (unit >= 128) unit = (unit & 127) | 128;
     }
-    ideograph = 0;
     earlier = (earlier << 8) | (recent >>> 24);
-    recent = (recent << 8) | (unit < 128 ? unit : (unit & 127) | 128);
-    if (++run < 3) continue;
-    if (letters < 3) mark(bits, recent & 0xffffff, THREE);
-    if (run > 3) mark(bits, recent, FOUR);
-    if (run > 6 && letters === 3 && recent >>> 24 === 32 && (earlier & 0xff) > 64) {
-      const span = Math.imul(earlier & 0xffffff, 0x85ebca6b) ^ recent;
-      mark(bits, span, SPAN);
-      mark(bits, Math.imul(span, 0xc2b2ae35), SPAN_AGAIN);
+    recent = (recent << 8) | unit;
+    if (++run > 3) mark(recent, FOUR);
+    if (letters > 3 || run < 3) continue;
+    if (letters < 3 && unit > 32 && ((recent >>> 16) & 0xff) > 32) mark(recent & 0xffffff, THREE);
+    if (run > 6 && recent >>> 24 === 32 && (earlier & 0xff) > 64 && ((recent >>> 16) & 0xff) > 64) {
+      const span = Math.imul(earlier & 0xffffff, FOUR) ^ recent;
+      mark(span, SPAN);
+      mark(span, SPAN_AGAIN);
     }
   }
 }
@@ -83,9 +94,8 @@ export function signaturesOf(texts: string): Int32Array[] {
   const padded = ` ${texts} `;
   const signatures: Int32Array[] = [];
   for (let start = 0; start === 0 || start + QUERY_CHARS < padded.length; start += BLOCK_CHARS) {
-    const bits = new Int32Array(SIGNATURE_WORDS);
-    markFragments(bits, padded, start, Math.min(padded.length, start + BLOCK_CHARS + QUERY_CHARS));
-    signatures.push(bits);
+    markFragments(padded, start, Math.min(padded.length, start + BLOCK_CHARS + QUERY_CHARS));
+    signatures.push(takeMarks());
   }
   return signatures;
 }
@@ -100,12 +110,11 @@ export function forEachBit(bits: Int32Array, visit: (bit: number) => void): void
 
 /** The bits that any text holding `query` has. With none, as for two characters, all text is a candidate. */
 export function queryBits(query: string, wholeWord: boolean): number[] {
-  const bits = new Int32Array(SIGNATURE_WORDS);
-  if (wholeWord) {
-    const word = [...query.toUpperCase()].reduce((packed, letter) => (packed << 8) | letter.charCodeAt(0), 0);
-    mark(bits, word << (32 - 8 * query.length), WORD);
-  } else markFragments(bits, query, 0, Math.min(query.length, QUERY_CHARS));
+  const packed = (word: string): number => [...word].reduce((bytes, letter) => (bytes << 8) | letter.charCodeAt(0), 0);
+  if (wholeWord) mark(packed(query.toUpperCase()), WORD);
+  else markFragments(query, 0, Math.min(query.length, QUERY_CHARS));
   const numbers: number[] = [];
-  forEachBit(bits, (bit) => numbers.push(bit));
+  for (let bit = marks.indexOf(1); bit >= 0; bit = marks.indexOf(1, bit + 1)) numbers.push(bit);
+  marks.fill(0);
   return numbers;
 }

@@ -17,7 +17,7 @@ export function checkArchive(catalog: Catalog): ArchiveHealth {
   if (bytes === undefined) return { path, status: "absent", sessions: 0, bytes: 0, faults: [] };
   try {
     catalog.archive.verify();
-    return { path, status: "ok", sessions: catalog.archive.ids().length, bytes, faults: [] };
+    return { path, status: "ok", sessions: catalog.archive.count(), bytes, faults: [] };
   } catch (error) {
     return {
       path,

@@ -20,13 +20,13 @@ export function stampOf(stats: Stats | undefined): number {
 
 /** A hash of the first `length` bytes: all of them up to 512 KB, and evenly spaced samples of more. */
 function fingerprint(path: string, length: number): number {
-  const whole = length <= WINDOWS * WINDOW_BYTES;
-  const window = Buffer.allocUnsafe(whole ? length : WINDOW_BYTES);
+  const windows = Math.min(WINDOWS, Math.ceil(length / WINDOW_BYTES));
+  const window = Buffer.allocUnsafe(Math.min(length, WINDOW_BYTES));
   const file = openSync(path, "r");
   try {
     let hash = 0;
-    for (let index = 0; index < (whole ? 1 : WINDOWS); index++) {
-      const position = Math.floor(((length - window.length) * index) / (WINDOWS - 1));
+    for (let index = 0; index < windows; index++) {
+      const position = Math.floor(((length - window.length) * index) / Math.max(1, windows - 1));
       hash = Bun.hash.crc32(window.subarray(0, readSync(file, window, 0, window.length, position)), hash);
     }
     return hash;

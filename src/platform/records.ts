@@ -1,19 +1,24 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 
 const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 10;
 /** Real lines reach 45 MB when they hold images. A longer one than this is skipped, to keep memory bounded. */
 export const MAX_LINE_BYTES = 256 << 20;
 
+/** Buffers that no read is using. Fresh memory for each file would cost as much as the reading does. */
+const spareBuffers: Buffer[] = [];
+
+/** Each chunk is overwritten by the next. */
 function* fileChunks(path: string, from: number): Generator<Buffer> {
   const file = openSync(path, "r");
+  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(CHUNK_BYTES);
   try {
-    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, Math.max(1024, fstatSync(file).size - from)));
     for (let position = from, read = 1; read > 0; position += read) {
-      read = readSync(file, buffer, 0, buffer.length, position);
+      read = readSync(file, buffer, 0, CHUNK_BYTES, position);
       yield buffer.subarray(0, read);
     }
   } finally {
+    spareBuffers.push(buffer);
     closeSync(file);
   }
 }

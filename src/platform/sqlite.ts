@@ -64,7 +64,7 @@ export function openCacheDatabase(path: string, version: number, schema: string)
   const open = (): Database | undefined => {
     const db = openOwnDatabase(path);
     try {
-      db.run("PRAGMA page_size = 16384; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON");
+      db.run("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON");
       if (schemaVersion(db) === 0) createSchema(db, version, schema);
       if (schemaVersion(db) === version) return db;
     } catch (error) {

@@ -20,8 +20,10 @@ const PLEASANTRIES = new Set(
 const PASTE =
   /^(?:(?:\S+ )?[\w.-]+@[\w.-]+[: ][^\n]{0,200}?\n?[$#] |\$ \S|[-dl][-r][-w][-xsS][-rwxsStT]{6}|\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d|(?:~\/|\/[^\s/]+\/|\w+:\/\/)\S*$)/;
 
+/** A greeting, a go-ahead, or a keystroke or two. */
 export function isPleasantry(text: string): boolean {
   if (text.length > 40) return false;
+  if (/^[ -~]{1,2}$/.test(text)) return true;
   return PLEASANTRIES.has(text.toLowerCase().replace(/^[\s¡¿]+|[\s.,!?~。，！？～]+$/g, ""));
 }
 

@@ -22,6 +22,7 @@ export interface Facts {
   cleared?: boolean;
   parent?: string;
   origin?: Origin;
+  hasMessages?: boolean;
   started?: number;
   /** For a store that dates the session but not its messages. */
   updated?: number;
@@ -150,7 +151,7 @@ export class Transcript {
   summary(source: Source): Summary {
     const { facts } = this;
     const turn = this.branches.current;
-    const wordless = turn.depth === 0 && !turn.lastWords && !turn.topic && !facts.origin;
+    const wordless = !facts.hasMessages && !facts.origin;
     const emptiness = facts.cleared ? "clear-leftover" : "empty";
     const stored = [line(facts.name), line(facts.autoTitle)].map((title) => (restatesSeed(title) ? "" : title));
     // A titler that is given only a greeting stores the greeting.
@@ -230,6 +231,7 @@ export class Transcript {
   private emit(role: Role, text: string, rawTime: unknown, details?: Partial<Message>): void {
     const time = timeOf(rawTime);
     const turn = this.branches.current;
+    this.facts.hasMessages = true;
     if (time > 0) {
       this.facts.started ||= time;
       if (role !== "recap") turn.updated = Math.max(turn.updated, time);

@@ -44,7 +44,8 @@ function isHuman(origin: { kind?: string } | undefined): boolean {
   return !origin || origin.kind === "human";
 }
 
-function readUser(out: Transcript, { message, timestamp, ...record }: ClaudeRecord): void {
+function readUser(out: Transcript, record: ClaudeRecord): void {
+  const { message, timestamp } = record;
   const content = message?.content;
   if (typeof content === "string" && content.startsWith("<command-name>/clear<")) out.facts.cleared = true;
   if (record.isCompactSummary) out.recap(content, timestamp);
