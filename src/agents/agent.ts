@@ -36,6 +36,25 @@ export interface Updater {
   failed?(output: string): boolean;
 }
 
+/** A conversation to be written as a native session. */
+export interface NewSession {
+  root: string;
+  cwd: string;
+  title: string;
+  /** Plain text that alternates, from a user message to an assistant one. Times are epoch milliseconds. */
+  messages: { role: "user" | "assistant"; text: string; time: number }[];
+  /** The id to use, when a deleted session is being rebuilt. A writer that cannot choose ids ignores it. */
+  id?: string;
+}
+
+/** Takes a session out of a store that is not files of its own, by way of an export that can bring it back. */
+export interface Remover {
+  /** Writes all that `restore` needs to `file`, changing nothing in the store. */
+  export(source: Source, file: string, host: Host): Promise<void>;
+  remove(source: Source, host: Host): Promise<void>;
+  restore(source: Source, file: string, cwd: string, host: Host): Promise<void>;
+}
+
 /**
  * All that cw knows of one agent. The optional members are its abilities: refusals, `doctor` and the support table
  * derive from which are there.
@@ -70,4 +89,23 @@ export interface Agent {
   /** Arguments that open the agent's own session picker. */
   picker?: string[];
   update?: Updater;
+
+  /** Writes a session that the agent can resume, all or nothing, and gives its id. */
+  write?(session: NewSession, host: Host): string | Promise<string>;
+  /**
+   * Starts a new session on a prompt: the way in for an agent with no writer. A `headless` plan runs the prompt and
+   * exits, and the session that it saved is then resumed.
+   */
+  seed?(prompt: string, host: Host): LaunchPlan & { headless?: boolean };
+  /** Sets the name that the agent's own picker shows, leaving the session's age alone. */
+  rename?(source: Source, title: string, host: Host): void | Promise<void>;
+  /** Every file and folder that is the session's alone, its transcript first. Moving them away deletes it. */
+  files?(source: Source): string[];
+  remover?: Remover;
+  /** The ids of other sessions that cannot be resumed without this one's files. */
+  dependents?(source: Source): Promise<string[]>;
+  /** Copies a session's own records to a new session in `cwd`, and gives its id. */
+  migrate?(source: Source, move: { from: string; to: string }, host: Host): Promise<string>;
+  /** The ids of the sessions that the agent's own markers say are open now. */
+  running?(root: string): string[];
 }

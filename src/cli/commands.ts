@@ -1,13 +1,17 @@
+import { browserCommands } from "./browser/commands";
 import type { CommandEntry } from "./command";
 import { continueCommands } from "./continue/commands";
 import { findCommands } from "./find/commands";
 import { installCommands } from "./install/commands";
+import { pickerCommands } from "./picker/commands";
 import { upkeepCommands } from "./upkeep/commands";
 import { worktreeCommands } from "./worktrees/commands";
 
 /** Every command. Routing, help, completions and the reference all derive from this table. */
 export const commands: CommandEntry[] = [
   ...findCommands,
+  ...pickerCommands,
+  ...browserCommands,
   ...continueCommands,
   ...worktreeCommands,
   ...upkeepCommands,

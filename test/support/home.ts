@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync,
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { BINARY } from "../../scripts/build";
+import { MadeUpSession, type MadeUpTool, type Script } from "../../scripts/made-up/session";
 import { bareHost } from "../../src/platform/host";
 
 export interface RunOptions {
@@ -51,6 +52,12 @@ export class TempHome {
 
   exists(path: string) {
     return existsSync(this.path(path));
+  }
+
+  /** Writes a made-up session into this home. A string stands for one prompt and its reply. */
+  session(tool: MadeUpTool, script: Script | string = {}) {
+    const steps = typeof script === "string" ? [{ user: script }, { reply: "Done." }] : script.steps;
+    return new MadeUpSession(this.dir, tool, { ...(typeof script === "string" ? {} : script), steps });
   }
 
   spawn(args: string[], { cwd = this.dir, env, input }: RunOptions = {}) {
