@@ -1,5 +1,5 @@
 import { cac } from "cac";
-import { alignColumns } from "./columns";
+import { alignColumns } from "../display/columns";
 import { type Command, type CommandEntry, GROUPS, type Option } from "./command";
 import { commands, commandWords, subcommandsOf } from "./commands";
 import { print } from "./output";

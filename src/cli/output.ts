@@ -1,5 +1,4 @@
 import { writeSync } from "node:fs";
-import type { Colors } from "picocolors/types";
 import { UsageError } from "../platform/errors";
 import type { Host } from "../platform/host";
 import { isTerminal } from "../platform/terminal";
@@ -29,20 +28,6 @@ export function tell(text: string): void {
 
 export function warn(text: string): void {
   tell(`cw: ${text}`);
-}
-
-export type Palette = Omit<Colors, "isColorSupported">;
-
-export const PLAIN = new Proxy({} as Palette, { get: (_, style) => (style === "then" ? undefined : String) });
-
-function wantsColor({ env }: Host): boolean {
-  if (env.CROSSWEAVE_COLOR === "always") return true;
-  return env.CROSSWEAVE_COLOR !== "never" && !env.NO_COLOR && env.TERM !== "dumb" && isTerminal(1);
-}
-
-/** picocolors is loaded only to be used: importing it touches `process.stdout`, which costs several milliseconds. */
-export async function palette(host: Host): Promise<Palette> {
-  return wantsColor(host) ? (await import("picocolors")).default.createColors(true) : PLAIN;
 }
 
 /** The columns to fit; a pipe has no limit unless COLUMNS sets one. */

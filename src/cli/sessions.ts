@@ -2,10 +2,10 @@
 import { findAgent } from "../agents/registry";
 import { Catalog } from "../catalog/catalog";
 import { saveListing } from "../catalog/last-listing";
+import { formatBytes } from "../display/format";
 import { CwError, UsageError } from "../platform/errors";
 import { type Host, tildePath } from "../platform/host";
 import type { Session } from "../session/model";
-import { formatBytes } from "./format";
 import { tell, warn } from "./output";
 import { showProgress } from "./progress";
 

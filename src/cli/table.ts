@@ -1,13 +1,13 @@
-import { agents } from "../agents/registry";
 import type { Catalog } from "../catalog/catalog";
 import { sameDirectoryAs } from "../catalog/filter";
 import { shortIds } from "../catalog/ids";
-import { type Host, tildePath } from "../platform/host";
+import { drawsUnicode, type Palette, PLAIN, palette, toolColor } from "../display/colors";
+import { clip, clipStart, padEnd, padStart, widest } from "../display/columns";
+import { formatAge } from "../display/format";
+import { tildePath } from "../platform/host";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
-import { clip, clipStart, padEnd, padStart, widest } from "./columns";
-import { formatAge } from "./format";
-import { outputWidth, type Palette, PLAIN, palette } from "./output";
+import { outputWidth } from "./output";
 
 export interface TableRow {
   session: Session;
@@ -21,19 +21,6 @@ const GAP = 2;
 const MAX_DIRECTORY = 32;
 const MIN_DIRECTORY = 12;
 const MIN_TITLE = 30;
-const HUES = ["yellow", "cyan", "magenta", "green", "blue", "red"] as const;
-
-export function toolColor(colors: Palette, tool: string): (text: string) => string {
-  const position = agents.findIndex((agent) => agent.name === tool);
-  return colors[HUES[Math.max(0, position) % HUES.length] ?? "cyan"];
-}
-
-/** False on a console that is not set to UTF-8, which gets ASCII marks. */
-function drawsUnicode({ env, platform }: Host): boolean {
-  if (platform === "win32") return Boolean(env.WT_SESSION || env.TERM_PROGRAM);
-  const locale = env.LC_ALL || env.LC_CTYPE || env.LANG;
-  return env.TERM !== "linux" && (!locale || /utf-?8/i.test(locale));
-}
 
 /** Where a session got to. A single turn's title already says all that there is. */
 export function leftOff(session: Session, colors: Palette): string | undefined {

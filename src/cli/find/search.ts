@@ -1,10 +1,11 @@
 import { hitJson } from "../../catalog/json";
 import { saveListing } from "../../catalog/last-listing";
 import { search as searchSessions } from "../../catalog/search";
+import { palette } from "../../display/colors";
+import { highlight } from "../../display/highlight";
 import { defineCommand, jsonOption } from "../command";
 import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
-import { highlight } from "../highlight";
-import { palette, print, printJson, tell } from "../output";
+import { print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
 import { sessionTable } from "../table";
 

@@ -2,12 +2,13 @@ import type { Catalog } from "../../catalog/catalog";
 import { sessionJson } from "../../catalog/json";
 import { saveListing } from "../../catalog/last-listing";
 import { type ListOptions, listSessions } from "../../catalog/listing";
+import { palette } from "../../display/colors";
+import { alignColumns } from "../../display/columns";
 import { UsageError } from "../../platform/errors";
 import { type Host, tildePath } from "../../platform/host";
-import { alignColumns } from "../columns";
 import { type Command, defineCommand, jsonOption } from "../command";
 import { filterFrom, filterOptions, limitFrom, limitOption, parseLimit } from "../filters";
-import { palette, print, printJson, tell, warn } from "../output";
+import { print, printJson, tell, warn } from "../output";
 import { withCatalog } from "../sessions";
 import { leftOff, sessionTable } from "../table";
 

@@ -2,6 +2,9 @@ import { grepMessages } from "../../catalog/grep";
 import { messageJson, sessionJson } from "../../catalog/json";
 import { messagesOf } from "../../catalog/messages";
 import { parseQuery, type Term } from "../../catalog/query";
+import { palette } from "../../display/colors";
+import { formatTime, plural } from "../../display/format";
+import { entriesText, headerText } from "../../display/transcript";
 import { UsageError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { isTerminal } from "../../platform/terminal";
@@ -10,11 +13,9 @@ import { entriesMarkdown, headerMarkdown, inlineText } from "../../session/markd
 import type { Message, Session } from "../../session/model";
 import { outline } from "../../session/outline";
 import { defineCommand, jsonOption } from "../command";
-import { formatTime, plural } from "../format";
-import { palette, printJson, tell } from "../output";
+import { printJson, tell } from "../output";
 import { page } from "../pager";
 import { onlySession, withCatalog } from "../sessions";
-import { entriesText, headerText } from "../transcript";
 
 const BOUNDED_CHARS = 24_000;
 

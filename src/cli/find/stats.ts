@@ -1,10 +1,10 @@
+import { alignColumns } from "../../display/columns";
+import { formatTime } from "../../display/format";
 import { tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { collectStats, type Tally } from "../../stats/stats";
-import { alignColumns } from "../columns";
 import { defineCommand, jsonOption } from "../command";
 import { filterFrom, filterOptions, limitFrom } from "../filters";
-import { formatTime } from "../format";
 import { print, printJson } from "../output";
 import { withCatalog } from "../sessions";
 

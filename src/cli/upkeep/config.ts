@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { agents, requireAgent } from "../../agents/registry";
 import { storeRoots } from "../../agents/stores";
+import { alignColumns } from "../../display/columns";
 import { describeSettings, getSetting, initConfig, setSetting } from "../../platform/config-edit";
 import { describeError, UsageError } from "../../platform/errors";
 import { expandPath, type Host, loadHost, tildePath } from "../../platform/host";
-import { alignColumns } from "../columns";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson, tell, warn } from "../output";
 

@@ -1,13 +1,14 @@
 import { Catalog } from "../../catalog/catalog";
+import { palette } from "../../display/colors";
+import { alignColumns } from "../../display/columns";
+import { formatBytes, plural } from "../../display/format";
 import { checkArchive } from "../../health/archive";
 import { checkStore, type StoreHealth } from "../../health/stores";
 import { tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
-import { alignColumns } from "../columns";
 import { defineCommand, jsonOption } from "../command";
 import { toolOption, toolsFrom } from "../filters";
-import { formatBytes, plural } from "../format";
-import { palette, print, printJson } from "../output";
+import { print, printJson } from "../output";
 import { showProgress } from "../progress";
 
 const MAX_FAULTS_SHOWN = 5;

@@ -1,9 +1,9 @@
 import { archivePath } from "../../catalog/archive";
 import { withIndex } from "../../catalog/refresh";
 import { indexPath } from "../../catalog/search-index";
+import { formatBytes, plural } from "../../display/format";
 import { statOf } from "../../platform/files";
 import { defineCommand, jsonOption } from "../command";
-import { formatBytes, plural } from "../format";
 import { print, printJson } from "../output";
 import { withCatalog } from "../sessions";
 

@@ -1,9 +1,9 @@
+import { alignColumns } from "../../display/columns";
+import { formatAge, formatBytes } from "../../display/format";
 import { surveyStore } from "../../health/stores";
 import { tildePath } from "../../platform/host";
-import { alignColumns } from "../columns";
 import { defineCommand, jsonOption } from "../command";
 import { toolOption, toolsFrom } from "../filters";
-import { formatAge, formatBytes } from "../format";
 import { print, printJson } from "../output";
 import { withCatalog } from "../sessions";
 

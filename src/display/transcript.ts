@@ -3,9 +3,9 @@ import { findSpans, type Term } from "../catalog/query";
 import { describeGap, type Entry } from "../session/excerpt";
 import { SPEAKERS, sessionFacts, toolLabel } from "../session/markdown";
 import type { Message, Session } from "../session/model";
+import type { Palette } from "./colors";
 import { formatTime } from "./format";
 import { highlight } from "./highlight";
-import type { Palette } from "./output";
 
 export function headerText(session: Session, colors: Palette): string {
   const facts = sessionFacts(session).map(([label, value]) => {

@@ -1,5 +1,5 @@
 import type { Span } from "../catalog/query";
-import type { Palette } from "./output";
+import type { Palette } from "./colors";
 
 /** Marks the spans of a text; `rest` styles what lies between them. */
 export function highlight(
