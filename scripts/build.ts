@@ -10,15 +10,22 @@ export const BINARY = join(ROOT, "dist", process.platform === "win32" ? "cw.exe"
 
 // Bytecode and splitting keep start-up near that of an empty binary. Without the two autoload flags
 // the binary would read .env and run bunfig.toml's preload script from whatever folder it is started in.
+// --trim, which halves the download, is experimental, so every build has it and the tests run on what ships.
 const FLAGS = [
   "--compile",
   "--minify",
   "--bytecode",
   "--format=esm",
   "--splitting",
+  "--trim",
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",
 ];
+
+function run(...argv: string[]): void {
+  const { success, stderr } = Bun.spawnSync(argv, { cwd: ROOT });
+  if (!success) throw new Error(`the build failed:\n${stderr}`);
+}
 
 export function currentCommit(): string | undefined {
   const git = existsSync(join(ROOT, ".git")) && Bun.which("git");
@@ -39,8 +46,11 @@ export function build(outfile: string = BINARY, stamp: Partial<BuildInfo> = {}, 
   };
   const cross = runtime ? [`--target=bun-${info.target}`, `--compile-executable-path=${runtime}`] : [];
   const flags = [...FLAGS, ...cross, "--define", `CW_BUILD=${JSON.stringify(info)}`];
-  const run = Bun.spawnSync([process.execPath, "build", ...flags, "src/main.ts", "--outfile", outfile], { cwd: ROOT });
-  if (!run.success) throw new Error(`the build failed:\n${run.stderr}`);
+  run(process.execPath, "build", ...flags, "src/main.ts", "--outfile", outfile);
+  // Bun leaves an x64 binary with the signature of the runtime that it was made from, which macOS may refuse.
+  if (process.platform === "darwin" && info.target?.startsWith("darwin")) {
+    run("/usr/bin/codesign", "--force", "--sign", "-", outfile);
+  }
 }
 
 if (import.meta.main) {

@@ -44,10 +44,6 @@ export async function buildArchive(folder: string, target: Target, stamp: Stamp)
   const binary = binaryName(target);
   const runtime = target === runtimeTarget() ? undefined : await fetchRuntime(target, scratch.path);
   build(join(scratch.path, binary), { ...stamp, target, sourceDir: undefined }, runtime);
-  // Bun leaves the x64 binary with the signature of the runtime that it was made from, which macOS may refuse.
-  if (target.startsWith("darwin") && process.platform === "darwin") {
-    await run(scratch.path, "codesign", "--force", "--sign", "-", binary);
-  }
   copyFileSync(join(ROOT, "LICENSE"), join(scratch.path, "LICENSE"));
   const archive = join(folder, archiveName(stamp.version, target));
   if (binary === "cw") {
@@ -101,7 +97,8 @@ async function main(): Promise<void> {
     else if (!listDir(folder).includes(name)) throw new Error(`${name} is missing from ${folder}`);
     console.log(`${name}  ${(Bun.file(join(folder, name)).size / 1e6).toFixed(1)} MB`);
   }
-  await buildPackage(folder, stamp);
+  // A release of some targets only is one part of a matrix build, which --assemble completes.
+  if (positionals.length === 0) await buildPackage(folder, stamp);
   writeChecksums(folder);
   console.log(folder);
 }

@@ -63,7 +63,8 @@ async function fetchOnce(url: string, via: string | undefined, { onProgress }: D
   } catch (error) {
     if (error instanceof CwError) throw error;
     const what = done > 0 ? `the download of ${shown(url)} was cut short` : `cannot download ${shown(url)}`;
-    const cause = describeError(error).replace(/\. For more information.*/, "");
+    // Bun follows the cause with advice for programmers.
+    const cause = describeError(error).replace(/\. .*/s, "");
     throw new NetworkError(`${what} (${cause})`, "check the connection, or name a proxy in CROSSWEAVE_UPDATE_PROXY");
   } finally {
     clearTimeout(stall);

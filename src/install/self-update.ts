@@ -100,8 +100,10 @@ async function fromClone(host: Host, root: string): Promise<SelfUpdate> {
 /** Looks for a newer cw in the place that this one came from. */
 export function findSelfUpdate(host: Host, events: DownloadEvents = {}): Promise<SelfUpdate> {
   const { sourceDir = "", target } = buildInfo;
-  if (/[\\/]node_modules[\\/]/.test(sourceDir)) return fromPackage(host, sourceDir, events);
+  const packaged = /[\\/]node_modules[\\/]/.test(sourceDir);
+  // A binary that was copied out of its package is on its own.
+  if (packaged && (!target || process.execPath.startsWith(sourceDir))) return fromPackage(host, sourceDir, events);
   if (host.platform === "win32") sweepRetired(dirname(process.execPath));
-  if (target && (!sourceDir || host.env.CROSSWEAVE_RELEASE_URL)) return fromRelease(host, target, events);
-  return fromClone(host, sourceDir);
+  const followsClone = sourceDir && !packaged && !host.env.CROSSWEAVE_RELEASE_URL;
+  return target && !followsClone ? fromRelease(host, target, events) : fromClone(host, sourceDir);
 }

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { readShim } from "../../src/platform/cmd-shim";
+import { urlLaunch } from "../../src/platform/open-url";
 import { capture } from "../../src/platform/process";
 import { TempHome } from "../support/home";
 import { npmShim, WINDOWS } from "./support";
@@ -65,4 +66,16 @@ describe.if(WINDOWS)("on Windows", () => {
     expect((await capture(home.host, { argv: ["agent", "there"] })).stdout.trim()).toBe("hello there");
     await expect(capture(home.host, { argv: ["agent", "a&b"] })).rejects.toThrow('cannot be given "&"');
   });
+});
+
+test.if(WINDOWS)("a link reaches the program registered for its scheme whole", async () => {
+  using home = new TempHome();
+  const key = "HKCU\\Software\\Classes\\cw-test-link";
+  const url = "cw-test-link://open?path=C%3A%5Cwork&id=1";
+  expect((await urlLaunch(home.host, url)).argv).toEqual(["rundll32", "url.dll,FileProtocolHandler", url]);
+  const command = `"${process.execPath}" "%1"`;
+  await capture(home.host, { argv: ["reg", "add", `${key}\\shell\\open\\command`, "/ve", "/d", command, "/f"] });
+  const { argv } = await urlLaunch(home.host, url);
+  await capture(home.host, { argv: ["reg", "delete", key, "/f"] });
+  expect(argv).toEqual([process.execPath, url]);
 });
