@@ -1,5 +1,5 @@
 // The session format of pi (checked against 1.11.0), which Step Code shares: <encoded cwd>/<time>_<id>.jsonl.
-import { basename, dirname } from "node:path";
+import { basename, dirname, win32 } from "node:path";
 import type { Source } from "../session/model";
 import { timeOf } from "../session/text";
 import type { Transcript } from "../session/transcript";
@@ -17,22 +17,28 @@ interface PiMessage {
   exitCode?: number;
 }
 
-interface PiRecord {
+export interface PiRecord {
   type?: string;
   id?: string;
   parentId?: string | null;
   timestamp?: string;
   cwd?: string;
+  /** The path of the file that this one was forked from. */
+  parentSession?: string;
   title?: string;
   name?: string;
   summary?: string;
   message?: PiMessage;
 }
 
+function idOfFile(name: string): string | undefined {
+  return /^(?:[\dTZ-]+_)?(.+)\.jsonl$/.exec(name)?.[1];
+}
+
 /** `folder` holds a folder for each project or, when the user has named it as the session folder, the files. */
 export function discoverPiSessions(scan: StoreScan, folder: string, depth = 0): void {
   for (const name of scan.list(folder)) {
-    const id = /^(?:[\dTZ-]+_)?(.+)\.jsonl$/.exec(name)?.[1];
+    const id = idOfFile(name);
     if (id) scan.addFile(id, child(folder, name));
     else if (depth === 0) discoverPiSessions(scan, child(folder, name), 1);
   }
@@ -64,8 +70,10 @@ function readMessage(out: Transcript, message: PiMessage, time: string | undefin
 
 export async function readPi(source: Source, out: Transcript): Promise<void> {
   const { facts } = out;
+  let parent: string | undefined;
   await out.follow<PiRecord>(source.path, (record) => {
     const { type, id, timestamp } = record;
+    parent ??= record.parentSession && idOfFile(win32.basename(record.parentSession));
     if (type === "session")
       Object.assign(facts, { cwd: record.cwd, started: timeOf(timestamp), autoTitle: record.title });
     else if (id) out.branches.link(id, record.parentId);
@@ -73,6 +81,8 @@ export async function readPi(source: Source, out: Transcript): Promise<void> {
     else if (type === "session_info") facts.name = record.name;
     else if (type === "compaction") out.recap(record.summary, timestamp);
   });
+  if (parent && facts.hidden === "subagent") facts.parent = parent;
+  else if (parent) facts.origin = { kind: "fork", id: parent };
   // A last resort: the folder's name cannot tell a dash from a slash.
   facts.cwd ||= /^-(-.*)--$/.exec(basename(dirname(source.path)))?.[1]?.replaceAll("-", "/");
 }

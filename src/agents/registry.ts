@@ -3,13 +3,32 @@ import type { Agent } from "./agent";
 import { claude } from "./claude";
 import { codebuddy } from "./codebuddy";
 import { codex } from "./codex";
+import { copilot } from "./copilot";
 import { documentedAgents } from "./documented";
+import { gemini } from "./gemini";
 import { kimi } from "./kimi";
+import { opencode } from "./opencode";
+import { pi } from "./pi";
+import { qwen } from "./qwen";
 import { step } from "./step";
 import { workbuddy } from "./workbuddy";
 import { zcode } from "./zcode";
 
-export const agents: Agent[] = [claude, codex, kimi, step, codebuddy, workbuddy, zcode, ...documentedAgents];
+export const agents: Agent[] = [
+  claude,
+  codex,
+  kimi,
+  step,
+  codebuddy,
+  workbuddy,
+  zcode,
+  pi,
+  gemini,
+  qwen,
+  opencode,
+  copilot,
+  ...documentedAgents,
+];
 
 export function findAgent(name: string | undefined): Agent | undefined {
   return agents.find((agent) => agent.name === name);

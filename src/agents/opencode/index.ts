@@ -1,0 +1,28 @@
+// OpenCode, checked against 1.19.5 and 2.2.5: ~/.local/share/opencode/opencode.db.
+import { dirname } from "node:path";
+import type { Host } from "../../platform/host";
+import type { Agent } from "../agent";
+import { when } from "../arguments";
+import { discoverOpenCode, readOpenCode } from "../opencode-format";
+import { promptFlag } from "../prompt-flag";
+import { activeDatabase, dataFolder } from "./program";
+
+/** A database that OPENCODE_DB names is a root of its own, unless the scan of the data folder finds it. */
+function roots(host: Host): string[] {
+  const [folder, database] = [dataFolder(host), activeDatabase(host)];
+  return [...when(dirname(database) !== folder || !database.endsWith(".db"), database), folder];
+}
+
+export const opencode: Agent = {
+  name: "opencode",
+  label: "OpenCode",
+  support: "verified",
+  program: "opencode",
+  roots,
+  discover: discoverOpenCode,
+  read: readOpenCode,
+  launch: async (...args) => (await import("./launch")).launchOpenCode(...args),
+  resume: async (...args) => (await import("./launch")).resumeOpenCode(...args),
+  update: { argv: ["opencode", "upgrade"], retries: 2 },
+  seed: (prompt) => ({ argv: ["opencode", ...promptFlag("--prompt", prompt)] }),
+};
