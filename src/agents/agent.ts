@@ -99,7 +99,9 @@ export interface Agent {
   seed?(prompt: string, host: Host): LaunchPlan & { headless?: boolean };
   /** Sets the name that the agent's own picker shows, leaving the session's age alone. */
   rename?(source: Source, title: string, host: Host): void | Promise<void>;
-  /** Every file and folder that is the session's alone, its transcript first. Moving them away deletes it. */
+  /** `rename` works through the agent's own program; without that on PATH, cw keeps the name itself. */
+  renameRunsProgram?: boolean;
+  /** Every file and folder that is the session's alone, its transcript first, whether or not each exists. */
   files?(source: Source): string[];
   remover?: Remover;
   /** The ids of other sessions that cannot be resumed without this one's files. */

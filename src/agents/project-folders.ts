@@ -5,6 +5,7 @@ import { stampOf } from "../platform/cursor";
 import { listFiles, readJsonIfValid } from "../platform/files";
 import type { Source } from "../session/model";
 import { child, type StoreScan } from "./scan";
+import { copyFolder, copyTranscript, type Move, movedDirectory } from "./write-records";
 
 const EXTENSION = ".jsonl";
 
@@ -45,4 +46,24 @@ export function toolResultFiles(source: Source): string[] {
 /** `cleanupPeriodDays` in the root's settings, which is 30 unless set. */
 export function cleanupPeriodDays(root: string): number {
   return Number(readJsonIfValid<{ cleanupPeriodDays?: number }>(join(root, "settings.json"))?.cleanupPeriodDays ?? 30);
+}
+
+export function sessionFiles(source: Source): string[] {
+  return [source.path, sessionFolder(source)];
+}
+
+export function transcriptPath(root: string, slug: string, id: string): string {
+  return join(root, "projects", slug, id + EXTENSION);
+}
+
+/** Copies a session into another project's folder under a new id. */
+export async function migrateProjectSession(source: Source, move: Move, slug: string): Promise<string> {
+  const id = crypto.randomUUID();
+  const path = transcriptPath(source.root, slug, id);
+  copyFolder(sessionFolder(source), sessionFolder({ ...source, path }));
+  await copyTranscript(source.path, path, (record) => {
+    record.cwd = movedDirectory(record.cwd, move);
+    if (record.sessionId === source.id) record.sessionId = id;
+  });
+  return id;
 }

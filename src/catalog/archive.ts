@@ -88,8 +88,10 @@ export function explainArchiveError(host: Host, error: unknown): unknown {
 export class Archive {
   readonly db: Database;
 
-  constructor(private readonly host: Host) {
-    const path = archivePath(host);
+  constructor(
+    private readonly host: Host,
+    path: string = archivePath(host),
+  ) {
     this.db = openOwnDatabase(path);
     try {
       if (schemaVersion(this.db) === 0) {
@@ -153,6 +155,10 @@ export class Archive {
     const sql =
       "SELECT id FROM copies WHERE key = ?1 AND id <> (SELECT copy FROM sessions WHERE key = ?1) ORDER BY id DESC";
     return (this.db.query(sql).values(key).flat() as number[]).map((id) => this.copy(id));
+  }
+
+  rewrittenKeys(): string[] {
+    return this.db.query("SELECT key FROM copies GROUP BY key HAVING count(*) > 1").values().flat() as string[];
   }
 
   progress(copy: number): Progress {
@@ -244,6 +250,25 @@ export class Archive {
       if (age > 0 && (messages === 0 || (age > 1 && messages <= longest))) this.removeCopy(id);
       longest = Math.max(longest, messages);
     }
+  }
+
+  copyIds(key: string): number[] {
+    return this.db.query("SELECT id FROM copies WHERE key = ? ORDER BY id").values(key).flat() as number[];
+  }
+
+  removeSession(key: string): void {
+    for (const copy of this.copyIds(key)) this.removeCopy(copy);
+    this.db.run("DELETE FROM sessions WHERE key = ?", [key]);
+  }
+
+  markForgotten(key: string): void {
+    this.db.run("INSERT OR IGNORE INTO forgotten VALUES (?)", [key]);
+  }
+
+  /** Gives freed pages back, and empties the log, which still holds what was removed. */
+  scrub(): void {
+    this.db.query("PRAGMA incremental_vacuum").all();
+    this.db.run("PRAGMA wal_checkpoint(TRUNCATE)");
   }
 
   /** Reads the whole file, and throws if its structure is damaged. */

@@ -7,6 +7,7 @@ import type { Problem, Session, Source, Summary } from "../session/model";
 import { Archive, archivePath, explainArchiveError } from "./archive";
 import { type Store, scanStores } from "./inventory";
 import { ListingCache } from "./listing-cache";
+import { namesPath, readNames } from "./names";
 
 /** Told about long work. */
 export interface Observer {
@@ -26,6 +27,7 @@ export class Catalog {
   private openArchive: Archive | undefined;
   private archiveFailed = false;
   private openCache: ListingCache | undefined;
+  private keptNames: Map<string, string> | undefined;
 
   constructor(
     readonly host: Host,
@@ -54,6 +56,17 @@ export class Catalog {
   get cache(): ListingCache {
     this.openCache ??= new ListingCache(this.host);
     return this.openCache;
+  }
+
+  /** Names that cw keeps for sessions whose agent has nowhere to put one, by key. */
+  get names(): Map<string, string> {
+    try {
+      this.keptNames ??= readNames(this.host);
+    } catch (error) {
+      this.keptNames = new Map();
+      this.report({ tool: "cw", path: namesPath(this.host), message: describeError(error) });
+    }
+    return this.keptNames;
   }
 
   /** The archive, created if there is none. */

@@ -24,6 +24,8 @@ async function originOf(catalog: Catalog, { origin, tool: ownTool }: Session): P
 
 async function titleOf(catalog: Catalog, session: Session, hops = 0): Promise<string> {
   const { origin, named, title } = session;
+  const keptName = catalog.names.get(session.key);
+  if (keptName) return keptName;
   if (!origin || (named && origin.kind === "handoff")) return title;
   const source = hops < MAX_HOPS ? await originOf(catalog, session) : undefined;
   const inherited = source ? topicOfTitle(await titleOf(catalog, source, hops + 1)) : "";
@@ -37,7 +39,9 @@ async function titleOf(catalog: Catalog, session: Session, hops = 0): Promise<st
 export async function withTitles(catalog: Catalog, sessions: Session[]): Promise<Session[]> {
   const titled: Session[] = [];
   for (const session of sessions) {
-    const title = session.origin ? oneLine(await titleOf(catalog, session)) : session.title;
+    const title = session.origin
+      ? oneLine(await titleOf(catalog, session))
+      : (catalog.names.get(session.key) ?? session.title);
     titled.push({ ...session, title: title || NO_TITLE });
   }
   return titled;

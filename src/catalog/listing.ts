@@ -15,7 +15,7 @@ export function newestFirst(a: Pick<Session, "updated" | "key">, b: Pick<Session
 }
 
 /** Sessions that only the archive can supply, newest first, down to `oldest`. */
-function archivedOnly(
+export function archivedOnly(
   catalog: Catalog,
   options: ListOptions,
   oldest: number,

@@ -22,14 +22,18 @@ export function isRowNumber(ref: string): boolean {
   return /^(?:0|[1-9]\d{0,6})$/.test(ref);
 }
 
-async function sessionAtRow(catalog: Catalog, row: number): Promise<Session> {
+export function keyAtRow(catalog: Catalog, row: number): string {
   const listing = lastListing(catalog.host);
   if (!listing) throw new CwError(`there is no listing to take row ${row} from`, "run cw first");
   const key = listing.rows[row - 1]?.key;
   if (typeof key !== "string") {
     throw new CwError(`the last listing has ${listing.rows.length} rows, so no row ${row}`, "run cw to list again");
   }
-  const session = await sessionWithKey(catalog, key);
+  return key;
+}
+
+async function sessionAtRow(catalog: Catalog, row: number): Promise<Session> {
+  const session = await sessionWithKey(catalog, keyAtRow(catalog, row));
   if (!session) throw new CwError(`the session at row ${row} is no longer there`, "run cw to list again");
   return session;
 }

@@ -122,10 +122,7 @@ export class SearchIndex {
        FROM json_each(?1) JOIN slices ON slices.id = ?2 + value / ${SLICES_PER_ROW}`,
     );
     const bitList = JSON.stringify(bits);
-    for (const [segment, slotData] of this.db.query("SELECT id, slots FROM segments").values() as [
-      number,
-      Uint8Array,
-    ][]) {
+    for (const [segment, slotData] of this.segments()) {
       const joined = slicesOf.values(bitList, segment * ROWS_PER_SEGMENT)[0]?.[0] as Uint8Array | null;
       const slots = words(slotData);
       forEachBit(intersect(words(joined ?? new Uint8Array())), (slot) =>
@@ -138,8 +135,42 @@ export class SearchIndex {
     }
   }
 
+  /** Wipes the signatures of some copies, so that not even their fragments can be tested for. */
+  erase(copies: Set<number>): void {
+    const { db } = this;
+    db.transaction(() => {
+      for (const copy of copies) db.run("DELETE FROM pending WHERE copy = ?", [copy]);
+      const rows = db.query("SELECT id, bits FROM slices WHERE id >= ? AND id < ?");
+      const rewrite = db.query("UPDATE slices SET bits = ? WHERE id = ?");
+      for (const [segment, slotData] of this.segments()) {
+        const slots = words(slotData);
+        const doomed = Array.from({ length: SLOTS }, (_, slot) => slot).filter((slot) =>
+          copies.has(slots[slot * 3 + 1] as number),
+        );
+        if (doomed.length === 0) continue;
+        const kept = new Int32Array(SLOT_WORDS).fill(-1);
+        for (const slot of doomed) kept[slot >>> 5] = (kept[slot >>> 5] as number) & ~(1 << (slot & 31));
+        for (const [id, bits] of rows.values(segment * ROWS_PER_SEGMENT, (segment + 1) * ROWS_PER_SEGMENT) as [
+          number,
+          Uint8Array,
+        ][]) {
+          rewrite.run(
+            words(bits).map((word, at) => word & (kept[at % SLOT_WORDS] as number)),
+            id,
+          );
+        }
+        db.run("UPDATE state SET dead = dead + ?", [doomed.length]);
+      }
+    })();
+    this.pendingSlots = undefined;
+  }
+
   close(): void {
     this.db.close();
+  }
+
+  private segments(): [id: number, slots: Uint8Array][] {
+    return this.db.query("SELECT id, slots FROM segments").values() as [number, Uint8Array][];
   }
 
   private pending(): SignedSlot[] {

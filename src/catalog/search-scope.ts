@@ -42,6 +42,7 @@ export class SearchScope {
     this.matches = matcherFor(options);
     const { tools, cwd, since, until, branch } = options;
     this.filtered = [tools, cwd, since, until, branch].some((filter) => filter !== undefined);
+    for (const [key, name] of catalog.names) Object.assign(indexed.rows.get(key) ?? {}, { title: name });
     for (const own of indexed.rows.values()) {
       const row = options.hidden ? own : this.topmost(own);
       const visible = !row.hidden || row.hidden === "archived" || row.hidden === "subagent";

@@ -61,6 +61,7 @@ export async function readSessions(catalog: Catalog, entries: Entry[]): Promise<
     });
   }
   if (jobs.length > 0) await (await import("./jobs")).runJobs("summarize", jobs);
-  catalog.cache.save(fresh);
+  const forgotten = fresh.length > 0 ? catalog.fromArchive((archive) => archive.forgottenKeys()) : undefined;
+  catalog.cache.save(fresh.filter(({ key }) => !forgotten?.has(key)));
   return sessions;
 }

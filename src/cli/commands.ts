@@ -4,6 +4,7 @@ import { continueCommands } from "./continue/commands";
 import { findCommands } from "./find/commands";
 import { installCommands } from "./install/commands";
 import { pickerCommands } from "./picker/commands";
+import { tidyCommands } from "./tidy/commands";
 import { upkeepCommands } from "./upkeep/commands";
 import { worktreeCommands } from "./worktrees/commands";
 
@@ -13,6 +14,7 @@ export const commands: CommandEntry[] = [
   ...pickerCommands,
   ...browserCommands,
   ...continueCommands,
+  ...tidyCommands,
   ...worktreeCommands,
   ...upkeepCommands,
   ...installCommands,

@@ -8,6 +8,7 @@ const SHORTHANDS = [
   ["  cw", "your recent sessions, from every agent"],
   ["  cw search TEXT", "find a session by what was said or run in it"],
   ["  cw REF [words]", "resume one: REF is a row of the last listing, or an id prefix"],
+  ["  cw REF TOOL", "carry it into another agent"],
   ["  cw TOOL [flags]", "start an agent: -p, -c, -m MODEL, --add-dir DIR, -y"],
 ];
 

@@ -48,7 +48,11 @@ async function routeShorthand(first: string, rest: string[]): Promise<number> {
     const known = [...commandWords(), ...agents.map(({ name }) => name)];
     throw new UsageError(`unknown command "${first}"`, suggestion(first, known) ?? "see cw --help, or try cw search");
   }
+  const { isPleasantry } = await import("../session/titles");
   const [verb = "", ...others] = rest;
+  // A name such as Continue's is also what people say to a session, and stays a prompt when it can take no handoff.
+  const named = findAgent(verb);
+  if (named && (named.write || named.seed || !isPleasantry(verb))) return route(["handoff", first, ...rest]);
   return route(findCommand(verb)?.followsReference ? [verb, first, ...others] : ["resume", first, ...rest]);
 }
 

@@ -1,9 +1,11 @@
 // What the commands that work on sessions share.
+
 import { findAgent } from "../agents/registry";
 import { Catalog } from "../catalog/catalog";
 import { saveListing } from "../catalog/last-listing";
+import { AmbiguousReference, resolveReference } from "../catalog/references";
 import { formatBytes } from "../display/format";
-import { CwError, UsageError } from "../platform/errors";
+import { UsageError } from "../platform/errors";
 import { type Host, tildePath } from "../platform/host";
 import type { Session } from "../session/model";
 import { tell, warn } from "./output";
@@ -21,6 +23,25 @@ function reportProblems({ problems, host }: Catalog): void {
   }
 }
 
+/** Sessions that an id prefix could mean are listed, and numbered, rather than guessed between. */
+async function listMatches(catalog: Catalog, matches: Session[]): Promise<void> {
+  const sessions = matches.slice(0, MAX_AMBIGUOUS_ROWS);
+  const { sessionTable } = await import("./table");
+  tell(
+    (
+      await sessionTable(
+        catalog,
+        sessions.map((session) => ({ session })),
+        { plain: true },
+      )
+    ).join("\n"),
+  );
+  saveListing(
+    catalog.host,
+    sessions.map(({ key }) => ({ key })),
+  );
+}
+
 /** Lends a catalog that shows its progress, then says in one line what could not be read. */
 export async function withCatalog<Result>(
   host: Host,
@@ -34,49 +55,43 @@ export async function withCatalog<Result>(
   });
   try {
     return await use(catalog);
+  } catch (error) {
+    if (error instanceof AmbiguousReference) await listMatches(catalog, error.matches);
+    throw error;
   } finally {
     progress[Symbol.dispose]();
     reportProblems(catalog);
   }
 }
 
-/** The session that a REF names. Several are listed, and numbered, rather than guessed between. */
-export async function findSession(catalog: Catalog, ref: string, tool?: string): Promise<Session> {
-  const { AmbiguousReference, resolveReference } = await import("../catalog/references");
-  try {
-    return await resolveReference(catalog, ref, tool);
-  } catch (error) {
-    if (!(error instanceof AmbiguousReference)) throw error;
-    const sessions = error.matches.slice(0, MAX_AMBIGUOUS_ROWS);
-    const { sessionTable } = await import("./table");
-    tell(
-      (
-        await sessionTable(
-          catalog,
-          sessions.map((session) => ({ session })),
-          { plain: true },
-        )
-      ).join("\n"),
-    );
-    saveListing(
-      catalog.host,
-      sessions.map(({ key }) => ({ key })),
-    );
-    throw new CwError(error.message, error.hint);
-  }
+export interface Reference {
+  ref: string;
+  tool?: string;
 }
 
 /** Takes `REF` or `TOOL ID` from the front of a command's words. */
-export async function takeSession(catalog: Catalog, words: string[]): Promise<{ session: Session; rest: string[] }> {
+export function takeReference(words: string[]): Reference & { rest: string[] } {
   const tool = findAgent(words[0])?.name;
   const [ref, ...rest] = words.slice(tool ? 1 : 0);
   if (ref === undefined) throw new UsageError("which session?", "give a row of the last listing, or an id prefix");
-  return { session: await findSession(catalog, ref, tool), rest };
+  return { ref, tool, rest };
 }
 
-/** As `takeSession`, for a command that takes nothing else. */
-export async function onlySession(catalog: Catalog, words: string[]): Promise<Session> {
-  const extra = words[findAgent(words[0]) ? 2 : 1];
-  if (extra !== undefined) throw new UsageError(`unexpected "${extra}"`, "name one session");
-  return (await takeSession(catalog, words)).session;
+export function onlyReference(words: string[]): Reference {
+  const { rest, ...reference } = takeReference(words);
+  if (rest.length > 0) throw new UsageError(`unexpected "${rest[0]}"`, "name one session");
+  return reference;
+}
+
+export function findSession(catalog: Catalog, { ref, tool }: Reference): Promise<Session> {
+  return resolveReference(catalog, ref, tool);
+}
+
+export async function takeSession(catalog: Catalog, words: string[]): Promise<{ session: Session; rest: string[] }> {
+  const { rest, ...reference } = takeReference(words);
+  return { session: await findSession(catalog, reference), rest };
+}
+
+export function onlySession(catalog: Catalog, words: string[]): Promise<Session> {
+  return findSession(catalog, onlyReference(words));
 }

@@ -41,7 +41,7 @@ export function trim(text: string, chars: number): string {
 }
 
 function cost(held: Held[]): number {
-  return held.reduce((sum, { message }) => sum + message.text.length + ENTRY_OVERHEAD, 0);
+  return held.reduce((sum, { message }) => sum + Buffer.byteLength(message.text) + ENTRY_OVERHEAD, 0);
 }
 
 function newestWithin(held: Held[], budget: number): Held[] {
@@ -83,45 +83,68 @@ function withGaps(held: Held[], end: Omit<Held, "message">): Entry[] {
 }
 
 /**
- * At most about `budget` characters of a session: its opening, the latest compaction recap, the last prompt, and then
- * as much of the newest dialogue and folded tool traffic as fits. It reads the messages once.
+ * Collects at most about `budget` bytes of a session: its opening, the latest compaction recap, the last prompt, and
+ * then as much of the newest dialogue and folded tool traffic as fits. Bytes track tokens in any script, which
+ * characters do not.
  */
-export function excerpt(messages: Iterable<Message>, budget: number): Entry[] {
-  const [dialogue, tools] = [new Window(budget), new Window(budget)];
-  const opening: Held[] = [];
-  let openingIsDone = false;
-  let recap: Held | undefined;
-  let lastPrompt: Held | undefined;
-  const position = { index: 0, dialogueBefore: 0 };
+export class Excerpt {
+  private readonly dialogue: Window;
+  private readonly tools: Window;
+  private readonly opening: Held[] = [];
+  private openingIsDone = false;
+  private recap: Held | undefined;
+  private lastPrompt: Held | undefined;
+  private readonly position = { index: 0, dialogueBefore: 0 };
 
-  for (const whole of messages) {
-    const { role } = whole;
-    if (role === "output") continue;
-    const isPrompt = role === "user" || role === "task" || role === "seed";
-    const spoken = isPrompt || isDialogue(whole);
-    const text = spoken ? trim(whole.text, Math.floor(budget / (role === "recap" ? 4 : 6))) : fold(whole.text);
-    const held = { message: { ...whole, text }, ...position };
-    if (isPrompt && !openingIsDone) {
-      openingIsDone = opening.push(held) >= MAX_OPENING_PROMPTS || (role !== "seed" && topicOf(text) !== "");
-    } else if (role === "recap") recap = held;
-    else (spoken ? dialogue : tools).add(held);
-    if (isPrompt) lastPrompt = held;
-    position.index++;
-    position.dialogueBefore += Number(isDialogue(whole));
+  constructor(private readonly budget: number) {
+    this.dialogue = new Window(budget);
+    this.tools = new Window(budget);
   }
 
-  const pinned = [...new Set([...opening, recap, lastPrompt])].filter((held) => held !== undefined);
-  const left = budget - cost(pinned);
-  const unpinned = dialogue.held.filter((held) => held !== lastPrompt);
-  const said = newestWithin(unpinned, left - Math.min(cost(tools.held), left * TOOL_SHARE));
-  const from = said.length < unpinned.length ? (said[0]?.index ?? 0) : 0;
-  const done = newestWithin(tools.held, left - cost(said)).filter(({ index }) => index > from);
-  // A result whose call was left out says little.
-  while (done[0] && done[0] !== tools.held[0] && done[0].message.role === "result") done.shift();
-  return withGaps(
-    [...pinned, ...said, ...done].sort((a, b) => a.index - b.index),
-    position,
-  );
+  add(message: Message): void {
+    const { role } = message;
+    if (role === "output") return;
+    const isPrompt = role === "user" || role === "task" || role === "seed";
+    const held = { message: { ...message, text: this.shortened(message) }, ...this.position };
+    if (isPrompt && !this.openingIsDone) {
+      const saysSomething = role !== "seed" && topicOf(held.message.text) !== "";
+      this.openingIsDone = this.opening.push(held) >= MAX_OPENING_PROMPTS || saysSomething;
+    } else if (role === "recap") this.recap = held;
+    else (isPrompt || role === "assistant" ? this.dialogue : this.tools).add(held);
+    if (isPrompt) this.lastPrompt = held;
+    this.position.index++;
+    this.position.dialogueBefore += Number(isDialogue(message));
+  }
+
+  entries(): Entry[] {
+    const { dialogue, tools, lastPrompt } = this;
+    const pinned = [...new Set([...this.opening, this.recap, lastPrompt])].filter((held) => held !== undefined);
+    const left = this.budget - cost(pinned);
+    const unpinned = dialogue.held.filter((held) => held !== lastPrompt);
+    const said = newestWithin(unpinned, left - Math.min(cost(tools.held), left * TOOL_SHARE));
+    const from = said.length < unpinned.length ? (said[0]?.index ?? 0) : 0;
+    const done = newestWithin(tools.held, left - cost(said)).filter(({ index }) => index > from);
+    // A result whose call was left out says little.
+    while (done[0] && done[0] !== tools.held[0] && done[0].message.role === "result") done.shift();
+    return withGaps(
+      [...pinned, ...said, ...done].sort((a, b) => a.index - b.index),
+      this.position,
+    );
+  }
+
+  private shortened({ role, text }: Message): string {
+    if (role === "call" || role === "result") return fold(text);
+    const bytesPerChar = Buffer.byteLength(text) / text.length || 1;
+    const chars = Math.floor(this.budget / (role === "recap" ? 4 : 6) / bytesPerChar);
+    // A prompt says what it wants first, before what was pasted; a reply also ends with its conclusion.
+    return role === "assistant" || role === "recap" ? fold(text, chars) : trim(text, chars);
+  }
+}
+
+export function excerpt(messages: Iterable<Message>, budget: number): Entry[] {
+  const collected = new Excerpt(budget);
+  for (const message of messages) collected.add(message);
+  return collected.entries();
 }
 
 export function describeGap({ count, toolsOnly }: Gap): string {

@@ -1,9 +1,17 @@
 // Claude Code, checked against 2.1.358: ~/.claude/projects/<slug>/<id>.jsonl.
+
 import { join } from "node:path";
 import type { Agent } from "../agent";
 import { promptArguments, when } from "../arguments";
-import { cleanupPeriodDays, discoverProjects, toolResultFiles } from "../project-folders";
+import {
+  cleanupPeriodDays,
+  discoverProjects,
+  migrateProjectSession,
+  sessionFiles,
+  toolResultFiles,
+} from "../project-folders";
 import { readClaude, TITLE_SIDECAR } from "./read";
+import { claudeSlug, renameClaude, runningClaudeSessions, writeClaude } from "./write";
 
 export const claude: Agent = {
   name: "claude",
@@ -32,4 +40,10 @@ export const claude: Agent = {
   resume: (session, prompt) => ({ argv: ["claude", "--resume", session.id, ...promptArguments(prompt)] }),
   picker: ["--resume"],
   update: { argv: ["claude", "update"], retries: 2 },
+  write: writeClaude,
+  seed: (prompt) => ({ argv: ["claude", prompt] }),
+  rename: renameClaude,
+  files: sessionFiles,
+  migrate: (source, move, host) => migrateProjectSession(source, move, claudeSlug(move.to, host)),
+  running: runningClaudeSessions,
 };

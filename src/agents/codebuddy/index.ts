@@ -1,9 +1,17 @@
 // CodeBuddy Code, checked against 2.192.0: ~/.codebuddy/projects/<slug>/<id>.jsonl.
+
 import { join } from "node:path";
 import type { Agent } from "../agent";
 import { promptArguments, when } from "../arguments";
 import { readBuddy } from "../buddy-format";
-import { cleanupPeriodDays, discoverProjects, toolResultFiles } from "../project-folders";
+import {
+  cleanupPeriodDays,
+  discoverProjects,
+  migrateProjectSession,
+  sessionFiles,
+  toolResultFiles,
+} from "../project-folders";
+import { codebuddySlug, renameCodebuddy, writeCodebuddy } from "./write";
 
 export const codebuddy: Agent = {
   name: "codebuddy",
@@ -31,4 +39,9 @@ export const codebuddy: Agent = {
   }),
   resume: (session, prompt) => ({ argv: ["codebuddy", "-r", session.id, ...promptArguments(prompt)] }),
   picker: ["-r"],
+  write: writeCodebuddy,
+  seed: (prompt) => ({ argv: ["codebuddy", prompt] }),
+  rename: renameCodebuddy,
+  files: sessionFiles,
+  migrate: (source, move) => migrateProjectSession(source, move, codebuddySlug(move.to)),
 };

@@ -1,10 +1,13 @@
 // OpenAI Codex, checked against 0.177.4: ~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl.
+
 import { join } from "node:path";
 import { CwError, UsageError } from "../../platform/errors";
 import type { Agent, LaunchFlags, LaunchPlan } from "../agent";
 import { curlFailed, promptArguments, when } from "../arguments";
+import { setThreadName } from "./app-server";
 import { readCodex } from "./read";
 import { discoverCodex } from "./store";
+import { codexDependents, codexFiles, migrateCodex, writeCodex } from "./write";
 
 function launch(flags: LaunchFlags): LaunchPlan {
   const [first = ""] = flags.rest;
@@ -51,4 +54,11 @@ export const codex: Agent = {
     retries: 0,
     failed: (output) => curlFailed(output, /==> Updating Codex CLI from|installed successfully/),
   },
+  write: writeCodex,
+  seed: (prompt) => ({ argv: ["codex", prompt] }),
+  rename: setThreadName,
+  renameRunsProgram: true,
+  files: codexFiles,
+  dependents: codexDependents,
+  migrate: migrateCodex,
 };

@@ -4,6 +4,7 @@ import { columnsOf, openForeignDatabase } from "../../platform/sqlite";
 import { child, type StoreScan, textStamp } from "../scan";
 
 export const ARCHIVED_FOLDER = "archived_sessions";
+export const NAME_INDEX = "session_index.jsonl";
 const FOLDERS = ["sessions", ARCHIVED_FOLDER];
 
 /** A rewind continues a session in a new file, whose name adds `_<another uuid>` to the session's id. */
@@ -46,7 +47,7 @@ function namesFromDatabase(path: string, names: Map<string, string>): void {
 /** The database's name for a session wins over the last line for it in the index. */
 function readNames(scan: StoreScan): Map<string, string> {
   const names = new Map<string, string>();
-  const index = child(scan.root, "session_index.jsonl");
+  const index = child(scan.root, NAME_INDEX);
   scan.attempt(index, () => namesFromIndex(index, names));
   const folder = scan.host.env.CODEX_SQLITE_HOME || scan.root;
   const versions = listDir(folder).map((name) => Number(/^state_(\d+)\.sqlite$/.exec(name)?.[1] ?? 0));

@@ -1,17 +1,20 @@
 // Kimi Code, checked against 2.11.1: ~/.kimi-code/sessions/<workspace>/session_<uuid>/.
+
 import { dirname, join } from "node:path";
 import { stampOf } from "../../platform/cursor";
 import { listFiles } from "../../platform/files";
 import type { Agent, LaunchFlags, LaunchPlan } from "../agent";
 import { when } from "../arguments";
 import { child, type StoreScan } from "../scan";
-import { readKimi } from "./read";
+import { readKimi, statePath } from "./read";
+import { defaultModel, migrateKimi, renameKimi, writeKimi } from "./write";
 
 /** The folders are the authority: kimi resumes sessions that its index lacks, and the index breaks in a copied home. */
 function discover(scan: StoreScan): void {
   const sessions = child(scan.root, "sessions");
   for (const workspace of scan.list(sessions)) {
     for (const id of scan.list(child(sessions, workspace))) {
+      if (id.startsWith(".")) continue;
       const agents = join(sessions, workspace, id, "agents");
       const source = scan.addFile(id, join(agents, "main", "wire.jsonl"));
       if (!source) continue;
@@ -68,8 +71,15 @@ export const kimi: Agent = {
     const argv = ["kimi", "-S", session.id];
     if (!prompt) return { argv };
     const notice = "kimi's screen takes no opening prompt, so it runs in print mode first, with tools auto-approved";
-    return { argv, before: { argv: [...argv, "-p", prompt] }, notice };
+    // Print mode fails on a session that cw wrote, which has no model yet.
+    const model = session.model ? undefined : defaultModel(session.root);
+    return { argv, before: { argv: [...argv, ...when(model, "-m", model), "-p", prompt] }, notice };
   },
   picker: ["-S"],
   update: { argv: ["kimi", "update", "--yes"], retries: 2 },
+  write: writeKimi,
+  seed: (prompt) => ({ argv: ["kimi", "-p", prompt], headless: true }),
+  rename: renameKimi,
+  files: (source) => [dirname(statePath(source))],
+  migrate: migrateKimi,
 };

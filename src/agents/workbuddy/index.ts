@@ -4,7 +4,7 @@ import { CwError } from "../../platform/errors";
 import { urlLaunch } from "../../platform/open-url";
 import type { Agent } from "../agent";
 import { readBuddy } from "../buddy-format";
-import { discoverProjects, toolResultFiles } from "../project-folders";
+import { discoverProjects, sessionFolder, toolResultFiles } from "../project-folders";
 
 /** Each edition registers its own scheme, and has never heard of the other's sessions. */
 const STANDARD = { folder: ".workbuddy", scheme: "workbuddy", app: "WorkBuddy" };
@@ -31,4 +31,8 @@ export const workbuddy: Agent = {
     const launch = await urlLaunch(host, `${scheme}://chat/${encodeURIComponent(session.id)}`, installed);
     return { ...launch, detached: true, notice: `opening ${session.id} in ${app}; it lives in ${session.cwd}` };
   },
+  files: (source) => [
+    source.path,
+    ...["", ".meta.json", ".file-rollback.ndjson"].map((end) => sessionFolder(source) + end),
+  ],
 };

@@ -1,8 +1,10 @@
 // ZCode, a desktop app and a CLI on one SQLite store, from the maker's type definitions: ~/.zcode/cli/db/db.sqlite.
+
 import { join } from "node:path";
 import type { Agent } from "../agent";
-import { launchZcode, resumeZcode } from "./launch";
+import { launchZcode, resumeZcode, seedZcode } from "./launch";
 import { discoverZcode, readZcode } from "./read";
+import { renameZcode } from "./rename";
 
 export const zcode: Agent = {
   name: "zcode",
@@ -15,4 +17,6 @@ export const zcode: Agent = {
   read: readZcode,
   launch: launchZcode,
   resume: resumeZcode,
+  seed: seedZcode,
+  rename: renameZcode,
 };

@@ -67,3 +67,9 @@ export function resumeZcode(session: Session, prompt: string, host: Host): Launc
   const notice = `no link opens one ZCode session: opening its workspace, ${session.cwd}; pick "${session.title}" there`;
   return openWorkspace(host, session.cwd, notice);
 }
+
+export function seedZcode(prompt: string, host: Host): LaunchPlan & { headless: true } {
+  if (!findZcodeCli(host))
+    throw new CwError("the ZCode desktop app starts no session from a prompt", "put the zcode CLI on PATH");
+  return { argv: ["zcode", "-p", prompt], headless: true };
+}

@@ -1,0 +1,32 @@
+import { beyondReach, forget as forgetSession } from "../../tidy/forget";
+import { pickByReference } from "../../tidy/restore";
+import { listTrash } from "../../tidy/trash";
+import { defineCommand, yesOption } from "../command";
+import { print, tell } from "../output";
+import { findSession, onlyReference, withCatalog } from "../sessions";
+import { agree, usesForeignListing } from "./consent";
+
+export const forget = defineCommand({
+  usage: "REF",
+  details:
+    "It erases the session from cw's archive, index, trash and handoff exports, and cw never archives it again.\n" +
+    "This cannot be undone. The agent's own copy is left alone, unless it is in the trash.",
+  options: yesOption,
+  examples: ["cw forget 327e2ad9"],
+  run: ({ host, flags, words }) =>
+    withCatalog(host, async (catalog) => {
+      const reference = onlyReference(words);
+      const session =
+        pickByReference(catalog, listTrash(catalog), reference)?.session ?? (await findSession(catalog, reference));
+      const foreign = usesForeignListing(catalog, [reference]);
+      await agree("Erase all that cw holds of this session, for good?", [session], { yes: flags.yes, foreign });
+      await forgetSession(catalog, session);
+      print(`Forgot ${session.tool} ${session.id}.`);
+      tell(
+        `Not erased:\n${beyondReach(session)
+          .map((place) => `  ${place}`)
+          .join("\n")}`,
+      );
+      return 0;
+    }),
+});

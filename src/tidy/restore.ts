@@ -1,0 +1,70 @@
+import { requireAgent } from "../agents/registry";
+import type { Copy } from "../catalog/archive";
+import { Catalog } from "../catalog/catalog";
+import { idMatches } from "../catalog/ids";
+import { withTitles } from "../catalog/lineage";
+import { archivedOnly } from "../catalog/listing";
+import { sessionWithKey } from "../catalog/lookup";
+import { AmbiguousReference, isRowNumber, keyAtRow } from "../catalog/references";
+import type { Session } from "../session/model";
+import { rebuildKept, rebuildPrevious } from "./rebuild";
+import { listTrash, lockTrash, putBack, type TrashEntry } from "./trash";
+
+export type Restorable = { session: Session } & (
+  | { from: "trash"; entry: TrashEntry }
+  | { from: "archive" }
+  | { from: "previous"; copy: Copy }
+);
+
+/** The longest is the one with the most to bring back. */
+export function previousCopy(catalog: Catalog, key: string): Copy | undefined {
+  const copies = catalog.fromArchive((archive) => archive.previousCopies(key)) ?? [];
+  return copies.toSorted((a, b) => b.summary.turns - a.summary.turns)[0];
+}
+
+/** What can come back: from the trash, from the archive after the agent deleted it, or from before a rewrite. */
+export async function listRestorable(catalog: Catalog): Promise<Restorable[]> {
+  const found: Restorable[] = listTrash(catalog).map((entry) => ({ from: "trash", entry, session: entry.session }));
+  const canRebuild = (session: Session): boolean => Boolean(requireAgent(session.tool).write) && !session.parent;
+  const kept = archivedOnly(
+    catalog,
+    { hidden: true },
+    0,
+    (session) => !session.source && session.turns > 0 && canRebuild(session),
+  );
+  for (const session of await withTitles(catalog, kept)) found.push({ from: "archive", session });
+  for (const key of catalog.fromArchive((archive) => archive.rewrittenKeys()) ?? []) {
+    const [session, copy] = [await sessionWithKey(catalog, key), previousCopy(catalog, key)];
+    if (!session?.source || !copy || !canRebuild(session)) continue;
+    found.push({ from: "previous", copy, session: { ...session, ...copy.summary } });
+  }
+  return found;
+}
+
+/** The one of `candidates` that a REF names. A session that was deleted twice is there twice, and the latest wins. */
+export function pickByReference<Candidate extends { session: Session }>(
+  catalog: Catalog,
+  candidates: Candidate[],
+  { ref, tool }: { ref: string; tool?: string },
+): Candidate | undefined {
+  const key = !tool && isRowNumber(ref) ? keyAtRow(catalog, Number(ref)) : undefined;
+  const matches = candidates.filter(({ session }) =>
+    key ? session.key === key : ref !== "" && idMatches(session.id, ref) && (!tool || session.tool === tool),
+  );
+  const distinct = new Map(matches.map(({ session }) => [session.key, session]));
+  if (distinct.size > 1) throw new AmbiguousReference(ref, [...distinct.values()]);
+  return matches[0];
+}
+
+/** Gives the session as it now stands. */
+export async function restore(catalog: Catalog, restorable: Restorable): Promise<Session> {
+  const { session } = restorable;
+  if (restorable.from === "archive") return rebuildKept(catalog, session);
+  if (restorable.from === "previous") return rebuildPrevious(catalog, session, restorable.copy);
+  using _ = await lockTrash(catalog);
+  // Taking the lock has already put back an entry whose delete was interrupted.
+  using now = new Catalog(catalog.host);
+  const entry = listTrash(now).find(({ folder }) => folder === restorable.entry.folder);
+  if (entry) await putBack(now, entry);
+  return session;
+}
