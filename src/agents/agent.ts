@@ -30,7 +30,7 @@ export interface LaunchPlan extends Launch {
 
 export interface Updater {
   argv: string[];
-  /** Further direct attempts after a failure. */
+  /** Further attempts after a failure. */
   retries: number;
   /** For an updater that can exit 0 after a failed download. */
   failed?(output: string): boolean;

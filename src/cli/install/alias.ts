@@ -1,7 +1,7 @@
+import { alignColumns } from "../../display/columns";
 import { type Alias, addAliases, listAliases, removeAliases } from "../../install/aliases";
 import { UsageError } from "../../platform/errors";
 import { tildePath } from "../../platform/host";
-import { alignColumns } from "../columns";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson, tell, warn } from "../output";
 import { advisePath } from "./self-install";

@@ -1,8 +1,8 @@
+import { alignColumns } from "../../display/columns";
 import { findSelfUpdate, type SelfUpdate } from "../../install/self-update";
 import { planToolUpdates, type ToolUpdate, updateTools } from "../../install/tool-update";
 import { describeError, UsageError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
-import { alignColumns } from "../columns";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson, tell, warn, writeStderr } from "../output";
 import { showProgress } from "../progress";
