@@ -1,0 +1,20 @@
+import type { ContractAgent } from "../agent";
+
+export const kimi: ContractAgent = {
+  name: "kimi",
+  package: "@moonshot-ai/kimi-code",
+  configure({ url, write }) {
+    const model = (alias: string): string =>
+      `[models.${alias}]\nprovider = "local"\nmodel = "${alias}-model"\nmax_context_size = 200000`;
+    const provider = `[providers.local]\ntype = "openai"\nbase_url = "${url}/v1"\napi_key = "dummy"`;
+    write(
+      ".kimi-code/config.toml",
+      ['default_model = "mock"', "telemetry = false", provider, model("mock"), model("other")].join("\n"),
+    );
+    return { KIMI_DISABLE_TELEMETRY: "1", KIMI_CODE_NO_AUTO_UPDATE: "1", KIMI_CODE_TRUST_WORKSPACE: "1" };
+  },
+  otherModel: { flag: "other", requested: "other-model" },
+  addDir: true,
+  shellCall: (command) => ({ name: "Bash", arguments: { command } }),
+  ownListing: ["session", "list"],
+};
