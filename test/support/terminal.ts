@@ -10,7 +10,7 @@ export class TerminalRun {
   raw = "";
 
   constructor(
-    home: TempHome,
+    home: Pick<TempHome, "dir" | "env">,
     args: string[],
     options: RunOptions & { cols?: number; rows?: number; program?: string } = {},
   ) {
@@ -42,12 +42,22 @@ export class TerminalRun {
     this.child.terminal?.write(keys);
   }
 
-  async waitFor(text: string | RegExp) {
-    const shown = () => (typeof text === "string" ? this.screen.includes(text) : text.test(this.screen));
-    for (const deadline = Date.now() + 30_000; !shown(); await Bun.sleep(10)) {
-      if (Date.now() > deadline) throw new Error(`${text} never appeared on:\n${this.screen}`);
+  resize(cols: number, rows: number) {
+    this.emulator.resize(cols, rows);
+    this.child.terminal?.resize(cols, rows);
+    this.child.kill("SIGWINCH");
+  }
+
+  async waitUntil(holds: () => boolean, failure = `${holds} never held`) {
+    for (const deadline = Date.now() + 30_000; !holds(); await Bun.sleep(10)) {
+      if (Date.now() > deadline) throw new Error(`${failure} on:\n${this.screen}`);
     }
     return this.screen;
+  }
+
+  waitFor(text: string | RegExp) {
+    const shown = () => (typeof text === "string" ? this.screen.includes(text) : text.test(this.screen));
+    return this.waitUntil(shown, `${text} never appeared`);
   }
 
   [Symbol.dispose]() {

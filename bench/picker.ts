@@ -1,0 +1,143 @@
+// Times `cw ui` in a pseudo-terminal, from the key to the bytes of the frame that answers it.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+type Env = Record<string, string | undefined>;
+
+export interface PickerQueries {
+  /** Text that is inside a few sessions and in no title. */
+  rare: string;
+  /** Text that is inside most sessions. */
+  common: string;
+}
+
+const RUNS = 5;
+const KEY_PRESSES = 60;
+const PATIENCE_MS = 60_000;
+const DOWN = "\x1b[B";
+const CLEAR_LINE = "\x15";
+const FRAME_END = "\x1b[?2026l";
+const A_ROW = / ago |just now/;
+const LOADED = /\d sessions?\b/;
+/** The status line counts the matches once the first hits are there, and not before. */
+const HITS = /\d\+? match/;
+
+class PickerRun {
+  private readonly child: Bun.Subprocess;
+  private output = "";
+  private onOutput: () => void = () => {};
+  private since = performance.now();
+
+  constructor(binary: string, env: Env) {
+    this.child = Bun.spawn([binary, "ui"], {
+      cwd: env.HOME,
+      env: { ...env, TERM: "xterm-256color", LANG: "C.UTF-8" },
+      terminal: {
+        cols: 120,
+        rows: 40,
+        data: (_, bytes) => {
+          this.output += Buffer.from(bytes).toString();
+          this.onOutput();
+        },
+      },
+    });
+  }
+
+  /** Milliseconds from the start, or the last key, to the end of a frame that has drawn `text`. */
+  drawn(text: RegExp): Promise<number> {
+    const { promise, resolve, reject } = Promise.withResolvers<number>();
+    const timer = setTimeout(() => reject(new Error(`cw ui never drew ${text}`)), PATIENCE_MS);
+    this.onOutput = () => {
+      const at = this.output.search(text);
+      if (at >= 0 && this.output.includes(FRAME_END, at)) resolve(performance.now() - this.since);
+    };
+    this.onOutput();
+    return promise.finally(() => clearTimeout(timer));
+  }
+
+  press(keys: string, answer: RegExp): Promise<number> {
+    this.output = "";
+    this.since = performance.now();
+    this.child.terminal?.write(keys);
+    return this.drawn(answer);
+  }
+
+  /** Moves down the list from its top, and gives the time until each next row was drawn as the selected one. */
+  async walk(): Promise<number[]> {
+    const times: number[] = [];
+    for (let row = 2; row < 2 + KEY_PRESSES; row++) {
+      times.push(await this.press(DOWN, new RegExp(`\\[7m . +${row}  `)));
+      await Bun.sleep(20);
+    }
+    return times;
+  }
+
+  async find(text: string): Promise<number> {
+    const time = await this.press(`\x1b[200~${text}\x1b[201~`, HITS);
+    await this.press(CLEAR_LINE, LOADED);
+    await Bun.sleep(100);
+    return time;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.child.kill();
+    await this.child.exited;
+    this.child.terminal?.close();
+  }
+}
+
+function percentile(times: number[], share: number): number {
+  return times.toSorted((a, b) => a - b)[Math.floor(share * (times.length - 1))] as number;
+}
+
+/** Key presses with no cache and no index, while the listing and the index are both being built. */
+async function timeCold(binary: string, env: Env): Promise<Record<string, number>> {
+  const scratch = mkdtempSync(join(tmpdir(), "cw-picker-"));
+  try {
+    const empty = { XDG_CACHE_HOME: join(scratch, "cache"), XDG_DATA_HOME: join(scratch, "data") };
+    await using run = new PickerRun(binary, { ...env, ...empty });
+    const firstRows = await run.drawn(A_ROW);
+    await run.drawn(new RegExp(`All (?:[1-9]\\d\\d|\\d+,\\d+)|${LOADED.source}`));
+    await run.press("/", /Indexing/);
+    const keys = await run.walk();
+    return {
+      "picker: first rows, no cache": firstRows,
+      "picker: key press while indexing": percentile(keys, 0.5),
+      "picker: key press while indexing, 95th percentile": percentile(keys, 0.95),
+    };
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/**
+ * Named timings in milliseconds, medians unless they say otherwise. `env` is the whole environment of a home that is
+ * indexed and has at least a hundred sessions.
+ */
+export async function timePicker(
+  binary: string,
+  env: Env,
+  queries: PickerQueries = { rare: "connection refused", common: "error" },
+): Promise<Record<string, number>> {
+  const times = { first: [] as number[], keys: [] as number[], rare: [] as number[], common: [] as number[] };
+  for (let round = 0; round < RUNS; round++) {
+    await using run = new PickerRun(binary, env);
+    times.first.push(await run.drawn(A_ROW));
+    await run.drawn(LOADED);
+    if (round === 0) times.keys = await run.walk();
+    await run.press("/", /Ctrl-F/);
+    // About the time from / to the second letter of a word.
+    await Bun.sleep(300);
+    times.rare.push(await run.find(queries.rare));
+    times.common.push(await run.find(queries.common));
+  }
+  return {
+    "picker: first frame with rows": percentile(times.first, 0.5),
+    "picker: key press": percentile(times.keys, 0.5),
+    "picker: key press, 95th percentile": percentile(times.keys, 0.95),
+    "picker: content hits, rare text": percentile(times.rare, 0.5),
+    "picker: content hits, common word": percentile(times.common, 0.5),
+    ...(await timeCold(binary, env)),
+  };
+}

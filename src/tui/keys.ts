@@ -1,0 +1,61 @@
+import { decodePrintableKey, type KeyId, parseKey } from "@earendil-works/pi-tui";
+import { type Strings, strings } from "./strings";
+import type { Theme } from "./theme";
+
+/** A character, or a key by pi-tui's name for it. */
+export type Key = KeyId | Uppercase<string>;
+
+/** A line of a table of keys. Handling them, the bottom line and the `?` page all derive from it. */
+export interface Action<Target> {
+  keys: Key[];
+  help: keyof Strings["actions"];
+  /** Puts it on the bottom line, as far as there is room. */
+  hint?: keyof Strings["hints"];
+  when?(target: Target): boolean;
+  run(target: Target): void;
+}
+
+/** What a text field needs for itself, beside characters. */
+const EDITING_KEYS = ["space", "left", "right", "ctrl+d"];
+
+/** The key that some input stands for, in any of the terminal's keyboard protocols. */
+export function keyOf(input: string): string {
+  const typed = decodePrintableKey(input) ?? input;
+  return /^[!-~]$/.test(typed) ? typed : (parseKey(typed) ?? "");
+}
+
+function usableKeys<Target>(action: Action<Target>, target: Target, typing: boolean): string[] {
+  if (action.when?.(target) === false) return [];
+  return typing ? action.keys.filter((key) => key.length > 1 && !EDITING_KEYS.includes(key)) : action.keys;
+}
+
+/** Runs the first action that some input asks for, and says whether there was one. */
+export function dispatch<Target>(actions: Action<Target>[], target: Target, input: string, typing = false): boolean {
+  const key = keyOf(input);
+  const action = actions.find((candidate) => usableKeys(candidate, target, typing).includes(key));
+  action?.run(target);
+  return action !== undefined;
+}
+
+export function keyName(key: string): string {
+  if (key.startsWith("ctrl+")) return strings.withControl(key.slice(5).toUpperCase());
+  if (key.startsWith("shift+")) return strings.withShift(keyName(key.slice(6)));
+  return strings.keyNames[key as keyof Strings["keyNames"]] ?? (key.length > 1 ? key.toUpperCase() : key);
+}
+
+/** The bottom line. Where it is too long, hints go from the end, but for the last, which leads to all the others. */
+export function hintLine<Target>(
+  actions: Action<Target>[],
+  target: Target,
+  { colors }: Theme,
+  width: number,
+  typing = false,
+): string {
+  const hints = actions.flatMap((action) => {
+    const [key] = usableKeys(action, target, typing);
+    return key && action.hint ? [`${colors.bold(keyName(key))} ${colors.dim(strings.hints[action.hint])}`] : [];
+  });
+  const line = (): string => ` ${hints.join("  ")}`;
+  while (hints.length > 1 && Bun.stringWidth(line()) > width) hints.splice(-2, 1);
+  return line();
+}

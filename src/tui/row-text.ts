@@ -1,0 +1,151 @@
+// A session as a line of the list, and as the pane under it.
+import { findAgent } from "../agents/registry";
+import { findSpans, type Span, type Term, termFor } from "../catalog/query";
+import { PLAIN, toolColor } from "../display/colors";
+import { clip, padEnd, padStart, widest } from "../display/columns";
+import { highlight } from "../display/highlight";
+import { type Host, tildePath } from "../platform/host";
+import type { Session } from "../session/model";
+import { oneLine } from "../session/text";
+import { clamp, fill, fit, inverse, spread, wrap } from "./layout";
+import { strings } from "./strings";
+import type { Theme } from "./theme";
+import type { Row } from "./work/tasks";
+
+export interface RowStyle {
+  host: Host;
+  theme: Theme;
+  width: number;
+  /** The filter's words. */
+  words: string[];
+  isHere(directory: string): boolean;
+}
+
+const GAP = "  ";
+/** A narrow window has room for the title alone, and only a wide one for both a directory and a snippet. */
+const NARROW = 60;
+const WIDE = 100;
+
+/** Set when the agent has deleted the session. Only an agent with a writer can be given it back, and never a subagent's run. */
+function lossOf({ source, tool, parent }: Session): "kept" | "unrestorable" | undefined {
+  if (source) return undefined;
+  return findAgent(tool)?.write && !parent ? "kept" : "unrestorable";
+}
+
+function directoryOf(host: Host, { cwd }: Session): string {
+  return oneLine(tildePath(host, cwd), 1000);
+}
+
+/** The last folder, which is the project's name. The preview has the whole path. */
+function folderOf(host: Host, session: Session): string {
+  return directoryOf(host, session).replace(/^.*[\\/](?=.)/, "");
+}
+
+function markWords(text: string, { words, theme }: RowStyle): string {
+  const terms = words.map((word): Term => ({ ...termFor(word), pattern: new RegExp(RegExp.escape(word)) }));
+  return terms.length > 0 ? highlight(text, findSpans(text, terms), theme.colors) : text;
+}
+
+function titleCell({ session }: Row, width: number, style: RowStyle): string {
+  const { colors } = style.theme;
+  const loss = lossOf(session);
+  const marks = [loss && strings.marks[loss], session.hidden && strings.marks.hidden[session.hidden]].filter(Boolean);
+  const suffix = marks.map((mark) => ` ${(loss === "unrestorable" ? colors.red : colors.yellow)(mark)}`).join("");
+  return fit(markWords(clip(session.title, width - Bun.stringWidth(suffix)), style) + suffix, width);
+}
+
+function snippetCell({ snippet, highlights }: NonNullable<Row["hit"]>, width: number, { theme }: RowStyle): string {
+  // A narrow column starts at the hit, so that the hit is what shows.
+  const [start = 0, end = 0] = highlights[0] ?? [];
+  const skip = Bun.stringWidth(snippet.slice(0, end)) < width ? 0 : start;
+  const spans = highlights.map(([from, to]): Span => [from - skip, to - skip]);
+  return (skip ? theme.colors.dim("…") : "") + highlight(snippet.slice(skip), spans, theme.colors, theme.colors.dim);
+}
+
+/** The part of a row that varies: where it was, its title and, if only its content matched, what did. */
+function subjectCells(row: Row, room: number, style: RowStyle): string {
+  const { host, theme, width, words, isHere } = style;
+  const { session, hit, searchable } = row;
+  const inside = hit?.where !== "title" && !words.every((word) => searchable.includes(word)) && hit;
+  let place = "";
+  if (width >= (inside ? WIDE : NARROW)) {
+    const mark = isHere(session.cwd) ? theme.colors.green(theme.glyphs.here) : " ";
+    const columns = clamp(Math.floor(width * 0.14), 12, 24);
+    place = `${mark} ${padEnd(markWords(clip(folderOf(host, session), columns), style), columns)} `;
+  }
+  const left = room - Bun.stringWidth(place) - 1;
+  if (!inside || width < NARROW) return `${place} ${titleCell(row, left, style)}`;
+  const title = Math.floor(left * 0.45);
+  return `${place} ${titleCell(row, title, style)}${GAP}${snippetCell(inside, left - title - GAP.length, style)}`;
+}
+
+export interface Page {
+  rows: Row[];
+  /** The position of the first of them in the whole list, and of the selected one. */
+  top: number;
+  selected: number;
+  /** Columns are sized for the whole list, so that they hold still while it scrolls. */
+  total: number;
+  tools: string[];
+}
+
+export function rowLines({ rows, top, selected, total, tools }: Page, base: RowStyle): string[] {
+  const widths = {
+    number: String(total).length,
+    tool: widest([...tools, ...rows.map(({ session }) => session.tool)]),
+    age: widest([0, 300].map((days) => strings.age(Date.now() - days * 86400e3))),
+  };
+  const width = base.width - 1;
+  return rows.map((row, at) => {
+    const { session, activity } = row;
+    const isSelected = top + at === selected;
+    const style = isSelected ? { ...base, theme: { ...base.theme, colors: PLAIN } } : base;
+    const { colors, glyphs } = style.theme;
+    const lead = [
+      "",
+      activity ? colors.green(glyphs[activity]) : " ",
+      `${colors.dim(padStart(String(top + at + 1), widths.number))} `,
+      toolColor(colors, session.tool)(padEnd(session.tool, widths.tool)),
+      colors.dim(padStart(strings.age(session.updated), widths.age)),
+      "",
+    ].join(" ");
+    const line = fit(lead + subjectCells(row, width - Bun.stringWidth(lead), style), width);
+    return isSelected ? inverse(`${line} `) : line;
+  });
+}
+
+export function previewLines({ session, activity, hit }: Row, height: number, style: RowStyle): string[] {
+  const { colors, glyphs } = style.theme;
+  const width = style.width - 2;
+  const loss = lossOf(session);
+  const facts = (...values: (string | null)[]): string =>
+    values.flatMap((value) => (value ? [oneLine(value, 1000)] : [])).join(glyphs.separator);
+  const state = activity ? colors.green(`${glyphs[activity]} ${strings.legend[activity]}`) : "";
+  const heading = [
+    spread(colors.bold(session.title), state, width),
+    colors.dim(facts(session.id, strings.preview.turns(session.turns), strings.time(session.updated))),
+    loss
+      ? colors.yellow(strings.legend[loss])
+      : colors.dim(facts(directoryOf(style.host, session), session.branch, session.model)),
+  ];
+
+  const { preview } = strings;
+  const found = hit && hit.where !== "title" && highlight(hit.snippet, hit.highlights, colors);
+  const parts = [
+    found ? [colors.yellow(preview.hit), found] : [colors.green(preview.lastPrompt), session.lastPrompt],
+    [colors.cyan(preview.lastWords), session.lastWords],
+  ].filter((part): part is [string, string] => Boolean(part[1]));
+  const labelWidth = widest([preview.hit, preview.lastPrompt, preview.lastWords]) + GAP.length;
+  const textWidth = width - labelWidth;
+  const body: string[] = [];
+  for (const [at, [label, text]] of parts.entries()) {
+    const room = Math.max(1, height - heading.length - body.length - (parts.length - 1 - at));
+    const lines = wrap(text, textWidth);
+    const shown = [...lines.slice(0, room - 1), clip(lines.slice(room - 1).join(" "), textWidth)].slice(
+      0,
+      lines.length,
+    );
+    body.push(...shown.map((line, row) => padEnd(row === 0 ? label : "", labelWidth) + line));
+  }
+  return fill([...heading, ...body], height).map((line) => ` ${clip(line, width)}`);
+}
