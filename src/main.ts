@@ -1,7 +1,16 @@
 import { runCli } from "./cli/router";
 
+/** Workers start from this file too, so that the binary needs no second entry point. Their argv says which kind. */
+async function serve(): Promise<void> {
+  const port = globalThis as unknown as Worker;
+  // A message that arrives while nothing listens is lost, and one may while the worker's code is loading.
+  const early: MessageEvent[] = [];
+  port.onmessage = (message) => early.push(message);
+  if (process.argv[2] === "picker") (await import("./tui/work/serve")).serveTasks();
+  else (await import("./catalog/jobs")).serveJobs();
+  for (const message of early) port.onmessage(message);
+}
+
 // Setting the code, rather than calling exit, lets a slow pipe drain.
 if (Bun.isMainThread) process.exitCode = await runCli(process.argv.slice(2));
-// Workers start from this file too, so that the binary needs no second entry point. Their own argv says which kind.
-else if (process.argv[2] === "picker") (await import("./tui/work/serve")).serveTasks();
-else (await import("./catalog/jobs")).serveJobs();
+else await serve();

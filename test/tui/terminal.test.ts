@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { BINARY } from "../../scripts/build";
+import { join } from "node:path";
+import { BINARY, ROOT } from "../../scripts/build";
 import { writeDemoHome } from "../../scripts/made-up/demo-home";
 import { TempHome } from "../support/home";
 import { TerminalRun } from "../support/terminal";
@@ -87,4 +88,14 @@ test("keys work in the kitty protocol, whose releases are not presses", async ()
   await ui.press("\x1b[47:63;2:3u\x1b[27u", "6 sessions");
   ui.type("\x1b[99;5u");
   expect(await ui.child.exited).toBe(130);
+});
+
+test("it works from source too, where its workers are slow to load", async () => {
+  using home = new TempHome();
+  writeDemoHome(home.dir);
+  const args = ["--no-env-file", "--config=/dev/null", join(ROOT, "src", "main.ts"), "ui"];
+  using run = new TerminalRun(home, args, { program: process.execPath });
+  await run.waitFor("6 sessions");
+  run.type("rA new name\r");
+  expect(await run.waitFor(/1 +claude.*A new name/)).not.toContain("Checkout charges");
 });
