@@ -55,9 +55,10 @@ function titleCell({ session }: Row, width: number, style: RowStyle): string {
 }
 
 function snippetCell({ snippet, highlights }: NonNullable<Row["hit"]>, width: number, { theme }: RowStyle): string {
-  // A narrow column starts at the hit, so that the hit is what shows.
+  // In a narrow column, words go from the front until the first hit fits between two ellipses.
   const [start = 0, end = 0] = highlights[0] ?? [];
-  const skip = Bun.stringWidth(snippet.slice(0, end)) < width ? 0 : start;
+  const wordStarts = [0, ...[...snippet.slice(0, start).matchAll(/ /g)].map(({ index }) => index + 1)];
+  const skip = wordStarts.find((at) => Bun.stringWidth(snippet.slice(at, end)) <= width - 2) ?? start;
   const spans = highlights.map(([from, to]): Span => [from - skip, to - skip]);
   return (skip ? theme.colors.dim("…") : "") + highlight(snippet.slice(skip), spans, theme.colors, theme.colors.dim);
 }

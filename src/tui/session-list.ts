@@ -135,10 +135,8 @@ export class SessionList {
   }
 
   private search(): void {
-    const { filter, tool, directory, hidden, hitLimit: limit, epoch } = this;
+    const { text, filter, tool, directory, hidden, hitLimit: limit, epoch } = this;
     const scope = { ...filter, tools: tool ? [tool] : filter.tools, cwd: directory, hidden };
-    // One Latin letter is the start of a word, and as a word of its own it is in nearly every session.
-    const text = /^[!-~]$/.test(this.text) ? "" : this.text;
     this.searcher.start({ text, scope, limit, epoch }, ({ rows, limited, final, unreadable }) => {
       if (!final && rows.length < this.hits.length) return;
       [this.hits, this.limited, this.unreadable.search] = [rows, limited, unreadable];

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Catalog, type Observer } from "../../catalog/catalog";
 import { withIndex } from "../../catalog/refresh";
 import { search } from "../../catalog/search";
@@ -8,7 +9,9 @@ import type { Row, TaskContext, Tasks } from "./tasks";
 
 /** These come at once. The rest wait for a pause in the typing, since a search cannot be interrupted. */
 const FIRST_HITS = 10;
-const PAUSE_MS = 250;
+const PAUSE_MS = 300;
+/** So does all of a search for this little: the index narrows it least, and it is mostly the start of a longer word. */
+const SHORT = /^[ -~]{1,3}$/;
 /** While the index is being built, it is searched after this long, and then at ever longer intervals. */
 const FIRST_SLICE_MS = 250;
 const LONGEST_SLICE_MS = 8000;
@@ -33,6 +36,10 @@ function lookAt(host: Host, epoch: number): Look {
   return look;
 }
 
+function pauseInTyping(signal: AbortSignal): Promise<void> {
+  return sleep(PAUSE_MS, undefined, { signal }).catch(() => {});
+}
+
 export async function searchInside(
   { text, scope, limit, epoch }: Tasks["search"]["request"],
   { host, signal, send, delayed }: TaskContext<"search">,
@@ -48,6 +55,7 @@ export async function searchInside(
     reported = percent;
   };
   if (!text) return withIndex(catalog, { signal }, () => {});
+  if (SHORT.test(text)) await pauseInTyping(signal);
 
   let wanted = FIRST_HITS;
   for (let slice = FIRST_SLICE_MS; !signal.aborted; slice = Math.min(4 * slice, LONGEST_SLICE_MS)) {
@@ -58,7 +66,6 @@ export async function searchInside(
     send({ rows, limited, final: !more && unindexed === 0, unreadable: catalog.problems.length });
     if (!more && unindexed === 0) return;
     wanted = limit;
-    const pauseEnd = performance.now() + (unindexed > 0 ? 0 : PAUSE_MS);
-    while (!signal.aborted && performance.now() < pauseEnd) await Bun.sleep(2);
+    if (unindexed === 0) await pauseInTyping(signal);
   }
 }
