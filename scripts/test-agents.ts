@@ -42,7 +42,7 @@ const test = [
   ...suites.map((name) => `./test/contract/${name}`),
   ...process.argv.slice(2),
 ];
-const env = { PATH: `${dirname(node)}:/usr/sbin:/usr/bin:/sbin:/bin`, CW_TEST_AGENTS_DIR: folder };
+const env = { PATH: `${dirname(node)}:/usr/sbin:/usr/bin:/sbin:/bin`, INSTALLED_AGENTS: folder };
 process.exitCode = await Bun.spawn([...isolate, "sh", "-c", asUser, "sh", ...test], {
   cwd: ROOT,
   env,

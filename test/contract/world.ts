@@ -3,7 +3,7 @@ import { TempHome } from "../support/home";
 import { TerminalRun } from "../support/terminal";
 import type { ContractAgent } from "./agent";
 
-const INSTALLED = join(process.env.CW_TEST_AGENTS_DIR ?? "", "node_modules");
+const INSTALLED = join(process.env.INSTALLED_AGENTS ?? "", "node_modules");
 const { LLMock } = await import(join(INSTALLED, "@copilotkit/aimock/dist/index.js"));
 
 /** A request in the mock's one shape, whichever API it came through. */
