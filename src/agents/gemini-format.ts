@@ -6,7 +6,7 @@ import { readJson, readJsonIfValid, readText } from "../platform/files";
 import type { Source } from "../session/model";
 import { textOf, timeOf } from "../session/text";
 import type { Transcript } from "../session/transcript";
-import { child, type StoreScan } from "./scan";
+import { child, StoreScan } from "./scan";
 
 export interface Part {
   text?: string;
@@ -62,6 +62,8 @@ interface Memo {
 }
 
 export const PROJECT_MARKER = ".project_root";
+/** How much of an id is in a file's name. */
+export const SHORT_ID = 8;
 const HEADER_BYTES = 1024;
 const INJECTED = /^\s*<(?:session_context|loaded_context|hook_context)>/;
 const SHELL_ESCAPE =
@@ -87,12 +89,12 @@ export function readFunctionResponse(out: Transcript, { functionResponse }: Part
   out.result(text, time, { callId: functionResponse.id, failed });
 }
 
-/** A file's name has only the first 8 characters of the id. The whole of it is in the header. */
+/** The whole id is only in the header. */
 export function chatId(path: string): string {
   const head = Buffer.allocUnsafe(HEADER_BYTES);
   const file = openSync(path, "r");
   try {
-    const id = /"sessionId":\s*"([^"\\]+)"/.exec(head.toString("utf8", 0, readSync(file, head)))?.[1];
+    const id = /"sessionId":\s*"([\w-]+)"/.exec(head.toString("utf8", 0, readSync(file, head)))?.[1];
     return id ?? basename(path).replace(/^.*-|\.jsonl?$/g, "");
   } finally {
     closeSync(file);
@@ -116,20 +118,22 @@ function discoverSubagents(scan: StoreScan, folder: string, parent: string): voi
 export function discoverChats(scan: StoreScan): void {
   const projects = child(scan.root, "tmp");
   const current = new Map<string, Source>();
+  const files = new StoreScan(scan.host, scan.tool, scan.root, false);
   for (const project of scan.list(projects)) {
     const chats = join(projects, project, "chats");
     for (const name of scan.list(chats)) {
       const path = child(chats, name);
       if (scan.subagents && !name.includes(".")) discoverSubagents(scan, path, name);
       const id = /^session-.*\.jsonl?$/.test(name) && scan.attempt(path, () => chatId(path));
-      const source = id && scan.addFile(id, path);
-      if (!source) continue;
-      const rival = current.get(id);
-      const wins = !rival || supersedes(source, rival);
-      if (wins) current.set(id, source);
-      if (rival) scan.sources.splice(scan.sources.lastIndexOf(wins ? rival : source), 1);
+      const source = id && files.addFile(id, path);
+      const rival = id && current.get(id);
+      if (source && (!rival || supersedes(source, rival))) current.set(id, source);
     }
   }
+  // A resume can leave a scrap with no header beside the session, which is known only by the start of the id.
+  for (const id of current.keys()) if (id.length > SHORT_ID) current.delete(id.slice(0, SHORT_ID));
+  for (const source of current.values()) scan.sources.push(source);
+  scan.problems.push(...files.problems);
 }
 
 export function projectHash(cwd: string): string {

@@ -3,6 +3,7 @@ import { basename, dirname, win32 } from "node:path";
 import type { Source } from "../session/model";
 import { timeOf } from "../session/text";
 import type { Transcript } from "../session/transcript";
+import type { Agent } from "./agent";
 import { promptArguments } from "./arguments";
 import { child, type StoreScan } from "./scan";
 
@@ -91,3 +92,9 @@ export async function readPi(source: Source, out: Transcript): Promise<void> {
 export function piPromptArguments(prompt: string): string[] {
   return promptArguments(prompt.startsWith("@") ? ` ${prompt}` : prompt);
 }
+
+export const piTidying: Pick<Agent, "rename" | "migrate" | "files"> = {
+  rename: async (source, title) => (await import("./pi-write")).renamePi(source, title),
+  migrate: async (...args) => (await import("./pi-write")).migratePi(...args),
+  files: (source) => [source.path],
+};

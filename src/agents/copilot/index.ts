@@ -1,11 +1,12 @@
 // GitHub Copilot CLI, checked against 1.0.102: ~/.copilot/session-state/<id>/events.jsonl and workspace.yaml.
 import { join } from "node:path";
-import { CwError } from "../../platform/errors";
+import { listDir } from "../../platform/files";
 import type { Session } from "../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../agent";
 import { when } from "../arguments";
+import { liveMarkers } from "../pid-markers";
 import { promptFlag, splitPrompt } from "../prompt-flag";
-import { discoverCopilot, readCopilot, SESSIONS, sessionFolder } from "./read";
+import { discoverCopilot, readCopilot, requireFolder, SESSIONS, sessionFolder } from "./read";
 
 function launch(flags: LaunchFlags): LaunchPlan {
   const { prompt, others } = splitPrompt(flags);
@@ -25,9 +26,13 @@ function launch(flags: LaunchFlags): LaunchPlan {
 }
 
 function resume({ id, source }: Session, prompt: string): LaunchPlan {
-  if (source && !sessionFolder(source))
-    throw new CwError("Copilot CLI no longer opens sessions of this age", `cw resume ${id} --cwd . continues it anew`);
+  if (source) requireFolder(source);
   return { argv: ["copilot", `--resume=${id}`, ...promptFlag("--interactive", prompt)] };
+}
+
+function running(root: string): string[] {
+  const sessions = join(root, SESSIONS);
+  return listDir(sessions).filter((id) => liveMarkers(join(sessions, id), /^inuse\.(\d+)\.lock$/).length > 0);
 }
 
 export const copilot: Agent = {
@@ -45,4 +50,9 @@ export const copilot: Agent = {
   picker: ["--resume"],
   update: { argv: ["copilot", "update"], retries: 2 },
   seed: (prompt) => ({ argv: ["copilot", ...promptFlag("--interactive", prompt)] }),
+  write: async (session) => (await import("./write")).writeCopilot(session),
+  rename: async (source, title) => (await import("./write")).renameCopilot(source, title),
+  migrate: async (source, move) => (await import("./write")).migrateCopilot(source, move),
+  files: (source) => [sessionFolder(source) ?? source.path],
+  running,
 };

@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { stampOf } from "../../platform/cursor";
+import { CwError } from "../../platform/errors";
 import { readJson, readText } from "../../platform/files";
 import { describeCall } from "../../session/calls";
 import type { Source } from "../../session/model";
@@ -13,6 +14,7 @@ export const WORKSPACE = "workspace.yaml";
 
 export interface Workspace {
   cwd?: string;
+  git_root?: string;
   branch?: string;
   name?: unknown;
   user_named?: boolean;
@@ -27,7 +29,9 @@ export interface CopilotEvent {
   agentId?: string;
   data?: {
     sessionId?: string;
-    context?: { cwd?: string; branch?: string };
+    cwd?: string;
+    gitRoot?: string;
+    context?: { cwd?: string; gitRoot?: string; branch?: string };
     content?: string;
     source?: string;
     isAutopilotContinuation?: boolean;
@@ -78,6 +82,15 @@ export function discoverCopilot(scan: StoreScan): void {
 /** Undefined for a session in one of the older layouts, which are a single file. */
 export function sessionFolder(source: Source): string | undefined {
   return basename(source.path) === EVENTS ? dirname(source.path) : undefined;
+}
+
+export function requireFolder(source: Source): string {
+  const folder = sessionFolder(source);
+  if (folder) return folder;
+  throw new CwError(
+    "Copilot CLI no longer opens sessions of this age",
+    `cw resume ${source.id} --via native carries it into a new one`,
+  );
 }
 
 export function readWorkspace(folder: string): Workspace {

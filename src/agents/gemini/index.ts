@@ -5,6 +5,7 @@ import { type Env, expandPath, type Host } from "../../platform/host";
 import type { Agent, LaunchFlags, LaunchPlan } from "../agent";
 import { when } from "../arguments";
 import { discoverChats, projectFolder, readChat } from "../gemini-format";
+import { chatFiles, renameChat } from "../gemini-tidy";
 import { promptFlag, splitPrompt } from "../prompt-flag";
 
 interface Settings {
@@ -39,20 +40,26 @@ function retentionDays(root: string): number {
   return enabled === false ? Number.POSITIVE_INFINITY : Number(count) * (DAYS_PER_UNIT[unit] ?? 1);
 }
 
+/** Given a prompt, its screen sends it before the resumed history has loaded, so the model would see none of it. */
+function reopen(argv: string[], prompt: string, env?: Env): LaunchPlan {
+  if (!prompt) return { argv, env };
+  const notice = "gemini's screen cannot resume on a prompt, so it runs in print mode first";
+  return { argv, env, before: { argv: [...argv, ...promptFlag("--prompt", prompt)], env }, notice };
+}
+
 function launch(flags: LaunchFlags): LaunchPlan {
   // With no prompt among the words, one on stdin is enough for print mode.
   const { prompt, others } = splitPrompt(flags);
-  return {
-    argv: [
-      "gemini",
-      ...when(flags.continue, "--resume", "latest"),
-      ...when(flags.model, "-m", flags.model),
-      ...when(flags.yolo, "-y"),
-      ...promptFlag(flags.print ? "--prompt" : "--prompt-interactive", prompt),
-      ...others,
-      ...flags.addDirs.map((dir) => `--include-directories=${dir}`),
-    ],
-  };
+  const argv = [
+    "gemini",
+    ...when(flags.continue, "--resume", "latest"),
+    ...when(flags.model, "-m", flags.model),
+    ...when(flags.yolo, "-y"),
+    ...others,
+    ...flags.addDirs.map((dir) => `--include-directories=${dir}`),
+  ];
+  if (flags.continue && !flags.print) return reopen(argv, prompt);
+  return { argv: [...argv, ...promptFlag(flags.print ? "--prompt" : "--prompt-interactive", prompt)] };
 }
 
 export const gemini: Agent = {
@@ -66,9 +73,10 @@ export const gemini: Agent = {
   sideFiles: (source) => listFiles(join(projectFolder(source), "tool-outputs", `session-${source.id}`)),
   retentionDays,
   launch,
-  resume: (session, prompt, host) => ({
-    argv: ["gemini", "--resume", session.id, ...promptFlag("--prompt-interactive", prompt)],
-    env: homeEnvironment(session.root, host),
-  }),
+  resume: ({ id, root }, prompt, host) => reopen(["gemini", "--resume", id], prompt, homeEnvironment(root, host)),
   seed: (prompt) => ({ argv: ["gemini", ...promptFlag("--prompt-interactive", prompt)] }),
+  write: async (...args) => (await import("./write")).writeGemini(...args),
+  migrate: async (...args) => (await import("./write")).migrateGemini(...args),
+  rename: renameChat,
+  files: chatFiles,
 };

@@ -5,7 +5,7 @@ import type { Agent } from "../agent";
 import { when } from "../arguments";
 import { discoverOpenCode, readOpenCode } from "../opencode-format";
 import { promptFlag } from "../prompt-flag";
-import { activeDatabase, dataFolder } from "./program";
+import { activeDatabase, dataFolder } from "./paths";
 
 /** A database that OPENCODE_DB names is a root of its own, unless the scan of the data folder finds it. */
 function roots(host: Host): string[] {
@@ -25,4 +25,12 @@ export const opencode: Agent = {
   resume: async (...args) => (await import("./launch")).resumeOpenCode(...args),
   update: { argv: ["opencode", "upgrade"], retries: 2 },
   seed: (prompt) => ({ argv: ["opencode", ...promptFlag("--prompt", prompt)] }),
+  write: async (...args) => (await import("./write")).writeOpenCode(...args),
+  rename: async (source, title) => (await import("./write")).renameOpenCode(source, title),
+  migrate: async (...args) => (await import("./write")).migrateOpenCode(...args),
+  remover: {
+    export: async (...args) => (await import("./remove")).remover.export(...args),
+    remove: async (...args) => (await import("./remove")).remover.remove(...args),
+    restore: async (...args) => (await import("./remove")).remover.restore(...args),
+  },
 };

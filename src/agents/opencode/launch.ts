@@ -1,14 +1,21 @@
 import { existsSync } from "node:fs";
-import { CwError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
-import { expandPath, type Host } from "../../platform/host";
-import { openForeignDatabase } from "../../platform/sqlite";
-import type { Session, Source } from "../../session/model";
+import { type Env, expandPath, type Host } from "../../platform/host";
+import type { Session } from "../../session/model";
 import type { LaunchFlags, LaunchPlan } from "../agent";
-import { refuseFlag, when } from "../arguments";
-import { isInDatabase, type SessionTable, sessionRows, sessionTables } from "../opencode-format";
+import { promptArguments, refuseFlag, when } from "../arguments";
+import { isInDatabase, type SessionTable } from "../opencode-format";
 import { promptFlag, splitPrompt } from "../prompt-flag";
-import { activeDatabase, databaseEnvironment, installedTable, VERSION_OF } from "./program";
+import { activeDatabase } from "./paths";
+import { databaseEnvironment, installedTable, neededTable, OpenCodeProgram } from "./program";
+
+/** The screen of 1.x drops a prompt when it opens an existing session, so there the prompt is run first. */
+function reopen(table: SessionTable, options: string[], prompt: string, env?: Env): LaunchPlan {
+  const argv = ["opencode", ...options];
+  if (!prompt || table === "session_v2") return { argv: [...argv, ...promptFlag("--prompt", prompt)], env };
+  const notice = "the screen of OpenCode 1 cannot resume on a prompt, so it runs in print mode first";
+  return { argv, env, before: { argv: ["opencode", "run", ...options, ...promptArguments(prompt)], env }, notice };
+}
 
 export async function launchOpenCode(flags: LaunchFlags, host: Host): Promise<LaunchPlan> {
   refuseFlag("opencode", "--add-dir", flags.addDirs.length > 0);
@@ -18,36 +25,23 @@ export async function launchOpenCode(flags: LaunchFlags, host: Host): Promise<La
     ...when(flags.yolo, "--auto"),
   ];
   if (flags.print) return { argv: ["opencode", "run", ...options, ...flags.rest] };
-  if (flags.model)
-    refuseFlag("OpenCode 2's screen", "-m", (await installedTable(host)) === "session_v2", "add -p, or pick it there");
   // To its screen a plain word is a directory.
-  const { prompt, others } = splitPrompt(flags);
-  const words = isDirectory(expandPath(host, prompt)) ? flags.rest : [...promptFlag("--prompt", prompt), ...others];
-  return { argv: ["opencode", ...options, ...words] };
-}
-
-/** The one version that has a session as it now stands; undefined when whichever is installed has. */
-function neededTable({ path, id }: Source): SessionTable | undefined {
-  using db = openForeignDatabase(path);
-  const [current, other] = sessionRows(db, id);
-  // Until 2.x has made its tables it has yet to copy the 1.x sessions, and it does so when it starts.
-  const shared = other ? other.time_updated === current?.time_updated : !sessionTables(db).includes("session_v2");
-  return shared ? undefined : current?.table;
+  const split = splitPrompt(flags);
+  const { prompt, others } = isDirectory(expandPath(host, split.prompt)) ? { prompt: "", others: flags.rest } : split;
+  const table = flags.model || (flags.continue && prompt) ? await installedTable(host) : undefined;
+  refuseFlag("the screen of OpenCode 2", "-m", flags.model && table === "session_v2", "add -p, or choose it there");
+  if (table && flags.continue) return reopen(table, [...options, ...others], prompt);
+  return { argv: ["opencode", ...options, ...promptFlag("--prompt", prompt), ...others] };
 }
 
 /** Given an id that it lacks, 2.x would open an empty session, and either would open a stale copy, without a word. */
 export async function resumeOpenCode({ id, source }: Session, prompt: string, host: Host): Promise<LaunchPlan> {
-  const anew = `cw resume ${id} --cwd . continues it anew`;
-  const argv = ["opencode", "-s", id, ...promptFlag("--prompt", prompt)];
-  if (!source || !isInDatabase(source)) {
-    if (!existsSync(activeDatabase(host))) return { argv };
-    throw new CwError("OpenCode's database lacks this session, which is only in its older files", anew);
-  }
-  const needed = neededTable(source);
+  const options = ["-s", id];
+  if (!source || !(isInDatabase(source) || existsSync(activeDatabase(host)))) return reopen("session", options, prompt);
   const env = databaseEnvironment(source.path, host);
-  const installed = needed || env.OPENCODE_DB ? await installedTable(host) : undefined;
-  if (needed && needed !== installed)
-    throw new CwError(`only OpenCode ${VERSION_OF[needed]} has this session as it now stands`, anew);
+  if (!prompt && !env.OPENCODE_DB && !neededTable(source)) return { argv: ["opencode", ...options] };
+  const hint = `cw resume ${id} --via native carries it into a new session`;
+  const { table } = await OpenCodeProgram.holding(source, host, hint);
   // The background service of 2.x stays on the database that it started with.
-  return { argv: [...argv, ...when(env.OPENCODE_DB && installed === "session_v2", "--standalone")], env };
+  return reopen(table, [...options, ...when(env.OPENCODE_DB && table === "session_v2", "--standalone")], prompt, env);
 }

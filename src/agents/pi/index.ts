@@ -4,7 +4,7 @@ import { readJsonIfValid } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
 import type { Agent } from "../agent";
 import { refuseFlag, when } from "../arguments";
-import { discoverPiSessions, piPromptArguments, readPi } from "../pi-format";
+import { discoverPiSessions, piPromptArguments, piTidying, readPi } from "../pi-format";
 
 function roots(host: Host): string[] {
   const folder = expandPath(host, host.env.PI_CODING_AGENT_DIR || join(host.home, ".pi", "agent"));
@@ -24,7 +24,7 @@ export const pi: Agent = {
   read: readPi,
   launch(flags) {
     refuseFlag("pi", "--add-dir", flags.addDirs.length > 0, "leave it out, as pi's tools reach any folder");
-    refuseFlag("pi", "-y", flags.yolo, "leave it out, as pi's tools never ask");
+    // -y needs no flag: its tools never ask.
     return {
       argv: [
         "pi",
@@ -42,4 +42,6 @@ export const pi: Agent = {
   picker: ["--resume"],
   update: { argv: ["pi", "update"], retries: 2 },
   seed: (prompt) => ({ argv: ["pi", ...piPromptArguments(prompt)] }),
+  write: async (...args) => (await import("../pi-write")).writePi(...args),
+  ...piTidying,
 };

@@ -1,10 +1,13 @@
 // Qwen Code, checked against 0.24.4: ~/.qwen/projects/<slug>/chats/<id>.jsonl.
 import { join } from "node:path";
 import { CwError } from "../../platform/errors";
+import { listDir } from "../../platform/files";
 import { expandPath } from "../../platform/host";
-import type { Session } from "../../session/model";
+import type { Session, Source } from "../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../agent";
 import { when } from "../arguments";
+import { chatFiles } from "../gemini-tidy";
+import { registeredSessions } from "../pid-markers";
 import { promptFlag, splitPrompt } from "../prompt-flag";
 import { discoverQwen, isArchived, isGeminiFormat, readQwen } from "./read";
 
@@ -25,11 +28,22 @@ function launch(flags: LaunchFlags): LaunchPlan {
 }
 
 function resume({ id, source }: Session, prompt: string): LaunchPlan {
-  if (source && isGeminiFormat(source))
-    throw new CwError("Qwen Code no longer opens sessions of this age", `cw resume ${id} --cwd . continues it anew`);
-  if (source && isArchived(source))
-    throw new CwError("Qwen Code does not open an archived session", `cw migrate ${id} DIR makes a copy that it opens`);
+  if (source && (isGeminiFormat(source) || isArchived(source))) {
+    throw new CwError(
+      `Qwen Code does not open ${isArchived(source) ? "an archived session" : "sessions of this age"}`,
+      `cw resume ${id} --via native carries it into a new one`,
+    );
+  }
   return { argv: ["qwen", "--resume", id, ...promptFlag("--prompt-interactive", prompt)] };
+}
+
+function files(source: Source): string[] {
+  const { root, id, path } = source;
+  const project = join(path, "..", "..", isArchived(source) ? ".." : "");
+  const sidecars = [join(project, "chats"), join(project, "chats", "archive")].flatMap((folder) =>
+    listDir(folder).flatMap((name) => (name.startsWith(`${id}.`) ? join(folder, name) : [])),
+  );
+  return [...new Set([path, ...sidecars]), join(project, "subagents", id), join(root, "file-history", id)];
 }
 
 export const qwen: Agent = {
@@ -47,4 +61,9 @@ export const qwen: Agent = {
   picker: ["--resume"],
   update: { argv: ["qwen", "update"], retries: 2 },
   seed: (prompt) => ({ argv: ["qwen", ...promptFlag("--prompt-interactive", prompt)] }),
+  write: async (...args) => (await import("./write")).writeQwen(...args),
+  rename: async (source, title) => (await import("./write")).renameQwen(source, title),
+  migrate: async (...args) => (await import("./write")).migrateQwen(...args),
+  files: (source) => (isGeminiFormat(source) ? chatFiles(source) : files(source)),
+  running: registeredSessions,
 };

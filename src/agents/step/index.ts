@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expandPath, type Host } from "../../platform/host";
 import type { Agent } from "../agent";
 import { curlFailed, refuseFlag, when } from "../arguments";
-import { discoverPiSessions, piPromptArguments, readPi } from "../pi-format";
+import { discoverPiSessions, piPromptArguments, piTidying, readPi } from "../pi-format";
 
 function agentFolders(host: Host): string[] {
   const moved = host.env.STEP_CODING_AGENT_DIR;
@@ -44,4 +44,6 @@ export const step: Agent = {
   }),
   picker: ["--resume"],
   update: { argv: ["step", "update"], retries: 0, failed: (output) => curlFailed(output, /installed StepCode/) },
+  seed: (prompt) => ({ argv: ["step", ...piPromptArguments(prompt)] }),
+  ...piTidying,
 };

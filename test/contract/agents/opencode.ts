@@ -1,0 +1,26 @@
+import type { ContractAgent } from "../agent";
+
+export const opencode: ContractAgent = {
+  name: "opencode",
+  package: "opencode-ai",
+  configure({ url, write }) {
+    const mock = {
+      npm: "@ai-sdk/openai-compatible",
+      options: { baseURL: `${url}/v1`, apiKey: "dummy" },
+      models: { "mock-model": {}, "other-model": {} },
+    };
+    const config = { autoupdate: false, share: "disabled", model: "mock/mock-model", enabled_providers: ["mock"] };
+    // Commands run unasked by default, which would leave -y nothing to show.
+    const permission = { bash: "ask" };
+    write(".config/opencode/opencode.json", JSON.stringify({ ...config, permission, provider: { mock } }));
+    const disabled = ["MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"];
+    return {
+      ...Object.fromEntries(disabled.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
+      npm_config_offline: "true",
+    };
+  },
+  otherModel: { flag: "mock/other-model", requested: "other-model" },
+  addDir: false,
+  shellCall: (command) => ({ name: "bash", arguments: { command, description: "Run it" } }),
+  ownListing: ["session", "list"],
+};

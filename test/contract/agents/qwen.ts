@@ -1,0 +1,22 @@
+import type { ContractAgent } from "../agent";
+
+export const qwen: ContractAgent = {
+  name: "qwen",
+  package: "@qwen-code/qwen-code",
+  configure({ url, write }) {
+    const settings = {
+      security: { auth: { selectedType: "openai" } },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      general: { enableAutoUpdate: false },
+      ui: { enableFollowupSuggestions: false },
+      memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
+    };
+    write(".qwen/settings.json", JSON.stringify(settings));
+    return { OPENAI_API_KEY: "dummy", OPENAI_BASE_URL: `${url}/v1`, OPENAI_MODEL: "mock-model" };
+  },
+  otherModel: { flag: "other-model", requested: "other-model" },
+  addDir: true,
+  shellCall: (command) => ({ name: "run_shell_command", arguments: { command } }),
+  ownListing: ["--resume"],
+};
