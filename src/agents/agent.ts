@@ -72,6 +72,13 @@ export interface Agent {
   roots(host: Host): string[];
   /** The agent's own variable that names a root in their place. A session resumes with it set to the session's root. */
   rootVariable?: string;
+  /**
+   * Further folders of the store at its first root, for an agent whose clients each keep their own. They are in
+   * `scan.folders`, and a session that is in several is listed once.
+   */
+  annexes?(host: Host): string[];
+  /** For an agent with no central store: each project directory that cw finds this file in is a root. */
+  projectFile?: string;
   /** The folder under a root where JSON Lines files are transcripts. `doctor` looks there when no session is found. */
   transcriptFolder?: string;
   /** Adds each session under `scan.root`, without reading transcripts. */

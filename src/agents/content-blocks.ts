@@ -14,6 +14,10 @@ export interface ContentBlock {
 
 export type Content = string | ContentBlock[] | undefined;
 
+export function blocksOf(content: Content): ContentBlock[] {
+  return typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []);
+}
+
 /** A user message is tool results, or else a prompt. */
 export function readUserContent(out: Transcript, content: Content, time: unknown): void {
   const results = Array.isArray(content) ? content.filter((block) => block.type === "tool_result") : [];
@@ -22,7 +26,7 @@ export function readUserContent(out: Transcript, content: Content, time: unknown
 }
 
 export function readAssistantContent(out: Transcript, content: Content, time: unknown): void {
-  for (const block of typeof content === "string" ? [{ type: "text", text: content }] : (content ?? [])) {
+  for (const block of blocksOf(content)) {
     if (block.type === "text") out.reply(block.text, time);
     else if (block.type === "tool_use") out.call(block.name, block.input, time, block.id);
   }

@@ -1,10 +1,18 @@
 import { readdirSync, type Stats } from "node:fs";
-import { sep } from "node:path";
+import { join, sep } from "node:path";
 import { stampOf } from "../platform/cursor";
 import { describeError, isMissing } from "../platform/errors";
-import { statOf } from "../platform/files";
+import { readJsonIfValid, statOf, writeAtomic } from "../platform/files";
 import type { Host } from "../platform/host";
 import type { Problem, Source } from "../session/model";
+
+/** One of several sessions in a file. */
+export type SharedSource = Pick<Source, "id" | "stamp" | "mtime" | "size" | "parent">;
+
+/** Raise it when an adapter changes what it gives to `addShared`. */
+const SHARED_VERSION = 1;
+/** File times are coarse: a file written more recently than this could change again and keep its stamp. */
+const SETTLED_MS = 2000;
 
 /** Folds text that lives outside a transcript, such as its name, into a stamp. */
 export function textStamp(text: string | null | undefined): number {
@@ -20,6 +28,8 @@ export function child(folder: string, name: string): string {
 export class StoreScan {
   readonly sources: Source[] = [];
   readonly problems: Problem[] = [];
+  /** Those of the root and its annexes that exist. */
+  readonly folders: string[];
 
   constructor(
     readonly host: Host,
@@ -27,7 +37,10 @@ export class StoreScan {
     readonly root: string,
     /** False when the caller shows no subagent runs, so that their folders need not be opened. */
     readonly subagents: boolean,
-  ) {}
+    annexes: string[] = [],
+  ) {
+    this.folders = [root, ...annexes].filter((folder) => this.stat(folder));
+  }
 
   /** Gives undefined when `read` fails, and records why unless its file is simply not there. */
   attempt<Result>(path: string, read: () => Result): Result | undefined {
@@ -50,6 +63,36 @@ export class StoreScan {
 
   add(source: Omit<Source, "tool" | "root">): void {
     this.sources.push({ tool: this.tool, root: this.root, ...source });
+  }
+
+  /**
+   * Adds the sessions that share a file or a database, if it is there. `find` runs only when the file has changed since
+   * an earlier run of cw, and what it gives is stored unmasked, so it must hold no text from a session.
+   */
+  addShared(path: string, find: (stats: Stats) => SharedSource[]): void {
+    const stats = this.stat(path);
+    if (!stats?.isFile()) return;
+    const log = this.stat(`${path}-wal`);
+    const stamp = `${SHARED_VERSION} ${stampOf(stats)} ${stampOf(log)}`;
+    const file = join(this.host.cacheDir, "scans", `${this.tool}-${Bun.hash(path).toString(36)}.json`);
+    const saved = readJsonIfValid<{ stamp?: string; sources?: SharedSource[] }>(file);
+    const known = saved?.stamp === stamp ? saved.sources : undefined;
+    const sources = known ?? this.attempt(path, () => find(stats));
+    for (const source of sources ?? []) this.add({ ...source, path });
+    if (known || !sources || Date.now() - Math.max(stats.mtimeMs, log?.mtimeMs ?? 0) < SETTLED_MS) return;
+    try {
+      writeAtomic(file, JSON.stringify({ stamp, sources }), { disposable: true });
+    } catch {
+      // With no cache, the next run looks again.
+    }
+  }
+
+  /** Adds each file in a folder whose name fits `pattern`, of which the first group is the id. */
+  addFiles(folder: string, pattern: RegExp): Source[] {
+    return this.list(folder).flatMap((name) => {
+      const id = pattern.exec(name)?.[1];
+      return (id && this.addFile(id, child(folder, name))) || [];
+    });
   }
 
   /** Adds a session that is one file, and gives its source for the adapter to add to. */

@@ -4,6 +4,7 @@ import { storeRoots } from "../agents/stores";
 import { type Host, tildePath } from "../platform/host";
 import { debug } from "../platform/log";
 import type { Problem, Source } from "../session/model";
+import { projectRoots } from "./project-stores";
 
 /** What one look at a store found. */
 export interface Store {
@@ -21,9 +22,9 @@ export function sessionKey(host: Host, { tool, root, id }: Pick<Source, "tool" |
   return `${tool}:${tildePath(host, root)}:${id}`;
 }
 
-function scanStore(host: Host, agent: Agent, root: string, subagents: boolean): Store {
-  const scan = new StoreScan(host, agent.name, root, subagents);
-  const exists = scan.stat(root) !== undefined;
+function scanStore(host: Host, agent: Agent, root: string, subagents: boolean, annexes?: string[]): Store {
+  const scan = new StoreScan(host, agent.name, root, subagents, annexes);
+  const exists = scan.folders.length > 0;
   if (exists) scan.attempt(root, () => agent.discover(scan));
   const prefix = sessionKey(host, { tool: agent.name, root, id: "" });
   const sources = new Map<string, Source>();
@@ -38,5 +39,7 @@ function scanStore(host: Host, agent: Agent, root: string, subagents: boolean): 
 
 /** Finds an agent's sessions without reading any transcript. */
 export function scanStores(host: Host, agent: Agent, subagents: boolean): Store[] {
-  return storeRoots(agent, host).map((root) => scanStore(host, agent, root, subagents));
+  const named = storeRoots(agent, host);
+  const roots = agent.projectFile ? projectRoots(host, agent.projectFile, named) : named;
+  return roots.map((root, index) => scanStore(host, agent, root, subagents, index === 0 ? agent.annexes?.(host) : []));
 }

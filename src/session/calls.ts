@@ -5,8 +5,17 @@ import type { Message } from "./model";
 type Fields = Record<string, unknown>;
 export type CallText = Pick<Message, "text" | "action" | "files">;
 
-const PATH_KEYS = ["file_path", "filePath", "filepath", "path", "notebook_path", "target_file", "TargetFile"];
-const OLD_KEYS = ["old_string", "oldString", "old_str", "oldText", "search"];
+const PATH_KEYS = [
+  "file_path",
+  "filePath",
+  "filepath",
+  "path",
+  "notebook_path",
+  "target_file",
+  "TargetFile",
+  "relativeWorkspacePath",
+];
+const OLD_KEYS = ["old_string", "oldString", "old_str", "oldText", "old_text", "oldStr", "search", "TargetContent"];
 const NEW_KEYS = [
   "new_string",
   "newString",
@@ -17,6 +26,12 @@ const NEW_KEYS = [
   "content",
   "contents",
   "file_text",
+  "new_text",
+  "newStr",
+  "code_edit",
+  "changes",
+  "CodeContent",
+  "ReplacementContent",
 ];
 const PATCH_KEYS = ["patch", "patchText", "diff", "input"];
 const COMMAND_KEYS = ["command", "cmd", "CommandLine"];
@@ -31,7 +46,7 @@ function firstString(fields: Fields, keys: string[]): string | undefined {
 }
 
 /** Values as they were written, not as JSON, whose escapes would hide a quote or a newline from search. */
-function plainText(value: unknown): string {
+export function plainText(value: unknown): string {
   if (Array.isArray(value)) return value.map(plainText).join("\n");
   if (!isFields(value)) return String(value ?? "");
   return Object.entries(value)
@@ -53,7 +68,7 @@ function editCall(input: Fields): CallText | undefined {
   const path = firstString(input, PATH_KEYS);
   const patch = firstString(input, PATCH_KEYS);
   if (!path) return patchCall(patch);
-  const edits = (Array.isArray(input.edits) ? input.edits : [input])
+  const edits = ([input.edits, input.ReplacementChunks].find(Array.isArray) ?? [input])
     .filter(isFields)
     .filter((edit) => firstString(edit, NEW_KEYS) !== undefined)
     .map((edit) => diffLines("-", firstString(edit, OLD_KEYS)) + diffLines("+", firstString(edit, NEW_KEYS)));
@@ -63,7 +78,8 @@ function editCall(input: Fields): CallText | undefined {
 
 function shellCall(input: Fields): CallText | undefined {
   const argv = Array.isArray(input.command) ? input.command.map(String) : undefined;
-  const command = argv ? (/^-l?c$/.test(argv[1] ?? "") ? argv[2] : argv.join(" ")) : firstString(input, COMMAND_KEYS);
+  const script = Array.isArray(input.commands) ? plainText(input.commands) : firstString(input, COMMAND_KEYS);
+  const command = argv ? (/^-l?c$/.test(argv[1] ?? "") ? argv[2] : argv.join(" ")) : script;
   if (command === undefined || "path" in input) return undefined;
   const purpose = typeof input.description === "string" ? `\n# ${input.description}` : "";
   return patchCall(command) ?? { action: "shell", text: command + purpose };

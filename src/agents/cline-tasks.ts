@@ -1,0 +1,31 @@
+// The layout that the Cline, Roo Code and Kilo Code extensions share: <storage>/tasks/<id>/.
+import { dirname, join } from "node:path";
+import { stampOf } from "../platform/cursor";
+import { listDir } from "../platform/files";
+import type { Source } from "../session/model";
+import type { Transcript } from "../session/transcript";
+import { child, type StoreScan } from "./scan";
+
+export function discoverTasks(scan: StoreScan, storage: string): void {
+  const tasks = child(storage, "tasks");
+  for (const id of scan.list(tasks)) {
+    const task = child(tasks, id);
+    const source =
+      scan.addFile(id, child(task, "api_conversation_history.json")) ??
+      scan.addFile(id, child(task, "claude_messages.json"));
+    const screen = source && scan.stat(child(task, "ui_messages.json"));
+    if (!screen) continue;
+    source.stamp += stampOf(screen);
+    source.mtime = Math.max(source.mtime, screen.mtimeMs);
+  }
+}
+
+export async function readTask(source: Source, out: Transcript): Promise<void> {
+  await (await import("./cline-format")).readClineTask(source, out);
+}
+
+/** For a session that has a folder to itself. */
+export function folderFiles({ path }: Source): string[] {
+  const folder = dirname(path);
+  return [...new Set([path, ...listDir(folder).map((name) => join(folder, name))])];
+}

@@ -1,0 +1,19 @@
+// Roo Code, an editor extension that keeps its tasks as Cline does.
+import type { Agent } from "../agent";
+import { discoverTasks, folderFiles, readTask } from "../cline-tasks";
+import { extensionFolder, otherUserFolders, userFolder } from "../editors";
+
+const EXTENSION = "rooveterinaryinc.roo-cline";
+
+export const roo: Agent = {
+  name: "roo",
+  label: "Roo Code",
+  support: "documented",
+  roots: (host) => [extensionFolder(userFolder(host), EXTENSION)],
+  annexes: (host) => otherUserFolders(host).map((user) => extensionFolder(user, EXTENSION)),
+  discover(scan) {
+    for (const folder of scan.folders) discoverTasks(scan, folder);
+  },
+  read: readTask,
+  files: folderFiles,
+};
