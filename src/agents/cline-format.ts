@@ -18,10 +18,17 @@ export interface ClineMessage {
   isTruncationMarker?: boolean;
 }
 
+interface Outcome {
+  result?: unknown;
+  error?: unknown;
+  success?: boolean;
+}
+
 /** Tools that speak to the user, with the parameter that holds the words. */
 const SPEAKING_TOOLS = new Map([
   ["attempt_completion", "result"],
   ["ask_followup_question", "question"],
+  ["submit_and_exit", "summary"],
   ["plan_mode_respond", "response"],
   ["plan_mode_response", "response"],
 ]);
@@ -43,7 +50,7 @@ const TASK = /^<(task|user_input)(?: [^>]*)?>([\s\S]*)<\/\1>/;
 /** The same tags may be in a file that a tool read, so they count only first, or after the sentence that announces them. */
 const FOLLOW_UP =
   /(?:^|(?:feedback|continuation|message|again|\))[:.]\s*)<(feedback|answer|user_message)>([\s\S]*?)<\/\1>/;
-const NUDGE = /^(?:\[(?:TASK RESUMPTION|ERROR|NOTE)\]|#+ (?:task_progress|TODO LIST)|<explicit_instructions)/i;
+const NUDGE = /^(?:\[(?:TASK RESUMPTION|ERROR|NOTE|SYSTEM)\]|#+ (?:task_progress|TODO LIST)|<explicit_instructions)/i;
 
 function readCall(out: Transcript, { name = "", input, id }: ContentBlock, time: unknown): void {
   const spoken = SPEAKING_TOOLS.get(name);
@@ -63,10 +70,15 @@ function readAssistantText(out: Transcript, rawText: string, time: unknown): voi
   out.reply(text.slice(end), time);
 }
 
-/** The CLI's tools give a list of outcomes, one for each command or file. */
+/** The CLI's tools give an outcome as JSON text, or a list of them, one for each command or file. */
+function outcomesIn(out: Transcript, content: unknown): Outcome[] {
+  if (typeof content === "string" && content.startsWith('{"query":')) return [out.parseRow(content) ?? {}];
+  return Array.isArray(content) ? content : [];
+}
+
 function readResult(out: Transcript, { content, tool_use_id, is_error }: ContentBlock, time: unknown): void {
-  const outcomes: { result?: unknown; error?: unknown; success?: boolean }[] = Array.isArray(content) ? content : [];
-  const text = textOf(content) || plainText(outcomes.flatMap(({ result, error }) => [result, error].filter(Boolean)));
+  const outcomes = outcomesIn(out, content);
+  const text = plainText(outcomes.flatMap(({ result, error }) => result || error || [])) || textOf(content);
   const followUp = FOLLOW_UP.exec(text.replace(RESULT_HEADER, ""))?.[2];
   if (followUp) out.prompt(followUp, time);
   else

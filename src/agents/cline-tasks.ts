@@ -1,7 +1,5 @@
 // The layout that the Cline, Roo Code and Kilo Code extensions share: <storage>/tasks/<id>/.
-import { dirname, join } from "node:path";
 import { stampOf } from "../platform/cursor";
-import { listDir } from "../platform/files";
 import type { Source } from "../session/model";
 import type { Transcript } from "../session/transcript";
 import { child, type StoreScan } from "./scan";
@@ -22,10 +20,4 @@ export function discoverTasks(scan: StoreScan, storage: string): void {
 
 export async function readTask(source: Source, out: Transcript): Promise<void> {
   await (await import("./cline-format")).readClineTask(source, out);
-}
-
-/** For a session that has a folder to itself. */
-export function folderFiles({ path }: Source): string[] {
-  const folder = dirname(path);
-  return [...new Set([path, ...listDir(folder).map((name) => join(folder, name))])];
 }

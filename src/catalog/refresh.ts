@@ -5,6 +5,7 @@ import { removeDatabase } from "../platform/sqlite";
 import type { Source } from "../session/model";
 import { type Archive, type ArchiveRow, explainArchiveError, isArchiveDamage } from "./archive";
 import type { Catalog } from "./catalog";
+import { noteProjects } from "./project-stores";
 import { indexPath, SearchIndex } from "./search-index";
 
 export interface Indexed {
@@ -61,6 +62,7 @@ async function refresh(catalog: Catalog, index: SearchIndex, options: RefreshOpt
   using writer = new ArchiveWriter(archive, index);
   const total = stale.reduce((sum, [, source]) => sum + source.size, 0);
   let done = 0;
+  const directories: string[] = [];
   await runJobs(
     "pack",
     stale.map(([key, source]) => {
@@ -73,6 +75,7 @@ async function refresh(catalog: Catalog, index: SearchIndex, options: RefreshOpt
           if ("result" in outcome) {
             writer.finish(key, row, source, outcome.result);
             rows.set(key, archive.row(key) as ArchiveRow);
+            directories.push(outcome.result.reading.summary.cwd);
             indexed.refreshed++;
           } else {
             writer.discard(key);
@@ -87,6 +90,7 @@ async function refresh(catalog: Catalog, index: SearchIndex, options: RefreshOpt
     options.signal,
   );
   writer.commit();
+  noteProjects(catalog.host, directories);
   debug("refreshed", { sessions: indexed.refreshed });
   return indexed;
 }

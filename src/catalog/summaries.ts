@@ -2,6 +2,7 @@ import type { Reading } from "../agents/read";
 import type { Session, Source, Summary } from "../session/model";
 import type { Catalog } from "./catalog";
 import type { Job } from "./jobs";
+import { noteProjects } from "./project-stores";
 
 export type Entry = [key: string, source: Source];
 
@@ -63,5 +64,9 @@ export async function readSessions(catalog: Catalog, entries: Entry[]): Promise<
   if (jobs.length > 0) await (await import("./jobs")).runJobs("summarize", jobs);
   const forgotten = fresh.length > 0 ? catalog.fromArchive((archive) => archive.forgottenKeys()) : undefined;
   catalog.cache.save(fresh.filter(({ key }) => !forgotten?.has(key)));
+  noteProjects(
+    catalog.host,
+    fresh.map(({ reading }) => reading.summary.cwd),
+  );
   return sessions;
 }

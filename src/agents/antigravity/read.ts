@@ -63,7 +63,8 @@ export async function readAntigravity(source: Source, out: Transcript): Promise<
   const { title, preview, workspace_uris: uris, parent_conversation_id: parent } = summaryOf(source);
   const cwd = uriPath(out.parseRow<string[]>(uris || "[]")?.[0]) ?? (await directoryInHistory(source));
   Object.assign(out.facts, { cwd, autoTitle: title || preview }, parent && { hidden: "subagent", parent });
-  if (source.path.endsWith(".jsonl")) await out.follow<Step>(source.path, (step) => readStep(out, step));
+  if (source.path.endsWith(".jsonl")) return out.follow<Step>(source.path, (step) => readStep(out, step));
   // With no log, the preview is all that there is to search.
-  else out.output([title, preview], source.mtime);
+  out.facts.hasMessages = true;
+  out.output([title, preview], source.mtime);
 }

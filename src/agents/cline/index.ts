@@ -1,10 +1,10 @@
 // Cline: the extension's tasks, in each editor's storage or ~/.cline/data/tasks, and the CLI's ~/.cline/data/sessions.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { stampOf } from "../../platform/cursor";
 import { expandPath, type Host } from "../../platform/host";
 import type { Source } from "../../session/model";
 import type { Agent } from "../agent";
-import { discoverTasks, folderFiles, readTask } from "../cline-tasks";
+import { discoverTasks, readTask } from "../cline-tasks";
 import { extensionFolders } from "../editors";
 import { refuseResume, resumeById } from "../resume-by-id";
 import { child, type StoreScan } from "../scan";
@@ -43,5 +43,5 @@ export const cline: Agent = {
     isFromCli(session.source)
       ? resumeById(["cline", "--id"], session, prompt)
       : refuseResume(session, "Cline's editor extension"),
-  files: folderFiles,
+  files: (source) => [dirname(source.path)],
 };

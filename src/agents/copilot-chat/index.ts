@@ -1,5 +1,4 @@
 // Copilot Chat in VS Code: <User>/workspaceStorage/<hash>/chatSessions/<id>.json or .jsonl.
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent } from "../agent";
 import { otherUserFolders, userFolder } from "../editors";
@@ -26,5 +25,5 @@ export const copilotChat: Agent = {
   discover,
   read: async (source, out) => (await import("./read")).readCopilotChat(source, out),
   // A session that was converted to a log may have left its older file behind.
-  files: ({ path }) => [path, path.endsWith("l") ? path.slice(0, -1) : `${path}l`].filter((file) => existsSync(file)),
+  files: ({ path }) => [path, path.endsWith("l") ? path.slice(0, -1) : `${path}l`],
 };

@@ -1,5 +1,4 @@
 // Factory Droid: ~/.factory/sessions/<slug>/<id>.jsonl, with <id>.settings.json beside it.
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent } from "../agent";
 import { resumeById } from "../resume-by-id";
@@ -23,5 +22,5 @@ export const droid: Agent = {
   discover,
   read: async (source, out) => (await import("./read")).readDroid(source, out),
   resume: (session, prompt) => resumeById(["droid", "--resume"], session, prompt),
-  files: ({ path }) => [path, path.replace(/\.jsonl$/, ".settings.json")].filter((file) => existsSync(file)),
+  files: ({ path }) => [path, path.replace(/\.jsonl$/, ".settings.json")],
 };

@@ -1,5 +1,4 @@
 // gajae-code: ~/.gjc/agent/sessions, in pi's format.
-import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Host, xdgDir } from "../../platform/host";
 import type { Agent } from "../agent";
@@ -20,5 +19,5 @@ export const gajae: Agent = {
   transcriptFolder: ".",
   discover: (scan) => discoverPiSessions(scan, scan.root),
   read: readPi,
-  files: (source) => [source.path, sessionFolder(source)].filter((path) => existsSync(path)),
+  files: (source) => [source.path, sessionFolder(source)],
 };

@@ -1,9 +1,15 @@
-// Kilo Code: its editor extension's tasks, which it keeps as Cline does.
-import { join } from "node:path";
+// Kilo Code: since 2026 an OpenCode store in ~/.local/share/kilo, and before that tasks in the editor, kept as Cline's are.
+import { basename, dirname, join } from "node:path";
 import { xdgDir } from "../../platform/host";
+import type { Source } from "../../session/model";
 import type { Agent } from "../agent";
-import { discoverTasks, folderFiles, readTask } from "../cline-tasks";
+import { discoverTasks, readTask } from "../cline-tasks";
 import { extensionFolders } from "../editors";
+import { discoverOpenCode, readOpenCode } from "../opencode-format";
+
+function isTask(source: Source): boolean {
+  return basename(dirname(source.path)) === source.id;
+}
 
 export const kilo: Agent = {
   name: "kilo",
@@ -12,8 +18,9 @@ export const kilo: Agent = {
   roots: (host) => [join(xdgDir(host, "DATA"), "kilo")],
   annexes: (host) => extensionFolders(host, "kilocode.kilo-code"),
   discover(scan) {
+    discoverOpenCode(scan);
     for (const folder of scan.folders) discoverTasks(scan, folder);
   },
-  read: readTask,
-  files: folderFiles,
+  read: (source, out) => (isTask(source) ? readTask : readOpenCode)(source, out),
+  files: (source) => (isTask(source) ? [dirname(source.path)] : []),
 };

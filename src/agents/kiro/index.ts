@@ -1,14 +1,11 @@
 // Kiro has three stores: ~/.kiro/sessions/cli/<id>.jsonl, ~/.kiro/sessions/<hash>/sess_<uuid>/, and the database
 // kiro-cli/data.sqlite3.
-import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { stampOf } from "../../platform/cursor";
-import { CwError } from "../../platform/errors";
 import { xdgDir } from "../../platform/host";
 import { columnsOf, openForeignDatabase } from "../../platform/sqlite";
 import type { Source } from "../../session/model";
 import type { Agent } from "../agent";
-import { folderFiles } from "../cline-tasks";
 import { applicationFolder } from "../editors";
 import { resumeById } from "../resume-by-id";
 import { child, type SharedSource, type StoreScan } from "../scan";
@@ -36,11 +33,9 @@ function discover(scan: StoreScan): void {
     scan.addShared(path, () => conversationsIn(path));
 }
 
-function files(source: Source): string[] {
-  const { path } = source;
-  if (!path.endsWith(".jsonl")) throw new CwError("this session is a row in Kiro's own database", "delete it in Kiro");
-  if (basename(path) === "messages.jsonl") return folderFiles(source);
-  return [path, path.slice(0, -1)].filter((file) => existsSync(file));
+function files({ path }: Source): string[] {
+  if (basename(path) === "messages.jsonl") return [dirname(path)];
+  return path.endsWith(".jsonl") ? [path, path.slice(0, -1)] : [];
 }
 
 export const kiro: Agent = {

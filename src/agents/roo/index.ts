@@ -1,6 +1,7 @@
 // Roo Code, an editor extension that keeps its tasks as Cline does.
+import { dirname } from "node:path";
 import type { Agent } from "../agent";
-import { discoverTasks, folderFiles, readTask } from "../cline-tasks";
+import { discoverTasks, readTask } from "../cline-tasks";
 import { extensionFolder, otherUserFolders, userFolder } from "../editors";
 
 const EXTENSION = "rooveterinaryinc.roo-cline";
@@ -15,5 +16,5 @@ export const roo: Agent = {
     for (const folder of scan.folders) discoverTasks(scan, folder);
   },
   read: readTask,
-  files: folderFiles,
+  files: (source) => [dirname(source.path)],
 };
