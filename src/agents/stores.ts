@@ -1,5 +1,7 @@
+import { CwError } from "../platform/errors";
 import { type Env, expandPath, type Host } from "../platform/host";
 import type { Agent } from "./agent";
+import { findAgent } from "./registry";
 
 /** Where the agent itself would keep its sessions if it were started now. */
 export function activeRoots(agent: Agent, host: Host): string[] {
@@ -24,4 +26,10 @@ export function rootEnvironment(agent: Agent, root: string, host: Host): Env {
   if (activeRoots(agent, host).includes(root))
     return host.env[variable] && host.env[variable] !== root ? { [variable]: root } : {};
   return { [variable]: agent.roots(host).includes(root) ? undefined : root };
+}
+
+/** A misspelt tool in the config would otherwise hide a store without a word. */
+export function checkConfiguredStores({ config, configFile }: Host): void {
+  const unknown = Object.keys(config.stores ?? {}).find((name) => !findAgent(name));
+  if (unknown) throw new CwError(`${configFile}: stores: unknown tool "${unknown}"`, "cw config lists the tools");
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { agents } from "../agents/registry";
+import { checkConfiguredStores } from "../agents/stores";
 import { describeError } from "../platform/errors";
 import { expandPath, type Host } from "../platform/host";
 import { debug } from "../platform/log";
@@ -32,7 +33,9 @@ export class Catalog {
   constructor(
     readonly host: Host,
     readonly observer: Observer = {},
-  ) {}
+  ) {
+    checkConfiguredStores(host);
+  }
 
   /** The stores of some tools, or all. Subagent runs may be left out unless asked for. */
   stores({ tools, subagents = false }: { tools?: string[]; subagents?: boolean } = {}): Store[] {

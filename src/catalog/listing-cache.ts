@@ -51,8 +51,8 @@ export class ListingCache {
     });
   }
 
-  remove(key: string): void {
-    this.use((db) => db.run("DELETE FROM readings WHERE key = ?", [key]));
+  clear(): void {
+    this.use((db) => db.run("DELETE FROM readings"));
   }
 
   close(): void {

@@ -49,7 +49,7 @@ function eraseFromIndex(catalog: Catalog, copies: Set<number>): void {
   }
 }
 
-/** Removes sessions from the archive, the index and the listing cache, overwriting what they held. */
+/** Removes sessions from the archive and the index, overwriting what they held. */
 export function removeSessions(catalog: Catalog, keys: string[]): void {
   const { archive } = catalog;
   const copies = new Set(keys.flatMap((key) => archive.copyIds(key)));
@@ -60,5 +60,4 @@ export function removeSessions(catalog: Catalog, keys: string[]): void {
     .immediate();
   archive.scrub();
   eraseFromIndex(catalog, copies);
-  for (const key of keys) catalog.cache.remove(key);
 }

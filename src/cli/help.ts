@@ -12,11 +12,15 @@ const SHORTHANDS = [
   ["  cw TOOL [flags]", "start an agent: -p, -c, -m MODEL, --add-dir DIR, -y"],
 ];
 
+/** What an 80-column screen leaves beside the group names. */
+const NAMES_WIDTH = 66;
+
 export function printOverview(): void {
-  const groups = GROUPS.map((group) => [
-    `  ${group}`,
-    commandWords(commands.filter((entry) => entry.group === group)).join(", "),
-  ]).filter(([, names]) => names);
+  const groups = GROUPS.flatMap((group) => {
+    const names = commandWords(commands.filter((entry) => entry.group === group)).join(", ");
+    const lines = names ? Bun.wrapAnsi(names, NAMES_WIDTH).split("\n") : [];
+    return lines.map((line, at) => [at === 0 ? `  ${group}` : "", line]);
+  });
   print(
     [
       "cw finds any conversation you had with a coding agent, and puts you back in it.",

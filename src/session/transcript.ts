@@ -195,11 +195,12 @@ export class Transcript {
     const { current } = this.branches;
     if (!text || (current.depth === 0 && this.openedByProgram(text, time))) return;
     const digest = text.slice(0, DIGEST_CHARS);
-    if (this.facts.hidden) {
+    if (this.facts.hidden === "subagent") {
       current.topic ||= digest;
-      if (this.facts.hidden === "subagent") this.emit("task", text, time);
-      return;
+      this.emit("task", text, time);
     }
+    // A review's or a judge's prompts only quote other sessions.
+    if (this.facts.hidden) return;
     const turn = this.branches.startTurn();
     turn.firstPrompt ||= digest;
     turn.topic ||= topicOf(digest);

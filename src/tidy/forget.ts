@@ -23,6 +23,8 @@ export async function forget(catalog: Catalog, session: Session): Promise<void> 
     rmSync(exportPath(host, { tool: session.tool, id: archive.row(key)?.id ?? session.id }), { force: true });
   }
   removeSessions(catalog, keys);
+  // All of it, since a fork or a handoff that is long gone may have left this title there.
+  catalog.cache.clear();
   for (const { folder, session: deleted } of listTrash(catalog)) if (keys.includes(deleted.key)) removeWhole(folder);
 }
 

@@ -1,4 +1,4 @@
-import { requireAgent } from "../agents/registry";
+import { canRebuild } from "../agents/abilities";
 import type { Copy } from "../catalog/archive";
 import { Catalog } from "../catalog/catalog";
 import { idMatches } from "../catalog/ids";
@@ -13,7 +13,12 @@ import { listTrash, lockTrash, putBack, type TrashEntry } from "./trash";
 export type Restorable = { session: Session } & (
   | { from: "trash"; entry: TrashEntry }
   | { from: "archive" }
-  | { from: "previous"; copy: Copy }
+  | {
+      from: "previous";
+      copy: Copy;
+      /** It has the same turns as the session has now, as after a rebuild, so a list need not offer it. */
+      alike: boolean;
+    }
 );
 
 /** The longest is the one with the most to bring back. */
@@ -25,7 +30,6 @@ export function previousCopy(catalog: Catalog, key: string): Copy | undefined {
 /** What can come back: from the trash, from the archive after the agent deleted it, or from before a rewrite. */
 export async function listRestorable(catalog: Catalog): Promise<Restorable[]> {
   const found: Restorable[] = listTrash(catalog).map((entry) => ({ from: "trash", entry, session: entry.session }));
-  const canRebuild = (session: Session): boolean => Boolean(requireAgent(session.tool).write) && !session.parent;
   const kept = archivedOnly(
     catalog,
     { hidden: true },
@@ -36,7 +40,10 @@ export async function listRestorable(catalog: Catalog): Promise<Restorable[]> {
   for (const key of catalog.fromArchive((archive) => archive.rewrittenKeys()) ?? []) {
     const [session, copy] = [await sessionWithKey(catalog, key), previousCopy(catalog, key)];
     if (!session?.source || !copy || !canRebuild(session)) continue;
-    found.push({ from: "previous", copy, session: { ...session, ...copy.summary } });
+    const alike = (["turns", "firstPrompt", "lastPrompt"] as const).every(
+      (field) => copy.summary[field] === session[field],
+    );
+    found.push({ from: "previous", copy, alike, session: { ...session, ...copy.summary } });
   }
   return found;
 }

@@ -1,5 +1,5 @@
 // A session as a line of the list, and as the pane under it.
-import { findAgent } from "../agents/registry";
+import { canRebuild } from "../agents/abilities";
 import { findSpans, type Span, type Term, termFor } from "../catalog/query";
 import { PLAIN, toolColor } from "../display/colors";
 import { clip, padEnd, padStart, widest } from "../display/columns";
@@ -26,10 +26,10 @@ const GAP = "  ";
 const NARROW = 60;
 const WIDE = 100;
 
-/** Set when the agent has deleted the session. Only an agent with a writer can be given it back, and never a subagent's run. */
-function lossOf({ source, tool, parent }: Session): "kept" | "unrestorable" | undefined {
-  if (source) return undefined;
-  return findAgent(tool)?.write && !parent ? "kept" : "unrestorable";
+/** Set when the agent has deleted the session. */
+function lossOf(session: Session): "kept" | "unrestorable" | undefined {
+  if (session.source) return undefined;
+  return canRebuild(session) ? "kept" : "unrestorable";
 }
 
 function directoryOf(host: Host, { cwd }: Session): string {

@@ -20,26 +20,24 @@ const reply = (text: string, fields = {}) => ({
 
 test("only what a person typed is a turn", async () => {
   using home = new TempHome();
-  home
-    .session("claude")
-    .addRecords([
-      user("<command-name>/model</command-name>"),
-      user("<local-command-stdout>Set</local-command-stdout>"),
-      user(
-        "<command-message>notes</command-message>\n<command-name>/notes</command-name>\n<command-args>2.4</command-args>",
-      ),
-      user("expanded template", { isMeta: true }),
-      user("<bash-input>git status</bash-input>"),
-      user([{ type: "text", text: "[Request interrupted by user]" }]),
-      user("a task finished", { origin: { kind: "task-notification" } }),
-      {
-        type: "attachment",
-        attachment: { type: "queued_command", prompt: "also lint", origin: { kind: "human" } },
-        timestamp,
-      },
-      { type: "attachment", attachment: { type: "skill_listing", content: "skill text" } },
-      { type: "api-request-blob", message: { role: "user", content: "blob copy" } },
-    ]);
+  home.session("claude").addRecords([
+    user("<command-name>/model</command-name>"),
+    user("<local-command-stdout>Set</local-command-stdout>"),
+    user(
+      "<command-message>notes</command-message>\n<command-name>/notes</command-name>\n<command-args>2.4</command-args>",
+    ),
+    user("expanded template", { isMeta: true }),
+    user("<bash-input>git status</bash-input>"),
+    user([{ type: "text", text: "[Request interrupted by user]" }]),
+    user("a task finished", { origin: { kind: "task-notification" } }),
+    {
+      type: "attachment",
+      attachment: { type: "queued_command", prompt: "also lint", origin: { kind: "human" } },
+      timestamp,
+    },
+    { type: "attachment", attachment: { type: "skill_listing", content: "skill text" } },
+    { type: "api-request-blob", message: { role: "user", content: "blob copy" } },
+  ]);
   expect(await listed(home)).toMatchObject([{ turns: 2, title: "/notes 2.4", lastPrompt: "also lint" }]);
   for (const text of ["expanded template", "a task finished", "skill text", "blob copy"])
     expect(await found(home, text)).toEqual([]);

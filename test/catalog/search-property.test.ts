@@ -89,7 +89,8 @@ test.each([1, 2, 3])("seed %i", async (seed) => {
       expect({ query, ids: ids("exact") }).toEqual({ query, ids: holding(query).sort() });
 
       const words = [random.pick(["lock", "craft", "枚举"]), random.pick(["budget", "404", "cra"])];
-      const both = [...new Set(holding(words[0])).intersection(new Set(holding(words[1])))];
+      const everyWord = new Set(holding(words[0])).intersection(new Set(holding(words[1])));
+      const both = [...everyWord.union(new Set(holding(words.join(" "))))];
       expect((await hits(home, words.join(" "))).map(({ session }) => session.id).sort()).toEqual(both.sort());
     }
   }

@@ -8,10 +8,9 @@ const CONFIG = ".config/crossweave/config.json";
 
 test("doctor counts sessions, skipped lines, and sessions near deletion that are not archived", async () => {
   using home = new TempHome();
-  appendFileSync(
-    home.session("claude", { start: Date.now() - 27 * 86400e3, steps: [{ user: "old" }] }).path,
-    "broken\n",
-  );
+  const old = home.session("claude", { start: Date.now() - 27 * 86400e3 });
+  appendFileSync(old.path, "broken\n");
+  old.add({ user: "old" });
   home.session("claude", "new");
   const store = async () => (await home.json("doctor", "--tool", "claude")).stores[0];
   expect(await store()).toMatchObject({ status: "ok", sessions: 2, skippedLines: 1, expiring: 1 });

@@ -23,6 +23,7 @@ function readMeta(out: Transcript, meta: Payload): void {
   const review = meta.thread_source === "guardian_review" || subagent?.other === "guardian";
   Object.assign(out.facts, { cwd: meta.cwd, branch: meta.git?.branch, started: timeOf(meta.timestamp) });
   if (review || subagent || meta.thread_source === "subagent") {
+    if (review) out.facts.autoTitle = "codex approval review";
     out.facts.hidden = review ? "approval-review" : "subagent";
     out.facts.parent = meta.parent_thread_id ?? subagent?.thread_spawn?.parent_thread_id;
   }

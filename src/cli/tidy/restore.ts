@@ -43,7 +43,11 @@ export const restore = defineCommand({
     withCatalog(host, async (catalog) => {
       const found = await listRestorable(catalog);
       if (words.length === 0) {
-        await printRestorable(catalog, found, flags.json);
+        await printRestorable(
+          catalog,
+          found.filter((one) => one.from !== "previous" || !one.alike),
+          flags.json,
+        );
         return 0;
       }
       const reference = onlyReference(words);
