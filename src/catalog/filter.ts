@@ -1,12 +1,15 @@
 import { realpathSync } from "node:fs";
 import { UsageError } from "../platform/errors";
 import type { Session } from "../session/model";
+import { projectFinder } from "./project";
 
 /** The filters that mean the same in every command and interface. Times are epoch milliseconds. */
 export interface Filter {
   tools?: string[];
   /** Sessions started in exactly this directory. */
   cwd?: string;
+  /** Sessions started anywhere in the project that has this root. */
+  project?: string;
   since?: number;
   until?: number;
   branch?: string;
@@ -29,14 +32,17 @@ export function sameDirectoryAs(directory: string): (recorded: string) => boolea
   return (recorded) => names.includes(comparable(recorded));
 }
 
-export function matcherFor({ tools, cwd, since, until, branch }: Filter): (session: Session) => boolean {
+export function matcherFor({ tools, cwd, project, since, until, branch }: Filter): (session: Session) => boolean {
   const inDirectory = cwd === undefined ? undefined : sameDirectoryAs(cwd);
+  const isProject = project === undefined ? undefined : sameDirectoryAs(project);
+  const projectAt = projectFinder();
   return (session) =>
     (!tools || tools.includes(session.tool)) &&
     (since === undefined || session.updated >= since) &&
     (until === undefined || session.updated <= until) &&
     (branch === undefined || session.branch === branch) &&
-    (!inDirectory || inDirectory(session.cwd));
+    (!inDirectory || inDirectory(session.cwd)) &&
+    (!isProject || isProject(projectAt(session.cwd).root));
 }
 
 const UNIT_MS: Record<string, number> = {

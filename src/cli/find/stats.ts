@@ -1,14 +1,14 @@
 import { alignColumns } from "../../display/columns";
 import { formatTime } from "../../display/format";
-import { tildePath } from "../../platform/host";
+import { type Host, tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
-import { collectStats, type Tally } from "../../stats/stats";
+import { collectStats, type Day, type Stats, type Tally } from "../../stats/stats";
 import { defineCommand, jsonOption } from "../command";
 import { filterFrom, filterOptions, limitFrom } from "../filters";
 import { print, printJson } from "../output";
 import { withCatalog } from "../sessions";
 
-const TOP_DIRECTORIES = 10;
+const TOP_ROWS = 10;
 
 function table(heading: string, rows: [string, Tally][]): string {
   const day = (time: string | null): string => (time ? formatTime(Date.parse(time)).slice(0, 10) : "-");
@@ -24,25 +24,45 @@ function table(heading: string, rows: [string, Tally][]): string {
   ]);
 }
 
+function dayTable(days: Day[]): string {
+  return alignColumns([
+    ["DAY", "SESSIONS", "TURNS", "TOOLS"],
+    ...days.map(({ day, sessions, turns, tools }) => [day, `${sessions}`, `${turns}`, Object.keys(tools).join(", ")]),
+  ]);
+}
+
+function tables(host: Host, totals: Stats): string[] {
+  const named = (path: string, row: Tally): [string, Tally] => [oneLine(tildePath(host, path)) || "?", row];
+  const tools = table("TOOL", [...totals.tools.map((row): [string, Tally] => [row.tool, row]), ["total", totals]]);
+  if (totals.sessions === 0) return [tools];
+  const projects = totals.projects.map((row) => named(row.root, row));
+  const directories = totals.directories.map((row) => named(row.cwd, row));
+  return [tools, table("PROJECT", projects), table("DIRECTORY", directories), dayTable(totals.days)];
+}
+
 export const stats = defineCommand({
+  details:
+    "A project is a git repository with all its worktrees, else a directory.\n" +
+    "A session and its turns count on the day when it was last active.",
   options: {
     ...filterOptions,
-    limit: { value: "N", help: `the top N directories, or all (${TOP_DIRECTORIES})` },
+    limit: { value: "N", help: `N projects, directories and days, or all (${TOP_ROWS})` },
     all: { help: "count hidden sessions too" },
     ...jsonOption,
   },
   examples: ["cw stats", "cw stats --tool claude --since 1mo"],
   run: ({ host, flags }) =>
     withCatalog(host, async (catalog) => {
-      const limit = limitFrom(flags) ?? TOP_DIRECTORIES;
+      const limit = limitFrom(flags) ?? TOP_ROWS;
       const totals = await collectStats(catalog, { ...filterFrom(host, flags), hidden: flags.all });
-      const directories = totals.directories.slice(0, limit);
-      if (flags.json) printJson({ ...totals, directories });
-      else {
-        print(table("TOOL", [...totals.tools.map((row): [string, Tally] => [row.tool, row]), ["total", totals]]));
-        const named = directories.map((row): [string, Tally] => [oneLine(tildePath(host, row.cwd)) || "?", row]);
-        if (named.length > 0) print(`\n${table("DIRECTORY", named)}`);
-      }
+      const shown = {
+        ...totals,
+        projects: totals.projects.slice(0, limit),
+        directories: totals.directories.slice(0, limit),
+        days: totals.days.slice(0, limit),
+      };
+      if (flags.json) printJson(shown);
+      else print(tables(host, shown).join("\n\n"));
       return 0;
     }),
 });

@@ -1,0 +1,73 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, resolve, win32 } from "node:path";
+
+/** A git repository with all its worktrees, else a directory. */
+export interface Project {
+  /** What tells projects apart: the main checkout, the git folder of a repository that names none, or the directory. */
+  root: string;
+  /** For showing only: two projects may have the same. */
+  name: string;
+  git: boolean;
+}
+
+/** The text of a regular file. A recorded directory may be gone, or closed to this user, and is a project even so. */
+function textAt(path: string): string | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8").trim() : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Follows the links in as much of a path as still exists. */
+function realPath(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  }
+}
+
+/** The git folder that all of a repository's worktrees share, from the one that a `.git` file names. */
+function commonFolder(gitDir: string): string {
+  const common = textAt(join(gitDir, "commondir"));
+  if (common) return resolve(gitDir, common);
+  // A pruned worktree's own folder is gone, but its place still says whose it was.
+  const pruned = basename(dirname(gitDir)) === "worktrees" && textAt(join(gitDir, "HEAD")) === undefined;
+  return pruned ? resolve(gitDir, "../..") : gitDir;
+}
+
+function checkoutOf(common: string): string {
+  // A submodule's git folder is inside its parent's, and points back at its checkout.
+  const worktree = textAt(join(common, "config"))?.match(/^\s*worktree\s*=\s*"?(.+?)"?\s*$/m)?.[1];
+  if (worktree) return resolve(common, worktree);
+  return [".git", ".bare"].includes(basename(common)) ? dirname(common) : common;
+}
+
+function repositoryRoot(directory: string): string | undefined {
+  const marker = join(directory, ".git");
+  if (textAt(join(marker, "HEAD")) !== undefined) return directory;
+  const gitDir = textAt(marker)?.match(/^gitdir: (.+)/)?.[1];
+  if (gitDir) return realPath(checkoutOf(commonFolder(resolve(directory, gitDir))));
+  return dirname(directory) === directory ? undefined : repositoryRoot(dirname(directory));
+}
+
+/** The project that a directory is in. One recorded on another OS, or not at all, stands for itself. */
+export function projectOf(directory: string): Project {
+  const local = isAbsolute(directory) ? realPath(resolve(directory)) : undefined;
+  const repository = local && repositoryRoot(local);
+  const root = repository ?? local ?? directory;
+  // The Windows rules read both kinds of slash.
+  const name = win32.basename(root, repository ? ".git" : "") || root;
+  return { root, name, git: repository !== undefined };
+}
+
+/** `projectOf` for many sessions: it looks at each directory once. */
+export function projectFinder(): (directory: string) => Project {
+  const known = new Map<string, Project>();
+  return (directory) => {
+    const project = known.get(directory) ?? projectOf(directory);
+    known.set(directory, project);
+    return project;
+  };
+}
