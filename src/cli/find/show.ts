@@ -67,18 +67,38 @@ export const show = defineCommand({
     full: { help: "everything, unfolded" },
     outline: { help: "one entry for each turn" },
     grep: { value: "TEXT", help: "only the lines around TEXT; with --full, their whole messages" },
+    html: { help: "the whole session as one self-contained web page" },
     "no-redact": { help: "leave secrets unmasked, while the agent still has the original" },
     ...jsonOption,
   },
-  examples: ["cw show 3", "cw show 327e2ad9 --full > session.md", "cw show 3 --grep ECONNRESET"],
+  examples: [
+    "cw show 3",
+    "cw show 327e2ad9 --full > session.md",
+    "cw show 3 --grep ECONNRESET",
+    "cw show 3 --html > session.html",
+  ],
   run: ({ host, flags, words }) =>
     withCatalog(host, async (catalog) => {
       if (flags.outline && (flags.full || flags.grep !== undefined)) {
         throw new UsageError("--outline goes with neither --full nor --grep", "choose one");
       }
+      if (flags.html && (flags.json || flags.outline || flags.grep !== undefined)) {
+        throw new UsageError("--html goes with none of --json, --outline and --grep", "choose one");
+      }
+      if (flags.html && isTerminal(1)) {
+        throw new UsageError(
+          "--html writes a web page to stdout",
+          "send it to a file, as in cw show 3 --html > session.html",
+        );
+      }
       const term = flags.grep === undefined ? undefined : parseQuery(flags.grep).phrase;
       const session = await onlySession(catalog, words);
       const messages = await messagesOf(catalog, session, { mask: !flags["no-redact"] });
+      if (flags.html) {
+        const { sessionPage } = await import("../../web/export");
+        await page(host, await sessionPage(host, session, messages));
+        return 0;
+      }
       if (flags.outline) {
         if (flags.json) printJson({ ...sessionJson(session), outline: outline(messages) });
         else await showOutline(host, session, messages);

@@ -1,0 +1,77 @@
+import type { Activity, Count } from "../protocol";
+import { toolBadge } from "../view/transcript";
+import { type Branch, h } from "../view/tree";
+import { currentFilters, listLink } from "./address";
+import { strings, words } from "./words";
+
+const MIN_DAYS = 30;
+const MAX_DAYS = 90;
+const AXIS_LABELS = 5;
+
+/** Days are counted at noon, which no change of the clocks moves to another date. */
+function noonOf(day: string): number {
+  return new Date(`${day}T12:00`).getTime();
+}
+
+function percent(part: number, whole: number): string {
+  return `${((100 * part) / whole).toFixed(2)}%`;
+}
+
+/** A column for each day up to the newest with a session, stacked by tool. Each leads to that day's sessions. */
+export function dayChart({ days, tools }: Activity): Branch {
+  const newest = noonOf(days[0]?.day ?? "");
+  const daysBack = (day: string): number => Math.round((newest - noonOf(day)) / 86400e3);
+  const count = Math.min(MAX_DAYS, Math.max(MIN_DAYS, daysBack(days.at(-1)?.day ?? "") + 1));
+  const timeOf = (column: number): number => newest - (count - 1 - column) * 86400e3;
+  const shown = days.filter(({ day }) => daysBack(day) < count).reverse();
+  // An even top gives the middle line a whole number.
+  const top = Math.ceil(Math.max(...shown.map(({ sessions }) => sessions)) / 2) * 2;
+
+  const columns = shown.map(({ day, sessions, tools: byTool }) => {
+    const label = words.count(strings.stats.dayBar, sessions, { day: words.date(noonOf(day), "date") });
+    const href = listLink({ ...currentFilters(), since: day, until: day });
+    const style = `grid-column: ${count - daysBack(day)}; height: ${percent(sessions, top)}`;
+    const parts = tools
+      .filter(({ tool }) => byTool[tool.name])
+      .map(({ tool }) => h("i", { "data-hue": tool.hue, style: `flex: ${byTool[tool.name]}` }));
+    return h("a", { href, title: label, "aria-label": label, style }, parts);
+  });
+  const dates = Array.from({ length: AXIS_LABELS }, (_, at) =>
+    h("span", {}, words.date(timeOf(Math.round((at * (count - 1)) / (AXIS_LABELS - 1))), "monthDay")),
+  );
+  return h(
+    "section.card.wide",
+    {},
+    h("h2", {}, strings.stats.byDay, h("small", {}, words.dateRange(timeOf(0), newest))),
+    h(
+      "div.day-chart",
+      {},
+      h("div.scale", {}, ...[top, top / 2, 0].map((value) => h("span", {}, words.number(value)))),
+      h("div.columns", { style: `grid-template-columns: repeat(${count}, 1fr)` }, columns),
+      h("div.dates", {}, dates),
+    ),
+    h("p.meta", {}, ...tools.map(({ tool }) => toolBadge(tool))),
+  );
+}
+
+export interface Bar extends Count {
+  label: string;
+  href: string;
+  hue?: number;
+}
+
+/** `bars` are longest first. */
+export function barChart(title: string, bars: Bar[], footnote?: string): Branch {
+  const { counts } = strings;
+  const rows = bars.map(({ label, href, hue, sessions, turns }) =>
+    h(
+      "a.bar-row",
+      { href },
+      h("b", { title: label }, label),
+      h("span", {}, words.count(counts.sessions, sessions)),
+      h("small", {}, words.count(counts.turns, turns)),
+      h("div.track", {}, h("i", { "data-hue": hue, style: `width: ${percent(sessions, bars[0]?.sessions ?? 1)}` })),
+    ),
+  );
+  return h("section.card", {}, h("h2", {}, title), rows, footnote && h("p.meta", {}, footnote));
+}

@@ -1,0 +1,78 @@
+import { icon } from "../view/icons";
+import { type Branch, h } from "../view/tree";
+import { currentFilters, navigate, queryString } from "./address";
+import { signIn } from "./api";
+import { box, fill, iconButton, notice, render } from "./dom";
+import { listenForKeys, type Shortcut, showKeys } from "./keys";
+import type { Page } from "./page";
+import { type PageEntry, pages } from "./pages";
+import { setWindowTitle, strings, words } from "./words";
+
+const root = document.documentElement;
+const tabs = box("nav.tabs");
+const main = box("main");
+let shown: { entry: PageEntry; page: Page } | undefined;
+
+/** A choice is remembered only while it differs from the system's, so that switching back follows the system again. */
+function toggleTheme(): void {
+  const opposite = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
+  root.dataset.theme = root.dataset.theme === opposite ? "" : opposite;
+  localStorage.setItem("theme", root.dataset.theme);
+}
+
+function pageLink({ path }: PageEntry): string {
+  return path + queryString(currentFilters());
+}
+
+function shortcuts(): Shortcut[] {
+  const { keys } = strings;
+  return [
+    ...(shown?.page.shortcuts ?? []),
+    {
+      keys: pages.map((_, at) => `${at + 1}`),
+      help: keys.page,
+      run: (at) => navigate(pageLink(pages[at] as PageEntry)),
+    },
+    { keys: ["t"], help: keys.theme, run: toggleTheme },
+    { keys: ["?"], help: keys.title, run: () => showKeys(shortcuts()) },
+  ];
+}
+
+function route(): void {
+  const entry = pages.find(({ path }) => path === location.pathname) ?? pages[0];
+  const tab = (one: PageEntry): Branch =>
+    h("a", { href: pageLink(one), "aria-current": one === entry && "page" }, strings.pages[one.name]);
+  fill(tabs, pages.map(tab));
+  if (shown?.entry !== entry) {
+    shown = { entry, page: entry.create() };
+    main.replaceChildren(shown.page.element);
+    setWindowTitle(strings.pages[entry.name]);
+  }
+  shown.page.update();
+}
+
+function followLink(event: MouseEvent): void {
+  const link = event.target instanceof Element && event.target.closest("a");
+  if (!link || link.target || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  navigate(link.href);
+}
+
+root.lang = words.locale;
+root.dataset.theme = localStorage.getItem("theme") ?? "";
+// A new run's link, pasted into an open tab, changes only the fragment.
+addEventListener("hashchange", ({ newURL }) => newURL.includes("#token=") && location.reload());
+if (await signIn()) {
+  const bar = box(
+    "header.bar",
+    render(h("a.brand", { href: "/" }, icon("logo"), h("span", {}, strings.app.name))),
+    tabs,
+    iconButton("help", strings.keys.title, icon("keyboard"), () => showKeys(shortcuts())),
+    iconButton("theme", strings.app.theme, icon("theme"), toggleTheme),
+  );
+  document.body.append(bar, main);
+  addEventListener("popstate", route);
+  addEventListener("click", followLink);
+  listenForKeys(shortcuts);
+  route();
+} else fill(document.body, notice(strings.app.locked, h("p", {}, strings.app.lockedHint)));

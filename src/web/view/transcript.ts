@@ -1,0 +1,129 @@
+// The transcript as both the page and the exported file show it.
+import type { Contents, Entry, Mark, SessionFacts, Speech, Tool, ToolUse } from "../protocol";
+import { codeBlock } from "./code";
+import { icon } from "./icons";
+import { type Branch, type Child, h } from "./tree";
+import type { Wording } from "./wording";
+
+/** An edit of up to this many lines starts unfolded. */
+const SHORT_EDIT_LINES = 24;
+/** The browser skips the groups of a long outline that are out of sight. */
+const OUTLINE_GROUP = 100;
+
+export function toolBadge({ hue, label }: Tool): Branch {
+  return h("span.badge", { "data-hue": hue }, label);
+}
+
+export function markTags(words: Wording, marks: Mark[]): Branch[] {
+  return marks.map((mark) => h("span.mark", { "data-mark": mark }, words.strings.marks[mark]));
+}
+
+export function factsView(words: Wording, facts: SessionFacts): Branch {
+  const { tool, title, directory, branch, model, turns, updated, marks } = facts;
+  return h(
+    "header.facts",
+    {},
+    h("h1", { dir: "auto" }, title),
+    h(
+      "p.meta",
+      {},
+      toolBadge(tool),
+      directory && h("span", {}, icon("folder"), directory),
+      branch && h("span", {}, icon("branch"), branch),
+      model && h("span", {}, model),
+      h("span", {}, words.count(words.strings.counts.turns, turns)),
+      h("time", {}, words.date(updated, "dateTime")),
+      markTags(words, marks),
+    ),
+  );
+}
+
+function checklist(words: Wording, text: string): Branch {
+  const { done, pending } = words.strings.transcript;
+  const items = text.split("\n").map((line) => {
+    const checked = line.startsWith("- [x]");
+    const box = h("input", { type: "checkbox", disabled: true, checked, "aria-label": checked ? done : pending });
+    return h("li.task", {}, box, line.replace(/^- \[.\] /, ""));
+  });
+  return h("ul.checklist", {}, items);
+}
+
+function toolView(words: Wording, use: ToolUse, more: Child): Branch {
+  const { tool, action, files, input, output, failed, lines } = use;
+  const { transcript, counts } = words.strings;
+  const subject = action === "todo" ? "" : files.join(", ") || (input || output).trimStart().split("\n", 1)[0];
+  const open = action === "todo" || (action === "edit" && lines.added + lines.removed <= SHORT_EDIT_LINES);
+  const language = action === "edit" ? "diff" : action === "shell" ? "sh" : "";
+  // An edit that worked is answered with a stock sentence.
+  const showsOutput = output && (failed || !(action === "edit" || action === "todo"));
+  return h(
+    "details.tool",
+    { open, "data-failed": failed },
+    h(
+      "summary",
+      {},
+      icon(action ?? "tool"),
+      h("b", {}, tool ?? transcript.output),
+      h("code", {}, subject?.slice(0, 200)),
+      failed && h("small.minus", {}, transcript.failed),
+      lines.added > 0 && h("small.plus", {}, `+${words.number(lines.added)}`),
+      lines.removed > 0 && h("small.minus", {}, `−${words.number(lines.removed)}`),
+      showsOutput && h("small", {}, words.count(counts.lines, lines.output)),
+    ),
+    input && (action === "todo" ? checklist(words, input) : codeBlock(input, language)),
+    showsOutput && h("pre.output", {}, output),
+    more,
+  );
+}
+
+function speechView(words: Wording, { role, time, body, turn }: Speech & Entry, more: Child): Branch {
+  const { transcript } = words.strings;
+  const prose = h("div.prose", { dir: "auto" }, body, more);
+  if (role === "assistant") return prose;
+  if (role === "recap" || role === "seed")
+    return h("details.tool", {}, h("summary", {}, icon("list"), h("b", {}, transcript[role])), prose);
+  const heading = h(
+    "h2.speaker",
+    {},
+    h("b", {}, transcript[role]),
+    time > 0 && h("time", {}, words.date(time, "dateTime")),
+    h("a", { href: `#turn-${turn}` }, words.fill(transcript.turn, { number: turn })),
+  );
+  return h("div.prompt", { id: `turn-${turn}` }, heading, prose);
+}
+
+export function entryView(words: Wording, tool: Tool, entry: Entry): Branch {
+  const more = entry.clipped && h("button.show-all", { type: "button" }, words.strings.transcript.showAll);
+  return h(
+    "article.entry",
+    { id: `entry-${entry.at}`, "data-at": entry.at, "data-turn": entry.turn },
+    entry.opensReply && h("p.speaker", {}, toolBadge(tool)),
+    entry.role === "tool" ? toolView(words, entry, more) : speechView(words, entry, more),
+  );
+}
+
+export function contentsView(words: Wording, { turns, files }: Contents): Branch {
+  const { transcript, counts } = words.strings;
+  const turnItems = turns.map(({ prompt }, at) =>
+    h("a", { href: `#turn-${at + 1}`, title: prompt }, h("small", {}, words.number(at + 1)), h("span", {}, prompt)),
+  );
+  const groups = Array.from({ length: Math.ceil(turns.length / OUTLINE_GROUP) }, (_, group) =>
+    h("div.group", {}, turnItems.slice(group * OUTLINE_GROUP, (group + 1) * OUTLINE_GROUP)),
+  );
+  const fileItems = files.map(({ at, path, edits }) =>
+    h(
+      "a",
+      { href: `#entry-${at}`, title: path },
+      h("code", {}, h("bdi", {}, path)),
+      h("small", {}, words.count(counts.edits, edits)),
+    ),
+  );
+  const section = (name: string, title: string, items: Branch[]): Child =>
+    items.length > 0 && [h("h2", {}, title), h(`nav.${name}`, { "aria-label": title }, items)];
+  return h(
+    "aside.contents",
+    {},
+    section("outline", transcript.outline, groups),
+    section("files", transcript.files, fileItems),
+  );
+}
