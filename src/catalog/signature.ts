@@ -25,15 +25,20 @@ function fold(code: number): number {
 const marks = new Uint8Array(SIGNATURE_BITS);
 
 // Each kind of fragment has its own multiplier, so that equal characters in different kinds set different bits.
-const FOUR = 0x9e3779b1;
 const THREE = 0x85ebca6b;
+const FOUR = 0x9e3779b1;
+const FIVE = 0x2545f491;
 const WIDE = 0xc2b2ae35;
 const WORD = 0x27d4eb2f;
 const SPAN = 0x165667b1;
-const SPAN_AGAIN = 0x2545f491;
 
-function mark(fragment: number, kind: number): void {
-  marks[Math.imul(fragment, kind) >>> SHIFT] = 1;
+/** About a third of a signature's bits are set, so a fragment that may be all of a query sets several. */
+function mark(fragment: number, kind: number, bits: number): void {
+  for (let hash = fragment, left = bits; left > 0; left--) {
+    hash = Math.imul(hash, kind);
+    marks[hash >>> SHIFT] = 1;
+    hash ^= hash >>> 15;
+  }
 }
 
 function takeMarks(): Int32Array {
@@ -49,7 +54,8 @@ function takeMarks(): Int32Array {
 
 /**
  * The fragments, all case-folded:
- * - any four characters, and any three that are not all Latin letters and have no space at an end (`c++`, `404`);
+ * - four letters in a row, and five;
+ * - any three characters that are not all Latin letters and have no space at an end (`c++`, `404`);
  * - each character beyond ASCII, and each pair of ideographs;
  * - each whole word of up to three Latin letters, since such a query matches whole words;
  * - the seven characters around a space between two words, which tell a phrase from its words.
@@ -65,11 +71,11 @@ function markFragments(text: string, start: number, end: number): void {
     let unit = folded[code] || fold(code);
     if (unit >= 65 && unit <= 90) letters++;
     else {
-      if (letters > 0 && letters <= 3 && letters < at - start) mark(recent & ((1 << (8 * letters)) - 1), WORD);
+      if (letters > 0 && letters <= 3 && letters < at - start) mark(recent & ((1 << (8 * letters)) - 1), WORD, 4);
       letters = 0;
-      if (unit >= 128) mark(unit, WIDE);
+      if (unit >= 128) mark(unit, WIDE, 2);
       if (unit >= FIRST_IDEOGRAPH) {
-        if (run === 0 && ideograph) mark((ideograph << 16) | unit, WIDE);
+        if (run === 0 && ideograph) mark((ideograph << 16) | unit, WIDE, 1);
         ideograph = unit;
         run = 0;
         continue;
@@ -78,13 +84,16 @@ function markFragments(text: string, start: number, end: number): void {
     }
     earlier = (earlier << 8) | (recent >>> 24);
     recent = (recent << 8) | unit;
-    if (++run > 3) mark(recent, FOUR);
-    if (letters > 3 || run < 3) continue;
-    if (letters < 3 && unit > 32 && ((recent >>> 16) & 0xff) > 32) mark(recent & 0xffffff, THREE);
-    if (run > 6 && recent >>> 24 === 32 && (earlier & 0xff) > 64 && ((recent >>> 16) & 0xff) > 64) {
-      const span = Math.imul(earlier & 0xffffff, FOUR) ^ recent;
-      mark(span, SPAN);
-      mark(span, SPAN_AGAIN);
+    run++;
+    if (letters > 3) {
+      mark(recent, FOUR, 3);
+      if (letters > 4) mark(recent ^ Math.imul(earlier & 0xff, THREE), FIVE, 1);
+      continue;
+    }
+    const third = (recent >>> 16) & 0xff;
+    if (letters < 3 && run > 2 && unit > 32 && third > 32) mark(recent & 0xffffff, THREE, letters === 0 ? 2 : 1);
+    if (run > 6 && recent >>> 24 === 32 && third > 64 && (earlier & 0xff) > 64) {
+      mark(recent ^ Math.imul(earlier & 0xffffff, FOUR), SPAN, 2);
     }
   }
 }
@@ -111,7 +120,7 @@ export function forEachBit(bits: Int32Array, visit: (bit: number) => void): void
 /** The bits that any text holding `query` has. With none, as for two characters, all text is a candidate. */
 export function queryBits(query: string, wholeWord: boolean): number[] {
   const packed = (word: string): number => [...word].reduce((bytes, letter) => (bytes << 8) | letter.charCodeAt(0), 0);
-  if (wholeWord) mark(packed(query.toUpperCase()), WORD);
+  if (wholeWord) mark(packed(query.toUpperCase()), WORD, 4);
   else markFragments(query, 0, Math.min(query.length, QUERY_CHARS));
   const numbers: number[] = [];
   for (let bit = marks.indexOf(1); bit >= 0; bit = marks.indexOf(1, bit + 1)) numbers.push(bit);
