@@ -1,0 +1,72 @@
+// What the commands that use a judge share: the option, the first-time question, progress and Ctrl-C.
+import { chosenJudges, installedJudges, judgesNamed } from "../../judge/choice";
+import { Judge, type Outcome } from "../../judge/judge";
+import type { JudgeAgent } from "../../judge/run";
+import { CwError, describeError, UsageError } from "../../platform/errors";
+import { type Host, tildePath } from "../../platform/host";
+import { isTerminal } from "../../platform/terminal";
+import { askLine, tell, warn } from "../output";
+import { showProgress } from "../progress";
+
+class Interrupted extends CwError {
+  override readonly exitCode = 130;
+}
+
+async function askWhichJudges(host: Host): Promise<JudgeAgent[]> {
+  const names = installedJudges(host).map(({ name }) => name);
+  if (names.length === 0)
+    throw new CwError("this needs a judge, and no agent that can be one is on PATH", "install one, such as claude");
+  if (!isTerminal(0) || !isTerminal(2)) {
+    throw new UsageError(
+      "this needs a judge, an agent that may read your sessions, and none is chosen",
+      `pass --judge ${names[0]}, or run cw config set judges ${names.join(",")}`,
+    );
+  }
+  tell("This needs a judge: an agent that is sent parts of your sessions, with secrets masked, on your account with it.");
+  for (const [at, name] of names.entries()) tell(`  ${at + 1}  ${name}`);
+  const answer = await askLine("Which may judge? Numbers or names, in the order to try them (Enter for none): ");
+  const picked = judgesNamed(answer.match(/[^\s,，]+/g)?.map((word) => names[Number(word) - 1] ?? word) ?? []);
+  if (picked.length === 0) throw new CwError("no judge was chosen, so nothing was sent");
+  host.config.judges = picked.map(({ name }) => name);
+  (await import("../../platform/config-edit")).setSetting(host.configFile, "judges", host.config.judges);
+  tell(`Saved as "judges" in ${tildePath(host, host.configFile)}.`);
+  return picked;
+}
+
+/** Lends the judge that `--judge` or the config names, asking for one the first time. Ctrl-C ends its calls. */
+export async function withJudge<Result>(
+  host: Host,
+  flags: { judge?: string },
+  label: string,
+  use: (judge: Judge) => Promise<Result>,
+): Promise<Result> {
+  const chosen = chosenJudges(host, flags.judge);
+  const agents = chosen.length > 0 ? chosen : await askWhichJudges(host);
+  const interruption = new AbortController();
+  const interrupt = (): void => interruption.abort(new Interrupted("interrupted"));
+  const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
+  for (const signal of signals) process.on(signal, interrupt);
+  using progress = showProgress(label);
+  // A call takes many seconds, so something is said before the first one ends.
+  if (isTerminal(2)) tell(`${label} with ${agents[0]?.name}; Ctrl-C stops.`);
+  try {
+    return await use(
+      new Judge(host, agents, {
+        signal: interruption.signal,
+        progress: (done, total) => progress.update(done, total, `(${done} of ${total})`),
+        fellBack: (from, reason, to) => warn(`${from} failed (${reason}); trying ${to}`),
+      }),
+    );
+  } finally {
+    for (const signal of signals) process.off(signal, interrupt);
+  }
+}
+
+/** Says what failed, once for each cause, and gives the exit code. */
+export function reportFailures<Item>(outcomes: Outcome<Item, unknown>[], name: (item: Item) => string): number {
+  const failed = outcomes.flatMap((outcome) => ("error" in outcome ? [outcome] : []));
+  for (const [cause, [first, ...others]] of Map.groupBy(failed, ({ error }) => describeError(error))) {
+    if (first) warn(`${name(first.item)}${others.length > 0 ? ` and ${others.length} more` : ""}: ${cause}`);
+  }
+  return failed.length > 0 ? 1 : 0;
+}
