@@ -2,6 +2,7 @@ import type { Host } from "../platform/host";
 import type { Launch } from "../platform/process";
 import type { Session, Source } from "../session/model";
 import type { Transcript } from "../session/transcript";
+import type { JudgeCall, JudgePlan } from "./judging";
 import type { StoreScan } from "./scan";
 
 /** The flags that mean the same for every agent. */
@@ -96,6 +97,10 @@ export interface Agent {
   /** Arguments that open the agent's own session picker. */
   picker?: string[];
   update?: Updater;
+  /** Arguments that add `text` to a new session's system prompt; none when `rest` sets one of its own. */
+  instructions?(text: string, rest: string[]): string[];
+  /** Only for an agent that can be run without any tool. */
+  judge?(call: JudgeCall): JudgePlan | Promise<JudgePlan>;
 
   /** Writes a session that the agent can resume, all or nothing, and gives its id. */
   write?(session: NewSession, host: Host): string | Promise<string>;

@@ -18,3 +18,8 @@ export function curlFailed(output: string, success: RegExp): boolean {
   const complaint = output.lastIndexOf("curl: (");
   return complaint >= 0 && !success.test(output.slice(complaint));
 }
+
+/** `Agent.instructions` for the many agents that took this flag from Claude Code. */
+export function appendSystemPrompt(text: string, rest: string[]): string[] {
+  return when(!rest.some((word) => /^--(?:append-)?system-prompt/.test(word)), "--append-system-prompt", text);
+}

@@ -35,18 +35,22 @@ export function outputWidth(host: Host): number {
   return (isTerminal(1) && process.stdout.columns) || Number(host.env.COLUMNS) || Number.POSITIVE_INFINITY;
 }
 
+/** Reads one line from the terminal. Ctrl-C and Ctrl-D give an empty one. */
+export async function askLine(question: string): Promise<string> {
+  const { createInterface } = await import("node:readline/promises");
+  const input = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return (await input.question(question)).trim();
+  } catch {
+    return "";
+  } finally {
+    input.close();
+  }
+}
+
 /** Asks a yes-or-no question whose default is no. `yes` is the -y flag, which stands in for a terminal. */
 export async function confirm(question: string, yes: boolean | undefined): Promise<boolean> {
   if (yes) return true;
   if (!isTerminal(0)) throw new UsageError(`there is no terminal to ask "${question}"`, "pass -y to agree");
-  const { createInterface } = await import("node:readline/promises");
-  const input = createInterface({ input: process.stdin, output: process.stderr });
-  try {
-    return /^y(es)?$/i.test((await input.question(`${question} [y/N] `)).trim());
-  } catch {
-    // Ctrl-C and Ctrl-D reject the question.
-    return false;
-  } finally {
-    input.close();
-  }
+  return /^y(es)?$/i.test(await askLine(`${question} [y/N] `));
 }

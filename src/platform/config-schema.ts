@@ -9,6 +9,12 @@ export const configSchema = z.strictObject({
     .union([z.int().positive(), z.literal("all")])
     .optional()
     .describe("rows that a bare cw lists"),
+  judges: z
+    .union([z.string().transform((names) => names.split(",")), z.array(z.string())])
+    .optional()
+    .describe("agents that may read your sessions, in the order to try them"),
+  judgeTimeout: z.number().positive().max(86_400).optional().describe("seconds to wait for a judge's answer"),
+  vault: z.string().min(1).optional().describe("the folder for notes and wiki pages; CW_VAULT overrides it"),
   launchers: z.record(z.string(), z.string()).optional().describe("saved commands for cw work new --launch, by name"),
 });
 

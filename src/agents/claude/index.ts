@@ -2,7 +2,8 @@
 
 import { join } from "node:path";
 import type { Agent } from "../agent";
-import { promptArguments, when } from "../arguments";
+import { appendSystemPrompt, promptArguments, when } from "../arguments";
+import { CLAUDE_JUDGE_FLAGS } from "../judging";
 import {
   cleanupPeriodDays,
   discoverProjects,
@@ -40,6 +41,8 @@ export const claude: Agent = {
   resume: (session, prompt) => ({ argv: ["claude", "--resume", session.id, ...promptArguments(prompt)] }),
   picker: ["--resume"],
   update: { argv: ["claude", "update"], retries: 2 },
+  instructions: appendSystemPrompt,
+  judge: () => ({ argv: ["claude", ...CLAUDE_JUDGE_FLAGS, "--safe-mode"] }),
   write: writeClaude,
   seed: (prompt) => ({ argv: ["claude", prompt] }),
   rename: renameClaude,

@@ -2,8 +2,9 @@
 
 import { join } from "node:path";
 import type { Agent } from "../agent";
-import { promptArguments, when } from "../arguments";
+import { appendSystemPrompt, promptArguments, when } from "../arguments";
 import { readBuddy } from "../buddy-format";
+import { CLAUDE_JUDGE_FLAGS } from "../judging";
 import {
   cleanupPeriodDays,
   discoverProjects,
@@ -39,6 +40,8 @@ export const codebuddy: Agent = {
   }),
   resume: (session, prompt) => ({ argv: ["codebuddy", "-r", session.id, ...promptArguments(prompt)] }),
   picker: ["-r"],
+  instructions: appendSystemPrompt,
+  judge: () => ({ argv: ["codebuddy", ...CLAUDE_JUDGE_FLAGS] }),
   write: writeCodebuddy,
   seed: (prompt) => ({ argv: ["codebuddy", prompt] }),
   rename: renameCodebuddy,

@@ -54,6 +54,13 @@ export const codex: Agent = {
     retries: 0,
     failed: (output) => curlFailed(output, /==> Updating Codex CLI from|installed successfully/),
   },
+  instructions: (text, rest) =>
+    when(
+      !rest.some((word) => word.includes("developer_instructions")),
+      "-c",
+      `developer_instructions=${JSON.stringify(text)}`,
+    ),
+  judge: async (call) => (await import("./judge")).judgeWithCodex(call),
   write: writeCodex,
   seed: (prompt) => ({ argv: ["codex", prompt] }),
   rename: setThreadName,

@@ -11,7 +11,14 @@ export function judgeWithCopilot({ root, scratch }: JudgeCall): JudgePlan {
   for (const name of SETTINGS_FILES) unlessMissing(() => copyFileSync(join(root, name), join(scratch, name)));
   return {
     // An empty --available-tools would offer all of them.
-    argv: ["copilot", "-s", "--available-tools=none", "--disable-builtin-mcps", "--no-custom-instructions", "--no-ask-user"],
+    argv: [
+      "copilot",
+      "-s",
+      "--available-tools=none",
+      "--disable-builtin-mcps",
+      "--no-custom-instructions",
+      "--no-ask-user",
+    ],
     env: { COPILOT_HOME: scratch },
   };
 }

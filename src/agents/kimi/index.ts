@@ -77,6 +77,7 @@ export const kimi: Agent = {
   },
   picker: ["-S"],
   update: { argv: ["kimi", "update", "--yes"], retries: 2 },
+  judge: async (call) => (await import("./judge")).judgeWithKimi(call),
   write: writeKimi,
   seed: (prompt) => ({ argv: ["kimi", "-p", prompt], headless: true }),
   rename: renameKimi,

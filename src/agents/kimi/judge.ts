@@ -7,7 +7,9 @@ import { JUDGE_ROLE, type JudgeCall, type JudgePlan } from "../judging";
 /** Hook output arrives under the assistant's role too, but earlier. */
 function lastReply(stdout: string): string {
   const records = stdout.split("\n").flatMap((line) => (line.startsWith("{") ? Bun.JSONL.parse(line) : []));
-  return textOf((records as { role?: string; content?: unknown }[]).findLast(({ role }) => role === "assistant")?.content);
+  return textOf(
+    (records as { role?: string; content?: unknown }[]).findLast(({ role }) => role === "assistant")?.content,
+  );
 }
 
 /** A failed run never prints its session's id, so the session is known by the profile that it was bound to. */

@@ -22,7 +22,9 @@ async function askWhichJudges(host: Host): Promise<JudgeAgent[]> {
       `pass --judge ${names[0]}, or run cw config set judges ${names.join(",")}`,
     );
   }
-  tell("This needs a judge: an agent that is sent parts of your sessions, with secrets masked, on your account with it.");
+  tell(
+    "This needs a judge: an agent that is sent parts of your sessions, with secrets masked, on your account with it.",
+  );
   for (const [at, name] of names.entries()) tell(`  ${at + 1}  ${name}`);
   const answer = await askLine("Which may judge? Numbers or names, in the order to try them (Enter for none): ");
   const picked = judgesNamed(answer.match(/[^\s,，]+/g)?.map((word) => names[Number(word) - 1] ?? word) ?? []);

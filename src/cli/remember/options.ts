@@ -1,1 +1,3 @@
-export const judgeOption = { judge: { value: "NAME", help: "the agent to ask, in place of the config's judges" } } as const;
+export const judgeOption = {
+  judge: { value: "NAME", help: "the agent to ask, in place of the config's judges" },
+} as const;
