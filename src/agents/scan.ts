@@ -67,21 +67,22 @@ export class StoreScan {
 
   /**
    * Adds the sessions that share a file or a database, if it is there. `find` runs only when the file has changed since
-   * an earlier run of cw, and what it gives is stored unmasked, so it must hold no text from a session.
+   * an earlier run of cw, and is given what it found then. That is stored unmasked, so it must hold no session's text.
    */
-  addShared(path: string, find: (stats: Stats) => SharedSource[]): void {
+  addShared(path: string, find: (stats: Stats, earlier: SharedSource[]) => SharedSource[]): void {
     const stats = this.stat(path);
     if (!stats?.isFile()) return;
     const log = this.stat(`${path}-wal`);
-    const stamp = `${SHARED_VERSION} ${stampOf(stats)} ${stampOf(log)}`;
-    const file = join(this.host.cacheDir, "scans", `${this.tool}-${Bun.hash(path).toString(36)}.json`);
+    const settled = Date.now() - Math.max(stats.mtimeMs, log?.mtimeMs ?? 0) > SETTLED_MS;
+    const stamp = `${stampOf(stats)} ${stampOf(log)}`;
+    const file = join(this.host.cacheDir, "scans", `${this.tool}-${Bun.hash(path, SHARED_VERSION).toString(36)}.json`);
     const saved = readJsonIfValid<{ stamp?: string; sources?: SharedSource[] }>(file);
     const known = saved?.stamp === stamp ? saved.sources : undefined;
-    const sources = known ?? this.attempt(path, () => find(stats));
+    const sources = known ?? this.attempt(path, () => find(stats, saved?.sources ?? []));
     for (const source of sources ?? []) this.add({ ...source, path });
-    if (known || !sources || Date.now() - Math.max(stats.mtimeMs, log?.mtimeMs ?? 0) < SETTLED_MS) return;
+    if (known || !sources) return;
     try {
-      writeAtomic(file, JSON.stringify({ stamp, sources }), { disposable: true });
+      writeAtomic(file, JSON.stringify({ stamp: settled ? stamp : undefined, sources }), { disposable: true });
     } catch {
       // With no cache, the next run looks again.
     }

@@ -23,7 +23,7 @@ interface SessionState {
 }
 
 /** A guess, for progress; the real size would mean reading the rows. */
-export const NOMINAL_MESSAGE_BYTES = 2000;
+const NOMINAL_MESSAGE_BYTES = 2000;
 
 export function discoverSessionTables(scan: StoreScan, path: string, tables: SessionTables): void {
   scan.addShared(path, () => {

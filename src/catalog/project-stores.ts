@@ -51,6 +51,8 @@ function storeFilesNear(directory: string, name: string): string[] {
 /** The roots of an agent that keeps a file called `name` in each project: those `named`, those here, and those seen. */
 export function projectRoots(host: Host, name: string, named: string[]): string[] {
   const seen = remember(host, storeFilesNear(host.cwd, name)).filter((file) => basename(file) === name);
+  // With none, the place that was looked at stands as an absent store.
+  if (named.length + seen.length === 0) return [join(host.cwd, name)];
   const roots = [...named, ...seen].map((path) => (basename(path) === name ? dirname(path) : path));
   return [...new Set(roots.map((root) => (existsSync(root) ? realpathSync(root) : root)))];
 }

@@ -1,40 +1,81 @@
 import { columnsOf, openForeignDatabase } from "../../platform/sqlite";
 import { storedTime } from "../documents";
-import { type SharedSource, textStamp } from "../scan";
-import { NOMINAL_MESSAGE_BYTES } from "../session-tables";
+import type { SharedSource } from "../scan";
 
-// The table runs to gigabytes, nearly all of it messages and checkpoints. A range of keys uses its index, as LIKE would
-// not, so only each conversation's own row and its last message are read. The casts are for values stored as blobs.
-const COMPOSERS = `
-  WITH composers AS (
-    SELECT substr(key, 14) AS id, rowid || ' ' || length(CAST(value AS BLOB)) AS version, CAST(value AS TEXT) AS json
-    FROM cursorDiskKV WHERE key > 'composerData:' AND key < 'composerData;'
-  )
-  SELECT id, version, coalesce(json ->> 'lastUpdatedAt', json ->> 'createdAt') AS updated, json ->> 'name' AS name,
-    coalesce(nullif(json_array_length(json, '$.fullConversationHeadersOnly'), 0), json_array_length(json, '$.conversation'))
-      AS messages,
-    (SELECT iif(json_valid(CAST(value AS TEXT)), CAST(value AS TEXT) ->> 'createdAt', NULL) FROM cursorDiskKV
-      WHERE key = 'bubbleId:' || id || ':' || (json ->> '$.fullConversationHeadersOnly[#-1].bubbleId')) AS lastTime
-  FROM composers WHERE json_valid(json)`;
-
-interface ComposerRow {
-  id: string;
-  version: string;
-  updated: unknown;
-  name: string | null;
-  messages: number | null;
-  lastTime: unknown;
+export interface Bubble {
+  bubbleId?: string;
+  type?: number;
+  text?: string;
+  createdAt?: string | number;
+  toolFormerData?: ToolData;
 }
 
-/** The editor's conversations, less the empty ones that it makes for every new tab. */
-export function composersIn(path: string): SharedSource[] {
+export interface ToolData {
+  name?: string;
+  toolCallId?: string;
+  rawArgs?: string;
+  params?: string;
+  result?: unknown;
+  status?: string;
+}
+
+/** One of the editor's conversations. */
+export interface Composer {
+  name?: string;
+  createdAt?: number;
+  lastUpdatedAt?: number;
+  isArchived?: boolean;
+  modelConfig?: { modelName?: string };
+  subagentInfo?: { parentComposerId?: string };
+  workspaceIdentifier?: { uri?: { fsPath?: string } };
+  fullConversationHeadersOnly?: Bubble[];
+  /** Older versions keep the messages inline. */
+  conversation?: Bubble[];
+}
+
+/** A value may be text, a blob or null. */
+export const VALUE_BY_KEY = "SELECT CAST(value AS TEXT) AS json FROM cursorDiskKV WHERE key = ?";
+
+// The table runs to gigabytes, nearly all of it messages and checkpoints. A range of keys uses its index, as LIKE would
+// not, so only each conversation's own row is read.
+const COMPOSERS = `SELECT substr(key, 14) AS id, CAST(value AS BLOB) AS bytes FROM cursorDiskKV
+  WHERE key > 'composerData:' AND key < 'composerData;' AND value IS NOT NULL`;
+
+/** A guess, for progress: most of a conversation is in its messages' rows. */
+const BYTES_PER_COMPOSER_BYTE = 10;
+
+export function bubblesOf({ fullConversationHeadersOnly: headers, conversation }: Composer): Bubble[] {
+  return headers?.length ? headers : (conversation ?? []);
+}
+
+function parsed<Shape>(json: string | null | undefined): Partial<Shape> {
+  try {
+    return JSON.parse(json ?? "") ?? {};
+  } catch {
+    return {};
+  }
+}
+
+/**
+ * The editor's conversations, less the empty ones that it makes for every new tab. The database changes all the time
+ * while the editor runs, so only the rows that differ from `earlier` are parsed.
+ */
+export function composersIn(path: string, earlier: SharedSource[]): SharedSource[] {
   using db = openForeignDatabase(path);
   if (columnsOf(db, "cursorDiskKV").size === 0) return [];
-  const rows = db.query<ComposerRow, []>(COMPOSERS).all();
-  return rows.flatMap(({ id, version, updated, name, messages, lastTime }) => {
-    const mtime = Math.max(storedTime(updated), storedTime(lastTime));
-    return messages
-      ? { id, stamp: mtime + textStamp(version + name), mtime, size: messages * NOMINAL_MESSAGE_BYTES }
-      : [];
-  });
+  const known = new Map(earlier.map((source) => [source.id, source]));
+  const values = db.query<{ json: string | null }, [string]>(VALUE_BY_KEY);
+  const describe = ({ id, bytes }: { id: string; bytes: Uint8Array }): SharedSource[] => {
+    const stamp = Bun.hash.crc32(bytes);
+    const source = known.get(id);
+    if (source?.stamp === stamp) return [source];
+    const composer = parsed<Composer>(new TextDecoder().decode(bytes));
+    const last = bubblesOf(composer).at(-1);
+    if (!last) return [];
+    // lastUpdatedAt can be earlier than the reply.
+    const replied = parsed<Bubble>(values.get(`bubbleId:${id}:${last.bubbleId}`)?.json).createdAt;
+    const mtime = Math.max(storedTime(composer.lastUpdatedAt ?? composer.createdAt), storedTime(replied));
+    return [{ id, stamp, mtime, size: bytes.length * BYTES_PER_COMPOSER_BYTE }];
+  };
+  return Array.from(db.query<{ id: string; bytes: Uint8Array }, []>(COMPOSERS).iterate(), describe).flat();
 }

@@ -39,7 +39,7 @@ function discoverTranscripts(scan: StoreScan, folder: string, known: Set<string>
 
 function discover(scan: StoreScan): void {
   for (const path of scan.folders.map((folder) => join(folder, "globalStorage", EDITOR_DATABASE)))
-    scan.addShared(path, () => composersIn(path));
+    scan.addShared(path, (_, earlier) => composersIn(path, earlier));
   discoverChats(scan);
   const known = new Set(scan.sources.map((source) => source.id));
   const projects = child(scan.root, "projects");

@@ -5,35 +5,7 @@ import { plainText } from "../../session/calls";
 import type { Source } from "../../session/model";
 import type { Transcript } from "../../session/transcript";
 import { readEach, realTitle, storedTime, workspaceDirectory } from "../documents";
-
-interface ToolData {
-  name?: string;
-  toolCallId?: string;
-  rawArgs?: string;
-  params?: string;
-  result?: unknown;
-  status?: string;
-}
-
-interface Bubble {
-  bubbleId?: string;
-  type?: number;
-  text?: string;
-  createdAt?: string | number;
-  toolFormerData?: ToolData;
-}
-
-interface Composer {
-  name?: string;
-  createdAt?: number;
-  isArchived?: boolean;
-  modelConfig?: { modelName?: string };
-  subagentInfo?: { parentComposerId?: string };
-  workspaceIdentifier?: { uri?: { fsPath?: string } };
-  fullConversationHeadersOnly?: Bubble[];
-  /** Older versions keep the messages inline. */
-  conversation?: Bubble[];
-}
+import { type Bubble, bubblesOf, type Composer, type ToolData, VALUE_BY_KEY } from "./composers";
 
 const USER_BUBBLE = 1;
 
@@ -77,9 +49,7 @@ function readTool(
 
 export function readComposer(source: Source, out: Transcript): void {
   using db = openForeignDatabase(source.path);
-  const row = db.query<{ json: string | null }, [string]>(
-    "SELECT CAST(value AS TEXT) AS json FROM cursorDiskKV WHERE key = ?",
-  );
+  const row = db.query<{ json: string | null }, [string]>(VALUE_BY_KEY);
   const stored = <Shape>(key: string): Shape | undefined => out.parseRow<Shape>(row.get(key)?.json ?? "null");
   const composer = stored<Composer>(`composerData:${source.id}`);
   if (!composer) throw new Error(`session ${source.id} is no longer in it`);
@@ -94,8 +64,7 @@ export function readComposer(source: Source, out: Transcript): void {
   const parent = composer.subagentInfo?.parentComposerId;
   if (parent) Object.assign(out.facts, { hidden: "subagent", parent });
 
-  const headers = composer.fullConversationHeadersOnly;
-  readEach(out, headers?.length ? headers : composer.conversation, (header) => {
+  readEach(out, bubblesOf(composer), (header) => {
     const { type, text, createdAt, toolFormerData } =
       stored<Bubble>(`bubbleId:${source.id}:${header.bubbleId}`) ?? header;
     const time = storedTime(createdAt);
