@@ -17,7 +17,13 @@ export interface RunningWeb extends AsyncDisposable {
 }
 
 const RUNS = 7;
-const QUERIES = { "absent word": "qzxjvkwy", "common word": "error", phrase: "connection refused", "one letter": "c" };
+const QUERIES = {
+  "absent word": "qzxjvkwy",
+  "common word": "error",
+  phrase: "connection refused",
+  "several words": "token bucket limiter",
+  "one letter": "c",
+};
 
 /** Starts `cw web` on a free port. `cw` is the binary, or the words that run it from source. */
 export async function serveWeb(cw: string[], env: Env): Promise<RunningWeb> {
@@ -107,6 +113,13 @@ const SCROLL_FRAMES = `(async () => {
   return frames;
 })()`;
 
+/** Playwright's own waits poll too seldom to time anything by. */
+function frameWith(selector: string): string {
+  return `(async () => {
+    while (!document.querySelector(${JSON.stringify(selector)})) await new Promise(requestAnimationFrame);
+  })()`;
+}
+
 async function timePage(binary: string): Promise<Timings> {
   const home = mkdtempSync(join(tmpdir(), "cw-bench-web-"));
   try {
@@ -115,7 +128,7 @@ async function timePage(binary: string): Promise<Timings> {
     await using browser = await launchChromium();
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     const until = (selector: string, action: Promise<unknown>): Promise<unknown> =>
-      action.then(() => page.waitForFunction(`document.querySelector(${JSON.stringify(selector)})`));
+      action.then(() => page.evaluate(frameWith(selector)));
     await until(".row", page.goto(web.link));
     const open = await elapsed(() => until("#turn-1", page.goto(`${web.origin}/session/claude/${id}`)));
     const frames = await page.evaluate<number[]>(SCROLL_FRAMES);

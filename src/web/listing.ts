@@ -15,7 +15,8 @@ import { factsOf, shownPath, toolOf } from "./describe";
 import type { Activity, Address, Filters, Listing, Row } from "./protocol";
 
 const PAGE_ROWS = 50;
-const PAGE_HITS = 20;
+/** A screenful. Each later page doubles the list, since it repeats the search from the top. */
+const FIRST_HITS = 10;
 
 function filterOf({ project, tool, since, until }: Filters): Filter {
   return {
@@ -53,7 +54,10 @@ export async function recentSessions(catalog: Catalog, filters: Filters, from: n
 }
 
 export async function foundSessions(catalog: Catalog, text: string, filters: Filters, from: number): Promise<Listing> {
-  const { hits, limited } = await search(catalog, text, { ...filterOf(filters), limit: from + PAGE_HITS });
+  const filter = filterOf(filters);
+  // A time bound is what makes search apply a project filter before it reads a session's text, rather than after.
+  if (filter.project !== undefined) filter.since ??= 0;
+  const { hits, limited } = await search(catalog, text, { ...filter, limit: Math.max(FIRST_HITS, 2 * from) });
   return listing(catalog, hits.slice(from), limited);
 }
 

@@ -79,6 +79,7 @@ const strings = {
     showAll: "Show all",
     turn: "Turn {number}",
     outline: "Outline",
+    showContents: "Outline, files and commands",
     files: "Files touched",
     find: "Find in session",
     position: "{at} of {total}",

@@ -95,6 +95,10 @@ describe.skipIf(noBrowser)("the demo home", () => {
     const targets = agents.filter(({ name, write, seed }) => name !== "claude" && (write || seed));
     const offered = await page.locator(".command option").evaluateAll((all) => all.map(({ value }) => value));
     expect(offered).toEqual(targets.map(({ name }) => `cw ${ref} ${name}`));
+    await page.getByLabel("Continue in").selectOption({ label: "Kimi Code" });
+    await page.locator(".copy").last().click();
+    await page.locator(".copy").last().getByText("Copied").waitFor();
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(`cw ${ref} kimi`);
     expect(tab.complaints).toEqual([]);
   });
 
@@ -173,13 +177,28 @@ test.skipIf(noBrowser)("10,000 messages: links and find reach any of them, and f
   expect(tab.complaints).toEqual([]);
 });
 
+test.skipIf(noBrowser)("clipped output is shown whole on request", async () => {
+  using home = new TempHome();
+  home.session("claude", { steps: [{ user: "go" }, { run: "cat log", output: `${"filler\n".repeat(2000)}the end` }] });
+  await using web = await serve(home);
+  await using tab = await open(web.link);
+  for (const selector of [".row", "summary", ".show-all"]) await tab.page.locator(selector).click();
+  expect(await tab.page.getByText("the end").textContent()).toHaveLength(14_007);
+});
+
 test.skipIf(noBrowser)("a long list loads as it is scrolled", async () => {
   using home = new TempHome();
   for (let count = 0; count < 70; count++) home.session("claude", `question ${count}`);
   await using web = await serve(home);
-  await using tab = await open(web.link);
+  await using tab = await open(web.link, { viewport: { width: 1440, height: 500 } });
   await expectRows(tab.page, 50);
   await tab.page.locator(".row").last().scrollIntoViewIfNeeded();
   await expectRows(tab.page, 70);
   expect(await tab.page.locator(".row b").last().textContent()).toBe("question 0");
+  await tab.page.getByPlaceholder("Search every").fill("question");
+  for (const count of [10, 20, 40]) {
+    await expectRows(tab.page, count);
+    await tab.page.locator(".row").last().scrollIntoViewIfNeeded();
+  }
+  await expectRows(tab.page, 70);
 });

@@ -6,6 +6,7 @@ import { serveWeb } from "../../bench/web";
 import { ROOT } from "../../scripts/build";
 import { startWeb } from "../../src/web/server";
 import { TempHome } from "../support/home";
+import { TerminalRun } from "../support/terminal";
 import { api, serve } from "./support";
 
 test("data needs this run's token, and the page itself holds none", async () => {
@@ -49,6 +50,19 @@ test("the link that is handed to the browser works once", async () => {
   const [origin, token] = server.singleUseLink().split("/#token=");
   expect(server.link).toEndWith(`=${await (await api({ origin, token }, "token")).json()}`);
   expect((await api({ origin, token }, "token")).status).toBe(401);
+});
+
+test.skipIf(process.platform !== "linux")("on a desktop it opens the browser, and Ctrl-C ends it cleanly", async () => {
+  using home = new TempHome();
+  home.fakeProgram("xdg-open");
+  using run = new TerminalRun(home, ["web", "--port", "0"], { env: { DISPLAY: ":99" } });
+  await run.waitUntil(() => home.calls("xdg-open").length > 0);
+  const [origin, token] = home.calls("xdg-open")[0].args[0].split("/#token=");
+  const lasting = await (await api({ origin, token }, "token")).json();
+  expect(lasting).not.toBe(token);
+  await run.waitFor(`${origin}/#token=${lasting}`);
+  run.child.kill("SIGINT");
+  expect(await run.child.exited).toBe(0);
 });
 
 test("a bad or busy port is explained", async () => {

@@ -48,7 +48,7 @@ export class SessionList {
   private readonly loading = new Latest((message) => fill(this.rows, notice(message)));
   private readonly nearEnd = new IntersectionObserver(
     (changes) => changes.at(-1)?.isIntersecting && this.load(this.received),
-    { root: this.element, rootMargin: "600px" },
+    { root: this.element, rootMargin: "200px" },
   );
   private readonly links = new Map<string, HTMLElement>();
   private received = 0;

@@ -41,7 +41,7 @@ export class SessionView {
         "div.heading",
         iconButton("back", strings.transcript.back, icon("left"), close),
         render(factsView(words, detail.facts)),
-        iconButton("show-contents", strings.transcript.outline, icon("list"), () =>
+        iconButton("show-contents", strings.transcript.showContents, icon("list"), () =>
           this.element.toggleAttribute("data-contents"),
         ),
       ),
