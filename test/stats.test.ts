@@ -49,6 +49,12 @@ test("--limit cuts the tables and leaves the totals whole", async () => {
   expect(stdout).toMatch(/^DAY.*\n2026-03-05 +1 +1 +claude\n$/m);
 });
 
+test("directories get a table only where they differ from projects", async () => {
+  using home = busyHome();
+  expect((await home.cw("stats")).stdout).toContain("DIRECTORY");
+  expect((await home.cw("stats", "--tool", "claude")).stdout).not.toContain("DIRECTORY");
+});
+
 test("an empty home has only a total", async () => {
   using home = new TempHome();
   expect((await home.cw("stats")).stdout).toMatch(/^TOOL.*\ntotal +0 +0 +- +-\n$/);

@@ -37,7 +37,12 @@ function tables(host: Host, totals: Stats): string[] {
   if (totals.sessions === 0) return [tools];
   const projects = totals.projects.map((row) => named(row.root, row));
   const directories = totals.directories.map((row) => named(row.cwd, row));
-  return [tools, table("PROJECT", projects), table("DIRECTORY", directories), dayTable(totals.days)];
+  const places = [table("PROJECT", projects), table("DIRECTORY", directories)];
+  const directoriesAddNothing = Bun.deepEquals(
+    totals.projects.map(({ root, sessions }) => [root, sessions]),
+    totals.directories.map(({ cwd, sessions }) => [cwd, sessions]),
+  );
+  return [tools, ...places.slice(0, directoriesAddNothing ? 1 : 2), dayTable(totals.days)];
 }
 
 export const stats = defineCommand({
