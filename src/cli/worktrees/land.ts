@@ -1,0 +1,54 @@
+import { plural } from "../../display/format";
+import { CwError } from "../../platform/errors";
+import type { Host } from "../../platform/host";
+import { type Landing, land, planLanding } from "../../worktrees/land";
+import { openRepository, type Repository } from "../../worktrees/repository";
+import type { Worktree } from "../../worktrees/store";
+import { defineCommand, jsonOption, yesOption } from "../command";
+import { confirm, print, printJson, tell, warn } from "../output";
+import { openTarget, projectAt, requiredName } from "./target";
+
+async function targetOf(host: Host, name: string): Promise<[Repository, Worktree?]> {
+  return name === "all" ? [await openRepository(host, await projectAt(host))] : openTarget(host, name);
+}
+
+function describe({ base, steps }: Landing): string[] {
+  return steps.map(
+    ({ worktree, commits, files }) =>
+      `${worktree.name} on ${base} (${plural(commits, "commit")}, ${plural(files, "file")})`,
+  );
+}
+
+export const landCommand = defineCommand({
+  usage: "NAME|all",
+  details:
+    "A conflict, uncommitted changes, a missing required check or a base that moves meanwhile is refused with nothing\n" +
+    "changed. `all` lands those that can land together, in one step, and exits 1 if it had to leave any.",
+  options: { "dry-run": { help: "say what would land, and do nothing" }, ...jsonOption, ...yesOption },
+  examples: ["cw land fix-login", "cw land all -y"],
+  async run({ host, flags, words }) {
+    const [repository, only] = await targetOf(host, requiredName(words));
+    const { landings, refused, recovered } = await planLanding(repository, only);
+    const dryRun = flags["dry-run"] ?? false;
+    if (recovered) warn(`an interrupted landing had changed files in ${recovered}; they were put back`);
+    for (const { worktree, reason } of refused) warn(`${worktree.name} cannot land: ${reason}`);
+    if (landings.length === 0) tell(refused.length > 0 ? "Nothing was changed." : "There is nothing to land.");
+    else if (!dryRun && !(await confirm(`Land ${landings.flatMap(describe).join(", ")}?`, flags.yes))) {
+      throw new CwError("nothing was changed");
+    }
+    for (const landing of landings) {
+      if (!dryRun) await land(repository, landing);
+      if (!flags.json) for (const line of describe(landing)) print(`${dryRun ? "Would land" : "Landed"} ${line}`);
+    }
+    if (flags.json) {
+      printJson({
+        dryRun,
+        landed: landings.flatMap(({ base, steps }) =>
+          steps.map(({ worktree: { name }, head }) => ({ name, base, head })),
+        ),
+        refused: refused.map(({ worktree: { name }, reason }) => ({ name, reason })),
+      });
+    }
+    return refused.length > 0 ? 1 : 0;
+  },
+});

@@ -1,0 +1,60 @@
+import { writeSync } from "node:fs";
+import type { Host } from "../../platform/host";
+import { isTerminal } from "../../platform/terminal";
+import { isNotifyEvent, type NotifyEvent, notify } from "../../worktrees/notify";
+import { worktreeAt } from "../../worktrees/store";
+import { defineCommand, yesOption } from "../command";
+import { warn } from "../output";
+
+/** For a caller that leaves stdin open. */
+const INPUT_PATIENCE_MS = 200;
+
+async function readHookInput(): Promise<unknown> {
+  try {
+    if (isTerminal(0)) return undefined;
+    const reader = Bun.stdin.stream().getReader();
+    const timer = setTimeout(() => reader.cancel(), INPUT_PATIENCE_MS);
+    const pieces: Uint8Array[] = [];
+    for (let piece = await reader.read(); !piece.done; piece = await reader.read()) pieces.push(piece.value);
+    clearTimeout(timer);
+    return JSON.parse(new TextDecoder().decode(Buffer.concat(pieces)));
+  } catch {
+    // The event means the same without it.
+    return undefined;
+  }
+}
+
+function signalSaved(): void {
+  try {
+    writeSync(1, "\n");
+  } catch {
+    // Whoever started this has stopped waiting.
+  }
+}
+
+async function work(host: Host, event: NotifyEvent, tool: string | undefined): Promise<void> {
+  const worktree = worktreeAt(host, host.cwd);
+  if (!worktree || event === "ask") return;
+  await (await import("../../worktrees/turn")).doTurnWork(host, worktree, { event, tool, onSaved: signalSaved });
+}
+
+export const notifyCommand = defineCommand({
+  usage: "prompt|stop|ask",
+  details:
+    "Run it from an agent's hooks, with the hook's JSON on stdin. In a worktree it sets the state that cw work list\n" +
+    "shows and takes the turn's checkpoints. Elsewhere it does nothing. It prints nothing, and exits 0.",
+  options: {
+    tool: { value: "NAME", help: "the agent that is reporting" },
+    worker: { help: "do the background part, as cw notify has a second process do" },
+    ...yesOption,
+  },
+  examples: ["cw notify stop --tool claude"],
+  ignoresConfig: true,
+  async run({ host, flags, words: [event] }) {
+    // Not a usage error: to an agent, exit code 2 means that the hook forbids the turn.
+    if (!isNotifyEvent(event)) warn(`cw notify takes prompt, stop or ask${event ? `, not "${event}"` : ""}`);
+    else if (flags.worker) await work(host, event, flags.tool);
+    else await notify(host, event, await readHookInput(), flags.tool);
+    return 0;
+  },
+});

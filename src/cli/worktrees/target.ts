@@ -1,0 +1,34 @@
+// How the worktree commands are told what to work on.
+
+import { CwError, UsageError } from "../../platform/errors";
+import { isDirectory } from "../../platform/files";
+import { expandPath, type Host } from "../../platform/host";
+import { findWorktree, requireProject } from "../../worktrees/lookup";
+import { openRepository, type Repository } from "../../worktrees/repository";
+import type { Project, Worktree } from "../../worktrees/store";
+
+export const projectOption = {
+  cwd: { value: "DIR", optionalDirectory: true, help: "the project that this directory is in" },
+} as const;
+
+export function onlyName(words: string[]): string | undefined {
+  if (words.length > 1) throw new UsageError(`unexpected "${words[1]}"`, "name one worktree");
+  return words[0];
+}
+
+export function requiredName(words: string[]): string {
+  const name = onlyName(words);
+  if (name === undefined) throw new UsageError("which worktree?", "give its name");
+  return name;
+}
+
+export function projectAt(host: Host, cwd = "."): Promise<Project> {
+  const directory = expandPath(host, cwd);
+  if (!isDirectory(directory)) throw new CwError(`there is no directory ${directory}`);
+  return requireProject(host, directory);
+}
+
+export async function openTarget(host: Host, name: string | undefined): Promise<[Repository, Worktree]> {
+  const worktree = await findWorktree(host, name);
+  return [await openRepository(host, worktree.project), worktree];
+}

@@ -1,0 +1,143 @@
+import { devNull } from "node:os";
+import { CwError } from "./errors";
+import type { Env, Host } from "./host";
+import { debug } from "./log";
+import { type Captured, spawnOptions } from "./process";
+
+/** A command that a repository asks to have run, under the name of the setting that holds it. */
+export interface RepositoryCommand {
+  key: string;
+  command: string;
+}
+
+export interface GitOptions {
+  input?: string;
+  /** Puts git out of reach of the signals that end cw, and gives its pid. */
+  detached?(pid: number): void;
+}
+
+const ALWAYS = [
+  `core.hooksPath=${devNull}`,
+  "core.fsmonitor=false",
+  "log.showSignature=false",
+  "maintenance.auto=false",
+  "gc.auto=0",
+  "submodule.recurse=false",
+].flatMap((setting) => ["-c", setting]);
+
+const ENVIRONMENT: Env = {
+  // git exports these to its hooks, and they would point every call at the repository of the hook that started cw.
+  GIT_DIR: undefined,
+  GIT_COMMON_DIR: undefined,
+  GIT_WORK_TREE: undefined,
+  GIT_INDEX_FILE: undefined,
+  GIT_OBJECT_DIRECTORY: undefined,
+  // `git status` otherwise rewrites the index, and its lock can fail someone else's commit.
+  GIT_OPTIONAL_LOCKS: "0",
+  // A partial clone fetches what it lacks, through whatever program its config names.
+  GIT_ALLOW_PROTOCOL: "none",
+};
+
+const DRIVER = /^(filter\..+\.(clean|smudge|process)|merge\..+\.driver|gpg\.(.+\.)?(program|defaultkeycommand))$/s;
+
+/** The settings that keep a driver from running. A merge or a signature that needs one then fails. */
+function withoutDriver({ key }: RepositoryCommand): [string, string][] {
+  if (!key.startsWith("filter.")) return [[key, "false"]];
+  return [
+    [key, ""],
+    [key.replace(/\w+$/, "required"), "false"],
+  ];
+}
+
+/** Settings as variables, since `-c` cannot carry a name with `=` in it. They go after any that the user has set. */
+function settingsEnvironment(host: Host, settings: [string, string][]): Env {
+  let count = Number(host.env.GIT_CONFIG_COUNT) || 0;
+  const env: Env = {};
+  for (const [key, value] of settings) {
+    env[`GIT_CONFIG_KEY_${count}`] = key;
+    env[`GIT_CONFIG_VALUE_${count++}`] = value;
+  }
+  return { ...env, GIT_CONFIG_COUNT: String(count) };
+}
+
+export function nulSeparated(items: string[]): string {
+  return items.map((item) => `${item}\0`).join("");
+}
+
+/**
+ * Runs git with no hooks, no file monitor, no network and none of the drivers that the repository's own config names.
+ * A command that shows content (diff, log -p, blame) also needs `--no-ext-diff --no-textconv`, which no setting gives.
+ */
+export class Git {
+  private constructor(
+    private readonly host: Host,
+    readonly cwd: string,
+    private readonly env: Env = {},
+    /** The settings in effect where it was opened. Section and variable names are in lower case. */
+    readonly config: ReadonlyMap<string, string> = new Map(),
+    /** The repository's filters, merge drivers and signing programs that are switched off. */
+    readonly disabled: RepositoryCommand[] = [],
+  ) {}
+
+  /** `allows` lets a driver run. Those in the user's own global config always do. */
+  static async open(host: Host, cwd: string, allows?: (driver: RepositoryCommand) => boolean): Promise<Git> {
+    const fields = await new Git(host, cwd).list(["config", "--list", "--show-scope", "-z"]);
+    const config = new Map<string, string>();
+    const drivers = new Map<string, RepositoryCommand>();
+    for (let at = 0; at < fields.length; at += 2) {
+      const [, key = "", command = "true"] = /^([^\n]*)(?:\n(.*))?$/s.exec(fields[at + 1] ?? "") ?? [];
+      config.set(key, command);
+      if (/^(local|worktree)$/.test(fields[at] ?? "") && DRIVER.test(key)) drivers.set(key, { key, command });
+    }
+    const disabled = [...drivers.values()].filter((driver) => driver.command && !allows?.(driver));
+    return new Git(host, cwd, settingsEnvironment(host, disabled.flatMap(withoutDriver)), config, disabled);
+  }
+
+  /** The same runner in another checkout of the repository. */
+  at(cwd: string): Git {
+    return new Git(this.host, cwd, this.env, this.config, this.disabled);
+  }
+
+  with(env: Env): Git {
+    return new Git(this.host, this.cwd, { ...this.env, ...env }, this.config, this.disabled);
+  }
+
+  /** For a command whose exit code is an answer. */
+  async run(args: string[], { input, detached }: GitOptions = {}): Promise<Captured> {
+    const launch = { argv: ["git", ...ALWAYS, ...args], cwd: this.cwd, env: { ...ENVIRONMENT, ...this.env } };
+    const child = Bun.spawn({
+      ...spawnOptions(this.host, launch),
+      stdio: [input ? Buffer.from(input) : "ignore", "pipe", "pipe"],
+      detached: detached !== undefined,
+    });
+    detached?.(child.pid);
+    const [stdout, stderr, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+    debug("git", { command: args[0], exitCode });
+    return { exitCode, stdout, stderr };
+  }
+
+  /** What the command prints, less the final line break. A failure is thrown. */
+  async text(args: string[], options?: GitOptions): Promise<string> {
+    const result = await this.run(args, options);
+    if (result.exitCode !== 0) throw gitFailure(args, result);
+    return result.stdout.replace(/\n$/, "");
+  }
+
+  /** The fields of a command that was given `-z`. */
+  async list(args: string[], options?: GitOptions): Promise<string[]> {
+    return (await this.text(args, options)).split("\0").slice(0, -1);
+  }
+
+  /** The object that a revision names, if there is one. */
+  async resolve(revision: string): Promise<string | undefined> {
+    const { stdout } = await this.run(["rev-parse", "--verify", "--quiet", "--end-of-options", revision]);
+    return stdout.trim() || undefined;
+  }
+}
+
+export function gitFailure(args: string[], { exitCode, stderr }: Captured): CwError {
+  const command = `git ${args.find((arg) => !arg.startsWith("-"))}`;
+  if (exitCode === 129) return new CwError(`this ${command} lacks an option that cw uses`, "install git 2.38 or later");
+  const reason = stderr.replace(/^(fatal|error): /gm, "").trim();
+  return new CwError(`${command} failed: ${reason.replace(/\s+/g, " ") || `exit code ${exitCode}`}`);
+}

@@ -1,0 +1,33 @@
+import { readRecord, stateFile, type Worktree, writeRecord } from "./store";
+
+/** `finished` lasts until the user has looked. */
+export type State = "working" | "finished" | "asking" | "idle";
+
+export interface Activity {
+  state: State;
+  /** False when an agent's hook said so. */
+  inferred: boolean;
+  since: number;
+  tool?: string;
+  /** The tmux pane of the agent whose hooks report here. */
+  pane?: string;
+}
+
+export function readActivity(worktree: Worktree): Activity {
+  try {
+    const activity = readRecord<Activity>(stateFile(worktree, "activity.json"));
+    if (activity) return activity;
+  } catch {
+    // It is written without a flush, and the next event replaces it.
+  }
+  return { state: "idle", inferred: true, since: worktree.created };
+}
+
+export function writeActivity(worktree: Worktree, activity: Activity): void {
+  writeRecord(stateFile(worktree, "activity.json"), activity, { disposable: true });
+}
+
+export function markSeen(worktree: Worktree): void {
+  const activity = readActivity(worktree);
+  if (activity.state === "finished") writeActivity(worktree, { ...activity, state: "idle", since: Date.now() });
+}

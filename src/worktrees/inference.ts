@@ -1,0 +1,73 @@
+// Tells what is going on in a worktree from its tmux panes, for agents whose hooks say nothing.
+
+import type { Activity, State } from "./activity";
+
+export interface PaneView {
+  id: string;
+  watched: boolean;
+  bell: boolean;
+  /** What its shell is running in the foreground. */
+  running: "nothing" | "agent" | "program";
+  screen: string;
+}
+
+/** Agents keep their status and their questions at the foot of the screen; what is above is conversation. */
+const FOOT_LINES = 14;
+const ASKING = [
+  /^[\s│┃]*[❯›>●▶→]\s*\d\.\s+(yes|no|allow|approve|deny|reject)\b/im,
+  /\b(enter to (confirm|select)|allow once|waiting for (user |your )?(confirmation|approval))\b/i,
+  /[[(]y(es)?\/no?[\])][?:]?$/i,
+  /\b(do you want|would you like) to .*\?$/i,
+];
+const WORKING = [
+  /\b(esc|escape|ctrl[+-]c)( again)?( to)? (interrupt|stop|abort)\b/i,
+  /\besc to cancel[,) ·]/i,
+  /^\s*[\u2801-\u28ff·✢✳✶✻✽] \p{L}[^\n]*(…|\.\.\.)( \(.*)?$/mu,
+];
+const INTERRUPTED = /\b(interrupted|request cancell?ed)\b/i;
+const INPUT_PROMPT = /^[\s│┃]*(>|>>>|❯|›)[\s│┃]*$/m;
+
+function footOf({ screen }: PaneView): string {
+  const lines = screen.split("\n").map((line) => line.trimEnd());
+  return lines.filter(Boolean).slice(-FOOT_LINES).join("\n");
+}
+
+function stateShown(pane: PaneView): "asking" | "working" | undefined {
+  if (pane.running === "nothing") return undefined;
+  const foot = footOf(pane);
+  if (ASKING.some((pattern) => pattern.test(foot))) return "asking";
+  return WORKING.some((pattern) => pattern.test(foot)) ? "working" : undefined;
+}
+
+function isBusyProgram(pane: PaneView): boolean {
+  return pane.running === "program" && !pane.bell && !INPUT_PROMPT.test(footOf(pane));
+}
+
+/** A hook's word stands, except for the three things that no hook reports: an exit, an interruption and an answer. */
+function amendReported(last: Activity, pane: PaneView | undefined): State {
+  if (!last.pane || last.state === "finished" || last.state === "idle") return last.state;
+  if (!pane || pane.running === "nothing") return "idle";
+  return stateShown(pane) ?? (INTERRUPTED.test(footOf(pane)) ? "idle" : last.state);
+}
+
+function inferState(last: Activity, panes: PaneView[]): State {
+  const shown = panes.map(stateShown);
+  if (shown.includes("asking")) return "asking";
+  if (shown.includes("working")) return "working";
+  // Beside an agent, a program that never ends is a server.
+  if (!panes.some(({ running }) => running === "agent") && panes.some(isBusyProgram)) return "working";
+  if (panes.length === 0) return last.state === "finished" ? "finished" : "idle";
+  return last.state !== "idle" || panes.some(({ bell }) => bell) ? "finished" : "idle";
+}
+
+/** What follows from the last known activity and a look at the panes. It is `last` itself when nothing has changed. */
+export function nextActivity(last: Activity, panes: PaneView[], now: number = Date.now()): Activity {
+  const own = panes.find(({ id }) => id === last.pane);
+  const atRest = last.state === "idle" || last.state === "finished";
+  const agentIsThere = own !== undefined && own.running !== "nothing";
+  const reported = agentIsThere || (!atRest && (!last.inferred || last.pane !== undefined));
+  const state = reported ? amendReported(last, own) : inferState(last, panes);
+  if (state === "finished" && panes.some(({ watched }) => watched)) return { ...last, state: "idle", since: now };
+  if (state === last.state) return last;
+  return { state, inferred: true, since: now, ...(agentIsThere && { tool: last.tool, pane: last.pane }) };
+}

@@ -1,0 +1,35 @@
+import type { Host } from "../platform/host";
+import { debug } from "../platform/log";
+import { type State, writeActivity } from "./activity";
+import { worktreeAt } from "./store";
+
+const STATES = { prompt: "working", stop: "finished", ask: "asking" } satisfies Record<string, State>;
+
+export type NotifyEvent = keyof typeof STATES;
+
+/** The checkpoint should come before the agent's next edit, but a slow one finishes in the background. */
+const PATIENCE_MS = 1500;
+/** Agents that have one hook for all notifications send these through it too. They ask nothing. */
+const NOT_A_QUESTION = /idle|success|complete/i;
+
+export function isNotifyEvent(word: string | undefined): word is NotifyEvent {
+  return word !== undefined && Object.hasOwn(STATES, word);
+}
+
+/**
+ * Records what an agent's hook reports. `input` is the hook's parsed JSON, if any. It never throws and prints nothing,
+ * and outside a worktree it starts no process and writes no file.
+ */
+export async function notify(host: Host, event: NotifyEvent, input?: unknown, tool?: string): Promise<void> {
+  try {
+    const { cwd, session_id, sessionId, notification_type } = (input ?? {}) as Record<string, unknown>;
+    const worktree = (typeof cwd === "string" && worktreeAt(host, cwd)) || worktreeAt(host, host.cwd);
+    if (!worktree || (event === "ask" && NOT_A_QUESTION.test(String(notification_type)))) return;
+    // With no session, the caller is a script, which the state is meant to outlast.
+    const pane = (session_id ?? sessionId) ? host.env.TMUX_PANE : undefined;
+    writeActivity(worktree, { state: STATES[event], inferred: false, since: Date.now(), tool, pane });
+    if (event !== "ask") await (await import("./turn-worker")).startTurnWork(host, worktree, event, tool, PATIENCE_MS);
+  } catch (error) {
+    debug("notify failed", { error: String(error) });
+  }
+}

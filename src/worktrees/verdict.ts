@@ -1,0 +1,52 @@
+import type { Repository } from "./repository";
+import { readSettings, SETTINGS_FILE } from "./settings";
+import { readRecord, stateFile, type Worktree, writeRecord } from "./store";
+
+export interface CheckRecord {
+  passed: boolean;
+  exitCode: number;
+  timedOut: boolean;
+  command: string;
+  /** The tree that was tested. Null when its files changed during the run. */
+  tree: string | null;
+  finished: number;
+  milliseconds: number;
+  /** The end of what it printed, masked. */
+  output: string;
+}
+
+/** A verdict is `stale` once the files or the command differ from those that it was given on. */
+export type Verdict = "none" | "passed" | "failed" | "stale";
+
+export function lastCheck(worktree: Worktree): CheckRecord | undefined {
+  return readRecord(stateFile(worktree, "check.json"));
+}
+
+export function saveCheck(worktree: Worktree, record: CheckRecord): void {
+  writeRecord(stateFile(worktree, "check.json"), record);
+}
+
+/** The project's command, unless changing it is part of the worktree's own work. */
+export async function testCommandOf(
+  { settings }: Repository,
+  worktree: Worktree,
+  touched: string[],
+): Promise<string | undefined> {
+  const own = touched.includes(SETTINGS_FILE) ? (await readSettings(worktree.path)).converge?.testCommand : undefined;
+  return own ?? settings.converge?.testCommand;
+}
+
+/** `tree` is asked for only when there is a verdict to hold against it. */
+export async function verdictOn(
+  repository: Repository,
+  worktree: Worktree,
+  touched: string[],
+  tree: () => string | Promise<string>,
+): Promise<Verdict> {
+  const record = lastCheck(worktree);
+  if (!record) return "none";
+  // Settings that a worktree has broken name no command, and must not keep the other worktrees from being judged.
+  const command = await testCommandOf(repository, worktree, touched).catch(() => undefined);
+  if (record.command !== command || record.tree !== (await tree())) return "stale";
+  return record.passed ? "passed" : "failed";
+}
