@@ -1,0 +1,84 @@
+// A made-up home of Claude Code and Codex sessions. Its text is cut from source and prose files on this machine, so
+// that it is as varied as real work. Sizes are log-normal: most sessions are small and a few are huge.
+import { readFileSync, statSync } from "node:fs";
+import { Random } from "../scripts/made-up/random";
+import { MadeUpSession, type Step } from "../scripts/made-up/session";
+
+export interface CorpusOptions {
+  sessions: number;
+  megabytes: number;
+  seed: number;
+  /** Folders to take text from. */
+  text: string[];
+}
+
+export interface Corpus {
+  /** Each is in one session: a word in a prompt, and the middle of a token in tool output. */
+  rareWord: string;
+  rareSubstring: string;
+  largest: { id: string; path: string; bytes: number };
+  bytes: number;
+}
+
+const CHINESE = "修复 登录 缓存 超时 部署 测试 迁移 配置 日志 权限 握手 固件 升级 接口 数据库".split(" ");
+
+function readPool(folders: string[], pattern: string): string[] {
+  const paths = folders.flatMap((cwd) => [...new Bun.Glob(pattern).scanSync({ cwd, absolute: true })].sort());
+  const pool = paths
+    .filter((path) => statSync(path).size < 300_000)
+    .map((path) => readFileSync(path, "utf8"))
+    // Minified files are no one's tool output.
+    .filter((text) => text.length > 2000 && text.length / text.split("\n").length < 200);
+  if (pool.length === 0) throw new Error(`there are no ${pattern} files under ${folders.join(", ")}`);
+  return pool;
+}
+
+export function writeCorpus(home: string, options: CorpusOptions): Corpus {
+  const random = new Random(options.seed);
+  const [prose, code] = [readPool(options.text, "**/*.{md,rst}"), readPool(options.text, "**/*.{ts,js,py,h,c}")];
+  const cutFrom = (pool: string[], median: number, sigma: number): string => {
+    const length = Math.min(60_000, random.logNormal(median, sigma));
+    let text = "";
+    while (text.length < length) {
+      const file = random.pick(pool);
+      const start = random.below(file.length);
+      text += file.slice(start, start + length - text.length + 1);
+    }
+    return text.toWellFormed();
+  };
+  const sentence = (median: number): string => cutFrom(prose, median, 0.8).replace(/[^\p{L}\p{N}.,?']+/gu, " ");
+  const turn = (calls: number): Step[] => [
+    {
+      user: random.chance(0.15)
+        ? Array.from({ length: 8 }, () => random.pick(CHINESE)).join("")
+        : `Please ${sentence(140)}`,
+      image: random.chance(0.01) ? random.bytes(200_000).toString("base64") : undefined,
+    },
+    ...Array.from({ length: calls }, () => ({ run: `rg -n "${sentence(30)}"`, output: cutFrom(code, 1200, 1.3) })),
+    { reply: `Done: ${sentence(600)}` },
+  ];
+
+  const weights = Array.from({ length: options.sessions }, () => random.logNormal(1, 1.6));
+  const bytesPerWeight = (options.megabytes * 1e6) / weights.reduce((sum, weight) => sum + weight);
+  const token = (): string => random.bytes(5).toString("hex");
+  const corpus = {
+    rareWord: `w${token()}`,
+    rareSubstring: `E_${token()}::out`,
+    largest: { id: "", path: "", bytes: 0 },
+    bytes: 0,
+  };
+  for (const [at, weight] of weights.entries()) {
+    const session = new MadeUpSession(home, random.chance(0.55) ? "claude" : "codex", {
+      cwd: `/projects/app-${random.below(60)}`,
+      start: Date.now() - 86400e3 * (1 + random.next() * 300),
+      random,
+    });
+    let bytes = session.add({ injected: cutFrom(prose, 4000, 0.3) }, ...turn(1));
+    if (at === 0)
+      session.add({ user: `about ${corpus.rareWord}` }, { run: "make", output: `x${corpus.rareSubstring}y` });
+    while (bytes < weight * bytesPerWeight) bytes += session.add(...turn(1 + random.below(14)));
+    corpus.bytes += bytes;
+    if (bytes > corpus.largest.bytes) corpus.largest = { id: session.id, path: session.path, bytes };
+  }
+  return corpus;
+}

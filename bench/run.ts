@@ -1,0 +1,59 @@
+// Times the compiled binary beside ripgrep on a generated corpus, and prints a Markdown table. See docs/performance.md.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { parseArgs } from "node:util";
+import { BINARY, build, ROOT } from "../scripts/build";
+import { type Figure, median, timeCore } from "./core";
+import { writeCorpus } from "./corpus";
+import { SUITES } from "./suites";
+
+const { values } = parseArgs({
+  options: {
+    sessions: { type: "string", default: "3000" },
+    mb: { type: "string", default: "2000" },
+    seed: { type: "string", default: "1" },
+    text: { type: "string", default: join(ROOT, "node_modules") },
+    also: { type: "string", default: "" },
+  },
+});
+const suites = values.also === "all" ? Object.keys(SUITES) : values.also.split(",").filter(Boolean);
+const ripgrep = Bun.which("rg");
+if (!ripgrep || suites.some((name) => !SUITES[name])) {
+  console.error(
+    `The benchmark needs ripgrep on PATH, and --also takes all or some of ${Object.keys(SUITES).join(", ")}.`,
+  );
+  process.exit(2);
+}
+
+function printRow({ name, value, unit, target }: Figure): void {
+  const amount = (number: number): string => `${number.toFixed(number < 10 || unit === "%" ? 1 : 0)} ${unit}`;
+  console.log(`| ${name} | ${amount(value)} | ${target ? amount(target) + (value > target ? ", missed" : "") : ""} |`);
+}
+
+build();
+const home = realpathSync(mkdtempSync(join(tmpdir(), "cw-bench-")));
+try {
+  console.error("Writing the corpus...");
+  const options = { sessions: Number(values.sessions), megabytes: Number(values.mb), seed: Number(values.seed) };
+  const corpus = writeCorpus(home, { ...options, text: values.text.split(",") });
+  // A handoff ends by starting its target.
+  mkdirSync(join(home, "bin"));
+  writeFileSync(join(home, "bin/kimi"), "#!/bin/sh\n", { mode: 0o755 });
+  const env = { HOME: home, PATH: [join(home, "bin"), "/usr/bin", "/bin"].join(delimiter), LANG: "C.UTF-8" };
+
+  const megabytes = (bytes: number): string => `${Math.round(bytes / 1e6)} MB`;
+  console.log(
+    `${options.sessions} sessions, ${megabytes(corpus.bytes)}, the largest ${megabytes(corpus.largest.bytes)}; ${cpus().length} cores of ${cpus()[0]?.model}\n`,
+  );
+  console.log("| What | Measured | Target |\n|---|---|---|");
+  const scan = median([ripgrep, "-l", "-i", "-F", "a-word-that-is-absent", ".claude", ".codex"], env);
+  printRow({ name: "R: ripgrep over the stores", value: scan, unit: "ms" });
+  for (const figure of timeCore(BINARY, env, corpus, scan)) printRow(figure);
+  for (const suite of suites) {
+    const timings = (await SUITES[suite]?.(BINARY, env)) ?? {};
+    for (const [name, value] of Object.entries(timings)) printRow({ name: `${suite}: ${name}`, value, unit: "ms" });
+  }
+} finally {
+  rmSync(home, { recursive: true, force: true });
+}

@@ -1,0 +1,29 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Env, median, timeOnce } from "./core";
+
+/** Milliseconds, by what was timed. The home in `env` holds the indexed corpus. */
+type Suite = (binary: string, env: Env) => Promise<Record<string, number>>;
+
+async function timeDatabaseStore(binary: string, corpusEnv: Env): Promise<Record<string, number>> {
+  const env = { ...corpusEnv, HOME: mkdtempSync(join(tmpdir(), "cw-bench-")) };
+  try {
+    (await import("./opencode-store")).writeOpenCodeStore(env.HOME, 1e9);
+    return {
+      "cw on a 1 GB database, no cache": timeOnce([binary], env).ms,
+      cw: median([binary], env),
+      "cw index, from nothing": timeOnce([binary, "index"], env).ms,
+      "cw search": median([binary, "search", "a-word-that-is-absent"], env),
+    };
+  } finally {
+    rmSync(env.HOME, { recursive: true });
+  }
+}
+
+/** The timings beyond the everyday commands, which `--also` adds. */
+export const SUITES: Record<string, Suite> = {
+  picker: async (binary, env) => (await import("./picker")).timePicker(binary, env),
+  web: async (binary, env) => (await import("./web")).timeWeb(binary, env),
+  opencode: timeDatabaseStore,
+};
