@@ -40,8 +40,8 @@ export class SearchScope {
     options: ScopeOptions,
   ) {
     this.matches = matcherFor(options);
-    const { tools, cwd, since, until, branch } = options;
-    this.filtered = [tools, cwd, since, until, branch].some((filter) => filter !== undefined);
+    const { tools, cwd, project, since, until, branch } = options;
+    this.filtered = [tools, cwd, project, since, until, branch].some((filter) => filter !== undefined);
     for (const [key, name] of catalog.names) Object.assign(indexed.rows.get(key) ?? {}, { title: name });
     for (const own of indexed.rows.values()) {
       const row = options.hidden ? own : this.topmost(own);

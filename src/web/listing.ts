@@ -55,8 +55,6 @@ export async function recentSessions(catalog: Catalog, filters: Filters, from: n
 
 export async function foundSessions(catalog: Catalog, text: string, filters: Filters, from: number): Promise<Listing> {
   const filter = filterOf(filters);
-  // A time bound is what makes search apply a project filter before it reads a session's text, rather than after.
-  if (filter.project !== undefined) filter.since ??= 0;
   const { hits, limited } = await search(catalog, text, { ...filter, limit: Math.max(FIRST_HITS, 2 * from) });
   return listing(catalog, hits.slice(from), limited);
 }

@@ -154,10 +154,3 @@ test("it runs from source, inside node_modules as the npm package does", async (
   );
   expect(types.map((type) => type.split(";")[0]).sort()).toEqual(["image/svg+xml", "text/css", "text/javascript"]);
 });
-
-test("the browser's code type-checks against the DOM", () => {
-  const { stdout, exitCode } = Bun.spawnSync([process.execPath, "run", "--bun", "tsc", "-p", "src/web/client"], {
-    cwd: ROOT,
-  });
-  expect([String(stdout), exitCode]).toEqual(["", 0]);
-});

@@ -15,7 +15,7 @@ import { CwError } from "../../platform/errors";
 import { runInForeground } from "../../platform/process";
 import type { Session } from "../../session/model";
 import { sanitize } from "../../session/text";
-import { print, warn } from "../output";
+import { print, tell, warn } from "../output";
 import { printPlan, runPlan } from "./run-plan";
 
 async function printHandoff(catalog: Catalog, handoff: Handoff): Promise<void> {
@@ -54,7 +54,7 @@ export async function prepareHandoff(
   }
   const { plan, session, fallback } = await startHandoff(catalog, handoff);
   if (fallback) warn(`could not write a ${tool} session (${fallback}), so it is handed over by prompt`);
-  if (session) warn(`"${session.title}" is ${tool} session ${session.id}`);
+  if (session) tell(`"${session.title}" is ${tool} session ${session.id}`);
   if (!plan.headless) return () => runPlan(host, plan);
   return async () => {
     const launchedAt = Date.now();
