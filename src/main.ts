@@ -11,6 +11,12 @@ async function serve(): Promise<void> {
   for (const message of early) port.onmessage(message);
 }
 
+/** Started through a link called cb, the binary is `cw cb`. */
+function commandLine(): string[] {
+  const args = process.argv.slice(2);
+  return /(^|[\\/])cb(\.exe)?$/i.test(process.argv0) ? ["cb", ...args] : args;
+}
+
 // Setting the code, rather than calling exit, lets a slow pipe drain.
-if (Bun.isMainThread) process.exitCode = await runCli(process.argv.slice(2));
+if (Bun.isMainThread) process.exitCode = await runCli(commandLine());
 else await serve();

@@ -68,6 +68,8 @@ export interface Agent {
   support: "verified" | "documented";
   /** The command that starts it. */
   program?: string;
+  /** Its sessions are left out of a listing that does not name it, because another command lists them. */
+  unlisted?: boolean;
 
   /** Where its stores are when no variable moves them, whether or not they exist. */
   roots(host: Host): string[];
@@ -78,6 +80,8 @@ export interface Agent {
    * `scan.folders`, and a session that is in several is listed once.
    */
   annexes?(host: Host): string[];
+  /** Roots that another program makes for it, which are looked in whatever `rootVariable` says. */
+  hostedRoots?(host: Host): string[];
   /** For an agent with no central store: each project directory that cw finds this file in is a root. */
   projectFile?: string;
   /** The folder under a root where JSON Lines files are transcripts. `doctor` looks there when no session is found. */

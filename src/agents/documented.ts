@@ -3,6 +3,7 @@ import { aider } from "./aider";
 import { amp } from "./amp";
 import { antigravity } from "./antigravity";
 import { cline } from "./cline";
+import { codebuddyDesktop, codebuddyVscode } from "./codebuddy-gui";
 import { continueDev } from "./continue";
 import { copilotChat } from "./copilot-chat";
 import { crush } from "./crush";
@@ -32,4 +33,6 @@ export const documentedAgents: Agent[] = [
   kiro,
   antigravity,
   crush,
+  codebuddyVscode,
+  codebuddyDesktop,
 ];

@@ -1,4 +1,5 @@
 import { CwError } from "../platform/errors";
+import { extraHomes } from "../platform/homes";
 import { type Env, expandPath, type Host } from "../platform/host";
 import type { Agent } from "./agent";
 import { findAgent } from "./registry";
@@ -9,10 +10,26 @@ export function activeRoots(agent: Agent, host: Host): string[] {
   return (moved ? [moved] : agent.roots(host)).map((root) => expandPath(host, root));
 }
 
-/** Every place to look: the agent's own, then those that the config adds. */
+function rootsInHome(agent: Agent, home: Host): string[] {
+  return [...activeRoots(agent, home), ...(agent.hostedRoots?.(home) ?? [])];
+}
+
+/** Every place to look: the agent's own, those that the config adds, and those in each extra home. */
 export function storeRoots(agent: Agent, host: Host): string[] {
   const added = host.config.stores?.[agent.name]?.map((root) => expandPath({ ...host, cwd: host.home }, root)) ?? [];
-  return [...new Set([...activeRoots(agent, host), ...added])];
+  const abroad = extraHomes(host).flatMap((home) => rootsInHome(agent, home));
+  return [...new Set([...rootsInHome(agent, host), ...added, ...abroad])];
+}
+
+/** The extra home that a root is in, or else the user's own. */
+export function homeOf(agent: Agent, root: string, host: Host): Host {
+  const home = extraHomes(host).find((extra) => rootsInHome(agent, extra).includes(root));
+  return home && !activeRoots(agent, host).includes(root) ? home : host;
+}
+
+/** A store that another OS writes has that OS's paths, settings and login, and is no place to run this one's agent. */
+export function isOnOtherSystem(agent: Agent, root: string, host: Host): boolean {
+  return homeOf(agent, root, host).platform !== host.platform;
 }
 
 /**

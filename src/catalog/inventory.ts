@@ -1,6 +1,6 @@
 import type { Agent } from "../agents/agent";
 import { StoreScan } from "../agents/scan";
-import { storeRoots } from "../agents/stores";
+import { activeRoots, homeOf, storeRoots } from "../agents/stores";
 import { type Host, tildePath } from "../platform/host";
 import { debug } from "../platform/log";
 import type { Problem, Source } from "../session/model";
@@ -22,8 +22,10 @@ export function sessionKey(host: Host, { tool, root, id }: Pick<Source, "tool" |
   return `${tool}:${tildePath(host, root)}:${id}`;
 }
 
-function scanStore(host: Host, agent: Agent, root: string, subagents: boolean, annexes?: string[]): Store {
-  const scan = new StoreScan(host, agent.name, root, subagents, annexes);
+function scanStore(host: Host, agent: Agent, root: string, subagents: boolean): Store {
+  const home = homeOf(agent, root, host);
+  const annexes = agent.annexes && root === activeRoots(agent, home)[0] ? agent.annexes(home) : [];
+  const scan = new StoreScan(home, agent.name, root, subagents, annexes);
   const exists = scan.folders.length > 0;
   if (exists) scan.attempt(root, () => agent.discover(scan));
   const prefix = sessionKey(host, { tool: agent.name, root, id: "" });
@@ -41,5 +43,5 @@ function scanStore(host: Host, agent: Agent, root: string, subagents: boolean, a
 export function scanStores(host: Host, agent: Agent, subagents: boolean): Store[] {
   const named = storeRoots(agent, host);
   const roots = agent.projectFile ? projectRoots(host, agent.projectFile, named) : named;
-  return roots.map((root, index) => scanStore(host, agent, root, subagents, index === 0 ? agent.annexes?.(host) : []));
+  return roots.map((root) => scanStore(host, agent, root, subagents));
 }

@@ -18,6 +18,10 @@ export interface SessionJson {
   branch: string | null;
   model: string | null;
   parent: string | null;
+  /** Left out by commands that change sessions rather than read them. */
+  children?: string[];
+  companion: string | null;
+  account: string | null;
   root: string;
   path: string | null;
 }
@@ -41,6 +45,9 @@ export function sessionJson(session: Session): SessionJson {
     branch,
     model,
     parent,
+    children: session.children,
+    companion: session.companion ?? null,
+    account: session.account ?? null,
     root,
     path: session.source?.path ?? null,
   };

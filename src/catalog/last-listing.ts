@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../platform/errors";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../platform/files";
+import { withHomes } from "../platform/homes";
 import type { Host } from "../platform/host";
 import { debug } from "../platform/log";
 import { terminalId } from "../platform/terminal";
@@ -13,6 +14,8 @@ export interface ListedRow {
 
 export interface LastListing<Row> {
   rows: Row[];
+  /** The extra homes that it looked in. */
+  homes?: string[];
   /** It was printed on this terminal, rather than being the newest of another's. */
   own: boolean;
 }
@@ -28,11 +31,16 @@ function newestFirst(folder: string): string[] {
     .map(({ path }) => path);
 }
 
-/** Sets what `cw 3` means on this terminal. `series` keeps another command's row numbers apart. */
-export function saveListing<Row = ListedRow>(host: Host, rows: Row[], series = "listings"): void {
-  const folder = join(host.cacheDir, series);
+function folderOf(host: Host, series: string): string {
+  return join(host.cacheDir, series === "cw" ? "listings" : `${series}-listings`);
+}
+
+/** Sets what `cw 3` means on this terminal. `series` names another command, whose row numbers are kept apart. */
+export function saveListing<Row = ListedRow>(host: Host, rows: Row[], series = "cw"): void {
+  const folder = folderOf(host, series);
   try {
-    writeAtomic(join(folder, `${terminalId()}.json`), JSON.stringify(rows), { disposable: true });
+    const listing = JSON.stringify({ rows, homes: host.config.homes });
+    writeAtomic(join(folder, `${terminalId()}.json`), listing, { disposable: true });
     if (listDir(folder).length <= 2 * MAX_LISTINGS) return;
     for (const path of newestFirst(folder).slice(MAX_LISTINGS)) rmSync(path, { force: true });
   } catch (error) {
@@ -42,10 +50,15 @@ export function saveListing<Row = ListedRow>(host: Host, rows: Row[], series = "
   }
 }
 
-export function lastListing<Row = ListedRow>(host: Host, series = "listings"): LastListing<Row> | undefined {
-  const folder = join(host.cacheDir, series);
+export function lastListing<Row = ListedRow>(host: Host, series = "cw"): LastListing<Row> | undefined {
+  const folder = folderOf(host, series);
   const own = join(folder, `${terminalId()}.json`);
   const path = statOf(own) ? own : newestFirst(folder)[0];
-  const rows = path && readJsonIfValid<Row[]>(path);
-  return Array.isArray(rows) ? { rows, own: path === own } : undefined;
+  const saved = path ? readJsonIfValid<LastListing<Row>>(path) : undefined;
+  return Array.isArray(saved?.rows) ? { ...saved, own: path === own } : undefined;
+}
+
+/** Adds the homes of the last listing, so that its rows and ids resolve without a further --home. */
+export function withListedHomes(host: Host, series?: string): Host {
+  return withHomes(host, lastListing(host, series)?.homes ?? []);
 }

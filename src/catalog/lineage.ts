@@ -1,5 +1,6 @@
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
+import { withAttribution } from "./attribution";
 import type { Catalog } from "./catalog";
 import { sessionKey } from "./inventory";
 import { sessionWithKey } from "./lookup";
@@ -35,7 +36,10 @@ async function titleOf(catalog: Catalog, session: Session, hops = 0): Promise<st
   return `(fork) ${title || inherited || session.firstPrompt || NO_TITLE}`;
 }
 
-/** Gives each session the title that users see: a fork or a handoff is named after the session that it continues. */
+/**
+ * Gives each session the title that users see, and its attribution. A fork or a handoff is named after the session that
+ * it continues.
+ */
 export async function withTitles(catalog: Catalog, sessions: Session[]): Promise<Session[]> {
   const titled: Session[] = [];
   for (const session of sessions) {
@@ -44,5 +48,5 @@ export async function withTitles(catalog: Catalog, sessions: Session[]): Promise
       : (catalog.names.get(session.key) ?? session.title);
     titled.push({ ...session, title: title || NO_TITLE });
   }
-  return titled;
+  return withAttribution(catalog.host, titled);
 }

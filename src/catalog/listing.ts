@@ -1,3 +1,4 @@
+import { agents } from "../agents/registry";
 import type { Session } from "../session/model";
 import type { Catalog } from "./catalog";
 import { type Filter, matcherFor } from "./filter";
@@ -9,6 +10,8 @@ export interface ListOptions extends Filter {
   /** Includes hidden sessions. */
   hidden?: boolean;
 }
+
+const LISTED_TOOLS = agents.filter((agent) => !agent.unlisted).map((agent) => agent.name);
 
 export function newestFirst(a: Pick<Session, "updated" | "key">, b: Pick<Session, "updated" | "key">): number {
   return b.updated - a.updated || (a.key < b.key ? -1 : 1);
@@ -41,7 +44,7 @@ export function archivedOnly(
  * no unread one could reach the list.
  */
 export async function listSessions(catalog: Catalog, options: ListOptions = {}): Promise<Session[]> {
-  const { tools, hidden = false, since = 0, limit = Number.POSITIVE_INFINITY } = options;
+  const { tools = LISTED_TOOLS, hidden = false, since = 0, limit = Number.POSITIVE_INFINITY } = options;
   const matches = matcherFor(options);
   const accepts = (session: Session): boolean => (hidden || !session.hidden) && matches(session);
 
@@ -60,6 +63,6 @@ export async function listSessions(catalog: Catalog, options: ListOptions = {}):
     read += size;
     listed = [...listed, ...(await readSessions(catalog, batch)).filter(accepts)].sort(newestFirst).slice(0, limit);
   }
-  const kept = archivedOnly(catalog, options, oldestListed(), accepts);
+  const kept = archivedOnly(catalog, { ...options, tools }, oldestListed(), accepts);
   return withTitles(catalog, [...listed, ...kept].sort(newestFirst).slice(0, limit));
 }

@@ -22,20 +22,28 @@ export function isRowNumber(ref: string): boolean {
   return /^(?:0|[1-9]\d{0,6})$/.test(ref);
 }
 
-export function keyAtRow(catalog: Catalog, row: number): string {
-  const listing = lastListing(catalog.host);
-  if (!listing) throw new CwError(`there is no listing to take row ${row} from`, "run cw first");
+export function keyAtRow(catalog: Catalog, row: number, series = "cw"): string {
+  const listing = lastListing(catalog.host, series);
+  if (!listing) throw new CwError(`there is no listing to take row ${row} from`, `run ${series} first`);
   const key = listing.rows[row - 1]?.key;
   if (typeof key !== "string") {
-    throw new CwError(`the last listing has ${listing.rows.length} rows, so no row ${row}`, "run cw to list again");
+    throw new CwError(
+      `the last listing has ${listing.rows.length} rows, so no row ${row}`,
+      `run ${series} to list again`,
+    );
   }
   return key;
 }
 
-async function sessionAtRow(catalog: Catalog, row: number): Promise<Session> {
-  const session = await sessionWithKey(catalog, keyAtRow(catalog, row));
-  if (!session) throw new CwError(`the session at row ${row} is no longer there`, "run cw to list again");
+async function sessionAtRow(catalog: Catalog, row: number, series = "cw"): Promise<Session> {
+  const session = await sessionWithKey(catalog, keyAtRow(catalog, row, series));
+  if (!session) throw new CwError(`the session at row ${row} is no longer there`, `run ${series} to list again`);
   return session;
+}
+
+/** The session at a row of another command's listing. */
+export async function resolveRow(catalog: Catalog, row: number, series: string): Promise<Session> {
+  return (await withTitles(catalog, [await sessionAtRow(catalog, row, series)]))[0] as Session;
 }
 
 async function sessionWithPrefix(catalog: Catalog, prefix: string, tool: string | undefined): Promise<Session> {

@@ -38,8 +38,19 @@ export interface Command<O extends Options = Options> {
   run(invocation: Invocation<O>): Promise<number | undefined>;
 }
 
+/** The router acts on it: a command finds the homes in its host's config. */
+export const homeOption = {
+  home: { value: "DIR", multiple: true, help: "also look in this home folder; repeat it for several" },
+} as const;
+
+export function takesReference({ usage = "" }: Pick<Command, "usage">): boolean {
+  return /\bREF\b/.test(usage);
+}
+
+/** A command that names a session, or chooses sessions by tool, is given --home. */
 export function defineCommand<const O extends Options>(command: Command<O>): Command<O> {
-  return command;
+  const findsSessions = takesReference(command) || command.options.tool?.multiple;
+  return findsSessions ? { ...command, options: { ...command.options, ...homeOption } } : command;
 }
 
 export const GROUPS = [

@@ -1,4 +1,5 @@
 import { browserCommands } from "./browser/commands";
+import { cbCommands } from "./cb/commands";
 import type { CommandEntry } from "./command";
 import { continueCommands } from "./continue/commands";
 import { findCommands } from "./find/commands";
@@ -13,6 +14,7 @@ export const commands: CommandEntry[] = [
   ...findCommands,
   ...pickerCommands,
   ...browserCommands,
+  ...cbCommands,
   ...continueCommands,
   ...tidyCommands,
   ...worktreeCommands,

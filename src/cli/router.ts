@@ -1,8 +1,9 @@
 import { CwError, describeError, UsageError } from "../platform/errors";
-import { bareHost, loadHost } from "../platform/host";
+import { requireHome, withHomes } from "../platform/homes";
+import { bareHost, type Host, loadHost } from "../platform/host";
 import { debug } from "../platform/log";
 import { parseArguments } from "./arguments";
-import type { CommandEntry } from "./command";
+import { type Command, type CommandEntry, type Flags, type homeOption, takesReference } from "./command";
 import { bareListing, commandWords, findCommand, subcommandsOf } from "./commands";
 import { print, warn } from "./output";
 import { suggestion } from "./suggest";
@@ -13,6 +14,16 @@ function asksForHelp(args: string[]): boolean {
   return args.slice(0, end).some((arg) => arg === "--help" || arg === "-h");
 }
 
+async function hostFor(command: Command, { home = [] }: Flags<typeof homeOption>, words: string[]): Promise<Host> {
+  const own = command.ignoresConfig ? bareHost() : await loadHost();
+  const host = withHomes(
+    own,
+    home.map((typed) => requireHome(own, typed)),
+  );
+  const namesSession = takesReference(command) && words.length > 0;
+  return namesSession ? (await import("../catalog/last-listing")).withListedHomes(host) : host;
+}
+
 async function runCommand(entry: CommandEntry, args: string[]): Promise<number> {
   const command = await entry.load();
   if (asksForHelp(args)) {
@@ -21,7 +32,7 @@ async function runCommand(entry: CommandEntry, args: string[]): Promise<number> 
   }
   const parsed = parseArguments(entry.name, command, args);
   debug("command", { name: entry.name });
-  const host = command.ignoresConfig ? bareHost() : await loadHost();
+  const host = await hostFor(command, parsed.flags as Flags<typeof homeOption>, parsed.words);
   return (await command.run({ host, ...parsed })) ?? 0;
 }
 
@@ -56,6 +67,13 @@ async function routeShorthand(first: string, rest: string[]): Promise<number> {
   return route(findCommand(verb)?.followsReference ? [verb, first, ...others] : ["resume", first, ...rest]);
 }
 
+/** `cb` is a program of its own to its users, with cw's shorthands: `cb 3`, `cb help` and `cb --version`. */
+function expandCb([first = "", ...rest]: string[]): string[] | undefined {
+  if (first === "--version" || first === "-v") return [first];
+  if (first === "help") return ["cb", ...rest, "--help"];
+  return first === "" || first.startsWith("-") ? undefined : ["cb", "resume", first, ...rest];
+}
+
 async function route(args: string[]): Promise<number> {
   const [first = "", ...rest] = args;
   if (first === "--version" || first === "-v") {
@@ -69,6 +87,8 @@ async function route(args: string[]): Promise<number> {
   }
   const subcommand = findCommand(`${first} ${rest[0]}`);
   if (subcommand) return runCommand(subcommand, rest.slice(1));
+  const expanded = first === "cb" && expandCb(rest);
+  if (expanded) return route(expanded);
   const command = findCommand(first);
   if (command) return runCommand(command, rest);
   if (subcommandsOf(first).length > 0) return runGroup(first, rest[0]);

@@ -15,7 +15,27 @@ export interface TableRow {
   detail?: string;
   /** A line above the row, which starts a section. */
   heading?: string;
+  /** Text in place of what the session would give. */
+  cells?: Partial<Cells>;
 }
+
+export interface TableOptions {
+  plain?: boolean;
+  fullIds?: boolean;
+  header?: Partial<Cells>;
+}
+
+const HEADER = {
+  number: "#",
+  tool: "TOOL",
+  when: "WHEN",
+  id: "ID",
+  directory: "CWD",
+  turns: "TURNS",
+  title: "TITLE",
+  marks: "",
+};
+type Cells = typeof HEADER;
 
 const GAP = 2;
 const MAX_DIRECTORY = 32;
@@ -27,8 +47,9 @@ export function leftOff(session: Session, colors: Palette): string | undefined {
   return session.turns > 1 && session.lastWords ? colors.dim(session.lastWords) : undefined;
 }
 
-function marksOf({ source, hidden }: Session): string {
-  return (source ? "" : " [kept]") + (hidden ? ` [${hidden}]` : "");
+function marksOf({ source, hidden, companion, account }: Session): string {
+  const marks = [companion && "[C]", account && `@${account}`, !source && "[kept]", hidden && `[${hidden}]`];
+  return marks.map((mark) => (mark ? ` ${mark}` : "")).join("");
 }
 
 /** The directory shrinks first, then turns go, then the directory, before the title loses its room. */
@@ -43,9 +64,9 @@ function fitColumns(room: number, wanted: { directory: number; turns: number; ti
 }
 
 /** The numbered table, as lines that fit the terminal. */
-export async function sessionTable(catalog: Catalog, rows: TableRow[], { plain = false } = {}): Promise<string[]> {
+export async function sessionTable(catalog: Catalog, rows: TableRow[], options: TableOptions = {}): Promise<string[]> {
   const { host } = catalog;
-  const colors = plain ? PLAIN : await palette(host);
+  const colors = options.plain ? PLAIN : await palette(host);
   const width = outputWidth(host);
   const [hereMark, detailMark] = drawsUnicode(host) ? ["▸", "↳"] : [">", "-"];
   const isHere = sameDirectoryAs(host.cwd);
@@ -54,25 +75,18 @@ export async function sessionTable(catalog: Catalog, rows: TableRow[], { plain =
     rows.map((row) => row.session),
   );
 
-  const header = {
-    number: "#",
-    tool: "TOOL",
-    when: "WHEN",
-    id: "ID",
-    directory: "CWD",
-    turns: "TURNS",
-    title: "TITLE",
-  };
-  type Cells = typeof header;
+  const header = { ...HEADER, ...options.header };
   const body = rows.map(
-    ({ session }, at): Cells => ({
+    ({ session, cells }, at): Cells => ({
       number: String(at + 1),
       tool: session.tool,
       when: formatAge(session.updated),
-      id: oneLine(ids.get(session.id) ?? session.id),
+      id: oneLine((!options.fullIds && ids.get(session.id)) || session.id),
       directory: oneLine(tildePath(host, session.cwd), 1000) || "?",
       turns: String(session.turns),
       title: session.title,
+      marks: marksOf(session),
+      ...cells,
     }),
   );
   const natural = (column: keyof Cells): number => widest([header, ...body].map((cells) => cells[column]));
@@ -83,7 +97,7 @@ export async function sessionTable(catalog: Catalog, rows: TableRow[], { plain =
     title: natural("title"),
   });
 
-  const line = (cells: Cells, marks: string, style: Palette): string =>
+  const line = (cells: Cells, style: Palette): string =>
     [
       padStart(cells.number, fixed.number),
       toolColor(style, cells.tool)(padEnd(cells.tool, fixed.tool)),
@@ -91,17 +105,15 @@ export async function sessionTable(catalog: Catalog, rows: TableRow[], { plain =
       style.dim(padEnd(cells.id, fixed.id)),
       fitted.directory > 0 && padEnd(clipStart(cells.directory, fitted.directory), fitted.directory),
       fitted.turns > 0 && style.dim(padStart(cells.turns, fitted.turns)),
-      clip(cells.title, fitted.title - marks.length) + (marks && style.dim(marks)),
+      clip(cells.title, fitted.title - Bun.stringWidth(cells.marks)) + (cells.marks && style.dim(cells.marks)),
     ]
       .filter(Boolean)
       .join(" ".repeat(GAP));
 
-  const lines = [colors.bold(`  ${line(header, "", PLAIN)}`)];
+  const lines = [colors.bold(`  ${line(header, PLAIN)}`)];
   for (const [at, { session, detail, heading }] of rows.entries()) {
     if (heading) lines.push(colors.bold(heading));
-    lines.push(
-      `${isHere(session.cwd) ? colors.green(hereMark) : " "} ${line(body[at] as Cells, marksOf(session), colors)}`,
-    );
+    lines.push(`${isHere(session.cwd) ? colors.green(hereMark) : " "} ${line(body[at] as Cells, colors)}`);
     if (detail) lines.push(`${" ".repeat(2 + fixed.number + GAP)}${colors.dim(detailMark)} ${detail}`);
   }
   return lines.map((text) => clip(text, width));

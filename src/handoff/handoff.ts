@@ -1,5 +1,5 @@
 import type { Agent, LaunchPlan } from "../agents/agent";
-import { activeRoots } from "../agents/stores";
+import { activeRoots, isOnOtherSystem } from "../agents/stores";
 import { Catalog } from "../catalog/catalog";
 import { topicOfTitle } from "../catalog/lineage";
 import { listSessions } from "../catalog/listing";
@@ -7,6 +7,7 @@ import { messagesOf } from "../catalog/messages";
 import { placePlan, planResume } from "../launch/plan";
 import { CwError, describeError } from "../platform/errors";
 import { isDirectory } from "../platform/files";
+import { localDirectory } from "../platform/homes";
 import type { Host } from "../platform/host";
 import { requireProgram, shellQuote } from "../platform/process";
 import { type Entry, Excerpt } from "../session/excerpt";
@@ -80,9 +81,10 @@ export function planHandoff(host: Host, source: Session, request: HandoffRequest
   if (source.hidden === "empty" || source.hidden === "clear-leftover") {
     throw new CwError("nothing was said in this session", `cw ${target.name} starts a new one`);
   }
-  const cwd = request.cwd ?? (source.cwd || host.cwd);
+  const cwd = request.cwd ?? (localDirectory(host, source.cwd) || host.cwd);
   if (!isDirectory(cwd)) throw new CwError(`the directory ${cwd} is not there`, "name one to work in with --cwd DIR");
-  const root = target.name === source.tool ? source.root : (activeRoots(target, host)[0] as string);
+  const keepsProfile = target.name === source.tool && !isOnOtherSystem(target, source.root, host);
+  const root = keepsProfile ? source.root : (activeRoots(target, host)[0] as string);
   const handoff = { source, target, via, cwd, root, budget, prompt, exportPath: exportPath(host, source) };
   // A seed refuses when the program on PATH cannot take one, and that must come before anything is written.
   if (via === "prompt") target.seed?.(seedPrompt(handoff), host);

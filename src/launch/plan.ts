@@ -1,9 +1,11 @@
 import type { Agent, LaunchFlags, LaunchPlan } from "../agents/agent";
+import { companionUrl } from "../agents/companion";
 import { requireAgent } from "../agents/registry";
-import { rootEnvironment } from "../agents/stores";
+import { isOnOtherSystem, rootEnvironment } from "../agents/stores";
 import { CwError, UsageError } from "../platform/errors";
 import { isDirectory } from "../platform/files";
 import type { Host } from "../platform/host";
+import { urlLaunch } from "../platform/open-url";
 import type { Launch } from "../platform/process";
 import type { Session } from "../session/model";
 
@@ -52,6 +54,13 @@ export async function planResume(host: Host, session: Session, prompt = ""): Pro
   if (!source)
     throw new CwError(`${agent.label} has deleted this session`, `cw restore ${id} rebuilds it from cw's archive`);
   if (source.parent) throw new CwError("a subagent's run cannot be resumed", `cw ${source.parent} resumes its parent`);
+  if (isOnOtherSystem(agent, session.root, host)) {
+    const target = agent.write || agent.seed ? agent.name : "claude";
+    throw new CwError(
+      "this session is in the home of another operating system",
+      `cw ${id} ${target} carries it into a new session here`,
+    );
+  }
   if (!SAFE_ID.test(id))
     throw new CwError(`"${id}" is not an id that can be passed to ${agent.label}`, "cw show can still read it");
   const plan = await agent.resume(session, prompt, host);
@@ -63,4 +72,11 @@ export async function planResume(host: Host, session: Session, prompt = ""): Pro
     );
   }
   return placePlan(host, agent, plan, session);
+}
+
+/** Opens a session in Companion's page, which Companion must be serving. */
+export async function planCompanion(host: Host, { id, companion }: Session): Promise<LaunchPlan> {
+  if (!companion) throw new CwError("Companion has no record of this session", `cw ${id} resumes it in its own agent`);
+  const url = companionUrl(host, companion);
+  return { ...(await urlLaunch(host, url)), detached: true, notice: `opening ${url}` };
 }

@@ -5,6 +5,7 @@ const paths = z.union([z.string().transform((path) => [path]), z.array(z.string(
 
 export const configSchema = z.strictObject({
   stores: z.record(z.string(), paths).optional().describe("further store roots, by tool"),
+  homes: paths.optional().describe("further home folders, such as a Windows profile seen from WSL"),
   limit: z
     .union([z.int().positive(), z.literal("all")])
     .optional()

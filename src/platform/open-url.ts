@@ -3,7 +3,8 @@ import { CwError } from "./errors";
 import type { Host } from "./host";
 import { capture, findProgram, type Launch } from "./process";
 
-async function registeredHandler(host: Host, scheme: string): Promise<string | undefined> {
+/** The program that Windows starts for a link with this scheme. */
+export async function registeredHandler(host: Host, scheme: string): Promise<string | undefined> {
   if (!findProgram(host, "reg")) return undefined;
   const key = `HKCU\\Software\\Classes\\${scheme}\\shell\\open\\command`;
   const { stdout } = await capture(host, { argv: ["reg", "query", key] });

@@ -73,6 +73,8 @@ export interface Source {
   size: number;
   /** A name kept in an index of the whole store. */
   name?: string;
+  /** Whatever else the adapter found in such indexes and its reader needs. It is stored unmasked, so holds no prose. */
+  hints?: Record<string, string | number | undefined>;
   /** Set on a subagent's run whose place in the store says whose it is. */
   parent?: string;
 }
@@ -85,6 +87,12 @@ export interface Session extends Summary {
   id: string;
   /** Null for a kept session: one that its agent has deleted and the archive still holds. */
   source: Source | null;
+  /** Companion's id for it, if it was run there. */
+  companion?: string;
+  /** The swapdex account that was in use when it started. */
+  account?: string;
+  /** The ids of its subagent runs, once `withChildren` has looked for them. */
+  children?: string[];
 }
 
 /** Something that could not be read. It travels beside the results, because unreadable is not empty. */

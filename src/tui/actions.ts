@@ -29,6 +29,7 @@ export const LIST_ACTIONS: Action<ListView>[] = [
   { keys: ["h"], help: "handoff", hint: "handoff", run: ({ picker }) => picker.handOff() },
   { keys: ["r"], help: "rename", hint: "rename", run: ({ picker }) => picker.rename() },
   { keys: ["d", "ctrl+d"], help: "delete", hint: "delete", run: ({ picker }) => picker.runOnRow((row) => ["delete", row]) },
+  { keys: ["o", "ctrl+o"], help: "companion", run: ({ picker }) => picker.runOnRow((row) => ["resume", row, "--companion"]) },
   { keys: ["tab"], help: "nextTool", hint: "tool", run: ({ list }) => list.cycleTool(1) },
   { keys: ["shift+tab"], help: "previousTool", run: ({ list }) => list.cycleTool(-1) },
   { keys: ["."], help: "here", hint: "here", run: ({ list }) => list.toggleDirectory() },

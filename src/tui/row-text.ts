@@ -49,7 +49,13 @@ function markWords(text: string, { words, theme }: RowStyle): string {
 function titleCell({ session }: Row, width: number, style: RowStyle): string {
   const { colors } = style.theme;
   const loss = lossOf(session);
-  const marks = [loss && strings.marks[loss], session.hidden && strings.marks.hidden[session.hidden]].filter(Boolean);
+  const { companion, account, hidden } = session;
+  const marks = [
+    companion && strings.marks.companion,
+    account && strings.marks.account(account),
+    loss && strings.marks[loss],
+    hidden && strings.marks.hidden[hidden],
+  ].filter(Boolean);
   const suffix = marks.map((mark) => ` ${(loss === "unrestorable" ? colors.red : colors.yellow)(mark)}`).join("");
   return fit(markWords(clip(session.title, width - Bun.stringWidth(suffix)), style) + suffix, width);
 }

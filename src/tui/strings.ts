@@ -34,6 +34,8 @@ export const strings = {
   },
 
   marks: {
+    companion: "[C]",
+    account: (name: string): string => `@${name}`,
     kept: "[kept]",
     unrestorable: "[unrestorable]",
     hidden: {
@@ -110,6 +112,7 @@ export const strings = {
     handoff: "hand off to an agent",
     rename: "rename",
     delete: "delete",
+    companion: "open [C] in Companion",
     nextTool: "next tool",
     previousTool: "previous tool",
     here: "only this directory",

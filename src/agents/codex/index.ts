@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { CwError, UsageError } from "../../platform/errors";
 import type { Agent, LaunchFlags, LaunchPlan } from "../agent";
 import { curlFailed, promptArguments, when } from "../arguments";
+import { companionCodexRoots } from "../companion";
 import { setThreadName } from "./app-server";
 import { readCodex } from "./read";
 import { discoverCodex } from "./store";
@@ -35,6 +36,7 @@ export const codex: Agent = {
   program: "codex",
   roots: (host) => [join(host.home, ".codex")],
   rootVariable: "CODEX_HOME",
+  hostedRoots: companionCodexRoots,
   transcriptFolder: "sessions",
   discover: discoverCodex,
   read: readCodex,

@@ -1,8 +1,9 @@
 import type { LaunchPlan } from "../../agents/agent";
 import { findAgent, requireAgent } from "../../agents/registry";
+import { isOnOtherSystem } from "../../agents/stores";
 import type { Catalog } from "../../catalog/catalog";
 import { sameDirectoryAs } from "../../catalog/filter";
-import { planPicker, planResume } from "../../launch/plan";
+import { planCompanion, planPicker, planResume } from "../../launch/plan";
 import { UsageError } from "../../platform/errors";
 import { expandPath, type Host } from "../../platform/host";
 import { isTerminal } from "../../platform/terminal";
@@ -38,7 +39,7 @@ function budgetFrom({ budget }: Given): number | undefined {
   throw new UsageError(`--budget cannot be "${budget}"`, `give at least ${MIN_BUDGET} tokens, as in 20000 or 20k`);
 }
 
-function finishWith(host: Host, plan: LaunchPlan, flags: Given): Finish {
+export function finishWith(host: Host, plan: LaunchPlan, flags: Given): Finish {
   return async () => {
     if (!flags["dry-run"]) return runPlan(host, plan);
     printPlan(plan);
@@ -56,7 +57,7 @@ async function liveSession(catalog: Catalog, session: Session, flags: Given): Pr
 }
 
 /** Resumes the session where it is, or hands it off when another tool or directory is asked for. */
-async function continueSession(
+export async function continueSession(
   catalog: Catalog,
   session: Session,
   tool: string | undefined,
@@ -67,7 +68,8 @@ async function continueSession(
   const cwd = flags.cwd === undefined ? undefined : expandPath(host, flags.cwd);
   const request = { tool: tool ?? session.tool, cwd, via: routeFrom(flags), budget: budgetFrom(flags), prompt };
   const staysPut = request.tool === session.tool && (cwd === undefined || sameDirectoryAs(cwd)(session.cwd));
-  if (!staysPut || request.via || request.budget) {
+  const comesAcross = tool !== undefined && isOnOtherSystem(requireAgent(session.tool), session.root, host);
+  if (!staysPut || comesAcross || request.via || request.budget) {
     return (await import("./handoff")).prepareHandoff(catalog, session, request, flags["dry-run"]);
   }
   return finishWith(host, await planResume(host, await liveSession(catalog, session, flags), prompt), flags);
@@ -78,7 +80,7 @@ export const resume = defineCommand({
   details:
     "REF is a row of the last listing or an id prefix; `cw REF` is the short form. The agent starts in the\n" +
     "session's own directory, and any words are sent as the next prompt. A tool alone opens its own picker.",
-  options,
+  options: { ...options, companion: { help: "open a session marked [C] in Companion's page" } },
   examples: [
     "cw resume 3",
     "cw resume kimi 97946bc7",
@@ -92,6 +94,9 @@ export const resume = defineCommand({
       return finishWith(host, { ...planPicker(picker), cwd: flags.cwd && expandPath(host, flags.cwd) }, flags)();
     const finish = await withCatalog(host, async (catalog) => {
       const { session, rest } = await takeSession(catalog, words);
+      if (flags.companion && rest.length > 0)
+        throw new UsageError("Companion takes no prompt from a terminal", "type it in its page");
+      if (flags.companion) return finishWith(host, await planCompanion(host, session), flags);
       return continueSession(catalog, session, undefined, rest.join(" "), flags);
     });
     return finish();

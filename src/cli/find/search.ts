@@ -1,6 +1,7 @@
+import type { Catalog } from "../../catalog/catalog";
 import { hitJson } from "../../catalog/json";
 import { saveListing } from "../../catalog/last-listing";
-import { search as searchSessions } from "../../catalog/search";
+import { type Hit, search as searchSessions } from "../../catalog/search";
 import { palette } from "../../display/colors";
 import { highlight } from "../../display/highlight";
 import { defineCommand, jsonOption } from "../command";
@@ -11,6 +12,15 @@ import { sessionTable } from "../table";
 
 const DEFAULT_HITS = 10;
 const HEADINGS = { exact: "exact matches", words: "word matches" };
+
+async function printHits(catalog: Catalog, hits: Hit[]): Promise<void> {
+  const { withChildren } = await import("../../catalog/children");
+  const sessions = await withChildren(
+    catalog,
+    hits.map((hit) => hit.session),
+  );
+  printJson(hits.map((hit, at) => ({ row: at + 1, ...hitJson({ ...hit, session: sessions[at] ?? hit.session }) })));
+}
 
 export const search = defineCommand({
   usage: "TEXT",
@@ -40,7 +50,7 @@ export const search = defineCommand({
           host,
           hits.map(({ session }) => ({ key: session.key })),
         );
-        if (flags.json) printJson(hits.map((hit, at) => ({ row: at + 1, ...hitJson(hit) })));
+        if (flags.json) await printHits(catalog, hits);
         else if (hits.length === 0) tell("No session matches.");
         else {
           const colors = await palette(host);

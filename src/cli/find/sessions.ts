@@ -6,6 +6,7 @@ import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
 import { UsageError } from "../../platform/errors";
 import { type Host, tildePath } from "../../platform/host";
+import type { Session } from "../../session/model";
 import { type Command, defineCommand, jsonOption } from "../command";
 import { filterFrom, filterOptions, limitFrom, limitOption, parseLimit } from "../filters";
 import { print, printJson, tell, warn } from "../output";
@@ -29,6 +30,11 @@ function explainEmpty(catalog: Catalog, { tools, hidden }: ListOptions): void {
   tell(`No sessions yet. cw looked in:\n${alignColumns(places)}\nFor a store elsewhere: cw config set stores.TOOL DIR`);
 }
 
+async function printSessions(catalog: Catalog, sessions: Session[]): Promise<void> {
+  const { withChildren } = await import("../../catalog/children");
+  printJson((await withChildren(catalog, sessions)).map((session, at) => ({ row: at + 1, ...sessionJson(session) })));
+}
+
 function listing(defaultLimit: (host: Host) => number, examples: Command["examples"]): Command<typeof options> {
   return defineCommand({
     usage: "[DIR]",
@@ -41,12 +47,14 @@ function listing(defaultLimit: (host: Host) => number, examples: Command["exampl
           throw new UsageError("a listing takes one directory", "cw search TEXT looks for words");
         const filter = filterFrom(host, { ...flags, cwd: directory ?? flags.cwd });
         const request = { ...filter, hidden: flags.all, limit: limitFrom(flags) ?? defaultLimit(host) };
+        // JSON names each session's subagent runs, and one scan finds both.
+        if (flags.json) catalog.stores({ tools: filter.tools, subagents: true });
         const sessions = await listSessions(catalog, request);
         saveListing(
           host,
           sessions.map(({ key }) => ({ key })),
         );
-        if (flags.json) printJson(sessions.map((session, at) => ({ row: at + 1, ...sessionJson(session) })));
+        if (flags.json) await printSessions(catalog, sessions);
         else if (sessions.length === 0) explainEmpty(catalog, request);
         else {
           const colors = await palette(host);

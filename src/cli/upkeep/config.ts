@@ -80,11 +80,11 @@ export const set = defineCommand({
       throw new UsageError("give a setting and its value", "cw config lists them");
     const values = texts.map(typedValue);
     const tool = /^stores\.(.+)/.exec(key)?.[1];
-    if (tool) {
-      // Stored so that they mean the same from any directory.
-      const roots = values.flat().map((root) => tildePath(host, expandPath(host, String(root))));
-      setSetting(host.configFile, `stores.${requireAgent(tool).name}`, roots);
-    } else setSetting(host.configFile, key, values.length === 1 ? values[0] : values);
+    // Stored so that they mean the same from any directory.
+    const paths = (): string[] => values.flat().map((path) => tildePath(host, expandPath(host, String(path))));
+    if (tool) setSetting(host.configFile, `stores.${requireAgent(tool).name}`, paths());
+    else if (key === "homes") setSetting(host.configFile, key, paths());
+    else setSetting(host.configFile, key, values.length === 1 ? values[0] : values);
   },
 });
 
