@@ -11,7 +11,10 @@ type Entry = [keys: string, meaning: string];
 const COLUMN_GAP = 3;
 
 function entriesOf(actions: Action<never>[]): Entry[] {
-  return actions.map(({ keys, help }) => [keys.map(keyName).join(" "), strings.actions[help]]);
+  // Whoever reads this page has found its key, and the line is needed to fit 24 rows.
+  return actions
+    .filter(({ help }) => help !== "help")
+    .map(({ keys, help }) => [keys.map(keyName).join(" "), strings.actions[help]]);
 }
 
 /** The `?` page. A key that does not scroll it closes it. */

@@ -1,3 +1,4 @@
+import { withChildren } from "../../catalog/children";
 import { grepMessages } from "../../catalog/grep";
 import { messageJson, sessionJson } from "../../catalog/json";
 import { messagesOf } from "../../catalog/messages";
@@ -92,7 +93,8 @@ export const show = defineCommand({
         );
       }
       const term = flags.grep === undefined ? undefined : parseQuery(flags.grep).phrase;
-      const session = await onlySession(catalog, words);
+      const found = await onlySession(catalog, words);
+      const [session = found] = flags.json ? await withChildren(catalog, [found]) : [];
       const messages = await messagesOf(catalog, session, { mask: !flags["no-redact"] });
       if (flags.html) {
         const { sessionPage } = await import("../../web/export");
