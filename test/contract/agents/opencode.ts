@@ -12,7 +12,9 @@ export const opencode: ContractAgent = {
     const config = { autoupdate: false, share: "disabled", model: "mock/mock-model", enabled_providers: ["mock"] };
     // Commands run unasked by default, which would leave -y nothing to show.
     const permission = { bash: "ask" };
-    write(".config/opencode/opencode.json", JSON.stringify({ ...config, permission, provider: { mock } }));
+    // Its titler would name every session after the mock's stock answer.
+    const agent = { title: { disable: true } };
+    write(".config/opencode/opencode.json", JSON.stringify({ ...config, permission, agent, provider: { mock } }));
     const disabled = ["MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"];
     return {
       ...Object.fromEntries(disabled.map((name) => [`OPENCODE_DISABLE_${name}`, "1"])),
