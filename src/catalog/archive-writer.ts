@@ -1,6 +1,7 @@
 import type { Source } from "../session/model";
 import type { Archive, ArchiveRow } from "./archive";
 import { DIALOGUE, TOOLS } from "./blocks";
+import { saveEdits } from "./edits";
 import type { Packed, PackedBatch, PackJob } from "./pack";
 import type { SearchIndex, SignedSlot } from "./search-index";
 
@@ -58,6 +59,7 @@ export class ArchiveWriter {
     const { summary, abandoned } = packed.reading;
     for (const block of replaced) this.archive.removeBlock(block);
     this.archive.saveSession(key, { id: copy, summary, source, abandoned }, packed.progress);
+    saveEdits(this.archive, copy, packed.edits);
     this.added = this.added.concat(slots);
     this.removed.push(...replaced);
     if (row && newCopy) {

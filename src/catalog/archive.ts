@@ -6,6 +6,7 @@ import { type Host, tildePath } from "../platform/host";
 import { createSchema, isCorruption, openOwnDatabase, schemaVersion } from "../platform/sqlite";
 import type { HiddenReason, Source, Summary } from "../session/model";
 import { Block, DIALOGUE, type Lane, type StoredMessage, TOOLS } from "./blocks";
+import type { OpenEdit } from "./edit-log";
 import { bareId } from "./ids";
 
 export const ARCHIVE_VERSION = 1;
@@ -27,7 +28,13 @@ const SCHEMA = `
   CREATE INDEX copies_by_key ON copies (key);
   CREATE TABLE blocks (id INTEGER PRIMARY KEY AUTOINCREMENT, copy INTEGER NOT NULL, lane INTEGER NOT NULL, data BLOB NOT NULL);
   CREATE INDEX blocks_by_copy ON blocks (copy, lane);
+  CREATE TABLE edits (
+    copy INTEGER NOT NULL, path TEXT NOT NULL, place TEXT, calls TEXT NOT NULL, PRIMARY KEY (copy, path)
+  ) WITHOUT ROWID;
   CREATE TABLE forgotten (key TEXT PRIMARY KEY)`;
+
+/** The tables that hold more about a copy, each with `copy` as its first column. */
+export const COPY_TABLES = ["edits"];
 
 /** A session's line in the archive: all that search and the freshness check need of every session at once. */
 export interface ArchiveRow {
@@ -51,6 +58,7 @@ export interface Progress {
   stored: number;
   /** Bytes taken from each side file, by its path from the transcript's folder. */
   sideFiles: Record<string, number>;
+  openEdits?: OpenEdit[];
   checkpoint: Reading["checkpoint"];
 }
 
@@ -193,6 +201,41 @@ export class Archive {
     }
   }
 
+  /** Looks up a copy's calls and results by `seq`, unpacking only the blocks that a binary search meets. */
+  toolMessageFinder(copy: number): (seq: number) => StoredMessage | undefined {
+    const ids = this.blockIds(copy, TOOLS);
+    const firstSeqs: number[] = [];
+    let open: StoredMessage[] = [];
+    const unpack = (at: number): number => {
+      if (firstSeqs[at] === undefined || open[0]?.seq !== firstSeqs[at])
+        open = [...this.laneMessages(ids.slice(at, at + 1))];
+      firstSeqs[at] = open[0]?.seq ?? 0;
+      return firstSeqs[at];
+    };
+    return (seq) => {
+      let [low, high] = [0, ids.length - 1];
+      while (low < high) {
+        const middle = Math.ceil((low + high) / 2);
+        if ((firstSeqs[middle] ?? unpack(middle)) <= seq) low = middle;
+        else high = middle - 1;
+      }
+      unpack(low);
+      return open.find((message) => message.seq === seq);
+    };
+  }
+
+  /** Of two sessions that hold the same record, whether the first is where it began: the other is a fork of it. */
+  precedes(a: ArchiveRow, b: ArchiveRow): boolean {
+    const [first, second] = [this.copy(a.copy).summary, this.copy(b.copy).summary];
+    // Not every fork says so, and some keep their parent's start. The one that ended first is then the likelier.
+    const order =
+      Number(first.origin?.id === b.id) - Number(second.origin?.id === a.id) ||
+      Number(first.origin?.kind === "fork") - Number(second.origin?.kind === "fork") ||
+      first.started - second.started ||
+      first.updated - second.updated;
+    return order === 0 ? a.key < b.key : order < 0;
+  }
+
   addCopy(key: string): number {
     return Number(this.db.run("INSERT INTO copies (key) VALUES (?)", [key]).lastInsertRowid);
   }
@@ -208,7 +251,7 @@ export class Archive {
   }
 
   removeCopy(id: number): void {
-    this.db.run("DELETE FROM blocks WHERE copy = ?", [id]);
+    for (const table of ["blocks", ...COPY_TABLES]) this.db.run(`DELETE FROM ${table} WHERE copy = ?`, [id]);
     this.db.run("DELETE FROM copies WHERE id = ?", [id]);
   }
 

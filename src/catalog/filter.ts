@@ -13,30 +13,33 @@ export interface Filter {
   since?: number;
   until?: number;
   branch?: string;
+  /** Only the sessions with these keys. */
+  keys?: Set<string>;
 }
 
 /** Windows paths differ in case and slashes, and agents record them either way. */
-function comparable(path: string): string {
+export function comparablePath(path: string): string {
   const isWindowsPath = /^[a-z]:|^\\\\/i.test(path);
   return (isWindowsPath ? path.toLowerCase().replaceAll("\\", "/") : path).replace(/(?<=.)\/+$/, "").normalize();
 }
 
 /** A test for whether a recorded directory is `directory`, under that name or the one that its links lead to. */
 export function sameDirectoryAs(directory: string): (recorded: string) => boolean {
-  const names = [comparable(directory)];
+  const names = [comparablePath(directory)];
   try {
-    names.push(comparable(realpathSync(directory)));
+    names.push(comparablePath(realpathSync(directory)));
   } catch {
     // Sessions outlive their directories.
   }
-  return (recorded) => names.includes(comparable(recorded));
+  return (recorded) => names.includes(comparablePath(recorded));
 }
 
-export function matcherFor({ tools, cwd, project, since, until, branch }: Filter): (session: Session) => boolean {
+export function matcherFor({ tools, cwd, project, since, until, branch, keys }: Filter): (session: Session) => boolean {
   const inDirectory = cwd === undefined ? undefined : sameDirectoryAs(cwd);
   const isProject = project === undefined ? undefined : sameDirectoryAs(project);
   const projectAt = projectFinder();
   return (session) =>
+    (!keys || keys.has(session.key)) &&
     (!tools || tools.includes(session.tool)) &&
     (since === undefined || session.updated >= since) &&
     (until === undefined || session.updated <= until) &&

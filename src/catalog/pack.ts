@@ -8,6 +8,8 @@ import type { Message, Source } from "../session/model";
 import { sanitizeMessage } from "../session/transcript";
 import type { Progress } from "./archive";
 import { BLOCK_CHARS, Block, encodeBlock, joinTexts, type Lane, laneOf, type StoredMessage } from "./blocks";
+import { EditLog } from "./edit-log";
+import type { EditBatch } from "./edits";
 import { signaturesOf } from "./signature";
 
 export interface PackJob {
@@ -33,6 +35,7 @@ export interface PackedBatch {
 export interface Packed extends PackedBatch {
   reading: Reading;
   progress: Progress;
+  edits: EditBatch;
 }
 
 /** A large session's blocks are handed over this many at a time, so that memory does not follow its size. */
@@ -52,6 +55,7 @@ class Packer {
   readonly progress: Progress;
   private readonly open: (OpenBlock | undefined)[] = [];
   private blocks: PackedBlock[] = [];
+  private readonly edits: EditLog;
 
   constructor(
     private readonly earlier: PackJob["earlier"],
@@ -60,6 +64,7 @@ class Packer {
     this.progress = structuredClone(
       earlier?.progress ?? { count: 0, hash: 0, stored: 0, sideFiles: {}, checkpoint: null },
     );
+    this.edits = new EditLog(this.progress.openEdits);
   }
 
   add = (message: Message): void => {
@@ -71,8 +76,14 @@ class Packer {
   finish(source: Source, reading: Reading): Packed {
     for (const path of requireAgent(source.tool).sideFiles?.(source) ?? []) this.addSideFile(source, path);
     for (const lane of [0, 1] as const) this.close(lane);
-    const progress = { ...this.progress, checkpoint: reading.checkpoint };
-    return { newCopy: !this.earlier, blocks: this.blocks, reading, progress };
+    const progress = { ...this.progress, openEdits: this.edits.open, checkpoint: reading.checkpoint };
+    return {
+      newCopy: !this.earlier,
+      blocks: this.blocks,
+      reading,
+      progress,
+      edits: this.edits.finish(reading.summary.cwd),
+    };
   }
 
   private addSideFile(source: Source, path: string): void {
@@ -87,6 +98,7 @@ class Packer {
 
   private store(raw: Message): void {
     const message = { ...sanitizeMessage(raw), seq: this.progress.stored++ };
+    this.edits.add(message);
     const lane = laneOf(message);
     let block = this.open[lane] ?? this.reopenTail(lane, message);
     if (block.chars + message.text.length > BLOCK_CHARS) {

@@ -1,5 +1,5 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, resolve, win32 } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, win32 } from "node:path";
 
 /** A git repository with all its worktrees, else a directory. */
 export interface Project {
@@ -44,18 +44,31 @@ function checkoutOf(common: string): string {
   return [".git", ".bare"].includes(basename(common)) ? dirname(common) : common;
 }
 
-function repositoryRoot(directory: string): string | undefined {
+/** The nearest checkout at or above a directory, with the root of its repository. */
+function checkoutAround(directory: string): { checkout: string; root: string } | undefined {
   const marker = join(directory, ".git");
-  if (textAt(join(marker, "HEAD")) !== undefined) return directory;
+  if (textAt(join(marker, "HEAD")) !== undefined) return { checkout: directory, root: directory };
   const gitDir = textAt(marker)?.match(/^gitdir: (.+)/)?.[1];
-  if (gitDir) return realPath(checkoutOf(commonFolder(resolve(directory, gitDir))));
-  return dirname(directory) === directory ? undefined : repositoryRoot(dirname(directory));
+  if (gitDir) return { checkout: directory, root: realPath(checkoutOf(commonFolder(resolve(directory, gitDir)))) };
+  const parent = dirname(directory);
+  const above = parent === directory ? undefined : checkoutAround(parent);
+  // Agents keep their worktrees in hidden folders such as .claude/worktrees, and remove them when the work is merged.
+  const wasWorktree = above && /(?:^|[\\/])\.(?:[^\\/]+[\\/])?worktrees$/.test(relative(above.checkout, parent));
+  return wasWorktree ? { checkout: directory, root: above.root } : above;
+}
+
+/** A path as it is in its repository's main checkout, which is the same for all worktrees. */
+export function mainCheckoutPath(path: string): string {
+  if (!isAbsolute(path)) return path;
+  const real = realPath(resolve(path));
+  const found = checkoutAround(real);
+  return found ? join(found.root, relative(found.checkout, real)) : real;
 }
 
 /** The project that a directory is in. One recorded on another OS, or not at all, stands for itself. */
 export function projectOf(directory: string): Project {
   const local = isAbsolute(directory) ? realPath(resolve(directory)) : undefined;
-  const repository = local && repositoryRoot(local);
+  const repository = local && checkoutAround(local)?.root;
   const root = repository ?? local ?? directory;
   // The Windows rules read both kinds of slash.
   const name = win32.basename(root, repository ? ".git" : "") || root;

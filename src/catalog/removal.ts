@@ -1,7 +1,7 @@
 // Taking sessions out of the archive and putting them back. Callers hold the archive lock.
 import { isCorruption, removeDatabase } from "../platform/sqlite";
 import type { Session } from "../session/model";
-import type { Archive, ArchiveRow } from "./archive";
+import { type Archive, type ArchiveRow, COPY_TABLES } from "./archive";
 import { DIALOGUE, TOOLS } from "./blocks";
 import type { Catalog } from "./catalog";
 import { indexPath, SearchIndex } from "./search-index";
@@ -29,6 +29,10 @@ export function copySessions(from: Archive, to: Archive, rows: ArchiveRow[]): vo
           const copy = to.addCopy(key);
           for (const lane of [DIALOGUE, TOOLS] as const) {
             for (const block of from.blockIds(id, lane)) to.addBlock(copy, lane, from.blockData(block) as Uint8Array);
+          }
+          for (const table of COPY_TABLES) {
+            for (const [, ...fields] of from.db.query(`SELECT * FROM ${table} WHERE copy = ?`).values(id))
+              to.db.query(`INSERT INTO ${table} VALUES (?${", ?".repeat(fields.length)})`).run(copy, ...fields);
           }
           to.saveSession(key, { ...from.copy(id), id: copy }, from.progress(id));
         }

@@ -6,6 +6,7 @@ import { type Filter, matcherFor } from "./filter";
 import type { Term } from "./query";
 import type { Indexed } from "./refresh";
 import { queryBits } from "./signature";
+import { topmostRow } from "./subagents";
 
 export interface ScopeOptions extends Filter {
   /** Lists subagent runs, reviews and judge runs themselves. */
@@ -20,8 +21,6 @@ export interface Candidate {
 
 /** For each session that may hold a term, its candidate blocks in each lane. */
 export type Candidates = Map<ArchiveRow, [dialogue: Candidate[], tools: Candidate[]]>;
-
-const MAX_SUBAGENT_DEPTH = 8;
 
 /** The sessions that one search may list, and the means to check what the index says of them. */
 export class SearchScope {
@@ -44,7 +43,8 @@ export class SearchScope {
     this.filtered = [tools, cwd, project, since, until, branch].some((filter) => filter !== undefined);
     for (const [key, name] of catalog.names) Object.assign(indexed.rows.get(key) ?? {}, { title: name });
     for (const own of indexed.rows.values()) {
-      const row = options.hidden ? own : this.topmost(own);
+      const row = options.hidden ? own : topmostRow(indexed.rows, own);
+      if (options.keys?.has(row.key) === false) continue;
       const visible = !row.hidden || row.hidden === "archived" || row.hidden === "subagent";
       if (options.hidden || (visible && own.hidden !== "approval-review")) this.listedAs.set(own.copy, row);
     }
@@ -100,14 +100,6 @@ export class SearchScope {
       if (message) return message;
     }
     return undefined;
-  }
-
-  private topmost(own: ArchiveRow): ArchiveRow {
-    let row = own;
-    for (let depth = 0; row.hidden === "subagent" && depth < MAX_SUBAGENT_DEPTH; depth++) {
-      row = this.indexed.rows.get(row.key.slice(0, -row.id.length) + row.parent) ?? row;
-    }
-    return row;
   }
 
   private copy(id: number): Copy {

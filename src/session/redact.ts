@@ -62,6 +62,11 @@ function maskAssignment(whole: string, name: string, separator: string, quote = 
   return secret ? name + separator + quote + scheme + MASK : whole;
 }
 
+/** Masks private keys, the only secrets that span lines, leaving every line where it was. */
+export function redactKeysByLine(text: string): string {
+  return text.replace(PRIVATE_KEY, (key) => key.replace(/.+/g, MASK));
+}
+
 /** Masks credentials, and drops inline image data. Masking twice changes nothing more. */
 export function redact(text: string): string {
   let masked = text.replace(TOKEN, MASK).replace(ASSIGNMENT, maskAssignment);

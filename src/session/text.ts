@@ -1,4 +1,4 @@
-import { redact } from "./redact";
+import { redact, redactKeysByLine } from "./redact";
 
 // Control characters other than tab and newline, and the overrides that reorder text on screen.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it finds
@@ -13,6 +13,12 @@ export function stripControls(text: string): string {
 /** What may be stored, printed or sent. Escapes go first, since one could split a key that the redactor looks for. */
 export function sanitize(text: string): string {
   return redact(stripControls(text));
+}
+
+/** Sanitizes a file's lines, giving one for each, without its line break. */
+export function sanitizeLines(lines: string[]): string[] {
+  const plain = lines.map((line) => stripControls(line).replace(/[\n\ufeff]/g, ""));
+  return redactKeysByLine(plain.join("\n")).split("\n", lines.length).map(redact);
 }
 
 /** Cuts to a number of UTF-16 units, never through a surrogate pair. */

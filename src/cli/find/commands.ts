@@ -35,7 +35,19 @@ export const findCommands: CommandEntry[] = [
   {
     name: "stats",
     group: "Find",
-    summary: "count sessions by tool and directory",
+    summary: "count sessions and tokens",
     load: async () => (await import("./stats")).stats,
+  },
+  {
+    name: "trace",
+    group: "Find",
+    summary: "list the sessions that edited a file",
+    load: async () => (await import("../provenance/trace")).trace,
+  },
+  {
+    name: "blame",
+    group: "Find",
+    summary: "show which session wrote each line of a file",
+    load: async () => (await import("../provenance/blame")).blame,
   },
 ];
