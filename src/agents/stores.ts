@@ -48,5 +48,5 @@ export function rootEnvironment(agent: Agent, root: string, host: Host): Env {
 /** A misspelt tool in the config would otherwise hide a store without a word. */
 export function checkConfiguredStores({ config, configFile }: Host): void {
   const unknown = Object.keys(config.stores ?? {}).find((name) => !findAgent(name));
-  if (unknown) throw new CwError(`${configFile}: stores: unknown tool "${unknown}"`, "cw config lists the tools");
+  if (unknown) throw new CwError(`${configFile}: stores: unknown tool "${unknown}"`, "cw scan lists the tools");
 }

@@ -91,7 +91,7 @@ async function showRows(catalog: Catalog, flags: Given, limit: number): Promise<
   numberRows(catalog.host, sessions);
   if (flags.json)
     printJson((await withChildren(catalog, sessions)).map((one, at) => ({ row: at + 1, ...rowJson(one) })));
-  else if (sessions.length === 0) tell("No CodeBuddy session found. cw scan --json shows where cw looked.");
+  else if (sessions.length === 0) tell("No CodeBuddy session found. cw scan shows where cw looked.");
   else {
     const rows = sessions.map((session) => ({ session }));
     print(await clientTable(catalog, rows, { fullIds: flags["full-id"] }));

@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { agents, requireAgent } from "../../agents/registry";
 import { storeRoots } from "../../agents/stores";
 import { alignColumns } from "../../display/columns";
+import { plural } from "../../display/format";
+import { placesByTool } from "../../display/places";
 import { describeSettings, getSetting, initConfig, setSetting } from "../../platform/config-edit";
 import { describeError, UsageError } from "../../platform/errors";
 import { expandPath, type Host, loadHost, tildePath } from "../../platform/host";
@@ -19,12 +21,15 @@ function printConfig(host: Host, json: boolean | undefined): void {
   }
   const place = (path: string): string => tildePath(host, path) + (existsSync(path) ? "" : " (not there)");
   const values: Record<string, unknown> = settings;
+  const tools = placesByTool(host, stores);
   const tables = [
     Object.entries({ config: configFile, cache: cacheDir, data: dataDir }).map(([name, path]) => [name, place(path)]),
     describeSettings().map(([key, description]) => [key, JSON.stringify(values[key]) ?? "(default)", description]),
-    stores.map(({ tool, root }) => [`stores.${tool}`, place(root)]),
+    tools.filter(({ found }) => found.length > 0).map(({ tool, where }) => [`stores.${tool}`, where]),
   ];
-  print(tables.map(alignColumns).join("\n\n"));
+  const absent = tools.filter(({ found }) => found.length === 0).length;
+  const note = `${plural(absent, "tool")} with no store here; cw scan lists them.`;
+  print([...tables.map(alignColumns), absent > 0 && note].filter(Boolean).join("\n\n"));
 }
 
 export const config = defineCommand({

@@ -1,14 +1,21 @@
 import { alignColumns } from "../../display/columns";
 import { formatAge, formatBytes } from "../../display/format";
-import { surveyStore } from "../../health/stores";
-import { tildePath } from "../../platform/host";
+import { placesByTool, type ToolPlaces } from "../../display/places";
+import { type StoreSurvey, surveyStore } from "../../health/stores";
 import { defineCommand, jsonOption } from "../command";
 import { toolOption, toolsFrom } from "../filters";
 import { print, printJson } from "../output";
 import { withCatalog } from "../sessions";
 
+function rowOf({ tool, found, where }: ToolPlaces<StoreSurvey>): string[] {
+  if (found.length === 0) return [tool, "not found", "", "", where];
+  const total = (field: "transcripts" | "bytes"): number => found.reduce((sum, store) => sum + store[field], 0);
+  const changed = Math.max(...found.map(({ modified }) => (modified ? Date.parse(modified) : 0)));
+  return [tool, `${total("transcripts")}`, formatBytes(total("bytes")), changed ? formatAge(changed) : "", where];
+}
+
 export const scan = defineCommand({
-  details: "The first thing to run when a session seems to be missing.",
+  details: "The first thing to run when a session seems to be missing. With --tool, each store has a line of its own.",
   options: { ...toolOption, ...jsonOption },
   examples: ["cw scan", "cw scan --json"],
   run: ({ host, flags }) =>
@@ -18,14 +25,9 @@ export const scan = defineCommand({
         .map((store) => surveyStore(catalog, store));
       if (flags.json) printJson(surveys);
       else {
-        const rows = surveys
-          .toSorted((a, b) => Number(b.exists) - Number(a.exists))
-          .map(({ tool, root, exists, transcripts, bytes, modified }) => [
-            tool,
-            ...(exists ? [`${transcripts}`, formatBytes(bytes)] : ["not found", ""]),
-            modified ? formatAge(Date.parse(modified)) : "",
-            tildePath(host, root),
-          ]);
+        const rows = (flags.tool ? surveys.map((survey) => [survey]) : [surveys])
+          .flatMap((stores) => placesByTool(host, stores))
+          .map(rowOf);
         print(alignColumns([["TOOL", "TRANSCRIPTS", "SIZE", "CHANGED", "STORE"], ...rows]));
       }
       return 0;
