@@ -70,6 +70,8 @@ export interface Agent {
   program?: string;
   /** Its sessions are left out of a listing that does not name it, because another command lists them. */
   unlisted?: boolean;
+  /** Its store is in cw's own data folder, so forgetting a session erases its file too. */
+  storedByCw?: boolean;
 
   /** Where its stores are when no variable moves them, whether or not they exist. */
   roots(host: Host): string[];

@@ -12,6 +12,7 @@ import { devin } from "./devin";
 import { droid } from "./droid";
 import { gajae } from "./gajae";
 import { goose } from "./goose";
+import { imported } from "./imported";
 import { kilo } from "./kilo";
 import { kiro } from "./kiro";
 import { roo } from "./roo";
@@ -33,6 +34,7 @@ export const documentedAgents: Agent[] = [
   kiro,
   antigravity,
   crush,
+  imported,
   codebuddyVscode,
   codebuddyDesktop,
 ];

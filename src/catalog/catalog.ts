@@ -4,7 +4,7 @@ import { checkConfiguredStores } from "../agents/stores";
 import { describeError } from "../platform/errors";
 import { expandPath, type Host } from "../platform/host";
 import { debug } from "../platform/log";
-import type { Problem, Session, Source, Summary } from "../session/model";
+import type { Message, Problem, Session, Source, Summary } from "../session/model";
 import { Archive, archivePath, explainArchiveError } from "./archive";
 import { type Store, scanStores } from "./inventory";
 import { ListingCache } from "./listing-cache";
@@ -24,6 +24,8 @@ export interface Observer {
 export class Catalog {
   /** What could not be read so far. Every interface reports these beside its results. */
   readonly problems: Problem[] = [];
+  /** The messages of sessions that have been fetched from other machines, by key. */
+  readonly fetched = new Map<string, Message[]>();
   private readonly scans = new Map<string, { stores: Store[]; subagents: boolean }>();
   private openArchive: Archive | undefined;
   private archiveFailed = false;

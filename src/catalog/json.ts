@@ -12,6 +12,8 @@ export interface SessionJson {
   updated: string;
   hidden: HiddenReason | null;
   kept: boolean;
+  /** Only on a session that lives on another machine. */
+  machine?: string;
   started: string;
   firstPrompt: string | null;
   lastPrompt: string | null;
@@ -38,7 +40,8 @@ export function sessionJson(session: Session): SessionJson {
     lastWords,
     updated: new Date(session.updated).toISOString(),
     hidden,
-    kept: !session.source,
+    kept: !session.source && !session.machine,
+    machine: session.machine,
     started: new Date(session.started).toISOString(),
     firstPrompt,
     lastPrompt,

@@ -6,10 +6,17 @@ import { withHomes } from "../platform/homes";
 import type { Host } from "../platform/host";
 import { debug } from "../platform/log";
 import { terminalId } from "../platform/terminal";
+import { isRemote, type RemoteSession, type Session } from "../session/model";
 
 /** What a row number stands for. */
 export interface ListedRow {
   key: string;
+  /** All that is known of a session on another machine, since no store here can be asked. */
+  remote?: RemoteSession;
+}
+
+export function listedRow(session: Session): ListedRow {
+  return { key: session.key, remote: isRemote(session) ? session : undefined };
 }
 
 export interface LastListing<Row> {

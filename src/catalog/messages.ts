@@ -57,10 +57,13 @@ export async function messagesOf(
   options: MessageOptions = {},
 ): Promise<Iterable<Message>> {
   const { key, source } = session;
+  const fetched = catalog.fetched.get(key);
   if (options.mask === false) {
+    if (fetched) throw new CwError(`only a masked copy leaves ${session.machine}`, "use --no-redact there");
     if (source) return readFromStore(source, false);
     throw new CwError(`${session.tool} has deleted this session, and cw's copy is masked`, "leave out --no-redact");
   }
+  if (fetched) return fetched;
   const currentCopy = (archive: Archive): Copy | undefined => {
     const row = archive.row(key);
     return row && (!source || row.stamp === source.stamp) ? archive.copy(row.copy) : undefined;

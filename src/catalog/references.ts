@@ -1,5 +1,5 @@
 import { CwError } from "../platform/errors";
-import type { Session } from "../session/model";
+import type { RemoteSession, Session } from "../session/model";
 import type { Catalog } from "./catalog";
 import { bareId, idMatches } from "./ids";
 import { lastListing } from "./last-listing";
@@ -17,6 +17,13 @@ export class AmbiguousReference extends CwError {
   }
 }
 
+/** It names a session on another machine. A command that can act on one catches this; any other thereby refuses. */
+export class RemoteReference extends CwError {
+  constructor(readonly session: RemoteSession) {
+    super(`"${session.title}" is on ${session.machine}`, "do this there, or cw pull it first");
+  }
+}
+
 /** A printed id has at least eight characters, so a shorter number is a row. */
 export function isRowNumber(ref: string): boolean {
   return /^(?:0|[1-9]\d{0,6})$/.test(ref);
@@ -25,7 +32,8 @@ export function isRowNumber(ref: string): boolean {
 export function keyAtRow(catalog: Catalog, row: number, series = "cw"): string {
   const listing = lastListing(catalog.host, series);
   if (!listing) throw new CwError(`there is no listing to take row ${row} from`, `run ${series} first`);
-  const key = listing.rows[row - 1]?.key;
+  const { key, remote } = listing.rows[row - 1] ?? {};
+  if (remote) throw new RemoteReference(remote);
   if (typeof key !== "string") {
     throw new CwError(
       `the last listing has ${listing.rows.length} rows, so no row ${row}`,
@@ -52,6 +60,12 @@ async function sessionWithPrefix(catalog: Catalog, prefix: string, tool: string 
   const matches = (whole.length > 0 ? whole : found).sort(newestFirst);
   if (matches.length > 1) throw new AmbiguousReference(prefix, await withTitles(catalog, matches));
   if (matches[0]) return matches[0];
+  const [remote, rival] = (lastListing(catalog.host)?.rows ?? [])
+    .flatMap((row) => row.remote ?? [])
+    .filter((session) => prefix && idMatches(session.id, prefix) && session.tool === (tool ?? session.tool));
+  if (remote && rival)
+    throw new CwError(`several remote rows have an id that starts with "${prefix}"`, "give a row number");
+  if (remote) throw new RemoteReference(remote);
   throw new CwError(
     `no ${tool ? `${tool} ` : ""}session has an id that starts with "${prefix}"`,
     "cw search TEXT finds one",

@@ -4,6 +4,7 @@ import type { CommandEntry } from "./command";
 import { continueCommands } from "./continue/commands";
 import { findCommands } from "./find/commands";
 import { installCommands } from "./install/commands";
+import { machineCommands } from "./machines/commands";
 import { pickerCommands } from "./picker/commands";
 import { tidyCommands } from "./tidy/commands";
 import { upkeepCommands } from "./upkeep/commands";
@@ -17,6 +18,7 @@ export const commands: CommandEntry[] = [
   ...cbCommands,
   ...continueCommands,
   ...tidyCommands,
+  ...machineCommands,
   ...worktreeCommands,
   ...upkeepCommands,
   ...installCommands,

@@ -3,24 +3,22 @@
 import { findAgent } from "../agents/registry";
 import { Catalog } from "../catalog/catalog";
 import { saveListing } from "../catalog/last-listing";
-import { AmbiguousReference, resolveReference } from "../catalog/references";
+import { AmbiguousReference, RemoteReference, resolveReference } from "../catalog/references";
 import { formatBytes } from "../display/format";
 import { UsageError } from "../platform/errors";
 import { type Host, tildePath } from "../platform/host";
-import type { Session } from "../session/model";
+import { isRemote, type Session } from "../session/model";
 import { tell, warn } from "./output";
 import { showProgress } from "./progress";
 
 const MAX_AMBIGUOUS_ROWS = 20;
 
 function reportProblems({ problems, host }: Catalog): void {
-  const [first] = problems;
+  for (const { tool, message } of problems) if (tool === "cw") warn(message);
+  const [first, ...others] = problems.filter(({ tool }) => tool !== "cw");
   if (!first) return;
-  if (first.tool === "cw") warn(first.message);
-  else {
-    const more = problems.length > 1 ? ` and ${problems.length - 1} more` : "";
-    warn(`could not read ${tildePath(host, first.path)} (${first.message})${more}; see cw doctor`);
-  }
+  const more = others.length > 0 ? ` and ${others.length} more` : "";
+  warn(`could not read ${tildePath(host, first.path)} (${first.message})${more}; see cw doctor`);
 }
 
 /** Sessions that an id prefix could mean are listed, and numbered, rather than guessed between. */
@@ -87,9 +85,31 @@ export function findSession(catalog: Catalog, { ref, tool }: Reference): Promise
   return resolveReference(catalog, ref, tool);
 }
 
+function remoteOrThrow(error: unknown): Session {
+  if (error instanceof RemoteReference) return error.session;
+  throw error;
+}
+
+/** As `takeSession`, for a command that can also act on a session of another machine. */
+export async function takeSessionAnywhere(
+  catalog: Catalog,
+  words: string[],
+): Promise<{ session: Session; rest: string[] }> {
+  const { rest, ...reference } = takeReference(words);
+  return { session: await findSession(catalog, reference).catch(remoteOrThrow), rest };
+}
+
 export async function takeSession(catalog: Catalog, words: string[]): Promise<{ session: Session; rest: string[] }> {
   const { rest, ...reference } = takeReference(words);
   return { session: await findSession(catalog, reference), rest };
+}
+
+/** The one session that the words name, fetched if it is on another machine. */
+export async function onlyReadableSession(catalog: Catalog, words: string[]): Promise<Session> {
+  const session = await onlySession(catalog, words).catch(remoteOrThrow);
+  return isRemote(session)
+    ? (await (await import("../machines/fetch")).fetchSession(catalog, session)).session
+    : session;
 }
 
 export function onlySession(catalog: Catalog, words: string[]): Promise<Session> {

@@ -47,8 +47,9 @@ export function leftOff(session: Session, colors: Palette): string | undefined {
   return session.turns > 1 && session.lastWords ? colors.dim(session.lastWords) : undefined;
 }
 
-function marksOf({ source, hidden, companion, account }: Session): string {
-  const marks = [companion && "[C]", account && `@${account}`, !source && "[kept]", hidden && `[${hidden}]`];
+function marksOf({ source, hidden, companion, account, machine }: Session): string {
+  const whereabouts = machine ? `[on ${machine}]` : !source && "[kept]";
+  const marks = [companion && "[C]", account && `@${account}`, whereabouts, hidden && `[${hidden}]`];
   return marks.map((mark) => (mark ? ` ${mark}` : "")).join("");
 }
 
@@ -80,10 +81,10 @@ export async function sessionTable(catalog: Catalog, rows: TableRow[], options: 
     ({ session, cells }, at): Cells => ({
       number: String(at + 1),
       tool: session.tool,
-      when: formatAge(session.updated),
+      when: session.updated ? formatAge(session.updated) : "?",
       id: oneLine((!options.fullIds && ids.get(session.id)) || session.id),
       directory: oneLine(tildePath(host, session.cwd), 1000) || "?",
-      turns: String(session.turns),
+      turns: session.machine && !session.turns ? "?" : String(session.turns),
       title: session.title,
       marks: marksOf(session),
       ...cells,
@@ -113,7 +114,9 @@ export async function sessionTable(catalog: Catalog, rows: TableRow[], options: 
   const lines = [colors.bold(`  ${line(header, PLAIN)}`)];
   for (const [at, { session, detail, heading }] of rows.entries()) {
     if (heading) lines.push(colors.bold(heading));
-    lines.push(`${isHere(session.cwd) ? colors.green(hereMark) : " "} ${line(body[at] as Cells, colors)}`);
+    lines.push(
+      `${!session.machine && isHere(session.cwd) ? colors.green(hereMark) : " "} ${line(body[at] as Cells, colors)}`,
+    );
     if (detail) lines.push(`${" ".repeat(2 + fixed.number + GAP)}${colors.dim(detailMark)} ${detail}`);
   }
   return lines.map((text) => clip(text, width));

@@ -16,6 +16,11 @@ export const configSchema = z.strictObject({
     .describe("agents that may read your sessions, in the order to try them"),
   judgeTimeout: z.number().positive().max(86_400).optional().describe("seconds to wait for a judge's answer"),
   vault: z.string().min(1).optional().describe("the folder for notes and wiki pages; CW_VAULT overrides it"),
+  dumpDir: z.string().min(1).optional().describe("the local folder that cw sync mirrors"),
+  sync: z
+    .strictObject({ remote: z.string().min(1).optional() })
+    .optional()
+    .describe("sync.remote is the rclone remote for cw sync"),
   launchers: z.record(z.string(), z.string()).optional().describe("saved commands for cw work new --launch, by name"),
 });
 

@@ -78,7 +78,7 @@ interface WriteOptions {
 /** A reader sees the old file or the whole new one, never a part. */
 export function writeAtomic(
   path: string,
-  content: string | Uint8Array | Iterable<string>,
+  content: string | Uint8Array | Iterable<string | Uint8Array>,
   { mode = 0o600, disposable = false }: WriteOptions = {},
 ): void {
   makePrivateDir(dirname(path));

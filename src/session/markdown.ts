@@ -67,8 +67,9 @@ export function* entriesMarkdown(entries: Iterable<Entry>): Generator<string> {
 
 /** What orients a reader, as label and value. */
 export function sessionFacts(session: Session): [string, string][] {
+  const whereabouts = session.machine ? ` (on ${session.machine})` : " (kept by cw; the agent has deleted it)";
   const facts: [string, string | null][] = [
-    ["Session", `${session.tool} ${session.id}${session.source ? "" : " (kept by cw; the agent has deleted it)"}`],
+    ["Session", `${session.tool} ${session.id}${session.source ? "" : whereabouts}`],
     ["Directory", session.cwd],
     ["Branch", session.branch],
     ["Updated", new Date(session.updated).toISOString()],

@@ -93,6 +93,18 @@ export interface Session extends Summary {
   account?: string;
   /** The ids of its subagent runs, once `withChildren` has looked for them. */
   children?: string[];
+  /** Set on a session that lives on another machine, which has no source here. */
+  machine?: string;
+}
+
+export interface RemoteSession extends Session {
+  machine: string;
+  /** The destination that is known to reach its machine. */
+  ssh?: string;
+}
+
+export function isRemote(session: Session): session is RemoteSession {
+  return session.machine !== undefined;
 }
 
 /** Something that could not be read. It travels beside the results, because unreadable is not empty. */

@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { requireAgent } from "../agents/registry";
 import type { Catalog } from "../catalog/catalog";
 import { keepName } from "../catalog/names";
 import { familyKeys, removeSessions } from "../catalog/removal";
@@ -23,6 +24,7 @@ export async function forget(catalog: Catalog, session: Session): Promise<void> 
     rmSync(exportPath(host, { tool: session.tool, id: archive.row(key)?.id ?? session.id }), { force: true });
   }
   removeSessions(catalog, keys);
+  if (session.source && requireAgent(session.tool).storedByCw) rmSync(session.source.path, { force: true });
   // All of it, since a fork or a handoff that is long gone may have left this title there.
   catalog.cache.clear();
   for (const { folder, session: deleted } of listTrash(catalog)) if (keys.includes(deleted.key)) removeWhole(folder);
@@ -34,5 +36,10 @@ export function beyondReach({ tool, source }: Session): string[] {
     source && isTaken(source.path)
       ? [`${tool}'s own copy in ${source.path} (cw delete, then cw forget, erases that too)`]
       : [];
-  return [...own, "sessions that it was handed off to", "notes written from it", "synced or backed-up copies"];
+  return [
+    ...own,
+    "sessions that it was handed off to",
+    "notes written from it",
+    "backups, and copies that were exported or pulled",
+  ];
 }

@@ -4,13 +4,13 @@ import { isOnOtherSystem } from "../../agents/stores";
 import type { Catalog } from "../../catalog/catalog";
 import { sameDirectoryAs } from "../../catalog/filter";
 import { planCompanion, planPicker, planResume } from "../../launch/plan";
-import { UsageError } from "../../platform/errors";
+import { CwError, UsageError } from "../../platform/errors";
 import { expandPath, type Host } from "../../platform/host";
 import { isTerminal } from "../../platform/terminal";
-import type { Session } from "../../session/model";
+import { isRemote, type RemoteSession, type Session } from "../../session/model";
 import { defineCommand, type Flags, yesOption } from "../command";
 import { confirm } from "../output";
-import { takeSession, withCatalog } from "../sessions";
+import { takeSessionAnywhere, withCatalog } from "../sessions";
 import { printPlan, runPlan } from "./run-plan";
 
 const MIN_BUDGET = 1000;
@@ -56,6 +56,16 @@ async function liveSession(catalog: Catalog, session: Session, flags: Given): Pr
   return (await import("../../tidy/rebuild")).rebuildKept(catalog, session);
 }
 
+async function resumeRemote(host: Host, session: RemoteSession, prompt: string, flags: Given): Promise<Finish> {
+  if (flags.cwd !== undefined || flags.via || flags.budget) {
+    throw new CwError(
+      `"${session.title}" is on ${session.machine}, and resumes as it is there`,
+      "cw pull REF --cwd DIR brings it here",
+    );
+  }
+  return finishWith(host, await (await import("../../machines/resume")).planRemoteResume(host, session, prompt), flags);
+}
+
 /** Resumes the session where it is, or hands it off when another tool or directory is asked for. */
 export async function continueSession(
   catalog: Catalog,
@@ -67,6 +77,12 @@ export async function continueSession(
   const { host } = catalog;
   const cwd = flags.cwd === undefined ? undefined : expandPath(host, flags.cwd);
   const request = { tool: tool ?? session.tool, cwd, via: routeFrom(flags), budget: budgetFrom(flags), prompt };
+  if (isRemote(session)) {
+    if (tool === undefined) return resumeRemote(host, session, prompt, flags);
+    const { fetchForHandoff } = await import("../machines/continue");
+    const fetched = await fetchForHandoff(catalog, session, request, flags.yes || flags["dry-run"]);
+    return (await import("./handoff")).prepareHandoff(catalog, fetched, request, flags["dry-run"]);
+  }
   const staysPut = request.tool === session.tool && (cwd === undefined || sameDirectoryAs(cwd)(session.cwd));
   const comesAcross = tool !== undefined && isOnOtherSystem(requireAgent(session.tool), session.root, host);
   if (!staysPut || comesAcross || request.via || request.budget) {
@@ -93,7 +109,7 @@ export const resume = defineCommand({
     if (picker)
       return finishWith(host, { ...planPicker(picker), cwd: flags.cwd && expandPath(host, flags.cwd) }, flags)();
     const finish = await withCatalog(host, async (catalog) => {
-      const { session, rest } = await takeSession(catalog, words);
+      const { session, rest } = await takeSessionAnywhere(catalog, words);
       if (flags.companion && rest.length > 0)
         throw new UsageError("Companion takes no prompt from a terminal", "type it in its page");
       if (flags.companion) return finishWith(host, await planCompanion(host, session), flags);
@@ -112,7 +128,7 @@ export const handoff = defineCommand({
   examples: ["cw 3 codex", 'cw 327e2ad9 claude "now add tests"', "cw 3 kimi --budget 20k --dry-run"],
   async run({ host, flags, words }) {
     const finish = await withCatalog(host, async (catalog) => {
-      const { session, rest } = await takeSession(catalog, words);
+      const { session, rest } = await takeSessionAnywhere(catalog, words);
       const [tool, ...prompt] = rest;
       if (tool === undefined)
         throw new UsageError("hand it to which tool?", "name one after the session, as in cw 3 codex");

@@ -1,6 +1,6 @@
 import type { Catalog } from "../../catalog/catalog";
 import { hitJson } from "../../catalog/json";
-import { saveListing } from "../../catalog/last-listing";
+import { listedRow, saveListing } from "../../catalog/last-listing";
 import { type Hit, search as searchSessions } from "../../catalog/search";
 import { palette } from "../../display/colors";
 import { highlight } from "../../display/highlight";
@@ -32,6 +32,7 @@ export const search = defineCommand({
     ...limitOption,
     all: { help: `every hit, not only the top ${DEFAULT_HITS}` },
     hidden: { help: "list subagent runs and reviews themselves" },
+    machines: { help: "search every known machine too" },
     ...jsonOption,
   },
   examples: [
@@ -45,10 +46,11 @@ export const search = defineCommand({
       async (catalog) => {
         const limit = limitFrom(flags) ?? (flags.all ? Number.POSITIVE_INFINITY : DEFAULT_HITS);
         const request = { ...filterFrom(host, flags), hidden: flags.hidden, limit };
-        const { hits, limited } = await searchSessions(catalog, words.join(" "), request);
+        const find = flags.machines ? (await import("../../machines/search")).searchMachines : searchSessions;
+        const { hits, limited } = await find(catalog, words.join(" "), request);
         saveListing(
           host,
-          hits.map(({ session }) => ({ key: session.key })),
+          hits.map(({ session }) => listedRow(session)),
         );
         if (flags.json) await printHits(catalog, hits);
         else if (hits.length === 0) tell("No session matches.");

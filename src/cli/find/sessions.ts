@@ -1,9 +1,10 @@
 import type { Catalog } from "../../catalog/catalog";
 import { sessionJson } from "../../catalog/json";
-import { saveListing } from "../../catalog/last-listing";
+import { listedRow, saveListing } from "../../catalog/last-listing";
 import { type ListOptions, listSessions } from "../../catalog/listing";
 import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
+import { syncDirectory } from "../../machines/identity";
 import { UsageError } from "../../platform/errors";
 import { type Host, tildePath } from "../../platform/host";
 import type { Session } from "../../session/model";
@@ -17,6 +18,7 @@ const options = {
   ...filterOptions,
   ...limitOption,
   all: { help: "include hidden sessions: subagents, reviews, archived and empty ones" },
+  machines: { help: "add other machines' sessions; the words are then ssh targets" },
   ...jsonOption,
 } as const;
 
@@ -37,30 +39,37 @@ async function printSessions(catalog: Catalog, sessions: Session[]): Promise<voi
 
 function listing(defaultLimit: (host: Host) => number, examples: Command["examples"]): Command<typeof options> {
   return defineCommand({
-    usage: "[DIR]",
+    usage: "[DIR | --machines TARGET...]",
     details: "Rows are numbered for `cw N`. DIR is the same as --cwd DIR.",
     options,
     examples,
-    run: ({ host, flags, words: [directory, extra] }) =>
+    run: ({ host, flags, words }) =>
       withCatalog(host, async (catalog) => {
+        const [directory, extra] = flags.machines ? [] : words;
         if (extra !== undefined)
           throw new UsageError("a listing takes one directory", "cw search TEXT looks for words");
         const filter = filterFrom(host, { ...flags, cwd: directory ?? flags.cwd });
         const request = { ...filter, hidden: flags.all, limit: limitFrom(flags) ?? defaultLimit(host) };
         // JSON names each session's subagent runs, and one scan finds both.
         if (flags.json) catalog.stores({ tools: filter.tools, subagents: true });
-        const sessions = await listSessions(catalog, request);
-        saveListing(
-          host,
-          sessions.map(({ key }) => ({ key })),
-        );
+        const [remote, local] = await Promise.all([
+          flags.machines ? (await import("../../machines/fleet")).listRemoteSessions(catalog, words, request) : [],
+          listSessions(catalog, request),
+        ]);
+        const sessions = [...local, ...remote];
+        saveListing(host, sessions.map(listedRow));
         if (flags.json) await printSessions(catalog, sessions);
         else if (sessions.length === 0) explainEmpty(catalog, request);
         else {
           const colors = await palette(host);
-          const rows = sessions.map((session) => ({ session, detail: leftOff(session, colors) }));
+          const rows = sessions.map((session, at) => ({
+            session,
+            detail: leftOff(session, colors),
+            heading: at === local.length ? "other machines" : undefined,
+          }));
           print((await sessionTable(catalog, rows)).join("\n"));
         }
+        if (syncDirectory(host)) await (await import("../../machines/publish")).publishIndex(catalog);
         return 0;
       }),
   });
@@ -73,5 +82,8 @@ function bareLimit({ env, config }: Host): number {
 }
 
 export const bare = listing(bareLimit, ["cw", "CW_LIMIT=30 cw"]);
-export const sessions = listing(() => 20, ["cw sessions --tool codex --since 2d", "cw list .", "cw sessions --json"]);
+export const sessions = listing(
+  () => 20,
+  ["cw sessions --tool codex --since 2d", "cw list .", "cw sessions --machines laptop", "cw sessions --json"],
+);
 export const full = listing(() => Number.POSITIVE_INFINITY, ["cw full", "cw full --all --json"]);

@@ -16,7 +16,7 @@ import { outline } from "../../session/outline";
 import { defineCommand, jsonOption } from "../command";
 import { printJson, tell } from "../output";
 import { page } from "../pager";
-import { onlySession, withCatalog } from "../sessions";
+import { onlyReadableSession, withCatalog } from "../sessions";
 
 const BOUNDED_CHARS = 24_000;
 
@@ -93,7 +93,7 @@ export const show = defineCommand({
         );
       }
       const term = flags.grep === undefined ? undefined : parseQuery(flags.grep).phrase;
-      const found = await onlySession(catalog, words);
+      const found = await onlyReadableSession(catalog, words);
       const [session = found] = flags.json ? await withChildren(catalog, [found]) : [];
       const messages = await messagesOf(catalog, session, { mask: !flags["no-redact"] });
       if (flags.html) {

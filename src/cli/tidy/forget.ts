@@ -1,3 +1,4 @@
+import { withdraw } from "../../machines/withdraw";
 import { beyondReach, forget as forgetSession } from "../../tidy/forget";
 import { pickByReference } from "../../tidy/restore";
 import { listTrash } from "../../tidy/trash";
@@ -9,7 +10,7 @@ import { agree, usesForeignListing } from "./consent";
 export const forget = defineCommand({
   usage: "REF",
   details:
-    "It erases the session from cw's archive, index, trash and handoff exports, and cw never archives it again.\n" +
+    "It erases the session from cw's archive, index, trash and handoff exports, and cw never archives, publishes or syncs it again.\n" +
     "This cannot be undone. The agent's own copy is left alone, unless it is in the trash.",
   options: yesOption,
   examples: ["cw forget 327e2ad9"],
@@ -21,12 +22,9 @@ export const forget = defineCommand({
       const foreign = usesForeignListing(catalog, [reference]);
       await agree("Erase all that cw holds of this session, for good?", [session], { yes: flags.yes, foreign });
       await forgetSession(catalog, session);
+      const synced = await withdraw(catalog, session);
       print(`Forgot ${session.tool} ${session.id}.`);
-      tell(
-        `Not erased:\n${beyondReach(session)
-          .map((place) => `  ${place}`)
-          .join("\n")}`,
-      );
+      tell(`Not erased:\n${[...beyondReach(session), ...synced].map((place) => `  ${place}`).join("\n")}`);
       return 0;
     }),
 });

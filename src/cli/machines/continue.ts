@@ -1,0 +1,27 @@
+// `cw REF` and `cw REF TOOL` on a remote row.
+import { requireAgent } from "../../agents/registry";
+import { activeRoots } from "../../agents/stores";
+import type { Catalog } from "../../catalog/catalog";
+import { fetchSession } from "../../machines/fetch";
+import { directoryHere } from "../../machines/pull";
+import { CwError } from "../../platform/errors";
+import type { RemoteSession, Session } from "../../session/model";
+import { confirm } from "../output";
+
+/** Asks, then gives the session as a handoff can take it: with its messages, in a directory of this machine. */
+export async function fetchForHandoff(
+  catalog: Catalog,
+  remote: RemoteSession,
+  { tool, cwd }: { tool: string; cwd?: string },
+  yes: boolean | undefined,
+): Promise<Session> {
+  const target = requireAgent(tool);
+  if (
+    !(await confirm(`Pull "${remote.title}" from ${remote.machine}, and continue it here in ${target.label}?`, yes))
+  ) {
+    throw new CwError("nothing was changed");
+  }
+  const bundle = await fetchSession(catalog, remote);
+  const root = activeRoots(target, catalog.host)[0] ?? "";
+  return { ...bundle.session, root, cwd: await directoryHere(catalog, bundle, cwd) };
+}

@@ -1,0 +1,85 @@
+import { findAgent } from "../agents/registry";
+import { activeRoots } from "../agents/stores";
+import type { Catalog } from "../catalog/catalog";
+import { sameDirectoryAs } from "../catalog/filter";
+import { idMatches } from "../catalog/ids";
+import { withTitles } from "../catalog/lineage";
+import { listSessions } from "../catalog/listing";
+import { sessionsWithId } from "../catalog/lookup";
+import { isRowNumber, keyAtRow, RemoteReference } from "../catalog/references";
+import { CwError } from "../platform/errors";
+import { isDirectory } from "../platform/files";
+import type { RemoteSession, Session } from "../session/model";
+import { portableId } from "../session/portable-id";
+import { rebuild } from "../tidy/rebuild";
+import type { Bundle } from "./bundle";
+import { Directories } from "./directories";
+import { fetchSession } from "./fetch";
+import { findMachines, mergeSessions } from "./fleet";
+
+const NEARBY_SESSIONS = 1000;
+
+/** A remote row of the last listing, or the session on any known machine whose id starts with `ref`. */
+export async function resolveRemote(catalog: Catalog, ref: string, tool?: string): Promise<RemoteSession> {
+  if (!tool && isRowNumber(ref)) {
+    try {
+      keyAtRow(catalog, Number(ref));
+    } catch (error) {
+      if (error instanceof RemoteReference) return error.session;
+      throw error;
+    }
+    throw new CwError(`row ${ref} is on this machine already`, "cw sessions --machines lists the others");
+  }
+  const matches = mergeSessions(await findMachines(catalog, [])).filter(
+    (session) => ref !== "" && idMatches(session.id, ref) && session.tool === (tool ?? session.tool),
+  );
+  if (matches.length === 1) return matches[0] as RemoteSession;
+  throw new CwError(
+    `${matches.length || "no"} sessions on other machines have an id that starts with "${ref}"`,
+    "cw sessions --machines numbers them",
+  );
+}
+
+/** Where a fetched session continues on this machine. */
+export async function directoryHere(catalog: Catalog, { session, place }: Bundle, given?: string): Promise<string> {
+  if (given !== undefined && !isDirectory(given))
+    throw new CwError(`the directory ${given} is not there`, "make it, or name another with --cwd DIR");
+  const nearby = async (): Promise<string[]> => [
+    catalog.host.cwd,
+    ...(await listSessions(catalog, { limit: NEARBY_SESSIONS })).map(({ cwd }) => cwd),
+  ];
+  const found = given ?? (await new Directories(catalog.host).find(place, nearby));
+  if (found) return found;
+  throw new CwError(
+    `no directory here matches ${session.machine}'s ${session.cwd || "unrecorded one"}${place.repository ? ` (${place.repository})` : ""}`,
+    "name one with --cwd DIR",
+  );
+}
+
+export interface Pulled {
+  session: Session;
+  /** False when it was here already, and up to date. */
+  written: boolean;
+}
+
+/** Writes a remote session into its agent's store here. It keeps its id, unless an earlier pull has taken that. */
+export async function pullSession(catalog: Catalog, remote: RemoteSession, directory?: string): Promise<Pulled> {
+  const agent = findAgent(remote.tool);
+  if (!agent?.write) {
+    throw new CwError(
+      `cw cannot write ${agent?.label ?? remote.tool} sessions`,
+      "cw REF TOOL continues it here in another agent",
+    );
+  }
+  const bundle = await fetchSession(catalog, remote);
+  const { id, title, updated } = bundle.session;
+  const here = (await sessionsWithId(catalog, (other) => other === id, agent.name)).filter(({ source }) => source);
+  const current = here.find(
+    (local) => local.updated >= updated && (!directory || sameDirectoryAs(directory)(local.cwd)),
+  );
+  if (current) return { session: (await withTitles(catalog, [current]))[0] as Session, written: false };
+  const cwd = await directoryHere(catalog, bundle, directory);
+  const root = activeRoots(agent, catalog.host)[0] as string;
+  const as = { id: here.length === 0 && portableId(id) === id ? id : undefined, title, cwd };
+  return { session: await rebuild(catalog, { ...bundle.session, root }, bundle.messages, as), written: true };
+}
