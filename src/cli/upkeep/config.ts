@@ -21,13 +21,13 @@ function printConfig(host: Host, json: boolean | undefined): void {
   }
   const place = (path: string): string => tildePath(host, path) + (existsSync(path) ? "" : " (not there)");
   const values: Record<string, unknown> = settings;
-  const tools = placesByTool(host, stores);
+  const present = placesByTool(host, stores).filter(({ found }) => found.length > 0);
   const tables = [
     Object.entries({ config: configFile, cache: cacheDir, data: dataDir }).map(([name, path]) => [name, place(path)]),
     describeSettings().map(([key, description]) => [key, JSON.stringify(values[key]) ?? "(default)", description]),
-    tools.filter(({ found }) => found.length > 0).map(({ tool, where }) => [`stores.${tool}`, where]),
+    present.map(({ tool, where }) => [`stores.${tool}`, where]),
   ];
-  const absent = tools.filter(({ found }) => found.length === 0).length;
+  const absent = agents.length - present.length;
   const note = `${plural(absent, "tool")} with no store here; cw scan lists them.`;
   print([...tables.map(alignColumns), absent > 0 && note].filter(Boolean).join("\n\n"));
 }
