@@ -9,8 +9,8 @@ export interface Activity {
   inferred: boolean;
   since: number;
   tool?: string;
-  /** The tmux pane of the agent whose hooks report here. */
-  pane?: string;
+  /** The tmux pane of the agent whose hooks report here, and when they last did. */
+  reporter?: { pane: string; time: number };
 }
 
 export function readActivity(worktree: Worktree): Activity {

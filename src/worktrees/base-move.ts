@@ -5,7 +5,7 @@ import { uptime } from "node:os";
 import { join } from "node:path";
 import { CwError, describeError, errorCode } from "../platform/errors";
 import { readText } from "../platform/files";
-import { type Git, nulSeparated } from "../platform/git";
+import { type Git, gitFailure, nulSeparated } from "../platform/git";
 import { entryAt, scratchFolder } from "./changes";
 import type { Repository } from "./repository";
 import { projectFile, readRecord, writeRecord } from "./store";
@@ -24,6 +24,8 @@ interface Journal extends Move {
   pid?: number;
 }
 
+/** By SIGKILL. Ended in any other way, git takes its own locks with it. */
+const KILLED = 137;
 const PATIENCE_MS = 30_000;
 /** A lock made later than this after the landing began is someone else's. */
 const LONGEST_LANDING_MS = 120_000;
@@ -45,16 +47,13 @@ export async function moveBase(repository: Repository, move: Move, reason: strin
     : ["update-ref", "-m", reason, `refs/heads/${base}`, to, from];
   const journal: Journal = { ...move, started: Date.now() };
   writeRecord(journalPath(repository), journal);
-  try {
-    await git.text(args, { detached: (pid) => writeRecord(journalPath(repository), { ...journal, pid }) });
-    rmSync(journalPath(repository));
-  } catch (error) {
-    await recoverLanding(repository);
-    const tip = await git.resolve(`refs/heads/${base}`);
-    if (tip === to) return;
-    const cause = tip === from ? describeError(error) : `${base} has moved since the trial merge`;
-    throw new CwError(cause, "nothing was landed");
-  }
+  const result = await git.run(args, { detached: (pid) => writeRecord(journalPath(repository), { ...journal, pid }) });
+  if (result.exitCode === 0) return rmSync(journalPath(repository));
+  await recoverLanding(repository, { killed: result.exitCode === KILLED });
+  const tip = await git.resolve(`refs/heads/${base}`);
+  if (tip === to) return;
+  const cause = tip === from ? describeError(gitFailure(args, result)) : `${base} has moved since the trial merge`;
+  throw new CwError(cause, "nothing was landed");
 }
 
 function isRunning({ pid, started }: Journal): boolean {
@@ -106,7 +105,7 @@ async function rollBack(repository: Repository, git: Git, { from, to, started }:
  * Clears up after a landing that was cut short, and gives the checkout if files had to be put back there. The branch
  * moves last, so the landing either happened in full or is undone. The caller holds the landing lock.
  */
-export async function recoverLanding(repository: Repository): Promise<string | undefined> {
+export async function recoverLanding(repository: Repository, { killed = true } = {}): Promise<string | undefined> {
   const journal = readRecord<Journal>(journalPath(repository));
   if (!journal) return undefined;
   for (const deadline = Date.now() + PATIENCE_MS; isRunning(journal); await Bun.sleep(50)) {
@@ -116,7 +115,7 @@ export async function recoverLanding(repository: Repository): Promise<string | u
   const checkout = journal.checkout && entryAt(journal.checkout) ? journal.checkout : undefined;
   const git = repository.git.at(checkout ?? repository.project.root);
   const finished = (await git.run(["merge-base", "--is-ancestor", to, `refs/heads/${base}`])).exitCode === 0;
-  for (const path of finished ? [] : await lockFiles(git, base)) {
+  for (const path of killed && !finished ? await lockFiles(git, base) : []) {
     const age = (entryAt(path)?.mtimeMs ?? 0) - started;
     if (age > -CLOCK_SLACK_MS && age < LONGEST_LANDING_MS) rmSync(path);
   }

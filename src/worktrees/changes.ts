@@ -47,10 +47,17 @@ export function scratchFolder(prefix: string): { path: string } & Disposable {
   return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
 }
 
+/** In a conflict, "UD" is a file that the other side deleted, and that is still there. */
+export function isDeletion({ code }: Change): boolean {
+  return code[1] === "D" && code[0] !== "U";
+}
+
 /** Brings an index up to date with changes. Deletions go first, since a file may have replaced a folder. */
 export async function stage(git: Git, changes: Change[], ...options: string[]): Promise<void> {
   const update = async (deleted: boolean, ...flags: string[]): Promise<void> => {
-    const paths = changes.filter(({ code }) => (code[1] === "D") === deleted).map(({ path }) => path);
+    const paths = changes
+      .filter((change) => change.code[1] !== " " && isDeletion(change) === deleted)
+      .map(({ path }) => path);
     if (paths.length > 0) await git.text(["update-index", ...flags, "-z", "--stdin"], { input: nulSeparated(paths) });
   };
   await update(true, "--force-remove");

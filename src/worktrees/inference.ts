@@ -8,6 +8,8 @@ export interface PaneView {
   bell: boolean;
   /** What its shell is running in the foreground. */
   running: "nothing" | "agent" | "program";
+  /** A time at or just before which that started. */
+  started: number;
   screen: string;
 }
 
@@ -45,8 +47,8 @@ function isBusyProgram(pane: PaneView): boolean {
 
 /** A hook's word stands, except for the three things that no hook reports: an exit, an interruption and an answer. */
 function amendReported(last: Activity, pane: PaneView | undefined): State {
-  if (!last.pane || last.state === "finished" || last.state === "idle") return last.state;
-  if (!pane || pane.running === "nothing") return "idle";
+  if (!last.reporter || last.state === "finished" || last.state === "idle") return last.state;
+  if (!pane) return "idle";
   return stateShown(pane) ?? (INTERRUPTED.test(footOf(pane)) ? "idle" : last.state);
 }
 
@@ -62,12 +64,15 @@ function inferState(last: Activity, panes: PaneView[]): State {
 
 /** What follows from the last known activity and a look at the panes. It is `last` itself when nothing has changed. */
 export function nextActivity(last: Activity, panes: PaneView[], now: number = Date.now()): Activity {
-  const own = panes.find(({ id }) => id === last.pane);
+  const { tool, reporter } = last;
+  // What was started in that pane after the last report is another program, which may have no hooks.
+  const own = panes.find(
+    ({ id, running, started }) => id === reporter?.pane && running !== "nothing" && started <= reporter.time,
+  );
   const atRest = last.state === "idle" || last.state === "finished";
-  const agentIsThere = own !== undefined && own.running !== "nothing";
-  const reported = agentIsThere || (!atRest && (!last.inferred || last.pane !== undefined));
+  const reported = own !== undefined || (!atRest && (!last.inferred || reporter !== undefined));
   const state = reported ? amendReported(last, own) : inferState(last, panes);
   if (state === "finished" && panes.some(({ watched }) => watched)) return { ...last, state: "idle", since: now };
   if (state === last.state) return last;
-  return { state, inferred: true, since: now, ...(agentIsThere && { tool: last.tool, pane: last.pane }) };
+  return { state, inferred: true, since: now, ...(own && { tool, reporter }) };
 }

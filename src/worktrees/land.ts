@@ -36,6 +36,8 @@ export interface Refusal {
 export interface LandingPlan {
   landings: Landing[];
   refused: Refusal[];
+  /** Left out of `land all`, which does not fail for them: their only work is not committed. */
+  unfinished: Refusal[];
   /** The checkout in which an interrupted landing was taken back first. */
   recovered?: string;
 }
@@ -96,7 +98,7 @@ async function addStep(
   return undefined;
 }
 
-/** Plans the landing of one worktree, or of all that have work. One with nothing to land is in neither list. */
+/** Plans the landing of one worktree, or of all that have work. One with nothing to land is in no list. */
 export async function planLanding(repository: Repository, only?: Worktree): Promise<LandingPlan> {
   requireTrust(repository.project, repository.git.disabled);
   using _lock = await lockLanding(repository);
@@ -104,22 +106,23 @@ export async function planLanding(repository: Repository, only?: Worktree): Prom
   const { standings, tips } = await converge(repository);
   const landings = new Map<string, Landing>();
   const refused: Refusal[] = [];
+  const unfinished: Refusal[] = [];
   for (const standing of byFewestClashes(standings)) {
     const { worktree, state, reasons } = standing;
     if (only && only.name !== worktree.name) continue;
     let reason = reasons.join("; ") || undefined;
-    // In `land all`, a worktree that has committed nothing yet is not a failure.
-    if (state !== "missing" && (only || hasWork(standing))) reason ??= await leftBehind(repository, worktree);
+    if (state !== "missing") reason ??= await leftBehind(repository, worktree);
     if (!reason && hasWork(standing)) {
       const { base } = standing.evidence;
       const landing = landings.get(worktree.base) ?? { base: worktree.base, from: base, to: base, steps: [] };
       reason = await addStep(repository, landing, standing);
       if (!reason) landings.set(worktree.base, landing);
     }
-    if (reason) refused.push({ worktree, reason });
+    const nothingCommitted = state === "empty" || state === "landed";
+    if (reason) (nothingCommitted && !only ? unfinished : refused).push({ worktree, reason });
   }
   for (const base of landings.keys()) await cleanCheckoutOf(repository, tips, base);
-  return { landings: [...landings.values()], refused, recovered };
+  return { landings: [...landings.values()], refused, unfinished, recovered };
 }
 
 /** Carries out one landing of a plan. */

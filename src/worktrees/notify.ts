@@ -27,7 +27,9 @@ export async function notify(host: Host, event: NotifyEvent, input?: unknown, to
     if (!worktree || (event === "ask" && NOT_A_QUESTION.test(String(notification_type)))) return;
     // With no session, the caller is a script, which the state is meant to outlast.
     const pane = (session_id ?? sessionId) ? host.env.TMUX_PANE : undefined;
-    writeActivity(worktree, { state: STATES[event], inferred: false, since: Date.now(), tool, pane });
+    const since = Date.now();
+    const reporter = pane ? { pane, time: since } : undefined;
+    writeActivity(worktree, { state: STATES[event], inferred: false, since, tool, reporter });
     if (event !== "ask") await (await import("./turn-worker")).startTurnWork(host, worktree, event, tool, PATIENCE_MS);
   } catch (error) {
     debug("notify failed", { error: String(error) });

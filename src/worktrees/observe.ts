@@ -14,6 +14,7 @@ interface Process {
   group: number;
   /** The group that has its terminal. */
   foreground: number;
+  started: number;
   /** The program, and the script that it may be running. */
   names: string[];
 }
@@ -21,30 +22,40 @@ interface Process {
 /** Programs that wait for the user, and cw, which is not to report on itself. */
 const PASSIVE = /^(n?vim?|nano|emacs|hx|less|more|man|h?top|cw|crossweave)$/;
 
+/** From the `[[days-]hours:]minutes:seconds` of ps. */
+function secondsIn(age: string): number {
+  const [seconds = 0, minutes = 0, hours = 0, days = 0] = age.split(/[-:]/).map(Number).reverse();
+  return seconds + 60 * (minutes + 60 * (hours + 24 * days));
+}
+
 async function listProcesses(host: Host): Promise<Process[]> {
   if (!findProgram(host, "ps")) return [];
-  const columns = ["pid=", "pgid=", "tpgid=", "args="].flatMap((column) => ["-o", column]);
+  const columns = ["pid=", "pgid=", "tpgid=", "etime=", "args="].flatMap((column) => ["-o", column]);
+  const asked = Date.now();
   const { stdout } = await capture(host, { argv: ["ps", "-A", "-ww", ...columns], cwd: "/" });
   return stdout.split("\n").map((line) => {
-    const [pid, group, foreground, ...words] = line.trim().split(/\s+/);
+    const [pid, group, foreground, age = "", ...words] = line.trim().split(/\s+/);
     const names = words.filter((word) => !word.startsWith("-")).slice(0, 2);
     return {
       pid: Number(pid),
       group: Number(group),
       foreground: Number(foreground),
+      // The age is rounded down.
+      started: asked - (secondsIn(age) + 1) * 1000,
       names: names.map((name) => basename(name).replace(/\.[cm]?js$/, "")),
     };
   });
 }
 
-function runningIn(pane: Pane, processes: Process[]): PaneView["running"] {
+function jobIn(pane: Pane, processes: Process[]): Pick<PaneView, "running" | "started"> {
   const root = processes.find(({ pid }) => pid === pane.pid);
   // Without ps, the screen is all there is to go by.
-  if (!root) return processes.length > 0 ? "nothing" : "agent";
+  if (!root) return { running: processes.length > 0 ? "nothing" : "agent", started: 0 };
   const job = processes.filter(({ group }) => group === root.foreground);
-  if (job.some(({ names }) => agents.some(({ program = "" }) => names.includes(program)))) return "agent";
-  const atPrompt = root.foreground === root.group;
-  return atPrompt || job.every(({ names }) => PASSIVE.test(names[0] ?? "")) ? "nothing" : "program";
+  const started = Math.min(...job.map((member) => member.started));
+  const isAgent = job.some(({ names }) => agents.some(({ program }) => program && names.includes(program)));
+  const resting = root.foreground === root.group || job.every(({ names }) => PASSIVE.test(names[0] ?? ""));
+  return { running: isAgent ? "agent" : resting ? "nothing" : "program", started };
 }
 
 function advance(host: Host, worktree: Worktree, last: Activity, views: PaneView[]): Activity {
@@ -66,8 +77,8 @@ export async function observe(host: Host, worktrees: Worktree[]): Promise<Activi
   const panes = worktrees.length > 0 ? (await listPanes(host)).filter(({ session }) => sessions.includes(session)) : [];
   const processes = panes.length > 0 ? await listProcesses(host) : [];
   const view = async (pane: Pane): Promise<PaneView> => {
-    const running = runningIn(pane, processes);
-    return { ...pane, running, screen: running === "nothing" ? "" : await readScreen(host, pane) };
+    const job = jobIn(pane, processes);
+    return { ...pane, ...job, screen: job.running === "nothing" ? "" : await readScreen(host, pane) };
   };
   return Promise.all(
     worktrees.map(async (worktree, at) => {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { CwError } from "../platform/errors";
+import { CwError, describeError } from "../platform/errors";
 import { isDirectory } from "../platform/files";
 import type { Host } from "../platform/host";
 import { entryAt, isUntouchedCopy, nameChanges, nameSome, readStatus, uncommitted } from "./changes";
@@ -49,7 +49,9 @@ async function removeFromGit(repository: Repository, worktree: Worktree, force: 
       if (isUntouchedCopy(worktree, change)) rmSync(join(worktree.path, change.path));
     }
     // git has the last word: it knows of locks and submodules, and of a file written a moment ago.
-    await git.text(["worktree", "remove", worktree.path]);
+    await git.text(["worktree", "remove", worktree.path]).catch((error: unknown) => {
+      throw new CwError(describeError(error), "if nothing there is wanted, use --force");
+    });
   }
   const tip = tips.branches.get(worktree.branch);
   // This fails, rightly, when the branch is checked out elsewhere.
@@ -71,7 +73,7 @@ export async function removeWorktree(
     const orphaned = !repositoryExists(worktree.project) && (force || !entryAt(worktree.path));
     const head = orphaned
       ? undefined
-      : await removeFromGit(await openRepository(host, worktree.project), worktree, force);
+      : await removeFromGit(await openRepository(host, worktree.project, { lenient: true }), worktree, force);
     for (const folder of [worktree.path, cacheFolder(host, worktree), stateFile(worktree)]) {
       rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     }

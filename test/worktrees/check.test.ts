@@ -1,5 +1,5 @@
-import { expect, test } from "bun:test";
-import { Repo, until } from "./support";
+import { expect } from "bun:test";
+import { Repo, test, until } from "./support";
 
 async function trusted(converge: object) {
   const repo = new Repo();

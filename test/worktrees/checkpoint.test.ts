@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { expect } from "bun:test";
 import {
   chmodSync,
   existsSync,
@@ -11,7 +11,7 @@ import {
   watch,
 } from "node:fs";
 import { join } from "node:path";
-import { Repo, until } from "./support";
+import { Repo, test, until } from "./support";
 
 const SAVE = "checkpoint save a";
 

@@ -1,8 +1,8 @@
-import { expect, test } from "bun:test";
+import { expect } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { TerminalRun } from "../support/terminal";
-import { Repo, until } from "./support";
+import { Repo, test, until } from "./support";
 
 test("three worktrees with one conflict, from new to land all", async () => {
   using repo = new Repo(undefined, { tmux: true });
@@ -12,6 +12,7 @@ test("three worktrees with one conflict, from new to land all", async () => {
   expect(repo.tmux("list-sessions").trim().split("\n")).toHaveLength(3);
   repo.write(right, { "a.txt": "one\nRIGHT\nthree\n" });
   expect(await repo.json("overlap")).toEqual([{ worktrees: ["left", "right"], files: ["a.txt"] }]);
+  await repo.refuses("land all --dry-run", "right has no commit to land, but it has uncommitted changes (a.txt)", 0);
   repo.commit(right, {});
 
   const before = repo.state;

@@ -1,8 +1,8 @@
-import { expect, test } from "bun:test";
+import { expect } from "bun:test";
 import { existsSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { TerminalRun } from "../support/terminal";
-import { Repo } from "./support";
+import { Repo, test } from "./support";
 
 test("new makes a branch and a checkout, and rm takes both away", async () => {
   using repo = new Repo();

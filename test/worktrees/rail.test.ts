@@ -1,9 +1,9 @@
-import { expect, test } from "bun:test";
+import { expect } from "bun:test";
 import { readdirSync } from "node:fs";
 import { BINARY } from "../../scripts/build";
 import { nextActivity } from "../../src/worktrees/inference";
 import { TerminalRun } from "../support/terminal";
-import { Repo, until } from "./support";
+import { Repo, test, until } from "./support";
 
 /** An agent that shows whatever the file `screen` holds, until that says quit. */
 const SHOWS_A_FILE = `let shown;
@@ -97,7 +97,9 @@ test("--from hands a session to the agent in the new worktree", async () => {
   expect(repo.home.calls("claude")).toMatchObject([{ args: ["--resume", session.id], cwd: path }]);
 });
 
-const pane = (screen: string, running = "agent") => [{ id: "%1", watched: false, bell: false, running, screen }];
+const pane = (screen: string, running = "agent", started = 0) => [
+  { id: "%1", watched: false, bell: false, running, started, screen },
+];
 
 test.each([
   ["• Working (3s • esc to interrupt)\n› Ask anything", "working"],
@@ -117,10 +119,12 @@ test.each([
 });
 
 test("a hook's word gives way only to an exit, an interruption or an answer", () => {
-  const reported = (state: string) => ({ state, inferred: false, since: 0, pane: "%1" });
+  const reported = (state: string) => ({ state, inferred: false, since: 0, reporter: { pane: "%1", time: 5 } });
   expect(nextActivity(reported("working"), pane("❯"))).toEqual(reported("working"));
   expect(nextActivity(reported("finished"), pane("esc to interrupt"))).toEqual(reported("finished"));
   expect(nextActivity(reported("working"), pane("$", "nothing"))).toMatchObject({ state: "idle", inferred: true });
   expect(nextActivity(reported("working"), pane("⎿ Interrupted\n❯"))).toMatchObject({ state: "idle" });
+  const successor = pane("esc to interrupt", "agent", 9);
+  expect(nextActivity(reported("finished"), successor)).toMatchObject({ state: "working", inferred: true });
   expect(nextActivity(reported("asking"), pane("esc to interrupt"))).toMatchObject({ state: "working" });
 });

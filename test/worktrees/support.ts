@@ -1,9 +1,12 @@
-import { expect } from "bun:test";
+import { test as anyTest, expect } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type RunOptions, TempHome } from "../support/home";
 
-export const REAL_GIT = Bun.which("git") as string;
+/** The fixtures are shell scripts. */
+export const test = anyTest.skipIf(process.platform === "win32");
+
+const REAL_GIT = Bun.which("git") as string;
 
 export async function until<Value>(read: () => Value | Promise<Value>, describe = () => `${read} never held`) {
   for (const deadline = Date.now() + 30_000; Date.now() < deadline; await Bun.sleep(40)) {

@@ -28,10 +28,11 @@ export const landCommand = defineCommand({
   examples: ["cw land fix-login", "cw land all -y"],
   async run({ host, flags, words }) {
     const [repository, only] = await targetOf(host, requiredName(words));
-    const { landings, refused, recovered } = await planLanding(repository, only);
+    const { landings, refused, unfinished, recovered } = await planLanding(repository, only);
     const dryRun = flags["dry-run"] ?? false;
     if (recovered) warn(`an interrupted landing had changed files in ${recovered}; they were put back`);
     for (const { worktree, reason } of refused) warn(`${worktree.name} cannot land: ${reason}`);
+    for (const { worktree, reason } of unfinished) warn(`${worktree.name} has no commit to land, but ${reason}`);
     if (landings.length === 0) tell(refused.length > 0 ? "Nothing was changed." : "There is nothing to land.");
     else if (!dryRun && !(await confirm(`Land ${landings.flatMap(describe).join(", ")}?`, flags.yes))) {
       throw new CwError("nothing was changed");

@@ -31,7 +31,7 @@ async function openOptionsFrom(host: Host, flags: Given): Promise<OpenOptions> {
   const from = ref === undefined ? undefined : await withCatalog(host, (catalog) => findSession(catalog, { ref }));
   const launcher = await chooseLauncher(host, flags.launch, from);
   // tmux cannot attach without a terminal, and a shell without one has nobody to talk to.
-  const detach = flags.detach || flags.json || (!isTerminal(0) && (hasTmux(host) || !launcher));
+  const detach = flags.detach || flags.json || (!(isTerminal(0) && isTerminal(1)) && (hasTmux(host) || !launcher));
   checkOpenOptions(host, { launcher, detach });
   return { launcher, detach };
 }

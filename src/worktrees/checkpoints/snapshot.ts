@@ -11,7 +11,7 @@ import { CwError } from "../../platform/errors";
 import { listDir, readText, writeAtomic } from "../../platform/files";
 import type { Git } from "../../platform/git";
 import { lock } from "../../platform/lock";
-import { borrowedObjects, type Change, entryAt, readStatus, stage, UNTRACKED } from "../changes";
+import { borrowedObjects, type Change, entryAt, isDeletion, readStatus, stage, UNTRACKED } from "../changes";
 import { type Repository, requireFolder } from "../repository";
 import { stateFile, type Worktree } from "../store";
 
@@ -20,8 +20,6 @@ const MAX_CHANGED_FILES = 25_000;
 /** Bytes are kept as they are on disk, whatever the repository's attributes would convert. */
 const RAW_BYTES = "* -text -filter -ident -working-tree-encoding\n";
 const IDENTITY = { GIT_AUTHOR_NAME: "cw", GIT_AUTHOR_EMAIL: "cw", GIT_COMMITTER_NAME: "cw", GIT_COMMITTER_EMAIL: "cw" };
-
-export class Oversized extends CwError {}
 
 /** Exclusive use of a worktree's private git directory. Declare it with `using`. */
 export class Snapshots {
@@ -88,13 +86,13 @@ export class Snapshots {
   private refuseOversized(paths: string[]): void {
     const limit = (this.repository.settings.checkpoints?.maxMegabytes ?? DEFAULT_MAX_MEGABYTES) * 1e6;
     if (paths.length > MAX_CHANGED_FILES) {
-      throw new Oversized(`too large: ${paths.length} files are new or changed`, "have git ignore the generated ones");
+      throw new CwError(`too large: ${paths.length} files are new or changed`, "have git ignore the generated ones");
     }
     const sizes = paths.map((path) => ({ path, bytes: entryAt(this.worktree.path, path)?.size ?? 0 }));
     const total = sizes.reduce((sum, { bytes }) => sum + bytes, 0);
     if (total <= limit) return;
     const [largest] = sizes.sort((a, b) => b.bytes - a.bytes);
-    throw new Oversized(
+    throw new CwError(
       `too large: ${formatBytes(total)} is new or changed, over the limit of ${formatBytes(limit)}`,
       `have git ignore ${largest?.path}, or raise checkpoints.maxMegabytes`,
     );
@@ -119,11 +117,11 @@ export class Snapshots {
     await this.commitIndex();
   }
 
-  /** Gives a commit of the files as they are now, or throws `Oversized` with nothing stored. */
+  /** Gives a commit of the files as they are now, or throws with nothing stored when too much has changed. */
   async take(): Promise<string> {
     await this.prepare();
     const changes = await this.pendingChanges();
-    this.refuseOversized(changes.filter(({ code }) => code[1] !== "D").map(({ path }) => path));
+    this.refuseOversized(changes.filter((change) => !isDeletion(change)).map(({ path }) => path));
     await stage(this.writer, changes);
     return this.commitIndex();
   }
@@ -137,7 +135,7 @@ export class Snapshots {
 export async function startCheckpoints(repository: Repository, worktree: Worktree): Promise<void> {
   using snapshots = await Snapshots.open(repository, worktree);
   await snapshots.takeFirst().catch((error: unknown) => {
-    // Each checkpoint will then say so itself.
-    if (!(error instanceof Oversized)) throw error;
+    // The worktree is of use without checkpoints, and each that is skipped says why.
+    if (!(error instanceof CwError)) throw error;
   });
 }
