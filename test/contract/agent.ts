@@ -19,6 +19,8 @@ export interface ContractAgent {
   otherModel: { flag: string; requested: string };
   /** False when it has no --add-dir, which cw must then refuse. */
   addDir: boolean;
+  /** It tells the model nothing of an added directory, so all that can be checked is that the prompt survives the flag. */
+  addDirIsSilent?: true;
   /** Its shell tool, for the test that -y lets a command run. */
   shellCall(command: string): { name: string; arguments: object };
   /** Questions that its screen asks at start-up, and the keys that answer them. */

@@ -31,8 +31,8 @@ describe.each(contractAgents)("$name", (agent) => {
     const addDir = agent.addDir ? ["--add-dir", extra] : [];
     await world.cw(name, "-p", "-m", agent.otherModel.flag, ...addDir, "explain ask-heron");
     expect(world.requestWith("ask-heron")?.model).toContain(agent.otherModel.requested);
-    if (agent.addDir) expect(JSON.stringify(world.requestWith("ask-heron"))).toContain("extra-folder");
-    else expect((await world.home.cw(name, "--add-dir", extra)).code).toBe(2);
+    if (!agent.addDir) expect((await world.home.cw(name, "--add-dir", extra)).code).toBe(2);
+    else if (!agent.addDirIsSilent) expect(JSON.stringify(world.requestWith("ask-heron"))).toContain("extra-folder");
 
     await world.cw(name, "-c", "-p", "and then ask-plover");
     expect(JSON.stringify(world.requestWith("ask-plover"))).toContain("reply-heron");

@@ -23,7 +23,7 @@ test.each(pairs)("handoff $name", async ({ from, to }) => {
   const [source] = await world.sessions(from.name);
   world.requests.length = 0;
 
-  const { screen, request, sent } = await world.converse(to, [source.id, to.name], "plover");
+  const { screen, request, sent } = await world.converse(to, [source.id, to.name], "plover", "reply-heron");
   for (const text of ["ask-heron", "reply-heron", "seen-egret", `cw show ${from.name} ${source.id}`])
     expect(sent).toContain(text);
   expect(request.messages.filter(({ role, tool_calls }) => role === "tool" || tool_calls?.length)).toEqual([]);

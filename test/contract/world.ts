@@ -89,8 +89,9 @@ export class World {
   }
 
   /** Sends `ask-WORD` through a cw command on a terminal, and gives the request and the screen that followed. */
-  async converse(agent: ContractAgent, args: string[], word: string) {
-    const answered = (screen: string) => this.requestWith(`ask-${word}`) && screen.includes(`reply-${word}`);
+  async converse(agent: ContractAgent, args: string[], word: string, alsoShown = "") {
+    const answered = (screen: string) =>
+      this.requestWith(`ask-${word}`) && screen.includes(`reply-${word}`) && screen.includes(alsoShown);
     const screen = await this.onTerminal(agent, [...args, `next ask-${word}`], answered);
     const request = this.requestWith(`ask-${word}`) as Request;
     return { screen, request, sent: JSON.stringify(request.messages) };

@@ -5,6 +5,7 @@ import { stampOf } from "../../platform/cursor";
 import { listFiles } from "../../platform/files";
 import type { Agent, LaunchFlags, LaunchPlan } from "../agent";
 import { when } from "../arguments";
+import { splitPrompt } from "../prompt-flag";
 import { child, type StoreScan } from "../scan";
 import { readKimi, statePath } from "./read";
 import { defaultModel, migrateKimi, renameKimi, writeKimi } from "./write";
@@ -29,13 +30,9 @@ function discover(scan: StoreScan): void {
 }
 
 /** kimi's -p takes the prompt as its value, so the prompt has to be found among the other words. */
-function printArguments({ rest, printAt }: LaunchFlags): string[] {
-  const at = [printAt, 0, rest.length - 1].find((index) => {
-    const isValue = index !== printAt && rest[index - 1]?.startsWith("-");
-    return rest[index]?.startsWith("-") === false && !isValue;
-  });
-  if (at !== undefined) return ["-p", rest[at] as string, ...rest.toSpliced(at, 1)];
-  return ["-p", ...when(!rest.includes("--stdin"), "--stdin"), ...rest];
+function printArguments(flags: LaunchFlags): string[] {
+  const { prompt, others } = splitPrompt(flags);
+  return ["-p", ...(prompt ? [prompt] : when(!others.includes("--stdin"), "--stdin")), ...others];
 }
 
 function launch(flags: LaunchFlags): LaunchPlan {

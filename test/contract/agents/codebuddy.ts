@@ -21,6 +21,7 @@ export const codebuddy: ContractAgent = {
   },
   otherModel: { flag: "other-model", requested: "other-model" },
   addDir: true,
+  addDirIsSilent: true,
   shellCall: (command) => ({ name: "Bash", arguments: { command, description: "Run a command" } }),
   dialogs: [[/Do you trust/i, "\r"]],
   ownListing: ["-r"],
