@@ -1,10 +1,12 @@
 // Companion, a web page in front of Claude Code and Codex, from its public source. It gives each session an id of its
 // own, which names its files and its page, and learns the agent's id once the agent has started.
+
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listDir, readJsonIfValid } from "../platform/files";
 import type { Host } from "../platform/host";
 import type { Session } from "../session/model";
+import { recordedSessions } from "./companion-recordings";
 import { child } from "./scan";
 
 const DEFAULT_PORT = 3456;
@@ -37,7 +39,6 @@ function launchedSessions({ env, platform }: Host): [string, string][] {
 export async function companionIds(host: Host): Promise<((session: Session) => string | undefined) | undefined> {
   const folder = companionFolder(host);
   if (!existsSync(folder)) return undefined;
-  const { recordedSessions } = await import("./companion-recordings");
   const recorded = await recordedSessions(host, host.env.COMPANION_RECORDINGS_DIR || child(folder, "recordings"));
   const ids = new Map([...recorded, ...launchedSessions(host)]);
   const codex = join(codexFolder(host));

@@ -1,9 +1,11 @@
 // CodeBuddy's VS Code extension and desktop app, from public readers. Each knows its conversations' directories, and
 // both keep their transcripts in one tree that does not.
+
 import { join } from "node:path";
 import { CwError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import { type Host, xdgDir } from "../../platform/host";
+import { registeredHandler } from "../../platform/open-url";
 import { findProgram } from "../../platform/process";
 import type { Session } from "../../session/model";
 import type { Agent, LaunchPlan } from "../agent";
@@ -70,7 +72,6 @@ export const codebuddyVscode: GuiClient = guiClient({
 async function desktopProgram(host: Host): Promise<string[]> {
   if (host.platform === "darwin") return ["open", "-a", "CodeBuddy"];
   if (host.platform !== "win32") return ["codebuddy-desktop"];
-  const { registeredHandler } = await import("../../platform/open-url");
   const installed = join(host.env.LOCALAPPDATA ?? "", "Programs", "CodeBuddy", "CodeBuddy.exe");
   // Not CodeBuddy.exe on PATH, which on Windows is also the CLI's name.
   return [(await registeredHandler(host, "codebuddy")) ?? findProgram(host, installed) ?? "codebuddy-desktop"];
