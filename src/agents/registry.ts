@@ -1,4 +1,5 @@
 import { UsageError } from "../platform/errors";
+import { suggestion } from "../platform/suggest";
 import type { Agent } from "./agent";
 import { claude } from "./claude";
 import { codebuddy } from "./codebuddy";
@@ -30,13 +31,16 @@ export const agents: Agent[] = [
   ...documentedAgents,
 ];
 
+const NAMES_IN_HINT = 4;
+
 export function findAgent(name: string | undefined): Agent | undefined {
   return agents.find((agent) => agent.name === name);
 }
 
 export function requireAgent(name: string): Agent {
   const agent = findAgent(name.toLowerCase());
-  if (!agent)
-    throw new UsageError(`unknown tool "${name}"`, `use one of ${agents.map((known) => known.name).join(", ")}`);
-  return agent;
+  if (agent) return agent;
+  const names = agents.map((known) => known.name);
+  const some = `use one of ${names.slice(0, NAMES_IN_HINT).join(", ")}, or another that cw scan lists`;
+  throw new UsageError(`unknown tool "${name}"`, suggestion(name, names) ?? some);
 }

@@ -1,8 +1,8 @@
 import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { UsageError } from "../platform/errors";
 import { isDirectory } from "../platform/files";
+import { suggestion } from "../platform/suggest";
 import type { Command, Flags, Options } from "./command";
-import { suggestion } from "./suggest";
 
 /** `--cwd` takes the next word only when that is a directory, so `cw search --cwd lock` searches for "lock". */
 function fillOptionalDirectories(args: string[], options: Options): string[] {

@@ -2,11 +2,11 @@ import { CwError, describeError, UsageError } from "../platform/errors";
 import { requireHome, withHomes } from "../platform/homes";
 import { bareHost, type Host, loadHost } from "../platform/host";
 import { debug } from "../platform/log";
+import { suggestion } from "../platform/suggest";
 import { parseArguments } from "./arguments";
 import { type Command, type CommandEntry, type Flags, type homeOption, takesReference } from "./command";
 import { bareListing, commandWords, findCommand, subcommandsOf } from "./commands";
 import { print, warn } from "./output";
-import { suggestion } from "./suggest";
 import { versionLine } from "./version";
 
 function asksForHelp(args: string[]): boolean {

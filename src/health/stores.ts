@@ -77,7 +77,8 @@ export async function checkStore(catalog: Catalog, store: Store): Promise<StoreH
   const sessions = await readSessions(catalog, [...store.sources]);
   const problems = [...store.problems, ...catalog.problems.slice(known).filter(({ tool }) => tool === store.tool)];
   const faults = problems.map(({ path, message }) => `cannot read ${path}: ${message}`);
-  const unrecognised = store.exists && faults.length === 0 ? unrecognisedFiles(store, sessions) : 0;
+  const transcribed = sessions.filter(({ source }) => !source?.withoutTranscript);
+  const unrecognised = store.exists && faults.length === 0 ? unrecognisedFiles(store, transcribed) : 0;
   if (unrecognised > 0) {
     faults.push(
       `${unrecognised} transcript files give no session; the agent's format may have changed, so try cw update`,

@@ -75,6 +75,8 @@ export interface Source {
   name?: string;
   /** Whatever else the adapter found in such indexes and its reader needs. It is stored unmasked, so holds no prose. */
   hints?: Record<string, string | number | undefined>;
+  /** The store lists it and holds none of its messages. */
+  withoutTranscript?: boolean;
   /** Set on a subagent's run whose place in the store says whose it is. */
   parent?: string;
 }

@@ -144,3 +144,11 @@ test.skipIf(process.platform === "win32")("under the name cb, the binary is cw c
   expect(cb("--version")).toBe((await home.cw("--version")).stdout);
   expect(cb("help", "resume")).toContain("--to <CLIENT>");
 });
+
+test("a client that keeps no transcripts is healthy, and an empty cw points to cb", async () => {
+  using home = new TempHome();
+  const gui = new GuiStores(home);
+  for (const id of ["a1", "b2", "c3"]) gui.vscode(id, home.dir, START);
+  expect((await home.json("doctor")).ok).toBe(true);
+  expect((await home.cw()).stderr).toContain("cb has some");
+});

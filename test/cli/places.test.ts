@@ -16,3 +16,10 @@ test("scan and config give a tool one line, however many stores it has", async (
   expect(config.match(/^stores\.\S+/gm)).toEqual(["stores.codex"]);
   expect(config).toContain(`${agents.length - 1} tools with no store`);
 });
+
+test("an empty home is explained on one screen", async () => {
+  using home = new TempHome();
+  const { stderr } = await home.cw();
+  expect(stderr).toMatch(/No sessions yet[\s\S]*claude +~.\.claude[\s\S]*more, which cw scan lists/);
+  expect(stderr.split("\n").length).toBeLessThan(20);
+});

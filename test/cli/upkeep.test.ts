@@ -92,6 +92,7 @@ test.each([
   ["sessions --limt 3", "did you mean --limit?"],
   ["sessions --limit 0", "positive number"],
   ["sessions --tool", "needs a value"],
+  ["sessions --tool gemni", "did you mean gemini?"],
   ["sessions --tool nobody", "use one of claude"],
   ["sessions --since 2027-02-30", "cannot read"],
   ["doctor now", "does not take"],

@@ -147,6 +147,7 @@ function discover(scan: StoreScan, client: RegExp, storageIn: (folder: string) =
       path,
       name,
       hints,
+      withoutTranscript: !transcript,
       stamp: textStamp(JSON.stringify([name, hints])) + stampOf(index) + stampOf(todos),
       mtime: Math.max(started, updated, index?.mtimeMs ?? 0),
       size: index?.size ?? 0,

@@ -1,18 +1,22 @@
+import { requireAgent } from "../../agents/registry";
 import type { Catalog } from "../../catalog/catalog";
 import { sessionJson } from "../../catalog/json";
 import { listedRow, saveListing } from "../../catalog/last-listing";
 import { type ListOptions, listSessions } from "../../catalog/listing";
 import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
+import { placesByTool } from "../../display/places";
 import { syncDirectory } from "../../machines/identity";
 import { UsageError } from "../../platform/errors";
-import { type Host, tildePath } from "../../platform/host";
+import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
 import { type Command, defineCommand, jsonOption } from "../command";
 import { filterFrom, filterOptions, limitFrom, limitOption, parseLimit } from "../filters";
 import { print, printJson, tell, warn } from "../output";
 import { withCatalog } from "../sessions";
 import { leftOff, sessionTable } from "../table";
+
+const MAX_PLACES = 12;
 
 const options = {
   ...filterOptions,
@@ -24,12 +28,23 @@ const options = {
 
 function explainEmpty(catalog: Catalog, { tools, hidden }: ListOptions): void {
   const stores = catalog.stores({ tools });
-  if (stores.some((store) => store.sources.size > 0)) {
-    tell(`No sessions match.${hidden ? "" : " --all includes hidden ones."}`);
+  const holders = stores.filter((store) => store.sources.size > 0);
+  if (holders.length > 0) {
+    const onlyInCb = !tools && holders.every(({ tool }) => requireAgent(tool).unlisted);
+    tell(
+      onlyInCb
+        ? "No sessions here, but cb has some."
+        : `No sessions match.${hidden ? "" : " --all includes hidden ones."}`,
+    );
     return;
   }
-  const places = stores.map(({ tool, root }) => [`  ${tool}`, tildePath(catalog.host, root)]);
-  tell(`No sessions yet. cw looked in:\n${alignColumns(places)}\nFor a store elsewhere: cw config set stores.TOOL DIR`);
+  const all = placesByTool(catalog.host, stores);
+  const places = all.slice(0, MAX_PLACES).map(({ tool, where }) => [`  ${tool}`, where]);
+  const more =
+    all.length > places.length ? `\n  and the stores of ${all.length - places.length} more, which cw scan lists` : "";
+  tell(
+    `No sessions yet. cw looked in:\n${alignColumns(places)}${more}\nFor a store elsewhere: cw config set stores.TOOL DIR`,
+  );
 }
 
 async function printSessions(catalog: Catalog, sessions: Session[]): Promise<void> {
