@@ -4,8 +4,12 @@ export function when(condition: unknown, ...args: (string | undefined)[]): strin
   return condition ? (args as string[]) : [];
 }
 
-/** A prompt as the last arguments of a command line, where a leading dash would make it an option. */
+/**
+ * A prompt as the last arguments of a command line, where a leading dash would make it an option. A lone word such as
+ * `update` would be run as a subcommand, even after `--`, so it gets a trailing space.
+ */
 export function promptArguments(prompt: string): string[] {
+  if (/^[a-z][\w-]*$/.test(prompt)) return [`${prompt} `];
   return prompt.startsWith("-") ? ["--", prompt] : when(prompt, prompt);
 }
 

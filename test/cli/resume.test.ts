@@ -28,7 +28,9 @@ test("every form of reference", async () => {
   expect(await plan("2", "claude", "--dry-run")).toBe("claude --resume abc-1");
   expect(await plan("abc-2", "--dry-run")).toBe("codex resume abc-2");
   expect(await plan("resume", "codex", "abc", "--dry-run")).toBe("codex resume abc-2");
-  expect(await plan("resume", "2", "rename", "--dry-run")).toBe("claude --resume abc-1 rename");
+  expect(await plan("resume", "2", "rename", "--dry-run")).toBe("claude --resume abc-1 'rename '");
+  // The bare word would run Claude Code's own update command.
+  expect(await plan("2", "update", "--dry-run")).toBe("claude --resume abc-1 'update '");
   expect(await plan("2", "--dry-run", "--", "--help me")).toBe("claude --resume abc-1 -- '--help me'");
   expect(await plan("resume", "claude", "--dry-run")).toBe("claude --resume");
   expect(await home.cw("abc-")).toMatchObject({
@@ -36,6 +38,14 @@ test("every form of reference", async () => {
     stderr: expect.stringMatching(/two[\s\S]*one[\s\S]*2 sessions/),
   });
   expect(await home.cw("9")).toMatchObject({ code: 1, stderr: expect.stringContaining("no row 9") });
+});
+
+test("a mistyped --cwd is refused, and not sent as a prompt", async () => {
+  using home = new TempHome();
+  const { id } = home.session("claude", "fix it");
+  home.fakeProgram("claude");
+  expect((await home.cw(id, "--cwd", "elsewher")).stderr).toContain("elsewher is not there");
+  expect(home.calls("claude")).toEqual([]);
 });
 
 test("a missing directory, a missing agent and an id that poses as an option each get one line", async () => {

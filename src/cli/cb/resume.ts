@@ -33,7 +33,7 @@ export const resume = defineCommand({
     "short form. Only the CLI reopens a conversation, and takes words as its next prompt. The other two open on its folder.",
   options: {
     to: { value: "CLIENT", help: "continue in cli, vscode or desktop; cli is handed the transcript" },
-    cwd: { value: "DIR", optionalDirectory: true, help: "continue in another directory" },
+    cwd: { value: "DIR", help: "continue in another directory" },
     history: { help: "ask VS Code to show CodeBuddy's list of conversations" },
     "dry-run": { help: "print what would be done, and do nothing" },
     ...homeOption,

@@ -16,7 +16,7 @@ import { printPlan, runPlan } from "./run-plan";
 const MIN_BUDGET = 1000;
 
 const options = {
-  cwd: { value: "DIR", optionalDirectory: true, help: "continue in another directory, as a new session" },
+  cwd: { value: "DIR", help: "continue in another directory, as a new session" },
   via: { value: "ROUTE", help: "hand off by native (a written session) or prompt (an export and a seed prompt)" },
   budget: { value: "TOKENS", help: "how much history a native handoff carries (40k)" },
   "dry-run": { help: "print what would be done, and do nothing" },

@@ -11,7 +11,7 @@ export const pull = defineCommand({
     "It writes a masked copy as a session of the same agent here, and leaves the original where it is. Its directory\n" +
     "is a checkout of the same git remote, or else the same path from your home folder.",
   options: {
-    cwd: { value: "DIR", optionalDirectory: true, help: "the directory to continue in" },
+    cwd: { value: "DIR", help: "the directory to continue in" },
     ...jsonOption,
     ...yesOption,
   },
