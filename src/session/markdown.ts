@@ -14,13 +14,16 @@ export const SPEAKERS: Partial<Record<Role, string>> = {
 export function fenced(text: string, language = ""): string {
   const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text.replace(/\n+$/, "")}\n${fence}`;
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
-/** One line, with the HTML and images in it made inert. Code spans are inert already. */
+/**
+ * One line, with the HTML and images in it made inert. Code spans are inert already. A run of backticks that nothing
+ * closes is passed over whole, since no part of it opens a span.
+ */
 export function inlineText(line: string): string {
-  return line.replace(/\\.|(`+)(?!`).*?[^`]\1(?!`)|<(?=[a-z/!?])|!(?=\[)/gi, (found) =>
-    found.length > 1 ? found : `\\${found}`,
+  return line.replace(/\\.|(`+)(?!`).*?[^`]\1(?!`)|`+|<(?=[a-z/!?])|!(?=\[)/gi, (found) =>
+    found === "<" || found === "!" ? `\\${found}` : found,
   );
 }
 
@@ -28,7 +31,7 @@ export function inlineText(line: string): string {
 export function proseText(text: string): string {
   let openFence = "";
   const lines = text.split("\n").map((line) => {
-    const [, fence = "", rest = ""] = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
+    const [, fence = "", rest = ""] = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)/.exec(line) ?? [];
     if (openFence) {
       if (fence.startsWith(openFence) && !rest.trim()) openFence = "";
       return line;

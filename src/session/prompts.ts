@@ -41,7 +41,7 @@ const INJECTED_OPENINGS = [
 
 const RECAP =
   /^\s*(?:This session is being continued from a previous conversation|<cb_summary|<conversation_history_summary)/;
-const REMINDER = /<system-reminder[^>]*>[\s\S]*?<\/system-reminder>\s*/g;
+const REMINDER = /<system-reminder[\s\S]*?<\/system-reminder>\s*/g;
 const IMAGE_REFERENCE = /^(?:@image#\S*\s*|<image_local_path>[^<]*(?:<\/image_local_path>)?\s*)+/;
 
 /** The text inside a tag; an unclosed one runs to the end. */
@@ -53,7 +53,10 @@ export function tagged(text: string, tag: string): string | undefined {
 }
 
 export function withoutReminders(text: string): string {
-  return text.includes("</system-reminder>") ? text.replace(REMINDER, "") : text;
+  if (!text.includes("</system-reminder>")) return text;
+  // Each opening after the last closing tag would be followed to the end of the text in vain.
+  const end = text.lastIndexOf("</system-reminder>") + "</system-reminder>".length;
+  return text.slice(0, end).replace(REMINDER, "") + text.slice(end).trimStart();
 }
 
 function unwrap(text: string): string {

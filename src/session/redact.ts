@@ -1,9 +1,12 @@
 export const MASK = "[redacted]";
 
-/** Credentials that their own shape gives away. */
+/**
+ * Credentials that their own shape gives away. In JSON and URLs, the escape before one ends in a letter or digit.
+ * A part that something must follow is bounded, or a long run of openings would take quadratic time.
+ */
 const TOKEN = new RegExp(
-  `\\b(?:${[
-    "sk-(?=[\\w-]*\\d)[\\w-]{20,}",
+  `(\\b|\\\\[nrt]|%[0-9A-F]{2})(?:${[
+    "sk-(?=[\\w-]{0,200}\\d)[\\w-]{20,}",
     "sk-(?:ant|proj)-[\\w-]{20,}",
     "[sr]k_(?:live|test)_\\w{16,}",
     "shp(?:at|ca|pa|ss)_\\w{32,}",
@@ -24,7 +27,7 @@ const TOKEN = new RegExp(
     "lin_api_\\w{32,}",
     "dop_v1_\\w{60,}",
     "SG\\.[\\w-]{16,}\\.[\\w-]{16,}",
-    "eyJ[\\w-]{8,}\\.eyJ[\\w-]{8,}\\.[\\w-]*",
+    "eyJ[\\w-]{8,4000}\\.eyJ[\\w-]{8,}\\.[\\w-]*",
   ].join("|")})`,
   "g",
 );
@@ -35,11 +38,13 @@ const PRIVATE_KEY =
 const URL_PASSWORD = /(:\/\/[^\s:/@"'<>]{0,100}:)(?![$%{<*[])[^\s/"'<>]{1,200}(?=@[\w[])/g;
 const INLINE_DATA = /(;base64,)[A-Za-z0-9+/=]{200,}/g;
 
-const SECRET_NAME = "pass(?:word|wd|phrase)|_pass|_pwd|secret|token|(?:api|access|secret|private|account|auth)[_-]?key";
+const SECRET_NAME =
+  "pass(?:word|wd|phrase)|_pass|_pwd|secret(?:_key_base)?|token|(?:api|access|secret|private|account|auth)[_-]?key";
 const ASSIGNMENT = new RegExp(
-  `(${SECRET_NAME}|authorization)(\\\\?["']?[ \\t]{0,8}[:=][ \\t]{0,8})(\\\\?["'])?((?:bearer|basic|token) )?([^\\s"'\`\\\\]{4,})`,
+  `(${SECRET_NAME}|authorization)(\\\\?["']?[ \\t]{0,8}(?:=>|[:=])[ \\t]{0,8})(\\\\?["'])?((?:bearer|basic|token) )?([^\\s"'\`\\\\]{4,})`,
   "gi",
 );
+const OPTION = /( --(?:[a-z]+-)?(?:password|secret|token|api-key))( )(["'])?()([^\s"'`\\]{4,})/g;
 const BEARER = /(Bearer )(?=[\w.~+/-]*\d)[\w.~+/=-]{20,}/g;
 const PLACEHOLDER = /^[$%{<[(*&=:]|^(?:x+|\.+|true|false|null|none|undefined|string)\W*$/i;
 
@@ -69,9 +74,10 @@ export function redactKeysByLine(text: string): string {
 
 /** Masks credentials, and drops inline image data. Masking twice changes nothing more. */
 export function redact(text: string): string {
-  let masked = text.replace(TOKEN, MASK).replace(ASSIGNMENT, maskAssignment);
+  let masked = text.replace(TOKEN, `$1${MASK}`).replace(ASSIGNMENT, maskAssignment);
   if (masked.includes("PRIVATE KEY")) masked = masked.replace(PRIVATE_KEY, MASK);
   if (masked.includes("://")) masked = masked.replace(URL_PASSWORD, `$1${MASK}`);
+  if (masked.includes(" --")) masked = masked.replace(OPTION, maskAssignment);
   if (masked.includes("Bearer ")) masked = masked.replace(BEARER, `$1${MASK}`);
   return masked.includes(";base64,") ? masked.replace(INLINE_DATA, "$1[data]") : masked;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { excerpt } from "../../src/session/excerpt";
-import { entriesMarkdown } from "../../src/session/markdown";
+import { entriesMarkdown, fenced, proseText } from "../../src/session/markdown";
 import { typedText } from "../../src/session/prompts";
 import { topicOf } from "../../src/session/titles";
 
@@ -51,6 +51,17 @@ test("transcript text adds no markup to Markdown", () => {
   );
   expect(html).not.toMatch(/<(img|script|b|i)\b/);
   expect(html.match(/<h2>.*<\/h2>/g)).toEqual(["<h2>Assistant</h2>", "<h2>User</h2>"]);
+});
+
+test("backticks that open no code span do not let HTML through", () => {
+  expect(Bun.markdown.html(render([message("assistant", "a `` <img src=x> `")]))).not.toContain("<img");
+});
+
+test("a megabyte of backticks, blank lines or unclosed reminders comes through whole", () => {
+  const [ticks, blank] = [`${"`".repeat(1e6)} x\``, `a${"\n".repeat(1e6)}b`];
+  expect([proseText(ticks) === ticks, fenced(blank).includes(blank)]).toEqual([true, true]);
+  const unclosed = `x${"<system-reminder>".repeat(60_000)}`;
+  expect(typedText(`<system-reminder>a</system-reminder>\n${unclosed}`) === unclosed).toBe(true);
 });
 
 test.each([

@@ -32,6 +32,12 @@ const SECRETS: [before: string, secret: string, after: string][] = [
   ["Authorization: Basic ", "dXNlcjpwYXNzd29yZA==", ""],
   [`${dashes}BEGIN RSA PRIVATE KEY${dashes}\n`, keyBody, `\n${dashes}END RSA PRIVATE KEY${dashes}`],
   [`${dashes}BEGIN OPENSSH PRIVATE KEY${dashes}\n`, keyBody, "\n[output cut]"],
+  ['{"stdout":"keys:\\nghp_', chars(36), '"}'],
+  ["https://example.com/?next=key%3Dghp_", chars(36), ""],
+  ["SECRET_KEY_BASE=", chars(64), "\n"],
+  ["'password' => '", "swordfish", "',"],
+  ["docker login --password ", chars(12), " registry"],
+  ["deploy --auth-token '", chars(32), "'"],
   ["我的密钥是sk-", chars(32), "请保密"],
 ];
 
@@ -55,6 +61,8 @@ test.each([
   "PASSWORD=$DB_PASSWORD",
   'token: "identifier"',
   "max_tokens: 4096",
+  "pass --token instead",
+  "tokens.map(token => token2.text)",
   "https://example.com:8080/a@b",
   "class task-sk-a-very-long-css-class-name-here",
   "disk-usage-report-for-2026-quarter-one",
@@ -68,4 +76,8 @@ test("terminal escapes go, and cannot hide a key", () => {
 test("a line is masked before it is cut, and never cut through a character", () => {
   expect(oneLine(`${"x ".repeat(90)}ghp_${chars(36)}`)).toEndWith("[redacted]");
   expect(oneLine("😀".repeat(300))).toBe(`${"😀".repeat(99)}…`);
+});
+
+test("a key is found after a megabyte of near misses", () => {
+  expect(redact(`${"sk-".repeat(350_000)} ghp_${chars(36)}`)).toEndWith("sk- [redacted]");
 });
