@@ -1,17 +1,8 @@
-import {
-  closeSync,
-  cpSync,
-  fsyncSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-} from "node:fs";
+import { closeSync, cpSync, fsyncSync, lstatSync, mkdirSync, openSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { errorCode } from "./errors";
 import { isDirectory, listFiles, statOf } from "./files";
+import { fileChunks } from "./records";
 
 /** Unlike `existsSync`, true for a link that leads nowhere. */
 export function isTaken(path: string): boolean {
@@ -26,11 +17,17 @@ export function sizeOnDisk(path: string): number {
   return filesOf(path).reduce((sum, file) => sum + (statOf(file)?.size ?? 0), 0);
 }
 
+function digestOf(path: string): string {
+  const hasher = new Bun.CryptoHasher("sha256");
+  for (const chunk of fileChunks(path, 0)) hasher.update(chunk);
+  return hasher.digest("hex");
+}
+
 /** Whether two files, or two folders, hold the same bytes. */
 export function sameContent(a: string, b: string): boolean {
   const digests = (root: string): string =>
     filesOf(root)
-      .map((file) => `${relative(root, file)} ${Bun.SHA256.hash(readFileSync(file), "hex")}`)
+      .map((file) => `${relative(root, file)} ${digestOf(file)}`)
       .join("\n");
   return sizeOnDisk(a) === sizeOnDisk(b) && digests(a) === digests(b);
 }

@@ -5,11 +5,14 @@ const NEWLINE = 10;
 /** Real lines reach 45 MB when they hold images. A longer one than this is skipped, to keep memory bounded. */
 export const MAX_LINE_BYTES = 256 << 20;
 
+/** A line this long leaves several times its size as garbage, faster than the collector comes by itself. */
+const HUGE_LINE_BYTES = 8 << 20;
+
 /** Buffers that no read is using. Fresh memory for each file would cost as much as the reading does. */
 const spareBuffers: Buffer[] = [];
 
 /** Each chunk is overwritten by the next. */
-function* fileChunks(path: string, from: number): Generator<Buffer> {
+export function* fileChunks(path: string, from: number): Generator<Buffer> {
   const file = openSync(path, "r");
   const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(CHUNK_BYTES);
   try {
@@ -76,6 +79,7 @@ export async function readRecords<Shape>(
       if (stopped) return read;
       start = end + 1;
       if (carried > 0) pieces = [];
+      if (carried > HUGE_LINE_BYTES) Bun.gc(true);
       carried = 0;
     }
     carried += chunk.length - start;
