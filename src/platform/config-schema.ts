@@ -7,7 +7,7 @@ export const configSchema = z.strictObject({
   stores: z.record(z.string(), paths).optional().describe("further store roots, by tool"),
   homes: paths.optional().describe("further home folders, such as a Windows profile seen from WSL"),
   limit: z
-    .union([z.int().positive(), z.literal("all")])
+    .union([z.int().positive(), z.literal("all")], 'expected a positive number without quotes, or "all"')
     .optional()
     .describe("rows that a bare cw lists"),
   judges: z
