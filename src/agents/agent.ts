@@ -124,6 +124,8 @@ export interface Agent {
   remover?: Remover;
   /** The ids of other sessions that cannot be resumed without this one's files. */
   dependents?(source: Source): Promise<string[]>;
+  /** The other way round: the ids in the names of other sessions' files that this one cannot be resumed without. */
+  bases?(source: Source): Promise<string[]>;
   /** Copies a session's own records to a new session in `cwd`, and gives its id. */
   migrate?(source: Source, move: { from: string; to: string }, host: Host): Promise<string>;
   /** The ids of the sessions that the agent's own markers say are open now. */

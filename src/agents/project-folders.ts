@@ -2,7 +2,7 @@
 // oversized tool output in a folder <id>/ beside it.
 import { join } from "node:path";
 import { stampOf } from "../platform/cursor";
-import { listFiles, readJsonIfValid } from "../platform/files";
+import { listDir, listFiles, readJsonIfValid } from "../platform/files";
 import type { Source } from "../session/model";
 import { child, type StoreScan } from "./scan";
 import { copyFolder, copyTranscript, type Move, movedDirectory } from "./write-records";
@@ -48,8 +48,11 @@ export function cleanupPeriodDays(root: string): number {
   return Number(readJsonIfValid<{ cleanupPeriodDays?: number }>(join(root, "settings.json"))?.cleanupPeriodDays ?? 30);
 }
 
+/** An agent may have left an older copy in another project's folder, which would take the session's place. */
 export function sessionFiles(source: Source): string[] {
-  return [source.path, sessionFolder(source)];
+  const slugs = listDir(join(source.root, "projects"));
+  const paths = new Set([source.path, ...slugs.map((slug) => transcriptPath(source.root, slug, source.id))]);
+  return [...paths].flatMap((path) => [path, sessionFolder({ ...source, path })]);
 }
 
 export function transcriptPath(root: string, slug: string, id: string): string {

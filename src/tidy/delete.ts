@@ -2,6 +2,7 @@ import { requireAgent } from "../agents/registry";
 import { Catalog } from "../catalog/catalog";
 import { activityProbe } from "../catalog/running";
 import { CwError } from "../platform/errors";
+import { isTaken } from "../platform/move";
 import type { Session } from "../session/model";
 import { lockTrash, moveToTrash, putBack, type TrashEntry } from "./trash";
 
@@ -41,7 +42,9 @@ export async function checkDeletable(sessions: Session[], force = false, activit
 /** Moves sessions to the trash: all of them, or none. */
 export async function deleteSessions(catalog: Catalog, sessions: Session[], force = false): Promise<void> {
   using _ = await lockTrash(catalog);
-  // A session may have been opened while the user was being asked.
+  // While the user was being asked, a session may have been opened, moved, or deleted by another cw.
+  const gone = sessions.find(({ source }) => source && !isTaken(source.path));
+  if (gone) throw new CwError(`${gone.tool} session ${gone.id} has been moved or deleted meanwhile`, "list again");
   await checkDeletable(sessions, force);
   const done: TrashEntry[] = [];
   try {

@@ -38,7 +38,7 @@ export function beyondReach({ tool, source }: Session): string[] {
       : [];
   return [
     ...own,
-    "sessions that it was handed off to",
+    "its forks and migrated copies, and sessions that it was handed off to",
     "notes written from it",
     "backups, and copies that were exported or pulled",
   ];

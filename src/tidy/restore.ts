@@ -1,10 +1,11 @@
 import { canRebuild } from "../agents/abilities";
+import { requireAgent } from "../agents/registry";
 import type { Copy } from "../catalog/archive";
 import { Catalog } from "../catalog/catalog";
 import { idMatches } from "../catalog/ids";
 import { withTitles } from "../catalog/lineage";
 import { archivedOnly } from "../catalog/listing";
-import { sessionWithKey } from "../catalog/lookup";
+import { sessionsWithId, sessionWithKey } from "../catalog/lookup";
 import { AmbiguousReference, isRowNumber, keyAtRow } from "../catalog/references";
 import type { Session } from "../session/model";
 import { rebuildKept, rebuildPrevious } from "./rebuild";
@@ -63,6 +64,33 @@ export function pickByReference<Candidate extends { session: Session }>(
   return matches[0];
 }
 
+/** The session in the trash that a REF names. A printed prefix is unique outside the trash only, so both are checked. */
+export async function findTrashed(
+  catalog: Catalog,
+  reference: { ref: string; tool?: string },
+): Promise<Session | undefined> {
+  const { ref, tool } = reference;
+  const trashed = pickByReference(catalog, listTrash(catalog), reference)?.session;
+  if (!trashed || (!tool && isRowNumber(ref))) return trashed;
+  const others = (await sessionsWithId(catalog, (id) => idMatches(id, ref), tool)).filter(
+    ({ key }) => key !== trashed.key,
+  );
+  if (others.length > 0) throw new AmbiguousReference(ref, [trashed, ...(await withTitles(catalog, others))]);
+  return trashed;
+}
+
+/** A fork comes back with the sessions that hold its earlier history. */
+async function putBackResumable(catalog: Catalog, entry: TrashEntry): Promise<void> {
+  await putBack(catalog, entry);
+  const { tool, root, source } = entry.session;
+  for (const name of (source && (await requireAgent(tool).bases?.(source))) ?? []) {
+    const base = listTrash(catalog).find(
+      ({ session, files }) => session.root === root && files.some(({ original }) => original.includes(name)),
+    );
+    if (base) await putBackResumable(catalog, base);
+  }
+}
+
 /** Gives the session as it now stands. */
 export async function restore(catalog: Catalog, restorable: Restorable): Promise<Session> {
   const { session } = restorable;
@@ -72,6 +100,6 @@ export async function restore(catalog: Catalog, restorable: Restorable): Promise
   // Taking the lock has already put back an entry whose delete was interrupted.
   using now = new Catalog(catalog.host);
   const entry = listTrash(now).find(({ folder }) => folder === restorable.entry.folder);
-  if (entry) await putBack(now, entry);
+  if (entry) await putBackResumable(now, entry);
   return session;
 }

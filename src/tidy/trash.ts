@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { requireAgent } from "../agents/registry";
 import { Archive } from "../catalog/archive";
 import { Catalog } from "../catalog/catalog";
+import { withChildren } from "../catalog/children";
+import { sessionWithKey } from "../catalog/lookup";
 import { lockArchive } from "../catalog/refresh";
 import { copySessions, familyKeys, removeSessions } from "../catalog/removal";
 import { CwError, describeError } from "../platform/errors";
@@ -102,12 +104,24 @@ export async function lockTrash(catalog: Catalog): Promise<Disposable> {
   return held;
 }
 
+/** The session's files, and those of any subagent runs that its agent stores as sessions of their own. */
+async function familyFiles(catalog: Catalog, session: Session): Promise<string[]> {
+  const { key, id, tool, source } = session;
+  const paths = source && !source.parent ? (requireAgent(tool).files?.(source) ?? []).filter(isTaken) : [];
+  if (paths.length === 0) return paths;
+  for (const child of (await withChildren(catalog, [session]))[0]?.children ?? []) {
+    const run = await sessionWithKey(catalog, key.slice(0, -id.length) + child);
+    if (run) paths.push(...(await familyFiles(catalog, run)));
+  }
+  return [...new Set(paths)];
+}
+
 /** Moves a session to the trash, all or nothing. The caller holds the trash lock and has checked that it may go. */
 export async function moveToTrash(catalog: Catalog, session: Session): Promise<TrashEntry> {
   const { host, archive } = catalog;
   const { tool, id, source } = session;
-  const { files, remover } = requireAgent(tool);
-  const paths = source ? (files?.(source) ?? []).filter(isTaken) : [];
+  const { remover } = requireAgent(tool);
+  const paths = await familyFiles(catalog, session);
   const deletedAt = new Date().toISOString();
   const entry: TrashEntry = {
     folder: join(trashFolder(host), `${deletedAt.slice(0, 10)}-${tool}-${crypto.randomUUID().slice(0, 8)}`),

@@ -81,6 +81,32 @@ test("a Codex parent goes only together with the fork that needs it", async () =
   home.write(`${dirname(parent.path)}/rollout-2099-01-01T00-00-00-fork-1.jsonl`, JSON.stringify(meta));
   expect((await home.cw("delete", parent.id, "-y")).stderr).toContain("fork fork-1");
   expect((await home.cw("delete", parent.id, "fork-1", "-y")).code).toBe(0);
+  await home.cw("restore", "fork-1");
+  expect([existsSync(parent.path), await home.json("restore")]).toEqual([true, []]);
+});
+
+test("subagent runs stored as sessions, and a copy in another project's folder, go and come back too", async () => {
+  using home = new TempHome();
+  const [codex, claude] = [home.session("codex", "plan it"), home.session("claude", "fix the cart")];
+  const meta = { id: "run-1", thread_source: "subagent", parent_thread_id: codex.id };
+  home.write(
+    `${dirname(codex.path)}/rollout-2099-01-01T00-00-00-run-1.jsonl`,
+    JSON.stringify({ type: "session_meta", payload: meta }),
+  );
+  home.write(`.claude/projects/-elsewhere/${claude.id}.jsonl`, home.read(claude.path));
+  const stores = () => ({ ...snapshot(home.path(".claude")), ...snapshot(home.path(".codex")) });
+  const before = stores();
+  await home.cw("delete", codex.id, claude.id, "-y");
+  expect(stores()).toEqual({});
+  for (const { id } of [codex, claude]) await home.cw("restore", id);
+  expect(stores()).toEqual(before);
+});
+
+test("an idle CodeBuddy session that is still open is refused", async () => {
+  using home = new TempHome();
+  const { id } = home.session("codebuddy", "open");
+  home.write(`.codebuddy/sessions/${process.pid}.json`, JSON.stringify({ sessionId: id }));
+  expect((await home.cw("delete", id, "-y")).stderr).toContain("is running");
 });
 
 describe.skipIf(onWindows)("asking", () => {
@@ -95,6 +121,18 @@ describe.skipIf(onWindows)("asking", () => {
       await run.child.exited;
       expect(existsSync(path)).toBe(answer === "");
     }
+  });
+
+  test("a session that another cw deleted during the question is in the trash once", async () => {
+    using home = new TempHome();
+    const { id, path } = home.session("claude", "fix the cart");
+    using run = new TerminalRun(home, [id, "delete"]);
+    await run.waitFor("[y/N]");
+    await home.cw("delete", id, "-y");
+    run.type("y\r");
+    expect(await run.child.exited).toBe(1);
+    await home.cw("restore", id);
+    expect(existsSync(path)).toBe(true);
   });
 
   test.each([["delete"], ["forget"], ["rename", "New"]])(
@@ -165,6 +203,17 @@ test.each(["live", "deleted"])("forget erases a %s session from every file of cw
   ]);
   expect(JSON.stringify([snapshot(home.path(".cache")), snapshot(home.path(".local"))])).not.toMatch(/xyzzy|narwhal/);
   expect(await home.json("restore")).toEqual([]);
+});
+
+test("forget does not take a listed session's prefix for one in the trash", async () => {
+  using home = new TempHome();
+  for (const id of ["01a2d539-1", "01a2d539-2"]) home.session("codex", { id, steps: [{ user: `topic ${id}` }] });
+  await home.cw("delete", "01a2d539-1", "-y");
+  expect(await home.cw("forget", "01a2d539", "-y")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("2 sessions"),
+  });
+  expect(await home.json("restore")).toMatchObject([{ id: "01a2d539-1" }]);
 });
 
 test("cleanup moves what is empty, and not what was merely not understood", async () => {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Agent } from "../agent";
 import { appendSystemPrompt, promptArguments, when } from "../arguments";
 import { CLAUDE_JUDGE_FLAGS } from "../judging";
+import { registeredSessions } from "../pid-markers";
 import {
   cleanupPeriodDays,
   discoverProjects,
@@ -12,7 +13,7 @@ import {
   toolResultFiles,
 } from "../project-folders";
 import { readClaude, TITLE_SIDECAR } from "./read";
-import { claudeSlug, renameClaude, runningClaudeSessions, writeClaude } from "./write";
+import { claudeSlug, renameClaude, writeClaude } from "./write";
 
 export const claude: Agent = {
   name: "claude",
@@ -48,5 +49,5 @@ export const claude: Agent = {
   rename: renameClaude,
   files: sessionFiles,
   migrate: (source, move, host) => migrateProjectSession(source, move, claudeSlug(move.to, host)),
-  running: runningClaudeSessions,
+  running: registeredSessions,
 };

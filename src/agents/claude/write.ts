@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { errorCode } from "../../platform/errors";
-import { listDir, readJsonIfValid, writeAtomic } from "../../platform/files";
+import { writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import type { Source } from "../../session/model";
 import type { NewSession } from "../agent";
@@ -46,20 +45,4 @@ export function renameClaude(source: Source, title: string): void {
   ]);
   const sidecar = { customTitle: title, by: "user", at: new Date().toISOString() };
   writeAtomic(join(sessionFolder(source), TITLE_SIDECAR), JSON.stringify(sidecar));
-}
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === "EPERM";
-  }
-}
-
-/** Each running process keeps sessions/<pid>.json, which a crash leaves behind. */
-export function runningClaudeSessions(root: string): string[] {
-  const folder = join(root, "sessions");
-  return listDir(folder)
-    .filter((name) => /^[1-9]\d*\.json$/.test(name) && isAlive(Number.parseInt(name, 10)))
-    .flatMap((name) => readJsonIfValid<{ sessionId?: string }>(join(folder, name))?.sessionId ?? []);
 }

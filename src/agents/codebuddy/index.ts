@@ -5,6 +5,7 @@ import type { Agent } from "../agent";
 import { appendSystemPrompt, promptArguments, when } from "../arguments";
 import { readBuddy } from "../buddy-format";
 import { CLAUDE_JUDGE_FLAGS } from "../judging";
+import { registeredSessions } from "../pid-markers";
 import {
   cleanupPeriodDays,
   discoverProjects,
@@ -47,4 +48,5 @@ export const codebuddy: Agent = {
   rename: renameCodebuddy,
   files: sessionFiles,
   migrate: (source, move) => migrateProjectSession(source, move, codebuddySlug(move.to)),
+  running: registeredSessions,
 };

@@ -8,7 +8,7 @@ import { companionCodexRoots } from "../companion";
 import { setThreadName } from "./app-server";
 import { readCodex } from "./read";
 import { discoverCodex } from "./store";
-import { codexDependents, codexFiles, migrateCodex, writeCodex } from "./write";
+import { codexBases, codexDependents, codexFiles, migrateCodex, writeCodex } from "./write";
 
 function launch(flags: LaunchFlags): LaunchPlan {
   const [first = ""] = flags.rest;
@@ -69,5 +69,6 @@ export const codex: Agent = {
   renameRunsProgram: true,
   files: codexFiles,
   dependents: codexDependents,
+  bases: codexBases,
   migrate: migrateCodex,
 };

@@ -89,14 +89,22 @@ export function codexFiles(source: Source): string[] {
   return [...new Set([source.path, ...own.map(({ path }) => path)])];
 }
 
+async function baseOf(path: string): Promise<string | undefined> {
+  return (await readFirstRecord<CodexRecord>(path))?.payload?.history_base?.thread_id;
+}
+
+export async function codexBases(source: Source): Promise<string[]> {
+  const bases = await Promise.all(codexFiles(source).map(baseOf));
+  return bases.flatMap((base) => (base && base !== source.id ? base : []));
+}
+
 /** A fork holds only its new turns, and fails with "missing source rollout" once its parent's file is gone. */
 export async function codexDependents(source: Source): Promise<string[]> {
   const rollouts = listRollouts(source.root);
   const names = new Set(rollouts.flatMap(({ id, continuation }) => (id === source.id ? [id, continuation ?? id] : [])));
   const dependents = new Set<string>();
   for (const { id, path } of rollouts) {
-    const base = id !== source.id && (await readFirstRecord<CodexRecord>(path))?.payload?.history_base;
-    if (base && names.has(base.thread_id ?? "")) dependents.add(id);
+    if (id !== source.id && names.has((await baseOf(path)) ?? "")) dependents.add(id);
   }
   return [...dependents];
 }

@@ -1,7 +1,6 @@
 import { withdraw } from "../../machines/withdraw";
 import { beyondReach, forget as forgetSession } from "../../tidy/forget";
-import { pickByReference } from "../../tidy/restore";
-import { listTrash } from "../../tidy/trash";
+import { findTrashed } from "../../tidy/restore";
 import { defineCommand, yesOption } from "../command";
 import { print, tell } from "../output";
 import { findSession, onlyReference, withCatalog } from "../sessions";
@@ -17,8 +16,7 @@ export const forget = defineCommand({
   run: ({ host, flags, words }) =>
     withCatalog(host, async (catalog) => {
       const reference = onlyReference(words);
-      const session =
-        pickByReference(catalog, listTrash(catalog), reference)?.session ?? (await findSession(catalog, reference));
+      const session = (await findTrashed(catalog, reference)) ?? (await findSession(catalog, reference));
       const foreign = usesForeignListing(catalog, [reference]);
       await agree("Erase all that cw holds of this session, for good?", [session], { yes: flags.yes, foreign });
       await forgetSession(catalog, session);
