@@ -45,7 +45,7 @@ function checkoutOf(common: string): string {
 }
 
 /** The nearest checkout at or above a directory, with the root of its repository. */
-function checkoutAround(directory: string): { checkout: string; root: string } | undefined {
+export function checkoutAround(directory: string): { checkout: string; root: string } | undefined {
   const marker = join(directory, ".git");
   if (textAt(join(marker, "HEAD")) !== undefined) return { checkout: directory, root: directory };
   const gitDir = textAt(marker)?.match(/^gitdir: (.+)/)?.[1];

@@ -8,8 +8,9 @@ import type { Message, RemoteSession, Session } from "../session/model";
 import { timeOf } from "../session/text";
 import { sanitizeMessage } from "../session/transcript";
 import type { Directories, Place } from "./directories";
+import { fleetKey } from "./distinct";
 import { entrySchema, lineSchema, remoteSession } from "./machine-index";
-import { fleetKey, indexEntry } from "./publish";
+import { indexEntry } from "./own-index";
 
 const FORMAT = "cw-session";
 const VERSION = 1;

@@ -1,8 +1,10 @@
 // Finding here the directory that a session had on another machine.
-import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { isDirectory, statOf } from "../platform/files";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { checkoutAround } from "../catalog/project";
+import { isDirectory } from "../platform/files";
+import { Git } from "../platform/git";
 import type { Host } from "../platform/host";
-import { capture, findProgram } from "../platform/process";
+import { findProgram } from "../platform/process";
 import { sanitize } from "../session/text";
 
 /** A directory in terms that hold on another machine. Paths have forward slashes. */
@@ -35,11 +37,6 @@ function directoryUnder(base: string, path: string | undefined): string | undefi
   return isDirectory(join(base, ...parts)) ? join(base, ...parts) : undefined;
 }
 
-function checkoutOf(directory: string): string | undefined {
-  if (statOf(join(directory, ".git"))) return directory;
-  return dirname(directory) === directory ? undefined : checkoutOf(dirname(directory));
-}
-
 /** Asks git once for each checkout. */
 export class Directories {
   private readonly repositories = new Map<string, string | undefined>();
@@ -48,7 +45,7 @@ export class Directories {
 
   async describe(directory: string): Promise<Place> {
     if (!isAbsolute(directory)) return {};
-    const checkout = checkoutOf(directory);
+    const checkout = checkoutAround(directory)?.checkout;
     const repository = checkout && (await this.repositoryOf(checkout));
     return {
       fromHome: pathWithin(this.host.home, directory),
@@ -62,8 +59,8 @@ export class Directories {
     const twinRepository = twin && (await this.describe(twin)).repository;
     if (!place.repository || twinRepository === place.repository) return twin;
     for (const directory of new Set(await nearby())) {
-      const checkout = isAbsolute(directory) && checkoutOf(directory);
-      if (checkout && (await this.repositoryOf(checkout)) === place.repository) {
+      const checkout = isAbsolute(directory) && checkoutAround(directory)?.checkout;
+      if (checkout && isDirectory(checkout) && (await this.repositoryOf(checkout)) === place.repository) {
         return directoryUnder(checkout, place.fromRepository) ?? checkout;
       }
     }
@@ -72,9 +69,10 @@ export class Directories {
 
   private async repositoryOf(checkout: string): Promise<string | undefined> {
     if (!this.repositories.has(checkout) && findProgram(this.host, "git")) {
-      const argv = ["git", "config", "--local", "--get-regexp", "^remote\\..*\\.url$"];
-      const { stdout } = await capture(this.host, { argv, cwd: checkout });
-      const url = (/^remote\.origin\.url (.+)/m.exec(stdout) ?? /^\S+ (.+)/.exec(stdout))?.[1];
+      // A checkout that git refuses is matched by its path alone.
+      const git = await Git.open(this.host, checkout).catch(() => undefined);
+      const urls = [...(git?.config ?? [])].filter(([key]) => /^remote\..+\.url$/.test(key));
+      const url = git?.config.get("remote.origin.url") ?? urls[0]?.[1];
       this.repositories.set(checkout, url && repositoryName(url));
     }
     return this.repositories.get(checkout);

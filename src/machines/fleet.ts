@@ -5,10 +5,11 @@ import { type ListOptions, newestFirst } from "../catalog/listing";
 import { CwError, describeError } from "../platform/errors";
 import type { Host } from "../platform/host";
 import type { RemoteSession } from "../session/model";
+import { distinctBy, fleetKey } from "./distinct";
 import { dumpedMachines } from "./dump";
 import { machineId } from "./identity";
 import { identityOf, MAX_INDEX_BYTES, type Machine, parseIndex } from "./machine-index";
-import { distinct, fleetKey, INDEX_SESSIONS } from "./publish";
+import { INDEX_SESSIONS } from "./own-index";
 import { checkTarget, timeoutSeconds } from "./ssh";
 import { readSyncDirectory } from "./sync-directory";
 import { type KnownTarget, knownTargets, preferredTargets, rememberTargets, remoteAt } from "./targets";
@@ -46,10 +47,7 @@ function targetsToPull(host: Host, named: string[], withRemembered: boolean, cov
   const uncovered = known.filter((target) => !covered.some((machine) => identityOf(machine) === identityOf(target)));
   const wanted = [...known.filter(({ target }) => named.includes(target)), ...(withRemembered ? uncovered : [])];
   const fresh = [...new Set(named)].filter((name) => !known.some(({ target }) => target === name));
-  return [
-    ...fresh.map((target) => ({ target })),
-    ...[...Map.groupBy(wanted, identityOf).values()].map(([first]) => first as KnownTarget),
-  ];
+  return [...fresh.map((target) => ({ target })), ...distinctBy(wanted, identityOf)];
 }
 
 /** The other machines, each by its freshest route. A machine may come twice when `cw sync` holds more of it. */
@@ -63,13 +61,17 @@ export async function findMachines(
   const targets = targetsToPull(host, named, withRemembered, synced);
   const answers = await onEach(catalog, targets, ({ target }) => pullIndex(host, target));
   const others = answers.filter(({ machine }) => machine.id !== machineId(host));
+  for (const { known } of answers.filter((answer) => !others.includes(answer))) {
+    const message = `${known.target} is this machine, or has a copy of its ~/.cache/crossweave/machine_id`;
+    catalog.report({ tool: "cw", path: known.target, message });
+  }
   rememberTargets(
     host,
     others.map(({ known }) => known),
   );
   const routes = new Map(preferredTargets(host).map((known) => [identityOf(known), known.target]));
-  const live = Map.groupBy([...others.map(({ machine }) => machine), ...synced], identityOf);
-  return [...[...live.values()].map(([first]) => first as Machine), ...dumpedMachines(catalog)].map((machine) => {
+  const live = distinctBy([...others.map(({ machine }) => machine), ...synced], identityOf);
+  return [...live, ...dumpedMachines(catalog)].map((machine) => {
     const ssh = machine.ssh ?? routes.get(identityOf(machine));
     return { ...machine, ssh, sessions: machine.sessions.map((session) => ({ ...session, ssh })) };
   });
@@ -78,8 +80,7 @@ export async function findMachines(
 /** Where to run something on every machine: remembered targets, and the sync directory's machines by name. */
 export function reachableMachines(catalog: Catalog): { target: string; name: string; id?: string }[] {
   const named = readSyncDirectory(catalog).map(({ name, id }) => ({ target: name, name, id }));
-  const places = Map.groupBy([...preferredTargets(catalog.host), ...named], identityOf);
-  return [...places.values()].flatMap((routes) => routes.slice(0, 1));
+  return distinctBy([...preferredTargets(catalog.host), ...named], identityOf);
 }
 
 /** A test for sessions that this machine does not hold itself, as it does when stores are mirrored. */
@@ -90,7 +91,7 @@ function absentHere(catalog: Catalog): (session: RemoteSession) => boolean {
 
 /** Each session once, from the machine that has its latest message. */
 export function mergeSessions(machines: Machine[]): RemoteSession[] {
-  return distinct(machines.flatMap((machine) => machine.sessions).sort(newestFirst));
+  return distinctBy(machines.flatMap((machine) => machine.sessions).sort(newestFirst), fleetKey);
 }
 
 export function reportNoMachines(catalog: Catalog): void {

@@ -8,7 +8,7 @@ import { search } from "../catalog/search";
 import { CwError } from "../platform/errors";
 import { bundleLines } from "./bundle";
 import { Directories } from "./directories";
-import { forgottenKeys, indexEntry } from "./publish";
+import { forgottenKeys, indexEntry } from "./own-index";
 
 export const MAX_PEER_HITS = 1000;
 

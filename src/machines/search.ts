@@ -8,11 +8,11 @@ import { CwError, describeError } from "../platform/errors";
 import type { Host } from "../platform/host";
 import { isDialogue, isSearchable, type RemoteSession } from "../session/model";
 import { readBundle } from "./bundle";
+import { fleetKey } from "./distinct";
 import { type DumpedMachine, dumpedMachines, transcriptFile } from "./dump";
 import { onEach, reachableMachines, reportNoMachines } from "./fleet";
 import { entrySchema, identityOf, lineSchema, MAX_INDEX_BYTES, remoteSession } from "./machine-index";
 import { MAX_PEER_HITS, type PeerRequest } from "./peer";
-import { fleetKey } from "./publish";
 import { reportSkipped } from "./sync-directory";
 import { remoteAt } from "./targets";
 

@@ -6,7 +6,7 @@ import { tildePath } from "../platform/host";
 import { oneLine } from "../session/text";
 import { machineId, syncDirectory } from "./identity";
 import { identityOf, type Machine, readIndex } from "./machine-index";
-import { INDEX_SESSIONS } from "./publish";
+import { INDEX_SESSIONS } from "./own-index";
 
 const EXPIRY_DAYS = 14;
 

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { CwError } from "../platform/errors";
 import { readJsonIfValid, writeAtomic } from "../platform/files";
 import type { Host } from "../platform/host";
+import { distinctBy } from "./distinct";
 import { identityOf } from "./machine-index";
 import { SHELLS } from "./remote-command";
 import { DESTINATION, Remote } from "./ssh";
@@ -29,7 +30,7 @@ export function knownTargets(host: Host): KnownTarget[] {
 
 /** One destination for each machine. */
 export function preferredTargets(host: Host): KnownTarget[] {
-  return [...Map.groupBy(knownTargets(host), identityOf).values()].map(([newest]) => newest as KnownTarget);
+  return distinctBy(knownTargets(host), identityOf);
 }
 
 export function rememberTargets(host: Host, worked: KnownTarget[]): void {

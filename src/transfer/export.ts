@@ -5,7 +5,7 @@ import type { Catalog } from "../catalog/catalog";
 import type { Filter } from "../catalog/filter";
 import { messagesOf } from "../catalog/messages";
 import { withIndex } from "../catalog/refresh";
-import { shareableSessions } from "../machines/publish";
+import { shareableSessions } from "../machines/own-index";
 import { CwError } from "../platform/errors";
 import { makePrivateDir, statOf } from "../platform/files";
 import type { Session } from "../session/model";

@@ -5,7 +5,7 @@ import { imported, importedPath, importedRoot } from "../agents/imported";
 import type { Pair } from "../agents/imported/pairs";
 import type { Catalog } from "../catalog/catalog";
 import { sessionKey } from "../catalog/inventory";
-import { forgottenKeys } from "../machines/publish";
+import { forgottenKeys } from "../machines/own-index";
 import { CwError } from "../platform/errors";
 import { isDirectory, makePrivateDir, statOf, writeAtomic } from "../platform/files";
 import { lock } from "../platform/lock";

@@ -5,8 +5,9 @@ import { READER_VERSION } from "../agents/read";
 import type { Catalog } from "../catalog/catalog";
 import { bundleLines } from "../machines/bundle";
 import { Directories } from "../machines/directories";
+import { distinctBy, fleetKey } from "../machines/distinct";
 import { DUMP_INDEX, dumpDir, ownFolderName, transcriptFile } from "../machines/dump";
-import { distinct, indexOf, shareableSessions, writeIndex } from "../machines/publish";
+import { type IndexJson, indexOf, shareableSessions, writeIndex } from "../machines/own-index";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../platform/files";
 import type { Session } from "../session/model";
 import { archiveAll } from "./export";
@@ -41,7 +42,7 @@ function* compressed(lines: Iterable<string>): Generator<Uint8Array> {
 }
 
 /** Removes the transcripts in a machine's folder that are not of `sessions`. */
-export function removeUnlisted(folder: string, sessions: Session[]): void {
+export function removeUnlisted(folder: string, sessions: Pick<Session, "tool" | "id">[]): void {
   const listed = new Set(sessions.map(transcriptFile));
   for (const name of listDir(join(folder, "sessions"))) {
     if (name.endsWith(".jsonl.zst") && !listed.has(`sessions/${name}`)) rmSync(join(folder, "sessions", name));
@@ -50,7 +51,7 @@ export function removeUnlisted(folder: string, sessions: Session[]): void {
 
 export async function planStaging(catalog: Catalog): Promise<Staging> {
   const folder = join(dumpDir(catalog.host), ownFolderName(catalog.host));
-  const sessions = distinct(await shareableSessions(catalog));
+  const sessions = distinctBy(await shareableSessions(catalog), fleetKey);
   const staged = readJsonIfValid<Record<string, string>>(stampsPath(catalog)) ?? {};
   const stale = sessions.filter((session) => {
     const path = join(folder, transcriptFile(session));
@@ -67,8 +68,12 @@ export async function stage(catalog: Catalog, { folder, sessions, stale }: Stagi
     writeAtomic(pathOf(session), compressed(await bundleLines(catalog, session, directories)), { disposable: true });
     catalog.observer.progress?.(at + 1, stale.length);
   }
-  removeUnlisted(folder, sessions);
-  writeIndex(join(folder, DUMP_INDEX), indexOf(catalog.host, sessions));
+  const index = indexOf(catalog.host, sessions);
+  // Unreadable is not gone: after a partial scan, what was offered before stays.
+  const earlier = catalog.problems.length > 0 ? readJsonIfValid<IndexJson>(join(folder, DUMP_INDEX))?.sessions : [];
+  index.sessions = distinctBy([...index.sessions, ...(earlier ?? [])], fleetKey);
+  removeUnlisted(folder, index.sessions);
+  writeIndex(join(folder, DUMP_INDEX), index);
   const stamps = Object.fromEntries(sessions.map((session) => [pathOf(session), versionOf(session)]));
   writeAtomic(stampsPath(catalog), JSON.stringify(stamps), { disposable: true });
 }

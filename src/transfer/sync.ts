@@ -87,26 +87,25 @@ export async function pullDump(catalog: Catalog, remote: string, dryRun: boolean
   ];
   const there = await listRemote(host, remote, filters);
   if (!there) throw new CwError(`${remote} is not there`, "run cw sync on another machine first");
-  const files = [...there].filter(([path]) =>
-    /^[a-z\d][\w.-]*-[\da-f]{8}\/(?:index\.json|sessions\/\w[\w.-]*)$/i.test(path),
-  );
-  const isIndex = (path: string): boolean => path.endsWith(`/${DUMP_INDEX}`);
-  const result = {
-    machines: files.flatMap(([path]) => (isIndex(path) ? path.split("/", 1) : [])),
-    receiving: files.filter(([path, size]) => !isIndex(path) && statOf(join(root, path))?.size !== size).length,
-  };
-  if (dryRun || files.length === 0) return result;
+  const machines = [...there.keys()].flatMap((path) => /^(\w[\w.-]*-[\da-f]{8})\/index\.json$/.exec(path)?.[1] ?? []);
+  const changed = (files: string[]): number =>
+    files.filter((file) => statOf(join(root, file))?.size !== there.get(file)).length;
+  if (dryRun) return { machines, receiving: changed([...there.keys()].filter((file) => !file.endsWith(DUMP_INDEX))) };
+  if (machines.length === 0) return { machines, receiving: 0 };
+
   using _ = await lockDump(catalog);
   makePrivateDir(root);
+  const indexes = machines.map((name) => `${name}/${DUMP_INDEX}`);
+  await rclone(host, ["copy", "--files-from-raw", "-"], [remote, root], indexes.join("\n"));
+  const pulled = dumpedMachines(catalog).filter(({ folder }) => machines.includes(basename(folder)));
+  const wanted = pulled
+    .flatMap(({ folder, sessions }) => sessions.map((session) => `${basename(folder)}/${transcriptFile(session)}`))
+    .filter((file) => there.has(file));
+  const receiving = changed(wanted);
+  // In a file, since rclone keeps the terminal while it shows its progress.
   const list = join(host.cacheDir, "sync-files.txt");
-  writeAtomic(
-    list,
-    files.map(([path]) => `${path}\n`),
-    { disposable: true },
-  );
+  writeAtomic(list, wanted.join("\n"), { disposable: true });
   await copyFiles(host, remote, root, ["--files-from-raw", list]);
-  for (const { folder, sessions } of dumpedMachines(catalog)) {
-    if (result.machines.includes(basename(folder))) removeUnlisted(folder, sessions);
-  }
-  return result;
+  for (const { folder, sessions } of pulled) removeUnlisted(folder, sessions);
+  return { machines, receiving };
 }

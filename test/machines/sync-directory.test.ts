@@ -56,6 +56,16 @@ test("the file is rewritten on a change or to stay fresh, and not otherwise", as
   expect(Date.now() - Date.parse(published(home).generated_at)).toBeLessThan(600_000);
 });
 
+test("with many sessions, a listing leaves publishing to the background", async () => {
+  using home = namedHome("desk");
+  home.mkdir(DIR);
+  for (let count = 0; count < 101; count++) home.session("claude", `task ${count}`);
+  await home.cw();
+  while (!home.exists(".cache/crossweave/published.json")) await Bun.sleep(20);
+  expect(published(home).sessions).toHaveLength(101);
+  expect((await home.cw("machines", "--publish")).stdout).toContain("desk.json");
+});
+
 test("the environment moves the directory and names the machine", async () => {
   using home = namedHome("my desk/../x");
   await home.run([], { env: { CROSSWEAVE_MACHINES_DIR: home.mkdir("shared") } });

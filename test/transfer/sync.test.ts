@@ -77,6 +77,22 @@ describe.skipIf(!RCLONE || process.platform === "win32")("cw sync", () => {
     ]);
   });
 
+  test("a session that cannot be read stays on offer, and is not pruned", async () => {
+    using storage = new TempHome();
+    using laptop = machine("laptop", storage);
+    const session = laptop.session("claude", "fix the lock");
+    await laptop.cw("sync");
+    const before = filesIn(storage.dir);
+    laptop.write(session.path, "not JSON\n");
+    expect(await laptop.cw("sync", "--prune", "-y")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("nothing is pruned"),
+    });
+    await laptop.cw("sync");
+    expect(filesIn(storage.dir)).toEqual(before);
+    expect(storage.read(before[0])).toContain(session.id);
+  });
+
   test("a damaged copy is refused, and a remote that is wrong is named", async () => {
     using storage = new TempHome();
     using laptop = machine("laptop", storage);

@@ -1,11 +1,13 @@
 import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
 import { formatAge } from "../../display/format";
+import { distinctBy } from "../../machines/distinct";
 import { findMachines } from "../../machines/fleet";
 import { identityOf, type Machine, parseIndex } from "../../machines/machine-index";
-import { INDEX_SESSIONS, ownIndex, publishIndex } from "../../machines/publish";
+import { INDEX_SESSIONS, ownIndex } from "../../machines/own-index";
+import { publishIndex, publishNow } from "../../machines/publish";
 import { forgetTargets } from "../../machines/targets";
-import { UsageError } from "../../platform/errors";
+import { CwError, UsageError } from "../../platform/errors";
 import { isTerminal } from "../../platform/terminal";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson, tell } from "../output";
@@ -41,7 +43,12 @@ export const machines = defineCommand({
   details:
     "A TARGET is any ssh destination, and is remembered once it answers. Piped or with --json, this prints\n" +
     "this machine's index, which is what another machine's cw asks for.",
-  options: { forget: { help: "stop remembering the targets" }, ...jsonOption, ...yesOption },
+  options: {
+    forget: { help: "stop remembering the targets" },
+    publish: { help: "only refresh this machine's file in the sync directory, as each listing does" },
+    ...jsonOption,
+    ...yesOption,
+  },
   examples: ["cw machines", "cw machines laptop me@build-box", "cw machines --forget laptop"],
   async run({ host, flags, words: targets }) {
     if (flags.forget) {
@@ -50,11 +57,21 @@ export const machines = defineCommand({
       print(`Forgot ${targets.join(", ")}.`);
       return 0;
     }
+    if (flags.publish) {
+      const path = await publishNow(host);
+      if (!path)
+        throw new CwError(
+          "there is no sync directory",
+          "make ~/.config/crossweave/machines, or the one that CROSSWEAVE_MACHINES_DIR names",
+        );
+      print(`Published ${path}`);
+      return 0;
+    }
     return withCatalog(host, async (catalog) => {
       const asJson = flags.json || !isTerminal(1);
       // Answering a pull must not start pulls of its own: two machines that know each other would never stop.
       const found = asJson && targets.length === 0 ? undefined : await findMachines(catalog, targets, true);
-      const others = found && [...Map.groupBy(found, identityOf).values()].flatMap((routes) => routes.slice(0, 1));
+      const others = found && distinctBy(found, identityOf);
       const index = await ownIndex(catalog);
       await publishIndex(catalog);
       if (asJson) {
