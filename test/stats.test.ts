@@ -46,7 +46,7 @@ test("--limit cuts the tables and leaves the totals whole", async () => {
   const { stdout } = await home.cw("stats", "--limit", "1");
   expect(stdout).toMatch(/^total +3 +6 +2026-03-01 +2026-03-05$/m);
   expect(stdout).toMatch(/^PROJECT.*\n~.work.api +2 +5 .*\n\n/m);
-  expect(stdout).toMatch(/^DAY.*\n2026-03-05 +1 +1 +claude\n$/m);
+  expect(stdout).toMatch(/^DAY.*\n2026-03-05 +1 +1 +claude\n/m);
 });
 
 test("directories get a table only where they differ from projects", async () => {

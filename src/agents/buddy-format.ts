@@ -19,7 +19,15 @@ interface BuddyRecord {
   aiTitle?: string;
   customTitle?: string;
   title?: string;
+  message?: { usage?: { input_tokens?: number; output_tokens?: number; cache_read_input_tokens?: number } };
   providerData?: {
+    messageId?: string;
+    usage?: { inputTokens?: number; outputTokens?: number; inputTokensDetails?: { cached_tokens?: number }[] };
+    rawUsage?: {
+      prompt_tokens?: number;
+      completion_tokens?: number;
+      prompt_tokens_details?: { cached_tokens?: number };
+    };
     model?: string;
     skipRun?: boolean;
     isMeta?: boolean;
@@ -38,6 +46,22 @@ function readMessage(out: Transcript, { role, content, timestamp, providerData =
   else if (role === "assistant") out.reply(content, timestamp);
 }
 
+/** A request's counts are on its message or on a call, in up to three shapes. */
+function readUsage(out: Transcript, { id, timestamp, message, providerData }: BuddyRecord): void {
+  const [plain, usage, raw] = [message?.usage, providerData?.usage, providerData?.rawUsage];
+  if (!(plain || usage || raw)) return;
+  out.usage({
+    id: providerData?.messageId ?? `${id} ${timestamp}`,
+    time: timestamp,
+    prompt: plain?.input_tokens ?? usage?.inputTokens ?? raw?.prompt_tokens,
+    output: plain?.output_tokens ?? usage?.outputTokens ?? raw?.completion_tokens,
+    cacheRead:
+      plain?.cache_read_input_tokens ||
+      usage?.inputTokensDetails?.[0]?.cached_tokens ||
+      raw?.prompt_tokens_details?.cached_tokens,
+  });
+}
+
 function readRecord(out: Transcript, record: BuddyRecord): void {
   const { type = "", id, parentId, timestamp, callId, providerData } = record;
   // A rewind to the very first prompt has no parent to name. Any other record without one carries on.
@@ -45,6 +69,7 @@ function readRecord(out: Transcript, record: BuddyRecord): void {
   else if (id && IN_TREE.has(type)) out.branches.link(id, parentId ?? undefined);
   out.facts.cwd ||= record.cwd;
   out.facts.model = providerData?.model ?? out.facts.model;
+  readUsage(out, record);
 
   if (type === "message") readMessage(out, record);
   else if (type === "function_call") out.call(record.name, record.arguments, timestamp, callId);

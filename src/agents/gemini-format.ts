@@ -6,6 +6,7 @@ import { readJson, readJsonIfValid, readText } from "../platform/files";
 import type { Source } from "../session/model";
 import { textOf, timeOf } from "../session/text";
 import type { Transcript } from "../session/transcript";
+import { amount } from "../session/usage";
 import { child, StoreScan } from "./scan";
 
 export interface Part {
@@ -23,6 +24,15 @@ interface ToolCall {
   result?: Part[];
 }
 
+export interface TokenCounts {
+  input?: number;
+  output?: number;
+  cached?: number;
+  thoughts?: number;
+  tool?: number;
+  total?: number;
+}
+
 interface ChatMessage {
   id?: string;
   timestamp?: string;
@@ -31,6 +41,7 @@ interface ChatMessage {
   /** What was typed, when `content` also holds the files that it named. */
   displayContent?: string | Part[];
   model?: string;
+  tokens?: TokenCounts | null;
   toolCalls?: ToolCall[];
 }
 
@@ -87,6 +98,13 @@ export function readFunctionResponse(out: Transcript, { functionResponse }: Part
   const text = textOf(output ?? error).replace(/^<untrusted_context>\n([\s\S]*)\n<\/untrusted_context>$/, "$1");
   const failed = error !== undefined || /^Exit Code: [1-9]/m.test(text.slice(-200));
   out.result(text, time, { callId: functionResponse.id, failed });
+}
+
+export function readTokens(out: Transcript, id: string | undefined, tokens: TokenCounts, time: unknown): void {
+  const prompt = amount(tokens.input) + amount(tokens.tool);
+  // Google counts thoughts beside the output and other providers within it, but the total has them once.
+  const output = amount(amount(tokens.total) - prompt) || amount(tokens.output) + amount(tokens.thoughts);
+  out.usage({ id: id ?? String(time), time, prompt, output, cacheRead: tokens.cached });
 }
 
 /** The whole id is only in the header. */
@@ -235,11 +253,15 @@ class ChatReader {
     out.prompt(typed, timestamp);
   }
 
-  private reply({ content, model, toolCalls = [], timestamp }: ChatMessage, latest: Memo["latest"]): void {
+  private reply(
+    { id: messageId, content, model, tokens, toolCalls = [], timestamp }: ChatMessage,
+    latest: Memo["latest"],
+  ): void {
     const { out } = this;
     const parts = partsOf(content);
     const text = textOf(parts.filter((part) => !part.thought));
     out.facts.model = model ?? out.facts.model;
+    if (tokens) readTokens(out, messageId, tokens, timestamp);
     if (!latest.said && text !== COMPACTION_REPLY) out.reply(text, timestamp);
     latest.said ||= text !== "";
     const calls = toolCalls.length > 0 ? toolCalls : parts.flatMap((part) => (part.functionCall as ToolCall) ?? []);

@@ -8,7 +8,7 @@ import { listDir, readJson, readText } from "../platform/files";
 import { columnsOf, openForeignDatabase } from "../platform/sqlite";
 import type { Source } from "../session/model";
 import type { Transcript } from "../session/transcript";
-import { type Entry, type Info, type Part, readEntry, readMessage } from "./opencode-messages";
+import { type Entry, type Info, type Part, readEntry, readMessage, readUsage } from "./opencode-messages";
 import { child, type StoreScan, textStamp } from "./scan";
 
 export type SessionTable = "session" | "session_v2";
@@ -130,10 +130,14 @@ function readTables1(db: Database, id: string, out: Transcript, undone: string |
     "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id",
   );
   const parts = db.query<{ data: string }, [string]>("SELECT data FROM part WHERE message_id = ? ORDER BY id");
+  let hidden = false;
   for (const row of messages.iterate(id)) {
-    if (row.id === undone) break;
+    const info = out.parseRow<Info>(row.data) ?? {};
+    readUsage(out, info, info.modelID);
+    hidden ||= row.id === undone;
+    if (hidden) continue;
     const parsed = parts.all(row.id).flatMap((part) => out.parseRow<Part>(part.data) ?? []);
-    readMessage(out, out.parseRow<Info>(row.data) ?? {}, parsed);
+    readMessage(out, info, parsed);
   }
 }
 
@@ -141,9 +145,12 @@ function readTables2(db: Database, id: string, out: Transcript, undone: string |
   const entries = db.query<{ id: string; type: string; data: string }, [string]>(
     "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq",
   );
+  let hidden = false;
   for (const row of entries.iterate(id)) {
-    if (row.id === undone) break;
-    readEntry(out, row.type, out.parseRow<Entry>(row.data) ?? {});
+    const entry = out.parseRow<Entry>(row.data) ?? {};
+    readUsage(out, entry, entry.model?.id);
+    hidden ||= row.id === undone;
+    if (!hidden) readEntry(out, row.type, entry);
   }
 }
 
@@ -169,11 +176,15 @@ function readFiles({ root, path, id }: Source, out: Transcript): void {
   const times = { time_created: time.created, time_updated: time.updated ?? 0, time_archived: time.archived };
   const undone = readSession(out, { directory, title, parent_id: parentID, revert: JSON.stringify(revert), ...times });
   const parse = <Shape>(file: string): Shape | undefined => out.parseRow<Shape>(readText(file) ?? "");
+  let hidden = false;
   for (const file of storedFiles(root, "message", id)) {
     const messageId = basename(file, ".json");
-    if (messageId === undone) break;
+    const info = parse<Info>(file) ?? {};
+    readUsage(out, info, info.modelID);
+    hidden ||= messageId === undone;
+    if (hidden) continue;
     const parts = storedFiles(root, "part", messageId).flatMap((part) => parse<Part>(part) ?? []);
-    readMessage(out, parse<Info>(file) ?? {}, parts);
+    readMessage(out, info, parts);
   }
 }
 

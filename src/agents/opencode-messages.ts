@@ -1,10 +1,23 @@
 // What OpenCode's messages say, wherever they are stored.
 import type { Transcript } from "../session/transcript";
+import { amount } from "../session/usage";
+
+/** What every generation records of a request. */
+export interface Spending {
+  time?: { created?: number };
+  tokens?: {
+    total?: number;
+    input?: number;
+    output?: number;
+    reasoning?: number;
+    cache?: { read?: number; write?: number };
+  };
+  cost?: number;
+}
 
 /** A message up to 1.x, whose content is in parts. */
-export interface Info {
+export interface Info extends Spending {
   role?: string;
-  time?: { created?: number };
   modelID?: string;
   /** `true` on a compaction's recap. On a prompt it is an object of diffs. */
   summary?: unknown;
@@ -31,8 +44,7 @@ export interface Part {
 }
 
 /** A message in 2.x. */
-export interface Entry {
-  time?: { created?: number };
+export interface Entry extends Spending {
   text?: string;
   summary?: string;
   model?: { id?: string };
@@ -67,6 +79,21 @@ function readReply(out: Transcript, parts: Part[], model: string | undefined, ti
     if (isSaid(part)) out.reply(part.text, time);
     else if (part.type === "tool") readTool(out, part, time);
   }
+}
+
+/** A fork gives its copies of messages new ids, but keeps when each was created. */
+export function readUsage(out: Transcript, { time, tokens, cost }: Spending, model: string | undefined): void {
+  if (!tokens) return;
+  const [input, cacheRead, cacheWrite] = [
+    amount(tokens.input),
+    amount(tokens.cache?.read),
+    amount(tokens.cache?.write),
+  ];
+  // Some versions count reasoning within the output as well as beside it, but the total has it once.
+  const output =
+    amount(amount(tokens.total) - input - cacheRead - cacheWrite) || amount(tokens.output) + amount(tokens.reasoning);
+  const id = `${time?.created} ${input} ${cacheRead} ${tokens.output}`;
+  out.usage({ id, time: time?.created, model, input, output, cacheRead, cacheWrite, cost });
 }
 
 export function readMessage(out: Transcript, { role, time, modelID, summary }: Info, parts: Part[]): void {

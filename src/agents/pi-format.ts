@@ -7,7 +7,16 @@ import type { Agent } from "./agent";
 import { promptArguments } from "./arguments";
 import { child, type StoreScan } from "./scan";
 
+interface PiUsage {
+  input?: number;
+  output?: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+  cost?: { total?: number };
+}
+
 interface PiMessage {
+  usage?: PiUsage;
   role?: string;
   content?: string | { type?: string; text?: string; id?: string; name?: string; arguments?: unknown }[];
   model?: string;
@@ -30,6 +39,9 @@ export interface PiRecord {
   name?: string;
   summary?: string;
   message?: PiMessage;
+  /** On a compaction, or another request that is no message. */
+  usage?: PiUsage;
+  model?: string;
 }
 
 function idOfFile(name: string): string | undefined {
@@ -69,6 +81,13 @@ function readMessage(out: Transcript, message: PiMessage, time: string | undefin
   }
 }
 
+/** An entry's id is short, and tells requests apart only together with its time. */
+function readUsage(out: Transcript, { id, timestamp: time, model, message, usage = message?.usage }: PiRecord): void {
+  if (!usage) return;
+  const { input, output, cacheRead, cacheWrite, cost } = usage;
+  out.usage({ id: `${id} ${time}`, time, model, input, output, cacheRead, cacheWrite, cost: cost?.total });
+}
+
 export async function readPi(source: Source, out: Transcript): Promise<void> {
   const { facts } = out;
   let parent: string | undefined;
@@ -81,6 +100,7 @@ export async function readPi(source: Source, out: Transcript): Promise<void> {
     if (type === "message") readMessage(out, record.message ?? {}, timestamp);
     else if (type === "session_info") facts.name = record.name;
     else if (type === "compaction") out.recap(record.summary, timestamp);
+    readUsage(out, record);
   });
   if (parent && facts.hidden === "subagent") facts.parent = parent;
   else if (parent) facts.origin = { kind: "fork", id: parent };

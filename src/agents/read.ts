@@ -2,6 +2,7 @@ import { canResume } from "../platform/cursor";
 import { RereadNeeded } from "../session/branches";
 import type { Message, Source, Summary } from "../session/model";
 import { type Checkpoint, Transcript } from "../session/transcript";
+import type { Usage } from "../session/usage";
 import { requireAgent } from "./registry";
 
 /** Raise it when a reader's results change, and every cached or archived session is read again. */
@@ -15,6 +16,7 @@ export interface Reading {
 }
 
 type Listener = (message: Message) => void;
+type UsageListener = (usage: Usage) => void;
 
 async function read(source: Source, out: Transcript): Promise<Reading> {
   await requireAgent(source.tool).read(source, out);
@@ -26,8 +28,8 @@ async function read(source: Source, out: Transcript): Promise<Reading> {
   };
 }
 
-export function readWhole(source: Source, onMessage?: Listener): Promise<Reading> {
-  return read(source, new Transcript(onMessage));
+export function readWhole(source: Source, onMessage?: Listener, onUsage?: UsageListener): Promise<Reading> {
+  return read(source, new Transcript(onMessage, undefined, onUsage));
 }
 
 /**
@@ -38,11 +40,12 @@ export async function readAppended(
   source: Source,
   earlier: Reading,
   onMessage?: Listener,
+  onUsage?: UsageListener,
 ): Promise<Reading | undefined> {
   const { checkpoint } = earlier;
   if (checkpoint?.version !== READER_VERSION || !canResume(source.path, checkpoint.cursor)) return undefined;
   try {
-    return await read(source, new Transcript(onMessage, checkpoint));
+    return await read(source, new Transcript(onMessage, checkpoint, onUsage));
   } catch (error) {
     if (error instanceof RereadNeeded) return undefined;
     throw error;

@@ -4,6 +4,7 @@ import { DIALOGUE, TOOLS } from "./blocks";
 import { saveEdits } from "./edits";
 import type { Packed, PackedBatch, PackJob } from "./pack";
 import type { SearchIndex, SignedSlot } from "./search-index";
+import { saveUsage } from "./usage";
 
 const COMMIT_EVERY_MS = 700;
 
@@ -60,6 +61,7 @@ export class ArchiveWriter {
     for (const block of replaced) this.archive.removeBlock(block);
     this.archive.saveSession(key, { id: copy, summary, source, abandoned }, packed.progress);
     saveEdits(this.archive, copy, packed.edits);
+    saveUsage(this.archive, copy, packed.usage, packed.appended);
     this.added = this.added.concat(slots);
     this.removed.push(...replaced);
     if (row && newCopy) {

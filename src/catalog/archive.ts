@@ -31,10 +31,13 @@ const SCHEMA = `
   CREATE TABLE edits (
     copy INTEGER NOT NULL, path TEXT NOT NULL, place TEXT, calls TEXT NOT NULL, PRIMARY KEY (copy, path)
   ) WITHOUT ROWID;
+  CREATE TABLE usage (
+    copy INTEGER NOT NULL, model TEXT NOT NULL, requests BLOB NOT NULL, costs TEXT NOT NULL, UNIQUE (copy, model)
+  );
   CREATE TABLE forgotten (key TEXT PRIMARY KEY)`;
 
 /** The tables that hold more about a copy, each with `copy` as its first column. */
-export const COPY_TABLES = ["edits"];
+export const COPY_TABLES = ["edits", "usage"];
 
 /** A session's line in the archive: all that search and the freshness check need of every session at once. */
 export interface ArchiveRow {
@@ -222,18 +225,6 @@ export class Archive {
       unpack(low);
       return open.find((message) => message.seq === seq);
     };
-  }
-
-  /** Of two sessions that hold the same record, whether the first is where it began: the other is a fork of it. */
-  precedes(a: ArchiveRow, b: ArchiveRow): boolean {
-    const [first, second] = [this.copy(a.copy).summary, this.copy(b.copy).summary];
-    // Not every fork says so, and some keep their parent's start. The one that ended first is then the likelier.
-    const order =
-      Number(first.origin?.id === b.id) - Number(second.origin?.id === a.id) ||
-      Number(first.origin?.kind === "fork") - Number(second.origin?.kind === "fork") ||
-      first.started - second.started ||
-      first.updated - second.updated;
-    return order === 0 ? a.key < b.key : order < 0;
   }
 
   addCopy(key: string): number {

@@ -11,6 +11,8 @@ import { BLOCK_CHARS, Block, encodeBlock, joinTexts, type Lane, laneOf, type Sto
 import { EditLog } from "./edit-log";
 import type { EditBatch } from "./edits";
 import { signaturesOf } from "./signature";
+import type { ModelUsage } from "./usage";
+import { UsageLog } from "./usage-log";
 
 export interface PackJob {
   source: Source;
@@ -36,6 +38,9 @@ export interface Packed extends PackedBatch {
   reading: Reading;
   progress: Progress;
   edits: EditBatch;
+  usage: ModelUsage[];
+  /** Only the transcript's new bytes were read, so `usage` is not all of it. */
+  appended: boolean;
 }
 
 /** A large session's blocks are handed over this many at a time, so that memory does not follow its size. */
@@ -53,6 +58,7 @@ interface OpenBlock {
 
 class Packer {
   readonly progress: Progress;
+  readonly usage = new UsageLog();
   private readonly open: (OpenBlock | undefined)[] = [];
   private blocks: PackedBlock[] = [];
   private readonly edits: EditLog;
@@ -73,17 +79,12 @@ class Packer {
     this.store(message);
   };
 
-  finish(source: Source, reading: Reading): Packed {
+  finish(source: Source, reading: Reading, appended = false): Packed {
     for (const path of requireAgent(source.tool).sideFiles?.(source) ?? []) this.addSideFile(source, path);
     for (const lane of [0, 1] as const) this.close(lane);
+    const [edits, usage] = [this.edits.finish(reading.summary.cwd), this.usage.finish()];
     const progress = { ...this.progress, openEdits: this.edits.open, checkpoint: reading.checkpoint };
-    return {
-      newCopy: !this.earlier,
-      blocks: this.blocks,
-      reading,
-      progress,
-      edits: this.edits.finish(reading.summary.cwd),
-    };
+    return { newCopy: !this.earlier, blocks: this.blocks, reading, progress, edits, usage, appended };
   }
 
   private addSideFile(source: Source, path: string): void {
@@ -136,8 +137,8 @@ function hashOn(hash: number, { text, turn, role }: Message): number {
 async function packAppended({ source, earlier }: Required<PackJob>): Promise<Packed | undefined> {
   if (source.size - (earlier.progress.checkpoint?.cursor.offset ?? 0) > MAX_APPEND_BYTES) return undefined;
   const packer = new Packer(earlier);
-  const reading = await readAppended(source, earlier.reading, packer.add);
-  return reading && packer.finish(source, reading);
+  const reading = await readAppended(source, earlier.reading, packer.add, packer.usage.add);
+  return reading && packer.finish(source, reading, true);
 }
 
 /** For a store that cannot be read from an offset: reads it all, and packs what follows the messages already held. */
@@ -148,12 +149,13 @@ async function packContinued(
   const packer = new Packer(earlier, onBatch);
   let held = earlier.progress.count;
   let hash = 0;
+  const onMessage = (message: Message): void => {
+    if (held === 0) return void packer.add(message);
+    hash = hashOn(hash, message);
+    if (--held === 0 && hash !== earlier.progress.hash) throw new Diverged();
+  };
   try {
-    const reading = await readWhole(source, (message) => {
-      if (held === 0) return packer.add(message);
-      hash = hashOn(hash, message);
-      if (--held === 0 && hash !== earlier.progress.hash) throw new Diverged();
-    });
+    const reading = await readWhole(source, onMessage, packer.usage.add);
     return held === 0 ? packer.finish(source, reading) : undefined;
   } catch (error) {
     if (error instanceof Diverged) return undefined;
@@ -170,5 +172,5 @@ export async function packSession(
     earlier && ((await packAppended({ source, earlier })) ?? (await packContinued({ source, earlier }, onBatch)));
   if (added) return added;
   const packer = new Packer(undefined, onBatch);
-  return packer.finish(source, await readWhole(source, packer.add));
+  return packer.finish(source, await readWhole(source, packer.add, packer.usage.add));
 }

@@ -1,6 +1,7 @@
 import type { ArchiveRow } from "../catalog/archive";
 import { editsAt } from "../catalog/edits";
 import { comparablePath } from "../catalog/filter";
+import { type Holder, precedes } from "../catalog/forks";
 import { mainCheckoutPath } from "../catalog/project";
 import type { Indexed } from "../catalog/refresh";
 
@@ -21,13 +22,18 @@ export interface Edit {
 export function editsOf({ archive, rows }: Indexed, paths: string[]): Edit[] {
   const rowOfCopy = new Map([...rows.values()].map((row) => [row.copy, row]));
   const places = new Set(paths.flatMap((path) => [mainCheckoutPath(path), path]).map(comparablePath));
+  const holders = new Map<ArchiveRow, Holder>();
+  const holder = (row: ArchiveRow): Holder => {
+    if (!holders.has(row)) holders.set(row, { ...row, ...archive.copy(row.copy).summary });
+    return holders.get(row) as Holder;
+  };
   const edits = new Map<string, Edit>();
   for (const { copy, path, edits: calls } of [...places].flatMap((place) => editsAt(archive, place))) {
     const row = rowOfCopy.get(copy);
     if (!row) continue;
     for (const [seq, , time, added, removed, mark] of calls) {
       const rival = edits.get(mark + path)?.row;
-      if (!rival || archive.precedes(row, rival))
+      if (!rival || precedes(holder(row), holder(rival)))
         edits.set(mark + path, { row, path, seq, time: time || row.updated, added, removed });
     }
   }

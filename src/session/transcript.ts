@@ -7,6 +7,7 @@ import type { HiddenReason, Message, Origin, Role, Source, Summary } from "./mod
 import { handoffOrigin, isRecap, machineRun, tagged, typedText, withoutReminders } from "./prompts";
 import { oneLine, sanitize, stripControls, textOf, timeOf } from "./text";
 import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
+import type { Usage } from "./usage";
 
 /** What a store says about a session, apart from its messages. */
 export interface Facts {
@@ -64,6 +65,7 @@ export class Transcript {
   constructor(
     private readonly onMessage?: (message: Message) => void,
     private readonly from?: Checkpoint,
+    private readonly onUsage?: (usage: Usage) => void,
   ) {
     this.facts = { ...from?.facts };
     this.branches = new Branches(from?.branches);
@@ -140,6 +142,11 @@ export class Transcript {
   recap(content: unknown, time: unknown): void {
     const text = withoutReminders(textOf(content)).trim();
     if (text) this.emit("recap", text, time);
+  }
+
+  /** The tokens of one request. Report every record of it, rewound and inherited ones too: it is counted once. */
+  usage(usage: Usage): void {
+    this.onUsage?.({ ...usage, model: usage.model || this.facts.model });
   }
 
   /** Marks the end of inherited history: a fork is titled by its own first prompt. */

@@ -1,8 +1,14 @@
 import type { Catalog } from "../catalog/catalog";
-import type { Filter } from "../catalog/filter";
+import { type Filter, matcherFor } from "../catalog/filter";
 import { listSessions } from "../catalog/listing";
 import { type Project, projectFinder } from "../catalog/project";
+import { withIndex } from "../catalog/refresh";
+import { allUsage } from "../catalog/usage";
 import type { Session } from "../session/model";
+import { dayFinder } from "./days";
+import { countTokens, type TokenStats } from "./tokens";
+
+export type StatsFilter = Filter & { hidden?: boolean };
 
 export interface Tally {
   sessions: number;
@@ -43,20 +49,16 @@ function groups(sessions: Session[], keyOf: (session: Session) => string): [stri
   return [...Map.groupBy(sessions, keyOf)].sort(([, a], [, b]) => b.length - a.length);
 }
 
-function byProject(sessions: Session[]): Stats["projects"] {
-  const projectAt = projectFinder();
+function byProject(sessions: Session[], projectAt: (cwd: string) => Project): Stats["projects"] {
   return groups(sessions, ({ cwd }) => projectAt(cwd).root).map(([, own]) => ({
     ...projectAt((own[0] as Session).cwd),
     ...tally(own),
   }));
 }
 
-function localDay({ updated }: Session): string {
-  return new Date(updated - new Date(updated).getTimezoneOffset() * 60e3).toISOString().slice(0, 10);
-}
-
 function byDay(sessions: Session[]): Day[] {
-  return [...Map.groupBy(sessions, localDay)].map(([day, own]) => ({
+  const dayAround = dayFinder();
+  return [...Map.groupBy(sessions, ({ updated }) => dayAround(updated).day)].map(([day, own]) => ({
     day,
     sessions: own.length,
     turns: tally(own).turns,
@@ -64,13 +66,31 @@ function byDay(sessions: Session[]): Day[] {
   }));
 }
 
-export async function collectStats(catalog: Catalog, filter: Filter & { hidden?: boolean }): Promise<Stats> {
-  const sessions = await listSessions(catalog, filter);
+function countSessions(sessions: Session[], projectAt: (cwd: string) => Project): Stats {
   return {
     ...tally(sessions),
     tools: groups(sessions, ({ tool }) => tool).map(([tool, own]) => ({ tool, ...tally(own) })),
-    projects: byProject(sessions),
+    projects: byProject(sessions, projectAt),
     directories: groups(sessions, ({ cwd }) => cwd).map(([cwd, own]) => ({ cwd, ...tally(own) })),
     days: byDay(sessions),
   };
+}
+
+/** Sessions and turns alone, which need no index. */
+export async function collectStats(catalog: Catalog, filter: StatsFilter): Promise<Stats> {
+  return countSessions(await listSessions(catalog, filter), projectFinder());
+}
+
+/** Brings the index up to date first. Tokens are those of hidden sessions too: a subagent's are spent like any. */
+export async function statsWithTokens(catalog: Catalog, filter: StatsFilter): Promise<Stats & { tokens: TokenStats }> {
+  const { rows, stored } = await withIndex(catalog, {}, ({ archive, rows }) => ({ rows, stored: allUsage(archive) }));
+  const sessions = await listSessions(catalog, { tools: filter.tools, hidden: true });
+  const sessionOfCopy = new Map(sessions.map((session) => [rows.get(session.key)?.copy, session]));
+  const usage = stored.flatMap((one) => {
+    const session = sessionOfCopy.get(one.copy);
+    return session ? { ...one, session } : [];
+  });
+  const [matches, projectAt] = [matcherFor(filter), projectFinder()];
+  const counted = sessions.filter((session) => (filter.hidden || !session.hidden) && matches(session));
+  return { ...countSessions(counted, projectAt), tokens: countTokens(usage, filter, projectAt) };
 }

@@ -6,24 +6,22 @@ import { textOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
 import { type Content, readAssistantContent, readUserContent } from "../content-blocks";
 import { sessionFolder } from "../project-folders";
+import { readUsage, type UsageRecord } from "./usage";
 
 export const TITLE_SIDECAR = "custom-title.json";
 
-interface ClaudeRecord {
-  type?: string;
-  uuid?: string;
+interface ClaudeRecord extends UsageRecord {
   parentUuid?: string | null;
   logicalParentUuid?: string;
   subtype?: string;
   sessionId?: string;
-  timestamp?: string;
   cwd?: string;
   gitBranch?: string;
   isSidechain?: boolean;
   isMeta?: boolean;
   isCompactSummary?: boolean;
   origin?: { kind?: string };
-  message?: { content?: Content; model?: string };
+  message?: UsageRecord["message"] & { content?: Content };
   attachment?: { type?: string; prompt?: Content; commandMode?: string; origin?: { kind?: string } };
   customTitle?: string;
   aiTitle?: string;
@@ -85,6 +83,7 @@ export async function readClaude(source: Source, out: Transcript): Promise<void>
     if (type === "custom-title") memo.customTitle = record.customTitle;
     else if (type === "ai-title") facts.autoTitle = record.aiTitle;
     else if (type === "summary") memo.summary = { title: record.summary, leafUuid: record.leafUuid };
+    readUsage(out, record);
     if (record.isSidechain && !isSubagent) return readInlineSubagent(out, record);
     if (uuid) {
       if (branches.has(uuid)) return;

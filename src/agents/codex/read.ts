@@ -7,6 +7,7 @@ import type { Transcript } from "../../session/transcript";
 import type { CodexRecord, Payload } from "./records";
 import { ARCHIVED_FOLDER, listRollouts, type Rollout } from "./store";
 import { readCall, readOutput, readToolEvent } from "./tools";
+import { readUsage } from "./usage";
 
 interface Memo {
   /** The file has events for speech. They hold only what was said; the model's copies also hold injected text. */
@@ -69,6 +70,7 @@ function readRecord(out: Transcript, record: CodexRecord): void {
   const memo = out.memo<Memo>();
   if ((record.ordinal ?? Number.POSITIVE_INFINITY) < (memo.ownFrom ?? 0)) return;
   const { payload = record, timestamp: time } = record;
+  readUsage(out, record);
   if (record.type === "event_msg") readEvent(out, memo, payload, time);
   else if (record.type === "turn_context") out.facts.model = payload.model;
   else if (record.type === "compacted") out.recap(payload.message, time);
@@ -107,6 +109,14 @@ async function readInherited(
   await readRecords<CodexRecord>(base.path, (record) => (record.ordinal ?? 0) < cut && readRecord(out, record));
 }
 
+/** A rewind leaves turns behind in the session's earlier files, and their tokens were spent all the same. */
+async function readRewoundUsage(source: Source, out: Transcript): Promise<void> {
+  for (const { id, path } of listRollouts(source.root)) {
+    if (id !== source.id || source.path.startsWith(path)) continue;
+    await readRecords<CodexRecord>(path, (record) => record.type === "token_usage_record" && readUsage(out, record));
+  }
+}
+
 async function readOpening(source: Source, out: Transcript): Promise<void> {
   const first = (await readFirstRecord<CodexRecord>(source.path)) ?? {};
   const meta = first.payload ?? first;
@@ -119,6 +129,7 @@ async function readOpening(source: Source, out: Transcript): Promise<void> {
     const candidates = [...others.slice(older.length), ...older];
     await readInherited(out, candidates, meta, Number.POSITIVE_INFINITY, source.id);
   }
+  if (basename(source.path).includes(`${source.id}_`)) await readRewoundUsage(source, out);
   const parent = meta.forked_from_id ?? out.facts.parent;
   if (parent && out.facts.origin?.kind !== "fork" && out.facts.hidden !== "approval-review") out.fork(parent);
   Object.assign(out.memo<Memo>(), {

@@ -1,3 +1,11 @@
+export interface TokenUsage {
+  input_tokens?: number;
+  cached_input_tokens?: number;
+  cache_write_input_tokens?: number;
+  output_tokens?: number;
+  total_tokens?: number;
+}
+
 /** The fields that cw reads, across every kind of payload and item. */
 export interface Payload {
   type?: string;
@@ -29,6 +37,9 @@ export interface Payload {
   status?: string;
   stdout?: string;
   stderr?: string;
+  response_id?: string;
+  usage?: TokenUsage;
+  info?: { last_token_usage?: TokenUsage; total_token_usage?: TokenUsage } | null;
   changes?: Record<string, { content?: string; unified_diff?: string; type?: string }>;
 }
 

@@ -22,7 +22,16 @@ export interface Workspace {
   summary?: string;
 }
 
+interface CopilotUsage {
+  model?: string;
+  inputTokens?: number;
+  outputTokens?: number;
+  cacheReadTokens?: number;
+  cacheWriteTokens?: number;
+}
+
 export interface CopilotEvent {
+  id?: string;
   type?: string;
   timestamp?: string;
   /** Set on what a subagent wrote. Its work is in its parent's file. */
@@ -43,6 +52,9 @@ export interface CopilotEvent {
     success?: boolean;
     result?: { content?: string };
     error?: { message?: string };
+    usage?: CopilotUsage;
+    sessionStartTime?: number | string;
+    modelMetrics?: Record<string, { usage?: CopilotUsage } | null>;
     summaryContent?: string;
     infoType?: string;
     message?: string;
@@ -95,6 +107,30 @@ export function requireFolder(source: Source): string {
 
 export function readWorkspace(folder: string): Workspace {
   return (Bun.YAML.parse(readText(join(folder, WORKSPACE)) ?? "") as Workspace | null) ?? {};
+}
+
+/** Versions without a record for each request have only the totals that are written on exit. */
+function readUsage(out: Transcript, { id, type, data = {}, timestamp: time }: CopilotEvent): void {
+  const memo = out.memo<{ hasUsageRecords: boolean }>();
+  const report = (request: string, usage: CopilotUsage): void => {
+    const { model, inputTokens: prompt, outputTokens: output } = usage;
+    out.usage({
+      id: request,
+      time,
+      model,
+      prompt,
+      output,
+      cacheRead: usage.cacheReadTokens,
+      cacheWrite: usage.cacheWriteTokens,
+    });
+  };
+  if (type === "session.usage_record") {
+    memo.hasUsageRecords = true;
+    report(`${id} ${time}`, { ...data.usage });
+  } else if (type === "session.shutdown" && !memo.hasUsageRecords) {
+    for (const [model, metrics] of Object.entries(data.modelMetrics ?? {}))
+      report(`${data.sessionStartTime ?? id} ${model}`, { ...metrics?.usage, model });
+  }
 }
 
 function readSubagentEvent(out: Transcript, { type, data = {}, timestamp }: CopilotEvent): void {
@@ -155,6 +191,7 @@ export async function readCopilot(source: Source, out: Transcript): Promise<void
   const workspace = workspaceIfValid(source);
   facts.cwd = workspace.cwd ?? facts.cwd;
   await out.follow<CopilotEvent>(source.path, (event) => {
+    readUsage(out, event);
     if (event.agentId || event.data?.parentToolCallId) readSubagentEvent(out, event);
     else readEvent(out, event);
   });

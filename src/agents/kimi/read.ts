@@ -41,6 +41,9 @@ interface WireRecord {
   };
   summary?: string;
   count?: number;
+  agentId?: string;
+  model?: string;
+  usage?: { inputOther?: number; output?: number; inputCacheRead?: number; inputCacheCreation?: number };
   modelAlias?: string;
   replyModel?: { model?: string };
 }
@@ -87,11 +90,18 @@ function readLoopEvent(out: Transcript, { event = {}, time }: WireRecord): void 
     out.result(event.result?.output, time, { callId, failed: event.result?.isError });
 }
 
+/** The record has no id, but a fork's copy keeps its time. */
+function readUsage(out: Transcript, { agentId, time, model, usage }: WireRecord): void {
+  const { inputOther: input, output, inputCacheRead: cacheRead, inputCacheCreation: cacheWrite } = usage ?? {};
+  out.usage({ id: `${agentId} ${time} ${input} ${output}`, time, model, input, output, cacheRead, cacheWrite });
+}
+
 function readRecord(out: Transcript, record: WireRecord): void {
   const { type, time } = record;
   if (type === "context.append_loop_event") readLoopEvent(out, record);
   else if (type === "context.append_message") readAppended(out, record);
   else if (type === "context.apply_compaction") out.recap(record.summary, time);
+  else if (type === "usage.record") readUsage(out, record);
   else if (type === "context.undo") out.branches.rewind(record.count ?? 1);
   else if (type === "metadata") out.facts.started = timeOf(record.created_at);
   else if (type === "turn.prompt" && isPrompt(out, record.origin?.kind)) {

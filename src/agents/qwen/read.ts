@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { readJsonIfValid } from "../../platform/files";
 import type { Source } from "../../session/model";
 import type { Transcript } from "../../session/transcript";
-import { discoverChats, type Part, readChat, readFunctionResponse, typedParts } from "../gemini-format";
+import { discoverChats, type Part, readChat, readFunctionResponse, readTokens, typedParts } from "../gemini-format";
 import { child, type StoreScan } from "../scan";
 
 export interface QwenRecord {
@@ -15,6 +15,13 @@ export interface QwenRecord {
   cwd?: string;
   gitBranch?: string;
   model?: string;
+  usageMetadata?: {
+    promptTokenCount?: number;
+    candidatesTokenCount?: number;
+    cachedContentTokenCount?: number;
+    thoughtsTokenCount?: number;
+    totalTokenCount?: number;
+  };
   forkedFrom?: { sessionId?: string };
   message?: { role?: string; parts?: Part[] };
   systemPayload?: {
@@ -66,6 +73,13 @@ function readSystem(out: Transcript, { subtype, systemPayload = {}, timestamp }:
   }
 }
 
+function readUsage(out: Transcript, { uuid, timestamp, usageMetadata: usage }: QwenRecord): void {
+  if (!usage) return;
+  const { promptTokenCount: input, candidatesTokenCount: output, totalTokenCount: total } = usage;
+  const { cachedContentTokenCount: cached, thoughtsTokenCount: thoughts } = usage;
+  readTokens(out, uuid, { input, output, cached, thoughts, total }, timestamp);
+}
+
 function readRecord(out: Transcript, record: QwenRecord): void {
   const { type, subtype, timestamp } = record;
   const parts = record.message?.parts ?? [];
@@ -76,6 +90,7 @@ function readRecord(out: Transcript, record: QwenRecord): void {
     out.prompt(record.systemPayload?.displayText ?? typedParts(parts), timestamp);
   else if (type === "assistant") {
     out.facts.model = record.model ?? out.facts.model;
+    readUsage(out, record);
     for (const { text, thought, functionCall: call } of parts) {
       if (call) out.call(call.name, call.args, timestamp, call.id);
       else if (!thought) out.reply(text, timestamp);

@@ -3,6 +3,7 @@ import { columnsOf, openForeignDatabase } from "../../platform/sqlite";
 import type { Source } from "../../session/model";
 import type { Transcript } from "../../session/transcript";
 import { type StoreScan, textStamp } from "../scan";
+import { readUsage } from "./usage";
 
 interface SessionRow {
   id: string;
@@ -115,7 +116,9 @@ export async function readZcode(source: Source, out: Transcript): Promise<void> 
   const parts = db.query<{ data: string }, [string]>(
     `SELECT data FROM part WHERE message_id = ? ${rowOrder(db, "part")}`,
   );
-  for (const row of liveMessages(messages.all(source.id), session.revert)) {
+  const rows = messages.all(source.id);
+  readUsage(out, db, source.id, rows);
+  for (const row of liveMessages(rows, session.revert)) {
     const parsed = parts.all(row.id).flatMap((part) => out.parseRow<Part>(part.data) ?? []);
     const message = out.parseRow<MessageData>(row.data);
     if (message) readMessage(out, message, parsed, message.time?.created ?? row.time_created);

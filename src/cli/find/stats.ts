@@ -2,11 +2,12 @@ import { alignColumns } from "../../display/columns";
 import { formatTime } from "../../display/format";
 import { type Host, tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
-import { collectStats, type Day, type Stats, type Tally } from "../../stats/stats";
+import { type Day, type Stats, statsWithTokens, type Tally } from "../../stats/stats";
 import { defineCommand, jsonOption } from "../command";
 import { filterFrom, filterOptions, limitFrom } from "../filters";
 import { print, printJson } from "../output";
 import { withCatalog } from "../sessions";
+import { tokenTables } from "./token-tables";
 
 const TOP_ROWS = 10;
 
@@ -48,26 +49,39 @@ function tables(host: Host, totals: Stats): string[] {
 export const stats = defineCommand({
   details:
     "A project is a git repository with all its worktrees, else a directory.\n" +
-    "A session and its turns count on the day when it was last active.",
+    "A session and its turns count on the day when it was last active.\n" +
+    "Tokens count when they were spent, once each, those of subagents and rewound turns included.\n" +
+    "COST is only what the agents recorded themselves.",
   options: {
     ...filterOptions,
-    limit: { value: "N", help: `N projects, directories and days, or all (${TOP_ROWS})` },
+    limit: { value: "N", help: `N projects, directories, models and days, or all (${TOP_ROWS})` },
     all: { help: "count hidden sessions too" },
     ...jsonOption,
   },
   examples: ["cw stats", "cw stats --tool claude --since 1mo"],
   run: ({ host, flags }) =>
-    withCatalog(host, async (catalog) => {
-      const limit = limitFrom(flags) ?? TOP_ROWS;
-      const totals = await collectStats(catalog, { ...filterFrom(host, flags), hidden: flags.all });
-      const shown = {
-        ...totals,
-        projects: totals.projects.slice(0, limit),
-        directories: totals.directories.slice(0, limit),
-        days: totals.days.slice(0, limit),
-      };
-      if (flags.json) printJson(shown);
-      else print(tables(host, shown).join("\n\n"));
-      return 0;
-    }),
+    withCatalog(
+      host,
+      async (catalog) => {
+        const limit = limitFrom(flags) ?? TOP_ROWS;
+        const totals = await statsWithTokens(catalog, { ...filterFrom(host, flags), hidden: flags.all });
+        const { tokens } = totals;
+        const shown = {
+          ...totals,
+          projects: totals.projects.slice(0, limit),
+          directories: totals.directories.slice(0, limit),
+          days: totals.days.slice(0, limit),
+          tokens: {
+            ...tokens,
+            models: tokens.models.slice(0, limit),
+            projects: tokens.projects.slice(0, limit),
+            days: tokens.days.slice(0, limit),
+          },
+        };
+        if (flags.json) printJson(shown);
+        else print([...tables(host, shown), ...(await tokenTables(host, shown.tokens))].join("\n\n"));
+        return 0;
+      },
+      "Indexing",
+    ),
 });
