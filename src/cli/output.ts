@@ -52,5 +52,8 @@ export async function askLine(question: string): Promise<string> {
 export async function confirm(question: string, yes: boolean | undefined): Promise<boolean> {
   if (yes) return true;
   if (!isTerminal(0)) throw new UsageError(`there is no terminal to ask "${question}"`, "pass -y to agree");
-  return /^y(es)?$/i.test(await askLine(`${question} [y/N] `));
+  const { answers } = (await (await import("./words")).userWords()).strings;
+  // An input method for Chinese or Japanese may type a full-width y.
+  const answer = (await askLine(`${question} ${answers.choices} `)).normalize("NFKC").toLowerCase();
+  return ["y", "yes", ...answers.yes.split(" ")].includes(answer);
 }

@@ -1,14 +1,20 @@
-const AGE_UNITS: [suffix: string, ms: number][] = [
-  ["y", 365 * 86400e3],
-  ["mo", 30 * 86400e3],
-  ["d", 86400e3],
-  ["h", 3600e3],
-  ["m", 60e3],
+const AGE_UNITS: { unit: Intl.RelativeTimeFormatUnit; suffix: string; ms: number }[] = [
+  { unit: "year", suffix: "y", ms: 365 * 86400e3 },
+  { unit: "month", suffix: "mo", ms: 30 * 86400e3 },
+  { unit: "day", suffix: "d", ms: 86400e3 },
+  { unit: "hour", suffix: "h", ms: 3600e3 },
+  { unit: "minute", suffix: "m", ms: 60e3 },
 ];
 
+/** The time since then, in the largest unit that fits. Undefined within a minute. */
+export function elapsed(time: number, now: number): ((typeof AGE_UNITS)[number] & { count: number }) | undefined {
+  const found = AGE_UNITS.find(({ ms }) => now - time >= ms);
+  return found && { ...found, count: Math.floor((now - time) / found.ms) };
+}
+
 export function formatAge(time: number, now: number = Date.now()): string {
-  const unit = AGE_UNITS.find(([, ms]) => now - time >= ms);
-  return unit ? `${Math.floor((now - time) / unit[1])}${unit[0]} ago` : "just now";
+  const span = elapsed(time, now);
+  return span ? `${span.count}${span.suffix} ago` : "just now";
 }
 
 /** `2027-01-31 14:05`, in local time. */

@@ -11,6 +11,7 @@ import { isRemote, type RemoteSession, type Session } from "../../session/model"
 import { defineCommand, type Flags, yesOption } from "../command";
 import { confirm } from "../output";
 import { takeSessionAnywhere, withCatalog } from "../sessions";
+import { question } from "../words";
 import { printPlan, runPlan } from "./run-plan";
 
 const MIN_BUDGET = 1000;
@@ -51,7 +52,7 @@ export function finishWith(host: Host, plan: LaunchPlan, flags: Given): Finish {
 async function liveSession(catalog: Catalog, session: Session, flags: Given): Promise<Session> {
   const agent = requireAgent(session.tool);
   if (session.source || !agent.write || flags["dry-run"] || !(flags.yes || isTerminal(0))) return session;
-  if (!(await confirm(`${agent.label} has deleted "${session.title}". Rebuild it from cw's archive?`, flags.yes)))
+  if (!(await confirm(await question("rebuild", { agent: agent.label, title: session.title }), flags.yes)))
     return session;
   return (await import("../../tidy/rebuild")).rebuildKept(catalog, session);
 }

@@ -1,4 +1,5 @@
 // `cw REF` and `cw REF TOOL` on a remote row.
+
 import { requireAgent } from "../../agents/registry";
 import { activeRoots } from "../../agents/stores";
 import type { Catalog } from "../../catalog/catalog";
@@ -7,6 +8,7 @@ import { directoryHere } from "../../machines/pull";
 import { CwError } from "../../platform/errors";
 import type { RemoteSession, Session } from "../../session/model";
 import { confirm } from "../output";
+import { question } from "../words";
 
 /** Asks, then gives the session as a handoff can take it: with its messages, in a directory of this machine. */
 export async function fetchForHandoff(
@@ -17,7 +19,7 @@ export async function fetchForHandoff(
 ): Promise<Session> {
   const target = requireAgent(tool);
   if (
-    !(await confirm(`Pull "${remote.title}" from ${remote.machine}, and continue it here in ${target.label}?`, yes))
+    !(await confirm(await question("pull", { title: remote.title, machine: remote.machine, agent: target.label }), yes))
   ) {
     throw new CwError("nothing was changed");
   }

@@ -10,6 +10,7 @@ import { defineCommand, jsonOption, yesOption } from "../command";
 import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
 import { confirm, print, printJson, warn } from "../output";
 import { withCatalog } from "../sessions";
+import { question } from "../words";
 
 export const exportCommand = defineCommand({
   usage: "[DIR]",
@@ -35,7 +36,7 @@ export const exportCommand = defineCommand({
         const folder = flags.out === undefined ? standing : expandPath(host, flags.out);
         const path = join(folder, CORPUS_FILE);
         // It may be the only copy of another machine's conversations.
-        if (statOf(path) && !(await confirm(`Replace ${tildePath(host, path)}?`, flags.yes)))
+        if (statOf(path) && !(await confirm(await question("replace", { path: tildePath(host, path) }), flags.yes)))
           throw new CwError("nothing was changed");
         const done = await exportCorpus(catalog, folder, {
           ...filter,
@@ -86,8 +87,8 @@ export const importCommand = defineCommand({
         if (counts.skipped > 0)
           warn(`skipped ${plural(counts.skipped, "unreadable line")} of ${tildePath(host, path)}`);
         if (!dryRun) {
-          const question = `Drop ${plural(counts.dropped, "earlier pair")} that this file lacks? (--merge keeps them)`;
-          if (counts.dropped > 0 && !(await confirm(question, flags.yes))) throw new CwError("nothing was changed");
+          if (counts.dropped > 0 && !(await confirm(await question("dropPairs", { count: counts.dropped }), flags.yes)))
+            throw new CwError("nothing was changed");
           await runImport(catalog, plan);
         }
         if (flags.json) printJson({ path, dryRun, ...counts });

@@ -6,6 +6,7 @@ import { checkPrunable, planPush, prune, pullDump, push } from "../../transfer/s
 import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
 import { confirm, print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
+import { question } from "../words";
 
 const options = {
   remote: { value: "REMOTE", help: "NAME:PATH, or a folder; sync.remote in the config by default" },
@@ -35,7 +36,7 @@ async function send(catalog: Catalog, remote: string, flags: Flags<typeof option
   if (pruned.length > 0) {
     checkPrunable(catalog);
     tell(`No longer on this machine:\n${pruned.map((file) => `  ${file}`).join("\n")}`);
-    if (!dryRun && !(await confirm(`Delete ${files} from ${destination}?`, flags.yes)))
+    if (!dryRun && !(await confirm(await question("prune", { count: pruned.length, place: destination }), flags.yes)))
       throw new CwError("nothing was changed");
   }
   if (!dryRun) await push(catalog, plan);

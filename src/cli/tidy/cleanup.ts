@@ -7,6 +7,7 @@ import { deleteSessions } from "../../tidy/delete";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson } from "../output";
 import { withCatalog } from "../sessions";
+import { question } from "../words";
 import { agree, describeSession } from "./consent";
 
 export const cleanup = defineCommand({
@@ -19,7 +20,10 @@ export const cleanup = defineCommand({
       const sessions = await findLeftovers(catalog);
       const count = plural(sessions.length, "empty session");
       if (!dryRun && sessions.length > 0) {
-        await agree(`Move ${count} to the trash?`, sessions, { yes: flags.yes, foreign: false });
+        await agree(await question("trashEmpty", { count: sessions.length }), sessions, {
+          yes: flags.yes,
+          foreign: false,
+        });
         await deleteSessions(catalog, sessions);
       }
       const usage = diskUsage(host);

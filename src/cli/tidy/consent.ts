@@ -6,6 +6,7 @@ import { isTerminal } from "../../platform/terminal";
 import type { Session } from "../../session/model";
 import { confirm, tell } from "../output";
 import type { Reference } from "../sessions";
+import { userWords } from "../words";
 
 export function describeSession({ tool, id, title }: Session): string {
   return `${tool}  ${id}  ${title}`;
@@ -29,6 +30,6 @@ export async function agree(
       "use the id shown above",
     );
   }
-  if (foreign) tell("That row is from a listing printed in another terminal.");
+  if (foreign) tell((await userWords()).strings.questions.foreignRow);
   if (!(await confirm(question, yes && !foreign))) throw new CwError("nothing was changed");
 }

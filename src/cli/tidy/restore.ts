@@ -1,32 +1,29 @@
 import type { Catalog } from "../../catalog/catalog";
 import { sessionJson } from "../../catalog/json";
 import { saveListing } from "../../catalog/last-listing";
-import { formatAge } from "../../display/format";
 import { CwError } from "../../platform/errors";
 import { listRestorable, pickByReference, type Restorable, restore as restoreSession } from "../../tidy/restore";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson, tell } from "../output";
 import { findSession, onlyReference, withCatalog } from "../sessions";
 import { sessionTable } from "../table";
-
-const HEADINGS = {
-  trash: "in the trash",
-  archive: "deleted by their agent, kept in the archive",
-  previous: "as they were before their transcript was rewritten",
-};
+import { userWords } from "../words";
 
 async function printRestorable(catalog: Catalog, found: Restorable[], json: boolean | undefined): Promise<void> {
   saveListing(
     catalog.host,
     found.map(({ session }) => ({ key: session.key })),
   );
+  const words = await userWords();
+  const { nothingToRestore, sections, deleted } = words.strings.listing;
   if (json) printJson(found.map(({ session, from }, at) => ({ row: at + 1, ...sessionJson(session), from })));
-  else if (found.length === 0) tell("There is nothing to restore.");
+  else if (found.length === 0) tell(nothingToRestore);
   else {
     const rows = found.map((one, at) => ({
       session: one.session,
-      heading: one.from === found[at - 1]?.from ? undefined : HEADINGS[one.from],
-      detail: one.from === "trash" ? `deleted ${formatAge(Date.parse(one.entry.deletedAt))}` : undefined,
+      heading: one.from === found[at - 1]?.from ? undefined : sections[one.from],
+      detail:
+        one.from === "trash" ? words.fill(deleted, { age: words.age(Date.parse(one.entry.deletedAt)) }) : undefined,
     }));
     print((await sessionTable(catalog, rows)).join("\n"));
   }
