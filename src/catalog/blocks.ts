@@ -33,6 +33,7 @@ export function encodeBlock(messages: StoredMessage[], texts: string = joinTexts
 export class Block {
   readonly texts: string;
   private readonly fields: string;
+  private parsed: StoredMessage[] | undefined;
 
   constructor(data: Uint8Array) {
     const content = Bun.zstdDecompressSync(data).toString();
@@ -42,9 +43,11 @@ export class Block {
   }
 
   messages(): StoredMessage[] {
+    if (this.parsed) return this.parsed;
     const messages: StoredMessage[] = JSON.parse(this.fields);
     const texts = this.texts.split(SEPARATOR);
     for (const [index, message] of messages.entries()) message.text = texts[index] ?? "";
+    this.parsed = messages;
     return messages;
   }
 }

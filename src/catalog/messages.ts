@@ -6,7 +6,7 @@ import { readTextPieces } from "../platform/records";
 import type { Message, Session, Source } from "../session/model";
 import { sanitizeMessage } from "../session/transcript";
 import { type Archive, type Copy, explainArchiveError } from "./archive";
-import { DIALOGUE } from "./blocks";
+import { BLOCK_CHARS, Block, DIALOGUE, encodeBlock, type StoredMessage } from "./blocks";
 import type { Catalog } from "./catalog";
 import { tryLockArchive, useIndex } from "./refresh";
 
@@ -17,14 +17,28 @@ export interface MessageOptions {
   dialogueOnly?: boolean;
 }
 
-async function readFromStore(source: Source, mask: boolean): Promise<Message[]> {
-  const messages: Message[] = [];
-  const add = (message: Message): void => void messages.push(sanitizeMessage(message, mask));
+/** Which turns were rewound is known only at the end, so the messages wait in memory, compressed. */
+async function readFromStore(source: Source, mask: boolean): Promise<Iterable<Message>> {
+  const blocks: Uint8Array[] = [];
+  let open: StoredMessage[] = [];
+  let chars = 0;
+  const add = (message: Message): void => {
+    open.push({ ...sanitizeMessage(message, mask), seq: 0 });
+    chars += message.text.length;
+    if (chars < BLOCK_CHARS) return;
+    blocks.push(encodeBlock(open));
+    [open, chars] = [[], 0];
+  };
   const abandoned = new Set((await readWhole(source, add)).abandoned);
   for (const path of requireAgent(source.tool).sideFiles?.(source) ?? []) {
     for (const { text } of readTextPieces(path, 0)) if (text) add({ role: "output", text, time: 0, turn: 0 });
   }
-  return messages.filter((message) => !abandoned.has(message.turn));
+  blocks.push(encodeBlock(open));
+  return {
+    *[Symbol.iterator]() {
+      for (const block of blocks) yield* new Block(block).messages().filter(({ turn }) => !abandoned.has(turn));
+    },
+  };
 }
 
 /** Brings one session's archive copy up to date, unless another cw is writing there or the archive is unusable. */

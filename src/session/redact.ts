@@ -45,6 +45,9 @@ const ASSIGNMENT = new RegExp(
   "gi",
 );
 const OPTION = /( --(?:[a-z]+-)?(?:password|secret|token|api-key))( )(["'])?()([^\s"'`\\]{4,})/g;
+const CURL_PASSWORD = /(\bcurl [^\n]{0,500}?(?:-u|--user)[ =]?["']?[^\s:"']{1,100}:)(?![$%{<*[])[^\s"']{3,}/g;
+const CHINESE_LABEL = /((?:密码|密碼|密钥|密鑰|口令)[ \t]?(?:[:：=]|是)[ \t]?)(?![$%{<*[])[!-~]{6,}/g;
+const PASSPHRASE = /(pass(?:word|phrase)["']?[ \t]{0,8}[:=][ \t]{0,8}(["'])\[redacted\]) [^"'\n]{1,200}(?=\2)/gi;
 const BEARER = /(Bearer )(?=[\w.~+/-]*\d)[\w.~+/=-]{20,}/g;
 const PLACEHOLDER = /^[$%{<[(*&=:]|^(?:x+|\.+|true|false|null|none|undefined|string)\W*$/i;
 
@@ -78,6 +81,9 @@ export function redact(text: string): string {
   if (masked.includes("PRIVATE KEY")) masked = masked.replace(PRIVATE_KEY, MASK);
   if (masked.includes("://")) masked = masked.replace(URL_PASSWORD, `$1${MASK}`);
   if (masked.includes(" --")) masked = masked.replace(OPTION, maskAssignment);
+  if (masked.includes(`${MASK} `)) masked = masked.replace(PASSPHRASE, "$1");
+  if (masked.includes("curl ")) masked = masked.replace(CURL_PASSWORD, `$1${MASK}`);
+  if (masked.includes("密") || masked.includes("口令")) masked = masked.replace(CHINESE_LABEL, `$1${MASK}`);
   if (masked.includes("Bearer ")) masked = masked.replace(BEARER, `$1${MASK}`);
   return masked.includes(";base64,") ? masked.replace(INLINE_DATA, "$1[data]") : masked;
 }

@@ -1,5 +1,5 @@
 import { requireAgent } from "../agents/registry";
-import { Catalog } from "../catalog/catalog";
+import type { Catalog } from "../catalog/catalog";
 import { activityProbe } from "../catalog/running";
 import { CwError } from "../platform/errors";
 import { isTaken } from "../platform/move";
@@ -50,8 +50,7 @@ export async function deleteSessions(catalog: Catalog, sessions: Session[], forc
   try {
     for (const session of sessions) done.push(await moveToTrash(catalog, session));
   } catch (error) {
-    using now = new Catalog(catalog.host);
-    for (const entry of done) await putBack(now, entry);
+    for (const entry of done) await putBack(catalog, entry);
     throw error;
   }
 }

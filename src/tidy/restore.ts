@@ -1,7 +1,7 @@
 import { canRebuild } from "../agents/abilities";
 import { requireAgent } from "../agents/registry";
 import type { Copy } from "../catalog/archive";
-import { Catalog } from "../catalog/catalog";
+import type { Catalog } from "../catalog/catalog";
 import { idMatches } from "../catalog/ids";
 import { withTitles } from "../catalog/lineage";
 import { archivedOnly } from "../catalog/listing";
@@ -98,8 +98,7 @@ export async function restore(catalog: Catalog, restorable: Restorable): Promise
   if (restorable.from === "previous") return rebuildPrevious(catalog, session, restorable.copy);
   using _ = await lockTrash(catalog);
   // Taking the lock has already put back an entry whose delete was interrupted.
-  using now = new Catalog(catalog.host);
-  const entry = listTrash(now).find(({ folder }) => folder === restorable.entry.folder);
-  if (entry) await putBackResumable(now, entry);
+  const entry = listTrash(catalog).find(({ folder }) => folder === restorable.entry.folder);
+  if (entry) await putBackResumable(catalog, entry);
   return session;
 }

@@ -4,7 +4,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { requireAgent } from "../agents/registry";
 import { Archive } from "../catalog/archive";
-import { Catalog } from "../catalog/catalog";
+import type { Catalog } from "../catalog/catalog";
 import { withChildren } from "../catalog/children";
 import { sessionWithKey } from "../catalog/lookup";
 import { lockArchive } from "../catalog/refresh";
@@ -78,9 +78,7 @@ export async function putBack(catalog: Catalog, entry: TrashEntry): Promise<void
   if (blocked) throw new CwError(`${blocked.original} is there again, and differs`, "move it away, then restore");
 
   const exported = agentExportPath(folder);
-  const isBack = (): boolean =>
-    catalog.stores({ tools: [session.tool] }).some((store) => store.sources.has(session.key));
-  if (session.source && existsSync(exported) && !isBack()) {
+  if (session.source && existsSync(exported)) {
     await requireAgent(session.tool).remover?.restore(session.source, exported, session.cwd, host);
   }
   saveManifest(entry, false);
@@ -131,7 +129,8 @@ export async function moveToTrash(catalog: Catalog, session: Session): Promise<T
     deletedAt,
     complete: false,
     files: paths.map((original, at) => ({ original, backup: String(at) })),
-    session,
+    // The name in its source is the agent's own, not yet masked.
+    session: { ...session, source: source && { ...source, name: undefined } },
   };
   const keys = familyKeys(archive, session);
   saveManifest(entry, false);
@@ -148,8 +147,7 @@ export async function moveToTrash(catalog: Catalog, session: Session): Promise<T
     removeSessions(catalog, keys);
     saveManifest(entry, true);
   } catch (error) {
-    using now = new Catalog(host);
-    await putBack(now, entry);
+    await putBack(catalog, entry);
     throw error;
   }
   return entry;
