@@ -5,14 +5,10 @@ import { excerpt } from "../session/excerpt";
 import { entriesMarkdown } from "../session/markdown";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
+import { asData } from "./data";
 
 /** Below this, tool traffic would crowd out what was said. */
 const MIN_BYTES_FOR_TOOLS = 8000;
-
-/** Marks text as quoted material, which it cannot break out of. */
-export function asData(text: string): string {
-  return `<data>\n${text.replace(/<(?=\s*\/?\s*data\b)/gi, "&lt;")}\n</data>`;
-}
 
 export function describeForJudge({ tool, cwd, title, updated }: Session): string {
   return `tool: ${tool} | directory: ${oneLine(cwd) || "?"} | date: ${new Date(updated).toISOString().slice(0, 10)} | title: ${title}`;
@@ -43,4 +39,9 @@ export function parseNumbered(reply: string, offered: number): Map<number, strin
     if (text && at >= 0 && at < offered && !lines.has(at)) lines.set(at, text.trim());
   }
   return lines.size > 0 ? lines : undefined;
+}
+
+/** The reply that a prompt asks for when there is nothing to list. */
+export function isNone(reply: string): boolean {
+  return /^\W*none\W*$/i.test(reply.split("\n").at(-1) ?? "") || /^\W*NONE\b/.test(reply);
 }

@@ -5,7 +5,7 @@ import type { JudgeAgent } from "../../judge/run";
 import { CwError, describeError, UsageError } from "../../platform/errors";
 import { type Host, tildePath } from "../../platform/host";
 import { isTerminal } from "../../platform/terminal";
-import { askLine, tell, warn } from "../output";
+import { askLine, print, tell, warn } from "../output";
 import { showProgress } from "../progress";
 
 class Interrupted extends CwError {
@@ -35,12 +35,15 @@ async function askWhichJudges(host: Host): Promise<JudgeAgent[]> {
   return picked;
 }
 
-/** Lends the judge that `--judge` or the config names, asking for one the first time. Ctrl-C ends its calls. */
+/**
+ * Lends the judge that `--judge` or the config names, asking for one the first time. Ctrl-C ends its calls.
+ * `report` prints a result clear of the progress bar.
+ */
 export async function withJudge<Result>(
   host: Host,
   flags: { judge?: string },
   label: string,
-  use: (judge: Judge) => Promise<Result>,
+  use: (judge: Judge, report: (line: string) => void) => Promise<Result>,
 ): Promise<Result> {
   const chosen = chosenJudges(host, flags.judge);
   const agents = chosen.length > 0 ? chosen : await askWhichJudges(host);
@@ -58,6 +61,10 @@ export async function withJudge<Result>(
         progress: (done, total) => progress.update(done, total, `(${done} of ${total})`),
         fellBack: (from, reason, to) => warn(`${from} failed (${reason}); trying ${to}`),
       }),
+      (line) => {
+        progress[Symbol.dispose]();
+        print(line);
+      },
     );
   } finally {
     for (const signal of signals) process.off(signal, interrupt);
