@@ -25,5 +25,6 @@ async function timeDatabaseStore(binary: string, corpusEnv: Env): Promise<Record
 export const SUITES: Record<string, Suite> = {
   picker: async (binary, env) => (await import("./picker")).timePicker(binary, env),
   web: async (binary, env) => (await import("./web")).timeWeb(binary, env),
+  vault: async (binary, env) => (await import("./vault")).timeVault(binary, env),
   opencode: timeDatabaseStore,
 };

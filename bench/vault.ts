@@ -29,7 +29,13 @@ function run(binary: string, args: string[], env: Env): { ms: number; stdout: st
 function writeVault(vault: string, listed: Pick<Session, "tool" | "id">[]): void {
   const sessions = Array.from({ length: NOTES }, (_, at) => {
     const { tool, id } = listed[at] ?? { tool: "claude", id: crypto.randomUUID() };
-    return { tool, id, title: `排查 the lock, part ${at}`, cwd: `/code/project-${at % PROJECTS}`, updated: Date.now() - at * 3600e3 } as Session;
+    return {
+      tool,
+      id,
+      title: `排查 the lock, part ${at}`,
+      cwd: `/code/project-${at % PROJECTS}`,
+      updated: Date.now() - at * 3600e3,
+    } as Session;
   });
   const write = (folder: string, file: string, text: string): void => {
     mkdirSync(join(vault, folder), { recursive: true });
@@ -37,12 +43,20 @@ function writeVault(vault: string, listed: Pick<Session, "tool" | "id">[]): void
   };
   for (const [at, session] of sessions.entries()) {
     const project = `project-${at % PROJECTS}`;
-    write(project, `2026-11-02 ${session.title}`, noteText({ session, sections: SECTIONS, project, root: session.cwd }, undefined));
+    write(
+      project,
+      `2026-11-02 ${session.title}`,
+      noteText({ session, sections: SECTIONS, project, root: session.cwd }, undefined),
+    );
   }
   for (let at = 0; at < PAGES; at++) {
     const sources = sessions.slice(at * SOURCES_PER_PAGE, (at + 1) * SOURCES_PER_PAGE).map((session) => ({ session }));
     const topic = `Topic ${at}`;
-    write("_wiki", topic, pageText({ topic, judge: "claude", built: Date.now(), sections: SECTIONS, sources }, undefined));
+    write(
+      "_wiki",
+      topic,
+      pageText({ topic, judge: "claude", built: Date.now(), sections: SECTIONS, sources }, undefined),
+    );
   }
   // A folder that has only just changed is not yet trusted to the cache.
   for (const folder of readdirSync(vault)) utimesSync(join(vault, folder), 1e9, 1e9);

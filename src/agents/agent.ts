@@ -12,6 +12,8 @@ export interface LaunchFlags {
   model?: string;
   addDirs: string[];
   yolo: boolean;
+  /** Start without the project's notes. */
+  noContext?: boolean;
   /** Every other word and flag, in the order typed. */
   rest: string[];
   /** How much of `rest` came before -p. */
@@ -104,7 +106,7 @@ export interface Agent {
   picker?: string[];
   update?: Updater;
   /** Arguments that add `text` to a new session's system prompt; none when `rest` sets one of its own. */
-  instructions?(text: string, rest: string[]): string[];
+  instructions?(text: string, rest: string[], host: Host): string[];
   /** Only for an agent that can be run without any tool. */
   judge?(call: JudgeCall): JudgePlan | Promise<JudgePlan>;
 

@@ -9,6 +9,7 @@ import { Archive, archivePath, explainArchiveError } from "./archive";
 import { type Store, scanStores } from "./inventory";
 import { ListingCache } from "./listing-cache";
 import { namesPath, readNames } from "./names";
+import { readSynopses, type Synopsis, synopsesPath } from "./synopses";
 
 /** Told about long work. */
 export interface Observer {
@@ -30,6 +31,7 @@ export class Catalog {
   private openArchive: Archive | undefined;
   private archiveFailed = false;
   private openCache: ListingCache | undefined;
+  private keptSynopses: Record<string, Synopsis> | undefined;
   private keptNames: Map<string, string> | undefined;
 
   constructor(
@@ -72,6 +74,17 @@ export class Catalog {
       this.report({ tool: "cw", path: namesPath(this.host), message: describeError(error) });
     }
     return this.keptNames;
+  }
+
+  /** What `cw summarize` has kept, by key. */
+  get synopses(): Record<string, Synopsis> {
+    try {
+      this.keptSynopses ??= readSynopses(this.host);
+    } catch (error) {
+      this.keptSynopses = {};
+      this.report({ tool: "cw", path: synopsesPath(this.host), message: describeError(error) });
+    }
+    return this.keptSynopses;
   }
 
   /** The archive, created if there is none. */

@@ -1,5 +1,5 @@
 import type { HiddenReason, Message, Session } from "../session/model";
-import type { Hit } from "./search";
+import type { Hit, JudgedHit } from "./search";
 
 /** The public shape of a session. Fields may be added; none is renamed or removed. */
 export interface SessionJson {
@@ -14,6 +14,7 @@ export interface SessionJson {
   kept: boolean;
   /** Only on a session that lives on another machine. */
   machine?: string;
+  summary: string | null;
   started: string;
   firstPrompt: string | null;
   lastPrompt: string | null;
@@ -42,6 +43,7 @@ export function sessionJson(session: Session): SessionJson {
     hidden,
     kept: !session.source && !session.machine,
     machine: session.machine,
+    summary: session.synopsis ?? null,
     started: new Date(session.started).toISOString(),
     firstPrompt,
     lastPrompt,
@@ -56,10 +58,10 @@ export function sessionJson(session: Session): SessionJson {
   };
 }
 
-export type HitJson = SessionJson & Omit<Hit, "session"> & { why: string | null };
+export type HitJson = SessionJson & Omit<Hit | JudgedHit, "session"> & { why: string | null };
 
-export function hitJson({ session, ...hit }: Hit): HitJson {
-  return { ...sessionJson(session), ...hit, why: null };
+export function hitJson({ session, ...hit }: Hit | JudgedHit): HitJson {
+  return { ...sessionJson(session), why: null, ...hit };
 }
 
 export type MessageJson = Omit<Message, "time" | "turn"> & { time: string | null };

@@ -7,6 +7,10 @@ export type Activity = "open" | "recent";
 
 const RECENT_MS = 5 * 60e3;
 
+export function isRecent({ updated }: Session, now: number = Date.now()): boolean {
+  return now - updated < RECENT_MS;
+}
+
 function attempt<Result>(read: () => Result): Result | undefined {
   try {
     return read();
@@ -34,11 +38,12 @@ function openTranscripts(): Set<string> {
 export function activityProbe(now: number = Date.now()): (session: Session) => Activity | undefined {
   const open = process.platform === "linux" ? openTranscripts() : new Set<string>();
   const marked = new Map<string, string[] | undefined>();
-  return ({ tool, root, id, source, updated }) => {
+  return (session) => {
+    const { tool, root, id, source } = session;
     if (!source) return undefined;
     const store = `${tool}:${root}`;
     if (!marked.has(store)) marked.set(store, requireAgent(tool).running?.(root));
     if (open.has(source.path) || marked.get(store)?.includes(source.parent ?? id)) return "open";
-    return now - updated < RECENT_MS ? "recent" : undefined;
+    return isRecent(session, now) ? "recent" : undefined;
   };
 }

@@ -50,13 +50,23 @@ export class SearchScope {
     }
   }
 
-  /** The rows whose title holds a term. */
+  /** The rows whose title or summary holds a term. */
   titled({ pattern }: Term): Set<ArchiveRow> {
     const rows = new Set<ArchiveRow>();
     for (const row of this.indexed.rows.values()) {
       if (pattern.test(row.title) && this.listedAs.get(row.copy) === row) rows.add(row);
     }
+    for (const [key, { text }] of Object.entries(this.catalog.synopses)) {
+      const row = pattern.test(text) && this.indexed.rows.get(key);
+      if (row && this.listedAs.get(row.copy) === row) rows.add(row);
+    }
     return rows;
+  }
+
+  /** Whichever of the two made `titled` give a row for a term. */
+  label({ key, title }: ArchiveRow, { pattern }: Term): { role: "title" | "summary"; text: string } {
+    const summary = pattern.test(title) ? undefined : this.catalog.synopses[key];
+    return summary ? { role: "summary", text: summary.text } : { role: "title", text: title };
   }
 
   candidates({ text, wholeWord }: Term): Candidates {

@@ -19,9 +19,15 @@ export interface Hit {
   session: Session;
   match: "exact" | "words";
   /** Where the snippet is from. */
-  where: Role | "title";
+  where: Role | "title" | "summary";
   snippet: string;
   highlights: Span[];
+}
+
+/** A session that the judge picked. */
+export interface JudgedHit extends Omit<Hit, "match"> {
+  match: "judge";
+  why: string;
 }
 
 export interface SearchResult {
@@ -33,7 +39,7 @@ export interface SearchResult {
 }
 
 interface Evidence {
-  role: Role | "title";
+  role: Hit["where"];
   text: string;
 }
 
@@ -53,7 +59,7 @@ function exactHits(scope: SearchScope, phrase: Term, limit: number): Map<Archive
     for (const row of rows) {
       if (hits.size >= limit) return hits;
       const blocks = candidates.get(row)?.[lane];
-      const title = lane === DIALOGUE && titled.has(row) ? { role: "title" as const, text: row.title } : undefined;
+      const title = lane === DIALOGUE && titled.has(row) ? scope.label(row, phrase) : undefined;
       if (!(title || blocks?.length) || hits.has(row) || scope.filtersOut(row)) continue;
       const evidence = scope.find(blocks, [phrase]) ?? title;
       const session = evidence && scope.session(row);
@@ -92,8 +98,8 @@ interface Scored {
 }
 
 function scoreDialogue(scope: SearchScope, row: ArchiveRow, words: Word[]): Scored {
-  const title: Evidence = { role: "title", text: row.title };
-  if (words.every((word) => word.titled.has(row))) return { score: words.length + 2, evidence: title, unspoken: [] };
+  if (words.every((word) => word.titled.has(row)))
+    return { score: words.length + 2, evidence: scope.label(row, (words[0] as Word).term), unspoken: [] };
   const together = scope.find(
     sharedBlocks(row, words),
     words.map((word) => word.term),
@@ -101,7 +107,7 @@ function scoreDialogue(scope: SearchScope, row: ArchiveRow, words: Word[]): Scor
   if (together) return { score: words.length + 1, evidence: together, unspoken: [] };
   const found = words.map(
     ({ term, candidates, titled }) =>
-      scope.find(candidates.get(row)?.[DIALOGUE], [term]) ?? (titled.has(row) ? title : undefined),
+      scope.find(candidates.get(row)?.[DIALOGUE], [term]) ?? (titled.has(row) ? scope.label(row, term) : undefined),
   );
   const unspoken = words.filter((_, at) => !found[at]);
   return { score: words.length - unspoken.length, evidence: found.find(Boolean), unspoken };

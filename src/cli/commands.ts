@@ -6,6 +6,7 @@ import { findCommands } from "./find/commands";
 import { installCommands } from "./install/commands";
 import { machineCommands } from "./machines/commands";
 import { pickerCommands } from "./picker/commands";
+import { rememberCommands } from "./remember/commands";
 import { tidyCommands } from "./tidy/commands";
 import { upkeepCommands } from "./upkeep/commands";
 import { worktreeCommands } from "./worktrees/commands";
@@ -18,6 +19,7 @@ export const commands: CommandEntry[] = [
   ...cbCommands,
   ...continueCommands,
   ...tidyCommands,
+  ...rememberCommands,
   ...machineCommands,
   ...worktreeCommands,
   ...upkeepCommands,

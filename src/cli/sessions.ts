@@ -81,6 +81,22 @@ export function onlyReference(words: string[]): Reference {
   return reference;
 }
 
+/** One or more references, each `REF` or `TOOL ID`. */
+export function everyReference(words: string[]): Reference[] {
+  const { rest, ...reference } = takeReference(words);
+  return [reference, ...(rest.length > 0 ? everyReference(rest) : [])];
+}
+
+/** The sessions that the words name, each once. */
+export async function everySession(catalog: Catalog, words: string[]): Promise<Session[]> {
+  const found = new Map<string, Session>();
+  for (const reference of everyReference(words)) {
+    const session = await findSession(catalog, reference);
+    found.set(session.key, session);
+  }
+  return [...found.values()];
+}
+
 export function findSession(catalog: Catalog, { ref, tool }: Reference): Promise<Session> {
   return resolveReference(catalog, ref, tool);
 }

@@ -4,6 +4,8 @@ import { shortIds } from "../catalog/ids";
 import { drawsUnicode, type Palette, PLAIN, palette, toolColor } from "../display/colors";
 import { clip, clipStart, padEnd, padStart, widest } from "../display/columns";
 import { formatAge } from "../display/format";
+import { vaultSuffix } from "../display/vault-marks";
+import { vaultMarker } from "../notes/marks";
 import { tildePath } from "../platform/host";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
@@ -33,7 +35,10 @@ const HEADER = {
   directory: "CWD",
   turns: "TURNS",
   title: "TITLE",
+  vaultMarks: "",
   marks: "",
+  /** A last column, for the judge's reasons. It is there when the header names it. */
+  why: "",
 };
 type Cells = typeof HEADER;
 
@@ -41,6 +46,7 @@ const GAP = 2;
 const MAX_DIRECTORY = 32;
 const MIN_DIRECTORY = 12;
 const MIN_TITLE = 30;
+const WHY_SHARE = 0.5;
 
 /** Where a session got to. A single turn's title already says all that there is. */
 export function leftOff(session: Session, colors: Palette): string | undefined {
@@ -71,6 +77,7 @@ export async function sessionTable(catalog: Catalog, rows: TableRow[], options: 
   const width = outputWidth(host);
   const [hereMark, detailMark] = drawsUnicode(host) ? ["▸", "↳"] : [">", "-"];
   const isHere = sameDirectoryAs(host.cwd);
+  const inVault = vaultMarker(catalog);
   const ids = shortIds(
     catalog,
     rows.map((row) => row.session),
@@ -86,18 +93,25 @@ export async function sessionTable(catalog: Catalog, rows: TableRow[], options: 
       directory: oneLine(tildePath(host, session.cwd), 1000) || "?",
       turns: session.machine && !session.turns ? "?" : String(session.turns),
       title: session.title,
+      vaultMarks: vaultSuffix(host, colors, inVault(session)),
       marks: marksOf(session),
+      why: "",
       ...cells,
     }),
   );
   const natural = (column: keyof Cells): number => widest([header, ...body].map((cells) => cells[column]));
   const fixed = { number: natural("number"), tool: natural("tool"), when: natural("when"), id: natural("id") };
-  const fitted = fitColumns(width - 2 - Object.values(fixed).reduce((sum, columns) => sum + columns + GAP, 0), {
+  const room = width - 2 - Object.values(fixed).reduce((sum, columns) => sum + columns + GAP, 0);
+  const whyRoom = header.why ? Math.min(natural("why") + GAP, Math.floor(room * WHY_SHARE)) : 0;
+  const fitted = fitColumns(room - whyRoom, {
     directory: Math.min(natural("directory"), Number.isFinite(width) ? MAX_DIRECTORY : width),
     turns: natural("turns"),
     title: natural("title"),
   });
 
+  const titleCell = ({ title, vaultMarks, marks }: Cells, style: Palette): string =>
+    clip(title, fitted.title - Bun.stringWidth(vaultMarks + marks)) + vaultMarks + (marks && style.dim(marks));
+  const paddedTitle = header.why ? widest([header, ...body].map((cells) => titleCell(cells, PLAIN))) : 0;
   const line = (cells: Cells, style: Palette): string =>
     [
       padStart(cells.number, fixed.number),
@@ -106,7 +120,8 @@ export async function sessionTable(catalog: Catalog, rows: TableRow[], options: 
       style.dim(padEnd(cells.id, fixed.id)),
       fitted.directory > 0 && padEnd(clipStart(cells.directory, fitted.directory), fitted.directory),
       fitted.turns > 0 && style.dim(padStart(cells.turns, fitted.turns)),
-      clip(cells.title, fitted.title - Bun.stringWidth(cells.marks)) + (cells.marks && style.dim(cells.marks)),
+      padEnd(titleCell(cells, style), paddedTitle),
+      cells.why && style.dim(cells.why),
     ]
       .filter(Boolean)
       .join(" ".repeat(GAP));

@@ -29,7 +29,9 @@ export async function askAboutEach(
       prompt: `${task}\n\n${numbered(digests)}`,
       parse(reply) {
         const lines = [...(parseNumbered(reply, batch.length) ?? [])];
-        const usable = lines.map(([at, line]): [Session, string] => [batch[at] as Session, clean(line)]).filter(([, text]) => text);
+        const usable = lines
+          .map(([at, line]): [Session, string] => [batch[at] as Session, clean(line)])
+          .filter(([, text]) => text);
         return usable.length > 0 ? usable : undefined;
       },
     });

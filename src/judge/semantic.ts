@@ -6,7 +6,7 @@ import { newestFirst } from "../catalog/listing";
 import { sessionsWithId } from "../catalog/lookup";
 import { parseQuery, type Term, termFor } from "../catalog/query";
 import { withIndex } from "../catalog/refresh";
-import { searchIndexed } from "../catalog/search";
+import { type JudgedHit, searchIndexed } from "../catalog/search";
 import type { ScopeOptions } from "../catalog/search-scope";
 import type { VaultContents } from "../notes/contents";
 import { freshNote, readNote } from "../notes/note";
@@ -43,7 +43,7 @@ export interface SemanticOptions extends ScopeOptions {
 
 export interface SemanticResult {
   /** Strongest first. */
-  hits: { session: Session; why: string; snippet: string }[];
+  hits: JudgedHit[];
   /** How many sessions the judge was shown and answered for. */
   seen: number;
   /** Set when one of two calls failed. */
@@ -68,7 +68,9 @@ function termsOf(text: string): Term[] {
         : [...run].slice(1).map((character, at) => [...run][at] + character),
     );
   });
-  return [...new Set([phrase.text, ...parts, ...texts].map((part) => part.toLowerCase()))].slice(0, 2 * MAX_TERMS).map(termFor);
+  return [...new Set([phrase.text, ...parts, ...texts].map((part) => part.toLowerCase()))]
+    .slice(0, 2 * MAX_TERMS)
+    .map(termFor);
 }
 
 /** Sessions that hold some of the terms. A rare term counts for more than a common one. */
@@ -97,7 +99,10 @@ async function fromNotes(catalog: Catalog, vault: VaultContents, terms: Term[]):
       const text = readNote(vault.pathOf(entry))?.text ?? "";
       return { id: entry.session, score: terms.filter(({ pattern }) => pattern.test(text)).length };
     });
-  const ids = scored.sort((a, b) => b.score - a.score).slice(0, MAX_CANDIDATES).map(({ id }) => id);
+  const ids = scored
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MAX_CANDIDATES)
+    .map(({ id }) => id);
   const wanted = new Set(ids);
   const forgotten = catalog.fromArchive((archive) => archive.forgottenKeys());
   const sessions = await sessionsWithId(catalog, (id) => wanted.has(id));
@@ -117,8 +122,14 @@ async function chooseCandidates(catalog: Catalog, text: string, options: Semanti
     .filter((session): session is Session => session !== undefined && hasWords(session) && !listed.has(session.key))
     .map((session) => byKey.get(session.key) ?? { session, score: 0, snippets: [] });
   const ordered = [...matching.slice(0, MAX_FROM_INDEX), ...fillers, ...matching];
-  const chosen = [...new Map(ordered.map((candidate) => [candidate.session.key, candidate])).values()].slice(0, MAX_CANDIDATES);
-  const titled = await withTitles(catalog, chosen.map(({ session }) => session));
+  const chosen = [...new Map(ordered.map((candidate) => [candidate.session.key, candidate])).values()].slice(
+    0,
+    MAX_CANDIDATES,
+  );
+  const titled = await withTitles(
+    catalog,
+    chosen.map(({ session }) => session),
+  );
   return chosen.map((candidate, at) => ({ ...candidate, session: titled[at] as Session }));
 }
 
@@ -133,7 +144,12 @@ async function present(catalog: Catalog, { session, snippets }: Candidate, vault
 }
 
 /** At most two calls. It throws when no call succeeds. */
-export async function semanticSearch(catalog: Catalog, judge: Judge, text: string, options: SemanticOptions = {}): Promise<SemanticResult> {
+export async function semanticSearch(
+  catalog: Catalog,
+  judge: Judge,
+  text: string,
+  options: SemanticOptions = {},
+): Promise<SemanticResult> {
   const candidates = await chooseCandidates(catalog, text, options);
   // Dealt out in turn, so that the two calls are of equal strength and their ranks can be compared.
   const calls = Math.ceil(candidates.length / PER_CALL);
@@ -152,6 +168,15 @@ export async function semanticSearch(catalog: Catalog, judge: Judge, text: strin
   const hits = answered
     .flatMap(({ result }) => result)
     .sort((a, b) => a.rank - b.rank || newestFirst(a.session, b.session))
-    .map(({ session, why, snippets }) => ({ session, why, snippet: snippets[0] ?? session.firstPrompt ?? "" }));
+    .map(
+      ({ session, why }): JudgedHit => ({
+        session,
+        match: "judge",
+        why,
+        where: "user",
+        snippet: session.firstPrompt ?? "",
+        highlights: [],
+      }),
+    );
   return { hits, seen: answered.reduce((sum, { item }) => sum + item.length, 0), failure };
 }

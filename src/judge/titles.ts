@@ -26,7 +26,9 @@ const TOKEN = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[!-~]{41,}$/;
 /** It is a matter of shape, not of length: a pasted listing says less than "hi". */
 export function isTrivialTitle(shown: string): boolean {
   const title = topicOfTitle(shown);
-  return title === NO_TITLE || title.length <= 2 || !topicOf(typedText(title)) || NOISE.test(title) || TOKEN.test(title);
+  return (
+    title === NO_TITLE || title.length <= 2 || !topicOf(typedText(title)) || NOISE.test(title) || TOKEN.test(title)
+  );
 }
 
 /** Why a sweep leaves a session alone. */
@@ -41,21 +43,31 @@ export function reasonToSkip(session: Session, trivialOnly: boolean): Skip | und
 /** Sessions with a trivial title that the user did not give them, newest first, empty and live ones included. */
 export async function triviallyTitled(catalog: Catalog, filter: Filter): Promise<Session[]> {
   return (await listSubjects(catalog, { ...filter, hidden: true })).filter(
-    ({ key, hidden, named, title }) => (!hidden || hidden === "empty") && !named && !catalog.names.has(key) && isTrivialTitle(title),
+    ({ key, hidden, named, title }) =>
+      (!hidden || hidden === "empty") && !named && !catalog.names.has(key) && isTrivialTitle(title),
   );
 }
 
 /** A name that is written stops the agent's own titler for good, so one that adds nothing is not worth writing. */
 export function improvesOn({ title }: Session, proposal: string): boolean {
-  const essence = (text: string): string => topicOfTitle(text).toLowerCase().replace(/[\s\p{P}]/gu, "");
+  const essence = (text: string): string =>
+    topicOfTitle(text)
+      .toLowerCase()
+      .replace(/[\s\p{P}]/gu, "");
   return essence(proposal) !== essence(title) && !isTrivialTitle(proposal);
 }
 
 function cleanTitle(line: string): string {
-  const title = oneLine(line).replace(/^(?:\*\*|["'`“「])(.*)(?:\*\*|["'`”」])$/, "$1").trim();
+  const title = oneLine(line)
+    .replace(/^(?:\*\*|["'`“「])(.*)(?:\*\*|["'`”」])$/, "$1")
+    .trim();
   return title.length <= MAX_TITLE ? title : "";
 }
 
-export function proposeTitles(catalog: Catalog, judge: Judge, sessions: Session[]): Promise<Outcome<Session, string>[]> {
+export function proposeTitles(
+  catalog: Catalog,
+  judge: Judge,
+  sessions: Session[],
+): Promise<Outcome<Session, string>[]> {
   return askAboutEach(catalog, judge, sessions, { task: TASK, perCall: 20, digestBytes: 3000, clean: cleanTitle });
 }

@@ -1,7 +1,8 @@
 import type { LaunchFlags } from "../agents/agent";
 import { UsageError } from "../platform/errors";
 
-const SWITCHES: Record<string, "print" | "continue" | "yolo"> = {
+const SWITCHES: Record<string, "print" | "continue" | "yolo" | "noContext"> = {
+  "--no-context": "noContext",
   "-p": "print",
   "--print": "print",
   "-c": "continue",

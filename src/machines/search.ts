@@ -18,7 +18,7 @@ import { remoteAt } from "./targets";
 
 const hitSchema = entrySchema.extend({
   match: z.enum(["exact", "words"]),
-  where: z.enum(["title", "user", "assistant", "call", "result", "output", "task"]),
+  where: z.enum(["title", "summary", "user", "assistant", "call", "result", "output", "task"]),
   snippet: lineSchema(400),
 });
 
@@ -101,7 +101,7 @@ async function searchDump(
 
 function tierOf({ match, where }: Hit): number {
   if (match !== "exact") return 2;
-  return where === "title" || isDialogue({ role: where }) ? 0 : 1;
+  return where === "title" || where === "summary" || isDialogue({ role: where }) ? 0 : 1;
 }
 
 /**

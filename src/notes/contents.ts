@@ -55,13 +55,17 @@ function readFolder(vault: string, name: string, stamp: number): Folder {
     const path = join(vault, name, file);
     const stats = file.endsWith(".md") ? statOf(path) : undefined;
     const head = stats?.isFile() && readHead(path);
-    if (!head) continue;
+    if (!stats || !head) continue;
     const page = name === WIKI_FOLDER && pageEntry(file, head);
     const session = textField(head, "session");
     if (page) pages.push(page);
     else if (session) {
       sessions.push(session);
-      details.push([file, timeField(head, "updated") || stats.mtimeMs, textField(head, "root") || textField(head, "cwd")]);
+      details.push([
+        file,
+        timeField(head, "covers") || timeField(head, "updated") || stats.mtimeMs,
+        textField(head, "root") || textField(head, "cwd"),
+      ]);
     }
   }
   return { stamp, sessions, details: JSON.stringify(details), pages };
@@ -147,7 +151,9 @@ export class VaultContents {
     const head = note && readHead(this.pathOf(note));
     if (!head || textField(head, "session") !== session.id) return undefined;
     const noted = timeField(head, "noted") || (statOf(this.pathOf(note))?.mtimeMs ?? 0);
-    return Math.floor(session.updated) > Math.min(noted + MINUTE_MS, timeField(head, "covers") || Infinity) ? "stale" : "fresh";
+    return Math.floor(session.updated) > Math.min(noted + MINUTE_MS, timeField(head, "covers") || Infinity)
+      ? "stale"
+      : "fresh";
   }
 
   pagesCiting({ tool, id }: Pick<Session, "tool" | "id">): PageEntry[] {

@@ -35,14 +35,20 @@ export interface ContextOptions {
 }
 
 function noteMarkdown({ title, tool, session, updated, text }: Note, bytes: number): string {
-  const deeper = Array.from(linesOf(text), ({ line, code }) => (code ? line : line.replace(/^#{1,5} /, "#$&"))).join("\n");
+  const deeper = Array.from(linesOf(text), ({ line, code }) => (code ? line : line.replace(/^#{1,5} /, "#$&"))).join(
+    "\n",
+  );
   const chars = Math.floor((bytes * deeper.length) / Buffer.byteLength(deeper));
   const facts = [oneLine(tool, 40), updated && dayOf(updated)].filter(Boolean).join(", ");
   return `## ${title} (${facts})\n\nResume: \`${resumeCommand(tool, session)}\`\n\n${deeper && fold(deeper, chars)}`;
 }
 
 /** The newest notes on the project that `directory` is in; undefined when there is no vault, or it has none. */
-export function projectContext(host: Host, directory: string, options: ContextOptions = {}): ProjectContext | undefined {
+export function projectContext(
+  host: Host,
+  directory: string,
+  options: ContextOptions = {},
+): ProjectContext | undefined {
   const { vault = namedVault(host), limit = DEFAULT_NOTES, noteBytes = NOTE_BYTES } = options;
   if (!vault || !isDirectory(vault)) return undefined;
   const contents = new VaultContents(host, vault);

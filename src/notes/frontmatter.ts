@@ -33,7 +33,7 @@ export function readHead(path: string): Document | undefined {
   }
 }
 
-function valueOf({ entries }: Document, key: string): unknown {
+function fieldValue({ entries }: Document, key: string): unknown {
   const entry = entries.get(key) ?? "";
   const value = entry.slice(key.length + 1).trim();
   try {
@@ -45,12 +45,12 @@ function valueOf({ entries }: Document, key: string): unknown {
 }
 
 export function textField(document: Document, key: string): string {
-  const value = valueOf(document, key);
+  const value = fieldValue(document, key);
   return typeof value === "string" ? value : "";
 }
 
 export function listField(document: Document, key: string): string[] {
-  const value = valueOf(document, key);
+  const value = fieldValue(document, key);
   return Array.isArray(value) ? value.map(String) : [];
 }
 

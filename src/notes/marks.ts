@@ -3,7 +3,7 @@ import { describeError } from "../platform/errors";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
 import { VaultContents } from "./contents";
-import { namedVault, requireVault } from "./vault";
+import { namedVault, requireVault, WIKI_FOLDER } from "./vault";
 
 /** What the vault has on a session. */
 export interface VaultMarks {
@@ -31,4 +31,15 @@ export function vaultMarker(catalog: Catalog): (session: Session) => VaultMarks 
     note: vault?.noteState(session) ?? null,
     pages: vault?.pagesCiting(session).map(({ topic }) => oneLine(topic)) ?? [],
   });
+}
+
+/** What `cw forget` names and leaves, because the vault is the user's. */
+export function writtenFrom(catalog: Catalog, session: Session): string[] {
+  const vault = optionalVault(catalog);
+  if (!vault) return ["notes written from it"];
+  const notes = vault.notes().filter((note) => note.session === session.id);
+  return [
+    ...notes.map((note) => `its note, ${vault.pathOf(note)} (delete it, then run cw note --index)`),
+    ...vault.pagesCiting(session).map(({ file }) => `the wiki page ${vault.pathOf({ folder: WIKI_FOLDER, file })}`),
+  ];
 }

@@ -59,7 +59,7 @@ export function readNote(path: string): Note | undefined {
     title: oneLine(textField(document, "title") || (/^# (.+)/m.exec(above)?.[1] ?? session)),
     tool: oneLine(textField(document, "tool")),
     session,
-    updated: timeField(document, "updated"),
+    updated: timeField(document, "covers") || timeField(document, "updated"),
     text: [above.replace(/^\s*# .*/, "").trim(), own.trim()].filter(Boolean).join("\n\n"),
     openItems: [...open.matchAll(/^[-*] +(.*)/gm)]
       .map(([, item = ""]) => item.trim())

@@ -40,7 +40,8 @@ export function writeProjectIndex(vault: VaultContents, folder: string): string 
 
 /** Every project's index, including that of one whose last note was deleted. */
 export function writeProjectIndexes(vault: VaultContents): string[] {
-  const hasIndex = (folder: string): boolean => readText(join(vault.path, folder, INDEX_FILE))?.includes("ai-project") ?? false;
+  const hasIndex = (folder: string): boolean =>
+    readText(join(vault.path, folder, INDEX_FILE))?.includes("ai-project") ?? false;
   return vault.folderNames
     .filter((folder) => vault.notesIn(folder).length > 0 || hasIndex(folder))
     .map((folder) => writeProjectIndex(vault, folder));

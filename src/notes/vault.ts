@@ -19,8 +19,12 @@ export function namedVault(host: Host, flag?: string): string | undefined {
 export function requireVault(host: Host, flag?: string): string {
   const vault = namedVault(host, flag);
   if (!vault)
-    throw new UsageError("there is no vault to keep notes in", "pass --vault DIR, set CW_VAULT, or run cw config set vault DIR");
-  if (!isDirectory(vault)) throw new CwError(`the vault ${vault} is not a folder`, "create it, or name another with --vault");
+    throw new UsageError(
+      "there is no vault to keep notes in",
+      "pass --vault DIR, set CW_VAULT, or run cw config set vault DIR",
+    );
+  if (!isDirectory(vault))
+    throw new CwError(`the vault ${vault} is not a folder`, "create it, or name another with --vault");
   return vault;
 }
 

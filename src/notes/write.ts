@@ -87,7 +87,9 @@ export function withoutFreshNote(host: Host, vault: string, sessions: Session[])
 
 /** What `--all` writes up: sessions of some length that have gone quiet. */
 export async function sessionsToNote(catalog: Catalog, vault: string, filter: Filter): Promise<Session[]> {
-  const settled = (await listSubjects(catalog, filter)).filter((session) => session.turns >= MIN_TURNS && !isRecent(session));
+  const settled = (await listSubjects(catalog, filter)).filter(
+    (session) => session.turns >= MIN_TURNS && !isRecent(session),
+  );
   return withoutFreshNote(catalog.host, vault, settled);
 }
 

@@ -89,6 +89,8 @@ export interface Session extends Summary {
   id: string;
   /** Null for a kept session: one that its agent has deleted and the archive still holds. */
   source: Source | null;
+  /** What `cw summarize` kept. */
+  synopsis?: string;
   /** Companion's id for it, if it was run there. */
   companion?: string;
   /** The swapdex account that was in use when it started. */

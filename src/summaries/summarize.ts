@@ -1,8 +1,8 @@
 import type { Catalog } from "../catalog/catalog";
 import { lockArchive } from "../catalog/refresh";
 import { keepSynopses, readSynopses } from "../catalog/synopses";
-import type { Judge, Outcome } from "../judge/judge";
 import { askAboutEach } from "../judge/batches";
+import type { Judge, Outcome } from "../judge/judge";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
 
@@ -27,7 +27,10 @@ export function summarize(catalog: Catalog, judge: Judge, sessions: Session[]): 
     clean: (line) => oneLine(line, MAX_SUMMARY),
     async onAnswers(answers) {
       using _ = await lockArchive(catalog);
-      keepSynopses(catalog.host, answers.map(([{ key, updated }, text]) => [key, { text, covers: updated }]));
+      keepSynopses(
+        catalog.host,
+        answers.map(([{ key, updated }, text]) => [key, { text, covers: updated }]),
+      );
     },
   });
 }

@@ -3,6 +3,7 @@ import { requireAgent } from "../agents/registry";
 import type { Catalog } from "../catalog/catalog";
 import { keepName } from "../catalog/names";
 import { familyKeys, removeSessions } from "../catalog/removal";
+import { keepSynopses } from "../catalog/synopses";
 import { exportPath } from "../handoff/export";
 import { isTaken, removeWhole } from "../platform/move";
 import type { Session } from "../session/model";
@@ -23,6 +24,10 @@ export async function forget(catalog: Catalog, session: Session): Promise<void> 
     keepName(host, key, undefined);
     rmSync(exportPath(host, { tool: session.tool, id: archive.row(key)?.id ?? session.id }), { force: true });
   }
+  keepSynopses(
+    host,
+    keys.map((key) => [key, undefined]),
+  );
   removeSessions(catalog, keys);
   if (session.source && requireAgent(session.tool).storedByCw) rmSync(session.source.path, { force: true });
   // All of it, since a fork or a handoff that is long gone may have left this title there.
@@ -39,7 +44,6 @@ export function beyondReach({ tool, source }: Session): string[] {
   return [
     ...own,
     "its forks and migrated copies, and sessions that it was handed off to",
-    "notes written from it",
     "backups, and copies that were exported or pulled",
   ];
 }

@@ -27,6 +27,8 @@ export const LIST_ACTIONS: Action<ListView>[] = [
   { keys: ["ctrl+f"], help: "leaveFilter", hint: "toList", when: (view) => view.typing, run: (view) => view.focusFilter(false) },
   { keys: ["escape"], help: "clear", hint: "clear", when: (view) => view.filtering, run: (view) => view.clearFilter() },
   { keys: ["h"], help: "handoff", hint: "handoff", run: ({ picker }) => picker.handOff() },
+  { keys: ["n"], help: "note", run: ({ picker }) => picker.runOnRow((row) => ["note", row]) },
+  { keys: ["s"], help: "summarize", run: ({ picker }) => picker.runOnRow((row) => ["summarize", row]) },
   { keys: ["r"], help: "rename", hint: "rename", run: ({ picker }) => picker.rename() },
   { keys: ["d", "ctrl+d"], help: "delete", hint: "delete", run: ({ picker }) => picker.runOnRow((row) => ["delete", row]) },
   { keys: ["o", "ctrl+o"], help: "companion", run: ({ picker }) => picker.runOnRow((row) => ["resume", row, "--companion"]) },

@@ -95,8 +95,11 @@ export class Picker {
   rename(): void {
     const session = this.list.selected?.session;
     if (!session) return;
-    askText(this.screen, this.theme, { label: strings.prompts.rename, placeholder: session.title }, (title) =>
-      this.runOnRow((row) => ["rename", row, "--", title], session),
+    askText(
+      this.screen,
+      this.theme,
+      { label: strings.prompts.rename, placeholder: strings.prompts.renameHint },
+      (title) => this.runOnRow((row) => ["rename", row, ...(title ? ["--", title] : [])], session),
     );
   }
 

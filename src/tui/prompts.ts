@@ -19,7 +19,7 @@ export class TextField extends Input {
   }
 }
 
-/** Enter answers, and Esc or an empty line cancels. */
+/** Enter answers, and Esc cancels. */
 export function askText(
   screen: Screen,
   { colors }: Theme,
@@ -31,7 +31,7 @@ export function askText(
   field.onEscape = () => screen.pop();
   field.onSubmit = (text) => {
     screen.pop();
-    if (text.trim()) answer(text.trim());
+    answer(text.trim());
   };
   screen.push({ render: (width) => field.render(width), input: (data) => field.handleInput(data) });
 }

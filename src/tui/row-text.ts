@@ -4,6 +4,7 @@ import { findSpans, type Span, type Term, termFor } from "../catalog/query";
 import { PLAIN, toolColor } from "../display/colors";
 import { clip, padEnd, padStart, widest } from "../display/columns";
 import { highlight } from "../display/highlight";
+import { vaultSuffix } from "../display/vault-marks";
 import { type Host, tildePath } from "../platform/host";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
@@ -46,7 +47,7 @@ function markWords(text: string, { words, theme }: RowStyle): string {
   return terms.length > 0 ? highlight(text, findSpans(text, terms), theme.colors) : text;
 }
 
-function titleCell({ session }: Row, width: number, style: RowStyle): string {
+function titleCell({ session, vault }: Row, width: number, style: RowStyle): string {
   const { colors } = style.theme;
   const loss = lossOf(session);
   const { companion, account, hidden } = session;
@@ -56,7 +57,9 @@ function titleCell({ session }: Row, width: number, style: RowStyle): string {
     loss && strings.marks[loss],
     hidden && strings.marks.hidden[hidden],
   ].filter(Boolean);
-  const suffix = marks.map((mark) => ` ${(loss === "unrestorable" ? colors.red : colors.yellow)(mark)}`).join("");
+  const suffix =
+    vaultSuffix(style.host, colors, vault) +
+    marks.map((mark) => ` ${(loss === "unrestorable" ? colors.red : colors.yellow)(mark)}`).join("");
   return fit(markWords(clip(session.title, width - Bun.stringWidth(suffix)), style) + suffix, width);
 }
 
@@ -121,7 +124,7 @@ export function rowLines({ rows, top, selected, total, tools }: Page, base: RowS
   });
 }
 
-export function previewLines({ session, activity, hit }: Row, height: number, style: RowStyle): string[] {
+export function previewLines({ session, activity, hit, vault }: Row, height: number, style: RowStyle): string[] {
   const { colors, glyphs } = style.theme;
   const width = style.width - 2;
   const loss = lossOf(session);
@@ -130,7 +133,14 @@ export function previewLines({ session, activity, hit }: Row, height: number, st
   const state = activity ? colors.green(`${glyphs[activity]} ${strings.legend[activity]}`) : "";
   const heading = [
     spread(colors.bold(session.title), state, width),
-    colors.dim(facts(session.id, strings.preview.turns(session.turns), strings.time(session.updated))),
+    colors.dim(
+      facts(
+        session.id,
+        strings.preview.turns(session.turns),
+        strings.time(session.updated),
+        vault.note && strings.preview.note[vault.note],
+      ),
+    ),
     loss
       ? colors.yellow(strings.legend[loss])
       : colors.dim(facts(directoryOf(style.host, session), session.branch, session.model)),
@@ -139,10 +149,14 @@ export function previewLines({ session, activity, hit }: Row, height: number, st
   const { preview } = strings;
   const found = hit && hit.where !== "title" && highlight(hit.snippet, hit.highlights, colors);
   const parts = [
-    found ? [colors.yellow(preview.hit), found] : [colors.green(preview.lastPrompt), session.lastPrompt],
+    [colors.yellow(preview.hit), found],
+    [colors.magenta(preview.summary), hit?.where !== "summary" && session.synopsis],
+    [colors.blue(preview.pages), vault.pages.join(glyphs.separator)],
+    [colors.green(preview.lastPrompt), !found && session.lastPrompt],
     [colors.cyan(preview.lastWords), session.lastWords],
   ].filter((part): part is [string, string] => Boolean(part[1]));
-  const labelWidth = widest([preview.hit, preview.lastPrompt, preview.lastWords]) + GAP.length;
+  const labelWidth =
+    widest([preview.hit, preview.lastPrompt, preview.lastWords, ...parts.map(([label]) => label)]) + GAP.length;
   const textWidth = width - labelWidth;
   const body: string[] = [];
   for (const [at, [label, text]] of parts.entries()) {

@@ -62,6 +62,9 @@ export const strings = {
     lastPrompt: "You",
     lastWords: "Agent",
     hit: "Match",
+    summary: "Summary",
+    pages: "Wiki",
+    note: { fresh: "has a note", stale: "has moved on since its note" },
   },
 
   transcript: {
@@ -73,6 +76,7 @@ export const strings = {
 
   prompts: {
     rename: "New title: ",
+    renameHint: "leave it empty for the judge to propose one",
     handoff: "Hand off to which agent? Any other key cancels.",
     noHandoffTarget: "No other agent that takes a handoff is on PATH.",
   },
@@ -110,6 +114,8 @@ export const strings = {
     filter: "filter and search",
     leaveFilter: "leave the filter on",
     handoff: "hand off to an agent",
+    note: "write its note",
+    summarize: "summarize",
     rename: "rename",
     delete: "delete",
     companion: "open [C] in Companion",

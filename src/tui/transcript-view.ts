@@ -42,6 +42,7 @@ export class TranscriptView implements View, Scrollable {
 
   askForText(): void {
     askText(this.picker.screen, this.picker.theme, { label: strings.transcript.find }, (text) => {
+      if (!text) return;
       this.sought = { text, match: "exact" };
       this.goal = "hit";
       this.load();

@@ -28,6 +28,7 @@ export function factsOf(host: Host, session: Session, project: Project, activity
   return {
     tool: toolOf(tool),
     title,
+    summary: session.synopsis,
     project: oneLine(project.name),
     directory: shownPath(host, cwd),
     branch,

@@ -38,7 +38,7 @@ function listing(catalog: Catalog, found: (Pick<Hit, "session"> & Partial<Hit>)[
     ({ session, match, snippet, highlights = [] }): Row => ({
       ...factsOf(host, session, projectAt(session.cwd), activityOf(session)),
       address: addressOf(host, session),
-      detail: snippet ?? (session.turns > 1 ? session.lastWords : null) ?? "",
+      detail: snippet ?? session.synopsis ?? (session.turns > 1 ? session.lastWords : null) ?? "",
       highlights,
       match,
     }),

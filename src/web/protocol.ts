@@ -18,6 +18,8 @@ export type Mark = HiddenReason | "open" | "recent" | "kept";
 export interface SessionFacts {
   tool: Tool;
   title: string;
+  /** From `cw summarize`. */
+  summary?: string;
   project: string;
   /** Written from `~`. */
   directory: string;

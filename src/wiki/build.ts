@@ -47,9 +47,19 @@ export function checkTopic(typed: string): string {
 }
 
 /** The sessions that the judge finds to be on a topic, strongest first, then those that have its words. */
-export async function findSources(catalog: Catalog, judge: Judge, vault: string, topic: string, filter: Filter, max: number): Promise<Session[]> {
+export async function findSources(
+  catalog: Catalog,
+  judge: Judge,
+  vault: string,
+  topic: string,
+  filter: Filter,
+  max: number,
+): Promise<Session[]> {
   const local = await search(catalog, topic, { ...filter, limit: max });
-  const judged = await semanticSearch(catalog, judge, topic, { ...filter, vault: new VaultContents(catalog.host, vault) });
+  const judged = await semanticSearch(catalog, judge, topic, {
+    ...filter,
+    vault: new VaultContents(catalog.host, vault),
+  });
   if (judged.failure) throw judged.failure;
   const sessions = new Map([...judged.hits, ...local.hits].map(({ session }) => [session.key, session]));
   return [...sessions.values()].slice(0, max);
@@ -69,7 +79,13 @@ function pathFor(vault: string, topic: string): string {
 }
 
 /** Writes a topic's page in one call, then the links between pages and the index, and gives the page's path. */
-export async function buildPage(catalog: Catalog, judge: Judge, vault: string, topic: string, sessions: Session[]): Promise<string> {
+export async function buildPage(
+  catalog: Catalog,
+  judge: Judge,
+  vault: string,
+  topic: string,
+  sessions: Session[],
+): Promise<string> {
   if (sessions.length === 0) throw new CwError(`no session is about "${topic}"`, "try other words for it");
   const contents = new VaultContents(catalog.host, vault);
   const built = Math.max(Date.now(), ...sessions.map(({ updated }) => updated));
@@ -77,7 +93,9 @@ export async function buildPage(catalog: Catalog, judge: Judge, vault: string, t
   const texts: string[] = [];
   for (const [at, session] of sessions.entries()) {
     const note = freshNote(contents, session)?.text;
-    const text = note ? asData(`${describeForJudge(session)}\n\n${fold(note, bytes)}`) : await digest(catalog, session, bytes);
+    const text = note
+      ? asData(`${describeForJudge(session)}\n\n${fold(note, bytes)}`)
+      : await digest(catalog, session, bytes);
     texts.push(`Source [S${at + 1}]\n${text}`);
   }
   const sources = sessions.map((session) => ({ session, note: contents.noteOf(session)?.file }));

@@ -42,5 +42,7 @@ export async function discoverTopics(judge: Judge, vault: VaultContents): Promis
   const written = vault.pages.map(({ topic }) => topic);
   const prompt = `${TASK}\n\nTopics that have a page:\n${asData(written.join("\n"))}\n\nThe notes:\n${asData(notes.join("\n"))}`;
   const taken = new Set(written.map(nameKey));
-  return (await judge.ask({ prompt, parse: parseProposals })).filter(({ topic }) => !taken.has(nameKey(topic)) && taken.add(nameKey(topic)));
+  return (await judge.ask({ prompt, parse: parseProposals })).filter(
+    ({ topic }) => !taken.has(nameKey(topic)) && taken.add(nameKey(topic)),
+  );
 }

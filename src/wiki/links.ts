@@ -11,7 +11,8 @@ export function sourceId(source: string): string {
 /** Links the first mention of a page's topic, outside headings, code and other links. */
 function linkMention(text: string, { file, topic }: PageEntry): string {
   const stem = stemOf(file);
-  if (topic.length < 2 || /[[\]|]/.test(topic) || text.includes(`[[${stem}]]`) || text.includes(`[[${stem}|`)) return text;
+  if (topic.length < 2 || /[[\]|]/.test(topic) || text.includes(`[[${stem}]]`) || text.includes(`[[${stem}|`))
+    return text;
   const mention = new RegExp(`(?<![\\w/.[-])${RegExp.escape(topic)}(?![\\w/\\]-])`, "i");
   if (!mention.test(text)) return text;
   let linked = false;

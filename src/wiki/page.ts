@@ -1,6 +1,16 @@
 // A wiki page's file: the judge's sections, cw's own links and sources, then a marker, then what is the user's.
-import { frontmatter, dayOf, minuteOf, parseDocument, quoted } from "../notes/frontmatter";
-import { inert, linesOf, linkTo, literal, replaceProse, resumeCommand, type Section, sectionsMarkdown, sectionsOfReply } from "../notes/markdown";
+import { dayOf, frontmatter, minuteOf, parseDocument, quoted } from "../notes/frontmatter";
+import {
+  inert,
+  linesOf,
+  linkTo,
+  literal,
+  replaceProse,
+  resumeCommand,
+  type Section,
+  sectionsMarkdown,
+  sectionsOfReply,
+} from "../notes/markdown";
 import { shellQuote } from "../platform/process";
 import type { Session } from "../session/model";
 
@@ -31,7 +41,12 @@ function checkCitations(text: string, sources: Source[]): { text: string; valid:
   const count = { valid: 0, invented: 0 };
   // Only cw makes links, so that none leads to a page that a judge imagined.
   const unlinked = Array.from(linesOf(text), ({ line, code }) =>
-    code ? line : line.replace(/`[^`]+`|\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, (found, label?: string) => label?.replace(/^S\d+$/, "[$&]") ?? found),
+    code
+      ? line
+      : line.replace(
+          /`[^`]+`|\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g,
+          (found, label?: string) => label?.replace(/^S\d+$/, "[$&]") ?? found,
+        ),
   ).join("\n");
   const cite = (number: string): string => {
     const source = sources[Number(number) - 1];
@@ -39,7 +54,9 @@ function checkCitations(text: string, sources: Source[]): { text: string; valid:
     if (!source) return "";
     return source.note ? ` ${linkTo(source.note, `S${number}`)}` : ` [S${number}]`;
   };
-  const checked = replaceProse(unlinked, (prose) => prose.replace(CITATION, (found) => (found.match(/\d+/g) ?? []).map(cite).join("")));
+  const checked = replaceProse(unlinked, (prose) =>
+    prose.replace(CITATION, (found) => (found.match(/\d+/g) ?? []).map(cite).join("")),
+  );
   return { text: checked, ...count };
 }
 
@@ -85,7 +102,10 @@ function keptText(body: string | undefined, sections: Section[]): string {
   return at < 0 ? `\n\n${body}` : body.slice(at + KEEP_MARKER.length);
 }
 
-export function pageText({ topic, judge, built, sections, sources }: PageDraft, earlierText: string | undefined): string {
+export function pageText(
+  { topic, judge, built, sections, sources }: PageDraft,
+  earlierText: string | undefined,
+): string {
   const earlier = earlierText === undefined ? undefined : parseDocument(earlierText);
   const fields = {
     title: quoted(topic),
@@ -98,7 +118,13 @@ export function pageText({ topic, judge, built, sections, sources }: PageDraft, 
     tags: "[cw-wiki]",
   };
   const cited = sources.map(({ session: { tool, id, title, updated }, note }, at) =>
-    [`- **S${at + 1}**`, note ? linkTo(note) : literal(title), tool, dayOf(updated), `\`${resumeCommand(tool, id)}\``].join(" · "),
+    [
+      `- **S${at + 1}**`,
+      note ? linkTo(note) : literal(title),
+      tool,
+      dayOf(updated),
+      `\`${resumeCommand(tool, id)}\``,
+    ].join(" · "),
   );
   const body = [`# ${literal(topic)}`, sectionsMarkdown(sections), SOURCES_HEADING, cited.join("\n"), KEEP_MARKER];
   return frontmatter(fields, earlier) + body.join("\n\n") + keptText(earlier?.body, sections);

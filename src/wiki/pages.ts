@@ -53,7 +53,12 @@ export function writeLinksAndIndex(vault: string, pages: Page[]): void {
   }
   const bullets = pages.map(({ file, topic, sources, built, stale }) => {
     const count = `${sources.length} ${sources.length === 1 ? "source" : "sources"}`;
-    const facts = [topic !== stemOf(file) && literal(topic), count, minuteOf(built).replace("T", " "), stale && "**stale**"];
+    const facts = [
+      topic !== stemOf(file) && literal(topic),
+      count,
+      minuteOf(built).replace("T", " "),
+      stale && "**stale**",
+    ];
     return [`- ${linkTo(file)}`, ...facts.filter(Boolean)].join(" · ");
   });
   const front = frontmatter({ generated: minuteOf(Date.now()), tags: "[cw-wiki-index]" });

@@ -18,13 +18,25 @@ const MCP_SERVER = `require("readline").createInterface({ input: process.stdin }
 
 function addMcpServer({ home }: World) {
   const pond = { command: "node", args: [home.write("pond.cjs", MCP_SERVER)] };
-  const merge = (path: string, more: object) => home.write(path, JSON.stringify({ ...(home.exists(path) && JSON.parse(home.read(path))), ...more }));
-  for (const path of [".claude.json", ".codebuddy/.mcp.json", ".kimi-code/mcp.json", ".gemini/settings.json", ".qwen/settings.json", ".pi/agent/mcp.json"])
+  const merge = (path: string, more: object) =>
+    home.write(path, JSON.stringify({ ...(home.exists(path) && JSON.parse(home.read(path))), ...more }));
+  for (const path of [
+    ".claude.json",
+    ".codebuddy/.mcp.json",
+    ".kimi-code/mcp.json",
+    ".gemini/settings.json",
+    ".qwen/settings.json",
+    ".pi/agent/mcp.json",
+  ])
     merge(path, { mcpServers: { pond } });
   merge(".copilot/mcp-config.json", { mcpServers: { pond: { ...pond, type: "local", tools: ["*"] } } });
   merge(".config/opencode/opencode.json", { mcp: { pond: { type: "local", command: [pond.command, ...pond.args] } } });
   const codex = ".codex/config.toml";
-  if (home.exists(codex)) home.write(codex, `${home.read(codex)}\n[mcp_servers.pond]\ncommand = "node"\nargs = ${JSON.stringify(pond.args)}\n`);
+  if (home.exists(codex))
+    home.write(
+      codex,
+      `${home.read(codex)}\n[mcp_servers.pond]\ncommand = "node"\nargs = ${JSON.stringify(pond.args)}\n`,
+    );
 }
 
 test.each(contractAgents.filter(({ name }) => findAgent(name)?.judge))("judge $name", async (agent) => {
@@ -51,12 +63,18 @@ test.each(contractAgents.filter(({ name }) => findAgent(name)?.judge))("judge $n
   expect(JSON.parse(await world.cw("full", "--all", "--json"))).toHaveLength(1);
 });
 
-test.each(contractAgents.filter(({ name }) => findAgent(name)?.instructions))("notes at launch $name", async (agent) => {
-  await using world = await World.start(agent);
-  const { home, project } = world;
-  home.env.CW_VAULT = home.mkdir("vault");
-  home.write("vault/app/note.md", `---\ntitle: "Birds"\nsession: "a1"\ncwd: ${JSON.stringify(project)}\n---\n${NOTE}\n- "quoted" \\ 白鹭`);
-  await world.onTerminal(agent, [agent.name, "next ask-plover"], () => world.requestWith("ask-plover"), project);
-  const sent = JSON.stringify(world.requestWith("ask-plover")?.messages);
-  for (const text of ["Count the egrets", "白鹭"]) expect(sent).toContain(text);
-});
+test.each(contractAgents.filter(({ name }) => findAgent(name)?.instructions))(
+  "notes at launch $name",
+  async (agent) => {
+    await using world = await World.start(agent);
+    const { home, project } = world;
+    home.env.CW_VAULT = home.mkdir("vault");
+    home.write(
+      "vault/app/note.md",
+      `---\ntitle: "Birds"\nsession: "a1"\ncwd: ${JSON.stringify(project)}\n---\n${NOTE}\n- "quoted" \\ 白鹭`,
+    );
+    await world.onTerminal(agent, [agent.name, "next ask-plover"], () => world.requestWith("ask-plover"), project);
+    const sent = JSON.stringify(world.requestWith("ask-plover")?.messages);
+    for (const text of ["Count the egrets", "白鹭"]) expect(sent).toContain(text);
+  },
+);

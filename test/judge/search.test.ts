@@ -12,7 +12,9 @@ function radioHome() {
   home.session("claude", "bake bread");
   home.judge((_, items) =>
     ["antenna", "reader"]
-      .flatMap((word) => items.filter(([, text]) => text.includes(word)).map(([number]) => `${number}: fixes ${word}.c`))
+      .flatMap((word) =>
+        items.filter(([, text]) => text.includes(word)).map(([number]) => `${number}: fixes ${word}.c`),
+      )
       .concat("99: an invented row")
       .join("\n"),
   );
@@ -30,7 +32,7 @@ test("judged hits follow the local ones, strongest first, and take the next row 
   const { stdout, stderr } = await home.cw("search", "nfc lock", "--judge", "claude");
   expect(stdout).toMatch(/exact matches\n.* 1 .*semantic matches\n.*WHY\n[^\n]* 2 [^\n]*fixes antenna\.c\n/s);
   expect(stderr).toContain("claude saw 3 sessions and picked 2");
-  expect((await home.cw("search", "nfc lock", "--judge", "claude", "--why")).stdout).toContain("↳ fixes antenna.c");
+  expect((await home.cw("search", "nfc lock", "--judge", "claude", "--why")).stdout).toMatch(/\n +fixes antenna\.c\n/);
 });
 
 test("piped, a chosen judge is not asked", async () => {
@@ -68,14 +70,29 @@ test("NONE is an answer", async () => {
 
 test("a long history costs two calls, which hold old sessions that the index or a note points to", async () => {
   using home = new JudgeHome();
-  const [indexed, noted, chinese, forgotten] = ["the quartz oscillator drifts", "first of all", "排查握手失败", "a quartz secret"].map((prompt) => home.session("claude", prompt));
+  const [indexed, noted, chinese, forgotten] = [
+    "the quartz oscillator drifts",
+    "first of all",
+    "排查握手失败",
+    "a quartz secret",
+  ].map((prompt) => home.session("claude", prompt));
   home.judge(NOTE);
   await home.note(noted);
   await home.cw("forget", forgotten.id, "-y");
   for (let at = 0; at < 130; at++) home.session("claude", `filler number ${at}`);
-  home.judge((_, items) => items.filter(([, text]) => !text.includes("filler")).map(([number]) => `${number}: it fits`).join("\n") || "NONE");
+  home.judge(
+    (_, items) =>
+      items
+        .filter(([, text]) => !text.includes("filler"))
+        .map(([number]) => `${number}: it fits`)
+        .join("\n") || "NONE",
+  );
   const { stdout, stderr } = await home.cw("search", "quartz clocks 握手超时", "--judge", "claude", "--json");
-  expect(JSON.parse(stdout).map(({ id }) => id).sort()).toEqual([indexed.id, noted.id, chinese.id].sort());
+  expect(
+    JSON.parse(stdout)
+      .map(({ id }) => id)
+      .sort(),
+  ).toEqual([indexed.id, noted.id, chinese.id].sort());
   expect(home.prompts()).toHaveLength(1 + 2);
   expect(stderr).toContain("saw 100 sessions");
 });

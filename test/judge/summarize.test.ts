@@ -3,7 +3,8 @@ import { TerminalRun } from "../support/terminal";
 import { JudgeHome, NOTE } from "./support";
 
 const SUMMARY = "Repaired the <b>zeppelin</b> mooring.";
-const summarizeAll = (_: string, items: [string, string][]) => items.map(([number]) => `${number}: Repaired the <b>zeppelin</b> mooring.`).join("\n");
+const summarizeAll = (_: string, items: [string, string][]) =>
+  items.map(([number]) => `${number}: Repaired the <b>zeppelin</b> mooring.`).join("\n");
 
 test("a summary is kept, shown and found", async () => {
   using home = new JudgeHome();
@@ -12,7 +13,9 @@ test("a summary is kept, shown and found", async () => {
   expect((await home.cw("summarize", id)).stdout).toContain(SUMMARY);
   expect((await home.cw("show", id)).stdout).toContain("- Summary: Repaired the \\<b>zeppelin");
   expect(await home.json("sessions")).toMatchObject([{ summary: SUMMARY }]);
-  expect(await home.json("search", "zeppelin")).toMatchObject([{ id, match: "exact", where: "summary", snippet: SUMMARY }]);
+  expect(await home.json("search", "zeppelin")).toMatchObject([
+    { id, match: "exact", where: "summary", snippet: SUMMARY },
+  ]);
   expect(await home.json("search", "mooring lock")).toMatchObject([{ id, match: "words" }]);
 });
 
@@ -33,7 +36,10 @@ test("an error is never a summary, and a session that the reply leaves out is re
   for (const prompt of ["first task", "second task"]) home.session("claude", prompt);
   expect((await home.cw("summarize", "--recent", "2")).code).toBe(1);
   home.judge("2: Did the first.");
-  expect(await home.cw("summarize", "--recent", "2")).toMatchObject({ code: 1, stderr: expect.stringContaining("no answer for it") });
+  expect(await home.cw("summarize", "--recent", "2")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("no answer for it"),
+  });
   expect((await home.json("sessions")).map(({ summary }) => summary)).toEqual([null, "Did the first."]);
 });
 
@@ -48,20 +54,23 @@ test("forget erases the summary, and names the note", async () => {
   expect(home.read(".local/share/cw/summaries.json")).not.toContain("zeppelin");
 });
 
-test.skipIf(process.platform === "win32")("the picker writes a summary, a note and a title, and shows each", async () => {
-  using home = new JudgeHome();
-  home.session("claude", "fix the lock");
-  home.judge(summarizeAll);
-  using run = new TerminalRun(home, ["ui"]);
-  await run.waitFor("fix the lock");
-  run.type("s");
-  await run.waitFor(/Summary +Repaired/);
-  home.judge(NOTE);
-  run.type("n");
-  await run.waitFor("fix the lock ✎");
-  home.judge("1: Lock repair");
-  run.type("r");
-  await run.waitFor("New title");
-  run.type("\r");
-  await run.waitFor("Lock repair ✎");
-});
+test.skipIf(process.platform === "win32")(
+  "the picker writes a summary, a note and a title, and shows each",
+  async () => {
+    using home = new JudgeHome();
+    home.session("claude", "fix the lock");
+    home.judge(summarizeAll);
+    using run = new TerminalRun(home, ["ui"]);
+    await run.waitFor("fix the lock");
+    run.type("s");
+    await run.waitFor(/Summary +Repaired/);
+    home.judge(NOTE);
+    run.type("n");
+    await run.waitFor("fix the lock ✎");
+    home.judge("1: Lock repair");
+    run.type("r");
+    await run.waitFor("New title");
+    run.type("\r");
+    await run.waitFor("Lock repair ✎");
+  },
+);

@@ -2,15 +2,30 @@ import { expect, test } from "bun:test";
 import { isTrivialTitle } from "../../src/judge/titles";
 import { JudgeHome } from "./support";
 
-const titles = async (home: JudgeHome) => Object.fromEntries((await home.json("full", "--all")).map(({ id, title }) => [id, title]));
-const titleAll = (_: string, items: [string, string][]) => items.map(([number]) => `${number}: "USB timeout"`).join("\n");
+const titles = async (home: JudgeHome) =>
+  Object.fromEntries((await home.json("full", "--all")).map(({ id, title }) => [id, title]));
+const titleAll = (_: string, items: [string, string][]) =>
+  items.map(([number]) => `${number}: "USB timeout"`).join("\n");
 
 test.each([
-  "hi", "中文", "(no title)", "(handoff) ok", "https://example.com/a", "ann@box:~/app$ make", "drwxr-xr-x 2 ann ann", "╭──────── Welcome",
-  "2026-11-02 09:30:01 INFO up", "From: ann", "[cron:nightly] run", "<system-reminder>x", "aB3".repeat(15),
+  "hi",
+  "中文",
+  "(no title)",
+  "(handoff) ok",
+  "https://example.com/a",
+  "ann@box:~/app$ make",
+  "drwxr-xr-x 2 ann ann",
+  "╭──────── Welcome",
+  "2026-11-02 09:30:01 INFO up",
+  "From: ann",
+  "[cron:nightly] run",
+  "<system-reminder>x",
+  "aB3".repeat(15),
 ])("%j is a trivial title", (title) => expect(isTrivialTitle(title)).toBe(true));
 
-test.each(["fix CI", "握手超时", "see https://example.com/a for why"])("%j is a real title", (title) => expect(isTrivialTitle(title)).toBe(false));
+test.each(["fix CI", "握手超时", "see https://example.com/a for why"])("%j is a real title", (title) =>
+  expect(isTrivialTitle(title)).toBe(false),
+);
 
 test("with no title, the judge's is applied at once", async () => {
   using home = new JudgeHome();
@@ -20,17 +35,20 @@ test("with no title, the judge's is applied at once", async () => {
   expect((await titles(home))[id]).toBe("USB timeout");
 });
 
-test.each([["1: Look at this!", 0], ["1: hello", 0], ["Invalid API key", 1], ["2: another row", 1], [`1: ${"long ".repeat(40)}`, 1]])(
-  "the reply %j is not written",
-  async (reply, code) => {
-    using home = new JudgeHome();
-    home.judge(reply);
-    const { id, path } = home.session("claude", "look at this");
-    const before = home.read(path);
-    expect((await home.cw("rename", id)).code).toBe(code);
-    expect(home.read(path)).toBe(before);
-  },
-);
+test.each([
+  ["1: Look at this!", 0],
+  ["1: hello", 0],
+  ["Invalid API key", 1],
+  ["2: another row", 1],
+  [`1: ${"long ".repeat(40)}`, 1],
+])("the reply %j is not written", async (reply, code) => {
+  using home = new JudgeHome();
+  home.judge(reply);
+  const { id, path } = home.session("claude", "look at this");
+  const before = home.read(path);
+  expect((await home.cw("rename", id)).code).toBe(code);
+  expect(home.read(path)).toBe(before);
+});
 
 test("the sweep takes trivial titles alone, counts empty and live sessions, and waits for a yes", async () => {
   using home = new JudgeHome();

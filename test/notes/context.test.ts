@@ -44,7 +44,14 @@ test("Codex gets them after the instructions that the user gave it", async () =>
 
 test("they stay out of every other launch", async () => {
   using home = await notedHome();
-  for (const rest of [["-p", "hi there"], ["--continue"], ["doctor"], ["--resume"], ["--version"], ["--system-prompt=mine"]]) {
+  for (const rest of [
+    ["-p", "hi there"],
+    ["--continue"],
+    ["doctor"],
+    ["--resume"],
+    ["--version"],
+    ["--system-prompt=mine"],
+  ]) {
     const { args, env } = await home.launch(["claude", ...rest]);
     expect([args, env.CW_CONTEXT_ATTACHED]).toEqual([rest, undefined]);
   }

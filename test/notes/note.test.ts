@@ -19,7 +19,13 @@ test("a note has the frontmatter and sections of the format, and its project an 
   const text = home.read("vault/app/2026-11-02 Fix login.md");
   expect(text).toContain(`\nsession: "${id}"\n`);
   expect(text).toContain(`---\n# Fix login\n\n## Done\n\n- Fixed the lock in lock.ts\n\n## Why\n`);
-  expect(Bun.YAML.parse(text.split("---\n")[1])).toMatchObject({ title: "Fix login", project: "app", updated: "2026-11-02T09:29", resume: `cw resume claude ${id}`, tags: ["ai-session", "claude"] });
+  expect(Bun.YAML.parse(text.split("---\n")[1])).toMatchObject({
+    title: "Fix login",
+    project: "app",
+    updated: "2026-11-02T09:29",
+    resume: `cw resume claude ${id}`,
+    tags: ["ai-session", "claude"],
+  });
   const index = home.read("vault/app/_index.md");
   expect(index).toContain("From [[2026-11-02 Fix login]]:\n- Add a test\n");
   expect(index).toContain(`| 2026-11-02 09:29 | claude | [[2026-11-02 Fix login]] | \`cw resume claude ${id}\` |`);
@@ -29,20 +35,25 @@ test("a note has the frontmatter and sections of the format, and its project an 
   expect(home.read("vault/app/_index.md")).not.toContain(id);
 });
 
-test.each(["Not logged in · Please run /login", "## Done\n- only one section", "## Done\n## Why\n## Open"])("the reply %j is no note", async (reply) => {
-  using home = new JudgeHome();
-  const session = home.longSession("Fix login");
-  home.judge(NOTE);
-  const path = await home.note(session);
-  const before = home.read(path);
-  home.judge(reply);
-  expect((await home.cw("note", session.id)).code).toBe(1);
-  expect(home.read(path)).toBe(before);
-});
+test.each(["Not logged in · Please run /login", "## Done\n- only one section", "## Done\n## Why\n## Open"])(
+  "the reply %j is no note",
+  async (reply) => {
+    using home = new JudgeHome();
+    const session = home.longSession("Fix login");
+    home.judge(NOTE);
+    const path = await home.note(session);
+    const before = home.read(path);
+    home.judge(reply);
+    expect((await home.cw("note", session.id)).code).toBe(1);
+    expect(home.read(path)).toBe(before);
+  },
+);
 
 test("titles and replies are only ever text", async () => {
   using home = new JudgeHome();
-  home.judge(`\`\`\`markdown\n${NOTE}\n- <script>x</script> ![](http://example.com/a.png)\n~~~dataviewjs\nx\n~~~\n\`\`\``);
+  home.judge(
+    `\`\`\`markdown\n${NOTE}\n- <script>x</script> ![](http://example.com/a.png)\n~~~dataviewjs\nx\n~~~\n\`\`\``,
+  );
   const title = '../a|b [[c]] <img src=x> "q": #tag';
   const text = home.read(await home.note(home.longSession(title, { start: START })));
   expect(home.vaultFiles()).toEqual(["_home/2026-11-02 a b c img src=x q tag.md"]);
@@ -68,7 +79,11 @@ test("a rewrite keeps what the user typed, wherever they typed it, and only once
   const text = home.read(path);
   expect(text).toEndWith("-->\n\nMy own paragraph.\n\n- It raced, under load\n\nAsk about the pool.\n");
   expect(text).not.toContain("lock.ts");
-  expect(Bun.YAML.parse(text.split("---\n")[1])).toMatchObject({ title: "My name for it", rating: 5, tags: ["ai-session", "mine"] });
+  expect(Bun.YAML.parse(text.split("---\n")[1])).toMatchObject({
+    title: "My name for it",
+    rating: 5,
+    tags: ["ai-session", "mine"],
+  });
 });
 
 test("a vault of the Python crossweave is marked, read, and rewritten in place without loss", async () => {
@@ -99,7 +114,11 @@ test("the marks follow the session and the vault, cached or not", async () => {
   rmSync(path);
   expect((await home.cw()).stdout).not.toContain("✎");
   const gone = await home.run([], { env: { CW_VAULT: home.path("nowhere") } });
-  expect(gone).toMatchObject({ code: 0, stdout: expect.stringContaining("Fix login"), stderr: expect.stringContaining("nowhere is not a folder") });
+  expect(gone).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Fix login"),
+    stderr: expect.stringContaining("nowhere is not a folder"),
+  });
 });
 
 test("two repositories of one name share no notes, and a worktree shares its repository's", async () => {
@@ -108,7 +127,12 @@ test("two repositories of one name share no notes, and a worktree shares its rep
   const [work, oss] = [home.repository("work/api"), home.repository("oss/api")];
   home.write("work/api/.git/worktrees/fix/commondir", "../..");
   const worktree = dirname(home.write("trees/fix/.git", `gitdir: ${join(work, ".git/worktrees/fix")}`));
-  for (const [prompt, cwd] of [["At work", work], ["For fun", oss], ["At work", worktree], ["More fun", oss]])
+  for (const [prompt, cwd] of [
+    ["At work", work],
+    ["For fun", oss],
+    ["At work", worktree],
+    ["More fun", oss],
+  ])
     await home.note(home.longSession(prompt, { cwd, start: START }));
   expect(home.vaultFiles()).toEqual([
     "api (oss)/2026-11-02 For fun.md",
@@ -138,7 +162,10 @@ test("--all leaves out short, live and noted sessions, asks first, and pays once
 test("a vault has to be named, and to exist", async () => {
   using home = new JudgeHome();
   const { id } = home.longSession("Fix login");
-  expect(await home.run(["note", id], { env: { CW_VAULT: undefined } })).toMatchObject({ code: 2, stderr: expect.stringContaining("CW_VAULT") });
+  expect(await home.run(["note", id], { env: { CW_VAULT: undefined } })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("CW_VAULT"),
+  });
   expect((await home.cw("note", id, "--vault", "typo")).code).toBe(1);
   expect(home.exists("typo")).toBe(false);
 });

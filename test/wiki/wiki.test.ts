@@ -26,9 +26,16 @@ async function wikiHome() {
 test("a page cites only real sources, which cw lists itself", async () => {
   using home = await wikiHome();
   const [, front, body] = home.read(home.page).split("---\n");
-  expect(Bun.YAML.parse(front)).toMatchObject({ kind: "cw-wiki", topic: "Redis", judge: "claude", sources: [`claude ${home.noted.id}`, `codex ${home.plain.id}`] });
+  expect(Bun.YAML.parse(front)).toMatchObject({
+    kind: "cw-wiki",
+    topic: "Redis",
+    judge: "claude",
+    sources: [`claude ${home.noted.id}`, `codex ${home.plain.id}`],
+  });
   const cite = "[[2026-11-02 Redis eviction|S1]]";
-  expect(body).toContain(`## Key points\n\n- Real ${cite} [S2]\n  - under it\n- See Imagined page and \`a[S7]\` ${cite}\n\n## 来源 / Sources`);
+  expect(body).toContain(
+    `## Key points\n\n- Real ${cite} [S2]\n  - under it\n- See Imagined page and \`a[S7]\` ${cite}\n\n## 来源 / Sources`,
+  );
   expect(body).toContain(`- **S2** · Redis cluster setup · codex · 2026-11-02 · \`cw resume codex ${home.plain.id}\``);
   expect(body).not.toContain("made up");
   // One source is read by its note, and the other by its conversation.
@@ -40,7 +47,10 @@ test("a page cites only real sources, which cw lists itself", async () => {
 test("a stale page is listed, and rebuilt in one call with the user's part kept", async () => {
   using home = await wikiHome();
   expect(await home.json("wiki", "--stale")).toEqual([]);
-  home.write(home.page, `${home.read(home.page).replace(/^built: .*/m, "built: 2026-11-02T09:30")}Mine, with $& in it.\n`);
+  home.write(
+    home.page,
+    `${home.read(home.page).replace(/^built: .*/m, "built: 2026-11-02T09:30")}Mine, with $& in it.\n`,
+  );
   expect((await home.cw("wiki")).stdout).toMatch(/^Redis +2 sources .* stale\n$/);
   const calls = home.prompts().length;
   expect((await home.cw("wiki", "--rebuild")).code).toBe(2);
@@ -56,7 +66,9 @@ test("--discover builds the topics that have no page, and pages link to each oth
   expect((await home.cw("wiki", "--discover", "-y")).code).toBe(0);
   await home.cw("wiki", "eviction");
   expect(home.read(home.page)).toContain("About [[eviction]] and `eviction`");
-  expect(home.read(home.page).match(/## 相关.*\n\n.*/g)).toEqual(["## 相关 / Related pages\n\n- [[eviction]] · 1 shared session"]);
+  expect(home.read(home.page).match(/## 相关.*\n\n.*/g)).toEqual([
+    "## 相关 / Related pages\n\n- [[eviction]] · 1 shared session",
+  ]);
   expect(home.read("vault/_wiki/eviction.md")).toContain("- [[Redis]] · 1 shared session");
 });
 
@@ -75,14 +87,22 @@ test("a topic cannot leave the folder, or take another file's name; --max limits
   home.write("vault/_wiki/index.md", "The user's own file.");
   home.judge((prompt) => (prompt.includes("Pick the numbered") ? "2: one\n1: two" : "## Summary\nText [S1]"));
   for (const topic of ["../Redis", "_index"]) await home.cw("wiki", topic, "--max", "1");
-  expect(home.vaultFiles().filter((path) => !path.startsWith("_home"))).toEqual(["_wiki/Redis 2.md", "_wiki/Redis.md", "_wiki/index 2.md", "_wiki/index.md"]);
+  expect(home.vaultFiles().filter((path) => !path.startsWith("_home"))).toEqual([
+    "_wiki/Redis 2.md",
+    "_wiki/Redis.md",
+    "_wiki/index 2.md",
+    "_wiki/index.md",
+  ]);
   expect((await home.json("wiki")).map(({ sources }) => sources.length).sort()).toEqual([1, 1, 2]);
 });
 
 test("an old page, with bare ids and no topic, is understood", async () => {
   using home = new JudgeHome();
   const { id } = home.longSession("Redis eviction");
-  home.write("vault/_wiki/缓存.md", `---\ntitle: "缓存"\nkind: cw-wiki\nbuilt: 2020-01-01T00:00\nsources: ["${id}", "gone"]\n---\n# 缓存\n`);
+  home.write(
+    "vault/_wiki/缓存.md",
+    `---\ntitle: "缓存"\nkind: cw-wiki\nbuilt: 2020-01-01T00:00\nsources: ["${id}", "gone"]\n---\n# 缓存\n`,
+  );
   expect(await home.json("wiki", "--stale")).toMatchObject([{ topic: "缓存" }]);
   expect(await home.json("sessions")).toMatchObject([{ pages: ["缓存"] }]);
   expect((await home.cw("wiki", "--discover")).stderr).toContain("cw note --all");

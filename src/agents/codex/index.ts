@@ -2,6 +2,8 @@
 
 import { join } from "node:path";
 import { CwError, UsageError } from "../../platform/errors";
+import { readText } from "../../platform/files";
+import { expandPath, type Host } from "../../platform/host";
 import type { Agent, LaunchFlags, LaunchPlan } from "../agent";
 import { curlFailed, promptArguments, when } from "../arguments";
 import { companionCodexRoots } from "../companion";
@@ -27,6 +29,14 @@ function launch(flags: LaunchFlags): LaunchPlan {
       ...flags.rest,
     ],
   };
+}
+
+/** The option replaces the setting of the same name, so the user's own text is carried over. */
+function instructions(text: string, rest: string[], host: Host): string[] {
+  if (rest.some((word) => word.includes("developer_instructions"))) return [];
+  const config = readText(join(expandPath(host, host.env.CODEX_HOME || join(host.home, ".codex")), "config.toml"));
+  const own = (Bun.TOML.parse(config ?? "") as { developer_instructions?: string }).developer_instructions;
+  return ["-c", `developer_instructions=${JSON.stringify(own ? `${own}\n\n${text}` : text)}`];
 }
 
 export const codex: Agent = {
@@ -56,12 +66,7 @@ export const codex: Agent = {
     retries: 0,
     failed: (output) => curlFailed(output, /==> Updating Codex CLI from|installed successfully/),
   },
-  instructions: (text, rest) =>
-    when(
-      !rest.some((word) => word.includes("developer_instructions")),
-      "-c",
-      `developer_instructions=${JSON.stringify(text)}`,
-    ),
+  instructions,
   judge: async (call) => (await import("./judge")).judgeWithCodex(call),
   write: writeCodex,
   seed: (prompt) => ({ argv: ["codex", prompt] }),

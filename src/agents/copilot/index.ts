@@ -49,6 +49,7 @@ export const copilot: Agent = {
   resume,
   picker: ["--resume"],
   update: { argv: ["copilot", "update"], retries: 2 },
+  judge: async (call) => (await import("./judge")).judgeWithCopilot(call),
   seed: (prompt) => ({ argv: ["copilot", ...promptFlag("--interactive", prompt)] }),
   write: async (session) => (await import("./write")).writeCopilot(session),
   rename: async (source, title) => (await import("./write")).renameCopilot(source, title),

@@ -24,6 +24,7 @@ export const opencode: Agent = {
   launch: async (...args) => (await import("./launch")).launchOpenCode(...args),
   resume: async (...args) => (await import("./launch")).resumeOpenCode(...args),
   update: { argv: ["opencode", "upgrade"], retries: 2 },
+  judge: async (call) => (await import("./judge")).judgeWithOpenCode(call),
   seed: (prompt) => ({ argv: ["opencode", ...promptFlag("--prompt", prompt)] }),
   write: async (...args) => (await import("./write")).writeOpenCode(...args),
   rename: async (source, title) => (await import("./write")).renameOpenCode(source, title),

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { readJsonIfValid } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
 import type { Agent } from "../agent";
-import { refuseFlag, when } from "../arguments";
+import { appendSystemPrompt, refuseFlag, when } from "../arguments";
+import { PI_JUDGE_FLAGS } from "../judging";
 import { discoverPiSessions, piPromptArguments, piTidying, readPi } from "../pi-format";
 
 function roots(host: Host): string[] {
@@ -41,6 +42,8 @@ export const pi: Agent = {
   }),
   picker: ["--resume"],
   update: { argv: ["pi", "update"], retries: 2 },
+  instructions: appendSystemPrompt,
+  judge: () => ({ argv: ["pi", ...PI_JUDGE_FLAGS] }),
   seed: (prompt) => ({ argv: ["pi", ...piPromptArguments(prompt)] }),
   write: async (...args) => (await import("../pi-write")).writePi(...args),
   ...piTidying,

@@ -5,7 +5,7 @@ import { listDir } from "../../platform/files";
 import { expandPath } from "../../platform/host";
 import type { Session, Source } from "../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../agent";
-import { when } from "../arguments";
+import { appendSystemPrompt, when } from "../arguments";
 import { chatFiles } from "../gemini-tidy";
 import { registeredSessions } from "../pid-markers";
 import { promptFlag, splitPrompt } from "../prompt-flag";
@@ -60,6 +60,7 @@ export const qwen: Agent = {
   resume,
   picker: ["--resume"],
   update: { argv: ["qwen", "update"], retries: 2 },
+  instructions: appendSystemPrompt,
   seed: (prompt) => ({ argv: ["qwen", ...promptFlag("--prompt-interactive", prompt)] }),
   write: async (...args) => (await import("./write")).writeQwen(...args),
   rename: async (source, title) => (await import("./write")).renameQwen(source, title),

@@ -2,7 +2,8 @@
 import { join } from "node:path";
 import { expandPath, type Host } from "../../platform/host";
 import type { Agent } from "../agent";
-import { curlFailed, refuseFlag, when } from "../arguments";
+import { appendSystemPrompt, curlFailed, refuseFlag, when } from "../arguments";
+import { PI_JUDGE_FLAGS } from "../judging";
 import { discoverPiSessions, piPromptArguments, piTidying, readPi } from "../pi-format";
 
 function agentFolders(host: Host): string[] {
@@ -44,6 +45,8 @@ export const step: Agent = {
   }),
   picker: ["--resume"],
   update: { argv: ["step", "update"], retries: 0, failed: (output) => curlFailed(output, /installed StepCode/) },
+  instructions: appendSystemPrompt,
+  judge: () => ({ argv: ["step", ...PI_JUDGE_FLAGS, "--non-interactive-approval", "deny"] }),
   seed: (prompt) => ({ argv: ["step", ...piPromptArguments(prompt)] }),
   ...piTidying,
 };

@@ -1,19 +1,21 @@
 import type { Catalog } from "../../catalog/catalog";
 import { hitJson } from "../../catalog/json";
 import { listedRow, saveListing } from "../../catalog/last-listing";
-import { type Hit, search as searchSessions } from "../../catalog/search";
+import { type Hit, type JudgedHit, search as searchSessions } from "../../catalog/search";
 import { palette } from "../../display/colors";
 import { highlight } from "../../display/highlight";
+import { isTerminal } from "../../platform/terminal";
 import { defineCommand, jsonOption } from "../command";
 import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
 import { print, printJson, tell } from "../output";
+import { judgeOption } from "../remember/options";
 import { withCatalog } from "../sessions";
 import { sessionTable } from "../table";
 
 const DEFAULT_HITS = 10;
 const HEADINGS = { exact: "exact matches", words: "word matches" };
 
-async function printHits(catalog: Catalog, hits: Hit[]): Promise<void> {
+async function printHits(catalog: Catalog, hits: (Hit | JudgedHit)[]): Promise<void> {
   const { withChildren } = await import("../../catalog/children");
   const sessions = await withChildren(
     catalog,
@@ -26,13 +28,17 @@ export const search = defineCommand({
   usage: "TEXT",
   details:
     "Exact matches hold TEXT as typed, in any case; up to three Latin letters match whole words only.\n" +
-    "Word matches follow: sessions that have every word of it. Rows are numbered for `cw N`.",
+    "Word matches follow: sessions that have every word of it. Rows are numbered for `cw N`.\n" +
+    "Then, on a terminal with judges chosen, or with --judge, come the sessions that a judge finds to be on the topic.",
   options: {
     ...filterOptions,
     ...limitOption,
     all: { help: `every hit, not only the top ${DEFAULT_HITS}` },
     hidden: { help: "list subagent runs and reviews themselves" },
     machines: { help: "search every known machine too" },
+    local: { help: "do not ask a judge" },
+    why: { help: "print each of the judge's reasons in full" },
+    ...judgeOption,
     ...jsonOption,
   },
   examples: [
@@ -47,14 +53,16 @@ export const search = defineCommand({
         const limit = limitFrom(flags) ?? (flags.all ? Number.POSITIVE_INFINITY : DEFAULT_HITS);
         const request = { ...filterFrom(host, flags), hidden: flags.hidden, limit };
         const find = flags.machines ? (await import("../../machines/search")).searchMachines : searchSessions;
+        const asksJudge =
+          !flags.local && (flags.judge !== undefined || (host.config.judges?.length && !flags.json && isTerminal(1)));
+        const semantic = asksJudge ? (await import("../remember/semantic")).semanticSection(host, flags) : undefined;
         const { hits, limited } = await find(catalog, words.join(" "), request);
         saveListing(
           host,
           hits.map(({ session }) => listedRow(session)),
         );
-        if (flags.json) await printHits(catalog, hits);
-        else if (hits.length === 0) tell("No session matches.");
-        else {
+        if (!flags.json && hits.length === 0) tell(semantic ? "No session has these words." : "No session matches.");
+        else if (!flags.json) {
           const colors = await palette(host);
           const rows = hits.map(({ session, match, snippet, highlights }, at) => ({
             session,
@@ -64,7 +72,9 @@ export const search = defineCommand({
           print((await sessionTable(catalog, rows)).join("\n"));
           if (limited) tell(`The top ${limit} are shown; --all lists every hit.`);
         }
-        return hits.length > 0 ? 0 : 1;
+        const all = [...hits, ...((await semantic?.(catalog, words.join(" "), request, hits)) ?? [])];
+        if (flags.json) await printHits(catalog, all);
+        return all.length > 0 ? 0 : 1;
       },
       "Indexing",
     ),

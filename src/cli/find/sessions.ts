@@ -7,6 +7,7 @@ import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
 import { placesByTool } from "../../display/places";
 import { syncDirectory } from "../../machines/identity";
+import { vaultMarker } from "../../notes/marks";
 import { UsageError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
@@ -49,7 +50,9 @@ function explainEmpty(catalog: Catalog, { tools, hidden }: ListOptions): void {
 
 async function printSessions(catalog: Catalog, sessions: Session[]): Promise<void> {
   const { withChildren } = await import("../../catalog/children");
-  printJson((await withChildren(catalog, sessions)).map((session, at) => ({ row: at + 1, ...sessionJson(session) })));
+  const inVault = vaultMarker(catalog);
+  const rows = await withChildren(catalog, sessions);
+  printJson(rows.map((session, at) => ({ row: at + 1, ...sessionJson(session), ...inVault(session) })));
 }
 
 function listing(defaultLimit: (host: Host) => number, examples: Command["examples"]): Command<typeof options> {

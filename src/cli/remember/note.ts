@@ -22,7 +22,9 @@ interface Choices {
 
 function writeNotes(catalog: Catalog, vault: string, sessions: Session[], flags: Choices): Promise<number> {
   return withJudge(catalog.host, flags, "Writing notes", async (judge, report) => {
-    const outcomes = await judge.each(sessions, async (session) => report(await writeNote(catalog, judge, vault, session)));
+    const outcomes = await judge.each(sessions, async (session) =>
+      report(await writeNote(catalog, judge, vault, session)),
+    );
     return reportFailures(outcomes, ({ tool, id }) => `${tool} ${id}`);
   });
 }
@@ -58,7 +60,10 @@ export const note = defineCommand({
     const filter = filterFrom(host, flags);
     const sweeps = flags.all || Object.values(filter).some((value) => value !== undefined);
     if ([words.length > 0, sweeps, flags.index].filter(Boolean).length !== 1)
-      throw new UsageError("cw note takes one of: sessions by row or id, --all or a filter, and --index", "see cw note --help");
+      throw new UsageError(
+        "cw note takes one of: sessions by row or id, --all or a filter, and --index",
+        "see cw note --help",
+      );
     const vault = requireVault(host, flags.vault);
     if (flags.index) {
       using _ = await lockVault(host, vault);

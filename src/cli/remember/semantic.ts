@@ -1,18 +1,86 @@
 // The semantic section of `cw search`.
 import type { Catalog } from "../../catalog/catalog";
+import { listedRow, saveListing } from "../../catalog/last-listing";
+import type { Hit, JudgedHit, SearchOptions } from "../../catalog/search";
+import { palette } from "../../display/colors";
 import { plural } from "../../display/format";
-import { type SemanticOptions, type SemanticResult, semanticSearch } from "../../judge/semantic";
+import { chosenJudges } from "../../judge/choice";
+import { JudgeError } from "../../judge/judge";
+import { type SemanticOptions, semanticSearch } from "../../judge/semantic";
 import { optionalVault } from "../../notes/marks";
 import { describeError } from "../../platform/errors";
-import { tell, warn } from "../output";
+import type { Host } from "../../platform/host";
+import { outputWidth, print, tell, warn } from "../output";
+import { sessionTable } from "../table";
 import { withJudge } from "./judge";
 
-/** The judge's hits. It says how many sessions the judge saw, since that is seldom all of them. */
-export function judgedHits(catalog: Catalog, text: string, options: SemanticOptions, flags: { judge?: string }): Promise<SemanticResult["hits"]> {
+interface Choices {
+  judge?: string;
+  why?: boolean;
+  json?: boolean;
+}
+
+const REASON_INDENT = "       ";
+
+/** Finds and prints the hits that follow the `local` ones. */
+type Section = (catalog: Catalog, text: string, request: SearchOptions, local: Hit[]) => Promise<JudgedHit[]>;
+
+/** It says how many sessions the judge saw, since that is seldom all. A judge that fails costs this section alone. */
+function askJudge(catalog: Catalog, text: string, options: SemanticOptions, flags: Choices): Promise<JudgedHit[]> {
   return withJudge(catalog.host, flags, "Searching by meaning", async (judge) => {
-    const { hits, seen, failure } = await semanticSearch(catalog, judge, text, { ...options, vault: optionalVault(catalog) });
-    if (failure) warn(`half of the semantic search failed: ${describeError(failure)}`);
-    if (seen > 0) tell(`${judge.answeredBy} saw ${plural(seen, "session")} and picked ${hits.length}.`);
-    return hits;
+    try {
+      const { hits, seen, failure } = await semanticSearch(catalog, judge, text, options);
+      if (failure) warn(`half of the semantic search failed: ${describeError(failure)}`);
+      tell(
+        seen > 0
+          ? `${judge.answeredBy} saw ${plural(seen, "session")} and picked ${hits.length}.`
+          : "There is no other session for a judge to see.",
+      );
+      return hits;
+    } catch (error) {
+      if (!(error instanceof JudgeError)) throw error;
+      warn(describeError(error));
+      return [];
+    }
   });
+}
+
+async function printSection(catalog: Catalog, hits: JudgedHit[], firstRow: number, inFull = false): Promise<void> {
+  const { host } = catalog;
+  const rows = hits.map(({ session, why }, at) => ({
+    session,
+    cells: { number: String(firstRow + at), why: inFull ? "" : why },
+  }));
+  const [header = "", ...lines] = await sessionTable(catalog, rows, { header: { why: inFull ? "" : "WHY" } });
+  const colors = await palette(host);
+  const width = Math.min(outputWidth(host), 1000) - REASON_INDENT.length;
+  const reason = (at: number): string[] =>
+    Bun.wrapAnsi(hits[at]?.why ?? "", width, { hard: true })
+      .split("\n")
+      .map((line) => REASON_INDENT + colors.dim(line));
+  print(
+    [
+      colors.bold("semantic matches"),
+      header,
+      ...lines.flatMap((line, at) => [line, ...(inFull ? reason(at) : [])]),
+    ].join("\n"),
+  );
+}
+
+/** Refuses a judge's misspelt name now, before any work. */
+export function semanticSection(host: Host, flags: Choices): Section {
+  chosenJudges(host, flags.judge);
+  return async (catalog, text, { limit, ...scope }, local) => {
+    const except = local.map(({ session }) => session.key);
+    const picked = await askJudge(catalog, text, { ...scope, except, vault: optionalVault(catalog) }, flags);
+    const hits = picked.slice(0, limit);
+    saveListing(
+      host,
+      [...local, ...hits].map(({ session }) => listedRow(session)),
+    );
+    if (flags.json || hits.length === 0) return hits;
+    await printSection(catalog, hits, local.length + 1, flags.why);
+    if (picked.length > hits.length) tell(`The strongest ${hits.length} are shown; --all lists every hit.`);
+    return hits;
+  };
 }

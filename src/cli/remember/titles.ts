@@ -6,7 +6,14 @@ import { alignColumns, clip } from "../../display/columns";
 import { plural } from "../../display/format";
 import type { Outcome } from "../../judge/judge";
 import { requireWords } from "../../judge/subjects";
-import { improvesOn, proposeTitles, reasonToSkip, type Skip, TITLES_PER_RUN, triviallyTitled } from "../../judge/titles";
+import {
+  improvesOn,
+  proposeTitles,
+  reasonToSkip,
+  type Skip,
+  TITLES_PER_RUN,
+  triviallyTitled,
+} from "../../judge/titles";
 import { CwError, describeError } from "../../platform/errors";
 import type { Session } from "../../session/model";
 import { renameSession } from "../../tidy/rename";
@@ -50,12 +57,18 @@ async function pickSessions(catalog: Catalog, named: Session[], filter: Filter, 
     if (skip) for (const subject of subjects) tell(`Skipped ${subject}: ${SKIPS[skip]}.`);
   }
   const wanted = groups.get(undefined) ?? [];
-  if (wanted.length > TITLES_PER_RUN) tell(`Taking ${TITLES_PER_RUN} of ${wanted.length} sessions; run it again for the rest.`);
+  if (wanted.length > TITLES_PER_RUN)
+    tell(`Taking ${TITLES_PER_RUN} of ${wanted.length} sessions; run it again for the rest.`);
   return wanted.slice(0, TITLES_PER_RUN);
 }
 
 /** `--auto`: proposes titles for the named sessions, or for every trivial one, shows them, and asks. */
-export async function renameAutomatically(catalog: Catalog, named: Session[], filter: Filter, flags: Choices): Promise<number> {
+export async function renameAutomatically(
+  catalog: Catalog,
+  named: Session[],
+  filter: Filter,
+  flags: Choices,
+): Promise<number> {
   const sessions = await pickSessions(catalog, named, filter, flags);
   if (sessions.length === 0) {
     tell("No session needs a title.");
@@ -67,12 +80,18 @@ export async function renameAutomatically(catalog: Catalog, named: Session[], fi
   const ids = shortIds(catalog, sessions);
   const rows = proposed.map((outcome) => {
     const { tool, id, title } = outcome.item;
-    return [tool, ids.get(id) ?? id, clip(title, OLD_TITLE_WIDTH), changes.includes(outcome) ? outcome.result : "(kept)"];
+    return [
+      tool,
+      ids.get(id) ?? id,
+      clip(title, OLD_TITLE_WIDTH),
+      changes.includes(outcome) ? outcome.result : "(kept)",
+    ];
   });
   if (rows.length > 0) print(alignColumns([["TOOL", "ID", "BEFORE", "AFTER"], ...rows]));
   let code = reportFailures(outcomes, ({ tool, id }) => `${tool} ${id}`);
   if (changes.length === 0) return code;
-  if (!(await confirm(`Rename ${plural(changes.length, "session")}?`, flags.yes))) throw new CwError("nothing was changed");
+  if (!(await confirm(`Rename ${plural(changes.length, "session")}?`, flags.yes)))
+    throw new CwError("nothing was changed");
   let renamed = 0;
   for (const { item, result } of changes) {
     try {

@@ -36,10 +36,24 @@ function maxSources({ max }: WikiFlags, fallback: number): number {
 
 function printPages(pages: Page[], flags: WikiFlags): void {
   if (flags.json) {
-    printJson(pages.map(({ topic, path, built, sources, stale }) => ({ topic, path, built: new Date(built).toISOString(), sources, stale })));
-  } else if (pages.length === 0) tell(flags.stale || flags.rebuild ? "No page is stale." : "There are no pages yet; cw wiki TOPIC writes one.");
+    printJson(
+      pages.map(({ topic, path, built, sources, stale }) => ({
+        topic,
+        path,
+        built: new Date(built).toISOString(),
+        sources,
+        stale,
+      })),
+    );
+  } else if (pages.length === 0)
+    tell(flags.stale || flags.rebuild ? "No page is stale." : "There are no pages yet; cw wiki TOPIC writes one.");
   else {
-    const rows = pages.map(({ topic, sources, built, stale }) => [topic, plural(sources.length, "source"), formatAge(built), stale ? "stale" : ""]);
+    const rows = pages.map(({ topic, sources, built, stale }) => [
+      topic,
+      plural(sources.length, "source"),
+      formatAge(built),
+      stale ? "stale" : "",
+    ]);
     print(alignColumns(rows));
   }
 }
@@ -48,7 +62,9 @@ function buildTopics(catalog: Catalog, vault: string, topics: string[], flags: W
   const [filter, max] = [filterFrom(catalog.host, flags), maxSources(flags, DEFAULT_SOURCES)];
   return withJudge(catalog.host, flags, "Writing pages", async (judge, report) => {
     const outcomes = await judge.each(topics, async (topic) =>
-      report(await buildPage(catalog, judge, vault, topic, await findSources(catalog, judge, vault, topic, filter, max))),
+      report(
+        await buildPage(catalog, judge, vault, topic, await findSources(catalog, judge, vault, topic, filter, max)),
+      ),
     );
     return reportFailures(outcomes, (topic) => topic);
   });
@@ -59,21 +75,32 @@ async function rebuild(catalog: Catalog, vault: string, stale: Page[], flags: Wi
   for (const { topic } of stale) tell(`  ${topic}`);
   if (!(await confirm(`Rebuild ${plural(stale.length, "page")}?`, flags.yes))) throw new CwError("nothing was written");
   return withJudge(catalog.host, flags, "Writing pages", async (judge, report) => {
-    const outcomes = await judge.each(stale, async ({ topic, sessions }) => report(await buildPage(catalog, judge, vault, topic, sessions.slice(0, max))));
+    const outcomes = await judge.each(stale, async ({ topic, sessions }) =>
+      report(await buildPage(catalog, judge, vault, topic, sessions.slice(0, max))),
+    );
     return reportFailures(outcomes, ({ topic }) => topic);
   });
 }
 
 async function discover(catalog: Catalog, vault: string, flags: WikiFlags): Promise<number> {
   const contents = new VaultContents(catalog.host, vault);
-  if (contents.notes().length === 0) throw new CwError("the vault has no notes to find topics in", "run cw note --all first");
-  const proposals = await withJudge(catalog.host, flags, "Looking for topics", (judge) => discoverTopics(judge, contents));
+  if (contents.notes().length === 0)
+    throw new CwError("the vault has no notes to find topics in", "run cw note --all first");
+  const proposals = await withJudge(catalog.host, flags, "Looking for topics", (judge) =>
+    discoverTopics(judge, contents),
+  );
   if (flags.json) printJson(proposals);
   else if (proposals.length === 0) tell("The notes suggest no topic that has no page.");
   else {
     print(alignColumns(proposals.map(({ topic, why }) => [topic, why])));
-    if (!(await confirm(`Build ${plural(proposals.length, "page")}?`, flags.yes))) throw new CwError("nothing was written");
-    return buildTopics(catalog, vault, proposals.map(({ topic }) => topic), flags);
+    if (!(await confirm(`Build ${plural(proposals.length, "page")}?`, flags.yes)))
+      throw new CwError("nothing was written");
+    return buildTopics(
+      catalog,
+      vault,
+      proposals.map(({ topic }) => topic),
+      flags,
+    );
   }
   return 0;
 }
@@ -89,7 +116,8 @@ export const wiki = defineCommand({
     withCatalog(host, async (catalog) => {
       if ([words.length > 0, flags.stale || flags.rebuild, flags.discover].filter(Boolean).length > 1)
         throw new UsageError("a topic, --stale or --rebuild, and --discover do not go together", "choose one");
-      if (flags.json && (words.length > 0 || flags.rebuild)) throw new UsageError("--json only lists", "leave it out to write pages");
+      if (flags.json && (words.length > 0 || flags.rebuild))
+        throw new UsageError("--json only lists", "leave it out to write pages");
       const vault = requireVault(host, flags.vault);
       if (words.length > 0) return buildTopics(catalog, vault, [checkTopic(words.join(" "))], flags);
       if (flags.discover) return discover(catalog, vault, flags);

@@ -1,4 +1,5 @@
 import { withdraw } from "../../machines/withdraw";
+import { writtenFrom } from "../../notes/marks";
 import { beyondReach, forget as forgetSession } from "../../tidy/forget";
 import { findTrashed } from "../../tidy/restore";
 import { defineCommand, yesOption } from "../command";
@@ -9,7 +10,7 @@ import { agree, usesForeignListing } from "./consent";
 export const forget = defineCommand({
   usage: "REF",
   details:
-    "It erases the session from cw's archive, index, trash and handoff exports, and cw never archives, publishes or syncs it again.\n" +
+    "It erases the session from cw's archive, index, summaries, trash and handoff exports, and cw never archives, publishes or syncs it again.\n" +
     "This cannot be undone. The agent's own copy is left alone, unless it is in the trash.",
   options: yesOption,
   examples: ["cw forget 327e2ad9"],
@@ -22,7 +23,9 @@ export const forget = defineCommand({
       await forgetSession(catalog, session);
       const synced = await withdraw(catalog, session);
       print(`Forgot ${session.tool} ${session.id}.`);
-      tell(`Not erased:\n${[...beyondReach(session), ...synced].map((place) => `  ${place}`).join("\n")}`);
+      tell(
+        `Not erased:\n${[...beyondReach(session), ...writtenFrom(catalog, session), ...synced].map((place) => `  ${place}`).join("\n")}`,
+      );
       return 0;
     }),
 });

@@ -18,7 +18,7 @@ export async function list(scope: Scope, { host, signal, send, delayed }: TaskCo
       reported = percent;
     },
   });
-  const toRow = rowMaker(host);
+  const toRow = rowMaker(catalog);
   for (limit of LIMITS) {
     const sessions = await listSessions(catalog, { ...scope, limit });
     const complete = sessions.length < limit;

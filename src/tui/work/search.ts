@@ -32,7 +32,8 @@ function lookAt(host: Host, epoch: number): Look {
   if (look?.epoch === epoch) return look;
   look?.catalog[Symbol.dispose]();
   const observer = {};
-  look = { epoch, catalog: new Catalog(host, observer), observer, toRow: rowMaker(host), backlog: 0 };
+  const catalog = new Catalog(host, observer);
+  look = { epoch, catalog, observer, toRow: rowMaker(catalog), backlog: 0 };
   return look;
 }
 

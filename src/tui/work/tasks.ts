@@ -2,6 +2,7 @@
 import type { Filter } from "../../catalog/filter";
 import type { Activity } from "../../catalog/running";
 import type { Hit } from "../../catalog/search";
+import type { VaultMarks } from "../../notes/marks";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
 
@@ -10,6 +11,7 @@ export interface Row {
   /** The title, directory, tool and id, as the filter compares them. */
   searchable: string;
   activity?: Activity;
+  vault: VaultMarks;
   /** Set when the row was found by what is inside it. */
   hit?: Omit<Hit, "session">;
 }

@@ -19,11 +19,12 @@ export function markTags(words: Wording, marks: Mark[]): Branch[] {
 }
 
 export function factsView(words: Wording, facts: SessionFacts): Branch {
-  const { tool, title, directory, branch, model, turns, updated, marks } = facts;
+  const { tool, title, summary, directory, branch, model, turns, updated, marks } = facts;
   return h(
     "header.facts",
     {},
     h("h1", { dir: "auto" }, title),
+    summary && h("p.synopsis", { dir: "auto" }, summary),
     h(
       "p.meta",
       {},
