@@ -12,9 +12,12 @@ const COLUMN_GAP = 3;
 
 function entriesOf(actions: Action<never>[]): Entry[] {
   // Whoever reads this page has found its key, and the line is needed to fit 24 rows.
-  return actions
-    .filter(({ help }) => help !== "help")
-    .map(({ keys, help }) => [keys.map(keyName).join(" "), strings.actions[help]]);
+  const listed = actions.filter(({ help }) => help !== "help");
+  // For the same reason, actions with the same words share a line.
+  return Array.from(
+    Map.groupBy(listed, ({ help }) => help),
+    ([help, group]) => [group.flatMap(({ keys }) => keys.map(keyName)).join(" "), strings.actions[help]],
+  );
 }
 
 /** The `?` page. A key that does not scroll it closes it. */

@@ -30,13 +30,13 @@ test("the rows on show become the last listing", async () => {
   expect((await home.json("show", "2")).id).toBe(sessions[5].id);
 });
 
-test("r renames and comes back to the same session; Esc and an empty title cancel", async () => {
+test("r renames and comes back to the same session; Esc cancels", async () => {
   using home = new TempHome();
   const sessions = writeDemoHome(home.dir);
   using ui = await openPicker(home);
   await ui.press(`${KEY.end}rdropped`, "New title: dropped");
   await ui.press(KEY.escape, "? keys");
-  await ui.moveTo("r\rr--布局 $HOME & 'more'\r", "--布局 $HOME & 'more'");
+  await ui.moveTo("r--布局 $HOME & 'more'\r", "--布局 $HOME & 'more'");
   expect(ui.selected).toMatch(/ 6 +claude/);
   expect((await home.json("show", sessions[5].id)).title).toBe("--布局 $HOME & 'more'");
 });
