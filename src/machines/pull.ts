@@ -66,10 +66,7 @@ export interface Pulled {
 export async function pullSession(catalog: Catalog, remote: RemoteSession, directory?: string): Promise<Pulled> {
   const agent = findAgent(remote.tool);
   if (!agent?.write) {
-    throw new CwError(
-      `cw cannot write ${agent?.label ?? remote.tool} sessions`,
-      "cw REF TOOL continues it here in another agent",
-    );
+    throw new CwError(`cw cannot write ${remote.tool} sessions`, "cw REF TOOL continues it here in another agent");
   }
   const bundle = await fetchSession(catalog, remote);
   const { id, title, updated } = bundle.session;

@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { freePort, hasSshd, startSilentHost } from "../../scripts/loopback-sshd";
 import { repositoryName } from "../../src/machines/directories";
 import { cwCommand, shellFromProbe } from "../../src/machines/remote-command";
-import { exec } from "../install/support";
+import { exec, scriptRelease, serve } from "../install/support";
 import { TerminalRun } from "../support/terminal";
 import { entry, Fleet, pythonIndex, SECRET } from "./support";
 
@@ -228,6 +228,20 @@ describe.skipIf(!hasSshd)("over ssh", () => {
       code: 1,
       stdout: expect.stringContaining("Updated 2 of 3 machines; failed: server"),
     });
+  });
+
+  test("a host of another platform is sent the release's binary for it", async () => {
+    using fleet = new Fleet();
+    const [system, target] = process.platform === "darwin" ? ["Linux", "linux-arm64"] : ["Darwin", "darwin-arm64"];
+    const server = await fleet.add("server", { cw: false, shell: "/bin/bash" });
+    server.write(".bashrc", `PATH="${server.bin}:$PATH"\n`);
+    server.write(`${server.bin}/uname`, `#!/bin/sh\necho ${system} arm64\n`, 0o755);
+    server.write(`${server.bin}/ldd`, "#!/bin/sh\n", 0o755);
+    const script = `[ "$1" = machines ] || cp "$0" "${server.bin}/cw"; echo '${pythonIndex("server", [])}'`;
+    using release = await serve(await scriptRelease("9.0.0", script, target));
+    const { stdout } = await fleet.here.run(["machines", "install", "server", "--json"], { env: release.env });
+    expect(JSON.parse(stdout).platform).toBe(target);
+    expect(server.read(`${server.bin}/cw`)).toContain(script);
   });
 
   test("install puts a working cw on a bare host, and leaves nothing when the file is no cw", async () => {
