@@ -77,6 +77,8 @@ export const PROJECT_MARKER = ".project_root";
 export const SHORT_ID = 8;
 const HEADER_BYTES = 1024;
 const INJECTED = /^\s*<(?:session_context|loaded_context|hook_context)>/;
+/** In print mode, what a start hook says is put in the same part as the prompt. */
+const HOOK_CONTEXT = /^\s*<hook_context>[\s\S]*?<\/hook_context>\s*/;
 const SHELL_ESCAPE =
   /^I ran the following shell command:\n```sh\n([\s\S]*?)\n```\n[^`]*```\n?([\s\S]*?)(?:\n?```\s*)?$/;
 const COMPACTION_REPLY = "Got it. Thanks for the additional context!";
@@ -89,7 +91,10 @@ function partsOf(content: string | Part[] | undefined): Part[] {
 export function typedParts(content: string | Part[] | undefined): Part[] {
   const parts = partsOf(content);
   const files = parts.findIndex((part) => part.text?.trimStart().startsWith("--- Content from referenced files"));
-  return parts.slice(0, files < 0 ? undefined : files).filter((part) => part.text && !INJECTED.test(part.text));
+  return parts
+    .slice(0, files < 0 ? undefined : files)
+    .map((part) => ({ ...part, text: part.text?.replace(HOOK_CONTEXT, "") }))
+    .filter((part) => part.text && !INJECTED.test(part.text));
 }
 
 export function readFunctionResponse(out: Transcript, { functionResponse }: Part, time: unknown): void {
