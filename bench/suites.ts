@@ -26,5 +26,6 @@ export const SUITES: Record<string, Suite> = {
   picker: async (binary, env) => (await import("./picker")).timePicker(binary, env),
   web: async (binary, env) => (await import("./web")).timeWeb(binary, env),
   vault: async (binary, env) => (await import("./vault")).timeVault(binary, env),
+  agents: async (binary, env) => (await import("./agents")).timeAgents(binary, env),
   opencode: timeDatabaseStore,
 };

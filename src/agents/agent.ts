@@ -2,6 +2,7 @@ import type { Host } from "../platform/host";
 import type { Launch } from "../platform/process";
 import type { Session, Source } from "../session/model";
 import type { Transcript } from "../session/transcript";
+import type { Integration } from "./integration";
 import type { JudgeCall, JudgePlan } from "./judging";
 import type { StoreScan } from "./scan";
 
@@ -105,6 +106,8 @@ export interface Agent {
   /** Arguments that open the agent's own session picker. */
   picker?: string[];
   update?: Updater;
+  /** Where it keeps its MCP servers, hooks, skills and instructions, for `cw setup`. */
+  integration?(host: Host): Promise<Integration>;
   /** Arguments that add `text` to a new session's system prompt; none when `rest` sets one of its own. */
   instructions?(text: string, rest: string[], host: Host): string[];
   /** Only for an agent that can be run without any tool. */

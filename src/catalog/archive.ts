@@ -137,6 +137,13 @@ export class Archive {
     return this.db.query<ArchiveRow, [number]>(`${ROW} WHERE updated >= ? ORDER BY updated DESC`).all(updated);
   }
 
+  /** Where each session that is not hidden was started, newest first. Rows are read as they are asked for. */
+  directories(): Iterable<Pick<ArchiveRow, "key" | "id" | "copy"> & { cwd: string }> {
+    const sql = `SELECT sessions.key, sessions.id, copy, summary ->> 'cwd' AS cwd
+      FROM sessions JOIN copies ON copies.id = copy WHERE hidden IS NULL ORDER BY updated DESC`;
+    return this.db.query<{ key: string; id: string; copy: number; cwd: string }, []>(sql).iterate();
+  }
+
   count(): number {
     return this.db.query("SELECT count(*) FROM sessions").values()[0]?.[0] as number;
   }

@@ -9,6 +9,8 @@ export interface ListOptions extends Filter {
   limit?: number;
   /** Includes hidden sessions. */
   hidden?: boolean;
+  /** Stops the reading of transcripts, so that older rows may be missing. */
+  signal?: AbortSignal;
 }
 
 const LISTED_TOOLS = agents.filter((agent) => !agent.unlisted).map((agent) => agent.name);
@@ -56,7 +58,7 @@ export async function listSessions(catalog: Catalog, options: ListOptions = {}):
 
   let listed: Session[] = [];
   const oldestListed = (): number => listed[limit - 1]?.updated ?? since;
-  for (let read = 0; (unread[read]?.[1].mtime ?? -1) >= oldestListed(); ) {
+  for (let read = 0; (unread[read]?.[1].mtime ?? -1) >= oldestListed() && !options.signal?.aborted; ) {
     // Batches grow when rows are hard to find, so that a long hunt is shared between the cores.
     const size = Math.max(limit - listed.length, Math.ceil(read / 2), 1);
     const batch = unread.slice(read, read + size).filter(([, source]) => source.mtime >= oldestListed());

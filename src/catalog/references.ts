@@ -77,3 +77,8 @@ export async function resolveReference(catalog: Catalog, ref: string, tool?: str
   const found = !tool && isRowNumber(ref) ? sessionAtRow(catalog, Number(ref)) : sessionWithPrefix(catalog, ref, tool);
   return (await withTitles(catalog, [await found]))[0] as Session;
 }
+
+/** The session that an id prefix names, for callers that have no listing. */
+export async function resolveId(catalog: Catalog, prefix: string): Promise<Session> {
+  return (await withTitles(catalog, [await sessionWithPrefix(catalog, prefix, undefined)]))[0] as Session;
+}

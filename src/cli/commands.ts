@@ -1,3 +1,4 @@
+import { agentCommands } from "./agents/commands";
 import { browserCommands } from "./browser/commands";
 import { cbCommands } from "./cb/commands";
 import type { CommandEntry } from "./command";
@@ -21,6 +22,7 @@ export const commands: CommandEntry[] = [
   ...tidyCommands,
   ...rememberCommands,
   ...machineCommands,
+  ...agentCommands,
   ...worktreeCommands,
   ...upkeepCommands,
   ...installCommands,

@@ -21,6 +21,14 @@ export const configSchema = z.strictObject({
     .strictObject({ remote: z.string().min(1).optional() })
     .optional()
     .describe("sync.remote is the rclone remote for cw sync"),
+  memory: z
+    .strictObject({ background: z.boolean().optional(), dailyLimit: z.int().positive().optional() })
+    .optional()
+    .describe("background: whether memories are extracted unasked; dailyLimit: from how many sessions a day"),
+  load: z
+    .strictObject({ mode: z.enum(["summary", "full"]).optional() })
+    .optional()
+    .describe("mode: summary or full, for cw load"),
   launchers: z.record(z.string(), z.string()).optional().describe("saved commands for cw work new --launch, by name"),
 });
 

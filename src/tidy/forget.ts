@@ -5,6 +5,7 @@ import { keepName } from "../catalog/names";
 import { familyKeys, removeSessions } from "../catalog/removal";
 import { keepSynopses } from "../catalog/synopses";
 import { exportPath } from "../handoff/export";
+import { MemoryStore } from "../memory/store";
 import { isTaken, removeWhole } from "../platform/move";
 import type { Session } from "../session/model";
 import { listTrash, lockTrash } from "./trash";
@@ -29,6 +30,8 @@ export async function forget(catalog: Catalog, session: Session): Promise<void> 
     keys.map((key) => [key, undefined]),
   );
   removeSessions(catalog, keys);
+  using memories = MemoryStore.existing(host);
+  memories?.eraseSessions(keys);
   if (session.source && requireAgent(session.tool).storedByCw) rmSync(session.source.path, { force: true });
   // All of it, since a fork or a handoff that is long gone may have left this title there.
   catalog.cache.clear();

@@ -1,11 +1,7 @@
 import { expect, test } from "bun:test";
-import { BINARY } from "../../scripts/build";
-import { shellQuote } from "../../src/platform/process";
 import { Repo, until } from "../worktrees/support";
 import { claude } from "./agents/claude";
 import { World } from "./world";
-
-const EVENTS = { UserPromptSubmit: "prompt", PermissionRequest: "ask", Stop: "stop" };
 
 test.each([
   { route: "its hooks", inferred: false },
@@ -14,12 +10,8 @@ test.each([
   await using world = await World.start(claude);
   const { home } = world;
   using repo = new Repo(undefined, { home, folder: world.project, tmux: true });
-  const hooks = Object.entries(inferred ? {} : EVENTS).map(([hook, event]) => [
-    hook,
-    [{ hooks: [{ type: "command", command: `${shellQuote(BINARY)} notify ${event} --tool claude` }] }],
-  ]);
-  const settings = { hooks: Object.fromEntries(hooks), permissions: { defaultMode: "default" } };
-  home.write(".claude/settings.json", JSON.stringify(settings));
+  home.write(".claude/settings.json", JSON.stringify({ permissions: { defaultMode: "default" } }));
+  if (!inferred) await world.cw("hooks", "install", "claude", "-y");
 
   const call = claude.shellCall("echo egret > made.txt");
   const thinking = Promise.withResolvers();

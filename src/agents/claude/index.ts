@@ -44,6 +44,7 @@ export const claude: Agent = {
   update: { argv: ["claude", "update"], retries: 2 },
   instructions: appendSystemPrompt,
   judge: () => ({ argv: ["claude", ...CLAUDE_JUDGE_FLAGS, "--safe-mode"] }),
+  integration: async (host) => (await import("./integration")).integration(host),
   write: writeClaude,
   seed: (prompt) => ({ argv: ["claude", prompt] }),
   rename: renameClaude,

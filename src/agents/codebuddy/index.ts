@@ -43,6 +43,7 @@ export const codebuddy: Agent = {
   picker: ["-r"],
   instructions: appendSystemPrompt,
   judge: () => ({ argv: ["codebuddy", ...CLAUDE_JUDGE_FLAGS] }),
+  integration: async (host) => (await import("./integration")).integration(host),
   write: writeCodebuddy,
   seed: (prompt) => ({ argv: ["codebuddy", prompt] }),
   rename: renameCodebuddy,

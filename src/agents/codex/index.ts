@@ -68,6 +68,7 @@ export const codex: Agent = {
   },
   instructions,
   judge: async (call) => (await import("./judge")).judgeWithCodex(call),
+  integration: async (host) => (await import("./integration")).integration(host),
   write: writeCodex,
   seed: (prompt) => ({ argv: ["codex", prompt] }),
   rename: setThreadName,

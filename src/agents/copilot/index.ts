@@ -51,6 +51,7 @@ export const copilot: Agent = {
   update: { argv: ["copilot", "update"], retries: 2 },
   judge: async (call) => (await import("./judge")).judgeWithCopilot(call),
   seed: (prompt) => ({ argv: ["copilot", ...promptFlag("--interactive", prompt)] }),
+  integration: async (host) => (await import("./integration")).integration(host),
   write: async (session) => (await import("./write")).writeCopilot(session),
   rename: async (source, title) => (await import("./write")).renameCopilot(source, title),
   migrate: async (source, move) => (await import("./write")).migrateCopilot(source, move),

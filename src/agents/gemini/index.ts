@@ -76,6 +76,7 @@ export const gemini: Agent = {
   resume: ({ id, root }, prompt, host) => reopen(["gemini", "--resume", id], prompt, homeEnvironment(root, host)),
   judge: async (call) => (await import("./judge")).judgeWithGemini(call),
   seed: (prompt) => ({ argv: ["gemini", ...promptFlag("--prompt-interactive", prompt)] }),
+  integration: async (host) => (await import("./integration")).integration(host),
   write: async (...args) => (await import("./write")).writeGemini(...args),
   migrate: async (...args) => (await import("./write")).migrateGemini(...args),
   rename: renameChat,

@@ -75,6 +75,7 @@ export const kimi: Agent = {
   picker: ["-S"],
   update: { argv: ["kimi", "update", "--yes"], retries: 2 },
   judge: async (call) => (await import("./judge")).judgeWithKimi(call),
+  integration: async (host) => (await import("./integration")).integration(host),
   write: writeKimi,
   seed: (prompt) => ({ argv: ["kimi", "-p", prompt], headless: true }),
   rename: renameKimi,

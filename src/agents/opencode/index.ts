@@ -26,6 +26,7 @@ export const opencode: Agent = {
   update: { argv: ["opencode", "upgrade"], retries: 2 },
   judge: async (call) => (await import("./judge")).judgeWithOpenCode(call),
   seed: (prompt) => ({ argv: ["opencode", ...promptFlag("--prompt", prompt)] }),
+  integration: async (host) => (await import("./integration")).integration(host),
   write: async (...args) => (await import("./write")).writeOpenCode(...args),
   rename: async (source, title) => (await import("./write")).renameOpenCode(source, title),
   migrate: async (...args) => (await import("./write")).migrateOpenCode(...args),

@@ -45,6 +45,7 @@ export const pi: Agent = {
   instructions: appendSystemPrompt,
   judge: () => ({ argv: ["pi", ...PI_JUDGE_FLAGS] }),
   seed: (prompt) => ({ argv: ["pi", ...piPromptArguments(prompt)] }),
+  integration: async (host) => (await import("./integration")).integration(host),
   write: async (...args) => (await import("../pi-write")).writePi(...args),
   ...piTidying,
 };

@@ -62,6 +62,7 @@ export const qwen: Agent = {
   update: { argv: ["qwen", "update"], retries: 2 },
   instructions: appendSystemPrompt,
   seed: (prompt) => ({ argv: ["qwen", ...promptFlag("--prompt-interactive", prompt)] }),
+  integration: async (host) => (await import("./integration")).integration(host),
   write: async (...args) => (await import("./write")).writeQwen(...args),
   rename: async (source, title) => (await import("./write")).renameQwen(source, title),
   migrate: async (...args) => (await import("./write")).migrateQwen(...args),

@@ -35,6 +35,12 @@ async function askWhichJudges(host: Host): Promise<JudgeAgent[]> {
   return picked;
 }
 
+/** The judges that `--judge` or the config names. The first time, it asks. */
+export async function requireJudges(host: Host, flag?: string): Promise<JudgeAgent[]> {
+  const chosen = chosenJudges(host, flag);
+  return chosen.length > 0 ? chosen : askWhichJudges(host);
+}
+
 /**
  * Lends the judge that `--judge` or the config names, asking for one the first time. Ctrl-C ends its calls.
  * `report` prints a result clear of the progress bar.
@@ -45,8 +51,7 @@ export async function withJudge<Result>(
   label: string,
   use: (judge: Judge, report: (line: string) => void) => Promise<Result>,
 ): Promise<Result> {
-  const chosen = chosenJudges(host, flags.judge);
-  const agents = chosen.length > 0 ? chosen : await askWhichJudges(host);
+  const agents = await requireJudges(host, flags.judge);
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort(new Interrupted("interrupted"));
   const signals = ["SIGINT", "SIGTERM", "SIGHUP"];

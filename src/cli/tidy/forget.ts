@@ -10,7 +10,8 @@ import { agree, usesForeignListing } from "./consent";
 export const forget = defineCommand({
   usage: "REF",
   details:
-    "It erases the session from cw's archive, index, summaries, trash and handoff exports, and cw never archives, publishes or syncs it again.\n" +
+    "It erases the session from cw's archive, index, summaries, memories, trash and handoff exports,\n" +
+    "and cw never archives, publishes or syncs it again.\n" +
     "This cannot be undone. The agent's own copy is left alone, unless it is in the trash.",
   options: yesOption,
   examples: ["cw forget 327e2ad9"],

@@ -6,6 +6,8 @@ import { checkArchive } from "../../health/archive";
 import { checkStore, type StoreHealth } from "../../health/stores";
 import { tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
+import { checkSetup } from "../../setup/setup";
+import { setupSummary } from "../agents/setup-report";
 import { defineCommand, jsonOption } from "../command";
 import { toolOption, toolsFrom } from "../filters";
 import { print, printJson } from "../output";
@@ -31,9 +33,10 @@ export const doctor = defineCommand({
     for (const store of catalog.stores({ tools: toolsFrom(flags), subagents: true }))
       stores.push(await checkStore(catalog, store));
     const archive = checkArchive(catalog);
+    const setup = await checkSetup(host, toolsFrom(flags));
     const ok = [...stores, archive].every(({ status }) => status !== "broken");
     if (flags.json) {
-      printJson({ ok, stores, archive });
+      printJson({ ok, stores, archive, setup });
       return ok ? 0 : 1;
     }
 
@@ -56,6 +59,7 @@ export const doctor = defineCommand({
     for (const line of stores.flatMap(remarks)) print(colors.yellow(line));
     if (absent.size > 0) print(`No store: ${[...absent].join(", ")}`);
     print(`Archive: ${archive.faults[0] ?? held}`);
+    for (const line of setupSummary(host, setup)) print(line);
     return ok ? 0 : 1;
   },
 });

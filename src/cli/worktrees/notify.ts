@@ -1,28 +1,10 @@
 import { writeSync } from "node:fs";
 import type { Host } from "../../platform/host";
-import { isTerminal } from "../../platform/terminal";
 import { isNotifyEvent, type NotifyEvent, notify } from "../../worktrees/notify";
 import { worktreeAt } from "../../worktrees/store";
 import { defineCommand, yesOption } from "../command";
+import { readHookInput } from "../hook-input";
 import { warn } from "../output";
-
-/** For a caller that leaves stdin open. */
-const INPUT_PATIENCE_MS = 200;
-
-async function readHookInput(): Promise<unknown> {
-  try {
-    if (isTerminal(0)) return undefined;
-    const reader = Bun.stdin.stream().getReader();
-    const timer = setTimeout(() => reader.cancel(), INPUT_PATIENCE_MS);
-    const pieces: Uint8Array[] = [];
-    for (let piece = await reader.read(); !piece.done; piece = await reader.read()) pieces.push(piece.value);
-    clearTimeout(timer);
-    return JSON.parse(new TextDecoder().decode(Buffer.concat(pieces)));
-  } catch {
-    // The event means the same without it.
-    return undefined;
-  }
-}
 
 function signalSaved(): void {
   try {

@@ -1,0 +1,56 @@
+// Times what an agent waits for: each hook as a whole process, and calls to a running MCP server.
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import type { Env } from "./core";
+
+const RUNS = 11;
+/** A start or stop hook leaves a process working, which would be timed along with the next. */
+const UPKEEP_MS = 900;
+const QUERIES = { "absent word": "qzxjvkwy", "common word": "function", phrase: "permission denied" };
+
+/** The median of some runs, after one that warms up. */
+async function medianOf(run: () => unknown, pauseMs = 0): Promise<number> {
+  const times: number[] = [];
+  for (let at = 0; at <= RUNS; at++) {
+    const started = performance.now();
+    await run();
+    times.push(performance.now() - started);
+    await Bun.sleep(pauseMs);
+  }
+  return times.slice(1).sort((a, b) => a - b)[Math.floor(RUNS / 2)] as number;
+}
+
+/** Milliseconds, by name. The home in `env` holds an indexed corpus. */
+export async function timeAgents(binary: string, env: Env): Promise<Record<string, number>> {
+  const cw = (args: string[], input = ""): string =>
+    Bun.spawnSync([binary, ...args], { env, cwd: env.HOME, stdin: Buffer.from(input) }).stdout.toString();
+  const [{ cwd, id }] = JSON.parse(cw(["sessions", "--limit", "1", "--json"])) as [{ cwd: string; id: string }];
+  const hook = (event: string, directory: string) => (): string =>
+    cw(["hooks", "run", event, "claude"], JSON.stringify({ cwd: directory }));
+  if (!hook("start", cwd)()) throw new Error("the start hook gave no brief");
+  const timings: Record<string, number> = {
+    "start hook": await medianOf(hook("start", cwd), UPKEEP_MS),
+    "start hook, in a project with no session": await medianOf(hook("start", "/a/new/project"), UPKEEP_MS),
+    "stop hook": await medianOf(hook("stop", cwd), UPKEEP_MS),
+    "prompt hook": await medianOf(hook("prompt", cwd)),
+  };
+
+  const client = new Client({ name: "bench", version: "1" });
+  const started = performance.now();
+  await client.connect(new StdioClientTransport({ command: binary, args: ["mcp"], env, cwd: env.HOME }));
+  timings["MCP start-up"] = performance.now() - started;
+  const call = (name: string, input: Record<string, unknown>) => async (): Promise<void> => {
+    const { isError, content } = await client.callTool({ name, arguments: input });
+    if (isError) throw new Error(`${name} failed: ${JSON.stringify(content)}`);
+  };
+  try {
+    for (const [name, query] of Object.entries(QUERIES))
+      timings[`MCP search, ${name}`] = await medianOf(call("search-sessions", { query }));
+    timings["MCP list-sessions"] = await medianOf(call("list-sessions", {}));
+    timings["MCP read-session"] = await medianOf(call("read-session", { id }));
+    timings["MCP project-context"] = await medianOf(call("project-context", { project: cwd }));
+  } finally {
+    await client.close();
+  }
+  return timings;
+}

@@ -1,0 +1,16 @@
+import { serveMcp } from "../../mcp/server";
+import { isTerminal } from "../../platform/terminal";
+import { defineCommand } from "../command";
+import { tell } from "../output";
+
+export const mcp = defineCommand({
+  details: "An agent starts this itself. cw setup registers it with those that are installed.",
+  options: {},
+  examples: ["claude mcp add --scope user cw -- cw mcp"],
+  ignoresConfig: true,
+  async run({ host }) {
+    if (isTerminal(0)) tell("Waiting for an MCP client on stdin; Ctrl-C stops. cw setup connects your agents.");
+    await serveMcp(host);
+    return 0;
+  },
+});

@@ -1,0 +1,53 @@
+import { McpServer } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { quoted } from "../bundle/quote";
+import { projectOf } from "../catalog/project";
+import { startUpkeep } from "../hooks/background";
+import { buildInfo } from "../install/build-info";
+import { hotLines } from "../memory/recall";
+import { describeError } from "../platform/errors";
+import { type Host, loadHost } from "../platform/host";
+import { projectContext } from "./context-tool";
+import { memoryRecall, memorySave, memoryStatusTool, saveSnapshot } from "./memory-tools";
+import { blameFileTool, traceFileTool } from "./provenance-tools";
+import { listSessions, readSession, searchSessions } from "./session-tools";
+
+const TOOLS = [
+  searchSessions,
+  listSessions,
+  readSession,
+  projectContext,
+  traceFileTool,
+  blameFileTool,
+  memoryRecall,
+  memoryStatusTool,
+  memorySave,
+  saveSnapshot,
+];
+
+const PURPOSE =
+  "Past sessions of every coding agent on this machine, and memories drawn from them. Use project-context to pick up " +
+  "earlier work, and search-sessions when the user refers to something done before.";
+/** Claude Code cuts a server's instructions at 2,048 characters, which must not fall inside the fence. */
+const MEMORY_BYTES = 1600;
+
+function instructions(host: Host): string {
+  try {
+    const memories = hotLines(host, projectOf(host.cwd).root, MEMORY_BYTES).join("\n");
+    return memories ? `${PURPOSE}\n\n${quoted("Memories", memories)}` : PURPOSE;
+  } catch (error) {
+    return `${PURPOSE}\n\nMemories could not be read: ${describeError(error)}`;
+  }
+}
+
+/** Serves on stdin and stdout until the client goes. */
+export async function serveMcp(host: Host): Promise<void> {
+  serveStdio(() => {
+    const server = new McpServer({ name: "cw", version: buildInfo.version }, { instructions: instructions(host) });
+    for (const register of TOOLS) register(server, host);
+    return server;
+  });
+  // For an agent with no hooks, this is the one time that cw runs. A broken config is reported by each call.
+  const { config } = await loadHost(host).catch(() => host);
+  if (config.memory?.background) startUpkeep(host);
+}

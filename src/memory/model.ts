@@ -1,0 +1,42 @@
+/** Each category, with what belongs in it. */
+export const CATEGORIES = {
+  profile: "who the user is: role, expertise, languages",
+  preferences: "how the user wants work done, in any project",
+  entities: "a part of this project, such as a service, module or tool, and what it is for",
+  events: "a decision or milestone in this project, and its reason",
+  cases: "a problem in this project, its cause and its fix",
+  patterns: "a procedure, convention or command that works in this project",
+};
+
+export type Category = keyof typeof CATEGORIES;
+export const CATEGORY_NAMES = Object.keys(CATEGORIES) as [Category, ...Category[]];
+
+export const MAX_MEMORY_CHARS = 500;
+
+export interface Citation {
+  key: string;
+  tool: string;
+  id: string;
+}
+
+export interface Memory {
+  id: string;
+  category: Category;
+  text: string;
+  /** The project's root, or null for what holds everywhere. */
+  project: string | null;
+  /** When it was last stated, in epoch milliseconds. */
+  stated: number;
+  /** How often it was stated: once for each session, and once for each save outside one. */
+  mentions: number;
+  sessions: Citation[];
+}
+
+export function isCategory(word: string): word is Category {
+  return Object.hasOwn(CATEGORIES, word);
+}
+
+/** These are about the user, and so follow them into every project. */
+export function isPersonal(category: Category): boolean {
+  return category === "profile" || category === "preferences";
+}
