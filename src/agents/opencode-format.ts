@@ -154,10 +154,21 @@ function readTables2(db: Database, id: string, out: Transcript, undone: string |
   }
 }
 
+/** The upgrade to 2.x copies a compaction without its tokens. */
+function readUsageBeforeUpgrade(db: Database, id: string, out: Transcript): void {
+  for (const { data } of db
+    .query<{ data: string }, [string]>("SELECT data FROM message WHERE session_id = ?")
+    .all(id)) {
+    const info = out.parseRow<Info>(data) ?? {};
+    readUsage(out, info, info.modelID);
+  }
+}
+
 function readDatabase({ path, id }: Source, out: Transcript): void {
   using db = openForeignDatabase(path);
-  const [row] = sessionRows(db, id);
+  const [row, older] = sessionRows(db, id);
   if (!row) throw new Error(`session ${id} is no longer in it`);
+  if (older?.table === "session") readUsageBeforeUpgrade(db, id, out);
   (row.table === "session" ? readTables1 : readTables2)(db, id, out, readSession(out, row));
   if (row.fork_session_id) out.facts.origin = { kind: "fork", id: row.fork_session_id };
 }

@@ -164,6 +164,12 @@ export class Archive {
     return { id, summary: JSON.parse(summary), source: JSON.parse(source), abandoned: JSON.parse(abandoned) };
   }
 
+  /** Every copy's summary, by its id. */
+  summaries(): Map<number, Summary> {
+    const rows = this.db.query("SELECT id, summary FROM copies").values() as [number, string][];
+    return new Map(rows.map(([id, summary]) => [id, JSON.parse(summary)]));
+  }
+
   abandoned(copy: number): number[] {
     return JSON.parse(this.db.query("SELECT abandoned FROM copies WHERE id = ?").values(copy)[0]?.[0] as string);
   }

@@ -3,6 +3,7 @@ import type { Session } from "../session/model";
 import type { Catalog } from "./catalog";
 import { type Filter, matcherFor } from "./filter";
 import { withTitles } from "./lineage";
+import type { Indexed } from "./refresh";
 import { type Entry, readSessions } from "./summaries";
 
 export interface ListOptions extends Filter {
@@ -67,4 +68,25 @@ export async function listSessions(catalog: Catalog, options: ListOptions = {}):
   }
   const kept = archivedOnly(catalog, { ...options, tools }, oldestListed(), accepts);
   return withTitles(catalog, [...listed, ...kept].sort(newestFirst).slice(0, limit));
+}
+
+/** Every session, hidden ones too, in no order and with titles as stored. With the index fresh, it is a single read. */
+export async function allSessions(
+  catalog: Catalog,
+  { archive, rows }: Indexed,
+  tools: string[] = LISTED_TOOLS,
+): Promise<Session[]> {
+  const summaries = archive.summaries();
+  const sessions: Session[] = [];
+  const unarchived: Entry[] = [];
+  for (const { tool, root, sources } of catalog.stores({ tools, subagents: true })) {
+    for (const [key, source] of sources) {
+      const row = rows.get(key);
+      const summary = row?.stamp === source.stamp && summaries.get(row.copy);
+      if (summary) sessions.push(Object.assign(summary, { key, tool, root, id: source.id, source }));
+      else unarchived.push([key, source]);
+    }
+  }
+  const kept = sessions.length < rows.size ? archivedOnly(catalog, { tools, hidden: true }, 0, () => true) : [];
+  return sessions.concat(kept, await readSessions(catalog, unarchived));
 }

@@ -1,7 +1,7 @@
 // Notes a session's requests as it is read. It touches no database, so it can run in a worker.
 import { oneLine, timeOf } from "../session/text";
 import { amount, type Usage } from "../session/usage";
-import { COST_UNITS, encodeRequests, markOf, TIME, tokensAt } from "./requests";
+import { COST_UNITS, encodeRequests, markOf } from "./requests";
 import type { ModelUsage, RunningCost } from "./usage";
 
 export class UsageLog {
@@ -17,9 +17,8 @@ export class UsageLog {
     const total = Math.round(amount(usage.costSoFar?.total) * COST_UNITS);
     if (total > 0) model.costs.push([markOf(usage.costSoFar?.series ?? ""), mark, time, total]);
     else if (counts.some(Boolean)) {
-      const known = model.requests.get(mark);
-      const request = [mark, known?.[TIME] ?? time, ...counts.map(Math.round)];
-      if (!known || tokensAt(request, 0) >= tokensAt(known, 0)) model.requests.set(mark, request);
+      const [, began = time] = model.requests.get(mark) ?? [];
+      model.requests.set(mark, [mark, began, ...counts.map(Math.round)]);
     } else return;
     this.models.set(name, model);
   };

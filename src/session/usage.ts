@@ -1,6 +1,6 @@
 /** What a store says of one request to a model. A count that is missing, or no positive number, is 0. */
 export interface Usage {
-  /** Names the request wherever it is recorded, forks included. Of several records with one id, the largest counts. */
+  /** Names the request wherever it is recorded, forks included. Of several records with one id, the last counts. */
   id: string;
   time: unknown;
   /** The session's current model by default. */

@@ -1,88 +1,109 @@
+// Turns every session's stored usage into daily sums in which each request, and each cent, comes once.
+import { type Filter, matcherFor } from "../catalog/filter";
 import { precedes } from "../catalog/forks";
-import { COST, decodeRequests, FIELDS, MARK, MIN_REQUEST_BYTES, TIME, tokensAt } from "../catalog/requests";
-import type { ModelUsage, RunningCost } from "../catalog/usage";
+import { hasRequest, RequestReader, SeenRequests } from "../catalog/requests";
+import type { ModelUsage } from "../catalog/usage";
 import type { Session } from "../session/model";
+import { type DaySpan, dayFinder } from "./days";
 
-export interface SessionUsage extends ModelUsage {
+export interface SessionUsage {
   session: Session;
+  models: ModelUsage[];
 }
 
-/** One session's requests to one model: `fields` from `start` up to `end`. */
-export interface Account extends SessionUsage {
-  start: number;
-  end: number;
-  /** What running totals of cost add, at times in epoch seconds. */
-  charges: { time: number; cost: number }[];
+/** What one session spent on one model in one local day. */
+export class Entry {
+  input = 0;
+  output = 0;
+  cacheRead = 0;
+  cacheWrite = 0;
+  requests = 0;
+  cost = 0;
+
+  constructor(
+    readonly session: Session,
+    readonly model: string,
+    readonly span: DaySpan,
+  ) {}
 }
 
-/** The mark of a request that is counted elsewhere. */
-export const REPEAT = -1;
+class Ledger {
+  readonly entries: Entry[] = [];
+  private readonly matches: (session: Session) => boolean;
+  private readonly since: number;
+  private readonly until: number;
+  private readonly dayAround = dayFinder();
 
-/** Every request once, under the session that made it. There can be millions, so they stay in one flat array. */
-export class Ledger {
-  readonly fields: Float64Array;
-  readonly accounts: Account[];
+  constructor({ since = 0, until = Number.POSITIVE_INFINITY, ...filter }: Filter) {
+    this.matches = matcherFor(filter);
+    // Requests are dated to the second.
+    this.since = since - (since % 1000);
+    this.until = until;
+  }
 
-  constructor(usage: SessionUsage[]) {
-    const most = Math.ceil(usage.reduce((sum, { requests }) => sum + requests.length, 0) / MIN_REQUEST_BYTES);
-    this.fields = new Float64Array(most * FIELDS);
-    let end = 0;
-    this.accounts = usage.map((one) => {
-      const start = end;
-      end = decodeRequests(one.requests, this.fields, start);
-      return { ...one, start, end, charges: [] };
-    });
-    this.chargeRunningCosts();
-    this.strikeRepeats(end / FIELDS);
+  /** `usage` has parents before their forks. */
+  addRequests(usage: SessionUsage[]): void {
+    const bytes = usage.flatMap(({ models }) => models).reduce((sum, { requests }) => sum + requests.length, 0);
+    const seen = new SeenRequests(bytes);
+    for (const { session, models } of usage) for (const own of models) this.addUnseen(session, own, seen);
   }
 
   /**
-   * A total adds what it has over the highest before it that its session has lived through: its own, or the one that
-   * a fork took over from its parent.
+   * A running total adds what it has over the highest before it that its session has lived through: its own, or the
+   * one that a fork took over from its parent.
    */
-  private chargeRunningCosts(): void {
-    const totals = this.accounts.flatMap((account) => account.costs.map((cost) => ({ account, cost })));
-    const accountsOf = Map.groupBy(totals.length > 0 ? this.accounts : [], ({ session }) => session);
-    const holds = (session: Session, [, after]: RunningCost): boolean =>
-      (accountsOf.get(session) ?? []).some(({ start, end }) => this.fields.subarray(start, end).includes(after));
-    for (const series of Map.groupBy(totals, ({ account, cost }) => `${cost[0]} ${account.model}`).values()) {
-      series.sort((a, b) => a.cost[3] - b.cost[3] || (precedes(a.account.session, b.account.session) ? -1 : 1));
-      for (const [at, { account, cost }] of series.entries()) {
+  addRunningCosts(usage: SessionUsage[]): void {
+    const totals = usage.flatMap((owner) =>
+      owner.models.flatMap(({ model, costs }) =>
+        costs.map(([series, after, time, total]) => ({ owner, model, series, after, time, total })),
+      ),
+    );
+    for (const series of Map.groupBy(totals, (total) => total.series).values()) {
+      for (const [at, { owner, model, time, total }] of series.sort((a, b) => a.total - b.total).entries()) {
         const before = series
           .slice(0, at)
-          .findLast((other) => other.account === account || holds(account.session, other.cost));
-        account.charges.push({ time: cost[2], cost: cost[3] - (before?.cost[3] ?? 0) });
+          .findLast(
+            (other) => other.owner === owner || owner.models.some(({ requests }) => hasRequest(requests, other.after)),
+          );
+        const cost = total - (before?.total ?? 0);
+        const entry = cost > 0 && this.matches(owner.session) && this.entryAt(owner.session, model, time);
+        if (entry) entry.cost += cost;
       }
     }
   }
 
-  private strikeRepeats(count: number): void {
-    const { fields, accounts } = this;
-    // Open addressing on the marks, which are hashes already. A slot holds a request's number plus one.
-    const slots = new Int32Array(2 ** Math.ceil(Math.log2(count * 1.5 + 1)));
-    const accountOf = new Int32Array(count);
-    const mask = slots.length - 1;
-    for (const [index, { start, end, session }] of accounts.entries()) {
-      for (let at = start, request = start / FIELDS; at < end; at += FIELDS, request++) {
-        const mark = fields[at + MARK] as number;
-        let slot = mark & mask;
-        while (slots[slot] && fields[((slots[slot] as number) - 1) * FIELDS + MARK] !== mark) slot = (slot + 1) & mask;
-        accountOf[request] = index;
-        const rival = (slots[slot] as number) - 1;
-        if (rival < 0) slots[slot] = request + 1;
-        else if (precedes(session, (accounts[accountOf[rival] as number] as Account).session)) {
-          this.merge(at, rival * FIELDS);
-          slots[slot] = request + 1;
-        } else this.merge(rival * FIELDS, at);
-      }
+  private addUnseen(session: Session, { model, requests }: ModelUsage, seen: SeenRequests): void {
+    const wanted = this.matches(session);
+    const request = new RequestReader(requests);
+    let entry: Entry | undefined;
+    while (request.next()) {
+      if (!seen.add(request) || !wanted) continue;
+      entry = this.entryAt(session, model, request.time, entry);
+      if (!entry) continue;
+      entry.input += request.input;
+      entry.output += request.output;
+      entry.cacheRead += request.cacheRead;
+      entry.cacheWrite += request.cacheWrite;
+      entry.cost += request.cost;
+      entry.requests++;
     }
   }
 
-  /** A reply that was still streaming has a later record with more in it. */
-  private merge(kept: number, repeat: number): void {
-    const { fields } = this;
-    if (tokensAt(fields, repeat) > tokensAt(fields, kept))
-      fields.copyWithin(kept + TIME + 1, repeat + TIME + 1, repeat + COST + 1);
-    fields[repeat + MARK] = REPEAT;
+  /** `last` if it is of the right day, else a new entry; none for a time that is filtered out. */
+  private entryAt(session: Session, model: string, seconds: number, last?: Entry): Entry | undefined {
+    const time = seconds * 1000 || session.updated;
+    if (time < this.since || time > this.until) return undefined;
+    if (last && time >= last.span.from && time < last.span.to) return last;
+    const entry = new Entry(session, model, this.dayAround(time));
+    this.entries.push(entry);
+    return entry;
   }
+}
+
+export function ledgerOf(usage: SessionUsage[], filter: Filter): Entry[] {
+  const ledger = new Ledger(filter);
+  const ordered = usage.toSorted((a, b) => (precedes(a.session, b.session) ? -1 : 1));
+  ledger.addRequests(ordered);
+  ledger.addRunningCosts(ordered);
+  return ledger.entries;
 }

@@ -1,8 +1,8 @@
 import type { Catalog } from "../catalog/catalog";
 import { type Filter, matcherFor } from "../catalog/filter";
-import { listSessions } from "../catalog/listing";
+import { allSessions, listSessions, newestFirst } from "../catalog/listing";
 import { type Project, projectFinder } from "../catalog/project";
-import { withIndex } from "../catalog/refresh";
+import { lockArchive, useIndex } from "../catalog/refresh";
 import { allUsage } from "../catalog/usage";
 import type { Session } from "../session/model";
 import { dayFinder } from "./days";
@@ -83,14 +83,19 @@ export async function collectStats(catalog: Catalog, filter: StatsFilter): Promi
 
 /** Brings the index up to date first. Tokens are those of hidden sessions too: a subagent's are spent like any. */
 export async function statsWithTokens(catalog: Catalog, filter: StatsFilter): Promise<Stats & { tokens: TokenStats }> {
-  const { rows, stored } = await withIndex(catalog, {}, ({ archive, rows }) => ({ rows, stored: allUsage(archive) }));
-  const sessions = await listSessions(catalog, { tools: filter.tools, hidden: true });
-  const sessionOfCopy = new Map(sessions.map((session) => [rows.get(session.key)?.copy, session]));
-  const usage = stored.flatMap((one) => {
-    const session = sessionOfCopy.get(one.copy);
-    return session ? { ...one, session } : [];
-  });
+  using _ = await lockArchive(catalog);
+  const { indexed, stored } = await useIndex(catalog, {}, (indexed) => ({
+    indexed,
+    stored: allUsage(indexed.archive),
+  }));
+  const sessions = await allSessions(catalog, indexed, filter.tools);
+  const usage = sessions.map((session) => ({
+    session,
+    models: stored.get(indexed.rows.get(session.key)?.copy ?? 0) ?? [],
+  }));
   const [matches, projectAt] = [matcherFor(filter), projectFinder()];
-  const counted = sessions.filter((session) => (filter.hidden || !session.hidden) && matches(session));
+  const counted = sessions
+    .filter((session) => (filter.hidden || !session.hidden) && matches(session))
+    .sort(newestFirst);
   return { ...countSessions(counted, projectAt), tokens: countTokens(usage, filter, projectAt) };
 }

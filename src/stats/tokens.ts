@@ -1,8 +1,7 @@
-import { type Filter, matcherFor } from "../catalog/filter";
+import type { Filter } from "../catalog/filter";
 import type { Project } from "../catalog/project";
-import { CACHE_READ, CACHE_WRITE, COST, COST_UNITS, FIELDS, INPUT, MARK, OUTPUT, TIME } from "../catalog/requests";
-import { type DaySpan, dayFinder } from "./days";
-import { type Account, Ledger, REPEAT, type SessionUsage } from "./ledger";
+import { COST_UNITS } from "../catalog/requests";
+import { type Entry, ledgerOf, type SessionUsage } from "./ledger";
 
 export interface Tokens {
   /** The four kinds together. None is part of another. */
@@ -25,67 +24,15 @@ export interface TokenStats extends Tokens {
   days: (Tokens & { day: string; tools: Record<string, number> })[];
 }
 
-class Sum {
-  input = 0;
-  output = 0;
-  cacheRead = 0;
-  cacheWrite = 0;
-  requests = 0;
-  cost = 0;
-}
-
-/** What one session spent on one model in one day. */
-interface Entry {
-  account: Account;
-  day: string;
-  sum: Sum;
-}
-
-function entriesOf({ fields, accounts }: Ledger, filter: Filter): Entry[] {
-  const { since = 0, until = Number.POSITIVE_INFINITY } = filter;
-  const matches = matcherFor({ ...filter, since: undefined, until: undefined });
-  const dayAround = dayFinder();
-  const entries: Entry[] = [];
-  for (const account of accounts) {
-    if (!matches(account.session)) continue;
-    let span: DaySpan | undefined;
-    let sum = new Sum();
-    const sumAt = (seconds: number): Sum | undefined => {
-      const time = seconds * 1000 || account.session.updated;
-      if (time < since || time > until) return undefined;
-      if (!span || time < span.from || time >= span.to) {
-        [span, sum] = [dayAround(time), new Sum()];
-        entries.push({ account, day: span.day, sum });
-      }
-      return sum;
-    };
-    for (let at = account.start; at < account.end; at += FIELDS) {
-      const into = fields[at + MARK] !== REPEAT && sumAt(fields[at + TIME] as number);
-      if (!into) continue;
-      into.input += fields[at + INPUT] as number;
-      into.output += fields[at + OUTPUT] as number;
-      into.cacheRead += fields[at + CACHE_READ] as number;
-      into.cacheWrite += fields[at + CACHE_WRITE] as number;
-      into.cost += fields[at + COST] as number;
-      into.requests++;
-    }
-    for (const { time, cost } of account.charges) {
-      const into = cost > 0 && sumAt(time);
-      if (into) into.cost += cost;
-    }
-  }
-  return entries;
-}
-
 function tally(entries: Entry[]): Tokens {
-  let { input, output, cacheRead, cacheWrite, requests, cost } = new Sum();
-  for (const { sum } of entries) {
-    input += sum.input;
-    output += sum.output;
-    cacheRead += sum.cacheRead;
-    cacheWrite += sum.cacheWrite;
-    requests += sum.requests;
-    cost += sum.cost;
+  let [input, output, cacheRead, cacheWrite, requests, cost] = [0, 0, 0, 0, 0, 0];
+  for (const entry of entries) {
+    input += entry.input;
+    output += entry.output;
+    cacheRead += entry.cacheRead;
+    cacheWrite += entry.cacheWrite;
+    requests += entry.requests;
+    cost += entry.cost;
   }
   const total = input + output + cacheRead + cacheWrite;
   return { total, input, output, cacheRead, cacheWrite, requests, cost: cost / COST_UNITS || null };
@@ -93,21 +40,20 @@ function tally(entries: Entry[]): Tokens {
 
 function ranked<Label>(
   entries: Entry[],
-  keyOf: (account: Account) => string,
-  label: (account: Account) => Label,
+  keyOf: (entry: Entry) => string,
+  label: (entry: Entry) => Label,
 ): (Label & Tokens)[] {
-  return [...Map.groupBy(entries, ({ account }) => keyOf(account)).values()]
-    .map((own) => ({ ...label((own[0] as Entry).account), ...tally(own) }))
+  return [...Map.groupBy(entries, keyOf).values()]
+    .map((own) => ({ ...label(own[0] as Entry), ...tally(own) }))
     .sort((a, b) => b.total - a.total);
 }
 
 function byDay(entries: Entry[]): TokenStats["days"] {
-  return [...Map.groupBy(entries, ({ day }) => day)]
+  return [...Map.groupBy(entries, ({ span }) => span.day)]
     .sort(([a], [b]) => (a < b ? 1 : -1))
     .map(([day, own]) => {
       const tools: Record<string, number> = {};
-      for (const [tool, some] of Map.groupBy(own, ({ account }) => account.session.tool))
-        tools[tool] = tally(some).total;
+      for (const [tool, some] of Map.groupBy(own, ({ session }) => session.tool)) tools[tool] = tally(some).total;
       return { day, ...tally(own), tools };
     });
 }
@@ -117,7 +63,7 @@ function byDay(entries: Entry[]): TokenStats["days"] {
  * requests, and the other filters sessions.
  */
 export function countTokens(usage: SessionUsage[], filter: Filter, projectAt: (cwd: string) => Project): TokenStats {
-  const entries = entriesOf(new Ledger(usage), filter);
+  const entries = ledgerOf(usage, filter);
   return {
     ...tally(entries),
     tools: ranked(

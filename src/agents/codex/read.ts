@@ -113,7 +113,9 @@ async function readInherited(
 async function readRewoundUsage(source: Source, out: Transcript): Promise<void> {
   for (const { id, path } of listRollouts(source.root)) {
     if (id !== source.id || source.path.startsWith(path)) continue;
-    await readRecords<CodexRecord>(path, (record) => record.type === "token_usage_record" && readUsage(out, record));
+    await readRecords<CodexRecord>(path, (record) => {
+      if (record.type === "token_usage_record") readUsage(out, record);
+    });
   }
 }
 
