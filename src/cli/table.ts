@@ -3,13 +3,14 @@ import { sameDirectoryAs } from "../catalog/filter";
 import { shortIds } from "../catalog/ids";
 import { drawsUnicode, type Palette, PLAIN, palette, toolColor } from "../display/colors";
 import { clip, clipStart, padEnd, padStart, widest } from "../display/columns";
-import { formatAge } from "../display/format";
 import { vaultSuffix } from "../display/vault-marks";
+import type { Wording } from "../i18n/wording";
 import { vaultMarker } from "../notes/marks";
 import { tildePath } from "../platform/host";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
 import { outputWidth } from "./output";
+import { userWords } from "./words";
 
 export interface TableRow {
   session: Session;
@@ -27,20 +28,19 @@ export interface TableOptions {
   header?: Partial<Cells>;
 }
 
-const HEADER = {
-  number: "#",
-  tool: "TOOL",
-  when: "WHEN",
-  id: "ID",
-  directory: "CWD",
-  turns: "TURNS",
-  title: "TITLE",
-  vaultMarks: "",
-  marks: "",
+interface Cells {
+  number: string;
+  tool: string;
+  when: string;
+  id: string;
+  directory: string;
+  turns: string;
+  title: string;
+  vaultMarks: string;
+  marks: string;
   /** A last column, for the judge's reasons. It is there when the header names it. */
-  why: "",
-};
-type Cells = typeof HEADER;
+  why: string;
+}
 
 const GAP = 2;
 const MAX_DIRECTORY = 32;
@@ -53,9 +53,10 @@ export function leftOff(session: Session, colors: Palette): string | undefined {
   return session.turns > 1 && session.lastWords ? colors.dim(session.lastWords) : undefined;
 }
 
-function marksOf({ source, hidden, companion, account, machine }: Session): string {
-  const whereabouts = machine ? `[on ${machine}]` : !source && "[kept]";
-  const marks = [companion && "[C]", account && `@${account}`, whereabouts, hidden && `[${hidden}]`];
+function marksOf({ source, hidden, companion, account, machine }: Session, words: Wording): string {
+  const text = words.strings.marks;
+  const whereabouts = machine ? `[${words.fill(text.machine, { machine })}]` : !source && `[${text.kept}]`;
+  const marks = [companion && "[C]", account && `@${account}`, whereabouts, hidden && `[${text[hidden]}]`];
   return marks.map((mark) => (mark ? ` ${mark}` : "")).join("");
 }
 
@@ -83,18 +84,20 @@ export async function sessionTable(catalog: Catalog, rows: TableRow[], options: 
     rows.map((row) => row.session),
   );
 
-  const header = { ...HEADER, ...options.header };
+  const words = await userWords();
+  const { columns } = words.strings.listing;
+  const header: Cells = { ...columns, number: "#", vaultMarks: "", marks: "", why: "", ...options.header };
   const body = rows.map(
     ({ session, cells }, at): Cells => ({
       number: String(at + 1),
       tool: session.tool,
-      when: session.updated ? formatAge(session.updated) : "?",
+      when: session.updated ? words.age(session.updated) : "?",
       id: oneLine((!options.fullIds && ids.get(session.id)) || session.id),
       directory: oneLine(tildePath(host, session.cwd), 1000) || "?",
       turns: session.machine && !session.turns ? "?" : String(session.turns),
       title: session.title,
       vaultMarks: vaultSuffix(host, colors, inVault(session)),
-      marks: marksOf(session),
+      marks: marksOf(session, words),
       why: "",
       ...cells,
     }),

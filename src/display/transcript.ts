@@ -1,17 +1,42 @@
 // A transcript for a terminal. Piped, the same entries go out as Markdown.
 import { findSpans, type Term } from "../catalog/query";
-import { describeGap, type Entry } from "../session/excerpt";
-import { SPEAKERS, sessionFacts, toolLabel } from "../session/markdown";
-import type { Message, Session } from "../session/model";
+import type { Wording } from "../i18n/wording";
+import type { Entry, TrimMark } from "../session/excerpt";
+import { SPEAKERS } from "../session/markdown";
+import type { Message, Role, Session } from "../session/model";
+import { oneLine } from "../session/text";
 import type { Palette } from "./colors";
-import { formatTime } from "./format";
+import { padEnd, widest } from "./columns";
 import { highlight } from "./highlight";
 
-export function headerText(session: Session, colors: Palette): string {
-  const facts = sessionFacts(session).map(([label, value]) => {
-    return `${colors.dim(label.padEnd(10))}${label === "Updated" ? formatTime(session.updated) : value}`;
-  });
-  return [colors.bold(session.title), ...facts].join("\n");
+export function headerText(session: Session, colors: Palette, words: Wording): string {
+  const { marks, transcript } = words.strings;
+  const { tool, id, source, machine } = session;
+  const whereabouts = source ? "" : ` (${machine ? words.fill(marks.machine, { machine }) : transcript.kept})`;
+  const labels = transcript.facts;
+  const facts: [string, string | null | undefined][] = [
+    [labels.session, `${tool} ${id}${whereabouts}`],
+    [labels.directory, session.cwd],
+    [labels.branch, session.branch],
+    [labels.updated, words.time(session.updated)],
+    [labels.turns, String(session.turns)],
+    [labels.summary, session.synopsis],
+  ];
+  const width = widest(Object.values(labels)) + 1;
+  const lines = facts.flatMap(([label, value]) =>
+    value ? colors.dim(padEnd(label, width)) + oneLine(value, 1000) : [],
+  );
+  return [colors.bold(session.title), ...lines].join("\n");
+}
+
+export function trimMark(words: Wording): TrimMark {
+  return (chars) => words.count(words.strings.transcript.trimmed, chars);
+}
+
+function toolLabel({ role, tool = "", failed }: Message, words: Wording): string {
+  const { call, savedOutput, failedResult, result } = words.strings.transcript;
+  if (role === "call") return words.fill(call, { tool });
+  return role === "output" ? savedOutput : failed ? failedResult : result;
 }
 
 function lineStyle(message: Message, line: string, colors: Palette): (text: string) => string {
@@ -20,21 +45,29 @@ function lineStyle(message: Message, line: string, colors: Palette): (text: stri
   return message.role === "call" ? String : colors.dim;
 }
 
-export function* entriesText(entries: Iterable<Entry>, colors: Palette, term?: Term): Generator<string> {
+export function* entriesText(
+  entries: Iterable<Entry>,
+  colors: Palette,
+  words: Wording,
+  term?: Term,
+): Generator<string> {
+  const { transcript } = words.strings;
+  const speakers: Partial<Record<Role, string>> = transcript.speakers;
   let speaker: string | undefined;
   for (const entry of entries) {
     if (entry.role === "gap") {
-      yield `\n${colors.italic(colors.dim(describeGap(entry)))}`;
+      const mark = words.count(entry.toolsOnly ? transcript.toolsElided : transcript.middleElided, entry.count);
+      yield `\n${colors.italic(colors.dim(mark))}`;
       continue;
     }
-    const next = SPEAKERS[entry.role] ?? SPEAKERS.assistant;
+    const next = speakers[entry.role] ?? transcript.speakers.assistant;
     if (next !== speaker || entry.role === "user") {
       const hue = entry.role === "user" ? colors.green : colors.cyan;
-      yield `\n${colors.bold(hue(next))}  ${colors.dim(entry.time ? formatTime(entry.time) : "")}`;
+      yield `\n${colors.bold(hue(next))}  ${colors.dim(entry.time ? words.time(entry.time) : "")}`;
     }
     speaker = next;
     const isTool = !SPEAKERS[entry.role];
-    if (isTool) yield `  ${(entry.failed ? colors.red : colors.magenta)(toolLabel(entry))}`;
+    if (isTool) yield `  ${(entry.failed ? colors.red : colors.magenta)(toolLabel(entry, words))}`;
     for (const line of entry.text.trimEnd().split("\n")) {
       const spans = term ? findSpans(line, [term]) : [];
       yield (isTool ? "    " : "") + highlight(line, spans, colors, lineStyle(entry, line, colors));

@@ -3,7 +3,7 @@ import type { Host } from "../platform/host";
 import { CATALOGUES, type Choice, languageNamed } from "./languages";
 import { Wording } from "./wording";
 
-const ENGLISH: Choice = { catalogue: "en", locale: "en" };
+export const ENGLISH: Choice = { catalogue: "en", locale: "en" };
 
 /** The languages set in the system's own settings, best first. */
 async function systemLanguages(host: Host): Promise<string[]> {
@@ -30,7 +30,10 @@ export async function chooseLanguage(host: Host): Promise<Choice> {
   return asked ?? (await preferredLanguages(host)).map(languageNamed).find(Boolean) ?? ENGLISH;
 }
 
-export async function loadWording(host: Host): Promise<Wording> {
-  const { catalogue, locale } = await chooseLanguage(host);
+export async function wordingOf({ catalogue, locale }: Choice): Promise<Wording> {
   return new Wording({ locale, strings: (await CATALOGUES[catalogue]()).strings });
+}
+
+export async function loadWording(host: Host): Promise<Wording> {
+  return wordingOf(await chooseLanguage(host));
 }

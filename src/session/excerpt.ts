@@ -27,17 +27,22 @@ const ENTRY_OVERHEAD = 60;
 const TOOL_SHARE = 0.4;
 const MAX_OPENING_PROMPTS = 3;
 
+/** Says how many characters were left out. */
+export type TrimMark = (chars: number) => string;
+
+const englishMark: TrimMark = (chars) => `${chars} chars trimmed`;
+
 /** Keeps the start and the end, where a command's subject and outcome are. */
-export function fold(text: string, chars: number = TOOL_CHARS): string {
+export function fold(text: string, chars: number = TOOL_CHARS, mark: TrimMark = englishMark): string {
   if (text.length <= chars) return text;
   const head = cut(text, Math.ceil(chars / 2));
   const tail = text.slice(-Math.floor(chars / 2)).toWellFormed();
-  return `${head}\n...[${text.length - head.length - tail.length} chars trimmed]...\n${tail}`;
+  return `${head}\n...[${mark(text.length - head.length - tail.length)}]...\n${tail}`;
 }
 
-export function trim(text: string, chars: number): string {
+export function trim(text: string, chars: number, mark: TrimMark = englishMark): string {
   const head = cut(text, chars);
-  return head.length === text.length ? text : `${head}...[${text.length - head.length} chars trimmed]`;
+  return head.length === text.length ? text : `${head}...[${mark(text.length - head.length)}]`;
 }
 
 function cost(held: Held[]): number {
@@ -96,7 +101,10 @@ export class Excerpt {
   private lastPrompt: Held | undefined;
   private readonly position = { index: 0, dialogueBefore: 0 };
 
-  constructor(private readonly budget: number) {
+  constructor(
+    private readonly budget: number,
+    private readonly mark?: TrimMark,
+  ) {
     this.dialogue = new Window(budget);
     this.tools = new Window(budget);
   }
@@ -133,16 +141,16 @@ export class Excerpt {
   }
 
   private shortened({ role, text }: Message): string {
-    if (role === "call" || role === "result") return fold(text);
+    if (role === "call" || role === "result") return fold(text, TOOL_CHARS, this.mark);
     const bytesPerChar = Buffer.byteLength(text) / text.length || 1;
     const chars = Math.floor(this.budget / (role === "recap" ? 4 : 6) / bytesPerChar);
     // A prompt says what it wants first, before what was pasted; a reply also ends with its conclusion.
-    return role === "assistant" || role === "recap" ? fold(text, chars) : trim(text, chars);
+    return role === "assistant" || role === "recap" ? fold(text, chars, this.mark) : trim(text, chars, this.mark);
   }
 }
 
-export function excerpt(messages: Iterable<Message>, budget: number): Entry[] {
-  const collected = new Excerpt(budget);
+export function excerpt(messages: Iterable<Message>, budget: number, mark?: TrimMark): Entry[] {
+  const collected = new Excerpt(budget, mark);
   for (const message of messages) collected.add(message);
   return collected.entries();
 }

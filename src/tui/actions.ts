@@ -1,4 +1,4 @@
-// Every key of the picker. A new one is a line here, and its words in strings.ts.
+// Every key of the picker. A new one is a line here, and its words in the catalogues.
 import type { Action } from "./keys";
 import type { ListView } from "./list-view";
 import type { TranscriptView } from "./transcript-view";

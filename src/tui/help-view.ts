@@ -3,20 +3,22 @@ import { LIST_ACTIONS, MOVEMENT, type Scrollable, TRANSCRIPT_ACTIONS } from "./a
 import { type Action, dispatch, keyName } from "./keys";
 import { clamp, fill } from "./layout";
 import type { Screen, View } from "./screen";
-import { strings } from "./strings";
 import type { Theme } from "./theme";
 
 type Entry = [keys: string, meaning: string];
 
 const COLUMN_GAP = 3;
 
-function entriesOf(actions: Action<never>[]): Entry[] {
+function entriesOf(actions: Action<never>[], theme: Theme): Entry[] {
   // Whoever reads this page has found its key, and the line is needed to fit 24 rows.
   const listed = actions.filter(({ help }) => help !== "help");
   // For the same reason, actions with the same words share a line.
   return Array.from(
     Map.groupBy(listed, ({ help }) => help),
-    ([help, group]) => [group.flatMap(({ keys }) => keys.map(keyName)).join(" "), strings.actions[help]],
+    ([help, group]) => [
+      group.flatMap(({ keys }) => keys.map((key) => keyName(key, theme))).join(" "),
+      theme.strings.actions[help],
+    ],
   );
 }
 
@@ -43,13 +45,13 @@ export class HelpView implements View, Scrollable {
   }
 
   render(width: number, height: number): string[] {
-    const { colors, glyphs, rule } = this.theme;
-    const { help, legend, marks } = strings;
-    const left = this.section(help.list, entriesOf(LIST_ACTIONS));
+    const { colors, glyphs, rule, words, strings } = this.theme;
+    const { help, legend } = strings;
+    const left = this.section(help.list, entriesOf(LIST_ACTIONS, this.theme));
     const right = [
-      ...this.section(help.transcript, entriesOf(TRANSCRIPT_ACTIONS)),
+      ...this.section(help.transcript, entriesOf(TRANSCRIPT_ACTIONS, this.theme)),
       "",
-      ...this.section(help.movement, entriesOf(MOVEMENT)),
+      ...this.section(help.movement, entriesOf(MOVEMENT, this.theme)),
     ];
     const leftWidth = widest(left) + COLUMN_GAP;
     const keys =
@@ -62,7 +64,7 @@ export class HelpView implements View, Scrollable {
       ...keys,
       ...this.section(help.marks, [
         ...(["open", "recent", "here"] as const).map((mark): Entry => [glyphs[mark], legend[mark]]),
-        ...(["kept", "unrestorable"] as const).map((mark): Entry => [marks[mark], legend[mark]]),
+        ...(["kept", "unrestorable"] as const).map((mark): Entry => [`[${words.strings.marks[mark]}]`, legend[mark]]),
       ]),
     ];
     this.page = Math.max(1, height - 2);

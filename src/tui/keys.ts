@@ -1,5 +1,4 @@
 import { decodePrintableKey, type KeyId, parseKey } from "@earendil-works/pi-tui";
-import { type Strings, strings } from "./strings";
 import type { Theme } from "./theme";
 
 /** A character, or a key by pi-tui's name for it. */
@@ -8,9 +7,9 @@ export type Key = KeyId | Uppercase<string>;
 /** A line of a table of keys. Handling them, the bottom line and the `?` page all derive from it. */
 export interface Action<Target> {
   keys: Key[];
-  help: keyof Strings["actions"];
+  help: keyof Theme["strings"]["actions"];
   /** Puts it on the bottom line, as far as there is room. */
-  hint?: keyof Strings["hints"];
+  hint?: keyof Theme["strings"]["hints"];
   when?(target: Target): boolean;
   run(target: Target): void;
 }
@@ -37,23 +36,25 @@ export function dispatch<Target>(actions: Action<Target>[], target: Target, inpu
   return action !== undefined;
 }
 
-export function keyName(key: string): string {
-  if (key.startsWith("ctrl+")) return strings.withControl(key.slice(5).toUpperCase());
-  if (key.startsWith("shift+")) return strings.withShift(keyName(key.slice(6)));
-  return strings.keyNames[key as keyof Strings["keyNames"]] ?? (key.length > 1 ? key.toUpperCase() : key);
+export function keyName(key: string, theme: Theme): string {
+  const { words, strings } = theme;
+  if (key.startsWith("ctrl+")) return words.fill(strings.withControl, { key: key.slice(5).toUpperCase() });
+  if (key.startsWith("shift+")) return words.fill(strings.withShift, { key: keyName(key.slice(6), theme) });
+  return strings.keyNames[key as keyof Theme["strings"]["keyNames"]] ?? (key.length > 1 ? key.toUpperCase() : key);
 }
 
 /** The bottom line. Where it is too long, hints go from the end, but for the last, which leads to all the others. */
 export function hintLine<Target>(
   actions: Action<Target>[],
   target: Target,
-  { colors }: Theme,
+  theme: Theme,
   width: number,
   typing = false,
 ): string {
+  const { colors, strings } = theme;
   const hints = actions.flatMap((action) => {
     const [key] = usableKeys(action, target, typing);
-    return key && action.hint ? [`${colors.bold(keyName(key))} ${colors.dim(strings.hints[action.hint])}`] : [];
+    return key && action.hint ? [`${colors.bold(keyName(key, theme))} ${colors.dim(strings.hints[action.hint])}`] : [];
   });
   const line = (): string => ` ${hints.join("  ")}`;
   while (hints.length > 1 && Bun.stringWidth(line()) > width) hints.splice(-2, 1);

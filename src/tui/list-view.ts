@@ -11,7 +11,6 @@ import { TextField } from "./prompts";
 import { previewLines, type RowStyle, rowLines } from "./row-text";
 import type { View } from "./screen";
 import type { SessionList } from "./session-list";
-import { strings } from "./strings";
 
 const ACTIONS = [...LIST_ACTIONS, ...MOVEMENT];
 /** The tools, the filter and a rule. */
@@ -103,25 +102,30 @@ export class ListView implements View, Scrollable {
 
   private unreadable(): string | undefined {
     const count = Math.max(...Object.values(this.list.unreadable));
-    return count > 0 ? strings.list.unreadable(count) : undefined;
+    const { words, strings } = this.picker.theme;
+    return count > 0 ? words.count(strings.list.unreadable, count) : undefined;
   }
 
   private emptiness(): string {
     const { loaded, searcher, text, narrowed } = this.list;
     if (!loaded || (text && searcher.busy)) return "";
-    return this.picker.theme.colors.dim(narrowed ? strings.list.noMatch : strings.list.noSessions);
+    const { colors, words, strings } = this.picker.theme;
+    return colors.dim(narrowed ? words.strings.listing.noMatch : strings.list.noSessions);
   }
 
   private tabs(width: number): string {
     const { host, theme } = this.picker;
-    const { colors, glyphs } = theme;
+    const { colors, glyphs, words, strings } = theme;
     const { tools, tool, directory, hidden } = this.list;
     const place = directory && clipStart(oneLine(tildePath(host, directory), 1000), width >> 2);
-    const scope = [place && strings.list.inDirectory(place), hidden && strings.list.hiddenShown].filter(Boolean);
+    const scope = [
+      place && words.fill(strings.list.inDirectory, { directory: place }),
+      hidden && strings.list.hiddenShown,
+    ].filter(Boolean);
     const right = scope.length > 0 ? colors.yellow(scope.join(glyphs.separator)) : "";
     const total = tools.values().reduce((sum, count) => sum + count, 0);
     const tabs = [[undefined, total] as const, ...tools].map(([name, count]) => {
-      const label = ` ${strings.list.tab(name ?? strings.list.allTools, count)} `;
+      const label = ` ${name ?? strings.list.allTools} ${words.number(count)} `;
       return name === tool ? colors.bold(inverse(label)) : name ? toolColor(colors, name)(label) : label;
     });
     // With more tools than fit, the row slides to keep the chosen one in sight.
@@ -134,18 +138,22 @@ export class ListView implements View, Scrollable {
 
   private status(): string {
     const { lister, searcher, loaded, rows, text, limited } = this.list;
+    const { words, strings } = this.picker.theme;
     const { list } = strings;
-    if (searcher.delay)
-      return searcher.delay === "waiting" ? list.waitingForIndex : list.indexing(searcher.delay.percent);
+    const share = ({ percent }: { percent: number }): string => words.percent(percent / 100);
+    if (searcher.delay === "waiting") return list.waitingForIndex;
+    if (searcher.delay) return words.fill(list.indexing, { share: share(searcher.delay) });
     if (!loaded && lister.busy)
-      return typeof lister.delay === "object" ? list.reading(lister.delay.percent) : list.loading;
-    if (!text) return list.sessions(rows.length);
-    if (limited) return list.matchesSoFar(rows.length);
-    return searcher.busy ? list.searching : list.matches(rows.length);
+      return typeof lister.delay === "object"
+        ? `${words.strings.listing.reading} ${share(lister.delay)}`
+        : list.loading;
+    if (!text) return words.counted("sessions", rows.length);
+    if (limited) return words.fill(list.matchesSoFar, { count: rows.length });
+    return searcher.busy ? list.searching : words.counted("matches", rows.length);
   }
 
   private filterLine(width: number): string {
-    const { colors } = this.picker.theme;
+    const { colors, strings } = this.picker.theme;
     const status = clip(this.status(), width >> 1);
     const room = Math.max(1, width - Bun.stringWidth(status) - 7);
     const idle = padEnd(clip(this.list.text || colors.dim(strings.list.filterIdle), room), room);

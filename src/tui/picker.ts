@@ -8,7 +8,6 @@ import { ListView } from "./list-view";
 import { askChoice, askText } from "./prompts";
 import { Screen } from "./screen";
 import type { SessionList } from "./session-list";
-import { strings } from "./strings";
 import type { Theme } from "./theme";
 import { TranscriptView } from "./transcript-view";
 import { Background } from "./work/background";
@@ -84,9 +83,9 @@ export class Picker {
       .filter(({ name, write, seed }) => name !== session.tool && (write || seed))
       .filter(({ program }) => program && findProgram(this.host, program))
       .map(({ name }) => name);
-    if (choices.length === 0) this.notice = strings.prompts.noHandoffTarget;
+    if (choices.length === 0) this.notice = this.theme.strings.prompts.noHandoffTarget;
     else {
-      askChoice(this.screen, this.theme, { label: strings.prompts.handoff, choices }, (tool) =>
+      askChoice(this.screen, this.theme, { label: this.theme.strings.prompts.handoff, choices }, (tool) =>
         this.runOnRow((row) => [row, tool], session),
       );
     }
@@ -98,7 +97,7 @@ export class Picker {
     askText(
       this.screen,
       this.theme,
-      { label: strings.prompts.rename, placeholder: strings.prompts.renameHint },
+      { label: this.theme.strings.prompts.rename, placeholder: this.theme.strings.prompts.renameHint },
       (title) => this.runOnRow((row) => ["rename", row, ...(title ? ["--", title] : [])], session),
     );
   }
@@ -112,7 +111,7 @@ export class Picker {
   private async runAndReturn(args: string[]): Promise<void> {
     await this.stepAside();
     // Coming back covers what the command printed, which after a failure has yet to be read.
-    if ((await this.runCommand(args)) !== 0) await this.screen.pause(strings.pressAnyKey);
+    if ((await this.runCommand(args)) !== 0) await this.screen.pause(this.theme.strings.pressAnyKey);
     this.list.refresh();
     this.screen.enter();
   }
@@ -122,7 +121,7 @@ export class Picker {
     if (!session) return undefined;
     const index = this.list.rows.findIndex((row) => row.session.key === session.key);
     if (index < 0) {
-      this.notice = strings.list.gone;
+      this.notice = this.theme.strings.list.gone;
       return undefined;
     }
     this.saveRows();

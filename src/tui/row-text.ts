@@ -9,7 +9,6 @@ import { type Host, tildePath } from "../platform/host";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
 import { clamp, fill, fit, inverse, spread, wrap } from "./layout";
-import { strings } from "./strings";
 import type { Theme } from "./theme";
 import type { Row } from "./work/tasks";
 
@@ -26,6 +25,8 @@ const GAP = "  ";
 /** A narrow window has room for the title alone, and only a wide one for both a directory and a snippet. */
 const NARROW = 60;
 const WIDE = 100;
+/** The longest text of each unit. Which of them is widest depends on the language. */
+const LONGEST_AGES = [0, 59 * 60e3, 23 * 3600e3, ...[29, 330, 3650].map((days) => days * 86400e3)];
 
 /** Set when the agent has deleted the session. */
 function lossOf(session: Session): "kept" | "unrestorable" | undefined {
@@ -48,14 +49,14 @@ function markWords(text: string, { words, theme }: RowStyle): string {
 }
 
 function titleCell({ session, vault }: Row, width: number, style: RowStyle): string {
-  const { colors } = style.theme;
+  const { colors, words } = style.theme;
   const loss = lossOf(session);
   const { companion, account, hidden } = session;
   const marks = [
-    companion && strings.marks.companion,
-    account && strings.marks.account(account),
-    loss && strings.marks[loss],
-    hidden && strings.marks.hidden[hidden],
+    companion && "[C]",
+    account && `@${account}`,
+    loss && `[${words.strings.marks[loss]}]`,
+    hidden && `[${words.strings.marks[hidden]}]`,
   ].filter(Boolean);
   const suffix =
     vaultSuffix(style.host, colors, vault) +
@@ -100,10 +101,12 @@ export interface Page {
 }
 
 export function rowLines({ rows, top, selected, total, tools }: Page, base: RowStyle): string[] {
+  const { words } = base.theme;
+  const now = Date.now();
   const widths = {
     number: String(total).length,
     tool: widest([...tools, ...rows.map(({ session }) => session.tool)]),
-    age: widest([0, 300].map((days) => strings.age(Date.now() - days * 86400e3))),
+    age: widest(LONGEST_AGES.map((age) => words.age(now - age, now))),
   };
   const width = base.width - 1;
   return rows.map((row, at) => {
@@ -116,7 +119,7 @@ export function rowLines({ rows, top, selected, total, tools }: Page, base: RowS
       activity ? colors.green(glyphs[activity]) : " ",
       `${colors.dim(padStart(String(top + at + 1), widths.number))} `,
       toolColor(colors, session.tool)(padEnd(session.tool, widths.tool)),
-      colors.dim(padStart(strings.age(session.updated), widths.age)),
+      colors.dim(padStart(words.age(session.updated), widths.age)),
       "",
     ].join(" ");
     const line = fit(lead + subjectCells(row, width - Bun.stringWidth(lead), style), width);
@@ -125,7 +128,7 @@ export function rowLines({ rows, top, selected, total, tools }: Page, base: RowS
 }
 
 export function previewLines({ session, activity, hit, vault }: Row, height: number, style: RowStyle): string[] {
-  const { colors, glyphs } = style.theme;
+  const { colors, glyphs, words, strings } = style.theme;
   const width = style.width - 2;
   const loss = lossOf(session);
   const facts = (...values: (string | null)[]): string =>
@@ -136,8 +139,8 @@ export function previewLines({ session, activity, hit, vault }: Row, height: num
     colors.dim(
       facts(
         session.id,
-        strings.preview.turns(session.turns),
-        strings.time(session.updated),
+        words.counted("turns", session.turns),
+        words.time(session.updated),
         vault.note && strings.preview.note[vault.note],
       ),
     ),

@@ -1,4 +1,6 @@
 import { drawsUnicode, type Palette, palette } from "../display/colors";
+import type { Strings } from "../i18n/catalogues/en";
+import type { Wording } from "../i18n/wording";
 import type { Host } from "../platform/host";
 
 const UNICODE = { rule: "─", open: "●", recent: "○", here: "▸", separator: " · " };
@@ -6,12 +8,21 @@ const ASCII: typeof UNICODE = { rule: "-", open: "*", recent: "o", here: ">", se
 
 export interface Theme {
   colors: Palette;
+  words: Wording;
+  /** The picker's part of the catalogue. */
+  strings: Strings["picker"];
   glyphs: typeof UNICODE;
   rule(width: number): string;
 }
 
-export async function loadTheme(host: Host): Promise<Theme> {
+export async function loadTheme(host: Host, words: Wording): Promise<Theme> {
   const colors = await palette(host);
   const glyphs = drawsUnicode(host) ? UNICODE : ASCII;
-  return { colors, glyphs, rule: (width) => colors.dim(glyphs.rule.repeat(width)) };
+  return {
+    colors,
+    words,
+    strings: words.strings.picker,
+    glyphs,
+    rule: (width) => colors.dim(glyphs.rule.repeat(width)),
+  };
 }

@@ -7,7 +7,6 @@ import { clamp, fill, spread, wrap } from "./layout";
 import type { Picker } from "./picker";
 import { askText } from "./prompts";
 import type { View } from "./screen";
-import { strings } from "./strings";
 import type { Sought, TranscriptLine } from "./work/tasks";
 
 const ACTIONS = [...TRANSCRIPT_ACTIONS, ...MOVEMENT];
@@ -41,7 +40,7 @@ export class TranscriptView implements View, Scrollable {
   }
 
   askForText(): void {
-    askText(this.picker.screen, this.picker.theme, { label: strings.transcript.find }, (text) => {
+    askText(this.picker.screen, this.picker.theme, { label: this.picker.theme.strings.transcript.find }, (text) => {
       if (!text) return;
       this.sought = { text, match: "exact" };
       this.goal = "hit";
@@ -103,12 +102,14 @@ export class TranscriptView implements View, Scrollable {
 
   private status(top: number): string {
     const { hit, hits, lines, page, picker } = this;
+    const { words, strings } = picker.theme;
     const { transcript, list } = strings;
-    const found = hit === undefined ? transcript.hits(hits.length) : transcript.hit(hit + 1, hits.length);
+    const count = hits.length === 0 ? transcript.noHits : words.count(transcript.hits, hits.length);
+    const found = hit === undefined ? count : words.fill(transcript.hit, { at: hit + 1, total: hits.length });
     const percent = Math.floor(100 * Math.min(1, (top + page) / Math.max(1, lines.length)));
     const parts = picker.reader.busy
       ? [hits.length > 0 && found, list.loading]
-      : [this.sought && found, transcript.position(percent)];
+      : [this.sought && found, words.percent(percent / 100)];
     return parts.filter(Boolean).join(picker.theme.glyphs.separator);
   }
 

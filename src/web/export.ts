@@ -1,14 +1,13 @@
 // `cw show --html`: the transcript view as one file, with no script in it.
 import { projectOf } from "../catalog/project";
+import type { Wording } from "../i18n/wording";
 import type { Host } from "../platform/host";
 import type { Message, Session } from "../session/model";
 import { loadAssets } from "./assets";
 import { factsOf } from "./describe";
 import { contentsOf, entryOf, stepsOf } from "./entries";
-import { english, type Language } from "./strings";
 import { contentsView, entryView, factsView } from "./view/transcript";
 import { h, type Tree, writtenAttributes } from "./view/tree";
-import { Wording } from "./view/wording";
 
 const VOID_TAGS = new Set(["br", "hr", "input", "meta"]);
 
@@ -24,9 +23,8 @@ export async function sessionPage(
   host: Host,
   session: Session,
   messages: Iterable<Message>,
-  language: Language = english,
+  words: Wording,
 ): Promise<Iterable<string>> {
-  const words = new Wording(language);
   const facts = factsOf(host, session, projectOf(session.cwd));
   const style = [...(await loadAssets())].flatMap(([path, { text }]) => (path.endsWith(".css") ? text : [])).join("");
   const policy = `default-src 'none'; style-src 'sha256-${Bun.SHA256.hash(style, "base64")}'; base-uri 'none'; form-action 'none'`;

@@ -1,11 +1,11 @@
 import { Hono } from "hono";
+import type { Wording } from "../i18n/wording";
 import { CwError, errorCode } from "../platform/errors";
 import type { Host } from "../platform/host";
 import { Access, guard } from "./access";
 import { createApi } from "./api";
 import { type Asset, loadAssets } from "./assets";
 import { Indexer } from "./indexer";
-import { english, type Language } from "./strings";
 
 /** The same port on each run keeps links and bookmarks working. */
 export const DEFAULT_PORT = 7429;
@@ -37,7 +37,7 @@ function listen(app: Hono, port: number | undefined): Bun.Server<undefined> {
   }
 }
 
-export async function startWeb(host: Host, port?: number, language: Language = english): Promise<WebServer> {
+export async function startWeb(host: Host, { locale, strings }: Wording, port?: number): Promise<WebServer> {
   const assets = await loadAssets();
   const access = new Access();
   const app = new Hono().use(guard);
@@ -46,7 +46,7 @@ export async function startWeb(host: Host, port?: number, language: Language = e
   const indexer = new Indexer(host, stopping.signal);
 
   app.route("/api", createApi(host, access, indexer));
-  app.get("/language.json", (context) => context.json(language));
+  app.get("/language.json", (context) => context.json({ locale, strings }));
   // Every other path is the page, which holds no data and picks its view from the address.
   app.get("*", (context) => {
     const { type, text } = assets.get(context.req.path) ?? (assets.get("/") as Asset);

@@ -1,7 +1,5 @@
 import { expect, test } from "bun:test";
 import { clip, contentsOf, entryOf, stepsOf } from "../../src/web/entries";
-import { english } from "../../src/web/strings";
-import { Wording } from "../../src/web/view/wording";
 
 const message = (role, text, more = {}) => ({ role, text, time: 0, turn: 1, ...more });
 
@@ -42,11 +40,4 @@ test("files touched leaves out an edit that failed", () => {
     { at: 0, path: "a.ts", edits: 2 },
     { at: 3, path: "/apple/c.ts", edits: 1 },
   ]);
-});
-
-test("plurals, numbers and days follow the locale", () => {
-  const words = new Wording({ ...english, locale: "ru" });
-  const forms = { one: "{count} ход", few: "{count} хода", other: "{count} ходов" };
-  expect([21, 3, 5000].map((count) => words.count(forms, count))).toEqual(["21 ход", "3 хода", "5\u00a0000 ходов"]);
-  expect(words.day(new Date(2027, 0, 1, 23).getTime(), new Date(2027, 0, 2, 1).getTime())).toBe("Вчера");
 });

@@ -6,6 +6,7 @@ import { isTerminal } from "../../platform/terminal";
 import { DEFAULT_PORT, startWeb } from "../../web/server";
 import { defineCommand, jsonOption } from "../command";
 import { print, printJson, tell } from "../output";
+import { userWords } from "../words";
 
 function portFrom(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
@@ -41,7 +42,11 @@ export const web = defineCommand({
   },
   examples: ["cw web", "cw web --port 8080 --no-open"],
   async run({ host, flags }) {
-    await using server = await startWeb(host, flags.port === undefined ? undefined : portFrom(flags.port));
+    await using server = await startWeb(
+      host,
+      await userWords(),
+      flags.port === undefined ? undefined : portFrom(flags.port),
+    );
     const stopped = interrupted();
     if (flags.json) printJson({ url: server.link });
     else print(server.link);

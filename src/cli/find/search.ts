@@ -11,9 +11,9 @@ import { print, printJson, tell } from "../output";
 import { judgeOption } from "../remember/options";
 import { withCatalog } from "../sessions";
 import { sessionTable } from "../table";
+import { userWords } from "../words";
 
 const DEFAULT_HITS = 10;
-const HEADINGS = { exact: "exact matches", words: "word matches" };
 
 async function printHits(catalog: Catalog, hits: (Hit | JudgedHit)[]): Promise<void> {
   const { withChildren } = await import("../../catalog/children");
@@ -46,8 +46,10 @@ export const search = defineCommand({
     "cw search 握手 --tool claude --since 1w",
     "cw search -- --force-with-lease",
   ],
-  run: ({ host, flags, words }) =>
-    withCatalog(
+  async run({ host, flags, words }) {
+    const wording = await userWords();
+    const text = wording.strings.listing;
+    return withCatalog(
       host,
       async (catalog) => {
         const limit = limitFrom(flags) ?? (flags.all ? Number.POSITIVE_INFINITY : DEFAULT_HITS);
@@ -61,21 +63,22 @@ export const search = defineCommand({
           host,
           hits.map(({ session }) => listedRow(session)),
         );
-        if (!flags.json && hits.length === 0) tell(semantic ? "No session has these words." : "No session matches.");
+        if (!flags.json && hits.length === 0) tell(semantic ? text.noWordMatch : text.noMatch);
         else if (!flags.json) {
           const colors = await palette(host);
           const rows = hits.map(({ session, match, snippet, highlights }, at) => ({
             session,
-            heading: match === hits[at - 1]?.match ? undefined : HEADINGS[match],
+            heading: match === hits[at - 1]?.match ? undefined : text.sections[match],
             detail: highlight(snippet, highlights, colors, colors.dim),
           }));
           print((await sessionTable(catalog, rows)).join("\n"));
-          if (limited) tell(`The top ${limit} are shown; --all lists every hit.`);
+          if (limited) tell(wording.fill(text.limited, { limit }));
         }
         const all = [...hits, ...((await semantic?.(catalog, words.join(" "), request, hits)) ?? [])];
         if (flags.json) await printHits(catalog, all);
         return all.length > 0 ? 0 : 1;
       },
-      "Indexing",
-    ),
+      text.indexing,
+    );
+  },
 });

@@ -6,6 +6,7 @@ import { type ListOptions, listSessions } from "../../catalog/listing";
 import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
 import { placesByTool } from "../../display/places";
+import type { Wording } from "../../i18n/wording";
 import { syncDirectory } from "../../machines/identity";
 import { vaultMarker } from "../../notes/marks";
 import { UsageError } from "../../platform/errors";
@@ -16,6 +17,7 @@ import { filterFrom, filterOptions, limitFrom, limitOption, parseLimit } from ".
 import { print, printJson, tell, warn } from "../output";
 import { withCatalog } from "../sessions";
 import { leftOff, sessionTable } from "../table";
+import { userWords } from "../words";
 
 const MAX_PLACES = 12;
 
@@ -27,25 +29,20 @@ const options = {
   ...jsonOption,
 } as const;
 
-function explainEmpty(catalog: Catalog, { tools, hidden }: ListOptions): void {
+function explainEmpty(catalog: Catalog, { tools, hidden }: ListOptions, wording: Wording): void {
+  const text = wording.strings.listing;
   const stores = catalog.stores({ tools });
   const holders = stores.filter((store) => store.sources.size > 0);
   if (holders.length > 0) {
     const onlyInCb = !tools && holders.every(({ tool }) => requireAgent(tool).unlisted);
-    tell(
-      onlyInCb
-        ? "No sessions here, but cb has some."
-        : `No sessions match.${hidden ? "" : " --all includes hidden ones."}`,
-    );
+    tell(onlyInCb ? text.onlyInCb : hidden ? text.noMatch : `${text.noMatch} ${text.hiddenHint}`);
     return;
   }
   const all = placesByTool(catalog.host, stores);
   const places = all.slice(0, MAX_PLACES).map(({ tool, where }) => [`  ${tool}`, where]);
-  const more =
-    all.length > places.length ? `\n  and the stores of ${all.length - places.length} more, which cw scan lists` : "";
-  tell(
-    `No sessions yet. cw looked in:\n${alignColumns(places)}${more}\nFor a store elsewhere: cw config set stores.TOOL DIR`,
-  );
+  tell(`${text.noSessions}\n${alignColumns(places)}`);
+  if (all.length > places.length) tell(`  ${wording.fill(text.moreStores, { count: all.length - places.length })}`);
+  tell(wording.fill(text.otherStore, { command: "cw config set stores.TOOL DIR" }));
 }
 
 async function printSessions(catalog: Catalog, sessions: Session[]): Promise<void> {
@@ -61,8 +58,9 @@ function listing(defaultLimit: (host: Host) => number, examples: Command["exampl
     details: "Rows are numbered for `cw N`. DIR is the same as --cwd DIR.",
     options,
     examples,
-    run: ({ host, flags, words }) =>
-      withCatalog(host, async (catalog) => {
+    async run({ host, flags, words }) {
+      const wording = await userWords();
+      const list = async (catalog: Catalog): Promise<number> => {
         const [directory, extra] = flags.machines ? [] : words;
         if (extra !== undefined)
           throw new UsageError("a listing takes one directory", "cw search TEXT looks for words");
@@ -77,19 +75,21 @@ function listing(defaultLimit: (host: Host) => number, examples: Command["exampl
         const sessions = [...local, ...remote];
         saveListing(host, sessions.map(listedRow));
         if (flags.json) await printSessions(catalog, sessions);
-        else if (sessions.length === 0) explainEmpty(catalog, request);
+        else if (sessions.length === 0) explainEmpty(catalog, request, wording);
         else {
           const colors = await palette(host);
           const rows = sessions.map((session, at) => ({
             session,
             detail: leftOff(session, colors),
-            heading: at === local.length ? "other machines" : undefined,
+            heading: at === local.length ? wording.strings.listing.sections.machines : undefined,
           }));
           print((await sessionTable(catalog, rows)).join("\n"));
         }
         if (syncDirectory(host)) await (await import("../../machines/publish")).publishIndex(catalog);
         return 0;
-      }),
+      };
+      return withCatalog(host, list, wording.strings.listing.reading);
+    },
   });
 }
 

@@ -4,8 +4,8 @@ import { messageJson, sessionJson } from "../../catalog/json";
 import { messagesOf } from "../../catalog/messages";
 import { parseQuery, type Term } from "../../catalog/query";
 import { palette } from "../../display/colors";
-import { formatTime, plural } from "../../display/format";
-import { entriesText, headerText } from "../../display/transcript";
+import { entriesText, headerText, trimMark } from "../../display/transcript";
+import { ENGLISH, wordingOf } from "../../i18n/choose";
 import { UsageError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { isTerminal } from "../../platform/terminal";
@@ -17,6 +17,7 @@ import { defineCommand, jsonOption } from "../command";
 import { printJson, tell } from "../output";
 import { page } from "../pager";
 import { onlyReadableSession, withCatalog } from "../sessions";
+import { userWords } from "../words";
 
 const BOUNDED_CHARS = 24_000;
 
@@ -35,28 +36,35 @@ function* markdownLines(session: Session, entries: Iterable<Entry>): Generator<s
   for (const paragraph of entriesMarkdown(entries)) yield `\n${paragraph}`;
 }
 
+/** Otherwise the output is Markdown, which agents read too, and so is English. */
+function isForScreen(host: Host): boolean {
+  return isTerminal(1) || host.env.CROSSWEAVE_COLOR === "always";
+}
+
 async function showEntries(host: Host, session: Session, entries: Iterable<Entry>, term?: Term): Promise<void> {
-  if (!isTerminal(1) && host.env.CROSSWEAVE_COLOR !== "always") return page(host, markdownLines(session, entries));
+  if (!isForScreen(host)) return page(host, markdownLines(session, entries));
   const colors = await palette(host);
+  const words = await userWords();
   function* lines(): Generator<string> {
-    yield headerText(session, colors);
-    yield* entriesText(entries, colors, term);
+    yield headerText(session, colors, words);
+    yield* entriesText(entries, colors, words, term);
   }
   return page(host, lines());
 }
 
 async function showOutline(host: Host, session: Session, messages: Iterable<Message>): Promise<void> {
   const colors = await palette(host);
+  const words = isTerminal(1) ? await userWords() : await wordingOf(ENGLISH);
   const text = isTerminal(1) ? String : inlineText;
   const lines = outline(messages).flatMap(({ number, time, prompt, calls, files }) => {
     const facts = [
-      time && formatTime(time),
-      calls && plural(calls, "tool call"),
-      files.length && `edited ${files.join(", ")}`,
+      time && words.time(time),
+      calls && words.counted("toolCalls", calls),
+      files.length && words.fill(words.strings.transcript.edited, { files: files.join(", ") }),
     ];
     return [`${number}. ${text(prompt)}`, colors.dim(`   ${text(facts.filter(Boolean).join(" · "))}`)];
   });
-  return page(host, [isTerminal(1) ? headerText(session, colors) : headerMarkdown(session), "", ...lines]);
+  return page(host, [isTerminal(1) ? headerText(session, colors, words) : headerMarkdown(session), "", ...lines]);
 }
 
 export const show = defineCommand({
@@ -98,7 +106,7 @@ export const show = defineCommand({
       const messages = await messagesOf(catalog, session, { mask: !flags["no-redact"] });
       if (flags.html) {
         const { sessionPage } = await import("../../web/export");
-        await page(host, await sessionPage(host, session, messages));
+        await page(host, await sessionPage(host, session, messages, await userWords()));
         return 0;
       }
       if (flags.outline) {
@@ -106,14 +114,15 @@ export const show = defineCommand({
         else await showOutline(host, session, messages);
         return 0;
       }
+      const wording = await userWords();
       const missed = term && grepMessages(messages, term).next().done;
       const entries = term
         ? grepMessages(messages, term, flags.full)
         : flags.full
           ? messages
-          : excerpt(messages, BOUNDED_CHARS);
+          : excerpt(messages, BOUNDED_CHARS, isForScreen(host) && !flags.json ? trimMark(wording) : undefined);
       if (flags.json) await page(host, jsonLines(session, entries));
-      else if (missed) tell("Nothing in this session matches.");
+      else if (missed) tell(wording.strings.transcript.noMatch);
       else await showEntries(host, session, entries, term);
       return missed ? 1 : 0;
     }),

@@ -4,10 +4,10 @@ import { CwError } from "../../platform/errors";
 import { runInForeground } from "../../platform/process";
 import { isTerminal } from "../../platform/terminal";
 import { pick } from "../../tui/pick";
-import { strings } from "../../tui/strings";
 import { defineCommand } from "../command";
 import { filterFrom, filterOptions } from "../filters";
 import { runCli } from "../router";
+import { userWords } from "../words";
 
 /** From source, Bun has to be told not to load the current directory's .env and bunfig.toml. */
 const SELF = buildInfo.target
@@ -24,9 +24,9 @@ export const ui = defineCommand({
   async run({ host, flags, words }) {
     const filter = filterFrom(host, flags);
     if (!isTerminal(0) || !isTerminal(1) || host.env.TERM === "dumb") {
-      throw new CwError(strings.noTerminal, strings.noTerminalHint);
+      throw new CwError("cw ui needs a terminal", "cw sessions prints the same list");
     }
-    const ending = await pick(host, {
+    const ending = await pick(host, await userWords(), {
       filter,
       hidden: flags.all ?? false,
       text: words.join(" "),

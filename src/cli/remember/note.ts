@@ -12,6 +12,7 @@ import { defineCommand, yesOption } from "../command";
 import { filterFrom, filterOptions } from "../filters";
 import { confirm, print, tell, warn } from "../output";
 import { everySession, withCatalog } from "../sessions";
+import { question } from "../words";
 import { reportFailures, withJudge } from "./judge";
 import { judgeOption, vaultOption } from "./options";
 
@@ -37,7 +38,7 @@ async function sweep(catalog: Catalog, vault: string, filter: Filter, flags: Cho
     return 0;
   }
   tell(`${plural(wanted.length, "session")} to write up, at one judge call each.`);
-  if (!(await confirm("Write their notes?", flags.yes))) throw new CwError("nothing was written");
+  if (!(await confirm(await question("writeNotes"), flags.yes))) throw new CwError("nothing was written");
   using _ = await lockSweep(host, vault, () => warn("waiting for another cw note to finish"));
   return await writeNotes(catalog, vault, withoutFreshNote(host, vault, wanted), flags);
 }

@@ -1,4 +1,5 @@
 // The semantic section of `cw search`.
+
 import type { Catalog } from "../../catalog/catalog";
 import { listedRow, saveListing } from "../../catalog/last-listing";
 import type { Hit, JudgedHit, SearchOptions } from "../../catalog/search";
@@ -12,6 +13,7 @@ import { describeError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { outputWidth, print, tell, warn } from "../output";
 import { sessionTable } from "../table";
+import { userWords } from "../words";
 import { withJudge } from "./judge";
 
 interface Choices {
@@ -51,7 +53,8 @@ async function printSection(catalog: Catalog, hits: JudgedHit[], firstRow: numbe
     session,
     cells: { number: String(firstRow + at), why: inFull ? "" : why },
   }));
-  const [header = "", ...lines] = await sessionTable(catalog, rows, { header: { why: inFull ? "" : "WHY" } });
+  const { columns, sections } = (await userWords()).strings.listing;
+  const [header = "", ...lines] = await sessionTable(catalog, rows, { header: { why: inFull ? "" : columns.why } });
   const colors = await palette(host);
   const width = Math.min(outputWidth(host), 1000) - REASON_INDENT.length;
   const reason = (at: number): string[] =>
@@ -59,11 +62,9 @@ async function printSection(catalog: Catalog, hits: JudgedHit[], firstRow: numbe
       .split("\n")
       .map((line) => REASON_INDENT + colors.dim(line));
   print(
-    [
-      colors.bold("semantic matches"),
-      header,
-      ...lines.flatMap((line, at) => [line, ...(inFull ? reason(at) : [])]),
-    ].join("\n"),
+    [colors.bold(sections.judge), header, ...lines.flatMap((line, at) => [line, ...(inFull ? reason(at) : [])])].join(
+      "\n",
+    ),
   );
 }
 
@@ -80,7 +81,8 @@ export function semanticSection(host: Host, flags: Choices): Section {
     );
     if (flags.json || hits.length === 0) return hits;
     await printSection(catalog, hits, local.length + 1, flags.why);
-    if (picked.length > hits.length) tell(`The strongest ${hits.length} are shown; --all lists every hit.`);
+    const words = await userWords();
+    if (picked.length > hits.length) tell(words.fill(words.strings.listing.limited, { limit: hits.length }));
     return hits;
   };
 }

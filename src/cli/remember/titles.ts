@@ -1,4 +1,5 @@
 // The parts of `cw rename` in which the judge writes the title.
+
 import type { Catalog } from "../../catalog/catalog";
 import type { Filter } from "../../catalog/filter";
 import { shortIds } from "../../catalog/ids";
@@ -19,6 +20,7 @@ import type { Session } from "../../session/model";
 import { renameSession } from "../../tidy/rename";
 import { confirm, print, tell, warn } from "../output";
 import { describeSession } from "../tidy/consent";
+import { question } from "../words";
 import { reportFailures, withJudge } from "./judge";
 
 interface Choices {
@@ -90,7 +92,7 @@ export async function renameAutomatically(
   if (rows.length > 0) print(alignColumns([["TOOL", "ID", "BEFORE", "AFTER"], ...rows]));
   let code = reportFailures(outcomes, ({ tool, id }) => `${tool} ${id}`);
   if (changes.length === 0) return code;
-  if (!(await confirm(`Rename ${plural(changes.length, "session")}?`, flags.yes)))
+  if (!(await confirm(await question("renameAll", { count: changes.length }), flags.yes)))
     throw new CwError("nothing was changed");
   let renamed = 0;
   for (const { item, result } of changes) {

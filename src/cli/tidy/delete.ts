@@ -1,8 +1,8 @@
-import { plural } from "../../display/format";
 import { checkDeletable, deleteSessions } from "../../tidy/delete";
 import { defineCommand, yesOption } from "../command";
 import { print } from "../output";
 import { everyReference, everySession, withCatalog } from "../sessions";
+import { question } from "../words";
 import { agree, usesForeignListing } from "./consent";
 
 export const remove = defineCommand({
@@ -16,7 +16,7 @@ export const remove = defineCommand({
       const sessions = await everySession(catalog, words);
       await checkDeletable(sessions, flags.force);
       const foreign = usesForeignListing(catalog, everyReference(words));
-      await agree(`Move ${plural(sessions.length, "session")} to the trash?`, sessions, { yes: flags.yes, foreign });
+      await agree(await question("trash", { count: sessions.length }), sessions, { yes: flags.yes, foreign });
       await deleteSessions(catalog, sessions, flags.force);
       for (const { tool, id } of sessions) print(`Deleted ${tool} ${id}; cw restore ${id} undoes it.`);
       return 0;

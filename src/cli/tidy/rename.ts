@@ -6,6 +6,7 @@ import { filterFrom, filterOptions } from "../filters";
 import { print, tell } from "../output";
 import { judgeOption } from "../remember/options";
 import { everyReference, everySession, findSession, takeReference, withCatalog } from "../sessions";
+import { question } from "../words";
 import { agree, usesForeignListing } from "./consent";
 
 const options = {
@@ -19,7 +20,7 @@ const options = {
 async function renameOne(catalog: Catalog, words: string[], flags: Flags<typeof options>): Promise<number> {
   const { rest, ...reference } = takeReference(words);
   const session = await findSession(catalog, reference);
-  if (usesForeignListing(catalog, [reference])) await agree("Rename this session?", [session], { foreign: true });
+  if (usesForeignListing(catalog, [reference])) await agree(await question("rename"), [session], { foreign: true });
   const wanted =
     rest.length > 0 ? rest.join(" ") : await (await import("../remember/titles")).suggestTitle(catalog, session, flags);
   if (wanted === undefined) return 0;
@@ -44,7 +45,7 @@ export const rename = defineCommand({
       if (!flags.auto && !flags.trivial) return renameOne(catalog, words, flags);
       const named = words.length > 0 ? await everySession(catalog, words) : [];
       if (named.length > 0 && usesForeignListing(catalog, everyReference(words)))
-        await agree("Propose titles for these sessions?", named, { foreign: true });
+        await agree(await question("proposeTitles"), named, { foreign: true });
       return (await import("../remember/titles")).renameAutomatically(catalog, named, filter, flags);
     }),
 });

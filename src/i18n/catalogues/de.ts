@@ -33,6 +33,7 @@ export const strings: Strings = {
       directory: "ORDNER",
       turns: "RUNDEN",
       title: "TITEL",
+      why: "GRUND",
     },
     sections: {
       exact: "exakte Treffer",
@@ -41,6 +42,7 @@ export const strings: Strings = {
       trash: "im Papierkorb",
       archive: "vom Agenten gelöscht, im Archiv aufbewahrt",
       previous: "Stand vor dem Überschreiben des Verlaufs",
+      judge: "sinngemäße Treffer",
     },
     deleted: "{age} gelöscht",
     noTranscript: "kein Verlauf",
@@ -55,6 +57,7 @@ export const strings: Strings = {
     nothingToRestore: "Es gibt nichts wiederherzustellen.",
     onlyInCb: "Hier gibt es keine Sitzungen, aber cb hat welche.",
     moreStores: "und bei {count} weiteren, die cw scan auflistet",
+    noWordMatch: "Keine Sitzung enthält diese Wörter.",
   },
   transcript: {
     speakers: {
@@ -85,6 +88,7 @@ export const strings: Strings = {
       branch: "Branch",
       updated: "Geändert",
       turns: "Runden",
+      summary: "Kurzfassung",
     },
     kept: "von cw aufbewahrt; der Agent hat sie gelöscht",
   },
@@ -112,6 +116,11 @@ export const strings: Strings = {
       other: "{count} frühere Paare verwerfen, die in dieser Datei fehlen? (--merge behält sie)",
     },
     rename: "Diese Sitzung umbenennen?",
+    proposeTitles: "Titel für diese Sitzungen vorschlagen?",
+    renameAll: { one: "{count} Sitzung umbenennen?", other: "{count} Sitzungen umbenennen?" },
+    writeNotes: "Ihre Notizen schreiben?",
+    buildPages: { one: "{count} Seite erstellen?", other: "{count} Seiten erstellen?" },
+    rebuildPages: { one: "{count} Seite neu erstellen?", other: "{count} Seiten neu erstellen?" },
   },
   picker: {
     pressAnyKey: "Eine beliebige Taste führt zurück zur Liste.",
@@ -143,6 +152,12 @@ export const strings: Strings = {
       lastPrompt: "Du",
       lastWords: "Agent",
       hit: "Treffer",
+      summary: "Kurzfassung",
+      pages: "Wiki",
+      note: {
+        fresh: "hat eine Notiz",
+        stale: "Notiz ist veraltet",
+      },
     },
     transcript: {
       find: "Suchen: ",
@@ -154,6 +169,7 @@ export const strings: Strings = {
       rename: "Neuer Titel: ",
       handoff: "An welchen Agenten übergeben? Jede andere Taste bricht ab.",
       noHandoffTarget: "Im PATH ist kein anderer Agent, der eine Übergabe annimmt.",
+      renameHint: "leer lassen, um einen Vorschlag zu erhalten",
     },
     help: {
       list: "In der Liste",
@@ -188,8 +204,6 @@ export const strings: Strings = {
       rename: "umbenennen",
       delete: "löschen",
       companion: "[C] in Companion öffnen",
-      nextTool: "nächstes Tool",
-      previousTool: "voriges Tool",
       here: "nur dieser Ordner",
       hidden: "ausgeblendete zeigen",
       refresh: "aktualisieren",
@@ -206,6 +220,8 @@ export const strings: Strings = {
       pageDown: "Seite nach unten",
       first: "zum Anfang",
       last: "zum Ende",
+      tool: "nächstes, voriges Tool",
+      writeUp: "Notiz, Kurzfassung",
     },
     hints: {
       resume: "fortsetzen",

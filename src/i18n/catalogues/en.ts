@@ -40,6 +40,7 @@ export const strings = {
       directory: "CWD",
       turns: "TURNS",
       title: "TITLE",
+      why: "WHY",
     },
     sections: {
       exact: "exact matches",
@@ -48,6 +49,7 @@ export const strings = {
       trash: "in the trash",
       archive: "deleted by their agent, kept in the archive",
       previous: "as they were before their transcript was rewritten",
+      judge: "semantic matches",
     },
     deleted: "deleted {age}",
     noTranscript: "no transcript",
@@ -62,6 +64,7 @@ export const strings = {
     nothingToRestore: "There is nothing to restore.",
     onlyInCb: "No sessions here, but cb has some.",
     moreStores: "and the stores of {count} more, which cw scan lists",
+    noWordMatch: "No session has these words.",
   },
   /** A transcript on screen. Markdown, which agents read too, has its own words and is always English. */
   transcript: {
@@ -93,6 +96,7 @@ export const strings = {
       branch: "Branch",
       updated: "Updated",
       turns: "Turns",
+      summary: "Summary",
     },
     kept: "kept by cw; the agent has deleted it",
   },
@@ -118,6 +122,11 @@ export const strings = {
       other: "Drop {count} earlier pairs that this file lacks? (--merge keeps them)",
     }),
     rename: "Rename this session?",
+    proposeTitles: "Propose titles for these sessions?",
+    renameAll: plural({ one: "Rename {count} session?", other: "Rename {count} sessions?" }),
+    writeNotes: "Write their notes?",
+    buildPages: plural({ one: "Build {count} page?", other: "Build {count} pages?" }),
+    rebuildPages: plural({ one: "Rebuild {count} page?", other: "Rebuild {count} pages?" }),
   },
   /** `cw ui`, which has to fit 80 columns. */
   picker: {
@@ -151,6 +160,12 @@ export const strings = {
       lastPrompt: "You",
       lastWords: "Agent",
       hit: "Match",
+      summary: "Summary",
+      pages: "Wiki",
+      note: {
+        fresh: "has a note",
+        stale: "has moved on since its note",
+      },
     },
     transcript: {
       find: "Find: ",
@@ -162,6 +177,7 @@ export const strings = {
       rename: "New title: ",
       handoff: "Hand off to which agent? Any other key cancels.",
       noHandoffTarget: "No other agent that takes a handoff is on PATH.",
+      renameHint: "leave it empty for the judge to propose one",
     },
     help: {
       list: "In the list",
@@ -197,8 +213,6 @@ export const strings = {
       rename: "rename",
       delete: "delete",
       companion: "open [C] in Companion",
-      nextTool: "next tool",
-      previousTool: "previous tool",
       here: "only this directory",
       hidden: "show hidden sessions",
       refresh: "refresh",
@@ -215,6 +229,8 @@ export const strings = {
       pageDown: "a page down",
       first: "to the top",
       last: "to the end",
+      tool: "next tool, previous",
+      writeUp: "write a note, a summary",
     },
     /** A word or two for the actions that the bottom line has room for. */
     hints: {

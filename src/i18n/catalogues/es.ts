@@ -33,6 +33,7 @@ export const strings: Strings = {
       directory: "CARPETA",
       turns: "TURNOS",
       title: "TÍTULO",
+      why: "MOTIVO",
     },
     sections: {
       exact: "coincidencias exactas",
@@ -41,6 +42,7 @@ export const strings: Strings = {
       trash: "en la papelera",
       archive: "borradas por su agente, conservadas en el archivo",
       previous: "como eran antes de reescribirse su transcripción",
+      judge: "coincidencias por significado",
     },
     deleted: "borrada {age}",
     noTranscript: "sin transcripción",
@@ -55,6 +57,7 @@ export const strings: Strings = {
     nothingToRestore: "No hay nada que restaurar.",
     onlyInCb: "Aquí no hay sesiones, pero cb tiene algunas.",
     moreStores: "y en los de {count} más, que cw scan enumera",
+    noWordMatch: "Ninguna sesión tiene estas palabras.",
   },
   transcript: {
     speakers: {
@@ -85,6 +88,7 @@ export const strings: Strings = {
       branch: "Rama",
       updated: "Actualizada",
       turns: "Turnos",
+      summary: "Resumen",
     },
     kept: "conservada por cw; el agente la borró",
   },
@@ -109,6 +113,11 @@ export const strings: Strings = {
       other: "¿Descartar {count} pares anteriores que faltan en este archivo? (--merge los conserva)",
     },
     rename: "¿Renombrar esta sesión?",
+    proposeTitles: "¿Proponer títulos para estas sesiones?",
+    renameAll: { one: "¿Renombrar {count} sesión?", other: "¿Renombrar {count} sesiones?" },
+    writeNotes: "¿Escribir sus notas?",
+    buildPages: { one: "¿Crear {count} página?", other: "¿Crear {count} páginas?" },
+    rebuildPages: { one: "¿Rehacer {count} página?", other: "¿Rehacer {count} páginas?" },
   },
   picker: {
     pressAnyKey: "Pulsa cualquier tecla para volver a la lista.",
@@ -140,6 +149,12 @@ export const strings: Strings = {
       lastPrompt: "Tú",
       lastWords: "Agente",
       hit: "Hallado",
+      summary: "Resumen",
+      pages: "Wiki",
+      note: {
+        fresh: "tiene nota",
+        stale: "su nota está desfasada",
+      },
     },
     transcript: {
       find: "Buscar: ",
@@ -151,6 +166,7 @@ export const strings: Strings = {
       rename: "Nuevo título: ",
       handoff: "¿A qué agente traspasar? Otra tecla cancela.",
       noHandoffTarget: "No hay en el PATH otro agente que acepte un traspaso.",
+      renameHint: "déjalo vacío para que el juez proponga uno",
     },
     help: {
       list: "En la lista",
@@ -185,8 +201,6 @@ export const strings: Strings = {
       rename: "renombrar",
       delete: "borrar",
       companion: "abrir [C] en Companion",
-      nextTool: "agente siguiente",
-      previousTool: "agente anterior",
       here: "solo esta carpeta",
       hidden: "mostrar las ocultas",
       refresh: "actualizar",
@@ -203,6 +217,8 @@ export const strings: Strings = {
       pageDown: "página abajo",
       first: "al principio",
       last: "al final",
+      tool: "agente sig., anterior",
+      writeUp: "nota, resumen",
     },
     hints: {
       resume: "reanudar",

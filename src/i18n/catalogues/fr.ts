@@ -33,6 +33,7 @@ export const strings: Strings = {
       directory: "DOSSIER",
       turns: "TOURS",
       title: "TITRE",
+      why: "RAISON",
     },
     sections: {
       exact: "correspondances exactes",
@@ -41,6 +42,7 @@ export const strings: Strings = {
       trash: "dans la corbeille",
       archive: "supprimées par leur agent, conservées dans l’archive",
       previous: "telles qu’avant la réécriture de leur transcription",
+      judge: "correspondances par le sens",
     },
     deleted: "supprimée {age}",
     noTranscript: "sans transcription",
@@ -55,6 +57,7 @@ export const strings: Strings = {
     nothingToRestore: "Il n’y a rien à restaurer.",
     onlyInCb: "Aucune session ici, mais cb en a.",
     moreStores: "et chez {count} de plus, que cw scan énumère",
+    noWordMatch: "Aucune session ne contient ces mots.",
   },
   transcript: {
     speakers: {
@@ -82,6 +85,7 @@ export const strings: Strings = {
       branch: "Branche",
       updated: "Mise à jour",
       turns: "Tours",
+      summary: "Résumé",
     },
     kept: "conservée par cw ; l’agent l’a supprimée",
   },
@@ -106,6 +110,11 @@ export const strings: Strings = {
       other: "Retirer {count} anciennes paires absentes de ce fichier ? (--merge les garde)",
     },
     rename: "Renommer cette session ?",
+    proposeTitles: "Proposer des titres pour ces sessions ?",
+    renameAll: { one: "Renommer {count} session ?", other: "Renommer {count} sessions ?" },
+    writeNotes: "Écrire leurs notes ?",
+    buildPages: { one: "Créer {count} page ?", other: "Créer {count} pages ?" },
+    rebuildPages: { one: "Refaire {count} page ?", other: "Refaire {count} pages ?" },
   },
   picker: {
     pressAnyKey: "Appuyez sur une touche pour revenir à la liste.",
@@ -137,6 +146,12 @@ export const strings: Strings = {
       lastPrompt: "Vous",
       lastWords: "Agent",
       hit: "Trouvé",
+      summary: "Résumé",
+      pages: "Wiki",
+      note: {
+        fresh: "a une note",
+        stale: "sa note est dépassée",
+      },
     },
     transcript: {
       find: "Chercher : ",
@@ -148,6 +163,7 @@ export const strings: Strings = {
       rename: "Nouveau titre : ",
       handoff: "Transférer à quel agent ? Toute autre touche annule.",
       noHandoffTarget: "Aucun autre agent acceptant un transfert n’est dans le PATH.",
+      renameHint: "laissez vide pour que le juge en propose un",
     },
     help: {
       list: "Dans la liste",
@@ -182,8 +198,6 @@ export const strings: Strings = {
       rename: "renommer",
       delete: "supprimer",
       companion: "[C] dans Companion",
-      nextTool: "outil suivant",
-      previousTool: "outil précédent",
       here: "ce dossier seulement",
       hidden: "afficher les masquées",
       refresh: "actualiser",
@@ -200,6 +214,8 @@ export const strings: Strings = {
       pageDown: "page suivante",
       first: "au début",
       last: "à la fin",
+      tool: "outil suivant, préc.",
+      writeUp: "écrire note, résumé",
     },
     hints: {
       resume: "reprendre",

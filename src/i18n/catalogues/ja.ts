@@ -33,6 +33,7 @@ export const strings: Strings = {
       directory: "フォルダ",
       turns: "ターン",
       title: "タイトル",
+      why: "理由",
     },
     sections: {
       exact: "完全一致",
@@ -41,6 +42,7 @@ export const strings: Strings = {
       trash: "ゴミ箱の中",
       archive: "エージェントが削除、アーカイブに保管",
       previous: "会話記録が書き換えられる前の状態",
+      judge: "意味による一致",
     },
     deleted: "削除: {age}",
     noTranscript: "会話記録なし",
@@ -55,6 +57,7 @@ export const strings: Strings = {
     nothingToRestore: "復元できるものはありません。",
     onlyInCb: "ここにはセッションがありませんが、cb にはあります。",
     moreStores: "ほか {count} 種のツールの保存先（cw scan で一覧できます）",
+    noWordMatch: "これらの語を含むセッションはありません。",
   },
   transcript: {
     speakers: {
@@ -79,6 +82,7 @@ export const strings: Strings = {
       branch: "ブランチ",
       updated: "更新",
       turns: "ターン",
+      summary: "要約",
     },
     kept: "cw が保管、エージェントは削除済み",
   },
@@ -97,6 +101,11 @@ export const strings: Strings = {
     prune: { other: "{place} から {count} 件のファイルを削除しますか？" },
     dropPairs: { other: "このファイルにない以前のペア {count} 件を破棄しますか？（--merge で残せます）" },
     rename: "このセッションの名前を変更しますか？",
+    proposeTitles: "これらのセッションのタイトルを提案しますか？",
+    renameAll: { other: "{count} 件のセッションの名前を変更しますか？" },
+    writeNotes: "これらのノートを作成しますか？",
+    buildPages: { other: "{count} ページを作成しますか？" },
+    rebuildPages: { other: "{count} ページを作り直しますか？" },
   },
   picker: {
     pressAnyKey: "何かキーを押すと一覧に戻ります。",
@@ -125,6 +134,12 @@ export const strings: Strings = {
       lastPrompt: "あなた",
       lastWords: "応答",
       hit: "一致",
+      summary: "要約",
+      pages: "Wiki",
+      note: {
+        fresh: "ノートあり",
+        stale: "ノート作成後に更新あり",
+      },
     },
     transcript: {
       find: "検索: ",
@@ -136,6 +151,7 @@ export const strings: Strings = {
       rename: "新しいタイトル: ",
       handoff: "どのエージェントに引き継ぎますか？他のキーでキャンセル。",
       noHandoffTarget: "引き継げる他のエージェントが PATH にありません。",
+      renameHint: "空欄にすると判定モデルが提案します",
     },
     help: {
       list: "一覧",
@@ -170,8 +186,6 @@ export const strings: Strings = {
       rename: "名前を変更",
       delete: "削除",
       companion: "[C] を Companion で開く",
-      nextTool: "次のツール",
-      previousTool: "前のツール",
       here: "このフォルダのみ",
       hidden: "非表示のものも表示",
       refresh: "更新",
@@ -188,6 +202,8 @@ export const strings: Strings = {
       pageDown: "次のページ",
       first: "先頭へ",
       last: "末尾へ",
+      tool: "次、前のツール",
+      writeUp: "ノート、要約を作成",
     },
     hints: {
       resume: "再開",

@@ -33,6 +33,7 @@ export const strings: Strings = {
       directory: "폴더",
       turns: "턴",
       title: "제목",
+      why: "이유",
     },
     sections: {
       exact: "정확히 일치",
@@ -41,6 +42,7 @@ export const strings: Strings = {
       trash: "휴지통에 있음",
       archive: "에이전트가 삭제했으나 아카이브에 보존됨",
       previous: "대화 기록이 다시 쓰이기 전의 상태",
+      judge: "의미 일치",
     },
     deleted: "{age} 삭제됨",
     noTranscript: "대화 기록 없음",
@@ -55,6 +57,7 @@ export const strings: Strings = {
     nothingToRestore: "복원할 항목이 없습니다.",
     onlyInCb: "여기에는 세션이 없지만 cb에는 있습니다.",
     moreStores: "그 밖의 도구 {count}개의 저장소(cw scan으로 확인)",
+    noWordMatch: "이 단어가 들어 있는 세션이 없습니다.",
   },
   transcript: {
     speakers: {
@@ -79,6 +82,7 @@ export const strings: Strings = {
       branch: "브랜치",
       updated: "업데이트",
       turns: "턴",
+      summary: "요약",
     },
     kept: "cw가 보존함, 에이전트는 삭제함",
   },
@@ -97,6 +101,11 @@ export const strings: Strings = {
     prune: { other: "{place}에서 파일 {count}개를 삭제할까요?" },
     dropPairs: { other: "이 파일에 없는 이전 문답 {count}개를 버릴까요? (--merge를 쓰면 유지)" },
     rename: "이 세션의 이름을 바꿀까요?",
+    proposeTitles: "이 세션들의 제목을 제안할까요?",
+    renameAll: { other: "세션 {count}개의 이름을 바꿀까요?" },
+    writeNotes: "노트를 작성할까요?",
+    buildPages: { other: "페이지 {count}개를 만들까요?" },
+    rebuildPages: { other: "페이지 {count}개를 다시 만들까요?" },
   },
   picker: {
     pressAnyKey: "아무 키나 누르면 목록으로 돌아갑니다.",
@@ -125,6 +134,12 @@ export const strings: Strings = {
       lastPrompt: "나",
       lastWords: "에이전트",
       hit: "일치",
+      summary: "요약",
+      pages: "위키",
+      note: {
+        fresh: "노트 있음",
+        stale: "노트 이후 변경됨",
+      },
     },
     transcript: {
       find: "찾기: ",
@@ -136,6 +151,7 @@ export const strings: Strings = {
       rename: "새 제목: ",
       handoff: "어느 에이전트에 인계할까요? 다른 키를 누르면 취소됩니다.",
       noHandoffTarget: "인계받을 수 있는 다른 에이전트가 PATH에 없습니다.",
+      renameHint: "비워 두면 판정 모델이 제안합니다",
     },
     help: {
       list: "목록에서",
@@ -170,8 +186,6 @@ export const strings: Strings = {
       rename: "이름 바꾸기",
       delete: "삭제",
       companion: "Companion에서 [C] 열기",
-      nextTool: "다음 도구",
-      previousTool: "이전 도구",
       here: "이 폴더만",
       hidden: "숨긴 세션 보기",
       refresh: "새로 고침",
@@ -188,6 +202,8 @@ export const strings: Strings = {
       pageDown: "다음 페이지",
       first: "맨 위로",
       last: "맨 끝으로",
+      tool: "다음, 이전 도구",
+      writeUp: "노트, 요약 작성",
     },
     hints: {
       resume: "이어가기",

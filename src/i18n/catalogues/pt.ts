@@ -33,6 +33,7 @@ export const strings: Strings = {
       directory: "PASTA",
       turns: "TURNOS",
       title: "TÍTULO",
+      why: "MOTIVO",
     },
     sections: {
       exact: "correspondências exatas",
@@ -41,6 +42,7 @@ export const strings: Strings = {
       trash: "na lixeira",
       archive: "excluídas pelo agente, mantidas no arquivo",
       previous: "como eram antes de a transcrição ser reescrita",
+      judge: "correspondências por significado",
     },
     deleted: "excluída {age}",
     noTranscript: "sem transcrição",
@@ -55,6 +57,7 @@ export const strings: Strings = {
     nothingToRestore: "Não há nada para restaurar.",
     onlyInCb: "Não há sessões aqui, mas o cb tem algumas.",
     moreStores: "e nos de mais {count}, que o cw scan lista",
+    noWordMatch: "Nenhuma sessão tem estas palavras.",
   },
   transcript: {
     speakers: {
@@ -85,6 +88,7 @@ export const strings: Strings = {
       branch: "Branch",
       updated: "Atualizada",
       turns: "Turnos",
+      summary: "Resumo",
     },
     kept: "mantida pelo cw; o agente a excluiu",
   },
@@ -109,6 +113,11 @@ export const strings: Strings = {
       other: "Descartar {count} pares anteriores que faltam neste arquivo? (--merge os mantém)",
     },
     rename: "Renomear esta sessão?",
+    proposeTitles: "Propor títulos para estas sessões?",
+    renameAll: { one: "Renomear {count} sessão?", other: "Renomear {count} sessões?" },
+    writeNotes: "Escrever as notas delas?",
+    buildPages: { one: "Criar {count} página?", other: "Criar {count} páginas?" },
+    rebuildPages: { one: "Refazer {count} página?", other: "Refazer {count} páginas?" },
   },
   picker: {
     pressAnyKey: "Pressione qualquer tecla para voltar à lista.",
@@ -140,6 +149,12 @@ export const strings: Strings = {
       lastPrompt: "Você",
       lastWords: "Agente",
       hit: "Trecho",
+      summary: "Resumo",
+      pages: "Wiki",
+      note: {
+        fresh: "tem nota",
+        stale: "nota desatualizada",
+      },
     },
     transcript: {
       find: "Buscar: ",
@@ -151,6 +166,7 @@ export const strings: Strings = {
       rename: "Novo título: ",
       handoff: "Transferir para qual agente? Outra tecla cancela.",
       noHandoffTarget: "Não há no PATH outro agente que aceite uma transferência.",
+      renameHint: "deixe vazio para o juiz propor um",
     },
     help: {
       list: "Na lista",
@@ -185,8 +201,6 @@ export const strings: Strings = {
       rename: "renomear",
       delete: "excluir",
       companion: "abrir [C] no Companion",
-      nextTool: "próximo agente",
-      previousTool: "agente anterior",
       here: "só esta pasta",
       hidden: "mostrar as ocultas",
       refresh: "atualizar",
@@ -203,6 +217,8 @@ export const strings: Strings = {
       pageDown: "página abaixo",
       first: "ao início",
       last: "ao fim",
+      tool: "próximo agente, anterior",
+      writeUp: "escrever nota, resumo",
     },
     hints: {
       resume: "retomar",

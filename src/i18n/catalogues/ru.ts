@@ -43,6 +43,7 @@ export const strings: Strings = {
       directory: "ПАПКА",
       turns: "ХОДЫ",
       title: "НАЗВАНИЕ",
+      why: "ПОЧЕМУ",
     },
     sections: {
       exact: "точные совпадения",
@@ -51,6 +52,7 @@ export const strings: Strings = {
       trash: "в корзине",
       archive: "удалены агентом, сохранены в архиве",
       previous: "какими они были до перезаписи диалога",
+      judge: "совпадения по смыслу",
     },
     deleted: "удалена {age}",
     noTranscript: "нет диалога",
@@ -70,6 +72,7 @@ export const strings: Strings = {
     nothingToRestore: "Восстанавливать нечего.",
     onlyInCb: "Здесь сессий нет, но они есть в cb.",
     moreStores: "и в хранилищах других агентов ({count}), их покажет cw scan",
+    noWordMatch: "Этих слов нет ни в одной сессии.",
   },
   transcript: {
     speakers: {
@@ -109,6 +112,7 @@ export const strings: Strings = {
       branch: "Ветка",
       updated: "Обновлена",
       turns: "Ходы",
+      summary: "Сводка",
     },
     kept: "сохранена в cw; агент её удалил",
   },
@@ -147,6 +151,26 @@ export const strings: Strings = {
       other: "Удалить {count} прежние пары, которых нет в файле? (--merge сохранит)",
     },
     rename: "Переименовать эту сессию?",
+    proposeTitles: "Предложить названия для этих сессий?",
+    renameAll: {
+      one: "Переименовать {count} сессию?",
+      few: "Переименовать {count} сессии?",
+      many: "Переименовать {count} сессий?",
+      other: "Переименовать {count} сессии?",
+    },
+    writeNotes: "Написать заметки о них?",
+    buildPages: {
+      one: "Создать {count} страницу?",
+      few: "Создать {count} страницы?",
+      many: "Создать {count} страниц?",
+      other: "Создать {count} страницы?",
+    },
+    rebuildPages: {
+      one: "Пересоздать {count} страницу?",
+      few: "Пересоздать {count} страницы?",
+      many: "Пересоздать {count} страниц?",
+      other: "Пересоздать {count} страницы?",
+    },
   },
   picker: {
     pressAnyKey: "Нажмите любую клавишу, чтобы вернуться к списку.",
@@ -180,6 +204,12 @@ export const strings: Strings = {
       lastPrompt: "Вы",
       lastWords: "Агент",
       hit: "Найдено",
+      summary: "Сводка",
+      pages: "Вики",
+      note: {
+        fresh: "есть заметка",
+        stale: "заметка устарела",
+      },
     },
     transcript: {
       find: "Найти: ",
@@ -196,6 +226,7 @@ export const strings: Strings = {
       rename: "Новое название: ",
       handoff: "Какому агенту передать? Другая клавиша — отмена.",
       noHandoffTarget: "В PATH нет другого агента, которому можно передать сессию.",
+      renameHint: "оставьте пустым, и судья предложит своё",
     },
     help: {
       list: "В списке",
@@ -230,8 +261,6 @@ export const strings: Strings = {
       rename: "переименовать",
       delete: "удалить",
       companion: "[C] в Companion",
-      nextTool: "следующий агент",
-      previousTool: "предыдущий агент",
       here: "только эта папка",
       hidden: "показать скрытые",
       refresh: "обновить",
@@ -248,6 +277,8 @@ export const strings: Strings = {
       pageDown: "страница вниз",
       first: "в начало",
       last: "в конец",
+      tool: "след., пред. агент",
+      writeUp: "заметка, сводка",
     },
     hints: {
       resume: "продолжить",

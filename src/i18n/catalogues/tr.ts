@@ -33,6 +33,7 @@ export const strings: Strings = {
       directory: "DİZİN",
       turns: "TUR",
       title: "BAŞLIK",
+      why: "NEDEN",
     },
     sections: {
       exact: "tam eşleşmeler",
@@ -41,6 +42,7 @@ export const strings: Strings = {
       trash: "çöp kutusunda",
       archive: "ajanı tarafından silinmiş, arşivde saklanıyor",
       previous: "dökümleri yeniden yazılmadan önceki halleri",
+      judge: "anlamsal eşleşmeler",
     },
     deleted: "{age} silindi",
     noTranscript: "döküm yok",
@@ -55,6 +57,7 @@ export const strings: Strings = {
     nothingToRestore: "Geri yüklenecek bir şey yok.",
     onlyInCb: "Burada oturum yok, ancak cb’de var.",
     moreStores: "ve cw scan’in listelediği {count} aracın daha depoları",
+    noWordMatch: "Hiçbir oturumda bu sözcükler yok.",
   },
   transcript: {
     speakers: {
@@ -82,6 +85,7 @@ export const strings: Strings = {
       branch: "Dal",
       updated: "Güncellendi",
       turns: "Tur",
+      summary: "Özet",
     },
     kept: "cw sakladı; ajan sildi",
   },
@@ -109,6 +113,11 @@ export const strings: Strings = {
       other: "Bu dosyada olmayan {count} eski çift atılsın mı? (--merge onları korur)",
     },
     rename: "Bu oturum yeniden adlandırılsın mı?",
+    proposeTitles: "Bu oturumlar için başlık önerilsin mi?",
+    renameAll: { one: "{count} oturum yeniden adlandırılsın mı?", other: "{count} oturum yeniden adlandırılsın mı?" },
+    writeNotes: "Notları yazılsın mı?",
+    buildPages: { one: "{count} sayfa oluşturulsun mu?", other: "{count} sayfa oluşturulsun mu?" },
+    rebuildPages: { one: "{count} sayfa yeniden oluşturulsun mu?", other: "{count} sayfa yeniden oluşturulsun mu?" },
   },
   picker: {
     pressAnyKey: "Listeye dönmek için bir tuşa basın.",
@@ -137,6 +146,12 @@ export const strings: Strings = {
       lastPrompt: "Siz",
       lastWords: "Ajan",
       hit: "Eşleşme",
+      summary: "Özet",
+      pages: "Viki",
+      note: {
+        fresh: "notu var",
+        stale: "notu güncel değil",
+      },
     },
     transcript: {
       find: "Bul: ",
@@ -148,6 +163,7 @@ export const strings: Strings = {
       rename: "Yeni başlık: ",
       handoff: "Hangi ajana devredilsin? Başka bir tuş iptal eder.",
       noHandoffTarget: "PATH’te devir alabilecek başka bir ajan yok.",
+      renameHint: "hakemin önermesi için boş bırakın",
     },
     help: {
       list: "Listede",
@@ -182,8 +198,6 @@ export const strings: Strings = {
       rename: "yeniden adlandır",
       delete: "sil",
       companion: "Companion’da [C] aç",
-      nextTool: "sonraki araç",
-      previousTool: "önceki araç",
       here: "yalnızca bu dizin",
       hidden: "gizlileri göster",
       refresh: "yenile",
@@ -200,6 +214,8 @@ export const strings: Strings = {
       pageDown: "sayfa aşağı",
       first: "başa",
       last: "sona",
+      tool: "sonraki, önceki araç",
+      writeUp: "not, özet yaz",
     },
     hints: {
       resume: "sürdür",

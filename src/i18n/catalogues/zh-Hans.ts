@@ -33,6 +33,7 @@ export const strings: Strings = {
       directory: "目录",
       turns: "轮数",
       title: "标题",
+      why: "原因",
     },
     sections: {
       exact: "精确匹配",
@@ -41,6 +42,7 @@ export const strings: Strings = {
       trash: "在回收站中",
       archive: "已被智能体删除，保留在归档中",
       previous: "对话记录被改写之前的版本",
+      judge: "语义匹配",
     },
     deleted: "{age}删除",
     noTranscript: "无对话记录",
@@ -55,6 +57,7 @@ export const strings: Strings = {
     nothingToRestore: "没有可恢复的会话。",
     onlyInCb: "这里没有会话，但 cb 中有。",
     moreStores: "以及另外 {count} 个工具的存储位置，可用 cw scan 查看",
+    noWordMatch: "没有会话包含这些词。",
   },
   transcript: {
     speakers: {
@@ -79,6 +82,7 @@ export const strings: Strings = {
       branch: "分支",
       updated: "更新时间",
       turns: "轮数",
+      summary: "摘要",
     },
     kept: "由 cw 保留；智能体已将其删除",
   },
@@ -97,6 +101,11 @@ export const strings: Strings = {
     prune: { other: "从 {place} 删除 {count} 个文件？" },
     dropPairs: { other: "丢弃此文件中没有的 {count} 组旧问答？（--merge 可保留）" },
     rename: "重命名此会话？",
+    proposeTitles: "为这些会话提议标题？",
+    renameAll: { other: "重命名 {count} 个会话？" },
+    writeNotes: "为它们写笔记？",
+    buildPages: { other: "生成 {count} 个页面？" },
+    rebuildPages: { other: "重新生成 {count} 个页面？" },
   },
   picker: {
     pressAnyKey: "按任意键返回列表。",
@@ -125,6 +134,12 @@ export const strings: Strings = {
       lastPrompt: "你",
       lastWords: "智能体",
       hit: "匹配",
+      summary: "摘要",
+      pages: "Wiki",
+      note: {
+        fresh: "有笔记",
+        stale: "笔记之后有新内容",
+      },
     },
     transcript: {
       find: "查找：",
@@ -136,6 +151,7 @@ export const strings: Strings = {
       rename: "新标题：",
       handoff: "交接给哪个智能体？按其他键取消。",
       noHandoffTarget: "PATH 中没有其他可接受交接的智能体。",
+      renameHint: "留空则由评判模型提议",
     },
     help: {
       list: "列表中",
@@ -170,8 +186,6 @@ export const strings: Strings = {
       rename: "重命名",
       delete: "删除",
       companion: "在 Companion 打开 [C]",
-      nextTool: "下一个工具",
-      previousTool: "上一个工具",
       here: "仅当前目录",
       hidden: "显示隐藏的会话",
       refresh: "刷新",
@@ -188,6 +202,8 @@ export const strings: Strings = {
       pageDown: "下一页",
       first: "到开头",
       last: "到末尾",
+      tool: "下一个、上一个工具",
+      writeUp: "写笔记、写摘要",
     },
     hints: {
       resume: "继续",

@@ -33,6 +33,7 @@ export const strings: Strings = {
       directory: "目錄",
       turns: "輪數",
       title: "標題",
+      why: "原因",
     },
     sections: {
       exact: "完全相符",
@@ -41,6 +42,7 @@ export const strings: Strings = {
       trash: "在垃圾桶中",
       archive: "已被代理刪除，保留在封存中",
       previous: "對話記錄被改寫之前的版本",
+      judge: "語意相符",
     },
     deleted: "{age}刪除",
     noTranscript: "無對話記錄",
@@ -55,6 +57,7 @@ export const strings: Strings = {
     nothingToRestore: "沒有可還原的工作階段。",
     onlyInCb: "這裡沒有工作階段，但 cb 中有。",
     moreStores: "以及另外 {count} 個工具的儲存位置，可用 cw scan 查看",
+    noWordMatch: "沒有工作階段包含這些字詞。",
   },
   transcript: {
     speakers: {
@@ -79,6 +82,7 @@ export const strings: Strings = {
       branch: "分支",
       updated: "更新時間",
       turns: "輪數",
+      summary: "摘要",
     },
     kept: "由 cw 保留；代理已將其刪除",
   },
@@ -97,6 +101,11 @@ export const strings: Strings = {
     prune: { other: "要從 {place} 刪除 {count} 個檔案嗎？" },
     dropPairs: { other: "要捨棄此檔案中沒有的 {count} 組舊問答嗎？（--merge 可保留）" },
     rename: "要重新命名此工作階段嗎？",
+    proposeTitles: "要為這些工作階段提議標題嗎？",
+    renameAll: { other: "要重新命名 {count} 個工作階段嗎？" },
+    writeNotes: "要為它們寫筆記嗎？",
+    buildPages: { other: "要產生 {count} 個頁面嗎？" },
+    rebuildPages: { other: "要重新產生 {count} 個頁面嗎？" },
   },
   picker: {
     pressAnyKey: "按任意鍵返回清單。",
@@ -125,6 +134,12 @@ export const strings: Strings = {
       lastPrompt: "你",
       lastWords: "代理",
       hit: "相符",
+      summary: "摘要",
+      pages: "Wiki",
+      note: {
+        fresh: "有筆記",
+        stale: "筆記之後有新內容",
+      },
     },
     transcript: {
       find: "尋找：",
@@ -136,6 +151,7 @@ export const strings: Strings = {
       rename: "新標題：",
       handoff: "要交接給哪個代理？按其他鍵取消。",
       noHandoffTarget: "PATH 中沒有其他可接受交接的代理。",
+      renameHint: "留空則由評判模型提議",
     },
     help: {
       list: "清單中",
@@ -170,8 +186,6 @@ export const strings: Strings = {
       rename: "重新命名",
       delete: "刪除",
       companion: "在 Companion 開啟 [C]",
-      nextTool: "下一個工具",
-      previousTool: "上一個工具",
       here: "僅目前目錄",
       hidden: "顯示隱藏項目",
       refresh: "重新整理",
@@ -188,6 +202,8 @@ export const strings: Strings = {
       pageDown: "下一頁",
       first: "到開頭",
       last: "到結尾",
+      tool: "下一個、上一個工具",
+      writeUp: "寫筆記、寫摘要",
     },
     hints: {
       resume: "繼續",

@@ -3,8 +3,9 @@ import { grepMessages } from "../../catalog/grep";
 import { messagesOf } from "../../catalog/messages";
 import { parseQuery, type Term } from "../../catalog/query";
 import { type Palette, palette } from "../../display/colors";
-import { entriesText } from "../../display/transcript";
-import { fold } from "../../session/excerpt";
+import { entriesText, trimMark } from "../../display/transcript";
+import { loadWording } from "../../i18n/choose";
+import { fold, type TrimMark } from "../../session/excerpt";
 import { SPEAKERS } from "../../session/markdown";
 import type { Message } from "../../session/model";
 import { INVERSE, inverse, wrap } from "../layout";
@@ -19,9 +20,9 @@ function termOf({ text, match }: Sought): Term {
 }
 
 /** Tool traffic is folded to its two ends or, where it has hits, to the lines around them. */
-function* folded(messages: Iterable<Message>, term: Term | undefined): Generator<Message> {
+function* folded(messages: Iterable<Message>, term: Term | undefined, mark: TrimMark): Generator<Message> {
   for (const message of messages) {
-    const short = SPEAKERS[message.role] ? message.text : fold(message.text);
+    const short = SPEAKERS[message.role] ? message.text : fold(message.text, undefined, mark);
     const [aroundHits] = term && short !== message.text ? grepMessages([message], term) : [];
     yield aroundHits ?? { ...message, text: short };
   }
@@ -36,9 +37,11 @@ export async function transcript(
   const base = await palette(host);
   // Yellow is what marks a hit. Inverted as well, it shows without colour, and tells which wrapped lines have one.
   const colors: Palette = Object.create(base, { yellow: { value: (text: string) => inverse(base.yellow(text)) } });
+  const words = await loadWording(host);
+  const messages = folded(await messagesOf(catalog, session), term, trimMark(words));
   let part: TranscriptLine[] = [];
   let source = 0;
-  for (const line of entriesText(folded(await messagesOf(catalog, session), term), colors, term)) {
+  for (const line of entriesText(messages, colors, words, term)) {
     const unwrapped = (source === 0 ? line.trimStart() : line).replaceAll("\t", "    ");
     for (const text of wrap(unwrapped, width)) part.push({ text, source, hit: text.includes(INVERSE) });
     source++;

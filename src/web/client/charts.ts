@@ -28,7 +28,8 @@ export function dayChart({ days, tools }: Activity): Branch {
   const top = Math.ceil(Math.max(...shown.map(({ sessions }) => sessions)) / 2) * 2;
 
   const columns = shown.map(({ day, sessions, tools: byTool }) => {
-    const label = words.count(strings.stats.dayBar, sessions, { day: words.date(noonOf(day), "date") });
+    const values = { day: words.date(noonOf(day), "date"), sessions: words.counted("sessions", sessions) };
+    const label = words.fill(strings.stats.dayBar, values);
     const href = listLink({ ...currentFilters(), since: day, until: day });
     const style = `grid-column: ${count - daysBack(day)}; height: ${percent(sessions, top)}`;
     const parts = tools
@@ -62,14 +63,13 @@ export interface Bar extends Count {
 
 /** `bars` are longest first. */
 export function barChart(title: string, bars: Bar[], footnote?: string): Branch {
-  const { counts } = strings;
   const rows = bars.map(({ label, href, hue, sessions, turns }) =>
     h(
       "a.bar-row",
       { href },
       h("b", { title: label }, label),
-      h("span", {}, words.count(counts.sessions, sessions)),
-      h("small", {}, words.count(counts.turns, turns)),
+      h("span", {}, words.counted("sessions", sessions)),
+      h("small", {}, words.counted("turns", turns)),
       h("div.track", {}, h("i", { "data-hue": hue, style: `width: ${percent(sessions, bars[0]?.sessions ?? 1)}` })),
     ),
   );

@@ -65,7 +65,7 @@ addEventListener("hashchange", ({ newURL }) => newURL.includes("#token=") && loc
 if (await signIn()) {
   const bar = box(
     "header.bar",
-    render(h("a.brand", { href: "/" }, icon("logo"), h("span", {}, strings.app.name))),
+    render(h("a.brand", { href: "/" }, icon("logo"), h("span", {}, "crossweave"))),
     tabs,
     iconButton("help", strings.keys.title, icon("keyboard"), () => showKeys(shortcuts())),
     iconButton("theme", strings.app.theme, icon("theme"), toggleTheme),

@@ -1,11 +1,11 @@
-import type { Strings } from "../strings";
+import type { Strings } from "../../i18n/catalogues/en";
 import type { Page } from "./page";
 import { sessionsPage } from "./sessions-page";
 import { statsPage } from "./stats-page";
 
 export interface PageEntry {
   /** Its label's key in the strings. */
-  name: keyof Strings["pages"];
+  name: keyof Strings["page"]["pages"];
   path: string;
   create(): Page;
 }

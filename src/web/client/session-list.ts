@@ -27,7 +27,7 @@ function rowView(row: Row, href: string): Branch {
       {},
       toolBadge(tool),
       project && h("span.project", { title: directory }, project),
-      h("span", {}, words.count(strings.counts.turns, turns)),
+      h("span", {}, words.counted("turns", turns)),
       markTags(words, marks),
       h("time", {}, words.date(updated, match ? "date" : "time")),
     ),

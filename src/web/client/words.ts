@@ -1,8 +1,8 @@
-import { Wording } from "../view/wording";
+import { Wording } from "../../i18n/wording";
 
 export const words = new Wording(await (await fetch("/language.json")).json());
-export const { strings } = words;
+export const strings = words.strings.page;
 
 export function setWindowTitle(page: string): void {
-  document.title = words.fill(strings.app.windowTitle, { page });
+  document.title = `${page} · crossweave`;
 }

@@ -1,9 +1,10 @@
 // The transcript as both the page and the exported file show it.
+
+import type { Wording } from "../../i18n/wording";
 import type { Contents, Entry, Mark, SessionFacts, Speech, Tool, ToolUse } from "../protocol";
 import { codeBlock } from "./code";
 import { icon } from "./icons";
 import { type Branch, type Child, h } from "./tree";
-import type { Wording } from "./wording";
 
 /** An edit of up to this many lines starts unfolded. */
 const SHORT_EDIT_LINES = 24;
@@ -32,7 +33,7 @@ export function factsView(words: Wording, facts: SessionFacts): Branch {
       directory && h("span", {}, icon("folder"), directory),
       branch && h("span", {}, icon("branch"), branch),
       model && h("span", {}, model),
-      h("span", {}, words.count(words.strings.counts.turns, turns)),
+      h("span", {}, words.counted("turns", turns)),
       h("time", {}, words.date(updated, "dateTime")),
       markTags(words, marks),
     ),
@@ -40,7 +41,7 @@ export function factsView(words: Wording, facts: SessionFacts): Branch {
 }
 
 function checklist(words: Wording, text: string): Branch {
-  const { done, pending } = words.strings.transcript;
+  const { done, pending } = words.strings.page.transcript;
   const items = text.split("\n").map((line) => {
     const checked = line.startsWith("- [x]");
     const box = h("input", { type: "checkbox", disabled: true, checked, "aria-label": checked ? done : pending });
@@ -51,7 +52,7 @@ function checklist(words: Wording, text: string): Branch {
 
 function toolView(words: Wording, use: ToolUse, more: Child): Branch {
   const { tool, action, files, input, output, failed, lines } = use;
-  const { transcript, counts } = words.strings;
+  const { transcript } = words.strings.page;
   const subject = action === "todo" ? "" : files.join(", ") || (input || output).trimStart().split("\n", 1)[0];
   const open = action === "todo" || (action === "edit" && lines.added + lines.removed <= SHORT_EDIT_LINES);
   const language = action === "edit" ? "diff" : action === "shell" ? "sh" : "";
@@ -69,7 +70,7 @@ function toolView(words: Wording, use: ToolUse, more: Child): Branch {
       failed && h("small.minus", {}, transcript.failed),
       lines.added > 0 && h("small.plus", {}, `+${words.number(lines.added)}`),
       lines.removed > 0 && h("small.minus", {}, `−${words.number(lines.removed)}`),
-      showsOutput && h("small", {}, words.count(counts.lines, lines.output)),
+      showsOutput && h("small", {}, words.counted("lines", lines.output)),
     ),
     input && (action === "todo" ? checklist(words, input) : codeBlock(input, language)),
     showsOutput && h("pre.output", {}, output),
@@ -78,15 +79,16 @@ function toolView(words: Wording, use: ToolUse, more: Child): Branch {
 }
 
 function speechView(words: Wording, { role, time, body, turn }: Speech & Entry, more: Child): Branch {
-  const { transcript } = words.strings;
+  const { transcript } = words.strings.page;
+  const speakers = { ...words.strings.transcript.speakers, user: transcript.user };
   const prose = h("div.prose", { dir: "auto" }, body, more);
   if (role === "assistant") return prose;
   if (role === "recap" || role === "seed")
-    return h("details.tool", {}, h("summary", {}, icon("list"), h("b", {}, transcript[role])), prose);
+    return h("details.tool", {}, h("summary", {}, icon("list"), h("b", {}, speakers[role])), prose);
   const heading = h(
     "h2.speaker",
     {},
-    h("b", {}, transcript[role]),
+    h("b", {}, speakers[role]),
     time > 0 && h("time", {}, words.date(time, "dateTime")),
     h("a", { href: `#turn-${turn}` }, words.fill(transcript.turn, { number: turn })),
   );
@@ -94,7 +96,7 @@ function speechView(words: Wording, { role, time, body, turn }: Speech & Entry, 
 }
 
 export function entryView(words: Wording, tool: Tool, entry: Entry): Branch {
-  const more = entry.clipped && h("button.show-all", { type: "button" }, words.strings.transcript.showAll);
+  const more = entry.clipped && h("button.show-all", { type: "button" }, words.strings.page.transcript.showAll);
   return h(
     "article.entry",
     { id: `entry-${entry.at}`, "data-at": entry.at, "data-turn": entry.turn },
@@ -104,7 +106,7 @@ export function entryView(words: Wording, tool: Tool, entry: Entry): Branch {
 }
 
 export function contentsView(words: Wording, { turns, files }: Contents): Branch {
-  const { transcript, counts } = words.strings;
+  const { transcript } = words.strings.page;
   const turnItems = turns.map(({ prompt }, at) =>
     h("a", { href: `#turn-${at + 1}`, title: prompt }, h("small", {}, words.number(at + 1)), h("span", {}, prompt)),
   );
@@ -116,7 +118,7 @@ export function contentsView(words: Wording, { turns, files }: Contents): Branch
       "a",
       { href: `#entry-${at}`, title: path },
       h("code", {}, h("bdi", {}, path)),
-      h("small", {}, words.count(counts.edits, edits)),
+      h("small", {}, words.counted("edits", edits)),
     ),
   );
   const section = (name: string, title: string, items: Branch[]): Child =>
