@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { findAgent } from "../../src/agents/registry";
 import { listFiles } from "../../src/platform/files";
 import { contractAgents } from "./agents";
+import { codex } from "./agents/codex";
 import { World } from "./world";
 
 const NOTE = "## Done\n- Found the heron\n\n## Why\n- It was asked for\n\n## Open\n- Count the egrets";
@@ -61,6 +62,18 @@ test.each(contractAgents.filter(({ name }) => findAgent(name)?.judge))("judge $n
   const failed = await home.run(["note", session.id, "--judge", agent.name, "--vault", home.mkdir("other")]);
   expect([failed.code, listFiles(home.path("other"))]).toEqual([1, []]);
   expect(JSON.parse(await world.cw("full", "--all", "--json"))).toHaveLength(1);
+});
+
+test.each([
+  { model: "its default", line: "" },
+  { model: "one that its catalog lacks", line: 'model = "local-model"' },
+])("judge codex, on $model", async ({ line }) => {
+  await using world = await World.start(codex);
+  const { home } = world;
+  home.write(".codex/config.toml", home.read(".codex/config.toml").replace(/^model = .*/m, line));
+  world.respond = () => ({ content: "1: Found the heron." });
+  await world.cw("summarize", home.session("claude", "explain ask-heron").id, "--judge", "codex");
+  expect(world.requests.map(({ tools = [] }) => tools)).toEqual([[]]);
 });
 
 test.each(contractAgents.filter(({ name }) => findAgent(name)?.instructions))(
