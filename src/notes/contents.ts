@@ -9,7 +9,7 @@ import type { Session } from "../session/model";
 import { type Document, listField, readHead, textField, timeField } from "./frontmatter";
 import { vaultCachePath, WIKI_FOLDER } from "./vault";
 
-const CACHE_VERSION = 1;
+const CACHE_VERSION = 2;
 /** A folder that changed this recently may change again within one tick of a coarse file system clock. */
 const SETTLED_MS = 2000;
 /** Times in frontmatter are cut to the minute. */
@@ -36,7 +36,7 @@ export interface PageEntry {
 interface Folder {
   stamp: number;
   sessions: string[];
-  /** For each session, `[file, updated, place]`. It stays JSON until wanted, as a listing wants few. */
+  /** A line of JSON for each session, parsed only when wanted: a listing wants few. */
   details: string;
   pages: PageEntry[];
 }
@@ -68,7 +68,7 @@ function readFolder(vault: string, name: string, stamp: number): Folder {
       ]);
     }
   }
-  return { stamp, sessions, details: JSON.stringify(details), pages };
+  return { stamp, sessions, details: details.map((detail) => JSON.stringify(detail)).join("\n"), pages };
 }
 
 function scan(host: Host, vault: string): Map<string, Folder> {
@@ -98,7 +98,7 @@ function scan(host: Host, vault: string): Map<string, Folder> {
 /** One look at a vault. */
 export class VaultContents {
   private readonly folders: Map<string, Folder>;
-  private readonly unpacked = new Map<string, NoteEntry[]>();
+  private readonly detailLines = new Map<string, string[]>();
   private folderOf: Map<string, string> | undefined;
 
   constructor(
@@ -117,14 +117,7 @@ export class VaultContents {
   }
 
   notesIn(folder: string): NoteEntry[] {
-    const known = this.unpacked.get(folder);
-    if (known) return known;
-    const { sessions = [], details = "[]" } = this.folders.get(folder) ?? {};
-    const notes = (JSON.parse(details) as Detail[]).map(
-      ([file, updated, place], at): NoteEntry => ({ folder, file, session: sessions[at] as string, updated, place }),
-    );
-    this.unpacked.set(folder, notes);
-    return notes;
+    return this.folders.get(folder)?.sessions.map((_, at) => this.noteAt(folder, at)) ?? [];
   }
 
   /** Every note, newest first. */
@@ -138,7 +131,9 @@ export class VaultContents {
       for (const [name, { sessions }] of this.folders) for (const session of sessions) this.folderOf.set(session, name);
     }
     const folder = this.folderOf.get(id);
-    return folder === undefined ? undefined : this.notesIn(folder).findLast((note) => note.session === id);
+    return folder === undefined
+      ? undefined
+      : this.noteAt(folder, (this.folders.get(folder) as Folder).sessions.lastIndexOf(id));
   }
 
   pathOf({ folder, file }: Pick<NoteEntry, "folder" | "file">): string {
@@ -158,5 +153,13 @@ export class VaultContents {
 
   pagesCiting({ tool, id }: Pick<Session, "tool" | "id">): PageEntry[] {
     return this.pages.filter(({ sources }) => sources.includes(`${tool} ${id}`) || sources.includes(id));
+  }
+
+  private noteAt(folder: string, at: number): NoteEntry {
+    const { sessions, details } = this.folders.get(folder) as Folder;
+    const lines = this.detailLines.get(folder) ?? details.split("\n");
+    this.detailLines.set(folder, lines);
+    const [file, updated, place] = JSON.parse(lines[at] as string) as Detail;
+    return { folder, file, session: sessions[at] as string, updated, place };
   }
 }

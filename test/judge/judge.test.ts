@@ -22,6 +22,27 @@ test("an agent that cannot be made tool-free is refused", async () => {
   expect(stderr).toContain('"zcode" cannot be a judge');
 });
 
+test("the config takes only real judges, and keeps the vault's place from any directory", async () => {
+  using home = new JudgeHome();
+  expect((await home.cw("config", "set", "judges", "claude", "qwen")).code).toBe(2);
+  await home.cw("config", "set", "judges", "claude,codex", "pi");
+  expect(await home.json("config get", "judges")).toEqual(["claude", "codex", "pi"]);
+  await home.run(["config", "set", "vault", "."], { cwd: home.vault });
+  expect(await home.json("config get", "vault")).toMatch(/^~.vault$/);
+});
+
+test("one bad reply about a login does not retire the judge", async () => {
+  using home = new JudgeHome();
+  home.judge((prompt) =>
+    prompt.includes("newest")
+      ? "The login\nwas fixed\nat last"
+      : Bun.sleep(300).then(() => "## Done\na\n## Why\n## Open"),
+  );
+  for (const prompt of ["a task", "b task", "c task", "d task", "e task", "newest task"]) home.longSession(prompt);
+  expect((await home.cw("note", "--all", "-y")).code).toBe(1);
+  expect(home.vaultFiles()).toHaveLength(5);
+});
+
 posix("on a terminal the question is asked once, and its answer saved", async () => {
   using home = new JudgeHome();
   for (const name of ["claude", "codebuddy"]) home.stub(name, NOTE);

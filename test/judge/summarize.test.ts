@@ -1,7 +1,9 @@
 import { expect, test } from "bun:test";
 import { TerminalRun } from "../support/terminal";
+import { noBrowser, serve, useBrowser } from "../web/support";
 import { JudgeHome, NOTE } from "./support";
 
+const openTab = useBrowser();
 const SUMMARY = "Repaired the <b>zeppelin</b> mooring.";
 const summarizeAll = (_: string, items: [string, string][]) =>
   items.map(([number]) => `${number}: Repaired the <b>zeppelin</b> mooring.`).join("\n");
@@ -74,3 +76,13 @@ test.skipIf(process.platform === "win32")(
     await run.waitFor("Lock repair ✎");
   },
 );
+
+test.skipIf(noBrowser)("the web page shows a summary as text, in the list and over the transcript", async () => {
+  using home = new JudgeHome();
+  home.judge(summarizeAll);
+  await home.cw("summarize", home.session("claude", "fix the lock").id);
+  await using web = await serve(home);
+  await using tab = await openTab(web.link);
+  await tab.page.getByText(SUMMARY).first().click();
+  expect(await tab.page.locator(".synopsis").textContent()).toBe(SUMMARY);
+});

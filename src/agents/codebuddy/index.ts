@@ -42,7 +42,11 @@ export const codebuddy: Agent = {
   resume: (session, prompt) => ({ argv: ["codebuddy", "-r", session.id, ...promptArguments(prompt)] }),
   picker: ["-r"],
   instructions: appendSystemPrompt,
-  judge: () => ({ argv: ["codebuddy", ...CLAUDE_JUDGE_FLAGS] }),
+  judge: () => ({
+    argv: ["codebuddy", ...CLAUDE_JUDGE_FLAGS],
+    // Its traces would keep the prompt, and its memory could learn from it.
+    env: { CODEBUDDY_DISABLE_TRACE_COLLECTOR: "1", CODEBUDDY_DISABLE_AUTO_MEMORY: "1" },
+  }),
   integration: async (host) => (await import("./integration")).integration(host),
   write: writeCodebuddy,
   seed: (prompt) => ({ argv: ["codebuddy", prompt] }),

@@ -55,7 +55,8 @@ export async function withJudge<Result>(
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort(new Interrupted("interrupted"));
   const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
-  for (const signal of signals) process.on(signal, interrupt);
+  // Once only, so that a second Ctrl-C ends cw whatever it is waiting for.
+  for (const signal of signals) process.once(signal, interrupt);
   using progress = showProgress(label);
   // A call takes many seconds, so something is said before the first one ends.
   if (isTerminal(2)) tell(`${label} with ${agents[0]?.name}; Ctrl-C stops.`);

@@ -1,4 +1,5 @@
 import type { Catalog } from "../../catalog/catalog";
+import { withIndex } from "../../catalog/refresh";
 import { alignColumns } from "../../display/columns";
 import { formatAge, plural } from "../../display/format";
 import { VaultContents } from "../../notes/contents";
@@ -59,8 +60,10 @@ function printPages(pages: Page[], flags: WikiFlags): void {
   }
 }
 
-function buildTopics(catalog: Catalog, vault: string, topics: string[], flags: WikiFlags): Promise<number> {
+async function buildTopics(catalog: Catalog, vault: string, topics: string[], flags: WikiFlags): Promise<number> {
   const [filter, max] = [filterFrom(catalog.host, flags), maxSources(flags, DEFAULT_SOURCES)];
+  // A first indexing is long, and has a progress bar of its own.
+  await withIndex(catalog, {}, () => {});
   return withJudge(catalog.host, flags, "Writing pages", async (judge, report) => {
     const outcomes = await judge.each(topics, async (topic) =>
       report(

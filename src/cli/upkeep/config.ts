@@ -4,6 +4,7 @@ import { storeRoots } from "../../agents/stores";
 import { alignColumns } from "../../display/columns";
 import { plural } from "../../display/format";
 import { placesByTool } from "../../display/places";
+import { judgesNamed } from "../../judge/choice";
 import { describeSettings, getSetting, initConfig, setSetting } from "../../platform/config-edit";
 import { describeError, UsageError } from "../../platform/errors";
 import { expandPath, type Host, loadHost, tildePath } from "../../platform/host";
@@ -89,6 +90,13 @@ export const set = defineCommand({
     const paths = (): string[] => values.flat().map((path) => tildePath(host, expandPath(host, String(path))));
     if (tool) setSetting(host.configFile, `stores.${requireAgent(tool).name}`, paths());
     else if (key === "homes") setSetting(host.configFile, key, paths());
+    else if (key === "vault" && texts.length === 1) setSetting(host.configFile, key, paths()[0]);
+    else if (key === "judges")
+      setSetting(
+        host.configFile,
+        key,
+        judgesNamed(values.join().match(/[^,]+/g) ?? []).map(({ name }) => name),
+      );
     else setSetting(host.configFile, key, values.length === 1 ? values[0] : values);
   },
 });
