@@ -22,4 +22,5 @@ jobs:
           node-version: 24
       - name: Allow the user namespace that holds the private network
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: sudo apt-get update && sudo apt-get install -y tmux
       - run: npm run test:agents

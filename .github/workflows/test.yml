@@ -28,7 +28,12 @@ jobs:
         with:
           node-version: 20
       - if: runner.os == 'Linux'
-        run: sudo apt-get update && sudo apt-get install -y fish zsh
+        # The runner has git, and Chrome for the browser tests.
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y tmux strace zsh fish iproute2 openssh-client openssh-server rclone
+      - if: runner.os == 'macOS'
+        run: brew install tmux
       - run: npm run -s lint
       - run: npm run -s typecheck
       - run: npm test
