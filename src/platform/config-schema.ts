@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { CwError } from "./errors";
+import { validate } from "./validate";
 
 const paths = z.union([z.string().transform((path) => [path]), z.array(z.string())]);
 
@@ -35,8 +35,5 @@ export const configSchema = z.strictObject({
 export type Config = z.output<typeof configSchema>;
 
 export function checkConfig(raw: unknown, path: string): Config {
-  const checked = configSchema.safeParse(raw);
-  if (checked.success) return checked.data;
-  const faults = checked.error.issues.map((issue) => [...issue.path, issue.message].join(": "));
-  throw new CwError(`${path}: ${faults.join(", ")}`, "cw config lists the settings");
+  return validate(configSchema, raw, path, "cw config lists the settings");
 }

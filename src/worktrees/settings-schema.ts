@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { CwError } from "../platform/errors";
+import { validate } from "../platform/validate";
 
 const command = z.string().trim().min(1).optional();
 const flag = z.boolean().optional();
@@ -22,8 +22,5 @@ const schema = z.strictObject({
 export type Settings = z.output<typeof schema>;
 
 export function checkSettings(raw: unknown, path: string): Settings {
-  const checked = schema.safeParse(raw);
-  if (checked.success) return checked.data;
-  const faults = checked.error.issues.map((issue) => [...issue.path, issue.message].join(": "));
-  throw new CwError(`${path}: ${faults.join(", ")}`, "cw config trust --help lists the settings");
+  return validate(schema, raw, path, "cw config trust --help lists the settings");
 }
