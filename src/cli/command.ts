@@ -34,6 +34,8 @@ export interface Command<O extends Options = Options> {
   examples: [string, ...string[]];
   /** Runs on default settings without reading the config file, which may be what is broken. */
   ignoresConfig?: true;
+  /** An agent runs it, and would take exit code 2 to forbid the turn. So any failure is only told, and exits 0. */
+  isHook?: true;
   /** Gives the exit code, or nothing for 0. */
   run(invocation: Invocation<O>): Promise<number | undefined>;
 }

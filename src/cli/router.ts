@@ -30,10 +30,16 @@ async function runCommand(entry: CommandEntry, args: string[]): Promise<number> 
     (await import("./help")).printCommandHelp(entry, command);
     return 0;
   }
-  const parsed = parseArguments(entry.name, command, args);
-  debug("command", { name: entry.name });
-  const host = await hostFor(command, parsed.flags as Flags<typeof homeOption>, parsed.words);
-  return (await command.run({ host, ...parsed })) ?? 0;
+  try {
+    const parsed = parseArguments(entry.name, command, args);
+    debug("command", { name: entry.name });
+    const host = await hostFor(command, parsed.flags as Flags<typeof homeOption>, parsed.words);
+    return (await command.run({ host, ...parsed })) ?? 0;
+  } catch (error) {
+    if (!command.isHook) throw error;
+    warn(describeError(error));
+    return 0;
+  }
 }
 
 async function runGroup(name: string, word: string | undefined): Promise<number> {

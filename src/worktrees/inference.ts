@@ -62,13 +62,15 @@ function inferState(last: Activity, panes: PaneView[]): State {
   return last.state !== "idle" || panes.some(({ bell }) => bell) ? "finished" : "idle";
 }
 
+/** What was started in the pane after the last report is another program, which may have no hooks. */
+export function isReporter({ reporter }: Activity, { id, running, started }: PaneView): boolean {
+  return id === reporter?.pane && running !== "nothing" && started <= reporter.time;
+}
+
 /** What follows from the last known activity and a look at the panes. It is `last` itself when nothing has changed. */
 export function nextActivity(last: Activity, panes: PaneView[], now: number = Date.now()): Activity {
   const { tool, reporter } = last;
-  // What was started in that pane after the last report is another program, which may have no hooks.
-  const own = panes.find(
-    ({ id, running, started }) => id === reporter?.pane && running !== "nothing" && started <= reporter.time,
-  );
+  const own = panes.find((pane) => isReporter(last, pane));
   const atRest = last.state === "idle" || last.state === "finished";
   const reported = own !== undefined || (!atRest && (!last.inferred || reporter !== undefined));
   const state = reported ? amendReported(last, own) : inferState(last, panes);

@@ -36,7 +36,7 @@ export async function requireProject(host: Host, directory: string = host.cwd): 
 export async function findWorktree(host: Host, typed: string | undefined): Promise<Worktree> {
   if (typed === undefined) {
     const here = worktreeAt(host, host.cwd);
-    if (!here) throw new UsageError("which worktree?", "name one from cw work list, or run this inside it");
+    if (!here) throw new UsageError("no worktree was named", "name one from cw work list, or run this inside it");
     return here;
   }
   const project = typed.includes("/") ? undefined : await findProject(host);

@@ -3,7 +3,7 @@ import { agents } from "../agents/registry";
 import type { Host } from "../platform/host";
 import { capture, findProgram } from "../platform/process";
 import { type Activity, readActivity, writeActivity } from "./activity";
-import { nextActivity, type PaneView } from "./inference";
+import { isReporter, nextActivity, type PaneView } from "./inference";
 import { uniqueName } from "./isolation";
 import type { Worktree } from "./store";
 import { listPanes, type Pane, readScreen } from "./tmux";
@@ -74,16 +74,22 @@ function advance(host: Host, worktree: Worktree, last: Activity, views: PaneView
 export async function observe(host: Host, worktrees: Worktree[]): Promise<Activity[]> {
   const before = worktrees.map(readActivity);
   const sessions = worktrees.map(uniqueName);
-  const panes = worktrees.length > 0 ? (await listPanes(host)).filter(({ session }) => sessions.includes(session)) : [];
+  const belongs = (pane: Pane, at: number): boolean =>
+    pane.session === sessions[at] || pane.id === before[at]?.reporter?.pane;
+  const everyPane = worktrees.length > 0 ? await listPanes(host) : [];
+  const panes = everyPane.filter((pane) => worktrees.some((_, at) => belongs(pane, at)));
   const processes = panes.length > 0 ? await listProcesses(host) : [];
-  const view = async (pane: Pane): Promise<PaneView> => {
+  const view = async (pane: Pane): Promise<Pane & PaneView> => {
     const job = jobIn(pane, processes);
     return { ...pane, ...job, screen: job.running === "nothing" ? "" : await readScreen(host, pane) };
   };
   return Promise.all(
     worktrees.map(async (worktree, at) => {
-      const views = await Promise.all(panes.filter(({ session }) => session === sessions[at]).map(view));
-      return advance(host, worktree, before[at] as Activity, views);
+      const last = before[at] as Activity;
+      const views = await Promise.all(panes.filter((pane) => belongs(pane, at)).map(view));
+      // A pane of the user's own counts for as long as the agent that reported from it is running there.
+      const own = views.filter((pane) => pane.session === sessions[at] || isReporter(last, pane));
+      return advance(host, worktree, last, own);
     }),
   );
 }

@@ -41,7 +41,8 @@ test("notify never fails, and outside a worktree writes and runs nothing", async
   const before = readdirSync(repo.home.dir);
   for (const input of ["", "not json", "null", '{"cwd": 5}', '{"cwd": "\\u0000"}', `"${"x".repeat(1 << 21)}"`])
     expect(await repo.run("notify stop", { input })).toMatchObject({ code: 0, stdout: "", stderr: "" });
-  expect(await repo.run("notify other")).toMatchObject({ code: 0, stdout: "" });
+  for (const line of ["notify other", "notify stop --nope", "notify stop --tool", "hooks run start --nope"])
+    expect(await repo.run(line)).toMatchObject({ code: 0, stdout: "", stderr: expect.stringContaining("cw: ") });
   const leftOpen = Bun.spawn([BINARY, "notify", "prompt"], { cwd: repo.root, env: repo.home.env, stdin: "pipe" });
   expect(await leftOpen.exited).toBe(0);
   expect([readdirSync(repo.home.dir), repo.home.calls("git")]).toEqual([before, []]);
@@ -72,6 +73,21 @@ test("with no hooks, the pane tells the state and the turn gets its checkpoints"
   await until(() => repo.tmux("list-clients") === "");
   await shows("Ready\x07", "finished");
   expect(repo.home.calls("claude")).toHaveLength(1);
+});
+
+test("an agent in one of the user's own panes is working until it exits, and what runs there next is no work", async () => {
+  using repo = new Repo(undefined, { tmux: true });
+  const path = await repo.add("a");
+  const waitFor = (file: string) => `until test -e "$HOME/${file}"; do sleep 0.1; done`;
+  repo.home.write("agent", `echo '{"session_id": "s"}' | '${BINARY}' notify prompt; ${waitFor("end")}`);
+  repo.tmux("new-session", "-d", "-s", "mine", "-c", path, "bash");
+  repo.tmux("send-keys", "-t", "mine", "sh ~/agent", "Enter");
+  await repo.rowBecomes("a", { state: "working", inferred: false });
+  repo.home.write("end", "");
+  await repo.rowBecomes("a", { state: "idle" });
+  repo.tmux("send-keys", "-t", "mine", `sh -c 'touch "$HOME/next"; ${waitFor("never")}'`, "Enter");
+  await until(() => repo.home.exists("next"));
+  expect((await repo.row("a")).state).toBe("idle");
 });
 
 test("a saved launcher is typed as it is, and a program counts as work until it ends", async () => {

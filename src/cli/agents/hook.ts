@@ -1,6 +1,5 @@
 import { HOOK_EVENTS, type HookEvent, type HookReply } from "../../agents/integration";
 import { runHook } from "../../hooks/hook";
-import { describeError } from "../../platform/errors";
 import { loadHost } from "../../platform/host";
 import { defineCommand } from "../command";
 import { readHookInput } from "../hook-input";
@@ -18,19 +17,15 @@ export const hook = defineCommand({
   options: { reply: { value: "FORM", help: "how start prints: text (the default), json or nested-json" } },
   examples: ["cw hooks run start"],
   ignoresConfig: true,
+  isHook: true,
   async run({ host, flags, words: [event, tool] }) {
     if (host.env.CW_JUDGE_RUN) return 0;
-    // No error gets out: to an agent, exit code 2 means that the hook forbids the turn.
-    try {
-      if (event === "upkeep") await (await import("../../hooks/upkeep")).upkeep(await loadHost(host));
-      else if (!isHookEvent(event)) warn(`cw hooks run takes one of ${HOOK_EVENTS.join(", ")}`);
-      else {
-        const reply = (flags.reply ?? "text") as HookReply;
-        const text = await runHook(host, { event, tool, reply, input: await readHookInput() });
-        if (text) print(text);
-      }
-    } catch (error) {
-      warn(describeError(error));
+    if (event === "upkeep") await (await import("../../hooks/upkeep")).upkeep(await loadHost(host));
+    else if (!isHookEvent(event)) warn(`cw hooks run takes one of ${HOOK_EVENTS.join(", ")}`);
+    else {
+      const reply = (flags.reply ?? "text") as HookReply;
+      const text = await runHook(host, { event, tool, reply, input: await readHookInput() });
+      if (text) print(text);
     }
     return 0;
   },

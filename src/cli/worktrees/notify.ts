@@ -32,8 +32,8 @@ export const notifyCommand = defineCommand({
   },
   examples: ["cw notify stop --tool claude"],
   ignoresConfig: true,
+  isHook: true,
   async run({ host, flags, words: [event] }) {
-    // Not a usage error: to an agent, exit code 2 means that the hook forbids the turn.
     if (!isNotifyEvent(event)) warn(`cw notify takes prompt, stop or ask${event ? `, not "${event}"` : ""}`);
     else if (flags.worker) await work(host, event, flags.tool);
     else await notify(host, event, await readHookInput(), flags.tool);

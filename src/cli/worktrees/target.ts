@@ -18,7 +18,7 @@ export function onlyName(words: string[]): string | undefined {
 
 export function requiredName(words: string[]): string {
   const name = onlyName(words);
-  if (name === undefined) throw new UsageError("which worktree?", "give its name");
+  if (name === undefined) throw new UsageError("no worktree was named", "cw work list shows them");
   return name;
 }
 
