@@ -39,6 +39,8 @@ const ENVIRONMENT: Env = {
 };
 
 const DRIVER = /^(filter\..+\.(clean|smudge|process)|merge\..+\.driver|gpg\.(.+\.)?(program|defaultkeycommand))$/s;
+/** Newer gits also run hooks that the config names, whatever core.hooksPath is. */
+const CONFIGURED_HOOK = /^hook\..*\.command$/s;
 
 /** The settings that keep a driver from running. A merge or a signature that needs one then fails. */
 function withoutDriver({ key }: RepositoryCommand): [string, string][] {
@@ -64,56 +66,103 @@ export function nulSeparated(items: string[]): string {
   return items.map((item) => `${item}\0`).join("");
 }
 
+async function runGit(host: Host, cwd: string, env: Env, args: string[], options: GitOptions = {}): Promise<Captured> {
+  const { input, detached } = options;
+  const child = Bun.spawn({
+    ...spawnOptions(host, { argv: ["git", ...ALWAYS, ...args], cwd, env: { ...ENVIRONMENT, ...env } }),
+    stdio: [input ? Buffer.from(input) : "ignore", "pipe", "pipe"],
+    detached: detached !== undefined,
+  });
+  detached?.(child.pid);
+  const [stdout, stderr, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  debug("git", { command: args[0], exitCode });
+  return { exitCode, stdout, stderr };
+}
+
+/** What git's config is in one checkout. A conditional include or a config.worktree makes it differ in another. */
+interface Configuration {
+  config: Map<string, string>;
+  disabled: RepositoryCommand[];
+  /** Switches off those drivers, and every hook. */
+  guard: Env;
+}
+
+type Allows = (driver: RepositoryCommand) => boolean;
+
+async function readConfiguration(host: Host, checkout: string, allows?: Allows): Promise<Configuration> {
+  const args = ["config", "--list", "--show-scope", "-z"];
+  const result = await runGit(host, checkout, {}, args);
+  if (result.exitCode !== 0) throw gitFailure(args, result);
+  const fields = result.stdout.split("\0").slice(0, -1);
+  const config = new Map<string, string>();
+  const drivers = new Map<string, RepositoryCommand>();
+  for (let at = 0; at < fields.length; at += 2) {
+    const [, key = "", command = "true"] = /^([^\n]*)(?:\n(.*))?$/s.exec(fields[at + 1] ?? "") ?? [];
+    config.set(key, command);
+    if (/^(local|worktree)$/.test(fields[at] ?? "") && DRIVER.test(key)) drivers.set(key, { key, command });
+  }
+  const disabled = [...drivers.values()].filter((driver) => driver.command && !allows?.(driver));
+  const hooks = [...config.keys()].filter((key) => CONFIGURED_HOOK.test(key));
+  const withoutHooks = hooks.map((key): [string, string] => [key.replace(/\w+$/, "enabled"), "false"]);
+  return { config, disabled, guard: settingsEnvironment(host, [...disabled.flatMap(withoutDriver), ...withoutHooks]) };
+}
+
+/** What the runners of one repository share. */
+interface Opened {
+  host: Host;
+  first: Configuration;
+  configurationOf(checkout: string): Promise<Configuration>;
+}
+
 /**
  * Runs git with no hooks, no file monitor, no network and none of the drivers that the repository's own config names.
  * A command that shows content (diff, log -p, blame) also needs `--no-ext-diff --no-textconv`, which no setting gives.
  */
 export class Git {
   private constructor(
-    private readonly host: Host,
+    private readonly opened: Opened,
     readonly cwd: string,
     private readonly env: Env = {},
-    /** The settings in effect where it was opened. Section and variable names are in lower case. */
-    readonly config: ReadonlyMap<string, string> = new Map(),
-    /** The repository's filters, merge drivers and signing programs that are switched off. */
-    readonly disabled: RepositoryCommand[] = [],
+    /** The checkout whose drivers are switched off. */
+    private readonly checkout: string = cwd,
   ) {}
 
   /** `allows` lets a driver run. Those in the user's own global config always do. */
-  static async open(host: Host, cwd: string, allows?: (driver: RepositoryCommand) => boolean): Promise<Git> {
-    const fields = await new Git(host, cwd).list(["config", "--list", "--show-scope", "-z"]);
-    const config = new Map<string, string>();
-    const drivers = new Map<string, RepositoryCommand>();
-    for (let at = 0; at < fields.length; at += 2) {
-      const [, key = "", command = "true"] = /^([^\n]*)(?:\n(.*))?$/s.exec(fields[at + 1] ?? "") ?? [];
-      config.set(key, command);
-      if (/^(local|worktree)$/.test(fields[at] ?? "") && DRIVER.test(key)) drivers.set(key, { key, command });
-    }
-    const disabled = [...drivers.values()].filter((driver) => driver.command && !allows?.(driver));
-    return new Git(host, cwd, settingsEnvironment(host, disabled.flatMap(withoutDriver)), config, disabled);
+  static async open(host: Host, cwd: string, allows?: Allows): Promise<Git> {
+    const read = new Map<string, Promise<Configuration>>();
+    const configurationOf = (checkout: string): Promise<Configuration> =>
+      read.getOrInsertComputed(checkout, () => readConfiguration(host, checkout, allows));
+    return new Git({ host, first: await configurationOf(cwd), configurationOf }, cwd);
+  }
+
+  /** The settings in effect where it was opened. Section and variable names are in lower case. */
+  get config(): ReadonlyMap<string, string> {
+    return this.opened.first.config;
+  }
+
+  /** The filters, merge drivers and signing programs that are switched off where it was opened. */
+  get disabled(): RepositoryCommand[] {
+    return this.opened.first.disabled;
   }
 
   /** The same runner in another checkout of the repository. */
   at(cwd: string): Git {
-    return new Git(this.host, cwd, this.env, this.config, this.disabled);
+    return new Git(this.opened, cwd, this.env);
+  }
+
+  /** For a command that runs here and does its work in another checkout. */
+  workingOn(checkout: string): Git {
+    return new Git(this.opened, this.cwd, this.env, checkout);
   }
 
   with(env: Env): Git {
-    return new Git(this.host, this.cwd, { ...this.env, ...env }, this.config, this.disabled);
+    return new Git(this.opened, this.cwd, { ...this.env, ...env }, this.checkout);
   }
 
   /** For a command whose exit code is an answer. */
-  async run(args: string[], { input, detached }: GitOptions = {}): Promise<Captured> {
-    const launch = { argv: ["git", ...ALWAYS, ...args], cwd: this.cwd, env: { ...ENVIRONMENT, ...this.env } };
-    const child = Bun.spawn({
-      ...spawnOptions(this.host, launch),
-      stdio: [input ? Buffer.from(input) : "ignore", "pipe", "pipe"],
-      detached: detached !== undefined,
-    });
-    detached?.(child.pid);
-    const [stdout, stderr, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
-    debug("git", { command: args[0], exitCode });
-    return { exitCode, stdout, stderr };
+  async run(args: string[], options?: GitOptions): Promise<Captured> {
+    const { guard } = await this.opened.configurationOf(this.checkout);
+    return runGit(this.opened.host, this.cwd, { ...guard, ...this.env }, args, options);
   }
 
   /** What the command prints, less the final line break. A failure is thrown. */

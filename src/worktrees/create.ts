@@ -60,8 +60,11 @@ async function addCheckout(repository: Repository, name: string, base: string, s
   // The record comes first, so that cw work rm can clear away whatever a kill leaves.
   saveWorktree(worktree);
   try {
-    await git.text(["worktree", "add", "--quiet", "-b", branch, path, start]);
+    // The files come second, since which filters apply can only be read from inside the new checkout.
+    await git.text(["worktree", "add", "--quiet", "--no-checkout", "-b", branch, path, start]);
+    await git.at(path).text(["reset", "--quiet", "--hard"]);
   } catch (error) {
+    await git.run(["worktree", "remove", "--force", path]);
     await git.run(["update-ref", "-d", `refs/heads/${branch}`, start]);
     rmSync(stateFile(worktree), { recursive: true, force: true });
     throw error;

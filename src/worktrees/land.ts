@@ -62,7 +62,9 @@ function isBeingRebased({ project }: Repository, branch: string): boolean {
 async function cleanCheckoutOf(repository: Repository, tips: Tips, base: string): Promise<string | undefined> {
   if (isBeingRebased(repository, base)) throw new CwError(`${base} is being rebased`, "finish or abort that first");
   const path = tips.checkouts.find(({ branch }) => branch === base)?.path;
-  const changes = path ? await readStatus(repository.git.at(path), "--untracked-files=no") : [];
+  // A landing changes no file in a submodule, and to look inside one git would run the filters of its own config.
+  const options = ["--untracked-files=no", "--ignore-submodules=dirty"];
+  const changes = path ? await readStatus(repository.git.at(path), ...options) : [];
   if (changes.length === 0) return path;
   throw new CwError(
     `the checkout of ${base} at ${path} has uncommitted changes (${nameChanges(changes)})`,

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { CwError, describeError } from "../platform/errors";
-import { isDirectory } from "../platform/files";
+import { listDir } from "../platform/files";
 import type { Host } from "../platform/host";
 import { entryAt, isUntouchedCopy, nameChanges, nameSome, readStatus, uncommitted } from "./changes";
 import { lockWorktrees } from "./create";
@@ -24,7 +24,14 @@ async function unmergedCommits(repository: Repository, worktree: Worktree, tips:
 }
 
 async function refuseLoss(repository: Repository, worktree: Worktree, tips: Tips): Promise<void> {
-  const changes = isDirectory(worktree.path) ? await uncommitted(repository, worktree) : [];
+  const known = checkoutOf(tips, worktree) !== undefined;
+  if (!known && listDir(worktree.path).length > 0) {
+    throw new CwError(
+      `git no longer knows ${worktree.path} as a checkout, so cannot say what would be lost`,
+      `run git worktree repair in ${repository.project.root}, or discard it with --force`,
+    );
+  }
+  const changes = known ? await uncommitted(repository, worktree) : [];
   const commits = await unmergedCommits(repository, worktree, tips);
   const losses = [
     changes.length > 0 && `uncommitted changes (${nameChanges(changes)})`,
@@ -49,9 +56,12 @@ async function removeFromGit(repository: Repository, worktree: Worktree, force: 
       if (isUntouchedCopy(worktree, change)) rmSync(join(worktree.path, change.path));
     }
     // git has the last word: it knows of locks and submodules, and of a file written a moment ago.
-    await git.text(["worktree", "remove", worktree.path]).catch((error: unknown) => {
-      throw new CwError(describeError(error), "if nothing there is wanted, use --force");
-    });
+    await git
+      .workingOn(worktree.path)
+      .text(["worktree", "remove", worktree.path])
+      .catch((error: unknown) => {
+        throw new CwError(describeError(error), "if nothing there is wanted, use --force");
+      });
   }
   const tip = tips.branches.get(worktree.branch);
   // This fails, rightly, when the branch is checked out elsewhere.

@@ -41,11 +41,11 @@ export async function repositoryCommands(
 ): Promise<(RepositoryCommand & { trusted: boolean })[]> {
   const own = commandsIn(await readSettings(project.root));
   const here = worktreeAt(host, host.cwd);
-  const changed = commandsIn(here ? await readSettings(here.path) : {}).filter(
-    (command) => !own.some((known) => Bun.deepEquals(known, command)),
-  );
-  const drivers = (await Git.open(host, project.root)).disabled;
-  return [...own, ...changed, ...drivers].map((command) => ({ ...command, trusted: isTrusted(project, command) }));
+  const commands = [...own, ...(await Git.open(host, project.root)).disabled];
+  if (here) commands.push(...commandsIn(await readSettings(here.path)), ...(await Git.open(host, here.path)).disabled);
+  return commands
+    .filter((command, at) => commands.findIndex((other) => Bun.deepEquals(other, command)) === at)
+    .map((command) => ({ ...command, trusted: isTrusted(project, command) }));
 }
 
 /** These take the place of whatever was trusted before. */

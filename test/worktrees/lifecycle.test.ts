@@ -1,5 +1,5 @@
 import { expect } from "bun:test";
-import { existsSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, renameSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { TerminalRun } from "../support/terminal";
 import { Repo, test } from "./support";
@@ -155,4 +155,38 @@ test("no hook, monitor or driver of the repository's runs unless it is trusted",
   await repo.ok("config trust -y");
   await repo.ok("land a -y");
   expect(traces()).toEqual(["filter"]);
+});
+
+test("nor does one that only a worktree's branch, a submodule or a newer git would find", async () => {
+  using repo = new Repo({ "a.txt": "a\n", ".gitattributes": "*.txt filter=x\n" });
+  const program = 'touch "$HOME/ran"; cat';
+  const sub = repo.home.mkdir("my app/sub");
+  repo.git(sub, "init", "-q");
+  repo.commit(sub, { f: "f\n", ".gitattributes": "* filter=y\n" });
+  repo.commit(repo.root, {});
+  const path = await repo.add("a", { "a.txt": "b\n" });
+  repo.git(sub, "config", "filter.y.clean", program);
+  for (const key of ["filter.x.clean", "filter.x.smudge"])
+    repo.git(repo.root, "config", "-f", ".git/more", key, program);
+  repo.git(repo.root, "config", "includeIf.onbranch:cw/**.path", "more");
+  repo.git(repo.root, "config", "hook.x.event", "reference-transaction");
+  repo.git(repo.root, "config", "hook.x.command", program);
+  for (const file of [join(sub, "f"), join(path, "a.txt")]) utimesSync(file, 1, 1);
+  for (const line of ["work new b", "work list", "land a -y", "work rm a"]) await repo.ok(line);
+  expect(repo.home.exists("ran")).toBe(false);
+  const other = (await repo.row("b")).path;
+  expect(repo.read(other, "a.txt")).toBe("a\n");
+  expect(await repo.ok("config trust --list", { cwd: other })).toContain("filter.x.smudge");
+});
+
+test("a folder that git has lost track of is not removed on the word of a repository around it", async () => {
+  using repo = new Repo();
+  const path = await repo.add("a");
+  repo.write(path, { "draft.txt": "a day's work" });
+  rmSync(join(path, ".git"));
+  repo.git(repo.home.dir, "init", "-q");
+  repo.home.write(".gitignore", "*\n");
+  await repo.refuses("work rm a", "git worktree repair");
+  repo.git(repo.root, "worktree", "repair");
+  await repo.refuses("work rm a", "draft.txt");
 });
