@@ -27,6 +27,7 @@ export async function timeAgents(binary: string, env: Env): Promise<Record<strin
   const [{ cwd, id }] = JSON.parse(cw(["sessions", "--limit", "1", "--json"])) as [{ cwd: string; id: string }];
   const hook = (event: string, directory: string) => (): string =>
     cw(["hooks", "run", event, "claude"], JSON.stringify({ cwd: directory }));
+  cw(["hooks", "run", "upkeep"]);
   if (!hook("start", cwd)()) throw new Error("the start hook gave no brief");
   const timings: Record<string, number> = {
     "start hook": await medianOf(hook("start", cwd), UPKEEP_MS),

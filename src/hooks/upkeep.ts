@@ -3,6 +3,7 @@ import { Catalog } from "../catalog/catalog";
 import { lockArchive, useIndex } from "../catalog/refresh";
 import type { Host } from "../platform/host";
 import { lock, tryLock } from "../platform/lock";
+import { saveShortlist } from "./recent";
 
 /** The index is let go before a waiting MCP call gives up on it, and for long enough that the call notices. */
 const SLICE_MS = 700;
@@ -18,6 +19,7 @@ async function archiveEverything(host: Host): Promise<void> {
   };
   // Each slice is a little longer, so that the work ends even if getting ready takes a whole one.
   for (let ms = SLICE_MS; !(await slice(ms)); ms *= 1.01) await Bun.sleep(PAUSE_MS);
+  saveShortlist(host, catalog.archive);
 }
 
 /**

@@ -38,7 +38,7 @@ export const projectContext = defineTool({
     const memories = hotLines(host, project, MEMORY_BYTES).join("\n");
     return [
       rules.length > 0 ? `Instruction files: ${rules.join(", ")}. ${PRECEDENCE}` : undefined,
-      rows.length > 0 ? quoted("Recent sessions", sessionList(catalog, rows)) : "This project has no sessions.",
+      rows.length > 0 ? quoted("Recent sessions", sessionList(catalog, rows)) : "No session was found in this project.",
       memories && quoted("Memories", memories),
       notesOn(host, directory)?.markdown,
       caveat,

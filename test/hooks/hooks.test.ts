@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
+import { JudgeHome, NOTE } from "../judge/support";
 import { TempHome } from "../support/home";
-import { repository, SECRET, until, upkeepDone } from "./support";
+import { repository, SECRET, upkeepDone } from "./support";
 
 function start(home: TempHome, input: object, ...args: string[]) {
   return home.run(["hooks", "run", "start", "claude", ...args], { input: JSON.stringify(input) });
@@ -28,6 +29,34 @@ test("the brief has this project's sessions and memories, masked and fenced, and
   expect((await start(home, { cwd: main, source: "resume" })).stdout).toBe("");
   expect((await start(home, { cwd: home.mkdir("empty") }, "--reply=json")).stdout).toBe("");
   expect((await home.cw("show", "1")).stderr).toContain("no listing");
+  await upkeepDone(home);
+});
+
+test("an old project's brief is found behind many newer sessions, less what has been forgotten", async () => {
+  using home = new TempHome();
+  const cwd = home.mkdir("old");
+  const [, gone] = ["kept work", "private work"].map((user) => home.session("claude", { cwd, steps: [{ user }] }));
+  for (let at = 0; at < 120; at++) home.session("claude", `newer task ${at}`);
+  await home.cw("hooks", "run", "upkeep");
+  await home.cw("forget", gone.id, "-y");
+  home.session("codex", { cwd, steps: [{ user: "later work" }] });
+  await home.cw("index");
+  expect((await start(home, { cwd })).stdout.match(/\w+ work|newer/g)).toEqual(["later work", "kept work"]);
+  await upkeepDone(home);
+});
+
+test("notes are in the brief, unless the launch has attached them", async () => {
+  using home = new JudgeHome();
+  const cwd = home.repository("app");
+  home.judge(NOTE);
+  home.longSession("First task", { cwd });
+  await home.cw("note", "--all", "-y");
+  const brief = async (env: object) => (await home.run(["hooks", "run", "start"], { cwd, env })).stdout;
+  expect(await brief({})).toMatch(/Recent sessions.*# Notes from earlier sessions in app/s);
+  const attached = await brief({ CW_CONTEXT_ATTACHED: "1" });
+  expect(attached).toContain("First task");
+  expect(attached).not.toContain("# Notes");
+  expect(await brief({ CW_CONTEXT: "off" })).toBe("");
   await upkeepDone(home);
 });
 
@@ -59,6 +88,5 @@ test("inside a judge's run a hook does nothing", async () => {
   const env = { CW_JUDGE_RUN: "1" };
   expect(await home.run(["hooks", "run", "start"], { env })).toMatchObject({ stdout: "", code: 0 });
   expect((await home.cw("hooks", "run", "start")).stdout).toContain("fix the lock");
-  await until(() => home.exists(".cache/crossweave/upkeep.lock"));
   await upkeepDone(home);
 });

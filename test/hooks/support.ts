@@ -7,7 +7,7 @@ export async function until(condition: () => unknown) {
 
 /** Waits for a background upkeep that has been started to end, so that it cannot outlive the home. */
 export async function upkeepDone(home: TempHome) {
-  await until(() => home.exists(".local/share/cw/archive.db"));
+  await until(() => home.exists(".cache/crossweave/recent.json"));
   for (const name of ["upkeep-next", "upkeep"]) {
     await until(() => {
       using held = tryLock(home.path(`.cache/crossweave/${name}.lock`));
