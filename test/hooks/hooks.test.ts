@@ -41,7 +41,7 @@ test("an old project's brief is found behind many newer sessions, less what has 
   await home.cw("forget", gone.id, "-y");
   home.session("codex", { cwd, steps: [{ user: "later work" }] });
   await home.cw("index");
-  expect((await start(home, { cwd })).stdout.match(/\w+ work|newer/g)).toEqual(["later work", "kept work"]);
+  expect((await start(home, { cwd })).stdout.match(/(?<=\| )\w+ work|newer/g)).toEqual(["later work", "kept work"]);
   await upkeepDone(home);
 });
 

@@ -32,7 +32,7 @@ test("extracted memories are scoped, cited, de-duplicated and extracted once", a
   const second = home.session("claude", { cwd: side, steps: [{ user: "second task" }] });
   home.session("kimi", "third task");
   await home.run(["memory", "extract", "--tool", "codex"], { cwd: main });
-  expect((await home.run(["memory", "extract"], { cwd: main })).stdout).toContain(
+  expect((await home.run(["memory", "extract", "--cwd"], { cwd: side })).stdout).toContain(
     "1 session. Memories: 1 new, 1 confirmed",
   );
   expect(home.read("prompts")).not.toMatch(new RegExp(`${SECRET}|third`));
@@ -44,8 +44,8 @@ test("extracted memories are scoped, cited, de-duplicated and extracted once", a
   expect(await texts(home, "--all", "nfs")).toEqual(["The lock hung on NFS."]);
   expect((await home.cw("memory", "search", "nfs")).code).toBe(1);
 
-  await home.cw("memory", "extract", "--all");
-  expect((await home.cw("memory", "extract", "--all")).stderr).toContain("No session is waiting");
+  await home.cw("memory", "extract");
+  expect((await home.cw("memory", "extract")).stderr).toContain("No session is waiting");
   expect(home.calls("claude")).toHaveLength(3);
   expect(await home.json("memory status", "--cwd", main)).toMatchObject({
     categories: { cases: 1, preferences: 2, events: 0 },
@@ -82,7 +82,7 @@ test("what is forgotten leaves the disk and does not come back", async () => {
   await home.cw("memory", "forget", id.slice(0, 6), "-y");
   expect(await texts(home)).toEqual(["The heron flew."]);
   await home.cw("forget", first.id, "-y");
-  await home.cw("memory", "extract", "--again");
+  await home.cw("memory", "extract", "--all");
   expect(await texts(home)).toEqual([]);
   expect(home.read(".local/share/cw/memory.db")).not.toMatch(/heron|egret/);
 });

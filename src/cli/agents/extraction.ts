@@ -1,4 +1,3 @@
-import { projectOf } from "../../catalog/project";
 import { plural } from "../../display/format";
 import { startUpkeep } from "../../hooks/background";
 import { extractMemories, isForgotten, pendingSessions } from "../../memory/extract";
@@ -17,28 +16,26 @@ const UNASKED_SESSIONS = 10;
 
 export const extract = defineCommand({
   details:
-    "A judge reads each session, masked, and states what is worth remembering. By default it takes this project's\n" +
+    "A judge reads each session, masked, and states what is worth remembering. By default it takes the\n" +
     `sessions that are new or have grown since they were last read. It asks before more than ${UNASKED_SESSIONS}.`,
   options: {
     session: { value: "REF", help: "this session, read before or not" },
-    all: { help: "the sessions of every project" },
-    again: { help: "also those that were read before" },
+    all: { help: "also those that were read before" },
     ...filterOptions,
     limit: { value: "N", help: "only the newest N" },
     ...judgeOption,
     ...yesOption,
     ...jsonOption,
   },
-  examples: ["cw memory extract", "cw memory extract --all --tool codex --since 2w", "cw memory extract --session 3"],
+  examples: ["cw memory extract --cwd", "cw memory extract --tool codex --since 2w", "cw memory extract --session 3"],
   run: ({ host, flags }) =>
     withCatalog(host, async (catalog) => {
-      const project = flags.all || flags.cwd ? undefined : projectOf(host.cwd).root;
-      const wanted = { ...filterFrom(host, flags), project, limit: limitFrom(flags) };
+      const wanted = { ...filterFrom(host, flags), limit: limitFrom(flags) };
       const named = flags.session === undefined ? undefined : await findSession(catalog, { ref: flags.session });
       if (named && isForgotten(catalog, named)) throw new CwError("cw was told to forget that session");
-      const sessions = named ? [named] : await pendingSessions(catalog, wanted, flags.again);
+      const sessions = named ? [named] : await pendingSessions(catalog, wanted, flags.all);
       if (sessions.length === 0) {
-        tell(`No session is waiting to be read${project ? " in this project; --all looks in every project" : ""}.`);
+        tell("No session is waiting to be read; --all reads them again.");
         if (flags.json) printJson([]);
         return 0;
       }

@@ -32,7 +32,7 @@ const ADDING: Direction = {
   affects: needsAdding,
   verb: ({ state }) => (state === "outdated" ? "update" : "add"),
   nothingToDo: "There is nothing to add.",
-  done: "Done. It applies to sessions that start from now on, and cw uninstall takes it back.",
+  done: "Done; cw uninstall takes it back. It applies to new sessions, and past ones are being indexed in the background.",
   // The first brief is drawn from the archive.
   afterwards: startUpkeep,
 };
