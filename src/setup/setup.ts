@@ -111,9 +111,12 @@ function missingAncestry(path: string): string[] {
 function withApprovals(reports: PartReport[], targets: Target[]): PartReport[] {
   return reports.map((report) => {
     const approval = targets.find(({ agent }) => agent.name === report.tool)?.integration.hooks?.approval;
-    const broken = reports.some(({ tool, state }) => tool === report.tool && state === "unreadable");
-    if (report.part !== "hooks" || !approval || broken) return report;
-    if (report.state === "current" && approval.given()) return report;
+    if (report.part !== "hooks" || report.state === "unreadable" || !approval) return report;
+    try {
+      if (report.state === "current" && approval.given()) return report;
+    } catch (error) {
+      return { ...report, note: `cannot tell whether its hooks are approved (${describeError(error)})` };
+    }
     return { ...report, note: `its hooks run only once you approve them: ${approval.how}` };
   });
 }
