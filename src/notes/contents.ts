@@ -1,15 +1,15 @@
 // What a vault holds, without reading it all each time: a folder is read again only when its mtime has changed.
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../platform/errors";
-import { listDir, readJsonIfValid, statOf, writeAtomic } from "../platform/files";
+import { listDir, statOf, writeAtomic } from "../platform/files";
 import type { Host } from "../platform/host";
 import { debug } from "../platform/log";
 import type { Session } from "../session/model";
 import { type Document, listField, readHead, textField, timeField } from "./frontmatter";
 import { vaultCachePath, WIKI_FOLDER } from "./vault";
 
-const CACHE_VERSION = 2;
+const CACHE_VERSION = 1;
 /** A folder that changed this recently may change again within one tick of a coarse file system clock. */
 const SETTLED_MS = 2000;
 /** Times in frontmatter are cut to the minute. */
@@ -23,6 +23,10 @@ export interface NoteEntry {
   updated: number;
   /** The project's root or, in a note by the Python crossweave, the session's directory. */
   place: string;
+  /** A session that was active after this has outgrown the note. */
+  freshUntil: number;
+  /** The file's, when it was read. */
+  mtime: number;
 }
 
 export interface PageEntry {
@@ -36,12 +40,10 @@ export interface PageEntry {
 interface Folder {
   stamp: number;
   sessions: string[];
-  /** A line of JSON for each session, parsed only when wanted: a listing wants few. */
-  details: string;
   pages: PageEntry[];
+  /** Each session's `NoteEntry` as JSON, with tabs between. It is decoded only when wanted: a listing wants few. */
+  notes: Buffer;
 }
-
-type Detail = [file: string, updated: number, place: string];
 
 export function pageEntry(file: string, document: Document): PageEntry | undefined {
   if (textField(document, "kind") !== "cw-wiki") return undefined;
@@ -49,56 +51,89 @@ export function pageEntry(file: string, document: Document): PageEntry | undefin
   return { file, topic, built: timeField(document, "built"), sources: listField(document, "sources") };
 }
 
+function noteEntry(folder: string, file: string, head: Document, mtime: number): NoteEntry | undefined {
+  const session = textField(head, "session");
+  if (!session) return undefined;
+  const covers = timeField(head, "covers");
+  return {
+    folder,
+    file,
+    session,
+    updated: covers || timeField(head, "updated") || mtime,
+    place: textField(head, "root") || textField(head, "cwd"),
+    freshUntil: Math.min((timeField(head, "noted") || mtime) + MINUTE_MS, covers || Infinity),
+    mtime,
+  };
+}
+
 function readFolder(vault: string, name: string, stamp: number): Folder {
-  const [sessions, details, pages]: [string[], Detail[], PageEntry[]] = [[], [], []];
+  const notes: NoteEntry[] = [];
+  const pages: PageEntry[] = [];
   for (const file of listDir(join(vault, name)).sort()) {
     const path = join(vault, name, file);
     const stats = file.endsWith(".md") ? statOf(path) : undefined;
     const head = stats?.isFile() && readHead(path);
     if (!stats || !head) continue;
     const page = name === WIKI_FOLDER && pageEntry(file, head);
-    const session = textField(head, "session");
+    const note = noteEntry(name, file, head, stats.mtimeMs);
     if (page) pages.push(page);
-    else if (session) {
-      sessions.push(session);
-      details.push([
-        file,
-        timeField(head, "covers") || timeField(head, "updated") || stats.mtimeMs,
-        textField(head, "root") || textField(head, "cwd"),
-      ]);
-    }
+    else if (note) notes.push(note);
   }
-  return { stamp, sessions, details: details.map((detail) => JSON.stringify(detail)).join("\n"), pages };
+  const packed = Buffer.from(notes.map((note) => JSON.stringify(note)).join("\t"));
+  return { stamp, sessions: notes.map(({ session }) => session), pages, notes: packed };
+}
+
+// The cache is a line of JSON that has each folder with the length of its `notes`, and then those bytes.
+type CachedFolder = [name: string, folder: Omit<Folder, "notes">, bytes: number];
+
+function readCache(path: string): Map<string, Folder> {
+  try {
+    const data = readFileSync(path);
+    let end = data.indexOf("\n") + 1;
+    const folders = (JSON.parse(data.toString("utf8", 0, end)) as CachedFolder[]).map(
+      ([name, folder, bytes]): [string, Folder] => {
+        end += bytes;
+        return [name, { ...folder, notes: data.subarray(end - bytes, end) }];
+      },
+    );
+    return new Map(end === data.length ? folders : []);
+  } catch {
+    return new Map();
+  }
+}
+
+function writeCache(path: string, folders: Map<string, Folder>): void {
+  const head = [...folders].map(([name, { notes, ...folder }]): CachedFolder => [name, folder, notes.length]);
+  const pieces = [Buffer.from(`${JSON.stringify(head)}\n`), ...[...folders.values()].map(({ notes }) => notes)];
+  try {
+    writeAtomic(path, Buffer.concat(pieces), { disposable: true });
+  } catch (error) {
+    debug("vault cache not saved", { code: errorCode(error) });
+  }
 }
 
 function scan(host: Host, vault: string): Map<string, Folder> {
-  const path = vaultCachePath(host, vault, "json");
-  const cached = readJsonIfValid<{ version?: number; folders?: [string, Folder][] }>(path);
-  const known = new Map(cached?.version === CACHE_VERSION ? cached.folders : []);
+  const path = vaultCachePath(host, vault, `contents-${CACHE_VERSION}`);
+  const known = readCache(path);
   const folders = new Map<string, Folder>();
   let changed = false;
   for (const name of readdirSync(vault)) {
     const stats = name.startsWith(".") || name.endsWith(".md") ? undefined : statOf(`${vault}/${name}`);
     if (!stats?.isDirectory()) continue;
-    const stamp = Date.now() - stats.mtimeMs < SETTLED_MS ? -1 : stats.mtimeMs;
+    const stamp = Math.abs(Date.now() - stats.mtimeMs) < SETTLED_MS ? -1 : stats.mtimeMs;
     const folder = known.get(name);
     const isCurrent = stamp >= 0 && folder?.stamp === stamp;
     folders.set(name, isCurrent ? folder : readFolder(vault, name, stamp));
     changed ||= !isCurrent;
   }
-  try {
-    if (changed || folders.size !== known.size)
-      writeAtomic(path, JSON.stringify({ version: CACHE_VERSION, folders: [...folders] }), { disposable: true });
-  } catch (error) {
-    debug("vault cache not saved", { code: errorCode(error) });
-  }
+  if (changed || folders.size !== known.size) writeCache(path, folders);
   return folders;
 }
 
 /** One look at a vault. */
 export class VaultContents {
   private readonly folders: Map<string, Folder>;
-  private readonly detailLines = new Map<string, string[]>();
+  private readonly decoded = new Map<string, string[]>();
   private folderOf: Map<string, string> | undefined;
 
   constructor(
@@ -140,26 +175,26 @@ export class VaultContents {
     return join(this.path, folder, file);
   }
 
-  /** A note is stale once its session has gone on. This reads the file, which an editor may have changed in place. */
+  /** A note is stale once its session has gone on. One that an editor has changed in place is read again. */
   noteState(session: Pick<Session, "id" | "updated">): "fresh" | "stale" | undefined {
-    const note = this.noteOf(session);
-    const head = note && readHead(this.pathOf(note));
-    if (!head || textField(head, "session") !== session.id) return undefined;
-    const noted = timeField(head, "noted") || (statOf(this.pathOf(note))?.mtimeMs ?? 0);
-    return Math.floor(session.updated) > Math.min(noted + MINUTE_MS, timeField(head, "covers") || Infinity)
-      ? "stale"
-      : "fresh";
+    let note = this.noteOf(session);
+    const stats = note && statOf(this.pathOf(note));
+    if (note && stats?.mtimeMs !== note.mtime) {
+      const head = readHead(this.pathOf(note));
+      note = stats && head && noteEntry(note.folder, note.file, head, stats.mtimeMs);
+    }
+    if (note?.session !== session.id) return undefined;
+    return Math.floor(session.updated) > note.freshUntil ? "stale" : "fresh";
   }
 
   pagesCiting({ tool, id }: Pick<Session, "tool" | "id">): PageEntry[] {
-    return this.pages.filter(({ sources }) => sources.includes(`${tool} ${id}`) || sources.includes(id));
+    const source = `${tool} ${id}`;
+    return this.pages.filter(({ sources }) => sources.includes(source) || sources.includes(id));
   }
 
   private noteAt(folder: string, at: number): NoteEntry {
-    const { sessions, details } = this.folders.get(folder) as Folder;
-    const lines = this.detailLines.get(folder) ?? details.split("\n");
-    this.detailLines.set(folder, lines);
-    const [file, updated, place] = JSON.parse(lines[at] as string) as Detail;
-    return { folder, file, session: sessions[at] as string, updated, place };
+    const entries = this.decoded.get(folder) ?? (this.folders.get(folder) as Folder).notes.toString().split("\t");
+    this.decoded.set(folder, entries);
+    return JSON.parse(entries[at] as string) as NoteEntry;
   }
 }
