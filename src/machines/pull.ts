@@ -1,15 +1,14 @@
 import { findAgent } from "../agents/registry";
 import { activeRoots } from "../agents/stores";
 import type { Catalog } from "../catalog/catalog";
-import { sameDirectoryAs } from "../catalog/filter";
 import { idMatches } from "../catalog/ids";
-import { withTitles } from "../catalog/lineage";
 import { listSessions } from "../catalog/listing";
 import { sessionsWithId } from "../catalog/lookup";
+import { messagesOf } from "../catalog/messages";
 import { isRowNumber, keyAtRow, RemoteReference } from "../catalog/references";
 import { CwError } from "../platform/errors";
 import { isDirectory } from "../platform/files";
-import type { RemoteSession, Session } from "../session/model";
+import { isDialogue, type Message, type RemoteSession, type Session } from "../session/model";
 import { portableId } from "../session/portable-id";
 import { rebuild } from "../tidy/rebuild";
 import type { Bundle } from "./bundle";
@@ -62,6 +61,26 @@ export interface Pulled {
   written: boolean;
 }
 
+function saysAllOf(local: Iterable<Message>, remote: Message[]): boolean {
+  const said = [...local].map(({ text }) => text).join("\n");
+  let at = 0;
+  return remote.filter(isDialogue).every(({ text }) => {
+    const found = said.indexOf(text.trim(), at);
+    at = found + text.trim().length;
+    return found >= 0;
+  });
+}
+
+/** Told by what was said: a later pull has another id, and a copy that is newer may have gone another way. */
+async function copyHere(catalog: Catalog, bundle: Bundle, directory?: string): Promise<Session | undefined> {
+  const { tool, updated } = bundle.session;
+  for (const local of await listSessions(catalog, { tools: [tool], since: updated, cwd: directory })) {
+    if (!local.source || local.started > updated) continue;
+    if (saysAllOf(await messagesOf(catalog, local, { dialogueOnly: true }), bundle.messages)) return local;
+  }
+  return undefined;
+}
+
 /** Writes a remote session into its agent's store here. It keeps its id, unless an earlier pull has taken that. */
 export async function pullSession(catalog: Catalog, remote: RemoteSession, directory?: string): Promise<Pulled> {
   const agent = findAgent(remote.tool);
@@ -69,14 +88,12 @@ export async function pullSession(catalog: Catalog, remote: RemoteSession, direc
     throw new CwError(`cw cannot write ${remote.tool} sessions`, "cw REF TOOL continues it here in another agent");
   }
   const bundle = await fetchSession(catalog, remote);
-  const { id, title, updated } = bundle.session;
-  const here = (await sessionsWithId(catalog, (other) => other === id, agent.name)).filter(({ source }) => source);
-  const current = here.find(
-    (local) => local.updated >= updated && (!directory || sameDirectoryAs(directory)(local.cwd)),
-  );
-  if (current) return { session: (await withTitles(catalog, [current]))[0] as Session, written: false };
+  const current = await copyHere(catalog, bundle, directory);
+  if (current) return { session: current, written: false };
+  const { id, title } = bundle.session;
+  const taken = (await sessionsWithId(catalog, (other) => other === id, agent.name)).some(({ source }) => source);
   const cwd = await directoryHere(catalog, bundle, directory);
   const root = activeRoots(agent, catalog.host)[0] as string;
-  const as = { id: here.length === 0 && portableId(id) === id ? id : undefined, title, cwd };
+  const as = { id: !taken && portableId(id) === id ? id : undefined, title, cwd };
   return { session: await rebuild(catalog, { ...bundle.session, root }, bundle.messages, as), written: true };
 }

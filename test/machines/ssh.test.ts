@@ -188,8 +188,14 @@ describe.skipIf(!hasSshd)("over ssh", () => {
     expect(here.calls("claude")).toMatchObject([{ cwd, args: ["--resume", session.id] }]);
 
     session.add({ user: "now test it" }, { reply: "Tested." });
+    // The copy here has gone its own way, and later than the original.
+    const [{ path }] = await here.json("sessions", "--tool", "claude");
+    const last = Bun.JSONL.parse(here.read(path)).findLast(({ type }) => type === "assistant");
+    const later = { ...last, parentUuid: last.uuid, uuid: crypto.randomUUID(), timestamp: new Date().toISOString() };
+    here.write(path, `${here.read(path)}${JSON.stringify(later)}\n`);
     const again = await here.json("pull", session.id);
     expect([again.turns, again.id === session.id]).toEqual([2, false]);
+    expect(await here.json("pull", session.id)).toMatchObject({ id: again.id, written: false });
   });
 
   test("pull falls back on the path from home, and a handoff asks first", async () => {

@@ -1,0 +1,26 @@
+import { expect, test } from "bun:test";
+import { dirname } from "node:path";
+import { BINARY } from "../../scripts/build";
+import { TempHome } from "../support/home";
+import { contractAgents } from "./agents";
+import { World } from "./world";
+
+const pulled = contractAgents.filter(({ name }) => ["claude", "codex"].includes(name));
+
+test.each(pulled)("$name resumes a session that was pulled from another machine", async (agent) => {
+  await using world = await World.start(agent);
+  using laptop = new TempHome();
+  // This ssh runs its command in the other home. The real one is tested in test/machines.
+  const there = `env -i HOME="${laptop.dir}" PATH="${dirname(BINARY)}:/usr/bin:/bin"`;
+  world.home.write("bin/ssh", `#!/bin/sh\nfor last; do :; done\nexec ${there} sh -c "$last"\n`, 0o755);
+  world.home.env.PATH = `${world.home.path("bin")}:${world.home.env.PATH}`;
+  const steps = [{ user: "explain ask-heron" }, { run: "ls", output: "seen-egret" }, { reply: "It is reply-heron." }];
+  const { id } = laptop.session(agent.name, { cwd: laptop.mkdir("my.app 数据"), steps });
+  await world.cw("sessions", "--machines", "laptop");
+  await world.cw("pull", "1");
+
+  const { sent } = await world.converse(agent, ["resume", id], "plover", "reply-heron");
+  for (const text of ["ask-heron", "seen-egret", "reply-heron"]) expect(sent).toContain(text);
+  expect(await world.sessions(agent.name)).toMatchObject([{ id, cwd: world.project, turns: 2 }]);
+  expect(await world.cw("pull", id)).toContain("is here already");
+});
