@@ -13,6 +13,8 @@ import { portableId } from "../session/portable-id";
 import { sanitize } from "../session/text";
 
 export const CORPUS_FILE = "qa.jsonl";
+/** Where a project keeps its own, as crossmem does. */
+export const CORPUS_FOLDER = ".crossmem";
 
 export interface Exported {
   path: string;

@@ -9,10 +9,10 @@ import { forgottenKeys } from "../machines/own-index";
 import { CwError } from "../platform/errors";
 import { isDirectory, makePrivateDir, statOf, writeAtomic } from "../platform/files";
 import { lock } from "../platform/lock";
-import { type RecordsRead, readRecords } from "../platform/records";
+import { fileChunks, type RecordsRead, readRecords } from "../platform/records";
 import { portableId } from "../session/portable-id";
 import { oneLine, sanitize, timeOf } from "../session/text";
-import { CORPUS_FILE } from "./export";
+import { CORPUS_FILE, CORPUS_FOLDER } from "./export";
 
 const text = z.string().nullish();
 const lineSchema = z.object({
@@ -83,9 +83,14 @@ export interface ImportCounts {
   skipped: number;
 }
 
-export interface ImportPlan {
-  path: string;
+export interface ImportOptions {
   merge: boolean;
+  /** A qa.jsonl that takes the pairs, in place of cw's own store. */
+  into?: string;
+}
+
+export interface ImportPlan extends ImportOptions {
+  path: string;
   counts: ImportCounts;
   changed: Set<string>;
 }
@@ -99,6 +104,21 @@ function readCorpus(catalog: Catalog, path: string, onPair: (pair: Pair) => void
     done += sizeOf(pair);
     catalog.observer.progress?.(done, total);
   }).finally(() => catalog.observer.progress?.(total, total));
+}
+
+/** The size of each pair in a file, by session, and how many of its lines are not pairs. */
+async function surveyCorpus(
+  catalog: Catalog,
+  path: string,
+): Promise<{ sessions: Map<string, PairSet<number>>; skipped: number }> {
+  const sessions = new Map<string, PairSet<number>>();
+  const read = await readCorpus(catalog, path, (pair) => {
+    const pairs = sessions.get(pair.sessionId) ?? new PairSet<number>();
+    sessions.set(pair.sessionId, pairs);
+    pairs.put(pair, sizeOf(pair));
+  });
+  const cutShort = !path.endsWith(".zst") && (await Bun.file(path).slice(read.offset).text()).trim() !== "";
+  return { sessions, skipped: read.skipped + Number(cutShort) };
 }
 
 /** Listing a session twice would make its id ambiguous. */
@@ -115,39 +135,31 @@ function leftOut(catalog: Catalog): (id: string) => boolean {
 }
 
 /** Works out what importing a file, or the qa.jsonl in a folder, would change. */
-export async function planImport(catalog: Catalog, given: string, merge: boolean): Promise<ImportPlan> {
-  const candidates = isDirectory(given) ? [join(given, CORPUS_FILE), join(given, ".crossmem", CORPUS_FILE)] : [given];
+export async function planImport(catalog: Catalog, given: string, options: ImportOptions): Promise<ImportPlan> {
+  const { merge, into } = options;
+  const candidates = isDirectory(given) ? [join(given, CORPUS_FILE), join(given, CORPUS_FOLDER, CORPUS_FILE)] : [given];
   const path = candidates.find((candidate) => statOf(candidate)?.isFile());
   if (!path) throw new CwError(`there is no file ${candidates[0]}`, "name what cw export wrote, or its folder");
-  const incoming = new Map<string, PairSet<number>>();
-  const read = await readCorpus(catalog, path, (pair) => {
-    const pairs = incoming.get(pair.sessionId) ?? new PairSet<number>();
-    incoming.set(pair.sessionId, pairs);
-    pairs.put(pair, sizeOf(pair));
-  });
+  const { sessions: incoming, skipped } = await surveyCorpus(catalog, path);
   if (incoming.size === 0) {
     throw new CwError(
       `no line of ${path} is a question and answer`,
       "it must be UTF-8 JSON Lines, as cw export writes",
     );
   }
-  const cutShort = !path.endsWith(".zst") && (await Bun.file(path).slice(read.offset).text()).trim() !== "";
-  const counts = {
-    sessions: 0,
-    added: 0,
-    known: 0,
-    dropped: 0,
-    passedOver: 0,
-    skipped: read.skipped + Number(cutShort),
-  };
+  const held = into && statOf(into) ? await surveyCorpus(catalog, into) : undefined;
+  if (held?.skipped) throw new CwError(`${into} has lines that are not pairs, and would lose them`, "mend or move it");
+  const counts = { sessions: 0, added: 0, known: 0, dropped: 0, passedOver: 0, skipped };
   const changed = new Set<string>();
   const isLeftOut = leftOut(catalog);
   for (const [id, pairs] of incoming) {
-    if (isLeftOut(id)) {
+    if (!into && isLeftOut(id)) {
       counts.passedOver++;
       continue;
     }
-    const stored = await storedPairs(importedPath(catalog.host, id), sizeOf);
+    const stored = into
+      ? (held?.sessions.get(id) ?? new PairSet<number>())
+      : await storedPairs(importedPath(catalog.host, id), sizeOf);
     const added = [...pairs].filter(([name, size]) => size > (stored.get(name) ?? -1)).length;
     const dropped = merge ? 0 : [...stored].filter(([name, size]) => size > (pairs.get(name) ?? -1)).length;
     counts.added += added;
@@ -155,7 +167,7 @@ export async function planImport(catalog: Catalog, given: string, merge: boolean
     counts.dropped += dropped;
     if (added + dropped > 0) changed.add(id);
   }
-  return { path, merge, changed, counts: { ...counts, sessions: changed.size } };
+  return { ...options, path, changed, counts: { ...counts, sessions: changed.size } };
 }
 
 async function mergeInto(path: string, draft: string): Promise<void> {
@@ -172,8 +184,12 @@ async function mergeInto(path: string, draft: string): Promise<void> {
   );
 }
 
+function appendLine(path: string, record: unknown): void {
+  appendFileSync(path, `${JSON.stringify(record)}\n`, { mode: 0o600 });
+}
+
 /** Each session is written whole or not at all. */
-export async function runImport(catalog: Catalog, { path, merge, changed }: ImportPlan): Promise<void> {
+export async function runImport(catalog: Catalog, { path, merge, into, changed }: ImportPlan): Promise<void> {
   if (changed.size === 0) return;
   const { host } = catalog;
   using _ = await lock(join(host.dataDir, "import.lock"), catalog.observer.waiting);
@@ -181,15 +197,30 @@ export async function runImport(catalog: Catalog, { path, merge, changed }: Impo
   rmSync(drafts, { recursive: true, force: true });
   makePrivateDir(drafts);
   const draftOf = (id: string): string => join(drafts, `qa-${id}`);
+  // A qa.jsonl is taken apart into the sessions that change and the rest, then joined again.
+  const storedAt = (id: string): string => (into ? join(drafts, `held-${id}`) : importedPath(host, id));
+  const rest = join(drafts, "rest");
   try {
     await readCorpus(catalog, path, (pair) => {
-      if (changed.has(pair.sessionId))
-        appendFileSync(draftOf(pair.sessionId), `${JSON.stringify(pair)}\n`, { mode: 0o600 });
+      if (changed.has(pair.sessionId)) appendLine(draftOf(pair.sessionId), pair);
     });
+    if (into && statOf(into)) {
+      await readRecords(into, (record) => {
+        const pair = toPair(record);
+        if (changed.has(pair.sessionId)) appendLine(storedAt(pair.sessionId), pair);
+        else appendLine(rest, record);
+      });
+    }
     for (const id of changed) {
-      const stored = importedPath(host, id);
-      if (merge && statOf(stored)) await mergeInto(stored, draftOf(id));
-      else renameSync(draftOf(id), stored);
+      if (merge && statOf(storedAt(id))) await mergeInto(storedAt(id), draftOf(id));
+      else renameSync(draftOf(id), storedAt(id));
+    }
+    if (into) {
+      const parts = [rest, ...[...changed].map(storedAt)].filter((part) => statOf(part));
+      writeAtomic(
+        into,
+        parts.values().flatMap((part) => fileChunks(part, 0)),
+      );
     }
   } finally {
     rmSync(drafts, { recursive: true, force: true });

@@ -84,6 +84,23 @@ test("--merge adds only what is new; without it, dropping pairs needs consent; -
   expect(await home.json("sessions")).toMatchObject([{ turns: 2 }]);
 });
 
+test("with a directory, the pairs go to its .crossmem/qa.jsonl, whose other lines stay", async () => {
+  using home = new TempHome();
+  const other = { ...pair("mine", 1), sessionId: "s2", rating: 5 };
+  const first = home.write("first.jsonl", corpus(pair("one", 1), pair("three", 3)));
+  const second = home.write("second.jsonl", corpus(pair("two", 2)));
+  const held = () => pairsIn(home, ".crossmem/qa.jsonl");
+  expect(await home.json("import", ".", "--in", first)).toMatchObject({ added: 2 });
+  home.write(".crossmem/qa.jsonl", corpus(other, ...held()));
+  expect(await home.json("import", ".", "--in", second, "--dry-run")).toMatchObject({ added: 1, dropped: 2 });
+  expect((await home.cw("import", ".", "--in", second)).code).toBe(2);
+  await home.cw("import", ".", "--in", second, "--merge");
+  expect(held()).toMatchObject([other, { q: "one" }, { q: "two" }, { q: "three" }]);
+  expect(await home.json("sessions")).toEqual([]);
+  home.write(".crossmem/qa.jsonl", "my notes\n");
+  expect((await home.cw("import", ".", "--in", first, "-y")).stderr).toContain("would lose them");
+});
+
 test("a BOM, CRLF, bad lines, a secret and an id that is a path cost nothing else", async () => {
   using home = new TempHome();
   const odd = {

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { plural } from "../../display/format";
 import { dumpDir } from "../../machines/dump";
 import { CwError, UsageError } from "../../platform/errors";
-import { statOf } from "../../platform/files";
+import { isDirectory, statOf } from "../../platform/files";
 import { expandPath, tildePath } from "../../platform/host";
-import { CORPUS_FILE, exportCorpus } from "../../transfer/export";
+import { CORPUS_FILE, CORPUS_FOLDER, exportCorpus } from "../../transfer/export";
 import { type ImportCounts, planImport, runImport } from "../../transfer/import";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
@@ -32,7 +32,7 @@ export const exportCommand = defineCommand({
       async (catalog) => {
         if (extra !== undefined) throw new UsageError("cw export takes one directory", "--out names where it goes");
         const filter = filterFrom(host, { ...flags, cwd: directory ?? flags.cwd });
-        const standing = filter.cwd ? join(filter.cwd, ".crossmem") : dumpDir(host);
+        const standing = filter.cwd ? join(filter.cwd, CORPUS_FOLDER) : dumpDir(host);
         const folder = flags.out === undefined ? standing : expandPath(host, flags.out);
         const path = join(folder, CORPUS_FILE);
         // It may be the only copy of another machine's conversations.
@@ -66,9 +66,11 @@ function importSummary({ sessions, added, known, dropped, passedOver }: ImportCo
 }
 
 export const importCommand = defineCommand({
+  usage: "[DIR]",
   details:
     "The sessions are listed and searched under the tool `imported`, and `cw REF TOOL` continues one. A session\n" +
-    "that was imported before is replaced by the file's version, unless --merge is given. Others are never touched.",
+    "that was imported before is replaced by the file's version, unless --merge is given. Others are never touched.\n" +
+    "With DIR, they go to DIR/.crossmem/qa.jsonl instead, and are not listed.",
   options: {
     in: { value: "PATH", help: `a ${CORPUS_FILE}, or its folder` },
     merge: { help: "add the pairs that are new, and keep all earlier ones" },
@@ -77,12 +79,16 @@ export const importCommand = defineCommand({
     ...yesOption,
   },
   examples: ["cw import --in ~/conversations", "cw import --in qa.jsonl --merge --dry-run"],
-  run: ({ host, flags: { merge = false, "dry-run": dryRun = false, ...flags } }) =>
+  run: ({ host, flags: { merge = false, "dry-run": dryRun = false, ...flags }, words: [directory, extra] }) =>
     withCatalog(
       host,
       async (catalog) => {
         if (!flags.in) throw new UsageError("import what?", `pass --in with a ${CORPUS_FILE} or its folder`);
-        const plan = await planImport(catalog, expandPath(host, flags.in), merge);
+        if (extra !== undefined) throw new UsageError("cw import takes one directory", "--in names what to import");
+        const folder = directory && expandPath(host, directory);
+        if (folder && !isDirectory(folder)) throw new CwError(`the directory ${folder} is not there`, "make it first");
+        const into = folder && join(folder, CORPUS_FOLDER, CORPUS_FILE);
+        const plan = await planImport(catalog, expandPath(host, flags.in), { merge, into });
         const { counts, path } = plan;
         if (counts.skipped > 0)
           warn(`skipped ${plural(counts.skipped, "unreadable line")} of ${tildePath(host, path)}`);
@@ -91,8 +97,8 @@ export const importCommand = defineCommand({
             throw new CwError("nothing was changed");
           await runImport(catalog, plan);
         }
-        if (flags.json) printJson({ path, dryRun, ...counts });
-        else print(importSummary(counts, dryRun));
+        if (flags.json) printJson({ path, into, dryRun, ...counts });
+        else print(importSummary(counts, dryRun) + (into ? ` (${tildePath(host, into)})` : ""));
         return 0;
       },
       "Importing",
