@@ -34,7 +34,7 @@ const messageSchema = z.object({
   text: z.string(),
   time: z.number().transform(timeOf),
   turn: z.int(),
-  tool: z.string().optional(),
+  tool: lineSchema(200).optional(),
   callId: lineSchema(200).optional(),
   action: z.enum(["shell", "edit", "todo"]).optional(),
   files: z.array(z.string()).optional(),

@@ -21,9 +21,15 @@ export function dumpDir(host: Host): string {
   return expandPath({ ...host, cwd: host.home }, host.config.dumpDir ?? join(host.dataDir, "sync"));
 }
 
-/** With part of the id, so that two machines of one name never write or prune each other's. */
+/** Part of the id, so that two machines of one name never write or prune each other's folder. */
+export function ownFolderSuffix(host: Host): string {
+  return `-${machineId(host).slice(0, 8)}`;
+}
+
+/** It keeps the name that it was made under, since a laptop's host name can change with the network. */
 export function ownFolderName(host: Host): string {
-  return `${machineName(host)}-${machineId(host).slice(0, 8)}`;
+  const suffix = ownFolderSuffix(host);
+  return listDir(dumpDir(host)).find((name) => name.endsWith(suffix)) ?? machineName(host) + suffix;
 }
 
 /** Within a machine's folder, with the slashes that rclone uses. */
@@ -37,10 +43,9 @@ export function dumpedMachines(catalog: Catalog): DumpedMachine[] {
   return listDir(root).flatMap((name) => {
     const folder = join(root, name);
     const path = join(folder, DUMP_INDEX);
-    if (name === ownFolderName(catalog.host) || !statOf(path)) return [];
+    if (name.endsWith(ownFolderSuffix(catalog.host)) || !statOf(path)) return [];
     try {
-      const machine = readIndex(path, { name, via: "cw sync" }, MAX_DUMP_SESSIONS);
-      return machine.id === machineId(catalog.host) ? [] : [{ ...machine, folder }];
+      return [{ ...readIndex(path, { name, via: "cw sync" }, MAX_DUMP_SESSIONS), folder }];
     } catch (error) {
       reportSkipped(catalog, path, describeError(error));
       return [];

@@ -62,7 +62,7 @@ export async function findMachines(
   const answers = await onEach(catalog, targets, ({ target }) => pullIndex(host, target));
   const others = answers.filter(({ machine }) => machine.id !== machineId(host));
   for (const { known } of answers.filter((answer) => !others.includes(answer))) {
-    const message = `${known.target} is this machine, or has a copy of its ~/.cache/crossweave/machine_id`;
+    const message = `${known.target} is this machine, or a clone of it; on a clone, delete machine_id in ~/.cache/crossweave and ~/.local/share/cw`;
     catalog.report({ tool: "cw", path: known.target, message });
   }
   rememberTargets(

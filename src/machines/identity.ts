@@ -15,12 +15,12 @@ export function machineName({ env }: Host): string {
   return safeMachineName(env.CROSSWEAVE_MACHINE_NAME?.trim() || require("node:os").hostname());
 }
 
-export function machineId({ home }: Host): string {
-  const path = join(home, ".cache", "crossweave", "machine_id");
-  const saved = readText(path)?.trim();
-  if (saved && MACHINE_ID.test(saved)) return saved;
-  const id = crypto.randomUUID().replaceAll("-", "");
-  writeAtomic(path, `${id}\n`);
+/** Also kept in the data folder: with a new id after the cache is cleared, what was synced could never be pruned. */
+export function machineId({ home, dataDir }: Host): string {
+  const paths = [join(home, ".cache", "crossweave"), dataDir].map((folder) => join(folder, "machine_id"));
+  const saved = paths.map((path) => readText(path)?.trim() ?? "");
+  const id = saved.find((text) => MACHINE_ID.test(text)) ?? crypto.randomUUID().replaceAll("-", "");
+  for (const [at, path] of paths.entries()) if (saved[at] !== id) writeAtomic(path, `${id}\n`);
   return id;
 }
 

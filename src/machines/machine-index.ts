@@ -22,7 +22,8 @@ export const entrySchema = z.object({
   id: z.string().regex(/^\w[\w.:@-]{0,199}$/),
   title: lineSchema(200),
   cwd: lineSchema(1000),
-  ts: z.number().catch(0),
+  // A time in milliseconds would head every listing for good, so it counts as unknown.
+  ts: z.number().max(1e11).catch(0),
   turns: z.int().nonnegative().catch(0),
   branch: lineSchema(200),
 });

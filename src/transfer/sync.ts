@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import type { Catalog } from "../catalog/catalog";
 import { MAX_BUNDLE_BYTES } from "../machines/bundle";
-import { DUMP_INDEX, dumpDir, dumpedMachines, ownFolderName, transcriptFile } from "../machines/dump";
+import { DUMP_INDEX, dumpDir, dumpedMachines, ownFolderName, ownFolderSuffix, transcriptFile } from "../machines/dump";
 import { CwError } from "../platform/errors";
 import { makePrivateDir, statOf, writeAtomic } from "../platform/files";
 import type { Host } from "../platform/host";
@@ -82,7 +82,7 @@ export async function pullDump(catalog: Catalog, remote: string, dryRun: boolean
   const { host } = catalog;
   const root = dumpDir(host);
   const filters = [
-    ...["--max-size", `${MAX_BUNDLE_BYTES}B`, "--filter", `- /${ownFolderName(host)}/**`],
+    ...["--max-size", `${MAX_BUNDLE_BYTES}B`, "--filter", `- /*${ownFolderSuffix(host)}/**`],
     ...only(`*/${DUMP_INDEX}`, `*/${TRANSCRIPTS}`),
   ];
   const there = await listRemote(host, remote, filters);

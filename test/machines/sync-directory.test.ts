@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
+import { TerminalRun } from "../support/terminal";
 import { entry, namedHome, pythonIndex, SECRET } from "./support";
 
 const DIR = ".config/crossweave/machines";
@@ -56,14 +57,34 @@ test("the file is rewritten on a change or to stay fresh, and not otherwise", as
   expect(Date.now() - Date.parse(published(home).generated_at)).toBeLessThan(600_000);
 });
 
-test("with many sessions, a listing leaves publishing to the background", async () => {
+test("with many sessions, a script finds the file written, and a terminal leaves it to the background", async () => {
   using home = namedHome("desk");
   home.mkdir(DIR);
   for (let count = 0; count < 101; count++) home.session("claude", `task ${count}`);
   await home.cw();
-  while (!home.exists(".cache/crossweave/published.json")) await Bun.sleep(20);
   expect(published(home).sessions).toHaveLength(101);
+  home.session("claude", "one more");
+  const stamp = home.read(".cache/crossweave/published.json");
+  using terminal = new TerminalRun(home, []);
+  await terminal.child.exited;
+  while (home.read(".cache/crossweave/published.json") === stamp) await Bun.sleep(20);
+  expect(published(home).sessions).toHaveLength(102);
   expect((await home.cw("machines", "--publish")).stdout).toContain("desk.json");
+});
+
+test("a renamed machine takes its old file away, and no other machine's", async () => {
+  using home = namedHome("desk");
+  home.write(`${DIR}/laptop.json`, pythonIndex("laptop", []));
+  await home.cw();
+  await home.run([], { env: { CROSSWEAVE_MACHINE_NAME: "desk.lan" } });
+  expect(readdirSync(home.path(DIR)).sort()).toEqual(["desk.lan.json", "laptop.json"]);
+});
+
+test("a time in milliseconds does not head the listing", async () => {
+  using home = namedHome("desk");
+  const sessions = [{ ...entry("aaaa1111", "wrong clock"), ts: Date.now() }, entry("bbbb2222", "recent")];
+  home.write(`${DIR}/laptop.json`, pythonIndex("laptop", sessions));
+  expect(await home.json("sessions", "--machines")).toMatchObject([{ title: "recent" }, { title: "wrong clock" }]);
 });
 
 test("the environment moves the directory and names the machine", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { relative } from "node:path";
 import { listFiles } from "../../src/platform/files";
 import { available } from "../install/support";
@@ -75,6 +75,20 @@ describe.skipIf(!RCLONE || process.platform === "win32")("cw sync", () => {
       "other work",
       "add retries",
     ]);
+  });
+
+  test("a machine keeps its folder when its cache is cleared and its name changes", async () => {
+    using storage = new TempHome();
+    using laptop = machine("laptop", storage);
+    const session = laptop.session("claude", "a private matter");
+    await laptop.cw("sync");
+    const [index] = filesIn(storage.dir);
+    rmSync(laptop.path(".cache"), { recursive: true });
+    laptop.env.CROSSWEAVE_MACHINE_NAME = "laptop.lan";
+    await laptop.cw("forget", session.id, "-y");
+    await laptop.cw("sync", "--prune", "-y");
+    expect(filesIn(storage.dir)).toEqual([index]);
+    expect(JSON.parse(storage.read(index))).toMatchObject({ machine: "laptop.lan", sessions: [] });
   });
 
   test("a session that cannot be read stays on offer, and is not pruned", async () => {
