@@ -37,9 +37,7 @@ async function timePublishing(binary: string, env: Env, scratch: string): Promis
   const publishing = { ...env, CROSSWEAVE_MACHINES_DIR: join(scratch, "machines") };
   mkdirSync(publishing.CROSSWEAVE_MACHINES_DIR);
   const publish = [binary, "machines", "--publish"];
-  // The first step waits for the publisher that the run before left in the background.
   const invalidate = (): void => {
-    Bun.spawnSync(publish, { cwd: env.HOME, env: publishing });
     rmSync(join(env.HOME ?? "", ".cache/crossweave/published.json"));
   };
   return {
@@ -47,7 +45,7 @@ async function timePublishing(binary: string, env: Env, scratch: string): Promis
     "cw machines --publish, nothing cached": await fastest(publish, publishing, 1),
     "cw machines --publish": await fastest(publish, publishing, RUNS, invalidate),
     "cw, index up to date": await fastest([binary], publishing),
-    "cw, index to rebuild": await fastest([binary], publishing, RUNS, invalidate),
+    "cw piped, index to rebuild": await fastest([binary], publishing, RUNS, invalidate),
   };
 }
 
