@@ -84,6 +84,13 @@ test("a fork adds only its own tokens and cost, whichever session is kept, delet
   expect(await tokens(home)).toMatchObject({ output: 7, cost: 3 });
 });
 
+test("a continuation that copied only the end of its parent adds only its own", async () => {
+  using home = new TempHome();
+  home.write(claudeFile(PARENT), jsonl(prompt(), reply("a", 1), reply("b", 2), reply("c", 4)));
+  home.write(claudeFile(FORK), jsonl(prompt(), reply("b", 2), reply("d", 8, NEXT_DAY)));
+  expect(await tokens(home)).toMatchObject({ requests: 4, output: 15 });
+});
+
 test("counts that are no numbers cost only themselves, and a model's name stays text", async () => {
   using home = new TempHome();
   const odd = reply("a", -5, "never", "\x1b[2Jopus");

@@ -5,9 +5,7 @@ export const COST_UNITS = 1e9;
 
 const MARK_BYTES = 6;
 const HEAD_BYTES = 10;
-const COUNTS = 5;
-const MIN_REQUEST_BYTES = HEAD_BYTES + COUNTS;
-const MAX_REQUEST_BYTES = HEAD_BYTES + 12 * COUNTS;
+const MAX_REQUEST_BYTES = 64;
 
 /** 48 bits of a hash: among a million requests, a clash is unlikely, and would lose one request. */
 export function markOf(id: string): number {
@@ -28,54 +26,55 @@ export function encodeRequests(requests: number[][]): Uint8Array {
   return new Uint8Array(bytes.subarray(0, at));
 }
 
-function lastPlaceOf(mark: Uint8Array, requests: Uint8Array): number {
-  return Buffer.from(requests.buffer, requests.byteOffset, requests.length).lastIndexOf(mark.subarray(0, MARK_BYTES));
-}
-
 export function hasRequest(requests: Uint8Array, mark: number): boolean {
-  return lastPlaceOf(encodeRequests([[mark]]), requests) >= 0;
+  for (const request = new RequestReader(requests); request.next(); ) if (request.mark === mark) return true;
+  return false;
 }
 
-/** A reply that was still streaming at the last read opens the next one too, with its final counts. */
+/** A request may be in both, as when a reply was still streaming at the earlier read. The later counts stand. */
 export function joinRequests(earlier: Uint8Array, later: Uint8Array): Uint8Array {
-  const start = later.length > 0 ? lastPlaceOf(later, earlier) : -1;
-  if (start < 0) return Buffer.concat([earlier, later]);
-  const [old, fresh] = [new RequestReader(earlier, start), new RequestReader(later)];
-  old.next();
-  fresh.next();
-  return Buffer.concat([
-    earlier.subarray(0, start + HEAD_BYTES),
-    later.subarray(HEAD_BYTES, fresh.at),
-    earlier.subarray(old.at),
-    later.subarray(fresh.at),
-  ]);
+  const fresh = new Map<number, Uint8Array>();
+  for (let request = new RequestReader(later), start = 0; request.next(); start = request.at)
+    fresh.set(request.mark, later.subarray(start, request.at));
+  const pieces: Uint8Array[] = [];
+  let copied = 0;
+  for (let request = new RequestReader(earlier), start = 0; request.next(); start = request.at) {
+    const update = fresh.get(request.mark);
+    if (!update) continue;
+    pieces.push(earlier.subarray(copied, start + HEAD_BYTES), update.subarray(HEAD_BYTES));
+    fresh.delete(request.mark);
+    copied = request.at;
+  }
+  return Buffer.concat([...pieces, earlier.subarray(copied), ...fresh.values()]);
 }
 
 /** Steps through encoded requests. There can be millions, so it makes no object for one. */
 export class RequestReader {
-  markLow = 0;
-  markHigh = 0;
+  /** Where the next request starts. */
+  at = 0;
   time = 0;
   input = 0;
   output = 0;
   cacheRead = 0;
   cacheWrite = 0;
   cost = 0;
-  private readonly view: DataView;
+  private start = 0;
 
-  constructor(
-    private readonly bytes: Uint8Array,
-    public at = 0,
-  ) {
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  constructor(private readonly bytes: Uint8Array) {}
+
+  /** Sixteen bits of the mark, which are quicker to get than all of it. */
+  get shortMark(): number {
+    return this.uint16(this.start);
+  }
+
+  get mark(): number {
+    return this.shortMark + this.uint32(this.start + 2) * 2 ** 16;
   }
 
   next(): boolean {
-    const { view, at } = this;
-    if (at >= this.bytes.length) return false;
-    this.markLow = view.getInt32(at, true);
-    this.markHigh = view.getUint16(at + 4, true);
-    this.time = view.getUint32(at + MARK_BYTES, true);
+    if (this.at >= this.bytes.length) return false;
+    this.start = this.at;
+    this.time = this.uint32(this.at + MARK_BYTES);
     this.at += HEAD_BYTES;
     this.input = this.count();
     this.output = this.count();
@@ -85,33 +84,16 @@ export class RequestReader {
     return true;
   }
 
+  private uint16(at: number): number {
+    return (this.bytes[at] as number) | ((this.bytes[at + 1] as number) << 8);
+  }
+
+  private uint32(at: number): number {
+    return this.uint16(at) + this.uint16(at + 2) * 2 ** 16;
+  }
+
   private count(): number {
-    let count = 0;
-    for (let byte = 128, scale = 1; byte > 127; scale *= 128) {
-      byte = this.bytes[this.at++] as number;
-      count += (byte & 127) * scale;
-    }
-    return count;
-  }
-}
-
-/** The requests seen so far. Marks are hashes already, so a flat table of them does the work of a Set. */
-export class SeenRequests {
-  private readonly slots: Int32Array;
-
-  /** `bytes` is the encoded size of all that may be added. */
-  constructor(bytes: number) {
-    this.slots = new Int32Array(2 ** Math.ceil(Math.log2((1.25 * bytes) / MIN_REQUEST_BYTES + 2)));
-  }
-
-  /** False when the request has been seen. Its slot stands for the high bits of its mark, and holds the low ones. */
-  add({ markLow, markHigh }: RequestReader): boolean {
-    const { slots } = this;
-    const mask = slots.length - 1;
-    const low = markLow || 1;
-    let slot = (markLow ^ Math.imul(markHigh, 0x9e3779b1)) & mask;
-    for (; slots[slot] !== 0; slot = (slot + 1) & mask) if (slots[slot] === low) return false;
-    slots[slot] = low;
-    return true;
+    const byte = this.bytes[this.at++] as number;
+    return byte > 127 ? byte - 128 + 128 * this.count() : byte;
   }
 }

@@ -1,7 +1,7 @@
 // Turns every session's stored usage into daily sums in which each request, and each cent, comes once.
 import { type Filter, matcherFor } from "../catalog/filter";
 import { precedes } from "../catalog/forks";
-import { hasRequest, RequestReader, SeenRequests } from "../catalog/requests";
+import { hasRequest, RequestReader } from "../catalog/requests";
 import type { ModelUsage } from "../catalog/usage";
 import type { Session } from "../session/model";
 import { type DaySpan, dayFinder } from "./days";
@@ -27,8 +27,39 @@ export class Entry {
   ) {}
 }
 
+/** One session's use of one model. */
+interface Account {
+  session: Session;
+  usage: ModelUsage;
+}
+
+function parentsFirst(a: { session: Session }, b: { session: Session }): number {
+  return precedes(a.session, b.session) ? -1 : 1;
+}
+
+/** Finds the accounts that may hold the same requests: a fork's account opens with a request that it copied. */
+class Tangles {
+  readonly accounts = new Set<Account>();
+  private readonly openedBy = new Map<number, Account[]>();
+  private readonly mayOpen = new Uint8Array(2 ** 16);
+
+  constructor(accounts: Account[]) {
+    for (const account of accounts) {
+      const first = new RequestReader(account.usage.requests);
+      if (!first.next()) continue;
+      this.mayOpen[first.shortMark] = 1;
+      this.openedBy.set(first.mark, [...(this.openedBy.get(first.mark) ?? []), account]);
+    }
+  }
+
+  note(account: Account, request: RequestReader): void {
+    if (!this.mayOpen[request.shortMark]) return;
+    for (const other of this.openedBy.get(request.mark) ?? [])
+      if (other !== account) this.accounts.add(account).add(other);
+  }
+}
+
 class Ledger {
-  readonly entries: Entry[] = [];
   private readonly matches: (session: Session) => boolean;
   private readonly since: number;
   private readonly until: number;
@@ -41,45 +72,56 @@ class Ledger {
     this.until = until;
   }
 
-  /** `usage` has parents before their forks. */
-  addRequests(usage: SessionUsage[]): void {
-    const bytes = usage.flatMap(({ models }) => models).reduce((sum, { requests }) => sum + requests.length, 0);
-    const seen = new SeenRequests(bytes);
-    for (const { session, models } of usage) for (const own of models) this.addUnseen(session, own, seen);
+  /** Remembering every request would take longer than all the rest, so only tangled accounts are summed that way. */
+  requestEntries(accounts: Account[]): Entry[] {
+    const tangles = new Tangles(accounts);
+    const entries = new Map(accounts.map((account) => [account, this.sum(account, tangles)]));
+    const seen = new Set<number>();
+    for (const account of [...tangles.accounts].sort(parentsFirst))
+      entries.set(account, this.sum(account, tangles, seen));
+    return [...entries.values()].flat();
   }
 
   /**
    * A running total adds what it has over the highest before it that its session has lived through: its own, or the
    * one that a fork took over from its parent.
    */
-  addRunningCosts(usage: SessionUsage[]): void {
-    const totals = usage.flatMap((owner) =>
-      owner.models.flatMap(({ model, costs }) =>
-        costs.map(([series, after, time, total]) => ({ owner, model, series, after, time, total })),
+  runningCostEntries(usage: SessionUsage[]): Entry[] {
+    const totals = usage.flatMap(({ session, models }) =>
+      models.flatMap(({ model, costs }) =>
+        costs.map(([series, after, time, total]) => ({ session, models, model, series, after, time, total })),
       ),
     );
-    for (const series of Map.groupBy(totals, (total) => total.series).values()) {
-      for (const [at, { owner, model, time, total }] of series.sort((a, b) => a.total - b.total).entries()) {
-        const before = series
-          .slice(0, at)
-          .findLast(
-            (other) => other.owner === owner || owner.models.some(({ requests }) => hasRequest(requests, other.after)),
-          );
-        const cost = total - (before?.total ?? 0);
-        const entry = cost > 0 && this.matches(owner.session) && this.entryAt(owner.session, model, time);
-        if (entry) entry.cost += cost;
-      }
-    }
+    return [...Map.groupBy(totals, (total) => total.series).values()].flatMap((series) =>
+      series
+        .sort((a, b) => a.total - b.total || parentsFirst(a, b))
+        .flatMap(({ session, models, model, time, total }, at) => {
+          const before = series
+            .slice(0, at)
+            .findLast(
+              (other) => other.session === session || models.some(({ requests }) => hasRequest(requests, other.after)),
+            );
+          const cost = total - (before?.total ?? 0);
+          const entry = cost > 0 && this.matches(session) && this.entryAt(session, model, time);
+          return entry ? Object.assign(entry, { cost }) : [];
+        }),
+    );
   }
 
-  private addUnseen(session: Session, { model, requests }: ModelUsage, seen: SeenRequests): void {
+  /** Leaves out the requests in `seen`, and adds the others to it. */
+  private sum(account: Account, tangles: Tangles, seen?: Set<number>): Entry[] {
+    const { session, usage } = account;
     const wanted = this.matches(session);
-    const request = new RequestReader(requests);
-    let entry: Entry | undefined;
-    while (request.next()) {
-      if (!seen.add(request) || !wanted) continue;
-      entry = this.entryAt(session, model, request.time, entry);
+    const entries: Entry[] = [];
+    let last: Entry | undefined;
+    for (const request = new RequestReader(usage.requests); request.next(); ) {
+      if (!seen) tangles.note(account, request);
+      else if (seen.has(request.mark)) continue;
+      seen?.add(request.mark);
+      const entry = wanted && this.entryAt(session, usage.model, request.time, last);
       if (!entry) continue;
+      if (entry !== last) entries.push(entry);
+      last = entry;
       entry.input += request.input;
       entry.output += request.output;
       entry.cacheRead += request.cacheRead;
@@ -87,6 +129,7 @@ class Ledger {
       entry.cost += request.cost;
       entry.requests++;
     }
+    return entries;
   }
 
   /** `last` if it is of the right day, else a new entry; none for a time that is filtered out. */
@@ -94,16 +137,12 @@ class Ledger {
     const time = seconds * 1000 || session.updated;
     if (time < this.since || time > this.until) return undefined;
     if (last && time >= last.span.from && time < last.span.to) return last;
-    const entry = new Entry(session, model, this.dayAround(time));
-    this.entries.push(entry);
-    return entry;
+    return new Entry(session, model, this.dayAround(time));
   }
 }
 
 export function ledgerOf(usage: SessionUsage[], filter: Filter): Entry[] {
   const ledger = new Ledger(filter);
-  const ordered = usage.toSorted((a, b) => (precedes(a.session, b.session) ? -1 : 1));
-  ledger.addRequests(ordered);
-  ledger.addRunningCosts(ordered);
-  return ledger.entries;
+  const accounts = usage.flatMap(({ session, models }) => models.map((own) => ({ session, usage: own })));
+  return ledger.requestEntries(accounts).concat(ledger.runningCostEntries(usage));
 }
