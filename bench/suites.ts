@@ -27,5 +27,6 @@ export const SUITES: Record<string, Suite> = {
   web: async (binary, env) => (await import("./web")).timeWeb(binary, env),
   vault: async (binary, env) => (await import("./vault")).timeVault(binary, env),
   agents: async (binary, env) => (await import("./agents")).timeAgents(binary, env),
+  provenance: async (binary, env) => (await import("./provenance")).timeProvenance(binary, env),
   opencode: timeDatabaseStore,
 };

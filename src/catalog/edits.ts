@@ -47,13 +47,19 @@ export function saveEdits({ db }: Archive, copy: number, { files, failed }: Edit
 }
 
 /** The edits on the live branch among those that a condition selects. */
-function liveEdits({ db }: Archive, condition: string, value: string): FileEdits[] {
-  const sql = `SELECT copy, path, calls, abandoned FROM edits CROSS JOIN copies ON id = copy WHERE ${condition}`;
-  return (db.query(sql).values(value) as [...Row, string][]).flatMap(([copy, path, calls, abandoned]) => {
-    const dead: number[] = JSON.parse(abandoned);
-    const edits = (JSON.parse(calls) as StoredEdit[]).filter(([, turn]) => !dead.includes(turn));
-    return edits.length > 0 ? { copy, path, edits } : [];
-  });
+function liveEdits(archive: Archive, condition: string, value: string): FileEdits[] {
+  // One JSON text for each copy: a folder can have tens of thousands of rows, which are slow to fetch one by one.
+  const sql = `SELECT copy, '[' || group_concat('[' || json_quote(path) || ',' || calls || ']') || ']'
+               FROM edits WHERE ${condition} GROUP BY copy`;
+  const found: FileEdits[] = [];
+  for (const [copy, files] of archive.db.query(sql).values(value) as [number, string][]) {
+    const dead = archive.abandoned(copy);
+    for (const [path, all] of JSON.parse(files) as [string, StoredEdit[]][]) {
+      const edits = dead.length > 0 ? all.filter(([, turn]) => !dead.includes(turn)) : all;
+      if (edits.length > 0) found.push({ copy, path, edits });
+    }
+  }
+  return found;
 }
 
 /** The edits of the file at a place, or of the files under it, in every copy, previous ones included. */

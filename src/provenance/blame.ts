@@ -60,7 +60,7 @@ function changesAt(catalog: Catalog, indexed: Indexed, paths: string[]): Written
   const { archive, rows } = indexed;
   const sessions = new Map<string, Session | undefined>();
   const changes: WrittenChange<Session>[] = [];
-  for (const [row, edits] of Map.groupBy(editsOf(indexed, paths), (edit) => edit.row)) {
+  for (const [row, edits] of Map.groupBy(editsOf(catalog.host, indexed, paths), (edit) => edit.row)) {
     const { key, copy } = topmostRow(rows, row);
     const author = sessions.get(key) ?? catalog.archivedSession(key, archive.copy(copy));
     sessions.set(key, author);

@@ -1,9 +1,12 @@
-import type { ArchiveRow } from "../catalog/archive";
-import { editsAt } from "../catalog/edits";
+import { join, relative } from "node:path";
+import type { Archive, ArchiveRow } from "../catalog/archive";
+import { editsAt, type FileEdits } from "../catalog/edits";
 import { comparablePath } from "../catalog/filter";
 import { type Holder, precedes } from "../catalog/forks";
-import { mainCheckoutPath } from "../catalog/project";
+import { mainCheckoutPath, projectOf } from "../catalog/project";
 import type { Indexed } from "../catalog/refresh";
+import type { Host } from "../platform/host";
+import { projectFolder } from "../worktrees/store";
 
 /** One call's change to one file. */
 export interface Edit {
@@ -18,8 +21,22 @@ export interface Edit {
   removed: number;
 }
 
+/** A worktree of cw's own that was gone before its sessions were indexed is still known by the folder that it was in. */
+function editsInRemovedWorktrees(host: Host, archive: Archive, path: string): FileEdits[] {
+  const { root, name, git } = projectOf(path);
+  if (!git) return [];
+  const folder = comparablePath(projectFolder(host, { name, repository: join(root, ".git") }));
+  const wanted = comparablePath(join(folder, relative(root, mainCheckoutPath(path))));
+  return editsAt(archive, folder).filter((edited) => {
+    const withoutWorktree = comparablePath(edited.path)
+      .slice(folder.length)
+      .replace(/^\/[^/]+/, "");
+    return `${folder}${withoutWorktree}/`.startsWith(`${wanted}/`);
+  });
+}
+
 /** The edits of some files or folders in every worktree, oldest first. One that forks have copied comes once. */
-export function editsOf({ archive, rows }: Indexed, paths: string[]): Edit[] {
+export function editsOf(host: Host, { archive, rows }: Indexed, paths: string[]): Edit[] {
   const rowOfCopy = new Map([...rows.values()].map((row) => [row.copy, row]));
   const places = new Set(paths.flatMap((path) => [mainCheckoutPath(path), path]).map(comparablePath));
   const holders = new Map<ArchiveRow, Holder>();
@@ -27,15 +44,21 @@ export function editsOf({ archive, rows }: Indexed, paths: string[]): Edit[] {
     if (!holders.has(row)) holders.set(row, { ...row, ...archive.copy(row.copy).summary });
     return holders.get(row) as Holder;
   };
-  const edits = new Map<string, Edit>();
-  for (const { copy, path, edits: calls } of [...places].flatMap((place) => editsAt(archive, place))) {
+  const byPath = new Map<string, Map<number, Edit>>();
+  const found = [
+    ...[...places].flatMap((place) => editsAt(archive, place)),
+    ...[...new Set(paths)].flatMap((path) => editsInRemovedWorktrees(host, archive, path)),
+  ];
+  for (const { copy, path, edits: calls } of found) {
     const row = rowOfCopy.get(copy);
     if (!row) continue;
+    const edits = byPath.get(path) ?? new Map<number, Edit>();
+    byPath.set(path, edits);
     for (const [seq, , time, added, removed, mark] of calls) {
-      const rival = edits.get(mark + path)?.row;
+      const rival = edits.get(mark)?.row;
       if (!rival || precedes(holder(row), holder(rival)))
-        edits.set(mark + path, { row, path, seq, time: time || row.updated, added, removed });
+        edits.set(mark, { row, path, seq, time: time || row.updated, added, removed });
     }
   }
-  return [...edits.values()].sort((a, b) => a.time - b.time || a.seq - b.seq);
+  return [...byPath.values()].flatMap((edits) => [...edits.values()]).sort((a, b) => a.time - b.time || a.seq - b.seq);
 }

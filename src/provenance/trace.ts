@@ -36,8 +36,15 @@ export function typedPath(catalog: Catalog, path: string): string {
   return expandPath(catalog.host, path);
 }
 
-function editsBySession(indexed: Indexed, path: string, hidden: boolean | undefined): Map<ArchiveRow, Edit[]> {
-  return Map.groupBy(editsOf(indexed, [path]).reverse(), ({ row }) => (hidden ? row : topmostRow(indexed.rows, row)));
+function editsBySession(
+  { host }: Catalog,
+  indexed: Indexed,
+  path: string,
+  hidden: boolean | undefined,
+): Map<ArchiveRow, Edit[]> {
+  return Map.groupBy(editsOf(host, indexed, [path]).reverse(), ({ row }) =>
+    hidden ? row : topmostRow(indexed.rows, row),
+  );
 }
 
 function toTrace(session: Session, edits: Edit[]): Trace {
@@ -58,7 +65,7 @@ export async function traceFile(catalog: Catalog, path: string, options: SearchO
   const matches = matcherFor(options);
   const traces: Trace[] = [];
   const unindexed = await withIndex(catalog, { signal }, (indexed) => {
-    for (const [row, edits] of editsBySession(indexed, target, hidden)) {
+    for (const [row, edits] of editsBySession(catalog, indexed, target, hidden)) {
       if (traces.length >= limit) break;
       const session = catalog.archivedSession(row.key, indexed.archive.copy(row.copy));
       if (session && matches(session)) traces.push(toTrace(session, edits));
@@ -86,7 +93,7 @@ export function keysThatEdited(
   return withIndex(
     catalog,
     { signal },
-    (indexed) => new Set([...editsBySession(indexed, target, hidden).keys()].map((row) => row.key)),
+    (indexed) => new Set([...editsBySession(catalog, indexed, target, hidden).keys()].map((row) => row.key)),
   );
 }
 

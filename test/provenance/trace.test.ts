@@ -38,6 +38,29 @@ test("lists the sessions that edited a file in any worktree, and no namesake", a
   expect((await home.cw("trace")).code).toBe(2);
 });
 
+test("search --file keeps the hits of sessions that edited it", async () => {
+  using home = new TempHome();
+  const wanted = home.session("codex", editing(home.dir, "a.ts"));
+  home.session("claude", editing(home.dir, "b.ts"));
+  home.session("claude", "change it in a.ts");
+  expect(await home.json("search", "change it", "--file", "a.ts")).toMatchObject([{ id: wanted.id, match: "exact" }]);
+  expect(await home.json("search", "absent", "--file", "a.ts")).toEqual([]);
+  expect(await home.json("search", "--file", "a.ts")).toMatchObject([{ id: wanted.id, edits: 1 }]);
+  expect((await home.cw("search", "change", "--file", "a.ts", "--machines")).code).toBe(2);
+});
+
+test("a worktree of cw's counts even if it was removed before its sessions were indexed", async () => {
+  using home = new TempHome();
+  const root = repository(home);
+  const run = (...args: string[]) => home.run(["work", ...args], { cwd: root, env: { PATH: process.env.PATH } });
+  const { path } = JSON.parse((await run("new", "task", "--json")).stdout);
+  const session = home.session("claude", editing(path, "src/lock.ts"));
+  home.session("claude", editing(path, "other/src/lock.ts"));
+  git(home, root, ["worktree", "remove", "--force", path]);
+  expect(await traced(home, "shop/src/lock.ts")).toEqual([session.id]);
+  expect(await traced(home, "shop/src")).toEqual([session.id]);
+});
+
 test("a failed or rewound edit is none, even when it was indexed before that was known", async () => {
   using home = new TempHome();
   const failing = home.session("claude", "try");

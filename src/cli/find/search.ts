@@ -4,6 +4,7 @@ import { listedRow, saveListing } from "../../catalog/last-listing";
 import { type Hit, type JudgedHit, search as searchSessions } from "../../catalog/search";
 import { palette } from "../../display/colors";
 import { highlight } from "../../display/highlight";
+import { UsageError } from "../../platform/errors";
 import { isTerminal } from "../../platform/terminal";
 import { defineCommand, jsonOption } from "../command";
 import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
@@ -35,6 +36,7 @@ export const search = defineCommand({
     ...limitOption,
     all: { help: `every hit, not only the top ${DEFAULT_HITS}` },
     hidden: { help: "list subagent runs and reviews themselves" },
+    file: { value: "PATH", help: "only sessions that edited this file, or any in this folder" },
     machines: { help: "search every known machine too" },
     local: { help: "do not ask a judge" },
     why: { help: "print each of the judge's reasons in full" },
@@ -44,16 +46,25 @@ export const search = defineCommand({
   examples: [
     'cw search "connection refused"',
     "cw search 握手 --tool claude --since 1w",
+    "cw search timeout --file src/lock.ts",
     "cw search -- --force-with-lease",
   ],
   async run({ host, flags, words }) {
+    const { file, hidden } = flags;
+    if (file !== undefined && flags.machines)
+      throw new UsageError("--file knows only this machine's edits", "leave out --machines");
+    if (file !== undefined && words.length === 0)
+      return (await import("../provenance/trace")).trace.run({ host, flags, words: [file] });
     const wording = await userWords();
     const text = wording.strings.listing;
     return withCatalog(
       host,
       async (catalog) => {
         const limit = limitFrom(flags) ?? (flags.all ? Number.POSITIVE_INFINITY : DEFAULT_HITS);
-        const request = { ...filterFrom(host, flags), hidden: flags.hidden, limit };
+        const filter = filterFrom(host, flags);
+        if (file !== undefined)
+          filter.keys = await (await import("../../provenance/trace")).keysThatEdited(catalog, file, { hidden });
+        const request = { ...filter, hidden, limit };
         const find = flags.machines ? (await import("../../machines/search")).searchMachines : searchSessions;
         const asksJudge =
           !flags.local && (flags.judge !== undefined || (host.config.judges?.length && !flags.json && isTerminal(1)));
