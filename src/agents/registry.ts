@@ -1,16 +1,32 @@
 import { UsageError } from "../platform/errors";
 import { suggestion } from "../platform/suggest";
 import type { Agent } from "./agent";
+import { aider } from "./aider";
+import { amp } from "./amp";
+import { antigravity } from "./antigravity";
 import { claude } from "./claude";
+import { cline } from "./cline";
 import { codebuddy } from "./codebuddy";
+import { codebuddyDesktop, codebuddyVscode } from "./codebuddy-gui";
 import { codex } from "./codex";
+import { continueDev } from "./continue";
 import { copilot } from "./copilot";
-import { documentedAgents } from "./documented";
+import { copilotChat } from "./copilot-chat";
+import { crush } from "./crush";
+import { cursor } from "./cursor";
+import { devin } from "./devin";
+import { droid } from "./droid";
+import { gajae } from "./gajae";
 import { gemini } from "./gemini";
+import { goose } from "./goose";
+import { imported } from "./imported";
+import { kilo } from "./kilo";
 import { kimi } from "./kimi";
+import { kiro } from "./kiro";
 import { opencode } from "./opencode";
 import { pi } from "./pi";
 import { qwen } from "./qwen";
+import { roo } from "./roo";
 import { step } from "./step";
 import { workbuddy } from "./workbuddy";
 import { zcode } from "./zcode";
@@ -28,7 +44,24 @@ export const agents: Agent[] = [
   qwen,
   opencode,
   copilot,
-  ...documentedAgents,
+  cline,
+  roo,
+  kilo,
+  continueDev,
+  gajae,
+  devin,
+  copilotChat,
+  cursor,
+  aider,
+  goose,
+  amp,
+  droid,
+  kiro,
+  antigravity,
+  crush,
+  imported,
+  codebuddyVscode,
+  codebuddyDesktop,
 ];
 
 const NAMES_IN_HINT = 4;
