@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { version } from "../package.json";
-import type { BuildInfo } from "../src/install/build-info";
+import { type BuildInfo, isPackage } from "../src/install/build-info";
 import { runtimeTarget } from "../src/install/targets";
 import { readJson } from "../src/platform/files";
 
@@ -35,13 +35,14 @@ export function currentCommit(): string | undefined {
 
 /** `runtime` is the Bun executable of `stamp.target`, needed when that is another platform. */
 export function build(outfile: string = BINARY, stamp: Partial<BuildInfo> = {}, runtime?: string): void {
+  // A released package carries its stamp in this file. One left lying in a clone must not say where updates come from.
+  const released = isPackage(ROOT) ? readJson<Partial<BuildInfo>>(join(ROOT, "release.json")) : undefined;
   const info: BuildInfo = {
-    version,
-    commit: currentCommit(),
+    version: released?.version ?? version,
+    commit: released?.commit ?? currentCommit(),
+    releaseUrl: released?.releaseUrl,
     target: runtimeTarget(),
     sourceDir: ROOT,
-    // A released package carries its commit and release address in this file.
-    ...readJson<Partial<BuildInfo>>(join(ROOT, "release.json")),
     ...stamp,
   };
   const cross = runtime ? [`--target=bun-${info.target}`, `--compile-executable-path=${runtime}`] : [];

@@ -12,6 +12,11 @@ export interface BuildInfo {
   sourceDir?: string;
 }
 
+/** Whether a source folder is one that a package manager installed. Any other is taken for a clone. */
+export function isPackage(sourceDir: string): boolean {
+  return /[\\/]node_modules[\\/]/.test(sourceDir);
+}
+
 /** Filled in by scripts/build.ts. */
 declare const CW_BUILD: BuildInfo | undefined;
 

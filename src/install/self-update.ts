@@ -5,7 +5,7 @@ import { CwError } from "../platform/errors";
 import { writeAtomic } from "../platform/files";
 import type { Host } from "../platform/host";
 import { capture, findProgram } from "../platform/process";
-import { buildInfo } from "./build-info";
+import { buildInfo, isPackage } from "./build-info";
 import { type DownloadEvents, downloadBinary, downloadFile, latestRelease, type Release, releaseUrl } from "./release";
 import { replaceBinary, sweepRetired } from "./replace-binary";
 import { packageName, type Target } from "./targets";
@@ -100,7 +100,7 @@ async function fromClone(host: Host, root: string): Promise<SelfUpdate> {
 /** Looks for a newer cw in the place that this one came from. */
 export function findSelfUpdate(host: Host, events: DownloadEvents = {}): Promise<SelfUpdate> {
   const { sourceDir = "", target } = buildInfo;
-  const packaged = /[\\/]node_modules[\\/]/.test(sourceDir);
+  const packaged = isPackage(sourceDir);
   // A binary that was copied out of its package is on its own.
   if (packaged && (!target || process.execPath.startsWith(sourceDir))) return fromPackage(host, sourceDir, events);
   if (host.platform === "win32") sweepRetired(dirname(process.execPath));

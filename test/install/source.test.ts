@@ -52,6 +52,16 @@ describe.skipIf(WINDOWS)("a clone", () => {
     expect((await cw("--version")).stdout).toStartWith("cw 9.0.0 ");
   });
 
+  test("is built by bun run build, which a stray release.json does not steer", async () => {
+    using home = new TempHome();
+    const env = await clone(home);
+    using server = await serve(withChecksums({ [archiveName("9.0.0", TARGET)]: "" }));
+    home.write("my clone/release.json", JSON.stringify({ version: "0.0.1", sourceDir: "", releaseUrl: server.url }));
+    expect((await exec(home, [process.execPath, "run", "build"], { env, cwd: home.path("my clone") })).code).toBe(0);
+    const { stdout } = await exec(home, [home.path("my clone/dist/cw"), "update", "--check", "--json"], { env });
+    expect(JSON.parse(stdout)).toMatchObject({ installedFrom: "clone", available: false });
+  });
+
   const pwsh = available("pwsh");
   test.if(Boolean(pwsh))("is built by install.ps1", async () => {
     using home = new TempHome();
