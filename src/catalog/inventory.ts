@@ -13,6 +13,8 @@ export interface Store {
   exists: boolean;
   /** By session key. */
   sources: Map<string, Source>;
+  /** Older copies of those sessions, in the store's other folders. Each would take its session's place if that went. */
+  superseded: Source[];
   /** With any, the store was not seen whole, and a session missing from `sources` may still be there. */
   problems: Problem[];
 }
@@ -30,13 +32,17 @@ function scanStore(host: Host, agent: Agent, root: string, subagents: boolean): 
   if (exists) scan.attempt(root, () => agent.discover(scan));
   const prefix = sessionKey(host, { tool: agent.name, root, id: "" });
   const sources = new Map<string, Source>();
+  const superseded: Source[] = [];
   for (const source of scan.sources) {
     // An agent may copy a session to another project's folder. It is one session, and the newer file is current.
     const key = prefix + source.id;
-    if (source.mtime >= (sources.get(key)?.mtime ?? Number.NEGATIVE_INFINITY)) sources.set(key, source);
+    const other = sources.get(key);
+    const isCurrent = !other || source.mtime >= other.mtime;
+    if (isCurrent) sources.set(key, source);
+    if (other) superseded.push(isCurrent ? other : source);
   }
   if (exists) debug("scan", { tool: agent.name, root, sessions: sources.size, problems: scan.problems.length });
-  return { tool: agent.name, root, exists, sources, problems: scan.problems };
+  return { tool: agent.name, root, exists, sources, superseded, problems: scan.problems };
 }
 
 /** Finds an agent's sessions without reading any transcript. */

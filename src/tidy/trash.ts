@@ -13,7 +13,7 @@ import { CwError, describeError } from "../platform/errors";
 import { listDir, readJsonIfValid, writeAtomic } from "../platform/files";
 import type { Host } from "../platform/host";
 import { isTaken, moveWhole, removeWhole, sameContent } from "../platform/move";
-import type { Session } from "../session/model";
+import type { Session, Source } from "../session/model";
 
 const MANIFEST_VERSION = 1;
 
@@ -102,11 +102,14 @@ export async function lockTrash(catalog: Catalog): Promise<Disposable> {
   return held;
 }
 
-/** The session's files, and those of any subagent runs that its agent stores as sessions of their own. */
+/** The files of a session, of its older copies, and of any subagent runs that are stored as sessions of their own. */
 async function familyFiles(catalog: Catalog, session: Session): Promise<string[]> {
-  const { key, id, tool, source } = session;
-  const paths = source && !source.parent ? (requireAgent(tool).files?.(source) ?? []).filter(isTaken) : [];
+  const { key, id, tool, root, source } = session;
+  const filesOf = (copy: Source): string[] => (requireAgent(tool).files?.(copy) ?? []).filter(isTaken);
+  const paths = source && !source.parent ? filesOf(source) : [];
   if (paths.length === 0) return paths;
+  const older = catalog.stores({ tools: [tool] }).flatMap((store) => (store.root === root ? store.superseded : []));
+  paths.push(...older.filter((copy) => copy.id === id).flatMap(filesOf));
   for (const child of (await withChildren(catalog, [session]))[0]?.children ?? []) {
     const run = await sessionWithKey(catalog, key.slice(0, -id.length) + child);
     if (run) paths.push(...(await familyFiles(catalog, run)));

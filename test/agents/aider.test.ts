@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { appendFileSync, rmSync, utimesSync } from "node:fs";
 import { TempHome } from "../support/home";
-import { conversation } from "./documented-support";
+import { conversation, expectDamageReported } from "./documented-support";
 
 const FILE = ".aider.chat.history.md";
 const run = (time, ...lines) => `\n# aider chat started at 2026-09-21 ${time}\n\n${lines.join("\n")}\n`;
@@ -82,4 +82,9 @@ test("the config may name the directory or the file, and either is listed once",
   home.write(".config/crossweave/config.json", JSON.stringify({ stores: { aider: ["~/app", `~/app/${FILE}`] } }));
   expect(await listed(home)).toHaveLength(1);
   expect(await listed(home, home.path("app"))).toHaveLength(1);
+});
+
+test("a damaged history costs one warning line and a doctor failure", async () => {
+  using home = new TempHome();
+  await expectDamageReported(home, (garbage) => home.write(FILE, garbage));
 });

@@ -1,7 +1,17 @@
 import { expect, test } from "bun:test";
 import { utimesSync } from "node:fs";
 import { TempHome } from "../support/home";
-import { conversation, editorPath, iso, resumed, START, text, writeJson, writeTables } from "./documented-support";
+import {
+  conversation,
+  editorPath,
+  expectDamageReported,
+  iso,
+  resumed,
+  START,
+  text,
+  writeJson,
+  writeTables,
+} from "./documented-support";
 
 const CLINE = "saoudrizwan.claude-dev";
 const user = (...texts) => ({ role: "user", content: texts.map(text) });
@@ -130,4 +140,25 @@ test("Kilo Code lists both its stores, and deletes only from the one that is fil
   expect(home.exists(folder)).toBe(false);
   await home.cw("restore", "-y", "task-1");
   expect(home.exists(`${folder}/ui_messages.json`)).toBe(true);
+});
+
+test("deleting a task that is in two editors takes both copies, and restoring brings both back", async () => {
+  using home = new TempHome();
+  const copies = ["Code", "Cursor"].map((editor) => task(home, CLINE, "task-1", [user("<task>draft</task>")], editor));
+  const other = task(home, CLINE, "task-2", [user("<task>another</task>")]);
+  await home.cw("delete", "-y", "--force", "task-1");
+  expect(await home.json("sessions")).toMatchObject([{ id: "task-2" }]);
+  await home.cw("restore", "-y", "task-1");
+  expect([...copies, other].map((folder) => home.exists(`${folder}/ui_messages.json`))).toEqual([true, true, true]);
+});
+
+test.each([
+  ["cline", (home) => `${task(home, CLINE, "t1", [])}/api_conversation_history.json`],
+  ["roo", (home) => `${task(home, "rooveterinaryinc.roo-cline", "t1", [])}/api_conversation_history.json`],
+  ["kilo's extension", (home) => `${task(home, "kilocode.kilo-code", "t1", [])}/api_conversation_history.json`],
+  ["kilo's database", () => ".local/share/kilo/kilo.db"],
+  ["cline's CLI", () => ".cline/data/sessions/t1/t1.messages.json"],
+])("damage to %s costs one warning line and a doctor failure", async (_, path) => {
+  using home = new TempHome();
+  await expectDamageReported(home, (garbage) => home.write(path(home), garbage));
 });

@@ -5,6 +5,7 @@ import { TempHome } from "../support/home";
 import {
   conversation,
   editorPath,
+  expectDamageReported,
   iso,
   lines,
   resumed,
@@ -42,12 +43,11 @@ const composer = {
   "bubbleId:c1:b3": Buffer.from(JSON.stringify({ type: 2, text: "Done.", createdAt: iso(5000) })),
 };
 
-test("the editor's conversation is listed once beside its transcript; empty and broken rows are passed over", async () => {
+test("the editor's conversation is listed once beside its transcript; empty rows are passed over", async () => {
   using home = new TempHome();
   editor(home, {
     ...composer,
     "composerData:null": null,
-    "composerData:bad": "{",
     "composerData:new": { createdAt: START },
   });
   home.write(".cursor/projects/work-app/agent-transcripts/c1/c1.jsonl", lines(said("user", text("add retry"))));
@@ -146,4 +146,15 @@ test("the CLI's chat is read in its root blob's order, and resumes in the direct
     "result: built",
   ]);
   expect(await resumed(home, "cursor-agent", "chat-1")).toEqual([{ args: ["--resume", "chat-1"], cwd }]);
+});
+
+test.each([
+  ["the editor's database", (home, garbage) => home.write(editor(home, composer), garbage)],
+  ["one of its conversations", (home, garbage) => editor(home, { ...composer, "composerData:bad": garbage })],
+  ["a chat of the CLI", (home, garbage) => home.write(".cursor/chats/hash/c1/store.db", garbage)],
+  ["a transcript", (home, garbage) => home.write(".cursor/projects/app/agent-transcripts/c1.jsonl", garbage)],
+  ["a plain-text transcript", (home, garbage) => home.write(".cursor/projects/app/agent-transcripts/c1.txt", garbage)],
+])("damage to %s costs one warning line and a doctor failure", async (_, damage) => {
+  using home = new TempHome();
+  await expectDamageReported(home, (garbage) => damage(home, garbage));
 });

@@ -1,4 +1,5 @@
 import { Database } from "bun:sqlite";
+import { expect } from "bun:test";
 import { dirname, join } from "node:path";
 import { applicationFolder } from "../../src/agents/editors";
 import { readWhole } from "../../src/agents/read";
@@ -55,4 +56,14 @@ export async function resumed(home: TempHome, program: string, id: string) {
   home.fakeProgram(program);
   await home.cw("resume", id);
   return home.calls(program).map(({ args, cwd }) => ({ args, cwd }));
+}
+
+/** Damages a file of a store, which must cost one warning line and a doctor failure, and no other agent's rows. */
+export async function expectDamageReported(home: TempHome, damage: (garbage: string) => unknown) {
+  home.session("claude", "fix the lock");
+  damage("not what it was\n".repeat(100));
+  const { stdout, stderr, code } = await home.cw();
+  expect(stdout).toContain("fix the lock");
+  expect([code, stderr.trim().split("\n")]).toEqual([0, [expect.stringContaining("could not read")]]);
+  expect((await home.cw("doctor")).code).toBe(1);
 }

@@ -8,6 +8,7 @@ import { TempHome } from "../support/home";
 import {
   conversation,
   editorPath,
+  expectDamageReported,
   iso,
   lines,
   resumed,
@@ -324,16 +325,15 @@ for (const { tool, form = "", write, resume, ownFiles = false, title = TITLE, up
       if (resume) expect(await resumed(home, resume[0], "T-1")).toEqual([{ args: [...resume.slice(1), "T-1"], cwd }]);
       const { code } = await home.cw("delete", "-y", "--force", "T-1");
       expect([code, home.exists(path)]).toEqual(ownFiles ? [0, false] : [1, true]);
+      if (!ownFiles) return;
+      expect(await home.json("sessions")).toEqual([]);
+      await home.cw("restore", "-y", "T-1");
+      expect(await home.json("sessions")).toMatchObject([{ tool, id: "T-1", title, cwd, turns: 1, kept: false }]);
     });
 
     test("when damaged, costs one warning line and a doctor failure", async () => {
       using home = new TempHome();
-      home.session("claude", "fix the lock");
-      home.write(write(home, home.mkdir("app")), "not what it was\n".repeat(100));
-      const { stdout, stderr, code } = await home.cw();
-      expect(stdout).toContain("fix the lock");
-      expect([code, stderr.trim().split("\n")]).toEqual([0, [expect.stringContaining("could not read")]]);
-      expect((await home.cw("doctor")).code).toBe(1);
+      await expectDamageReported(home, (garbage) => home.write(write(home, home.mkdir("app")), garbage));
     });
   });
 }

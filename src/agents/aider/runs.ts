@@ -11,7 +11,9 @@ export interface Run {
 
 /** Aider has no ids. One is made from what stays the same as the file grows, is trimmed or moves with its project. */
 export function runsIn(path: string): Run[] {
-  const [, ...pieces] = (readText(path) ?? "").replaceAll("\r\n", "\n").split(/^# aider chat started at (.+)$/m);
+  const history = (readText(path) ?? "").replaceAll("\r\n", "\n");
+  const [, ...pieces] = history.split(/^# aider chat started at (.+)$/m);
+  if (pieces.length === 0 && history.trim()) throw new Error('it has no "# aider chat started at" line');
   const starts = new Map<string, number>();
   const runs: Run[] = [];
   for (let at = 0; at < pieces.length; at += 2) {

@@ -48,11 +48,12 @@ export function bubblesOf({ fullConversationHeadersOnly: headers, conversation }
   return headers?.length ? headers : (conversation ?? []);
 }
 
-function parsed<Shape>(json: string | null | undefined): Partial<Shape> {
+/** Undefined for a damaged value. */
+function parsed<Shape>(json: string | null | undefined): Partial<Shape> | undefined {
   try {
-    return JSON.parse(json ?? "") ?? {};
+    return JSON.parse(json || "null") ?? {};
   } catch {
-    return {};
+    return undefined;
   }
 }
 
@@ -70,10 +71,12 @@ export function composersIn(path: string, earlier: SharedSource[]): SharedSource
     const source = known.get(id);
     if (source?.stamp === stamp) return [source];
     const composer = parsed<Composer>(new TextDecoder().decode(bytes));
+    // Left out, it would pass for deleted. Its reader reports it.
+    if (!composer) return [{ id, stamp, mtime: source?.mtime ?? 0, size: bytes.length }];
     const last = bubblesOf(composer).at(-1);
     if (!last) return [];
     // lastUpdatedAt can be earlier than the reply.
-    const replied = parsed<Bubble>(values.get(`bubbleId:${id}:${last.bubbleId}`)?.json).createdAt;
+    const replied = parsed<Bubble>(values.get(`bubbleId:${id}:${last.bubbleId}`)?.json)?.createdAt;
     const mtime = Math.max(storedTime(composer.lastUpdatedAt ?? composer.createdAt), storedTime(replied));
     return [{ id, stamp, mtime, size: bytes.length * BYTES_PER_COMPOSER_BYTE }];
   };

@@ -52,7 +52,7 @@ export function readComposer(source: Source, out: Transcript): void {
   const row = db.query<{ json: string | null }, [string]>(VALUE_BY_KEY);
   const stored = <Shape>(key: string): Shape | undefined => out.parseRow<Shape>(row.get(key)?.json ?? "null");
   const composer = stored<Composer>(`composerData:${source.id}`);
-  if (!composer) throw new Error(`session ${source.id} is no longer in it`);
+  if (!composer) throw new Error(`session ${source.id} is damaged or no longer in it`);
   Object.assign(out.facts, {
     cwd: composer.workspaceIdentifier?.uri?.fsPath ?? listingWorkspace(source),
     name: realTitle(composer.name),

@@ -22,6 +22,7 @@ function readPlainReply(out: Transcript, text: string): void {
 
 function readPlain(out: Transcript, text: string): void {
   const [, ...pieces] = text.replaceAll("\r\n", "\n").split(/^(user|assistant):$/m);
+  if (pieces.length === 0 && text.trim()) throw new Error('it has no "user:" or "assistant:" line');
   for (let at = 0; at < pieces.length; at += 2)
     (pieces[at] === "user" ? readUserText : readPlainReply)(out, pieces[at + 1] ?? "");
 }
