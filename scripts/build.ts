@@ -11,6 +11,7 @@ export const BINARY = join(ROOT, "dist", process.platform === "win32" ? "cw.exe"
 // Bytecode and splitting keep start-up near that of an empty binary. Without the two autoload flags
 // the binary would read .env and run bunfig.toml's preload script from whatever folder it is started in.
 // --trim, which halves the download, is experimental, so every build has it and the tests run on what ships.
+// Most runs end within milliseconds, before compiling a lukewarm function pays, so the JIT waits eight times as long.
 const FLAGS = [
   "--compile",
   "--minify",
@@ -18,6 +19,7 @@ const FLAGS = [
   "--format=esm",
   "--splitting",
   "--trim",
+  "--compile-jit-policy=8",
   "--no-compile-autoload-dotenv",
   "--no-compile-autoload-bunfig",
 ];
