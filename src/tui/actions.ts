@@ -1,6 +1,7 @@
 // Every key of the picker. A new one is a line here, and its words in the catalogues.
 import type { Action } from "./keys";
 import type { ListView } from "./list-view";
+import type { RailView } from "./rail-view";
 import type { TranscriptView } from "./transcript-view";
 
 export interface Scrollable {
@@ -26,6 +27,7 @@ export const LIST_ACTIONS: Action<ListView>[] = [
   { keys: ["/"], help: "filter", hint: "filter", run: (view) => view.focusFilter(true) },
   { keys: ["ctrl+f"], help: "leaveFilter", hint: "toList", when: (view) => view.typing, run: (view) => view.focusFilter(false) },
   { keys: ["escape"], help: "clear", hint: "clear", when: (view) => view.filtering, run: (view) => view.clearFilter() },
+  { keys: ["w"], help: "rail", hint: "rail", hintWhen: ({ picker }) => picker.hasWorktrees, run: ({ picker }) => picker.showRail() },
   { keys: ["h"], help: "handoff", hint: "handoff", run: ({ picker }) => picker.handOff() },
   { keys: ["n"], help: "writeUp", run: ({ picker }) => picker.runOnRow((row) => ["note", row]) },
   { keys: ["s"], help: "writeUp", run: ({ picker }) => picker.runOnRow((row) => ["summarize", row]) },
@@ -50,4 +52,18 @@ export const TRANSCRIPT_ACTIONS: Action<TranscriptView>[] = [
   { keys: ["space"], help: "pageDown", run: (view) => view.scroll(view.page) },
   { keys: ["escape", "q", "left"], help: "back", hint: "back", run: (view) => view.close() },
   { keys: ["?", "f1"], help: "help", hint: "help", run: ({ picker }) => picker.showKeys() },
+];
+
+const hasRow = (view: RailView): boolean => view.selected !== undefined;
+
+// biome-ignore format: a line for each key
+export const RAIL_ACTIONS: Action<RailView>[] = [
+  { keys: ["enter"], help: "open", hint: "open", when: hasRow, run: (view) => view.run((row) => ["work", "open", row.reference]) },
+  { keys: ["c"], help: "check", hint: "check", when: hasRow, run: (view) => view.run((row) => ["check", row.reference], { reports: true }) },
+  { keys: ["l"], help: "land", hint: "land", when: hasRow, run: (view) => view.run((row) => ["land", row.reference], { reports: true }) },
+  { keys: ["L"], help: "landAll", hint: "landAll", when: hasRow, run: (view) => view.run((row) => ["land", "all", `--cwd=${row.root}`], { reports: true }) },
+  { keys: ["ctrl+r"], help: "refresh", run: (view) => view.refresh() },
+  { keys: ["escape", "w", "left"], help: "back", hint: "back", run: (view) => view.close() },
+  { keys: ["q"], help: "quit", hint: "quit", run: ({ picker }) => picker.quit() },
+  { keys: ["?", "f1"], help: "help", hint: "help", run: ({ picker }) => picker.showKeys("rail") },
 ];

@@ -1,7 +1,8 @@
 import { padEnd, widest } from "../display/columns";
-import { LIST_ACTIONS, MOVEMENT, type Scrollable, TRANSCRIPT_ACTIONS } from "./actions";
+import { LIST_ACTIONS, MOVEMENT, RAIL_ACTIONS, type Scrollable, TRANSCRIPT_ACTIONS } from "./actions";
 import { type Action, dispatch, keyName } from "./keys";
 import { clamp, fill } from "./layout";
+import { GUESS_MARK } from "./rail-text";
 import type { Screen, View } from "./screen";
 import type { Theme } from "./theme";
 
@@ -22,6 +23,46 @@ function entriesOf(actions: Action<never>[], theme: Theme): Entry[] {
   );
 }
 
+interface Content {
+  columns: [heading: string, actions: Action<never>[]][][];
+  marks: Entry[];
+}
+
+function sessionsHelp({ glyphs, words, strings: { help, legend } }: Theme): Content {
+  // The list's own column has no line to spare in 24 rows.
+  const { own = [], moving = [] } = Object.groupBy(LIST_ACTIONS, (action) =>
+    action.help === "rail" ? "moving" : "own",
+  );
+  return {
+    columns: [
+      [[help.list, own]],
+      [
+        [help.transcript, TRANSCRIPT_ACTIONS],
+        [help.movement, [...MOVEMENT, ...moving]],
+      ],
+    ],
+    marks: [
+      ...(["open", "recent", "here"] as const).map((mark): Entry => [glyphs[mark], legend[mark]]),
+      ...(["kept", "unrestorable"] as const).map((mark): Entry => [`[${words.strings.marks[mark]}]`, legend[mark]]),
+    ],
+  };
+}
+
+function railHelp({ glyphs, words, strings: { help } }: Theme): Content {
+  const { rail, page } = words.strings;
+  return {
+    columns: [[[page.pages.rail, RAIL_ACTIONS]], [[help.movement, MOVEMENT]]],
+    marks: [
+      ...(["working", "asking", "finished"] as const).map((state): Entry => [glyphs[state], rail.states[state]]),
+      [GUESS_MARK, rail.inferredLegend],
+    ],
+  };
+}
+
+const CONTENTS = { sessions: sessionsHelp, rail: railHelp };
+
+export type HelpTopic = keyof typeof CONTENTS;
+
 /** The `?` page. A key that does not scroll it closes it. */
 export class HelpView implements View, Scrollable {
   page = 1;
@@ -30,6 +71,7 @@ export class HelpView implements View, Scrollable {
   constructor(
     private readonly screen: Screen,
     private readonly theme: Theme,
+    private readonly topic: HelpTopic,
   ) {}
 
   step(direction: 1 | -1): void {
@@ -45,14 +87,12 @@ export class HelpView implements View, Scrollable {
   }
 
   render(width: number, height: number): string[] {
-    const { colors, glyphs, rule, words, strings } = this.theme;
-    const { help, legend } = strings;
-    const left = this.section(help.list, entriesOf(LIST_ACTIONS, this.theme));
-    const right = [
-      ...this.section(help.transcript, entriesOf(TRANSCRIPT_ACTIONS, this.theme)),
-      "",
-      ...this.section(help.movement, entriesOf(MOVEMENT, this.theme)),
-    ];
+    const { colors, rule, strings } = this.theme;
+    const { help } = strings;
+    const content = CONTENTS[this.topic](this.theme);
+    const [left = [], right = []] = content.columns.map((sections) =>
+      sections.flatMap(([heading, actions]) => ["", ...this.section(heading, entriesOf(actions, this.theme))]).slice(1),
+    );
     const leftWidth = widest(left) + COLUMN_GAP;
     const keys =
       leftWidth + widest(right) > width
@@ -60,13 +100,7 @@ export class HelpView implements View, Scrollable {
         : fill(left, Math.max(left.length, right.length)).map(
             (line, at) => padEnd(line, leftWidth) + (right[at] ?? ""),
           );
-    const lines = [
-      ...keys,
-      ...this.section(help.marks, [
-        ...(["open", "recent", "here"] as const).map((mark): Entry => [glyphs[mark], legend[mark]]),
-        ...(["kept", "unrestorable"] as const).map((mark): Entry => [`[${words.strings.marks[mark]}]`, legend[mark]]),
-      ]),
-    ];
+    const lines = [...keys, ...this.section(help.marks, content.marks)];
     this.page = Math.max(1, height - 2);
     if (lines.length < this.page) lines.splice(keys.length, 0, "");
     this.top = clamp(this.top, 0, lines.length - this.page);

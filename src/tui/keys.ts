@@ -10,6 +10,8 @@ export interface Action<Target> {
   help: keyof Theme["strings"]["actions"];
   /** Puts it on the bottom line, as far as there is room. */
   hint?: keyof Theme["strings"]["hints"];
+  /** Leaves it off the bottom line where it is of little use. */
+  hintWhen?(target: Target): boolean;
   when?(target: Target): boolean;
   run(target: Target): void;
 }
@@ -54,7 +56,9 @@ export function hintLine<Target>(
   const { colors, strings } = theme;
   const hints = actions.flatMap((action) => {
     const [key] = usableKeys(action, target, typing);
-    return key && action.hint ? [`${colors.bold(keyName(key, theme))} ${colors.dim(strings.hints[action.hint])}`] : [];
+    return key && action.hint && action.hintWhen?.(target) !== false
+      ? [`${colors.bold(keyName(key, theme))} ${colors.dim(strings.hints[action.hint])}`]
+      : [];
   });
   const line = (): string => ` ${hints.join("  ")}`;
   while (hints.length > 1 && Bun.stringWidth(line()) > width) hints.splice(-2, 1);

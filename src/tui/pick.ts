@@ -8,10 +8,10 @@ import { loadTheme } from "./theme";
 export async function pick(
   host: Host,
   words: Wording,
-  options: ListStart & { runCommand: RunCommand },
+  options: ListStart & { rail: boolean; runCommand: RunCommand },
 ): Promise<Ending> {
   // The listing starts first, so that it is under way while the terminal library loads.
   const list = new SessionList(host, options);
   const [{ Picker }, theme] = await Promise.all([import("./picker"), loadTheme(host, words)]);
-  return new Picker(host, theme, list, options.runCommand).run();
+  return new Picker(host, theme, list, options.runCommand).run(options);
 }

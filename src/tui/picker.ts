@@ -3,9 +3,11 @@ import { saveListing } from "../catalog/last-listing";
 import type { Host } from "../platform/host";
 import { findProgram } from "../platform/process";
 import type { Session } from "../session/model";
-import { HelpView } from "./help-view";
+import { hasWorktrees } from "../worktrees/store";
+import { type HelpTopic, HelpView } from "./help-view";
 import { ListView } from "./list-view";
 import { askChoice, askText } from "./prompts";
+import { RailView } from "./rail-view";
 import { Screen } from "./screen";
 import type { SessionList } from "./session-list";
 import type { Theme } from "./theme";
@@ -18,6 +20,12 @@ export type RunCommand = (args: string[]) => Promise<number>;
 /** How the picker was left: with a cw command that is to take its place, or with nothing more to do. */
 export type Ending = { command: string[] } | { exitCode: number };
 
+interface Aside {
+  /** What it prints is to be read even when it succeeds. */
+  reports?: boolean;
+  after?(): void;
+}
+
 /** Keeps new sessions and the marks on running ones current. */
 const REFRESH_EVERY_MS = 30_000;
 
@@ -25,6 +33,8 @@ const REFRESH_EVERY_MS = 30_000;
 export class Picker {
   readonly screen: Screen;
   readonly reader: Background<"transcript">;
+  readonly railWatcher: Background<"rail">;
+  readonly hasWorktrees: boolean;
   /** Shown under the list until the next key. */
   notice: string | undefined;
   private readonly ending = Promise.withResolvers<Ending>();
@@ -38,19 +48,23 @@ export class Picker {
     this.screen = new Screen({ interrupted: (exitCode) => this.quit(exitCode), crashed: this.ending.reject });
     list.onChange = () => this.screen.redraw();
     this.reader = new Background("transcript", host, list.onChange);
+    this.railWatcher = new Background("rail", host, list.onChange);
+    this.hasWorktrees = hasWorktrees(host);
   }
 
-  async run(): Promise<Ending> {
+  async run({ rail }: { rail: boolean }): Promise<Ending> {
     const { screen, list } = this;
     const timer = setInterval(() => {
       if (screen.active && !list.lister.busy && !list.searcher.busy) list.refresh({ quietly: true });
     }, REFRESH_EVERY_MS);
     try {
       screen.push(new ListView(this, list));
+      if (rail) this.showRail();
       screen.enter();
       return await this.ending.promise;
     } finally {
       clearInterval(timer);
+      this.railWatcher.cancel();
       await this.stepAside();
     }
   }
@@ -72,8 +86,12 @@ export class Picker {
     this.screen.push(new TranscriptView(this, selected.session, sought));
   }
 
-  showKeys(): void {
-    this.screen.push(new HelpView(this.screen, this.theme));
+  showRail(): void {
+    this.screen.push(new RailView(this));
+  }
+
+  showKeys(topic: HelpTopic = "sessions"): void {
+    this.screen.push(new HelpView(this.screen, this.theme, topic));
   }
 
   handOff(): void {
@@ -105,14 +123,20 @@ export class Picker {
   /** Runs a cw command on a session's row, in the plain terminal, and comes back to that session. */
   runOnRow(command: (row: string) => string[], session = this.list.selected?.session): void {
     const row = this.rowNumber(session);
-    if (row) this.runAndReturn(command(row)).catch(this.ending.reject);
+    if (row) this.runAside(command(row));
   }
 
-  private async runAndReturn(args: string[]): Promise<void> {
+  /** Runs a cw command in the plain terminal, and comes back. */
+  runAside(args: string[], options: Aside = {}): void {
+    this.runAndReturn(args, options).catch(this.ending.reject);
+  }
+
+  private async runAndReturn(args: string[], { reports, after }: Aside): Promise<void> {
     await this.stepAside();
     // Coming back covers what the command printed, which after a failure has yet to be read.
-    if ((await this.runCommand(args)) !== 0) await this.screen.pause(this.theme.strings.pressAnyKey);
+    if ((await this.runCommand(args)) !== 0 || reports) await this.screen.pause(this.theme.strings.pressAnyKey);
     this.list.refresh();
+    after?.();
     this.screen.enter();
   }
 

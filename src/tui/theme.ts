@@ -1,10 +1,22 @@
 import { drawsUnicode, type Palette, palette } from "../display/colors";
+import { STATE_MARKS } from "../display/worktree-status";
 import type { Strings } from "../i18n/catalogues/en";
 import type { Wording } from "../i18n/wording";
 import type { Host } from "../platform/host";
 
-const UNICODE = { rule: "─", open: "●", recent: "○", here: "▸", separator: " · " };
-const ASCII: typeof UNICODE = { rule: "-", open: "*", recent: "o", here: ">", separator: " | " };
+const UNICODE = { rule: "─", open: "●", recent: "○", here: "▸", separator: " · ", onto: "→", ...STATE_MARKS };
+const ASCII: typeof UNICODE = {
+  rule: "-",
+  open: "*",
+  recent: "o",
+  here: ">",
+  separator: " | ",
+  onto: "->",
+  working: "*",
+  finished: "+",
+  asking: "?",
+  idle: " ",
+};
 
 export interface Theme {
   colors: Palette;

@@ -46,6 +46,7 @@ function routes(access: Access, indexer: Indexer): Routes {
       await indexer.done;
       return activity(catalog, query);
     },
+    rail: async ({ catalog }) => (await import("./rail")).railProjects(catalog),
     session: ({ catalog, query }) => reader.detail(catalog, addressIn(query)),
     chunk: ({ catalog, query }) => reader.chunk(catalog, addressIn(query), positionIn(query, "chunk")),
     entry: ({ catalog, query }) => reader.wholeEntry(catalog, addressIn(query), positionIn(query, "at")),

@@ -1,5 +1,6 @@
 // Sessions and tools as the page presents them.
 import { agents, findAgent, requireAgent } from "../agents/registry";
+import { storeRoots } from "../agents/stores";
 import type { Catalog } from "../catalog/catalog";
 import { shortIds } from "../catalog/ids";
 import type { Project } from "../catalog/project";
@@ -8,7 +9,7 @@ import { type Host, tildePath } from "../platform/host";
 import { shellQuote } from "../platform/process";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
-import type { Commands, Mark, SessionFacts, Tool } from "./protocol";
+import type { Address, Commands, Mark, SessionFacts, Tool } from "./protocol";
 
 const HUES = 10;
 const MAX_PATH_CHARS = 1000;
@@ -20,6 +21,10 @@ export function toolOf(name: string): Tool {
 
 export function shownPath(host: Host, path: string): string {
   return oneLine(tildePath(host, path), MAX_PATH_CHARS);
+}
+
+export function addressOf(host: Host, { tool, id, root }: Pick<Session, "tool" | "id" | "root">): Address {
+  return { tool, id, root: root === storeRoots(requireAgent(tool), host)[0] ? undefined : tildePath(host, root) };
 }
 
 export function factsOf(host: Host, session: Session, project: Project, activity?: Activity): SessionFacts {

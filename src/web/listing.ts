@@ -1,18 +1,15 @@
 // The list, search and the stats page.
 import { requireAgent } from "../agents/registry";
-import { storeRoots } from "../agents/stores";
 import type { Catalog } from "../catalog/catalog";
 import { type Filter, parseTime } from "../catalog/filter";
 import { listSessions } from "../catalog/listing";
 import { projectFinder } from "../catalog/project";
 import { activityProbe } from "../catalog/running";
 import { type Hit, search } from "../catalog/search";
-import { type Host, tildePath } from "../platform/host";
-import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
 import { collectStats } from "../stats/stats";
-import { factsOf, shownPath, toolOf } from "./describe";
-import type { Activity, Address, Filters, Listing, Row } from "./protocol";
+import { addressOf, factsOf, shownPath, toolOf } from "./describe";
+import type { Activity, Filters, Listing, Row } from "./protocol";
 
 const PAGE_ROWS = 50;
 /** A screenful. Each later page doubles the list, since it repeats the search from the top. */
@@ -25,10 +22,6 @@ function filterOf({ project, tool, since, until }: Filters): Filter {
     since: since ? parseTime(since, "since") : undefined,
     until: until ? parseTime(until, "until") : undefined,
   };
-}
-
-function addressOf(host: Host, { tool, id, root }: Session): Address {
-  return { tool, id, root: root === storeRoots(requireAgent(tool), host)[0] ? undefined : tildePath(host, root) };
 }
 
 function listing(catalog: Catalog, found: (Pick<Hit, "session"> & Partial<Hit>)[], more: boolean): Listing {

@@ -1,5 +1,6 @@
 // What the server sends to the page. Times are epoch milliseconds. The browser's code is checked against this file, so
 // it imports nothing that needs Bun.
+import type { RailFacts } from "../i18n/rail";
 import type { HiddenReason, Message, Problem } from "../session/model";
 import type { Tree } from "./view/tree";
 
@@ -104,6 +105,24 @@ export interface Activity extends Count {
   days: (Count & { day: string; tools: Record<string, number> })[];
 }
 
+export interface RailWorktree extends RailFacts {
+  name: string;
+  branch: string;
+  base: string;
+  port: number;
+  since: number;
+  reasons: string[];
+  session: { address: Address; tool: Tool; title: string } | null;
+  /** To copy: the page itself runs nothing. */
+  commands: string[];
+}
+
+export interface RailProject {
+  name: string;
+  directory: string;
+  worktrees: RailWorktree[];
+}
+
 /** Names a session. `root` is given only for one outside its agent's first store. */
 export type Address = { tool: string; id: string; root?: string };
 
@@ -117,6 +136,7 @@ export interface Api {
   progress: { query: object; reply: number | null };
   sessions: { query: Filters & { q?: string; from?: number }; reply: Listing };
   activity: { query: Filters; reply: Activity };
+  rail: { query: object; reply: RailProject[] };
   session: { query: Address; reply: SessionDetail };
   chunk: { query: Address & { chunk: number }; reply: Entry[] };
   /** One entry, unclipped. */

@@ -99,3 +99,8 @@ export function nameSome(names: string[], shown = 3): string {
 export function nameChanges(changes: Change[]): string {
   return nameSome(changes.map(({ path }) => path));
 }
+
+/** Why a worktree with these changes cannot land, if there are any. */
+export function uncommittedReason(changes: Change[]): string | undefined {
+  return changes.length > 0 ? `it has uncommitted changes (${nameChanges(changes)})` : undefined;
+}

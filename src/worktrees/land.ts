@@ -6,7 +6,7 @@ import { CwError } from "../platform/errors";
 import { listDir, readText } from "../platform/files";
 import { lock } from "../platform/lock";
 import { moveBase, recoverLanding } from "./base-move";
-import { nameChanges, nameSome, readStatus, uncommitted } from "./changes";
+import { nameChanges, nameSome, readStatus, uncommitted, uncommittedReason } from "./changes";
 import { byFewestClashes, converge, hasWork, type Standing } from "./converge";
 import { checkoutOf, type Repository, readTips, type Tips } from "./repository";
 import { projectFile, type Worktree } from "./store";
@@ -73,8 +73,7 @@ async function cleanCheckoutOf(repository: Repository, tips: Tips, base: string)
 }
 
 async function leftBehind(repository: Repository, worktree: Worktree): Promise<string | undefined> {
-  const changes = await uncommitted(repository, worktree);
-  return changes.length > 0 ? `it has uncommitted changes (${nameChanges(changes)})` : undefined;
+  return uncommittedReason(await uncommitted(repository, worktree));
 }
 
 /** Adds a worktree to a landing, by a trial on top of those before it. Gives the reason when it cannot be added. */

@@ -29,6 +29,17 @@ export async function requireProject(host: Host, directory: string = host.cwd): 
   return project;
 }
 
+function withProject({ project, name }: Worktree): string {
+  return `${project.name}/${name}`;
+}
+
+/** What names a worktree from any directory: `PROJECT/NAME`, or its path where that is ambiguous or not a plain word. */
+export function referenceTo(worktree: Worktree, all: Worktree[]): string {
+  const short = withProject(worktree);
+  const unique = all.every((other) => other.path === worktree.path || withProject(other) !== short);
+  return unique && /^[^-\p{C}]\P{C}*$/u.test(short) ? short : worktree.path;
+}
+
 /**
  * The worktree that `NAME` or `PROJECT/NAME` means, or with no name the one that cw runs in. Inside a repository a bare
  * name never reaches another project.
@@ -39,12 +50,12 @@ export async function findWorktree(host: Host, typed: string | undefined): Promi
     if (!here) throw new UsageError("no worktree was named", "name one from cw work list, or run this inside it");
     return here;
   }
-  const project = typed.includes("/") ? undefined : await findProject(host);
+  const project = /[\\/]/.test(typed) ? undefined : await findProject(host);
   const candidates = project ? worktreesOf(project) : allWorktrees(host);
   const fullName = (worktree: Worktree): string => `${basename(worktree.project.folder)}/${worktree.name}`;
   const matches = candidates.filter((worktree) =>
-    [worktree.name, `${worktree.project.name}/${worktree.name}`, fullName(worktree), worktree.path].includes(
-      typed.normalize(),
+    [worktree.name, withProject(worktree), fullName(worktree), worktree.path].some(
+      (name) => name.normalize() === typed.normalize(),
     ),
   );
   if (matches.length > 1) {

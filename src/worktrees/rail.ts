@@ -7,12 +7,14 @@ import { listSessions } from "../catalog/listing";
 import { describeError } from "../platform/errors";
 import type { Host } from "../platform/host";
 import type { Activity, State } from "./activity";
+import { uncommittedReason } from "./changes";
 import { currentVerdict, isBeingChecked } from "./check";
 import { allReasons, type Clash, converge, type LandingState } from "./converge";
+import { referenceTo } from "./lookup";
 import { observe } from "./observe";
 import { footprintsOf, overlapsOf } from "./overlap";
 import { openRepository } from "./repository";
-import { allWorktrees, type Project, type Worktree, worktreesOf } from "./store";
+import { allWorktrees, type Project, type Worktree } from "./store";
 import { mapInTurn } from "./trials";
 import type { Verdict } from "./verdict";
 
@@ -42,6 +44,8 @@ export interface WorktreeJson {
 
 /** Plain data, fit to print as JSON or to send to a worker or a page. */
 export interface RailRow extends WorktreeJson, Evidence {
+  /** Names it to a command, from any directory. */
+  reference: string;
   state: State;
   inferred: boolean;
   since: string;
@@ -65,8 +69,11 @@ async function projectEvidence(host: Host, worktrees: Worktree[]): Promise<[stri
     const footprints = await footprintsOf(repository, (await converge(repository)).standings);
     const overlaps = overlapsOf(footprints);
     return await mapInTurn(footprints, async (footprint) => {
-      const { worktree, state: landing, evidence, changes } = footprint;
-      const reasons = allReasons(footprint);
+      const { worktree, state, evidence, changes } = footprint;
+      // Trials see commits alone, and the rail must not call ready what cw land would refuse.
+      const unfinished = state === "ready" && uncommittedReason(changes);
+      const landing = unfinished ? "blocked" : state;
+      const reasons = [...(unfinished ? [unfinished] : []), ...allReasons(footprint)];
       const check = isBeingChecked(worktree) ? "running" : await currentVerdict(repository, footprint);
       const overlap = overlaps.flatMap(({ worktrees: [one, other], files }) =>
         [one, other].includes(worktree.name) ? [{ name: one === worktree.name ? other : one, files }] : [],
@@ -85,7 +92,8 @@ async function projectEvidence(host: Host, worktrees: Worktree[]): Promise<[stri
  */
 export async function readRail(catalog: Catalog, project?: Project): Promise<RailRow[]> {
   const { host } = catalog;
-  const worktrees = project ? worktreesOf(project) : allWorktrees(host);
+  const all = allWorktrees(host);
+  const worktrees = all.filter((worktree) => !project || worktree.project.folder === project.folder);
   if (worktrees.length === 0) return [];
   const projects = [...Map.groupBy(worktrees, (worktree) => worktree.project.folder).values()];
   const [activities, gathered, sessions] = await Promise.all([
@@ -101,6 +109,7 @@ export async function readRail(catalog: Catalog, project?: Project): Promise<Rai
     );
     return {
       ...worktreeJson(worktree),
+      reference: referenceTo(worktree, all),
       ...{ state, inferred, since: new Date(since).toISOString(), tool },
       ...(evidence.get(worktree.path) ?? unknown("it has just been removed")),
       session: latest ? sessionJson(latest) : null,

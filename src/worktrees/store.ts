@@ -102,6 +102,12 @@ export function allWorktrees(host: Host): Worktree[] {
     .flatMap((key) => worktreesOf({ folder: join(root, key) }));
 }
 
+/** Reads no record, and so is quick and cannot fail on one. */
+export function hasWorktrees(host: Host): boolean {
+  const root = worktreesRoot(host);
+  return listDir(root).some((key) => listDir(projectFile({ folder: join(root, key) }, "worktrees")).length > 0);
+}
+
 /** The worktree that a directory is in, found without running git. */
 export function worktreeAt(host: Host, directory: string): Worktree | undefined {
   const root = worktreesRoot(host);

@@ -1,14 +1,14 @@
 import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
 import { plural } from "../../display/format";
+import { paint } from "../../display/worktree-status";
 import { oneLine } from "../../session/text";
 import { converge, standingJson } from "../../worktrees/converge";
 import { footprintsOf, overlapsOf } from "../../worktrees/overlap";
 import { openRepository } from "../../worktrees/repository";
 import { defineCommand, jsonOption } from "../command";
 import { print, printJson, tell } from "../output";
-import { NO_WORKTREES, paint } from "./status-words";
-import { projectAt, projectOption } from "./target";
+import { NO_WORKTREES, projectAt, projectOption } from "./target";
 
 export const status = defineCommand({
   details: "It merges commits alone, and touches no checkout. cw work list and cw overlap see uncommitted work too.",

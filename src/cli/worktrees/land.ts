@@ -1,15 +1,17 @@
 import { plural } from "../../display/format";
-import { CwError } from "../../platform/errors";
+import { CwError, UsageError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { type Landing, land, planLanding } from "../../worktrees/land";
 import { openRepository, type Repository } from "../../worktrees/repository";
 import type { Worktree } from "../../worktrees/store";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { confirm, print, printJson, tell, warn } from "../output";
-import { openTarget, projectAt, requiredName } from "./target";
+import { openTarget, projectAt, projectOption, requiredName } from "./target";
 
-async function targetOf(host: Host, name: string): Promise<[Repository, Worktree?]> {
-  return name === "all" ? [await openRepository(host, await projectAt(host))] : openTarget(host, name);
+async function targetOf(host: Host, name: string, cwd?: string): Promise<[Repository, Worktree?]> {
+  if (cwd !== undefined && name !== "all")
+    throw new UsageError("--cwd goes with cw land all", "name another project's worktree as PROJECT/NAME");
+  return name === "all" ? [await openRepository(host, await projectAt(host, cwd))] : openTarget(host, name);
 }
 
 function describe({ base, steps }: Landing): string[] {
@@ -24,10 +26,15 @@ export const landCommand = defineCommand({
   details:
     "A conflict, uncommitted changes, a missing required check or a base that moves meanwhile is refused with nothing\n" +
     "changed. `all` lands those that can land together, in one step, and exits 1 if it had to leave any.",
-  options: { "dry-run": { help: "say what would land, and do nothing" }, ...jsonOption, ...yesOption },
+  options: {
+    "dry-run": { help: "say what would land, and do nothing" },
+    ...projectOption,
+    ...jsonOption,
+    ...yesOption,
+  },
   examples: ["cw land fix-login", "cw land all -y"],
   async run({ host, flags, words }) {
-    const [repository, only] = await targetOf(host, requiredName(words));
+    const [repository, only] = await targetOf(host, requiredName(words), flags.cwd);
     const { landings, refused, unfinished, recovered } = await planLanding(repository, only);
     const dryRun = flags["dry-run"] ?? false;
     if (recovered) warn(`an interrupted landing had changed files in ${recovered}; they were put back`);

@@ -1,24 +1,24 @@
 import { drawsUnicode, type Palette, palette } from "../../display/colors";
 import { alignColumns, clip } from "../../display/columns";
 import { formatAge, plural } from "../../display/format";
+import { paint, STATE_MARKS } from "../../display/worktree-status";
+import { isGuess } from "../../i18n/rail";
 import { type Host, tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { type RailRow, readRail } from "../../worktrees/rail";
 import { defineCommand, jsonOption } from "../command";
 import { outputWidth, print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
-import { NO_WORKTREES, paint } from "./status-words";
-import { projectAt, projectOption } from "./target";
+import { NO_WORKTREES, projectAt, projectOption } from "./target";
 
-const MARKS = { working: "◐", finished: "✓", asking: "●", idle: " " };
 const HEADER = ["  NAME", "STATE", "CHECK", "LANDING", "CHANGES", "OVERLAP", "SESSION"];
 
 function cellsOf(host: Host, colors: Palette, row: RailRow): string[] {
-  const { name, state, inferred, check, landing, ahead, uncommitted, overlap, session } = row;
+  const { name, state, check, landing, ahead, uncommitted, overlap, session } = row;
   const changes = [ahead > 0 && plural(ahead, "commit"), uncommitted > 0 && `${uncommitted} uncommitted`];
   return [
-    `${drawsUnicode(host) ? paint(colors, state, MARKS[state]) : " "} ${name}`,
-    paint(colors, state) + (inferred && state !== "idle" ? colors.dim(" (inferred)") : ""),
+    `${drawsUnicode(host) ? paint(colors, state, STATE_MARKS[state]) : " "} ${name}`,
+    paint(colors, state) + (isGuess(row) ? colors.dim(" (inferred)") : ""),
     check === "none" ? "-" : paint(colors, check),
     paint(colors, landing),
     changes.filter(Boolean).join(", ") || "-",
@@ -41,7 +41,7 @@ async function railLines(host: Host, rows: RailRow[]): Promise<string[]> {
 export const list = defineCommand({
   details:
     "A worktree is working, asking, finished (until you open it) or idle. The state is exact where the agent's\n" +
-    "hooks run cw notify, and otherwise inferred from its tmux pane.",
+    "hooks run cw notify, and otherwise inferred from its tmux pane. cw ui --rail keeps it on screen.",
   options: { ...projectOption, ...jsonOption },
   examples: ["cw work list", "cw work list --cwd --json"],
   async run({ host, flags }) {

@@ -7,6 +7,8 @@ import { findWorktree, requireProject } from "../../worktrees/lookup";
 import { openRepository, type Repository } from "../../worktrees/repository";
 import type { Project, Worktree } from "../../worktrees/store";
 
+export const NO_WORKTREES = "There are no worktrees. cw work new NAME makes one.";
+
 export const projectOption = {
   cwd: { value: "DIR", optionalDirectory: true, help: "the project that this directory is in" },
 } as const;

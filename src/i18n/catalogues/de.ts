@@ -122,6 +122,34 @@ export const strings: Strings = {
     buildPages: { one: "{count} Seite erstellen?", other: "{count} Seiten erstellen?" },
     rebuildPages: { one: "{count} Seite neu erstellen?", other: "{count} Seiten neu erstellen?" },
   },
+  rail: {
+    empty: "Noch keine Worktrees",
+    emptyHint: "cw work new NAME legt einen an, mit eigenem Branch und eigener Shell.",
+    columns: {
+      name: "NAME",
+      state: "STATUS",
+      check: "PRÜFUNG",
+      landing: "MERGE",
+      overlap: "ÜBERLAPPT",
+      session: "SITZUNG",
+    },
+    states: { working: "arbeitet", finished: "fertig", asking: "fragt", idle: "untätig" },
+    inferred: "{state} (vermutet)",
+    inferredLegend: "aus dem Terminal erschlossen, da kein Hook es gemeldet hat",
+    checks: { none: "ungeprüft", running: "läuft", passed: "bestanden", failed: "gescheitert", stale: "veraltet" },
+    landings: {
+      ready: "bereit",
+      conflict: "Konflikt",
+      blocked: "blockiert",
+      empty: "leer",
+      landed: "gemergt",
+      missing: "fehlt",
+      unknown: "unbekannt",
+    },
+    commits: { one: "{count} Commit", other: "{count} Commits" },
+    uncommitted: { one: "{count} Datei ohne Commit", other: "{count} Dateien ohne Commit" },
+    overlap: "Überlappt mit {name} in {files}",
+  },
   picker: {
     pressAnyKey: "Eine beliebige Taste führt zurück zur Liste.",
     list: {
@@ -222,6 +250,11 @@ export const strings: Strings = {
       last: "zum Ende",
       tool: "nächstes, voriges Tool",
       writeUp: "Notiz, Kurzfassung",
+      rail: "Worktrees",
+      open: "Shell öffnen",
+      check: "Prüfung ausführen",
+      land: "mergen",
+      landAll: "alle des Projekts mergen",
     },
     hints: {
       resume: "fortsetzen",
@@ -240,6 +273,11 @@ export const strings: Strings = {
       find: "suchen",
       nextHit: "nächster",
       previousHit: "voriger",
+      rail: "Worktrees",
+      open: "öffnen",
+      check: "prüfen",
+      land: "mergen",
+      landAll: "alle mergen",
     },
   },
   page: {
@@ -259,6 +297,7 @@ export const strings: Strings = {
     pages: {
       sessions: "Sitzungen",
       stats: "Statistik",
+      rail: "Worktrees",
     },
     filters: {
       search: "Alle Gespräche durchsuchen",

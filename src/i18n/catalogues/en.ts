@@ -128,6 +128,35 @@ export const strings = {
     buildPages: plural({ one: "Build {count} page?", other: "Build {count} pages?" }),
     rebuildPages: plural({ one: "Rebuild {count} page?", other: "Rebuild {count} pages?" }),
   },
+  /** The worktrees, in `cw ui` and `cw web`. */
+  rail: {
+    empty: "No worktrees yet",
+    emptyHint: "cw work new NAME makes one, with a branch and a shell of its own.",
+    columns: {
+      name: "NAME",
+      state: "STATE",
+      check: "CHECK",
+      landing: "LANDING",
+      overlap: "OVERLAP",
+      session: "SESSION",
+    },
+    states: { working: "working", finished: "finished", asking: "asking", idle: "idle" },
+    inferred: "{state} (inferred)",
+    inferredLegend: "inferred from the terminal, since no hook reported it",
+    checks: { none: "not run", running: "running", passed: "passed", failed: "failed", stale: "stale" },
+    landings: {
+      ready: "ready",
+      conflict: "conflict",
+      blocked: "blocked",
+      empty: "empty",
+      landed: "landed",
+      missing: "missing",
+      unknown: "unknown",
+    },
+    commits: plural({ one: "{count} commit", other: "{count} commits" }),
+    uncommitted: plural({ one: "{count} uncommitted file", other: "{count} uncommitted files" }),
+    overlap: "overlaps with {name} in {files}",
+  },
   /** `cw ui`, which has to fit 80 columns. */
   picker: {
     pressAnyKey: "Press any key to go back to the list.",
@@ -231,6 +260,11 @@ export const strings = {
       last: "to the end",
       tool: "next tool, previous",
       writeUp: "write a note, a summary",
+      rail: "worktrees",
+      open: "open its shell",
+      check: "run the check",
+      land: "land it",
+      landAll: "land all of its project",
     },
     /** A word or two for the actions that the bottom line has room for. */
     hints: {
@@ -250,6 +284,11 @@ export const strings = {
       find: "find",
       nextHit: "next hit",
       previousHit: "previous",
+      rail: "worktrees",
+      open: "open",
+      check: "check",
+      land: "land",
+      landAll: "land all",
     },
   },
   /** `cw web` and `cw show --html`. */
@@ -270,6 +309,7 @@ export const strings = {
     pages: {
       sessions: "Sessions",
       stats: "Stats",
+      rail: "Worktrees",
     },
     filters: {
       search: "Search every conversation",

@@ -119,6 +119,34 @@ export const strings: Strings = {
     buildPages: { one: "¿Crear {count} página?", other: "¿Crear {count} páginas?" },
     rebuildPages: { one: "¿Rehacer {count} página?", other: "¿Rehacer {count} páginas?" },
   },
+  rail: {
+    empty: "Aún no hay worktrees",
+    emptyHint: "cw work new NOMBRE crea uno, con su propia rama y su propia shell.",
+    columns: {
+      name: "NOMBRE",
+      state: "ESTADO",
+      check: "PRUEBAS",
+      landing: "FUSIÓN",
+      overlap: "SOLAPA",
+      session: "SESIÓN",
+    },
+    states: { working: "trabajando", finished: "terminado", asking: "pregunta", idle: "inactivo" },
+    inferred: "{state} (deducido)",
+    inferredLegend: "deducido del terminal, pues ningún hook lo notificó",
+    checks: { none: "sin probar", running: "en curso", passed: "superadas", failed: "fallidas", stale: "caducadas" },
+    landings: {
+      ready: "listo",
+      conflict: "conflicto",
+      blocked: "bloqueado",
+      empty: "vacío",
+      landed: "fusionado",
+      missing: "ausente",
+      unknown: "desconocido",
+    },
+    commits: { one: "{count} commit", other: "{count} commits" },
+    uncommitted: { one: "{count} archivo sin commit", other: "{count} archivos sin commit" },
+    overlap: "Se solapa con {name} en {files}",
+  },
   picker: {
     pressAnyKey: "Pulsa cualquier tecla para volver a la lista.",
     list: {
@@ -219,6 +247,11 @@ export const strings: Strings = {
       last: "al final",
       tool: "agente sig., anterior",
       writeUp: "nota, resumen",
+      rail: "worktrees",
+      open: "abrir su shell",
+      check: "ejecutar las pruebas",
+      land: "fusionarlo",
+      landAll: "fusionar todos los del proyecto",
     },
     hints: {
       resume: "reanudar",
@@ -237,6 +270,11 @@ export const strings: Strings = {
       find: "buscar",
       nextHit: "siguiente",
       previousHit: "anterior",
+      rail: "worktrees",
+      open: "abrir",
+      check: "probar",
+      land: "fusionar",
+      landAll: "fusionar todos",
     },
   },
   page: {
@@ -256,6 +294,7 @@ export const strings: Strings = {
     pages: {
       sessions: "Sesiones",
       stats: "Estadísticas",
+      rail: "Worktrees",
     },
     filters: {
       search: "Buscar en todas las conversaciones",

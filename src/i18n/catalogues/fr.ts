@@ -116,6 +116,27 @@ export const strings: Strings = {
     buildPages: { one: "Créer {count} page ?", other: "Créer {count} pages ?" },
     rebuildPages: { one: "Refaire {count} page ?", other: "Refaire {count} pages ?" },
   },
+  rail: {
+    empty: "Aucun worktree pour l’instant",
+    emptyHint: "cw work new NOM en crée un, avec sa propre branche et son propre shell.",
+    columns: { name: "NOM", state: "ÉTAT", check: "TESTS", landing: "FUSION", overlap: "RECOUPE", session: "SESSION" },
+    states: { working: "en cours", finished: "terminé", asking: "question", idle: "inactif" },
+    inferred: "{state} (déduit)",
+    inferredLegend: "déduit du terminal, car aucun hook ne l’a signalé",
+    checks: { none: "non lancés", running: "en cours", passed: "réussis", failed: "échoués", stale: "périmés" },
+    landings: {
+      ready: "prêt",
+      conflict: "conflit",
+      blocked: "bloqué",
+      empty: "vide",
+      landed: "fusionné",
+      missing: "absent",
+      unknown: "inconnu",
+    },
+    commits: { one: "{count} commit", other: "{count} commits" },
+    uncommitted: { one: "{count} fichier non commité", other: "{count} fichiers non commités" },
+    overlap: "Recoupe {name} dans {files}",
+  },
   picker: {
     pressAnyKey: "Appuyez sur une touche pour revenir à la liste.",
     list: {
@@ -216,6 +237,11 @@ export const strings: Strings = {
       last: "à la fin",
       tool: "outil suivant, préc.",
       writeUp: "écrire note, résumé",
+      rail: "worktrees",
+      open: "ouvrir son shell",
+      check: "lancer les tests",
+      land: "le fusionner",
+      landAll: "fusionner tous ceux du projet",
     },
     hints: {
       resume: "reprendre",
@@ -234,6 +260,11 @@ export const strings: Strings = {
       find: "chercher",
       nextHit: "suivant",
       previousHit: "précédent",
+      rail: "worktrees",
+      open: "ouvrir",
+      check: "tester",
+      land: "fusionner",
+      landAll: "tout fusionner",
     },
   },
   page: {
@@ -253,6 +284,7 @@ export const strings: Strings = {
     pages: {
       sessions: "Sessions",
       stats: "Statistiques",
+      rail: "Worktrees",
     },
     filters: {
       search: "Chercher dans toutes les conversations",

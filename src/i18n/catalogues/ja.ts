@@ -107,6 +107,34 @@ export const strings: Strings = {
     buildPages: { other: "{count} ページを作成しますか？" },
     rebuildPages: { other: "{count} ページを作り直しますか？" },
   },
+  rail: {
+    empty: "ワークツリーはまだありません",
+    emptyHint: "cw work new NAME で、専用のブランチとシェルを持つワークツリーを作成できます。",
+    columns: {
+      name: "名前",
+      state: "状態",
+      check: "チェック",
+      landing: "マージ",
+      overlap: "重複",
+      session: "セッション",
+    },
+    states: { working: "作業中", finished: "完了", asking: "確認待ち", idle: "待機中" },
+    inferred: "{state}（推定）",
+    inferredLegend: "フックからの通知がないため、端末の表示から推定",
+    checks: { none: "未実行", running: "実行中", passed: "成功", failed: "失敗", stale: "要再実行" },
+    landings: {
+      ready: "可能",
+      conflict: "競合",
+      blocked: "保留",
+      empty: "変更なし",
+      landed: "マージ済み",
+      missing: "消失",
+      unknown: "不明",
+    },
+    commits: { other: "{count} コミット" },
+    uncommitted: { other: "未コミットのファイル {count} 件" },
+    overlap: "{name} と重複: {files}",
+  },
   picker: {
     pressAnyKey: "何かキーを押すと一覧に戻ります。",
     list: {
@@ -204,6 +232,11 @@ export const strings: Strings = {
       last: "末尾へ",
       tool: "次、前のツール",
       writeUp: "ノート、要約を作成",
+      rail: "ワークツリー",
+      open: "シェルを開く",
+      check: "チェックを実行",
+      land: "マージする",
+      landAll: "プロジェクト内をすべてマージ",
     },
     hints: {
       resume: "再開",
@@ -222,6 +255,11 @@ export const strings: Strings = {
       find: "検索",
       nextHit: "次へ",
       previousHit: "前へ",
+      rail: "ワークツリー",
+      open: "開く",
+      check: "チェック",
+      land: "マージ",
+      landAll: "すべてマージ",
     },
   },
   page: {
@@ -238,6 +276,7 @@ export const strings: Strings = {
     pages: {
       sessions: "セッション",
       stats: "統計",
+      rail: "ワークツリー",
     },
     filters: {
       search: "すべての会話を検索",

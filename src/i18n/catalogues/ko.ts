@@ -107,6 +107,27 @@ export const strings: Strings = {
     buildPages: { other: "페이지 {count}개를 만들까요?" },
     rebuildPages: { other: "페이지 {count}개를 다시 만들까요?" },
   },
+  rail: {
+    empty: "아직 워크트리가 없습니다",
+    emptyHint: "cw work new NAME 명령으로 전용 브랜치와 셸이 있는 워크트리를 만듭니다.",
+    columns: { name: "이름", state: "상태", check: "검사", landing: "병합", overlap: "겹침", session: "세션" },
+    states: { working: "작업 중", finished: "완료", asking: "질문 중", idle: "대기" },
+    inferred: "{state} (추정)",
+    inferredLegend: "훅의 보고가 없어 터미널 화면에서 추정",
+    checks: { none: "미실행", running: "실행 중", passed: "통과", failed: "실패", stale: "만료" },
+    landings: {
+      ready: "준비됨",
+      conflict: "충돌",
+      blocked: "차단됨",
+      empty: "비어 있음",
+      landed: "병합됨",
+      missing: "없음",
+      unknown: "알 수 없음",
+    },
+    commits: { other: "커밋 {count}개" },
+    uncommitted: { other: "커밋하지 않은 파일 {count}개" },
+    overlap: "{name}와(과) 겹침: {files}",
+  },
   picker: {
     pressAnyKey: "아무 키나 누르면 목록으로 돌아갑니다.",
     list: {
@@ -204,6 +225,11 @@ export const strings: Strings = {
       last: "맨 끝으로",
       tool: "다음, 이전 도구",
       writeUp: "노트, 요약 작성",
+      rail: "워크트리",
+      open: "셸 열기",
+      check: "검사 실행",
+      land: "병합",
+      landAll: "프로젝트의 워크트리 모두 병합",
     },
     hints: {
       resume: "이어가기",
@@ -222,6 +248,11 @@ export const strings: Strings = {
       find: "찾기",
       nextHit: "다음",
       previousHit: "이전",
+      rail: "워크트리",
+      open: "열기",
+      check: "검사",
+      land: "병합",
+      landAll: "모두 병합",
     },
   },
   page: {
@@ -238,6 +269,7 @@ export const strings: Strings = {
     pages: {
       sessions: "세션",
       stats: "통계",
+      rail: "워크트리",
     },
     filters: {
       search: "모든 대화 검색",

@@ -119,6 +119,34 @@ export const strings: Strings = {
     buildPages: { one: "Criar {count} página?", other: "Criar {count} páginas?" },
     rebuildPages: { one: "Refazer {count} página?", other: "Refazer {count} páginas?" },
   },
+  rail: {
+    empty: "Ainda não há worktrees",
+    emptyHint: "cw work new NOME cria um, com branch e shell próprios.",
+    columns: {
+      name: "NOME",
+      state: "ESTADO",
+      check: "TESTES",
+      landing: "MERGE",
+      overlap: "SOBREPÕE",
+      session: "SESSÃO",
+    },
+    states: { working: "trabalhando", finished: "concluído", asking: "pergunta", idle: "ocioso" },
+    inferred: "{state} (inferido)",
+    inferredLegend: "inferido do terminal, pois nenhum hook o informou",
+    checks: { none: "sem teste", running: "rodando", passed: "passaram", failed: "falharam", stale: "vencidos" },
+    landings: {
+      ready: "pronto",
+      conflict: "conflito",
+      blocked: "bloqueado",
+      empty: "vazio",
+      landed: "mesclado",
+      missing: "ausente",
+      unknown: "desconhecido",
+    },
+    commits: { one: "{count} commit", other: "{count} commits" },
+    uncommitted: { one: "{count} arquivo sem commit", other: "{count} arquivos sem commit" },
+    overlap: "Sobrepõe-se a {name} em {files}",
+  },
   picker: {
     pressAnyKey: "Pressione qualquer tecla para voltar à lista.",
     list: {
@@ -219,6 +247,11 @@ export const strings: Strings = {
       last: "ao fim",
       tool: "próximo agente, anterior",
       writeUp: "escrever nota, resumo",
+      rail: "worktrees",
+      open: "abrir o shell",
+      check: "rodar os testes",
+      land: "mesclar",
+      landAll: "mesclar todos do projeto",
     },
     hints: {
       resume: "retomar",
@@ -237,6 +270,11 @@ export const strings: Strings = {
       find: "buscar",
       nextHit: "próximo",
       previousHit: "anterior",
+      rail: "worktrees",
+      open: "abrir",
+      check: "testar",
+      land: "mesclar",
+      landAll: "mesclar todos",
     },
   },
   page: {
@@ -256,6 +294,7 @@ export const strings: Strings = {
     pages: {
       sessions: "Sessões",
       stats: "Estatísticas",
+      rail: "Worktrees",
     },
     filters: {
       search: "Buscar em todas as conversas",

@@ -172,6 +172,39 @@ export const strings: Strings = {
       other: "Пересоздать {count} страницы?",
     },
   },
+  rail: {
+    empty: "Рабочих копий пока нет",
+    emptyHint: "cw work new ИМЯ создаёт копию с собственной веткой и оболочкой.",
+    columns: {
+      name: "ИМЯ",
+      state: "СТАТУС",
+      check: "ПРОВЕРКА",
+      landing: "СЛИЯНИЕ",
+      overlap: "ОБЩЕЕ С",
+      session: "СЕССИЯ",
+    },
+    states: { working: "работает", finished: "завершено", asking: "вопрос", idle: "простой" },
+    inferred: "{state} (предположительно)",
+    inferredLegend: "определено по терминалу, так как хуки ничего не сообщили",
+    checks: { none: "не было", running: "идёт", passed: "пройдена", failed: "провалена", stale: "устарела" },
+    landings: {
+      ready: "готово",
+      conflict: "конфликт",
+      blocked: "запрещено",
+      empty: "пусто",
+      landed: "слито",
+      missing: "пропала",
+      unknown: "неизвестно",
+    },
+    commits: { one: "{count} коммит", few: "{count} коммита", many: "{count} коммитов", other: "{count} коммита" },
+    uncommitted: {
+      one: "{count} файл без коммита",
+      few: "{count} файла без коммита",
+      many: "{count} файлов без коммита",
+      other: "{count} файла без коммита",
+    },
+    overlap: "Общие файлы с {name}: {files}",
+  },
   picker: {
     pressAnyKey: "Нажмите любую клавишу, чтобы вернуться к списку.",
     list: {
@@ -279,6 +312,11 @@ export const strings: Strings = {
       last: "в конец",
       tool: "след., пред. агент",
       writeUp: "заметка, сводка",
+      rail: "рабочие копии",
+      open: "открыть оболочку",
+      check: "запустить проверку",
+      land: "слить",
+      landAll: "слить все копии проекта",
     },
     hints: {
       resume: "продолжить",
@@ -297,6 +335,11 @@ export const strings: Strings = {
       find: "найти",
       nextHit: "далее",
       previousHit: "ранее",
+      rail: "копии",
+      open: "открыть",
+      check: "проверить",
+      land: "слить",
+      landAll: "слить все",
     },
   },
   page: {
@@ -318,6 +361,7 @@ export const strings: Strings = {
     pages: {
       sessions: "Сессии",
       stats: "Статистика",
+      rail: "Рабочие копии",
     },
     filters: {
       search: "Поиск по всем диалогам",

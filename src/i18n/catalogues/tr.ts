@@ -119,6 +119,27 @@ export const strings: Strings = {
     buildPages: { one: "{count} sayfa oluşturulsun mu?", other: "{count} sayfa oluşturulsun mu?" },
     rebuildPages: { one: "{count} sayfa yeniden oluşturulsun mu?", other: "{count} sayfa yeniden oluşturulsun mu?" },
   },
+  rail: {
+    empty: "Henüz çalışma ağacı yok",
+    emptyHint: "cw work new AD, kendi dalı ve kabuğu olan bir tane oluşturur.",
+    columns: { name: "AD", state: "DURUM", check: "TEST", landing: "BİRLEŞME", overlap: "ÖRTÜŞME", session: "OTURUM" },
+    states: { working: "çalışıyor", finished: "bitti", asking: "soruyor", idle: "boşta" },
+    inferred: "{state} (tahmini)",
+    inferredLegend: "hiçbir kanca bildirmediği için terminalden tahmin edildi",
+    checks: { none: "yapılmadı", running: "sürüyor", passed: "geçti", failed: "başarısız", stale: "eskidi" },
+    landings: {
+      ready: "hazır",
+      conflict: "çakışma",
+      blocked: "engelli",
+      empty: "boş",
+      landed: "birleşti",
+      missing: "kayıp",
+      unknown: "bilinmiyor",
+    },
+    commits: { one: "{count} commit", other: "{count} commit" },
+    uncommitted: { one: "commit edilmemiş {count} dosya", other: "commit edilmemiş {count} dosya" },
+    overlap: "{name} ile örtüşüyor: {files}",
+  },
   picker: {
     pressAnyKey: "Listeye dönmek için bir tuşa basın.",
     list: {
@@ -216,6 +237,11 @@ export const strings: Strings = {
       last: "sona",
       tool: "sonraki, önceki araç",
       writeUp: "not, özet yaz",
+      rail: "çalışma ağaçları",
+      open: "kabuğunu aç",
+      check: "testleri çalıştır",
+      land: "birleştir",
+      landAll: "projedekilerin tümünü birleştir",
     },
     hints: {
       resume: "sürdür",
@@ -234,6 +260,11 @@ export const strings: Strings = {
       find: "bul",
       nextHit: "sonraki",
       previousHit: "önceki",
+      rail: "ağaçlar",
+      open: "aç",
+      check: "test et",
+      land: "birleştir",
+      landAll: "tümünü birleştir",
     },
   },
   page: {
@@ -253,6 +284,7 @@ export const strings: Strings = {
     pages: {
       sessions: "Oturumlar",
       stats: "İstatistik",
+      rail: "Çalışma ağaçları",
     },
     filters: {
       search: "Tüm konuşmalarda ara",

@@ -107,6 +107,27 @@ export const strings: Strings = {
     buildPages: { other: "生成 {count} 个页面？" },
     rebuildPages: { other: "重新生成 {count} 个页面？" },
   },
+  rail: {
+    empty: "还没有工作树",
+    emptyHint: "cw work new NAME 可创建一个，带有独立的分支和 shell。",
+    columns: { name: "名称", state: "状态", check: "检查", landing: "合并", overlap: "重叠", session: "会话" },
+    states: { working: "工作中", finished: "已完成", asking: "待确认", idle: "空闲" },
+    inferred: "{state}（推测）",
+    inferredLegend: "没有钩子上报，根据终端内容推测",
+    checks: { none: "未运行", running: "运行中", passed: "通过", failed: "失败", stale: "已过期" },
+    landings: {
+      ready: "就绪",
+      conflict: "冲突",
+      blocked: "受阻",
+      empty: "无提交",
+      landed: "已合并",
+      missing: "已丢失",
+      unknown: "未知",
+    },
+    commits: { other: "{count} 个提交" },
+    uncommitted: { other: "{count} 个文件未提交" },
+    overlap: "与 {name} 重叠：{files}",
+  },
   picker: {
     pressAnyKey: "按任意键返回列表。",
     list: {
@@ -204,6 +225,11 @@ export const strings: Strings = {
       last: "到末尾",
       tool: "下一个、上一个工具",
       writeUp: "写笔记、写摘要",
+      rail: "工作树",
+      open: "打开 shell",
+      check: "运行检查",
+      land: "合并",
+      landAll: "合并该项目的全部工作树",
     },
     hints: {
       resume: "继续",
@@ -222,6 +248,11 @@ export const strings: Strings = {
       find: "查找",
       nextHit: "下一处",
       previousHit: "上一处",
+      rail: "工作树",
+      open: "打开",
+      check: "检查",
+      land: "合并",
+      landAll: "全部合并",
     },
   },
   page: {
@@ -238,6 +269,7 @@ export const strings: Strings = {
     pages: {
       sessions: "会话",
       stats: "统计",
+      rail: "工作树",
     },
     filters: {
       search: "搜索所有对话",

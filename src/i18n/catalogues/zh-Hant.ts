@@ -107,6 +107,27 @@ export const strings: Strings = {
     buildPages: { other: "要產生 {count} 個頁面嗎？" },
     rebuildPages: { other: "要重新產生 {count} 個頁面嗎？" },
   },
+  rail: {
+    empty: "還沒有工作樹",
+    emptyHint: "cw work new NAME 可建立一個，附有獨立的分支和 shell。",
+    columns: { name: "名稱", state: "狀態", check: "檢查", landing: "合併", overlap: "重疊", session: "工作階段" },
+    states: { working: "工作中", finished: "已完成", asking: "待確認", idle: "閒置" },
+    inferred: "{state}（推測）",
+    inferredLegend: "沒有掛鉤回報，依終端機內容推測",
+    checks: { none: "未執行", running: "執行中", passed: "通過", failed: "失敗", stale: "已過期" },
+    landings: {
+      ready: "就緒",
+      conflict: "衝突",
+      blocked: "受阻",
+      empty: "無提交",
+      landed: "已合併",
+      missing: "已遺失",
+      unknown: "未知",
+    },
+    commits: { other: "{count} 個提交" },
+    uncommitted: { other: "{count} 個檔案未提交" },
+    overlap: "與 {name} 重疊：{files}",
+  },
   picker: {
     pressAnyKey: "按任意鍵返回清單。",
     list: {
@@ -204,6 +225,11 @@ export const strings: Strings = {
       last: "到結尾",
       tool: "下一個、上一個工具",
       writeUp: "寫筆記、寫摘要",
+      rail: "工作樹",
+      open: "開啟 shell",
+      check: "執行檢查",
+      land: "合併",
+      landAll: "合併該專案的所有工作樹",
     },
     hints: {
       resume: "繼續",
@@ -222,6 +248,11 @@ export const strings: Strings = {
       find: "尋找",
       nextHit: "下一處",
       previousHit: "上一處",
+      rail: "工作樹",
+      open: "開啟",
+      check: "檢查",
+      land: "合併",
+      landAll: "全部合併",
     },
   },
   page: {
@@ -238,6 +269,7 @@ export const strings: Strings = {
     pages: {
       sessions: "工作階段",
       stats: "統計",
+      rail: "工作樹",
     },
     filters: {
       search: "搜尋所有對話",

@@ -7,6 +7,7 @@ const RUNNERS: { [K in Kind]: () => Promise<Runner<K>> } = {
   list: async () => (await import("./list")).list,
   search: async () => (await import("./search")).searchInside,
   transcript: async () => (await import("./transcript")).transcript,
+  rail: async () => (await import("./rail")).watchRail,
 };
 
 const port = globalThis as unknown as Worker;

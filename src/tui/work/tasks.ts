@@ -5,6 +5,7 @@ import type { Hit } from "../../catalog/search";
 import type { VaultMarks } from "../../notes/marks";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
+import type { RailRow } from "../../worktrees/rail";
 
 export interface Row {
   session: Session;
@@ -47,6 +48,11 @@ export interface Tasks {
   transcript: {
     request: { session: Session; width: number; sought?: Sought };
     update: TranscriptLine[];
+  };
+  rail: {
+    request: undefined;
+    /** One for each reading, until the task is cancelled. */
+    update: { rows: RailRow[]; failure?: string };
   };
 }
 

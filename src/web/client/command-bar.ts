@@ -7,7 +7,7 @@ import { strings } from "./words";
 const COPIED_MS = 1500;
 const text = strings.commands;
 
-function copyButton(command: () => string): HTMLElement {
+export function copyButton(command: () => string): HTMLElement {
   const button = render(h("button.copy", { type: "button", title: text.copy }, h("code", {}, command()), icon("copy")));
   button.addEventListener("click", async () => {
     await navigator.clipboard.writeText(command());

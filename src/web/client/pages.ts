@@ -1,5 +1,6 @@
 import type { Strings } from "../../i18n/catalogues/en";
 import type { Page } from "./page";
+import { railPage } from "./rail-page";
 import { sessionsPage } from "./sessions-page";
 import { statsPage } from "./stats-page";
 
@@ -14,4 +15,5 @@ export interface PageEntry {
 export const pages: [PageEntry, ...PageEntry[]] = [
   { name: "sessions", path: "/", create: sessionsPage },
   { name: "stats", path: "/stats", create: statsPage },
+  { name: "rail", path: "/worktrees", create: railPage },
 ];

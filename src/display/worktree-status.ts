@@ -1,6 +1,6 @@
-import type { Palette } from "../../display/colors";
+import type { Palette } from "./colors";
 
-export const NO_WORKTREES = "There are no worktrees. cw work new NAME makes one.";
+export const STATE_MARKS = { working: "◐", finished: "✓", asking: "●", idle: " " };
 
 const HUES: Record<string, "cyan" | "green" | "yellow" | "red"> = {
   working: "cyan",

@@ -1,0 +1,42 @@
+// A worktree in words, for the picker and the page. It runs in the browser too.
+import type { Strings } from "./catalogues/en";
+import type { Wording } from "./wording";
+
+const FILES_NAMED = 3;
+
+/** The part of a rail's row that needs wording. */
+export interface RailFacts {
+  state: keyof Strings["rail"]["states"];
+  inferred: boolean;
+  check: keyof Strings["rail"]["checks"];
+  landing: keyof Strings["rail"]["landings"];
+  ahead: number;
+  uncommitted: number;
+  overlap: { name: string; files: string[] }[];
+}
+
+/** Idle is what is left when nothing is known, so it is not called a guess. */
+export function isGuess({ state, inferred }: RailFacts): boolean {
+  return inferred && state !== "idle";
+}
+
+export function stateText(words: Wording, row: RailFacts): string {
+  const { states, inferred } = words.strings.rail;
+  return isGuess(row) ? words.fill(inferred, { state: states[row.state] }) : states[row.state];
+}
+
+/** `2 commits` and `1 uncommitted file`, each if there is any. */
+export function changeTexts(words: Wording, { ahead, uncommitted }: RailFacts): string[] {
+  const { rail } = words.strings;
+  return [
+    ...(ahead > 0 ? [words.count(rail.commits, ahead)] : []),
+    ...(uncommitted > 0 ? [words.count(rail.uncommitted, uncommitted)] : []),
+  ];
+}
+
+export function overlapTexts(words: Wording, { overlap }: RailFacts): string[] {
+  return overlap.map(({ name, files }) => {
+    const more = files.length > FILES_NAMED ? ` +${words.number(files.length - FILES_NAMED)}` : "";
+    return words.fill(words.strings.rail.overlap, { name, files: files.slice(0, FILES_NAMED).join(", ") + more });
+  });
+}
