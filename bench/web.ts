@@ -89,7 +89,7 @@ async function timeReplies(binary: string, env: Env): Promise<Timings> {
 
   // This also waits for the index.
   const { projects } = (await ask("activity")) as Activity;
-  const timings: Timings = { "web: list": await median("sessions"), "web: stats": await median("activity") };
+  const timings: Timings = { "web: list": await median("sessions"), "web: stats": await median("stats") };
   for (const [name, q] of Object.entries(QUERIES)) timings[`web: search, ${name}`] = await median("sessions", { q });
   const inProject = { q: QUERIES["common word"], project: projects.at(-1)?.root ?? "" };
   timings["web: search, in one project"] = await median("sessions", inProject);

@@ -29,6 +29,7 @@ export class Wording {
   // Making a format costs far more than using one, so each is made when first needed.
   private numbers: Intl.NumberFormat | undefined;
   private shares: Intl.NumberFormat | undefined;
+  private compacts: Intl.NumberFormat | undefined;
   private plurals: Intl.PluralRules | undefined;
   private ages: Intl.RelativeTimeFormat | undefined;
   private readonly dates: Partial<Record<DateStyle, Intl.DateTimeFormat>> = {};
@@ -59,6 +60,16 @@ export class Wording {
   number(value: number): string {
     this.numbers ??= new Intl.NumberFormat(this.locale);
     return this.numbers.format(value);
+  }
+
+  /** `1.23M`. */
+  compact(value: number): string {
+    this.compacts ??= new Intl.NumberFormat(this.locale, { notation: "compact", maximumSignificantDigits: 3 });
+    return this.compacts.format(value);
+  }
+
+  dollars(value: number): string {
+    return value.toLocaleString(this.locale, { style: "currency", currency: "USD" });
   }
 
   percent(share: number): string {

@@ -4,7 +4,7 @@ import { CwError, describeError, UsageError } from "../platform/errors";
 import type { Host } from "../platform/host";
 import type { Access } from "./access";
 import type { Indexer } from "./indexer";
-import { activity, foundSessions, recentSessions } from "./listing";
+import { activity, foundSessions, recentSessions, stats } from "./listing";
 import type { Address, Api } from "./protocol";
 import { Reader } from "./reader";
 
@@ -45,6 +45,10 @@ function routes(access: Access, indexer: Indexer): Routes {
       // Counting needs every session read, which indexing is doing already.
       await indexer.done;
       return activity(catalog, query);
+    },
+    async stats({ catalog, query }) {
+      await indexer.done;
+      return stats(catalog, query);
     },
     rail: async ({ catalog }) => (await import("./rail")).railProjects(catalog),
     session: ({ catalog, query }) => reader.detail(catalog, addressIn(query)),

@@ -3,13 +3,14 @@ import { requireAgent } from "../agents/registry";
 import type { Catalog } from "../catalog/catalog";
 import { type Filter, parseTime } from "../catalog/filter";
 import { listSessions } from "../catalog/listing";
-import { projectFinder } from "../catalog/project";
+import { type Project, projectFinder } from "../catalog/project";
 import { activityProbe } from "../catalog/running";
 import { type Hit, search } from "../catalog/search";
+import type { Host } from "../platform/host";
 import { oneLine } from "../session/text";
-import { collectStats } from "../stats/stats";
+import { collectStats, type Stats, statsWithTokens } from "../stats/stats";
 import { addressOf, factsOf, shownPath, toolOf } from "./describe";
-import type { Activity, Filters, Listing, Row } from "./protocol";
+import type { Activity, Api, Filters, Listing, Row, Tool } from "./protocol";
 
 const PAGE_ROWS = 50;
 /** A screenful. Each later page doubles the list, since it repeats the search from the top. */
@@ -52,19 +53,31 @@ export async function foundSessions(catalog: Catalog, text: string, filters: Fil
   return listing(catalog, hits.slice(from), limited);
 }
 
-export async function activity(catalog: Catalog, filters: Filters): Promise<Activity> {
-  const { sessions, turns, tools, projects, days } = await collectStats(catalog, filterOf(filters));
+function labelled<Row extends Project>(host: Host, projects: Row[]): (Omit<Row, "name" | "git"> & { label: string })[] {
   const byName = Map.groupBy(projects, ({ name }) => name);
+  return projects.map(({ name, git: _, ...row }) => ({
+    ...row,
+    label: byName.get(name)?.length === 1 ? oneLine(name) : shownPath(host, row.root),
+  }));
+}
+
+function withTool<Row extends { tool: string }>(row: Row): Omit<Row, "tool"> & { tool: Tool } {
+  return { ...row, tool: toolOf(row.tool) };
+}
+
+function toActivity(host: Host, { sessions, turns, tools, projects, days }: Stats): Activity {
+  return { sessions, turns, days, tools: tools.map(withTool), projects: labelled(host, projects) };
+}
+
+export async function activity(catalog: Catalog, filters: Filters): Promise<Activity> {
+  return toActivity(catalog.host, await collectStats(catalog, filterOf(filters)));
+}
+
+export async function stats(catalog: Catalog, filters: Filters): Promise<Api["stats"]["reply"]> {
+  const { host } = catalog;
+  const { tokens, ...counts } = await statsWithTokens(catalog, filterOf(filters));
   return {
-    sessions,
-    turns,
-    days,
-    tools: tools.map((tally) => ({ ...tally, tool: toolOf(tally.tool) })),
-    projects: projects.map(({ root, name, sessions, turns }) => ({
-      root,
-      label: byName.get(name)?.length === 1 ? oneLine(name) : shownPath(catalog.host, root),
-      sessions,
-      turns,
-    })),
+    ...toActivity(host, counts),
+    tokens: { ...tokens, tools: tokens.tools.map(withTool), projects: labelled(host, tokens.projects) },
   };
 }

@@ -123,6 +123,18 @@ export interface RailProject {
   worktrees: RailWorktree[];
 }
 
+/** `cost` is in US dollars, and null where no agent recorded any. */
+export type TokenCount = Record<"total" | "input" | "output" | "cacheRead" | "cacheWrite", number> & {
+  cost: number | null;
+};
+
+export interface Spending extends TokenCount {
+  tools: (TokenCount & { tool: Tool })[];
+  models: (TokenCount & { model: string })[];
+  projects: (TokenCount & { root: string; label: string })[];
+  days: (TokenCount & { day: string; tools: Record<string, number> })[];
+}
+
 /** Names a session. `root` is given only for one outside its agent's first store. */
 export type Address = { tool: string; id: string; root?: string };
 
@@ -136,6 +148,8 @@ export interface Api {
   progress: { query: object; reply: number | null };
   sessions: { query: Filters & { q?: string; from?: number }; reply: Listing };
   activity: { query: Filters; reply: Activity };
+  /** The same with tokens, which wait for the index. */
+  stats: { query: Filters; reply: Activity & { tokens: Spending } };
   rail: { query: object; reply: RailProject[] };
   session: { query: Address; reply: SessionDetail };
   chunk: { query: Address & { chunk: number }; reply: Entry[] };

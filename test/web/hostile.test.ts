@@ -65,7 +65,7 @@ test.skipIf(noBrowser)("hostile text stays text in the list, in search, in the t
   await page.locator(".row").click();
   await expectShownAsText(tab);
   await page.getByRole("link", { name: "Stats" }).click();
-  await page.locator(".day-chart").waitFor();
+  await page.locator(".day-chart").last().waitFor();
   await expectInert(tab);
   expect(tab.requests.filter((url) => !url.startsWith(`${web.origin}/`))).toEqual([]);
 });

@@ -107,9 +107,9 @@ describe.skipIf(noBrowser)("the demo home", () => {
     const { page } = tab;
     await expectRows(page, 6);
     await page.keyboard.press("2");
-    await page.locator(".day-chart").waitFor();
+    await page.locator(".day-chart").last().waitFor();
     expect((await page.locator(".totals dd").allTextContents()).slice(0, 3)).toEqual(["6", "11", "4"]);
-    await page.locator(".bar-row", { hasText: "infra" }).click();
+    await page.locator(".bar-row", { hasText: "infra" }).first().click();
     await expectRows(page, 2);
     await page.goBack();
     await page.locator(".columns a").first().click();

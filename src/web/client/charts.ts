@@ -1,4 +1,4 @@
-import type { Activity, Count } from "../protocol";
+import type { Tool } from "../protocol";
 import { toolBadge } from "../view/transcript";
 import { type Branch, h } from "../view/tree";
 import { currentFilters, listLink } from "./address";
@@ -17,21 +17,30 @@ function percent(part: number, whole: number): string {
   return `${((100 * part) / whole).toFixed(2)}%`;
 }
 
-/** A column for each day up to the newest with a session, stacked by tool. Each leads to that day's sessions. */
-export function dayChart({ days, tools }: Activity): Branch {
+export interface Column {
+  day: string;
+  value: number;
+  /** The value in words. */
+  label: string;
+  /** Each tool's share of it, by name. */
+  tools: Record<string, number>;
+}
+
+/** A column for each day up to the newest of `days`, which is first, stacked by tool. Each leads to that day's sessions. */
+export function dayChart(title: string, days: Column[], tools: { tool: Tool }[]): Branch {
   const newest = noonOf(days[0]?.day ?? "");
   const daysBack = (day: string): number => Math.round((newest - noonOf(day)) / 86400e3);
   const count = Math.min(MAX_DAYS, Math.max(MIN_DAYS, daysBack(days.at(-1)?.day ?? "") + 1));
   const timeOf = (column: number): number => newest - (count - 1 - column) * 86400e3;
   const shown = days.filter(({ day }) => daysBack(day) < count).reverse();
   // An even top gives the middle line a whole number.
-  const top = Math.ceil(Math.max(...shown.map(({ sessions }) => sessions)) / 2) * 2;
+  const top = Math.ceil(Math.max(1, ...shown.map(({ value }) => value)) / 2) * 2;
 
-  const columns = shown.map(({ day, sessions, tools: byTool }) => {
-    const values = { day: words.date(noonOf(day), "date"), sessions: words.counted("sessions", sessions) };
+  const columns = shown.map(({ day, value, label: amount, tools: byTool }) => {
+    const values = { day: words.date(noonOf(day), "date"), amount };
     const label = words.fill(strings.stats.dayBar, values);
     const href = listLink({ ...currentFilters(), since: day, until: day });
-    const style = `grid-column: ${count - daysBack(day)}; height: ${percent(sessions, top)}`;
+    const style = `grid-column: ${count - daysBack(day)}; height: ${percent(value, top)}`;
     const parts = tools
       .filter(({ tool }) => byTool[tool.name])
       .map(({ tool }) => h("i", { "data-hue": tool.hue, style: `flex: ${byTool[tool.name]}` }));
@@ -43,11 +52,11 @@ export function dayChart({ days, tools }: Activity): Branch {
   return h(
     "section.card.wide",
     {},
-    h("h2", {}, strings.stats.byDay, h("small", {}, words.dateRange(timeOf(0), newest))),
+    h("h2", {}, title, h("small", {}, words.dateRange(timeOf(0), newest))),
     h(
       "div.day-chart",
       {},
-      h("div.scale", {}, ...[top, top / 2, 0].map((value) => h("span", {}, words.number(value)))),
+      h("div.scale", {}, ...[top, top / 2, 0].map((value) => h("span", {}, words.compact(value)))),
       h("div.columns", { style: `grid-template-columns: repeat(${count}, 1fr)` }, columns),
       h("div.dates", {}, dates),
     ),
@@ -55,22 +64,26 @@ export function dayChart({ days, tools }: Activity): Branch {
   );
 }
 
-export interface Bar extends Count {
+export interface Bar {
   label: string;
-  href: string;
+  value: number;
+  /** The value in words, and a lesser figure beside it. */
+  figure: string;
+  aside: string;
+  href?: string;
   hue?: number;
 }
 
 /** `bars` are longest first. */
 export function barChart(title: string, bars: Bar[], footnote?: string): Branch {
-  const rows = bars.map(({ label, href, hue, sessions, turns }) =>
+  const rows = bars.map(({ label, href, hue, value, figure, aside }) =>
     h(
-      "a.bar-row",
+      href ? "a.bar-row" : "div.bar-row",
       { href },
       h("b", { title: label }, label),
-      h("span", {}, words.counted("sessions", sessions)),
-      h("small", {}, words.counted("turns", turns)),
-      h("div.track", {}, h("i", { "data-hue": hue, style: `width: ${percent(sessions, bars[0]?.sessions ?? 1)}` })),
+      h("span", {}, figure),
+      h("small", {}, aside),
+      h("div.track", {}, h("i", { "data-hue": hue, style: `width: ${percent(value, bars[0]?.value || 1)}` })),
     ),
   );
   return h("section.card", {}, h("h2", {}, title), rows, footnote && h("p.meta", {}, footnote));
