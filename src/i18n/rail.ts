@@ -29,7 +29,7 @@ export function stateText(words: Wording, row: RailFacts): string {
 export function changeTexts(words: Wording, { ahead, uncommitted }: RailFacts): string[] {
   const { rail } = words.strings;
   return [
-    ...(ahead > 0 ? [words.count(rail.commits, ahead)] : []),
+    ...(ahead > 0 ? [words.counted("commits", ahead)] : []),
     ...(uncommitted > 0 ? [words.count(rail.uncommitted, uncommitted)] : []),
   ];
 }

@@ -103,8 +103,10 @@ export class Wording {
   day(time: number, now: number = Date.now()): string {
     const midnight = (of: number): number => new Date(of).setHours(0, 0, 0, 0);
     const daysAgo = Math.round((midnight(now) - midnight(time)) / 86400e3);
-    if (daysAgo !== 0 && daysAgo !== 1) return this.date(time, daysAgo < 180 ? "weekday" : "date");
-    const word = new Intl.RelativeTimeFormat(this.locale, { numeric: "auto" }).format(-daysAgo, "day");
+    const word =
+      daysAgo === 0 || daysAgo === 1
+        ? new Intl.RelativeTimeFormat(this.locale, { numeric: "auto" }).format(-daysAgo, "day")
+        : this.date(time, daysAgo < 180 ? "weekday" : "date");
     return word.replace(/^./u, (first) => first.toLocaleUpperCase(this.locale));
   }
 

@@ -28,7 +28,7 @@ interface Content {
   marks: Entry[];
 }
 
-function sessionsHelp({ glyphs, words, strings: { help, legend } }: Theme): Content {
+function sessionsHelp({ glyphs, words, strings: { help, legend, preview } }: Theme): Content {
   // The list's own column has no line to spare in 24 rows.
   const { own = [], moving = [] } = Object.groupBy(LIST_ACTIONS, (action) =>
     action.help === "rail" ? "moving" : "own",
@@ -42,7 +42,9 @@ function sessionsHelp({ glyphs, words, strings: { help, legend } }: Theme): Cont
       ],
     ],
     marks: [
-      ...(["open", "recent", "here"] as const).map((mark): Entry => [glyphs[mark], legend[mark]]),
+      [`${glyphs.open} ${glyphs.recent}`, `${legend.open}; ${legend.recent}`],
+      [glyphs.here, legend.here],
+      [`${glyphs.note} ${glyphs.page}`, `${preview.note.fresh}; ${legend.page}`],
       ...(["kept", "unrestorable"] as const).map((mark): Entry => [`[${words.strings.marks[mark]}]`, legend[mark]]),
     ],
   };

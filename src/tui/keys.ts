@@ -16,6 +16,9 @@ export interface Action<Target> {
   run(target: Target): void;
 }
 
+/** The ways out, and the way to every other key, are the last hints to go. */
+const LASTING_HINTS: Action<never>["hint"][] = ["clear", "back", "quit", "help"];
+
 /** What a text field needs for itself, beside characters. */
 const EDITING_KEYS = ["space", "left", "right", "ctrl+d"];
 
@@ -45,7 +48,7 @@ export function keyName(key: string, theme: Theme): string {
   return strings.keyNames[key as keyof Theme["strings"]["keyNames"]] ?? (key.length > 1 ? key.toUpperCase() : key);
 }
 
-/** The bottom line. Where it is too long, hints go from the end, but for the last, which leads to all the others. */
+/** The bottom line. Where it is too long, hints go from the end. */
 export function hintLine<Target>(
   actions: Action<Target>[],
   target: Target,
@@ -56,11 +59,14 @@ export function hintLine<Target>(
   const { colors, strings } = theme;
   const hints = actions.flatMap((action) => {
     const [key] = usableKeys(action, target, typing);
-    return key && action.hint && action.hintWhen?.(target) !== false
-      ? [`${colors.bold(keyName(key, theme))} ${colors.dim(strings.hints[action.hint])}`]
-      : [];
+    if (!key || !action.hint || action.hintWhen?.(target) === false) return [];
+    const text = `${colors.bold(keyName(key, theme))} ${colors.dim(strings.hints[action.hint])}`;
+    return [{ text, lasting: LASTING_HINTS.includes(action.hint) }];
   });
-  const line = (): string => ` ${hints.join("  ")}`;
-  while (hints.length > 1 && Bun.stringWidth(line()) > width) hints.splice(-2, 1);
+  const line = (): string => ` ${hints.map(({ text }) => text).join("  ")}`;
+  while (hints.length > 1 && Bun.stringWidth(line()) > width) {
+    const spare = hints.findLastIndex(({ lasting }) => !lasting);
+    hints.splice(Math.max(0, spare), 1);
+  }
   return line();
 }

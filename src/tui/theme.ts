@@ -1,4 +1,5 @@
 import { drawsUnicode, type Palette, palette } from "../display/colors";
+import { vaultGlyphs } from "../display/vault-marks";
 import { STATE_MARKS } from "../display/worktree-status";
 import type { Strings } from "../i18n/catalogues/en";
 import type { Wording } from "../i18n/wording";
@@ -23,13 +24,13 @@ export interface Theme {
   words: Wording;
   /** The picker's part of the catalogue. */
   strings: Strings["picker"];
-  glyphs: typeof UNICODE;
+  glyphs: typeof UNICODE & ReturnType<typeof vaultGlyphs>;
   rule(width: number): string;
 }
 
 export async function loadTheme(host: Host, words: Wording): Promise<Theme> {
   const colors = await palette(host);
-  const glyphs = drawsUnicode(host) ? UNICODE : ASCII;
+  const glyphs = { ...(drawsUnicode(host) ? UNICODE : ASCII), ...vaultGlyphs(host) };
   return {
     colors,
     words,

@@ -148,7 +148,13 @@ test("? lists every key and mark on one 80x24 screen", async () => {
   using home = new TempHome();
   using ui = await openPicker(home);
   const screen = await ui.press("?", "Any key goes back.");
-  for (const entry of [/h +hand off/, /n +next hit/, /PgDn +a page down/, /● +running now/])
+  for (const entry of [
+    /h +hand off/,
+    /n +next hit/,
+    /PgDn +a page down/,
+    /● ○ +running now; active/,
+    /✎ ⌗ +has a note/,
+  ])
     expect(screen).toMatch(entry);
   await ui.press("x", "0 sessions");
 });

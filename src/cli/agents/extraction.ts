@@ -10,6 +10,7 @@ import { confirm, print, printJson, tell } from "../output";
 import { reportFailures, requireJudges, withJudge } from "../remember/judge";
 import { judgeOption } from "../remember/options";
 import { findSession, withCatalog } from "../sessions";
+import { question } from "../words";
 
 /** Each session costs a model call, so a run that would make more than this asks first. */
 const UNASKED_SESSIONS = 10;
@@ -39,8 +40,8 @@ export const extract = defineCommand({
         if (flags.json) printJson([]);
         return 0;
       }
-      const question = `Send ${sessions.length} sessions to the judge, one call for each?`;
-      if (!(await confirm(question, flags.yes || sessions.length <= UNASKED_SESSIONS)))
+      const asked = await question("extract", { count: sessions.length });
+      if (!(await confirm(asked, flags.yes || sessions.length <= UNASKED_SESSIONS)))
         throw new CwError("nothing was sent", "--limit and --since choose fewer");
       const outcomes = await withJudge(host, flags, "Extracting", (judge) => extractMemories(catalog, judge, sessions));
       const read = outcomes.flatMap((one) =>
@@ -65,9 +66,9 @@ export const enable = defineCommand({
     const limit = typed === undefined ? dailyLimit(host) : Number(typed);
     if (!Number.isInteger(limit) || limit < 1)
       throw new UsageError(`--daily-limit cannot be "${typed}"`, "give a positive number");
-    const judges = (await requireJudges(host)).map(({ name }) => name).join(" or ");
-    const question = `Send up to ${plural(limit, "session")} a day, from all your projects, to ${judges}?`;
-    if (!(await confirm(question, flags.yes))) throw new CwError("nothing was changed");
+    const judges = (await requireJudges(host)).map(({ name }) => name).join(" / ");
+    const asked = await question("extractDaily", { count: limit, judges });
+    if (!(await confirm(asked, flags.yes))) throw new CwError("nothing was changed");
     if (typed !== undefined) setSetting(host.configFile, "memory.dailyLimit", limit);
     setSetting(host.configFile, "memory.background", true);
     startUpkeep(host);

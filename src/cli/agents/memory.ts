@@ -14,6 +14,7 @@ import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
 import { limitFrom, limitOption } from "../filters";
 import { confirm, print, printJson, tell } from "../output";
 import { findSession, withCatalog } from "../sessions";
+import { question } from "../words";
 
 const RECENT_SESSIONS = 5;
 const DEFAULT_HITS = 20;
@@ -133,7 +134,7 @@ export const forget = defineCommand({
     const memories = [...new Set([...cited, ...words.map((prefix) => memoryWithId(known, prefix))])];
     if (memories.length > 0) {
       tell(memoryTable(memories));
-      if (!(await confirm("Erase for good?", yes))) throw new CwError("nothing was changed");
+      if (!(await confirm(await question("erase"), yes))) throw new CwError("nothing was changed");
       using store = new MemoryStore(host);
       store.dismiss(memories.map(({ id }) => id));
     }

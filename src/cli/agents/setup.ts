@@ -14,6 +14,7 @@ import {
 import { type Command, defineCommand, type Flags, jsonOption, yesOption } from "../command";
 import { toolOption, toolsFrom } from "../filters";
 import { confirm, print, printJson, tell, warn } from "../output";
+import { question } from "../words";
 import { changeTable, remarks } from "./setup-report";
 
 const changeOptions = { "dry-run": { help: "show the changes, and make none" }, ...yesOption, ...jsonOption } as const;
@@ -59,7 +60,7 @@ async function change(
   const show = flags.json ? tell : print;
   show(changes.length > 0 ? changeTable(host, changes, direction.verb) : direction.nothingToDo);
   if (changes.length > 0 && !flags["dry-run"]) {
-    if (!(await confirm("Make these changes?", flags.yes))) throw new CwError("nothing was changed");
+    if (!(await confirm(await question("makeChanges"), flags.yes))) throw new CwError("nothing was changed");
     reports = await direction.apply(host, request, true);
     direction.afterwards?.(host);
     if (reports.some(({ state }) => direction.affects(state))) show(direction.done);

@@ -1,4 +1,5 @@
 // What the commands that use a judge share: the option, the first-time question, progress and Ctrl-C.
+
 import { chosenJudges, installedJudges, judgesNamed } from "../../judge/choice";
 import { Judge, type Outcome } from "../../judge/judge";
 import type { JudgeAgent } from "../../judge/run";
@@ -7,6 +8,7 @@ import { type Host, tildePath } from "../../platform/host";
 import { isTerminal } from "../../platform/terminal";
 import { askLine, print, tell, warn } from "../output";
 import { showProgress } from "../progress";
+import { question } from "../words";
 
 class Interrupted extends CwError {
   override readonly exitCode = 130;
@@ -22,11 +24,9 @@ async function askWhichJudges(host: Host): Promise<JudgeAgent[]> {
       `pass --judge ${names[0]}, or run cw config set judges ${names.join(",")}`,
     );
   }
-  tell(
-    "This needs a judge: an agent that is sent parts of your sessions, with secrets masked, on your account with it.",
-  );
+  tell(await question("needsJudge"));
   for (const [at, name] of names.entries()) tell(`  ${at + 1}  ${name}`);
-  const answer = await askLine("Which may judge? Numbers or names, in the order to try them (Enter for none): ");
+  const answer = await askLine(await question("whichJudges"));
   const picked = judgesNamed(answer.match(/[^\s,，]+/g)?.map((word) => names[Number(word) - 1] ?? word) ?? []);
   if (picked.length === 0) throw new CwError("no judge was chosen, so nothing was sent");
   host.config.judges = picked.map(({ name }) => name);

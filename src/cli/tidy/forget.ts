@@ -5,6 +5,7 @@ import { findTrashed } from "../../tidy/restore";
 import { defineCommand, yesOption } from "../command";
 import { print, tell } from "../output";
 import { findSession, onlyReference, withCatalog } from "../sessions";
+import { question } from "../words";
 import { agree, usesForeignListing } from "./consent";
 
 export const forget = defineCommand({
@@ -20,7 +21,7 @@ export const forget = defineCommand({
       const reference = onlyReference(words);
       const session = (await findTrashed(catalog, reference)) ?? (await findSession(catalog, reference));
       const foreign = usesForeignListing(catalog, [reference]);
-      await agree("Erase all that cw holds of this session, for good?", [session], { yes: flags.yes, foreign });
+      await agree(await question("forget"), [session], { yes: flags.yes, foreign });
       await forgetSession(catalog, session);
       const synced = await withdraw(catalog, session);
       print(`Forgot ${session.tool} ${session.id}.`);

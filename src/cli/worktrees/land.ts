@@ -1,4 +1,5 @@
-import { plural } from "../../display/format";
+import { ENGLISH, wordingOf } from "../../i18n/choose";
+import type { Wording } from "../../i18n/wording";
 import { CwError, UsageError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { type Landing, land, planLanding } from "../../worktrees/land";
@@ -6,6 +7,7 @@ import { openRepository, type Repository } from "../../worktrees/repository";
 import type { Worktree } from "../../worktrees/store";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { confirm, print, printJson, tell, warn } from "../output";
+import { question, userWords } from "../words";
 import { openTarget, projectAt, projectOption, requiredName } from "./target";
 
 async function targetOf(host: Host, name: string, cwd?: string): Promise<[Repository, Worktree?]> {
@@ -14,11 +16,17 @@ async function targetOf(host: Host, name: string, cwd?: string): Promise<[Reposi
   return name === "all" ? [await openRepository(host, await projectAt(host, cwd))] : openTarget(host, name);
 }
 
-function describe({ base, steps }: Landing): string[] {
-  return steps.map(
-    ({ worktree, commits, files }) =>
-      `${worktree.name} on ${base} (${plural(commits, "commit")}, ${plural(files, "file")})`,
-  );
+function describe({ base, steps }: Landing, words: Wording): string[] {
+  return steps.map(({ worktree: { name }, commits, files }) => {
+    const counts = { commits: words.counted("commits", commits), files: words.counted("files", files) };
+    return words.fill(words.strings.questions.landing, { name, base, ...counts });
+  });
+}
+
+async function askToLand(landings: Landing[], yes: boolean | undefined): Promise<boolean> {
+  const words = await userWords();
+  const described = landings.flatMap((landing) => describe(landing, words));
+  return confirm(await question("land", { landings: described.join(", ") }), yes);
 }
 
 export const landCommand = defineCommand({
@@ -41,12 +49,14 @@ export const landCommand = defineCommand({
     for (const { worktree, reason } of refused) warn(`${worktree.name} cannot land: ${reason}`);
     for (const { worktree, reason } of unfinished) warn(`${worktree.name} has no commit to land, but ${reason}`);
     if (landings.length === 0) tell(refused.length > 0 ? "Nothing was changed." : "There is nothing to land.");
-    else if (!dryRun && !(await confirm(`Land ${landings.flatMap(describe).join(", ")}?`, flags.yes))) {
+    else if (!dryRun && !(await askToLand(landings, flags.yes))) {
       throw new CwError("nothing was changed");
     }
+    const english = await wordingOf(ENGLISH);
     for (const landing of landings) {
       if (!dryRun) await land(repository, landing);
-      if (!flags.json) for (const line of describe(landing)) print(`${dryRun ? "Would land" : "Landed"} ${line}`);
+      if (!flags.json)
+        for (const line of describe(landing, english)) print(`${dryRun ? "Would land" : "Landed"} ${line}`);
     }
     if (flags.json) {
       printJson({

@@ -4,6 +4,7 @@ import { observe } from "../../worktrees/observe";
 import { removeWorktree } from "../../worktrees/remove";
 import { defineCommand, yesOption } from "../command";
 import { confirm, tell } from "../output";
+import { question } from "../words";
 import { requiredName } from "./target";
 
 export const remove = defineCommand({
@@ -15,8 +16,8 @@ export const remove = defineCommand({
     const worktree = await findWorktree(host, requiredName(words));
     const { name, branch } = worktree;
     const [activity] = force || yes ? [] : await observe(host, [worktree]);
-    const busy = activity?.state === "working" || activity?.state === "asking";
-    if (busy && !(await confirm(`${name} is still ${activity.state}. Stop and remove it?`, yes))) {
+    const busy = activity?.state === "working" ? "removeWorking" : activity?.state === "asking" && "removeAsking";
+    if (busy && !(await confirm(await question(busy, { name }), yes))) {
       throw new CwError("nothing was changed");
     }
     const onRemoved = (head: string | undefined): void => {

@@ -4,6 +4,7 @@ import { SETTINGS_FILE } from "../../worktrees/settings";
 import { repositoryCommands, revokeTrust, trust } from "../../worktrees/trust";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { confirm, print, printJson, tell } from "../output";
+import { question } from "../words";
 
 /** What is agreed to must be what is seen, so characters that hide or reorder text are spelt out. */
 function spelt(text: string): string {
@@ -44,7 +45,8 @@ Filters, merge drivers and signing programs in the repository's own git config c
       show(`${trusted ? "trusted" : "new    "}  ${spelt(key)}: ${spelt(command)}`);
     }
     if (!flags.list && commands.some(({ trusted }) => !trusted)) {
-      if (!(await confirm(`Let cw run these in ${project.name}?`, flags.yes))) throw new CwError("nothing was trusted");
+      if (!(await confirm(await question("trust", { project: project.name }), flags.yes)))
+        throw new CwError("nothing was trusted");
       trust(project, commands);
       tell("Trusted, until they change.");
     }

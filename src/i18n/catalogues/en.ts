@@ -15,6 +15,8 @@ export const strings = {
     edits: plural({ one: "{count} edit", other: "{count} edits" }),
     matches: plural({ one: "{count} match", other: "{count} matches" }),
     toolCalls: plural({ one: "{count} tool call", other: "{count} tool calls" }),
+    commits: plural({ one: "{count} commit", other: "{count} commits" }),
+    files: plural({ one: "{count} file", other: "{count} files" }),
   },
   /** Shown beside a session's title. */
   marks: {
@@ -127,6 +129,24 @@ export const strings = {
     writeNotes: "Write their notes?",
     buildPages: plural({ one: "Build {count} page?", other: "Build {count} pages?" }),
     rebuildPages: plural({ one: "Rebuild {count} page?", other: "Rebuild {count} pages?" }),
+    trust: "Let cw run these in {project}?",
+    land: "Land {landings}?",
+    landing: "{name} on {base} ({commits}, {files})",
+    removeWorking: "{name} is still working. Stop and remove it?",
+    removeAsking: "{name} is still asking. Stop and remove it?",
+    makeChanges: "Make these changes?",
+    erase: "Erase for good?",
+    extract: plural({
+      one: "Send {count} session to the judge, one call for each?",
+      other: "Send {count} sessions to the judge, one call for each?",
+    }),
+    extractDaily: plural({
+      one: "Send up to {count} session a day, from all your projects, to {judges}?",
+      other: "Send up to {count} sessions a day, from all your projects, to {judges}?",
+    }),
+    needsJudge:
+      "This needs a judge: an agent that is sent parts of your sessions, with secrets masked, on your account with it.",
+    whichJudges: "Which may judge? Numbers or names, in the order to try them (Enter for none): ",
   },
   /** The worktrees, in `cw ui` and `cw web`. */
   rail: {
@@ -140,10 +160,21 @@ export const strings = {
       overlap: "OVERLAP",
       session: "SESSION",
     },
-    states: { working: "working", finished: "finished", asking: "asking", idle: "idle" },
+    states: {
+      working: "working",
+      finished: "finished",
+      asking: "asking",
+      idle: "idle",
+    },
     inferred: "{state} (inferred)",
     inferredLegend: "inferred from the terminal, since no hook reported it",
-    checks: { none: "not run", running: "running", passed: "passed", failed: "failed", stale: "stale" },
+    checks: {
+      none: "not run",
+      running: "running",
+      passed: "passed",
+      failed: "failed",
+      stale: "stale",
+    },
     landings: {
       ready: "ready",
       conflict: "conflict",
@@ -153,7 +184,6 @@ export const strings = {
       missing: "missing",
       unknown: "unknown",
     },
-    commits: plural({ one: "{count} commit", other: "{count} commits" }),
     uncommitted: plural({ one: "{count} uncommitted file", other: "{count} uncommitted files" }),
     overlap: "overlaps with {name} in {files}",
   },
@@ -184,6 +214,7 @@ export const strings = {
       here: "started in this directory",
       kept: "deleted by its agent; cw restore brings it back",
       unrestorable: "deleted by its agent; cw can only show it or hand it off",
+      page: "is in a wiki page",
     },
     preview: {
       lastPrompt: "You",

@@ -10,6 +10,8 @@ export const strings: Strings = {
     edits: { one: "{count} edición", other: "{count} ediciones" },
     matches: { one: "{count} resultado", other: "{count} resultados" },
     toolCalls: { one: "{count} llamada a herramienta", other: "{count} llamadas a herramientas" },
+    commits: { one: "{count} commit", other: "{count} commits" },
+    files: { one: "{count} archivo", other: "{count} archivos" },
   },
   marks: {
     open: "en curso",
@@ -118,6 +120,24 @@ export const strings: Strings = {
     writeNotes: "¿Escribir sus notas?",
     buildPages: { one: "¿Crear {count} página?", other: "¿Crear {count} páginas?" },
     rebuildPages: { one: "¿Rehacer {count} página?", other: "¿Rehacer {count} páginas?" },
+    trust: "¿Permitir que cw los ejecute en {project}?",
+    land: "¿Integrar {landings}?",
+    landing: "{name} en {base} ({commits}, {files})",
+    removeWorking: "{name} sigue trabajando. ¿Detenerlo y quitarlo?",
+    removeAsking: "{name} espera una respuesta. ¿Detenerlo y quitarlo?",
+    makeChanges: "¿Aplicar estos cambios?",
+    erase: "¿Borrar para siempre?",
+    extract: {
+      one: "¿Enviar {count} sesión al juez, con una llamada?",
+      other: "¿Enviar {count} sesiones al juez, con una llamada por cada una?",
+    },
+    extractDaily: {
+      one: "¿Enviar hasta {count} sesión al día, de todos tus proyectos, a {judges}?",
+      other: "¿Enviar hasta {count} sesiones al día, de todos tus proyectos, a {judges}?",
+    },
+    needsJudge:
+      "Hace falta un juez: un agente al que se envían partes de tus sesiones, con los secretos ocultos, usando tu cuenta.",
+    whichJudges: "¿Cuáles pueden ser juez? Números o nombres, por orden (Intro para ninguno): ",
   },
   rail: {
     empty: "Aún no hay worktrees",
@@ -130,10 +150,21 @@ export const strings: Strings = {
       overlap: "SOLAPA",
       session: "SESIÓN",
     },
-    states: { working: "trabajando", finished: "terminado", asking: "pregunta", idle: "inactivo" },
+    states: {
+      working: "trabajando",
+      finished: "terminado",
+      asking: "pregunta",
+      idle: "inactivo",
+    },
     inferred: "{state} (deducido)",
     inferredLegend: "deducido del terminal, pues ningún hook lo notificó",
-    checks: { none: "sin probar", running: "en curso", passed: "superadas", failed: "fallidas", stale: "caducadas" },
+    checks: {
+      none: "sin probar",
+      running: "en curso",
+      passed: "superadas",
+      failed: "fallidas",
+      stale: "caducadas",
+    },
     landings: {
       ready: "listo",
       conflict: "conflicto",
@@ -143,7 +174,6 @@ export const strings: Strings = {
       missing: "ausente",
       unknown: "desconocido",
     },
-    commits: { one: "{count} commit", other: "{count} commits" },
     uncommitted: { one: "{count} archivo sin commit", other: "{count} archivos sin commit" },
     overlap: "Se solapa con {name} en {files}",
   },
@@ -172,6 +202,7 @@ export const strings: Strings = {
       here: "iniciada en esta carpeta",
       kept: "borrada por su agente; cw restore la recupera",
       unrestorable: "borrada por su agente; solo se puede ver o traspasar",
+      page: "está en una página wiki",
     },
     preview: {
       lastPrompt: "Tú",

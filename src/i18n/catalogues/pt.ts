@@ -10,6 +10,8 @@ export const strings: Strings = {
     edits: { one: "{count} edição", other: "{count} edições" },
     matches: { one: "{count} resultado", other: "{count} resultados" },
     toolCalls: { one: "{count} chamada de ferramenta", other: "{count} chamadas de ferramentas" },
+    commits: { one: "{count} commit", other: "{count} commits" },
+    files: { one: "{count} arquivo", other: "{count} arquivos" },
   },
   marks: {
     open: "em execução",
@@ -118,6 +120,24 @@ export const strings: Strings = {
     writeNotes: "Escrever as notas delas?",
     buildPages: { one: "Criar {count} página?", other: "Criar {count} páginas?" },
     rebuildPages: { one: "Refazer {count} página?", other: "Refazer {count} páginas?" },
+    trust: "Permitir que o cw os execute em {project}?",
+    land: "Integrar {landings}?",
+    landing: "{name} em {base} ({commits}, {files})",
+    removeWorking: "{name} ainda está trabalhando. Parar e remover?",
+    removeAsking: "{name} aguarda uma resposta. Parar e remover?",
+    makeChanges: "Aplicar estas alterações?",
+    erase: "Apagar para sempre?",
+    extract: {
+      one: "Enviar {count} sessão ao juiz, em uma chamada?",
+      other: "Enviar {count} sessões ao juiz, uma chamada para cada?",
+    },
+    extractDaily: {
+      one: "Enviar até {count} sessão por dia, de todos os seus projetos, para {judges}?",
+      other: "Enviar até {count} sessões por dia, de todos os seus projetos, para {judges}?",
+    },
+    needsJudge:
+      "É preciso um juiz: um agente que recebe partes das suas sessões, com os segredos mascarados, usando a sua conta.",
+    whichJudges: "Quais podem ser juiz? Números ou nomes, em ordem (Enter para nenhum): ",
   },
   rail: {
     empty: "Ainda não há worktrees",
@@ -130,10 +150,21 @@ export const strings: Strings = {
       overlap: "SOBREPÕE",
       session: "SESSÃO",
     },
-    states: { working: "trabalhando", finished: "concluído", asking: "pergunta", idle: "ocioso" },
+    states: {
+      working: "trabalhando",
+      finished: "concluído",
+      asking: "pergunta",
+      idle: "ocioso",
+    },
     inferred: "{state} (inferido)",
     inferredLegend: "inferido do terminal, pois nenhum hook o informou",
-    checks: { none: "sem teste", running: "rodando", passed: "passaram", failed: "falharam", stale: "vencidos" },
+    checks: {
+      none: "sem teste",
+      running: "rodando",
+      passed: "passaram",
+      failed: "falharam",
+      stale: "vencidos",
+    },
     landings: {
       ready: "pronto",
       conflict: "conflito",
@@ -143,7 +174,6 @@ export const strings: Strings = {
       missing: "ausente",
       unknown: "desconhecido",
     },
-    commits: { one: "{count} commit", other: "{count} commits" },
     uncommitted: { one: "{count} arquivo sem commit", other: "{count} arquivos sem commit" },
     overlap: "Sobrepõe-se a {name} em {files}",
   },
@@ -172,6 +202,7 @@ export const strings: Strings = {
       here: "iniciada nesta pasta",
       kept: "excluída pelo agente; cw restore a recupera",
       unrestorable: "excluída pelo agente; só é possível ver ou transferir",
+      page: "está em uma página wiki",
     },
     preview: {
       lastPrompt: "Você",
