@@ -7,6 +7,7 @@ import { stampOf } from "../platform/cursor";
 import { listDir, readJson, readText } from "../platform/files";
 import { columnsOf, openForeignDatabase } from "../platform/sqlite";
 import type { Source } from "../session/model";
+import { restatesSeed } from "../session/titles";
 import type { Transcript } from "../session/transcript";
 import { type Entry, type Info, type Part, readEntry, readMessage, readUsage } from "./opencode-messages";
 import { child, type StoreScan, textStamp } from "./scan";
@@ -201,4 +202,7 @@ function readFiles({ root, path, id }: Source, out: Transcript): void {
 
 export async function readOpenCode(source: Source, out: Transcript): Promise<void> {
   (isInDatabase(source) ? readDatabase : readFiles)(source, out);
+  // The title may be the user's, so it is kept and marked, where another agent's own gives way to the source's.
+  const { seeded, name } = out.facts;
+  if (seeded && name && !restatesSeed(name)) out.facts.name = `(handoff) ${name.replace(/^\(handoff\) /, "")}`;
 }

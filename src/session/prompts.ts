@@ -88,6 +88,9 @@ export function handoffOpening(tool: string, id: string): string {
   return `Continue the work from this ${tool} session (${id}).`;
 }
 
+/** Follows the opening in a session that cw wrote itself, and not in one that an agent started on a prompt. */
+export const CARRIED_OVER = "cw carried it over:";
+
 export function handoffOrigin(prompt: string): Origin | undefined {
   const [, tool, id] = /^Continue the work from this ([\w-]+) session \(([^)\s]+)\)/.exec(prompt) ?? [];
   return tool && id ? { kind: "handoff", tool, id } : undefined;

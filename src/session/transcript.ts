@@ -4,7 +4,7 @@ import { readRecords } from "../platform/records";
 import { Branches, type SavedBranches } from "./branches";
 import { absolutePath, type CallText, describeCall } from "./calls";
 import type { HiddenReason, Message, Origin, Role, Source, Summary } from "./model";
-import { handoffOrigin, isRecap, machineRun, tagged, typedText, withoutReminders } from "./prompts";
+import { CARRIED_OVER, handoffOrigin, isRecap, machineRun, tagged, typedText, withoutReminders } from "./prompts";
 import { oneLine, sanitize, stripControls, textOf, timeOf } from "./text";
 import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
 import type { Usage } from "./usage";
@@ -23,6 +23,8 @@ export interface Facts {
   cleared?: boolean;
   parent?: string;
   origin?: Origin;
+  /** A handoff that the agent started on a prompt, so that it had no title from cw. */
+  seeded?: boolean;
   hasMessages?: boolean;
   started?: number;
   /** For a store that dates the session but not its messages. */
@@ -221,6 +223,7 @@ export class Transcript {
     const origin = this.facts.origin ? undefined : handoffOrigin(text);
     if (origin) {
       this.facts.origin = origin;
+      this.facts.seeded = !text.includes(CARRIED_OVER);
       this.emit("seed", text, time);
       return true;
     }

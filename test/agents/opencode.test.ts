@@ -141,3 +141,17 @@ test("nothing is deleted when the export fails, or when the other version would 
   expect(home.calls("opencode").filter(({ args }) => args.includes("delete"))).toEqual([]);
   expect(await home.json("full")).toMatchObject([{ id: ID }]);
 });
+
+test.each([
+  ["by prompt", "Read it.", "Reading the export", "(handoff) Reading the export"],
+  ["by prompt, titled after its opening", "Read it.", "Continue Claude session", "(handoff) plan the kite"],
+  ["written by cw and renamed", "cw carried it over: the messages below", "My kite", "My kite"],
+])("the title of a handoff %s", async (_, rest, title, shown) => {
+  using home = new TempHome();
+  using store = new OpenCodeStore(home.dir);
+  const source = home.session("claude", "plan the kite");
+  const session = store.addSession({ id: ID, table: "session", directory: home.dir, title, time: time(0) });
+  const prompt = `Continue the work from this claude session (${source.id}). ${rest}`;
+  store.addTurn(session, { prompt, reply: "Read.", time: time(1) });
+  expect(await home.json("full", "--tool", "opencode")).toMatchObject([{ title: shown }]);
+});
