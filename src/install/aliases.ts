@@ -1,5 +1,6 @@
 import { realpathSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { agents } from "../agents/registry";
 import { CwError, describeError, UsageError } from "../platform/errors";
 import { readText, statOf, writeAtomic } from "../platform/files";
 import type { Host } from "../platform/host";
@@ -73,6 +74,8 @@ export function addAliases(host: Host, requested: string[]): Alias[] {
   for (const name of names) {
     const fault = faultOf(name);
     if (fault) throw new UsageError(`"${name}" cannot be an alias`, fault);
+    const agent = agents.find(({ program }) => program === name.toLowerCase());
+    if (agent) throw new UsageError(`"${name}" is the command that starts ${agent.label}`, "pick another name");
     const [existing] = filesNamed(host, name);
     // The list may come from another machine, so being on it does not make a file here cw's.
     const taken = recorded.includes(name) ? describe(host, name).state === "other" : existing;

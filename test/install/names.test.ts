@@ -33,11 +33,14 @@ describe("cw alias", () => {
     expect([await starts(home, "ai"), await starts(home, "xx")]).toEqual([true, true]);
   });
 
-  test.each(["cw", "CB", "nul", "Con.x", "../up", "a#b", ".dot", ""])("refuses %j and writes nothing", async (name) => {
-    using home = new TempHome();
-    expect((await home.cw("alias", "add", "ok", name)).code).toBe(2);
-    expect([home.exists(launcher("ok")), home.exists(MANIFEST)]).toEqual([false, false]);
-  });
+  test.each(["claude", "cw", "CB", "nul", "Con.x", "../up", "a#b", ".dot", ""])(
+    "refuses %j and writes nothing",
+    async (name) => {
+      using home = new TempHome();
+      expect((await home.cw("alias", "add", "ok", name)).code).toBe(2);
+      expect([home.exists(launcher("ok")), home.exists(MANIFEST)]).toEqual([false, false]);
+    },
+  );
 
   test("never overwrites or removes another program, even under a recorded name", async () => {
     using home = new TempHome();
