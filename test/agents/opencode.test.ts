@@ -155,3 +155,13 @@ test.each([
   store.addTurn(session, { prompt, reply: "Read.", time: time(1) });
   expect(await home.json("full", "--tool", "opencode")).toMatchObject([{ title: shown }]);
 });
+
+test("a delete that fails leaves nothing in the trash, even when the session's directory is gone", async () => {
+  using home = new TempHome();
+  using store = new OpenCodeStore(home.dir);
+  add(store, home, "session", { directory: home.path("gone") });
+  const exported = JSON.stringify({ info: { id: ID } });
+  home.fakeProgram("opencode", `console.log(process.argv[2] === "export" ? '${exported}' : "1.19.5")`);
+  expect((await home.cw("delete", ID, "-y")).stderr).toContain("opencode delete failed");
+  expect(await home.json("restore")).toEqual([]);
+});

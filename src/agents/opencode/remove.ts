@@ -78,11 +78,11 @@ async function importAll({ table, sessions }: Bundle, source: Source, host: Host
   const program = await OpenCodeProgram.find(host, source.path);
   if (program.table !== table)
     throw new CwError(`OpenCode ${VERSION_OF[table]} exported this session`, "put that version on PATH");
+  const missing = sessions.filter(({ id }) => !program.has(id));
   // An import puts the session in the directory that it runs in.
-  const gone = sessions.find(({ directory }) => !isDirectory(directory));
+  const gone = missing.find(({ directory }) => !isDirectory(directory));
   if (gone) throw new CwError(`this session's directory, ${gone.directory}, is gone`, "create it, then restore");
-  for (const { id, directory, exported } of sessions)
-    if (!program.has(id)) await program.import(id, exported, directory);
+  for (const { id, directory, exported } of missing) await program.import(id, exported, directory);
 }
 
 export const remover: Remover = {
