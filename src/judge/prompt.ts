@@ -25,7 +25,8 @@ export function numbered(items: string[]): string {
   return items.map((item, at) => `Number ${at + 1}\n${item}`).join("\n\n");
 }
 
-const NUMBERED_LINE = /^[\s>*-]*(?:Number\s*)?[#[]?(\d+)\]?\**\s*[:：.)]\**\s*(\S.*)$/i;
+/** Not "1. Open the browser" or "01:15:07 ERROR", which an agent that has failed may print before it exits 0. */
+const NUMBERED_LINE = /^[\s>*-]*(?:Number\s*)?[#[]?(\d+)\]?\**\s*(?::(?!\d)|：)\**\s*(\S.*)$/i;
 
 /**
  * The `N: text` lines of a reply, in the order given, by index from 0. Numbers that were not offered are dropped, and

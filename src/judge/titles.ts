@@ -59,7 +59,7 @@ export function improvesOn({ title }: Session, proposal: string): boolean {
 
 function cleanTitle(line: string): string {
   const title = oneLine(line)
-    .replace(/^(?:\*\*|["'`“「])(.*)(?:\*\*|["'`”」])$/, "$1")
+    .replace(/^(?:\*\*|["'`“「])([^"`“「]*)(?:\*\*|["'`”」])$/, "$1")
     .trim();
   return title.length <= MAX_TITLE ? title : "";
 }

@@ -35,10 +35,20 @@ test("with no title, the judge's is applied at once", async () => {
   expect((await titles(home))[id]).toBe("USB timeout");
 });
 
+test("quotes that do not enclose the whole title stay", async () => {
+  using home = new JudgeHome();
+  home.judge("1: `map` against `flatMap`");
+  const { id } = home.session("claude", "look at this");
+  expect((await home.cw("rename", id)).stdout).toEndWith("-> `map` against `flatMap`\n");
+});
+
 test.each([
   ["1: Look at this!", 0],
   ["1: hello", 0],
   ["Invalid API key", 1],
+  ["To sign in:\n1. Open the browser\n2) Paste the code", 1],
+  ["01:15:07 ERROR quota exceeded", 1],
+  ["1.0.35 is available", 1],
   ["2: another row", 1],
   [`1: ${"long ".repeat(40)}`, 1],
 ])("the reply %j is not written", async (reply, code) => {
