@@ -9,7 +9,7 @@ import type { Session } from "../session/model";
 import { type Document, listField, readHead, textField, timeField } from "./frontmatter";
 import { vaultCachePath, WIKI_FOLDER } from "./vault";
 
-const CACHE_VERSION = 1;
+const CACHE_VERSION = 2;
 /** A folder that changed this recently may change again within one tick of a coarse file system clock. */
 const SETTLED_MS = 2000;
 /** Times in frontmatter are cut to the minute. */
@@ -53,7 +53,8 @@ export function pageEntry(file: string, document: Document): PageEntry | undefin
 
 function noteEntry(folder: string, file: string, head: Document, mtime: number): NoteEntry | undefined {
   const session = textField(head, "session");
-  if (!session) return undefined;
+  // Users' own files have a `session` too: of a game, a course, a therapy.
+  if (!session || !textField(head, "tool")) return undefined;
   const covers = timeField(head, "covers");
   return {
     folder,
@@ -61,7 +62,8 @@ function noteEntry(folder: string, file: string, head: Document, mtime: number):
     session,
     updated: covers || timeField(head, "updated") || mtime,
     place: textField(head, "root") || textField(head, "cwd"),
-    freshUntil: Math.min((timeField(head, "noted") || mtime) + MINUTE_MS, covers || Infinity),
+    // `noted` is local time, so it shifts when the user changes time zone.
+    freshUntil: covers || (timeField(head, "noted") || mtime) + MINUTE_MS,
     mtime,
   };
 }

@@ -4,7 +4,7 @@ import { asData } from "../judge/data";
 import { isDirectory } from "../platform/files";
 import type { Host } from "../platform/host";
 import { fold } from "../session/excerpt";
-import { oneLine, sanitize } from "../session/text";
+import { oneLine } from "../session/text";
 import { VaultContents } from "./contents";
 import { dayOf } from "./frontmatter";
 import { linesOf, resumeCommand } from "./markdown";
@@ -59,7 +59,7 @@ export function projectContext(
     if (notes.length >= limit) break;
     const path = contents.pathOf(entry);
     const note = isOurs(entry) && readNote(path);
-    if (note) notes.push({ ...note, path, text: sanitize(note.text), openItems: note.openItems.map(sanitize) });
+    if (note) notes.push({ ...note, path });
   }
   if (notes.length === 0) return undefined;
   const name = oneLine(project.name);

@@ -15,7 +15,8 @@ export function parseDocument(raw: string): Document {
   const text = raw.replaceAll("\r\n", "\n");
   const [whole = "", front = ""] = /^---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)/s.exec(text) ?? [];
   const entries = new Map<string, string>();
-  for (const entry of front ? front.split(/\n(?=[^\s-])/) : []) entries.set(entry.split(":", 1)[0] as string, entry);
+  for (const entry of front ? front.split(/\n(?=[^\s-])/) : [])
+    entries.set(entry.split(/:(?:\s|$)/, 1)[0] as string, entry);
   return { entries, body: text.slice(whole.length) };
 }
 

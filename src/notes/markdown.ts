@@ -10,7 +10,7 @@ const MAX_NAME = 60;
 /** A name that every file system and an Obsidian link can hold. It may be empty. */
 export function safeName(text: string): string {
   const trim = (name: string): string => name.replace(/^[ .]+|[ .]+$/g, "");
-  const name = trim(cut(trim(text.replace(/[\p{Cc}\s\\/:*?"<>|#^[\]`]+/gu, " ")), MAX_NAME));
+  const name = trim(cut(trim(text.replace(/(?:[\p{Cc}\s\\/:*?"<>|#^[\]`]|%%)+/gu, " ")), MAX_NAME));
   return name.replace(/^(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)/i, "$&_");
 }
 
@@ -21,7 +21,7 @@ export function nameKey(name: string): string {
 
 /** One line in which nothing is markup, safe in a heading or a table cell. */
 export function literal(text: string): string {
-  return oneLine(text).replace(/[\\`*[\]<>|#$~]|(?<!\w)_|_(?!\w)|%(?=%)/g, "\\$&");
+  return oneLine(text).replace(/[\\`*[\]<>|#$~]|(?<!\w)_|_(?!\w)|%(?=%)|=(?==)|&(?=\w+;)/g, "\\$&");
 }
 
 export function stemOf(file: string): string {

@@ -1,7 +1,7 @@
 // A note's file: what cw writes, then a marker, then what is the user's.
 import { readText } from "../platform/files";
 import type { Session } from "../session/model";
-import { oneLine } from "../session/text";
+import { oneLine, sanitize } from "../session/text";
 import type { VaultContents } from "./contents";
 import { type Document, frontmatter, minuteOf, parseDocument, quoted, textField, timeField } from "./frontmatter";
 import { literal, resumeCommand, type Section, sectionsMarkdown, sectionsOf } from "./markdown";
@@ -13,7 +13,7 @@ export const NOTE_HEADINGS = [
 ];
 
 /** It lists a checksum of each line that cw wrote, by which a rewrite tells the user's lines from its own. */
-const MARKER = /^<!-- cw note: [^\n]*?\[([\w ]*)\] -->$/m;
+const MARKER = /^<!-- cw note: [^\n]*?\[([\w ]*)\] -->/m;
 const EARLIER_VERSION = "> [!quote]- Earlier version";
 const NOTHING_OPEN = /^(?:none|nothing(?: \w+)?|n\/a|无|没有|暂无)?[.。]?$/i;
 
@@ -48,11 +48,12 @@ export function freshNote(vault: VaultContents, session: Session): Note | undefi
   return entry ? readNote(vault.pathOf(entry)) : undefined;
 }
 
+/** Masked, since the user may have typed a secret into it. */
 export function readNote(path: string): Note | undefined {
   const document = parseDocument(readText(path) ?? "");
   const session = textField(document, "session");
   if (!session) return undefined;
-  const { above, below } = splitAtMarker(document.body);
+  const { above, below } = splitAtMarker(sanitize(document.body));
   const own = below.replace(new RegExp(`^${RegExp.escape(EARLIER_VERSION)}(?:\n>.*)*`, "gm"), "");
   const open = sectionsOf(above).find(({ heading }) => /^(?:open|还剩什么)$/i.test(heading))?.text ?? "";
   return {
@@ -82,6 +83,14 @@ function usersText({ body }: Document): string {
   return [below, typed.join("\n")].map(withoutOuterBlankLines).filter(Boolean).join("\n\n");
 }
 
+/** The title that the user gave a note, if they did. With no checksums, it is one that the heading does not repeat. */
+function usersTitle(document: Document): string {
+  const title = textField(document, "title");
+  const { above, checksums } = splitAtMarker(document.body);
+  const isOurs = checksums?.includes(checksum(title)) ?? above.split("\n").includes(`# ${title}`);
+  return isOurs ? "" : title;
+}
+
 export interface NoteDraft {
   session: Session;
   sections: Section[];
@@ -94,9 +103,7 @@ export interface NoteDraft {
 export function noteText({ session, sections, project, root }: NoteDraft, earlierText: string | undefined): string {
   const { tool, id, cwd, updated } = session;
   const earlier = earlierText === undefined ? undefined : parseDocument(earlierText);
-  const earlierTitle = earlier ? textField(earlier, "title") : "";
-  const titleIsUsers = earlier && splitAtMarker(earlier.body).checksums?.includes(checksum(earlierTitle)) === false;
-  const title = (titleIsUsers && earlierTitle) || session.title;
+  const title = (earlier && usersTitle(earlier)) || session.title;
   const fields = {
     title: quoted(title),
     tool: quoted(tool),

@@ -1,15 +1,21 @@
 import { join } from "node:path";
-import { readText } from "../platform/files";
 import type { VaultContents } from "./contents";
-import { frontmatter, minuteOf, quoted } from "./frontmatter";
+import { frontmatter, listField, minuteOf, quoted, readHead } from "./frontmatter";
 import { linkTo, literal, resumeCommand, writeVaultFile } from "./markdown";
 import { readNote } from "./note";
 import { INDEX_FILE } from "./vault";
 
 const NOTES_FOR_OPEN_ITEMS = 5;
+const INDEX_TAG = "ai-project";
 
-/** Rewrites a folder's `_index.md` from its notes, and gives its path. */
-export function writeProjectIndex(vault: VaultContents, folder: string): string {
+/**
+ * Rewrites a folder's `_index.md` from its notes, even when the last was deleted, and gives its path. One without cw's
+ * tag is the user's own, and is left alone.
+ */
+export function writeProjectIndex(vault: VaultContents, folder: string): string | undefined {
+  const path = join(vault.path, folder, INDEX_FILE);
+  const earlier = readHead(path);
+  if (earlier ? !listField(earlier, "tags").includes(INDEX_TAG) : vault.notesIn(folder).length === 0) return undefined;
   const notes = vault
     .notesIn(folder)
     .flatMap((entry) => {
@@ -25,7 +31,7 @@ export function writeProjectIndex(vault: VaultContents, folder: string): string 
     ({ updated, tool, session, link }) =>
       `| ${minuteOf(updated).replace("T", " ")} | ${literal(tool)} | ${link} | \`${resumeCommand(tool, session)}\` |`,
   );
-  const fields = { project: quoted(folder), generated: minuteOf(Date.now()), tags: "[ai-project]" };
+  const fields = { project: quoted(folder), generated: minuteOf(Date.now()), tags: `[${INDEX_TAG}]` };
   const body = [
     `# ${literal(folder)}`,
     "## Open",
@@ -33,16 +39,10 @@ export function writeProjectIndex(vault: VaultContents, folder: string): string 
     "## Sessions",
     ["| When | Tool | Note | Resume |", "| --- | --- | --- | --- |", ...rows].join("\n"),
   ];
-  const path = join(vault.path, folder, INDEX_FILE);
   writeVaultFile(path, `${frontmatter(fields)}${body.join("\n\n")}\n`);
   return path;
 }
 
-/** Every project's index, including that of one whose last note was deleted. */
 export function writeProjectIndexes(vault: VaultContents): string[] {
-  const hasIndex = (folder: string): boolean =>
-    readText(join(vault.path, folder, INDEX_FILE))?.includes("ai-project") ?? false;
-  return vault.folderNames
-    .filter((folder) => vault.notesIn(folder).length > 0 || hasIndex(folder))
-    .map((folder) => writeProjectIndex(vault, folder));
+  return vault.folderNames.flatMap((folder) => writeProjectIndex(vault, folder) ?? []);
 }

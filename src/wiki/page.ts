@@ -1,5 +1,5 @@
 // A wiki page's file: the judge's sections, cw's own links and sources, then a marker, then what is the user's.
-import { dayOf, frontmatter, minuteOf, parseDocument, quoted } from "../notes/frontmatter";
+import { dayOf, frontmatter, minuteOf, parseDocument, quoted, textField } from "../notes/frontmatter";
 import {
   inert,
   linesOf,
@@ -108,7 +108,7 @@ export function pageText(
 ): string {
   const earlier = earlierText === undefined ? undefined : parseDocument(earlierText);
   const fields = {
-    title: quoted(topic),
+    title: quoted((earlier && textField(earlier, "title")) || topic),
     kind: "cw-wiki",
     built: minuteOf(built),
     judge: quoted(judge),

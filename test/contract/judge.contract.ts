@@ -84,7 +84,7 @@ test.each(contractAgents.filter(({ name }) => findAgent(name)?.instructions))(
     home.env.CW_VAULT = home.mkdir("vault");
     home.write(
       "vault/app/note.md",
-      `---\ntitle: "Birds"\nsession: "a1"\ncwd: ${JSON.stringify(project)}\n---\n${NOTE}\n- "quoted" \\ 白鹭`,
+      `---\ntitle: "Birds"\ntool: "claude"\nsession: "a1"\ncwd: ${JSON.stringify(project)}\n---\n${NOTE}\n- "quoted" \\ 白鹭`,
     );
     await world.onTerminal(agent, [agent.name, "next ask-plover"], () => world.requestWith("ask-plover"), project);
     const sent = JSON.stringify(world.requestWith("ask-plover")?.messages);

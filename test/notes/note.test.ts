@@ -54,7 +54,7 @@ test("titles and replies are only ever text", async () => {
   home.judge(
     `\`\`\`markdown\n${NOTE}\n- <script>x</script> ![](http://example.com/a.png)\n~~~dataviewjs\nx\n~~~\n\`\`\``,
   );
-  const title = '../a|b [[c]] <img src=x> "q": #tag';
+  const title = '../a|b [[c]] <img src=x> "q": #tag %%';
   const text = home.read(await home.note(home.longSession(title, { start: START })));
   expect(home.vaultFiles()).toEqual(["_home/2026-11-02 a b c img src=x q tag.md"]);
   const [, front, body] = text.split("---\n");
@@ -69,9 +69,10 @@ test("a rewrite keeps what the user typed, wherever they typed it, and only once
   const path = await home.note(session);
   const edited = home
     .read(path)
-    .replace('title: "Fix login"', "title: My name for it\nrating: 5")
+    .replace('title: "Fix login"', "title: My name for it\nrating: 5\ndc:a: 1\ndc:b: 2")
     .replace(`session: "${session.id}"`, `session: ${session.id}`)
     .replace("tags: [ai-session, claude]", "tags:\n  - ai-session\n  - mine")
+    .replace("] -->", "] --> ")
     .replace("- It raced", "- It raced, under load\n\nAsk about the pool.");
   home.write(path, `\ufeff${edited}\nMy own paragraph.\n`.replaceAll("\n", "\r\n"));
   home.judge("## Done\n- Something new\n## Why\n- Because\n## Open");
@@ -82,6 +83,8 @@ test("a rewrite keeps what the user typed, wherever they typed it, and only once
   expect(Bun.YAML.parse(text.split("---\n")[1])).toMatchObject({
     title: "My name for it",
     rating: 5,
+    "dc:a": 1,
+    "dc:b": 2,
     tags: ["ai-session", "mine"],
   });
 });
@@ -100,6 +103,49 @@ test("a vault of the Python crossweave is marked, read, and rewritten in place w
   expect(await home.note(session)).toBe(path);
   expect(home.read(path)).toContain("> - an old finding");
   expect((await home.cw("context", cwd)).stdout + home.read("vault/app/_index.md")).not.toContain("an old");
+});
+
+test.each([
+  ["Fix login", "Renamed since"],
+  ["My name for it", "My name for it"],
+])("a note of the Python crossweave titled %j is rewritten as %j", async (before, after) => {
+  using home = new JudgeHome();
+  home.judge(NOTE);
+  const session = home.longSession("Renamed since");
+  home.write("vault/app/old.md", pythonNote(session.id, home.dir).replace('"Fix login"', before));
+  expect(home.read(await home.note(session))).toContain(`title: "${after}"`);
+});
+
+test("the user's own files are neither replaced nor shown to a judge", async () => {
+  using home = new JudgeHome();
+  home.judge(NOTE);
+  home.write("vault/app/_index.md", "My folder note on the ai-project.");
+  home.write("vault/Therapy/Monday.md", "---\nsession: 12\n---\nPrivate thoughts");
+  await home.note(home.longSession("Fix login", { cwd: home.repository("app") }));
+  await home.cw("note", "--index");
+  expect(home.read("vault/app/_index.md")).toBe("My folder note on the ai-project.");
+  expect(home.exists("vault/Therapy/_index.md")).toBe(false);
+  home.judge("NONE");
+  await home.cw("wiki", "--discover");
+  expect(home.prompts().at(-1)).toContain("lock.ts");
+  expect(home.prompts().at(-1)).not.toContain("Private");
+});
+
+test("a secret typed into a note is not copied into the index", async () => {
+  using home = new JudgeHome();
+  const secret = `ghp_${"aB3".repeat(12)}`;
+  home.write("vault/app/old.md", `${pythonNote("a1", home.dir)}- rotate ${secret}\n`);
+  await home.cw("note", "--index");
+  expect(home.read("vault/app/_index.md")).toContain("- rotate ");
+  expect(home.read("vault/app/_index.md")).not.toContain(secret);
+});
+
+test("a note stays fresh in another time zone", async () => {
+  using home = new JudgeHome();
+  home.judge(NOTE);
+  await home.note(home.longSession("Fix login", { start: Date.now() - 3600e3 }));
+  const { stdout } = await home.run(["sessions", "--json"], { env: { TZ: "Asia/Tokyo" } });
+  expect(JSON.parse(stdout)).toMatchObject([{ note: "fresh" }]);
 });
 
 test("the marks follow the session and the vault, cached or not", async () => {

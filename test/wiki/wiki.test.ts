@@ -49,7 +49,10 @@ test("a stale page is listed, and rebuilt in one call with the user's part kept"
   expect(await home.json("wiki", "--stale")).toEqual([]);
   home.write(
     home.page,
-    `${home.read(home.page).replace(/^built: .*/m, "built: 2026-11-02T09:30")}Mine, with $& in it.\n`,
+    `${home
+      .read(home.page)
+      .replace(/^built: .*/m, "built: 2026-11-02T09:30")
+      .replace(/^title: .*/m, "title: Caching")}Mine, with $& in it.\n`,
   );
   expect((await home.cw("wiki")).stdout).toMatch(/^Redis +2 sources .* stale\n$/);
   const calls = home.prompts().length;
@@ -57,6 +60,7 @@ test("a stale page is listed, and rebuilt in one call with the user's part kept"
   expect((await home.cw("wiki", "--rebuild", "-y")).code).toBe(0);
   expect(home.prompts()).toHaveLength(calls + 1);
   expect(home.read(home.page)).toEndWith(`${KEEP_MARKER}\n\n## My notes\nMine, with $& in it.\n`);
+  expect(home.read(home.page)).toContain('title: "Caching"');
   expect(await home.json("wiki")).toMatchObject([{ topic: "Redis", stale: false }]);
 });
 
