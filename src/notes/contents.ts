@@ -9,7 +9,7 @@ import type { Session } from "../session/model";
 import { type Document, listField, readHead, textField, timeField } from "./frontmatter";
 import { vaultCachePath, WIKI_FOLDER } from "./vault";
 
-const CACHE_VERSION = 2;
+const CACHE_VERSION = 3;
 /** A folder that changed this recently may change again within one tick of a coarse file system clock. */
 const SETTLED_MS = 2000;
 /** Times in frontmatter are cut to the minute. */
@@ -37,11 +37,14 @@ export interface PageEntry {
   sources: string[];
 }
 
+/** Reading the cache is most of what a vault costs a listing, so it holds no field names and nothing twice. */
+type PackedNote = [file: string, updated: number, place: string, freshUntil: number, mtime: number];
+
 interface Folder {
   stamp: number;
   sessions: string[];
   pages: PageEntry[];
-  /** Each session's `NoteEntry` as JSON, with tabs between. It is decoded only when wanted: a listing wants few. */
+  /** Each session's `PackedNote` as JSON, with tabs between. It is decoded only when wanted: a listing wants few. */
   notes: Buffer;
 }
 
@@ -81,7 +84,8 @@ function readFolder(vault: string, name: string, stamp: number): Folder {
     if (page) pages.push(page);
     else if (note) notes.push(note);
   }
-  const packed = Buffer.from(notes.map((note) => JSON.stringify(note)).join("\t"));
+  const rows = notes.map((note): PackedNote => [note.file, note.updated, note.place, note.freshUntil, note.mtime]);
+  const packed = Buffer.from(rows.map((row) => JSON.stringify(row)).join("\t"));
   return { stamp, sessions: notes.map(({ session }) => session), pages, notes: packed };
 }
 
@@ -195,8 +199,10 @@ export class VaultContents {
   }
 
   private noteAt(folder: string, at: number): NoteEntry {
-    const entries = this.decoded.get(folder) ?? (this.folders.get(folder) as Folder).notes.toString().split("\t");
+    const { sessions, notes } = this.folders.get(folder) as Folder;
+    const entries = this.decoded.get(folder) ?? notes.toString().split("\t");
     this.decoded.set(folder, entries);
-    return JSON.parse(entries[at] as string) as NoteEntry;
+    const [file, updated, place, freshUntil, mtime] = JSON.parse(entries[at] as string) as PackedNote;
+    return { folder, file, session: sessions[at] as string, updated, place, freshUntil, mtime };
   }
 }
