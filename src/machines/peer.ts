@@ -25,6 +25,7 @@ const requestSchema = z.discriminatedUnion("ask", [
       since: z.number().optional(),
       until: z.number().optional(),
       branch: z.string().optional(),
+      hidden: z.boolean().optional(),
     }),
   }),
 ]);
@@ -39,6 +40,7 @@ export async function answerPeer(catalog: Catalog, raw: unknown): Promise<Iterab
     const { hits } = await search(catalog, request.text, request.options);
     const answer = hits.map(({ session, match, where, snippet }) => ({
       ...indexEntry(session),
+      hidden: session.hidden,
       match,
       where,
       snippet,

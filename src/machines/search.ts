@@ -6,7 +6,7 @@ import { findSpans, parseQuery, type Query, snippetOf, type Term } from "../cata
 import { type Hit, type SearchOptions, type SearchResult, search } from "../catalog/search";
 import { CwError, describeError } from "../platform/errors";
 import type { Host } from "../platform/host";
-import { isDialogue, isSearchable, type RemoteSession } from "../session/model";
+import { HIDDEN_REASONS, isDialogue, isSearchable, type RemoteSession } from "../session/model";
 import { readBundle } from "./bundle";
 import { fleetKey } from "./distinct";
 import { type DumpedMachine, dumpedMachines, transcriptFile } from "./dump";
@@ -20,6 +20,7 @@ const hitSchema = entrySchema.extend({
   match: z.enum(["exact", "words"]),
   where: z.enum(["title", "summary", "user", "assistant", "call", "result", "output", "task"]),
   snippet: lineSchema(400),
+  hidden: z.enum(HIDDEN_REASONS).nullable().catch(null),
 });
 
 const answerSchema = z.object({ hits: z.array(z.unknown()) });
@@ -34,13 +35,13 @@ async function searchOverSsh(
   text: string,
   options: SearchOptions,
 ): Promise<Hit[]> {
-  const { tools, cwd, since, until, branch } = options;
+  const { tools, cwd, since, until, branch, hidden } = options;
   const limit = Math.min(options.limit ?? MAX_PEER_HITS, MAX_PEER_HITS);
   const request: PeerRequest = {
     version: 1,
     ask: "search",
     text,
-    options: { tools, cwd, since, until, branch, limit },
+    options: { tools, cwd, since, until, branch, hidden, limit },
   };
   const call = { input: JSON.stringify(request), maxBytes: MAX_INDEX_BYTES, timed: "silence" } as const;
   const output = await remoteAt(host, target).ask(["peer"], call);
@@ -51,7 +52,7 @@ async function searchOverSsh(
     const hit = hitSchema.safeParse(raw).data;
     if (!hit) return [];
     const { match, where, snippet } = hit;
-    const session = remoteSession(hit, { name, ssh: target });
+    const session = { ...remoteSession(hit, { name, ssh: target }), hidden: hit.hidden };
     return [{ session, match, where, snippet, highlights: findSpans(snippet, termsOf(query, match)) }];
   });
 }

@@ -24,7 +24,9 @@ export interface Message {
   failed?: boolean;
 }
 
-export type HiddenReason = "subagent" | "approval-review" | "judge" | "archived" | "clear-leftover" | "empty";
+export const HIDDEN_REASONS = ["subagent", "approval-review", "judge", "archived", "clear-leftover", "empty"] as const;
+
+export type HiddenReason = (typeof HIDDEN_REASONS)[number];
 
 /** The session that this one continues. */
 export interface Origin {

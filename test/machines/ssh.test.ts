@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { rmSync } from "node:fs";
 import { freePort, hasSshd, startSilentHost } from "../../scripts/loopback-sshd";
 import { repositoryName } from "../../src/machines/directories";
 import { cwCommand, shellFromProbe } from "../../src/machines/remote-command";
@@ -157,6 +158,19 @@ describe.skipIf(!hasSshd)("over ssh", () => {
     expect((await here.cw("search", "--machines", "--", AWKWARD)).stderr).toBe("No session matches.\n");
     const request = JSON.stringify({ version: 1, ask: "session", tool: "claude", id: forgotten.id });
     expect((await laptop.run(["peer"], { input: request })).stdout).not.toContain("private");
+  });
+
+  test("search --hidden lists another machine's subagent runs, marked", async () => {
+    using fleet = new Fleet();
+    const laptop = await fleet.add("laptop");
+    const parent = laptop.session("claude", "fix the lock");
+    const run = laptop.session("claude", "hunt for the deadlock");
+    laptop.write(parent.path.replace(/\.jsonl$/, "/subagents/agent-a1.jsonl"), laptop.read(run.path));
+    rmSync(run.path);
+    await fleet.here.cw("machines", "laptop");
+    const search = (...flags) => fleet.here.json("search", "--machines", "deadlock", ...flags);
+    expect(await search()).toMatchObject([{ id: parent.id, hidden: null }]);
+    expect(await search("--hidden")).toMatchObject([{ machine: "laptop", hidden: "subagent" }]);
   });
 
   test("pull finds the checkout by its git remote, and the session resumes here", async () => {
