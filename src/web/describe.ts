@@ -41,6 +41,8 @@ export function factsOf(host: Host, session: Session, project: Project, activity
     turns,
     updated,
     marks: marks.filter((mark): mark is Mark => Boolean(mark)),
+    companion: session.companion !== undefined,
+    account: session.account,
   };
 }
 

@@ -29,6 +29,10 @@ export interface SessionFacts {
   turns: number;
   updated: number;
   marks: Mark[];
+  /** It was run through Companion. */
+  companion: boolean;
+  /** From swapdex. */
+  account?: string;
 }
 
 export interface Row extends SessionFacts {

@@ -3,7 +3,9 @@ import { appendFileSync, cpSync, rmSync } from "node:fs";
 import { MadeUpSession } from "../../scripts/made-up/session";
 import { TempHome } from "../support/home";
 import { openPicker } from "../tui/support";
+import { noBrowser, serve, useBrowser } from "../web/support";
 
+const open = useBrowser();
 const lines = (...records: object[]) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
 const init = (id: string, ch = "cli") => ({
   dir: "in",
@@ -79,4 +81,17 @@ test("a session's account is the last one switched to before it started", async 
   home.write(".local/share/swapdex/timeline.jsonl", `${lines(...events)}{broken\n`);
   expect(await field(home, "account")).toEqual([null, null, "个人", "team", null]);
   expect(await home.cw()).toMatchObject({ stdout: expect.stringContaining("work @team\n"), stderr: "" });
+});
+
+test.skipIf(noBrowser)("the web page marks a session's row and heading with both", async () => {
+  using home = new TempHome();
+  home.write(RECORDING, lines(init(home.session("claude", "marked").id)));
+  home.env.SWAPDEX_ROOT = home.dir;
+  home.write(".local/share/swapdex/timeline.jsonl", lines({ ts: 1, tool: "claude-code", account: "<b>team" }));
+  await using web = await serve(home);
+  await using tab = await open(web.link);
+  await tab.page.locator(".row").click();
+  await tab.page.locator(".facts").waitFor();
+  for (const place of [".row", ".facts"])
+    expect(await tab.page.locator(`${place} .mark[title]`).allTextContents()).toEqual(["[C]", "@<b>team"]);
 });

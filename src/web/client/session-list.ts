@@ -15,7 +15,7 @@ function highlighted({ detail, highlights }: Row): Tree[] {
 }
 
 function rowView(row: Row, href: string): Branch {
-  const { title, detail, match, tool, project, directory, turns, updated, marks } = row;
+  const { title, detail, match, tool, project, directory, turns, updated } = row;
   const inTitle = match && detail === title;
   return h(
     "a.row",
@@ -28,7 +28,7 @@ function rowView(row: Row, href: string): Branch {
       toolBadge(tool),
       project && h("span.project", { title: directory }, project),
       h("span", {}, words.counted("turns", turns)),
-      markTags(words, marks),
+      markTags(words, row),
       h("time", {}, words.date(updated, match ? "date" : "time")),
     ),
   );

@@ -1,7 +1,7 @@
 // The transcript as both the page and the exported file show it.
 
 import type { Wording } from "../../i18n/wording";
-import type { Contents, Entry, Mark, SessionFacts, Speech, Tool, ToolUse } from "../protocol";
+import type { Contents, Entry, SessionFacts, Speech, Tool, ToolUse } from "../protocol";
 import { codeBlock } from "./code";
 import { icon } from "./icons";
 import { type Branch, type Child, h } from "./tree";
@@ -15,12 +15,16 @@ export function toolBadge({ hue, label }: Tool): Branch {
   return h("span.badge", { "data-hue": hue }, label);
 }
 
-export function markTags(words: Wording, marks: Mark[]): Branch[] {
-  return marks.map((mark) => h("span.mark", { "data-mark": mark }, words.strings.marks[mark]));
+export function markTags(words: Wording, { marks, companion, account }: SessionFacts): Branch[] {
+  return [
+    ...(companion ? [h("span.mark", { title: "Companion" }, "[C]")] : []),
+    ...(account ? [h("span.mark", { title: "swapdex" }, `@${account}`)] : []),
+    ...marks.map((mark) => h("span.mark", { "data-mark": mark }, words.strings.marks[mark])),
+  ];
 }
 
 export function factsView(words: Wording, facts: SessionFacts): Branch {
-  const { tool, title, summary, directory, branch, model, turns, updated, marks } = facts;
+  const { tool, title, summary, directory, branch, model, turns, updated } = facts;
   return h(
     "header.facts",
     {},
@@ -35,7 +39,7 @@ export function factsView(words: Wording, facts: SessionFacts): Branch {
       model && h("span", {}, model),
       h("span", {}, words.counted("turns", turns)),
       h("time", {}, words.date(updated, "dateTime")),
-      markTags(words, marks),
+      markTags(words, facts),
     ),
   );
 }
