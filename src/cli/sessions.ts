@@ -1,12 +1,14 @@
 // What the commands that work on sessions share.
 
+import { existsSync } from "node:fs";
 import { findAgent } from "../agents/registry";
 import { Catalog } from "../catalog/catalog";
 import { saveListing } from "../catalog/last-listing";
 import { AmbiguousReference, RemoteReference, resolveReference } from "../catalog/references";
+import { resolveTranscript } from "../catalog/transcript-path";
 import { formatBytes } from "../display/format";
 import { UsageError } from "../platform/errors";
-import { type Host, tildePath } from "../platform/host";
+import { expandPath, type Host, tildePath } from "../platform/host";
 import { isRemote, type Session } from "../session/model";
 import { tell, warn } from "./output";
 import { showProgress } from "./progress";
@@ -67,12 +69,19 @@ export interface Reference {
   tool?: string;
 }
 
+/** Splits `TOOL:ID`, and leaves any other reference as it is. */
+function withToolApart(reference: Reference): Reference {
+  const [, name, ref] = reference.ref.match(/^([^:]+):(.+)/) ?? [];
+  const tool = reference.tool ? undefined : findAgent(name)?.name;
+  return tool && ref ? { ref, tool } : reference;
+}
+
 /** Takes `REF` or `TOOL ID` from the front of a command's words. */
 export function takeReference(words: string[]): Reference & { rest: string[] } {
   const tool = findAgent(words[0])?.name;
   const [ref, ...rest] = words.slice(tool ? 1 : 0);
   if (ref === undefined) throw new UsageError("which session?", "give a row of the last listing, or an id prefix");
-  return { ref, tool, rest };
+  return { ...withToolApart({ ref, tool }), rest };
 }
 
 export function onlyReference(words: string[]): Reference {
@@ -97,8 +106,10 @@ export async function everySession(catalog: Catalog, words: string[]): Promise<S
   return [...found.values()];
 }
 
-export function findSession(catalog: Catalog, { ref, tool }: Reference): Promise<Session> {
-  return resolveReference(catalog, ref, tool);
+export function findSession(catalog: Catalog, reference: Reference): Promise<Session> {
+  const { ref, tool } = withToolApart(reference);
+  const path = /[\\/]/.test(ref) && expandPath(catalog.host, ref);
+  return path && existsSync(path) ? resolveTranscript(catalog, path) : resolveReference(catalog, ref, tool);
 }
 
 function remoteOrThrow(error: unknown): Session {

@@ -35,3 +35,17 @@ test.skipIf(onWindows)("a terminal gets the pager, and quitting it early is no e
   expect(await run.child.exited).toBe(0);
   expect(run.screen).not.toContain("cw:");
 });
+
+test("a session is also named by TOOL:ID, or by its transcript's path", async () => {
+  using home = new TempHome();
+  const { id } = home.session("codex", "fix the lock");
+  home.session("claude", "something else");
+  const [{ path }] = await home.json("sessions", "--tool", "codex");
+  for (const ref of [`codex:${id.slice(0, 8)}`, path]) {
+    expect((await home.cw("show", ref)).stdout).toContain("fix the lock");
+    expect((await home.json("load", "--session", ref)).sessions).toMatchObject([{ id }]);
+  }
+  expect(await home.cw("show", `claude:${id}`)).toMatchObject({ code: 1, stdout: "" });
+  const copy = home.write("copy.jsonl", home.read(path));
+  expect(await home.cw("show", copy)).toMatchObject({ code: 1, stderr: expect.stringContaining("not a transcript") });
+});

@@ -3,18 +3,16 @@ import { dirname } from "node:path";
 import { BUDGETS, bundleMarkdown, makeBundle } from "../../bundle/bundle";
 import { findGuardrails, guardrailsMarkdown } from "../../bundle/guardrails";
 import { keepBundle } from "../../bundle/keep";
-import type { Catalog } from "../../catalog/catalog";
 import { sessionJson } from "../../catalog/json";
 import { listSessions } from "../../catalog/listing";
 import { projectOf } from "../../catalog/project";
 import { CwError, UsageError } from "../../platform/errors";
 import { isDirectory, makePrivateDir } from "../../platform/files";
 import { expandPath, type Host, tildePath } from "../../platform/host";
-import type { Session } from "../../session/model";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { filterFrom, filterOptions, limitFrom } from "../filters";
 import { print, printJson, tell } from "../output";
-import { findSession, withCatalog } from "../sessions";
+import { everySession, withCatalog } from "../sessions";
 
 const DEFAULT_SESSIONS = 3;
 const { cwd: _, ...sessionFilters } = filterOptions;
@@ -24,12 +22,6 @@ function directoryFrom(host: Host, [typed = ".", extra]: string[]): string {
   const directory = expandPath(host, typed);
   if (!isDirectory(directory)) throw new CwError(`${directory} is not a directory`, "name a project's folder");
   return directory;
-}
-
-async function sessionsNamed(catalog: Catalog, refs: string[]): Promise<Session[]> {
-  const sessions: Session[] = [];
-  for (const ref of new Set(refs)) sessions.push(await findSession(catalog, { ref }));
-  return sessions;
 }
 
 export const load = defineCommand({
@@ -56,7 +48,7 @@ export const load = defineCommand({
       const mode = flags.full ? "full" : flags.summary ? "summary" : (host.config.load?.mode ?? "summary");
       const newest = { project: projectOf(directory).root, limit: limitFrom(flags) ?? DEFAULT_SESSIONS };
       const sessions = await (flags.session
-        ? sessionsNamed(catalog, flags.session)
+        ? everySession(catalog, flags.session)
         : listSessions(catalog, { ...filterFrom(host, flags), ...newest }));
       const bundle = await makeBundle(catalog, directory, sessions, mode);
       const markdown = bundleMarkdown(bundle);
