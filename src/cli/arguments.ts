@@ -3,6 +3,7 @@ import { UsageError } from "../platform/errors";
 import { isDirectory } from "../platform/files";
 import { suggestion } from "../platform/suggest";
 import type { Command, Flags, Options } from "./command";
+import { synonymHint } from "./synonyms";
 
 /** `--cwd` takes the next word only when that is a directory, so `cw search --cwd lock` searches for "lock". */
 function fillOptionalDirectories(args: string[], options: Options): string[] {
@@ -38,7 +39,8 @@ export function parseArguments(
     if (!option) {
       const known = Object.keys(command.options).map((flag) => `--${flag}`);
       const fallback = command.usage ? `put -- before words that start with a dash, or ${help}` : help;
-      throw new UsageError(`cw ${name} has no option ${token.rawName}`, suggestion(token.rawName, known) ?? fallback);
+      const hint = synonymHint(token.rawName, known) ?? suggestion(token.rawName, known) ?? fallback;
+      throw new UsageError(`cw ${name} has no option ${token.rawName}`, hint);
     }
     const swallowedOption = !token.inlineValue && token.value?.startsWith("--");
     if (option.value && (token.value === undefined || swallowedOption)) {

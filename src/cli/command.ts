@@ -36,6 +36,8 @@ export interface Command<O extends Options = Options> {
   ignoresConfig?: true;
   /** An agent runs it, and would take exit code 2 to forbid the turn. So any failure is only told, and exits 0. */
   isHook?: true;
+  /** Its --tool chooses agents in this home, not sessions, so it takes no --home. */
+  ownHomeOnly?: true;
   /** Gives the exit code, or nothing for 0. */
   run(invocation: Invocation<O>): Promise<number | undefined>;
 }
@@ -51,7 +53,7 @@ export function takesReference({ usage = "" }: Pick<Command, "usage">): boolean 
 
 /** A command that names a session, or chooses sessions by tool, is given --home. */
 export function defineCommand<const O extends Options>(command: Command<O>): Command<O> {
-  const findsSessions = takesReference(command) || command.options.tool?.multiple;
+  const findsSessions = takesReference(command) || (command.options.tool?.multiple && !command.ownHomeOnly);
   return findsSessions ? { ...command, options: { ...command.options, ...homeOption } } : command;
 }
 
@@ -74,6 +76,8 @@ export interface CommandEntry {
   summary: string;
   /** `cw REF name` means `cw name REF`. */
   followsReference?: true;
+  /** Run by cw or its installers rather than by people, so lists of commands and completions leave it out. */
+  internal?: true;
   load(): Promise<Command>;
 }
 

@@ -40,11 +40,14 @@ export function findCommand(name: string): CommandEntry | undefined {
   return commands.find((entry) => entry.name === name);
 }
 
+/** Those that people type. */
+export const listedCommands = commands.filter((entry) => !entry.internal);
+
 export function subcommandsOf(name: string): CommandEntry[] {
-  return commands.filter((entry) => entry.name.startsWith(`${name} `));
+  return listedCommands.filter((entry) => entry.name.startsWith(`${name} `));
 }
 
 /** The first word of each command, once. */
-export function commandWords(entries: CommandEntry[] = commands): string[] {
+export function commandWords(entries: CommandEntry[] = listedCommands): string[] {
   return [...new Set(entries.map((entry) => entry.name.split(" ")[0] as string))];
 }

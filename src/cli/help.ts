@@ -1,7 +1,7 @@
 import { cac } from "cac";
 import { alignColumns } from "../display/columns";
 import { type Command, type CommandEntry, GROUPS, type Option } from "./command";
-import { commands, commandWords, subcommandsOf } from "./commands";
+import { commandWords, listedCommands, subcommandsOf } from "./commands";
 import { print } from "./output";
 
 const SHORTHANDS = [
@@ -17,7 +17,7 @@ const NAMES_WIDTH = 66;
 
 export function printOverview(): void {
   const groups = GROUPS.flatMap((group) => {
-    const names = commandWords(commands.filter((entry) => entry.group === group)).join(", ");
+    const names = commandWords(listedCommands.filter((entry) => entry.group === group)).join(", ");
     const lines = names ? Bun.wrapAnsi(names, NAMES_WIDTH).split("\n") : [];
     return lines.map((line, at) => [at === 0 ? `  ${group}` : "", line]);
   });
@@ -39,7 +39,7 @@ export function printSubcommands(name: string): void {
   print(`${subcommandList(name)}\n\ncw ${name} COMMAND --help has options and examples.`);
 }
 
-function optionSyntax(name: string, { short, value, optionalDirectory }: Option): string {
+export function optionSyntax(name: string, { short, value, optionalDirectory }: Option): string {
   const placeholder = optionalDirectory ? ` [${value}]` : ` <${value}>`;
   return `${short ? `-${short}, ` : ""}--${name}${value ? placeholder : ""}`;
 }

@@ -5,8 +5,9 @@ import { debug } from "../platform/log";
 import { suggestion } from "../platform/suggest";
 import { parseArguments } from "./arguments";
 import { type Command, type CommandEntry, type Flags, type homeOption, takesReference } from "./command";
-import { bareListing, commandWords, findCommand, subcommandsOf } from "./commands";
+import { bareListing, commandWords, findCommand, listedCommands, subcommandsOf } from "./commands";
 import { print, warn } from "./output";
+import { synonymHint } from "./synonyms";
 import { versionLine } from "./version";
 
 function asksForHelp(args: string[]): boolean {
@@ -61,9 +62,14 @@ async function routeShorthand(first: string, rest: string[]): Promise<number> {
   const { agents, findAgent } = await import("../agents/registry");
   const agent = findAgent(first);
   if (agent) return (await import("./continue/launch")).launchAgent(await loadHost(), agent, rest);
-  if (!looksLikeReference(first)) {
+  const synonym = synonymHint(
+    first,
+    listedCommands.map(({ name }) => name),
+  );
+  if (synonym || !looksLikeReference(first)) {
     const known = [...commandWords(), ...agents.map(({ name }) => name)];
-    throw new UsageError(`unknown command "${first}"`, suggestion(first, known) ?? "see cw --help, or try cw search");
+    const hint = synonym ?? suggestion(first, known) ?? "see cw --help, or try cw search";
+    throw new UsageError(`unknown command "${first}"`, hint);
   }
   const { isPleasantry } = await import("../session/titles");
   const [verb = "", ...others] = rest;

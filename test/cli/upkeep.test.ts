@@ -89,6 +89,10 @@ test.each([
   ["serach x", "did you mean search?"],
   ["session", "did you mean sessions?"],
   ["cluade", "did you mean claude?"],
+  ["install", "did you mean setup?"],
+  ["memory-status", "did you mean memory status?"],
+  ["list --provider claude", "did you mean --tool?"],
+  ["setup --home . --dry-run", "no option --home"],
   ["sessions --limt 3", "did you mean --limit?"],
   ["sessions --limit 0", "positive number"],
   ["sessions --tool", "needs a value"],
@@ -109,6 +113,8 @@ test("help fits one screen, and every command's help has an example", async () =
   const lines = (await home.cw("--help")).stdout.trimEnd().split("\n");
   expect(lines.length).toBeLessThanOrEqual(23);
   expect(lines.filter((line) => line.length > 80)).toEqual([]);
+  expect(lines.join()).not.toMatch(/peer|self-install/);
+  expect((await home.cw("hooks")).stdout).not.toContain("hooks run");
   for (const { name } of commands)
     expect((await home.cw(...name.split(" "), "--help")).stdout).toMatch(/Examples:\n.*\b(cw|cb)\b/);
 });

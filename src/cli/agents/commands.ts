@@ -37,5 +37,8 @@ export const agentCommands: CommandEntry[] = [
   forAgents("uninstall", "take back what cw setup added to your agents", async () => (await setup()).uninstall),
   forAgents("hooks install", "give an agent cw's hooks alone", async () => (await setup()).installHooks),
   forAgents("hooks uninstall", "take cw's hooks out of an agent", async () => (await setup()).uninstallHooks),
-  forAgents("hooks run", "what the installed hooks call", async () => (await import("./hook")).hook),
+  {
+    ...forAgents("hooks run", "what the installed hooks call", async () => (await import("./hook")).hook),
+    internal: true,
+  },
 ];

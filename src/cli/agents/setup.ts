@@ -75,6 +75,7 @@ export const setup = defineCommand({
     "It finds the installed agents, shows what it would change in their settings, and asks. Comments and other\n" +
     "programs' entries are kept, and a second run changes nothing.",
   options: { ...toolOption, ...changeOptions },
+  ownHomeOnly: true,
   examples: ["cw setup", "cw setup --tool claude --dry-run"],
   run: ({ host, flags }) => change(ADDING, host, flags, { tools: toolsFrom(flags) }),
 });
@@ -82,6 +83,7 @@ export const setup = defineCommand({
 export const uninstall = defineCommand({
   details: "It removes the MCP entries, hooks, skills and instructions. cw itself and its data stay.",
   options: { ...toolOption, ...changeOptions },
+  ownHomeOnly: true,
   examples: ["cw uninstall", "cw uninstall --tool codex -y"],
   run: ({ host, flags }) => change(REMOVING, host, flags, { tools: toolsFrom(flags) }),
 });

@@ -11,6 +11,7 @@ export const installCommands: CommandEntry[] = [
     name: "self-install",
     group: "Upkeep",
     summary: "copy this binary into ~/.local/bin as cw, cx, crossweave and cb",
+    internal: true,
     load: async () => (await import("./self-install")).selfInstallCommand,
   },
   {

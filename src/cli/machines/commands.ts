@@ -47,6 +47,7 @@ export const machineCommands: CommandEntry[] = [
     name: "peer",
     group: "Machines",
     summary: "answer another machine's cw",
+    internal: true,
     load: async () => (await import("./peer")).peer,
   },
 ];

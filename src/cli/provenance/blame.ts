@@ -6,7 +6,7 @@ import { formatTime, plural } from "../../display/format";
 import type { Evidence } from "../../provenance/attribution";
 import { type BlameRun, blameFile, blameRunJson, parseLineRange } from "../../provenance/blame";
 import type { Session } from "../../session/model";
-import { defineCommand, jsonOption } from "../command";
+import { defineCommand, homeOption, jsonOption } from "../command";
 import { printJson, tell } from "../output";
 import { page } from "../pager";
 import { withCatalog } from "../sessions";
@@ -65,7 +65,11 @@ export const blame = defineCommand({
   details:
     "Each line gets its commit from git, and its session from the text and time of the sessions' edits.\n" +
     "? marks a line that cw is unsure of, and - one that no session accounts for. Rows are numbered for `cw N`.",
-  options: { lines: { short: "L", value: "A,B", help: "only lines A to B; A,+N for N lines" }, ...jsonOption },
+  options: {
+    lines: { short: "L", value: "A,B", help: "only lines A to B; A,+N for N lines" },
+    ...homeOption,
+    ...jsonOption,
+  },
   examples: ["cw blame src/lock.ts", "cw blame src/lock.ts -L 40,60"],
   run: ({ host, flags, words }) =>
     withCatalog(

@@ -38,6 +38,12 @@ export const worktreeCommands: CommandEntry[] = [
     load: async () => (await import("./converge")).overlap,
   },
   {
+    name: "converge",
+    group: "Worktrees",
+    summary: "the same as converge status",
+    load: async () => (await import("./converge")).status,
+  },
+  {
     name: "converge status",
     group: "Worktrees",
     summary: "trial-merge every worktree, and give an order to land them in",
