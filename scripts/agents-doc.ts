@@ -7,19 +7,13 @@ import { agents } from "../src/agents/registry";
 import { parseLaunchFlags } from "../src/launch/flags";
 import { UsageError } from "../src/platform/errors";
 import { bareHost, type Host, tildePath } from "../src/platform/host";
+import { code, table } from "./markdown";
 
 export const PAGE = join(import.meta.dir, "../docs/agents.md");
 
 const FLAGS = ["-p PROMPT", "-c", "-m MODEL", "--add-dir DIR", "-y"];
 
-const code = (text: string | undefined): string => (text ? `\`${text}\`` : "");
 const yes = (ability: unknown): string => (ability ? "yes" : "");
-
-function table(header: string[], rows: string[][]): string {
-  const widths = header.map((_, at) => Math.max(...[header, ...rows].map((row) => row[at]?.length ?? 0)));
-  const line = (cells: string[]): string => `| ${cells.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join(" | ")} |`;
-  return [header, widths.map((width) => "-".repeat(width)), ...rows].map(line).join("\n");
-}
 
 function supportTable(): string {
   return table(

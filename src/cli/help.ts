@@ -4,12 +4,12 @@ import { type Command, type CommandEntry, GROUPS, type Option } from "./command"
 import { commandWords, listedCommands, subcommandsOf } from "./commands";
 import { print } from "./output";
 
-const SHORTHANDS = [
-  ["  cw", "your recent sessions, from every agent"],
-  ["  cw search TEXT", "find a session by what was said or run in it"],
-  ["  cw REF [words]", "resume one: REF is a row of the last listing, or an id prefix"],
-  ["  cw REF TOOL", "carry it into another agent"],
-  ["  cw TOOL [flags]", "start an agent: -p, -c, -m MODEL, --add-dir DIR, -y"],
+export const SHORTHANDS: [typed: string, meaning: string][] = [
+  ["cw", "your recent sessions, from every agent"],
+  ["cw search TEXT", "find a session by what was said or run in it"],
+  ["cw REF [words]", "resume one: REF is a row of the last listing, or an id prefix"],
+  ["cw REF TOOL", "carry it into another agent"],
+  ["cw TOOL [flags]", "start an agent: -p, -c, -m MODEL, --add-dir DIR, -y"],
 ];
 
 /** What an 80-column screen leaves beside the group names. */
@@ -24,7 +24,7 @@ export function printOverview(): void {
   print(
     [
       "cw finds any conversation you had with a coding agent, and puts you back in it.",
-      alignColumns(SHORTHANDS),
+      alignColumns(SHORTHANDS.map(([typed, meaning]) => [`  ${typed}`, meaning])),
       alignColumns(groups),
       "cw COMMAND --help has options and examples.",
     ].join("\n\n"),
