@@ -1,4 +1,5 @@
-import { readFileSync, realpathSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { linkTarget } from "../install/launchers";
 import { CwError } from "../platform/errors";
 import { statOf, unlessMissing, writeAtomic } from "../platform/files";
 import type { Addition } from "./additions";
@@ -10,15 +11,25 @@ export type State = "missing" | "current" | "outdated" | "taken";
 
 const BOM = "\ufeff";
 const HOOK_CALL = /\bhooks\W+run\W+(?:start|prompt|stop|ask)\b/;
+/** A whole command, so that neither another program's `hooks run` nor the user's own line around cw's is taken for it. */
+const CW_HOOK = /^(?:& )?(?:(["'])(?:[^"']*[\\/])?|(?:\S*[\\/])?)cw(?:\.exe)?\1 hooks run(?: [\w=-]+)+$/;
 const [BEGIN, END] = ["<!-- crossweave: begin -->", "<!-- crossweave: end -->"];
-const SECTION = new RegExp(`(?:\\r?\\n)?${BEGIN}[^]*?${END}(?:\\r?\\n)?`);
+/** A begin mark that has lost its end mark opens nothing, since what follows it may be the user's. */
+const SECTION = new RegExp(`(?:\\r?\\n)?${BEGIN}(?:(?!${BEGIN})[^])*?${END}(?:\\r?\\n)?`);
 
-/** Where cw's hooks are below a list. The user may have put hooks of their own in the same item. */
-function ownHooks(value: unknown, path: Path): Path[] {
+/**
+ * Where cw's hooks are below a list. The user may have put hooks of their own in the same item. `written` are cw's
+ * items, by which a binary that has been renamed is known.
+ */
+function ownHooks(value: unknown, path: Path, written: object[]): Path[] {
   if (!isContainer(value)) return [];
-  if (Object.values(value).some((field) => typeof field === "string" && HOOK_CALL.test(field))) return [path];
+  const isOwn = (field: unknown): boolean =>
+    typeof field === "string" &&
+    HOOK_CALL.test(field) &&
+    (CW_HOOK.test(field) || JSON.stringify(written).includes(JSON.stringify(field)));
+  if (Object.values(value).some(isOwn)) return [path];
   return Object.entries(value).flatMap(([key, inner]) =>
-    ownHooks(inner, [...path, Array.isArray(value) ? Number(key) : key]),
+    ownHooks(inner, [...path, Array.isArray(value) ? Number(key) : key], written),
   );
 }
 
@@ -41,6 +52,8 @@ export class Draft {
     readonly found: Set<string>,
   ) {
     const bytes = unlessMissing(() => readFileSync(file));
+    if (!bytes && linkTarget(file))
+      throw new CwError(`${file} is a link to nothing`, "it was left as it is; mend or remove it and run this again");
     const whole = bytes?.toString() ?? "";
     if (bytes && !bytes.equals(Buffer.from(whole)))
       throw new CwError(`${file} is not UTF-8 text`, "it was left as it is; save it as UTF-8 and run this again");
@@ -58,7 +71,7 @@ export class Draft {
     }
     if (addition.kind === "items") {
       const list = this.settings().get(addition.path);
-      const count = ownHooks(list, []).length;
+      const count = ownHooks(list, [], addition.values).length;
       if (count === 0) return "missing";
       return count === addition.values.length && covers(list, addition.values) ? "current" : "outdated";
     }
@@ -97,7 +110,8 @@ export class Draft {
       const settings = this.settings();
       const value = settings.get(addition.path);
       if (value === undefined) return;
-      for (const path of addition.kind === "key" ? [addition.path] : ownHooks(value, addition.path).reverse()) {
+      const paths = addition.kind === "key" ? [addition.path] : ownHooks(value, addition.path, addition.values);
+      for (const path of paths.reverse()) {
         // A hook that is alone in its item takes the item with it, whatever else that says, such as a matcher.
         const item = path.slice(0, addition.path.length + 1);
         const alone = path.length > item.length && Object.keys(settings.get(path.slice(0, -1)) ?? []).length === 1;
@@ -106,8 +120,9 @@ export class Draft {
       this.text = settings.text;
     } else if (addition.kind === "file") this.text = "";
     else {
-      const [before = "", after = ""] = this.text.split(SECTION);
-      this.text = before + (before && after && !before.endsWith("\n") ? "\n" : "") + after;
+      this.text = this.text
+        .split(SECTION)
+        .reduce((before, after) => before + (before && after && !before.endsWith("\n") ? "\n" : "") + after);
     }
   }
 
@@ -122,11 +137,16 @@ export class Draft {
   save(): void {
     // Dotfile managers make it a link, which must stay one.
     const target = unlessMissing(() => realpathSync(this.file)) ?? this.file;
-    writeAtomic(target, this.bom + this.text, { mode: (statOf(target)?.mode ?? 0o600) & 0o777 });
+    const mode = (statOf(target)?.mode ?? 0o600) & 0o777;
+    writeAtomic(target, this.bom + this.text, { mode });
+    // The umask narrows the mode of a new file.
+    chmodSync(target, mode);
   }
 
+  /** A link is the user's even where setup made the file, so what it leads to is emptied instead. */
   delete(): void {
-    rmSync(this.file, { force: true });
+    if (linkTarget(this.file)) this.save();
+    else rmSync(this.file, { force: true });
   }
 
   private settings(): SettingsFile {

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { BINARY } from "../../scripts/build";
 import { toolsWithSetup } from "../../src/setup/setup";
 import { TempHome } from "../support/home";
@@ -53,7 +53,10 @@ async function expectRoundTrip(home: TempHome, args: string[], check: () => void
 test("in an empty home, uninstall leaves no file or folder of any agent", async () => {
   using home = new TempHome();
   await expectRoundTrip(home, ALL, () => {
-    expect(JSON.parse(home.read(".claude.json")).mcpServers.cw).toMatchObject({ command: BINARY, args: ["mcp"] });
+    expect(JSON.parse(home.read(".claude.json")).mcpServers.cw).toMatchObject({
+      command: BINARY,
+      args: ["mcp", "--tool=claude"],
+    });
     expect(home.read(".codex/skills/crossweave/SKILL.md")).toContain("name: crossweave");
     expect(home.read(".kimi-code/AGENTS.md")).toContain("project-context");
   });
@@ -65,7 +68,7 @@ test.each(Object.entries(JSON_LAYOUTS))("JSON comes back byte for byte: %s", asy
   home.write(".qwen/settings.json", text);
   await expectRoundTrip(home, [], () => {
     const settings = Bun.JSONC.parse(home.read(".qwen/settings.json").replace("\ufeff", ""));
-    expect(settings.mcpServers.cw.args).toEqual(["mcp"]);
+    expect(settings.mcpServers.cw.args).toEqual(["mcp", "--tool=qwen"]);
     expect(settings.hooks.Stop.at(-1).hooks[0].command).toEndWith(" hooks run stop qwen");
   });
 });
@@ -123,13 +126,55 @@ test("someone else's entry or skill under cw's name is left alone", async () => 
 
 test.if(POSIX)("a link stays a link, and a file keeps its mode", async () => {
   using home = new TempHome();
-  chmodSync(home.write("dotfiles/claude.json", "{}\n"), 0o644);
+  chmodSync(home.write("dotfiles/claude.json", "{}\n"), 0o666);
   symlinkSync(home.path("dotfiles/claude.json"), `${home.mkdir(".claude")}/settings.json`);
   await expectRoundTrip(home, [], () => {
     expect(lstatSync(home.path(".claude/settings.json")).isSymbolicLink()).toBe(true);
     expect(home.read("dotfiles/claude.json")).toContain("SessionStart");
-    expect(statSync(home.path("dotfiles/claude.json")).mode & 0o777).toBe(0o644);
+    expect(statSync(home.path("dotfiles/claude.json")).mode & 0o777).toBe(0o666);
   });
+});
+
+test("a hook that only looks like cw's is left alone, and cw's is known however it is quoted", async () => {
+  using home = new TempHome();
+  const withHooks = (...commands: string[]) =>
+    JSON.stringify({ hooks: { Stop: commands.map((command) => ({ hooks: [{ type: "command", command }] })) } });
+  const others = ["lintel hooks run stop", "cw hooks run stop claude && say done", "make && /bin/cw hooks run stop"];
+  home.write(".claude/settings.json", withHooks(...others));
+  await expectRoundTrip(home, [], () =>
+    expect(JSON.parse(home.read(".claude/settings.json")).hooks.Stop).toHaveLength(4),
+  );
+
+  const programs = ["cw", "'/my tools/cw'", '"C:/My Tools/cw.exe"', "& 'C:\\bin\\cw.exe'"];
+  home.write(".claude/settings.json", withHooks(...others, ...programs.map((cw) => `${cw} hooks run stop claude`)));
+  await cw(home, "uninstall", "-y");
+  expect(home.read(".claude/settings.json")).toBe(withHooks(...others));
+});
+
+test("the user's text survives a section that was doubled or has lost its end mark", async () => {
+  using home = new TempHome();
+  const file = ".kimi-code/AGENTS.md";
+  home.write(file, "mine\n");
+  await cw(home, "setup", "-y");
+  const unended = home.read(file).replace("<!-- crossweave: end -->", "also mine");
+  home.write(file, `${home.read(file).repeat(2)}last\n`);
+  await cw(home, "uninstall", "-y");
+  expect(home.read(file)).toBe("mine\nmine\nlast\n");
+
+  home.write(file, unended);
+  await expectRoundTrip(home, [], () => expect(home.read(file)).toStartWith(unended));
+});
+
+test.if(POSIX)("a link to nothing is refused, and a link made after setup stays", async () => {
+  using home = new TempHome();
+  const [dangling, moved] = [`${home.mkdir(".claude")}/settings.json`, home.path(".claude.json")];
+  symlinkSync(home.path("unmounted/settings.json"), dangling);
+  expect((await cw(home, "setup", "-y")).stderr).toContain("link to nothing");
+  renameSync(moved, home.path("dotfile"));
+  symlinkSync(home.path("dotfile"), moved);
+  await cw(home, "uninstall", "-y");
+  expect(home.read("dotfile")).toBe("{}\n");
+  for (const link of [dangling, moved]) expect(lstatSync(link).isSymbolicLink()).toBe(true);
 });
 
 test("doctor reports the state, and setup mends entries for a binary that has moved", async () => {
