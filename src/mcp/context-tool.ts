@@ -3,7 +3,6 @@ import { quoted } from "../bundle/quote";
 import { type Gist, gistOf } from "../memory/instant";
 import { hotLines } from "../memory/recall";
 import { projectContext as notesOn } from "../notes/context";
-import { isDirectory } from "../platform/files";
 import { oneLine } from "../session/text";
 import { listInTime } from "./freshness";
 import { lastWordsOf, sessionList } from "./session-tools";
@@ -34,7 +33,7 @@ export const projectContext = defineTool({
     const { items, caveat } = await listInTime(catalog, { project, limit: input.limit });
     const rows = [];
     for (const session of items) rows.push({ session, details: detailsOf(await gistOf(catalog, session)) });
-    const rules = isDirectory(directory) ? findGuardrails(directory).map(({ name }) => oneLine(name)) : [];
+    const rules = findGuardrails(directory).map(({ name }) => oneLine(name));
     const memories = hotLines(host, project, MEMORY_BYTES).join("\n");
     return [
       rules.length > 0 ? `Instruction files: ${rules.join(", ")}. ${PRECEDENCE}` : undefined,

@@ -5,6 +5,7 @@ import { projectOf } from "../catalog/project";
 import { startUpkeep } from "../hooks/background";
 import { buildInfo } from "../install/build-info";
 import { hotLines } from "../memory/recall";
+import { isContextOff } from "../notes/context";
 import { describeError } from "../platform/errors";
 import { type Host, loadHost } from "../platform/host";
 import { projectContext } from "./context-tool";
@@ -31,19 +32,23 @@ const PURPOSE =
 /** Claude Code cuts a server's instructions at 2,048 characters, which must not fall inside the fence. */
 const MEMORY_BYTES = 1600;
 
-function instructions(host: Host): string {
+async function instructions(host: Host, tool: string | undefined): Promise<string> {
+  if (isContextOff(host.env.CW_CONTEXT)) return PURPOSE;
   try {
     const memories = hotLines(host, projectOf(host.cwd).root, MEMORY_BYTES).join("\n");
-    return memories ? `${PURPOSE}\n\n${quoted("Memories", memories)}` : PURPOSE;
+    // The start hook's brief has them too.
+    if (!memories || (tool && (await (await import("../setup/setup")).isBriefedByHook(host, tool)))) return PURPOSE;
+    return `${PURPOSE}\n\n${quoted("Memories", memories)}`;
   } catch (error) {
     return `${PURPOSE}\n\nMemories could not be read: ${describeError(error)}`;
   }
 }
 
-/** Serves on stdin and stdout until the client goes. */
-export async function serveMcp(host: Host): Promise<void> {
+/** Serves on stdin and stdout until the client goes. `tool` is the agent that the client is, if that is known. */
+export async function serveMcp(host: Host, tool?: string): Promise<void> {
+  const options = { instructions: await instructions(host, tool) };
   serveStdio(() => {
-    const server = new McpServer({ name: "cw", version: buildInfo.version }, { instructions: instructions(host) });
+    const server = new McpServer({ name: "cw", version: buildInfo.version }, options);
     for (const register of TOOLS) register(server, host);
     return server;
   });

@@ -5,6 +5,7 @@ import { projectOf } from "../catalog/project";
 import { AmbiguousReference, resolveId } from "../catalog/references";
 import { plural } from "../display/format";
 import { CwError, describeError } from "../platform/errors";
+import { isDirectory } from "../platform/files";
 import { bareHost, expandPath, type Host, loadHost } from "../platform/host";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
@@ -48,8 +49,11 @@ export function defineTool<Shape extends z.ZodRawShape>(tool: Tool<Shape>): Regi
 
 export const projectInput = z.string().optional().describe("A directory in the project; by default the current one");
 
+/** Another project's bare name would otherwise be read as a folder of this one. */
 export function directoryFrom(host: Host, directory: string | undefined): string {
-  return expandPath(host, directory ?? ".");
+  const path = expandPath(host, directory || ".");
+  if (isDirectory(path)) return path;
+  throw new CwError(`${path} is not a directory`, "give the project's path, as list-sessions shows it");
 }
 
 export function projectFrom(host: Host, directory: string | undefined): string {

@@ -49,9 +49,9 @@ function hookContents(host: Host, tool: string, hooks: NonNullable<Integration["
   }));
 }
 
-function locatingVariables(): string[] {
+function serverVariables(): string[] {
   const stores = agents.flatMap((agent) => agent.rootVariable ?? []);
-  return ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CW_JUDGE_RUN", ...new Set(stores)];
+  return ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "CW_JUDGE_RUN", "CW_CONTEXT", ...new Set(stores)];
 }
 
 export function additionsFor(host: Host, { name: tool }: Agent, integration: Integration, binary: string): Addition[] {
@@ -61,7 +61,7 @@ export function additionsFor(host: Host, { name: tool }: Agent, integration: Int
     for (const content of contents) additions.push({ tool, part, file, ...content });
   };
   if (mcp) {
-    const value = mcp.entry({ command: binary, args: ["mcp"], variables: locatingVariables() });
+    const value = mcp.entry({ command: binary, args: ["mcp", `--tool=${tool}`], variables: serverVariables() });
     add("mcp", mcp.file, { kind: "key", path: [mcp.table, SERVER_NAME], value });
   }
   if (hooks) add("hooks", hooks.file, ...hookContents(host, tool, hooks, binary));

@@ -186,3 +186,11 @@ export async function checkSetup(host: Host, tools?: string[]): Promise<PartRepo
   const reports = buildInfo.target ? await setUp(host, { binary: ownBinary() }) : [];
   return reports.filter(({ tool }) => tools?.includes(tool) ?? true);
 }
+
+/** Whether an agent's model gets the brief: its start hook can give one, is in place and has been approved. */
+export async function isBriefedByHook(host: Host, tool: string): Promise<boolean> {
+  const integration = await requireAgent(tool).integration?.(host);
+  if (!integration?.hooks?.reply) return false;
+  const reports = await setUp(host, { tools: [tool], parts: ["hooks"], binary: process.execPath });
+  return reports.every(({ state, note }) => state === "current" && !note);
+}

@@ -75,6 +75,7 @@ describe.each(contractAgents)("setup: $name", (agent) => {
     await using world = await startWithHistory(tap.agent);
     const { hooks } = await integrationIn(world);
     await world.cw("setup", "--tool", name, "-y");
+    await world.cw("memory", "save", "--cwd", world.project, "Releases wait for the curlew");
     const prompt = "explain ask-heron";
     const typing = READY[name]
       ? [
@@ -90,6 +91,9 @@ describe.each(contractAgents)("setup: $name", (agent) => {
     expect(tap.bodies.join()).toContain(
       hooks?.reply ? "tune the marsh cache" : "Before work that may build on earlier work",
     );
+    // Where hooks are approved during this very start, the server may have begun without them.
+    const told = Math.max(...tap.bodies.map((body) => body.split("for the curlew").length - 1));
+    if (hooks?.reply && !hooks.approval) expect(told).toBe(1);
     if (hooks) await until(() => archivedLastWords(world).includes("The answer is reply-heron."));
     expect(await world.sessions(name)).toMatchObject([{ turns: 1, firstPrompt: prompt }]);
   });

@@ -7,9 +7,9 @@ import { tryLock } from "../../src/platform/lock";
 import { repository, SECRET } from "../hooks/support";
 import { TempHome } from "../support/home";
 
-async function connect(home: TempHome, cwd = home.dir) {
+async function connect(home: TempHome, cwd = home.dir, args = ["mcp"], env = {}) {
   const client = new Client({ name: "test", version: "1" });
-  await client.connect(new StdioClientTransport({ command: BINARY, args: ["mcp"], cwd, env: home.env }));
+  await client.connect(new StdioClientTransport({ command: BINARY, args, cwd, env: { ...home.env, ...env } }));
   const call = async (name: string, input: object = {}) => {
     const { content, isError } = await client.callTool({ name, arguments: input });
     return (isError ? "ERROR " : "") + content[0].text;
@@ -103,6 +103,30 @@ test("a saved memory cites the calling session, and reaches the next one's conte
   expect(await next.call("project-context")).toMatch(
     /AGENTS\.md.*fix the lock.*edited: lock\.ts.*add a test.*name order/s,
   );
+});
+
+test("instructions have the memories unless a start hook brings them, or context is off", async () => {
+  using home = new TempHome();
+  await home.cw("memory", "save", "Deploy from stable");
+  const hasMemories = async (tool: string, env = {}) => {
+    await using mcp = await connect(home, home.dir, ["mcp", `--tool=${tool}`], env);
+    return mcp.client.getInstructions().includes("Deploy from stable");
+  };
+  expect(await hasMemories("claude")).toBe(true);
+  expect(await hasMemories("claude", { CW_CONTEXT: "off" })).toBe(false);
+  await home.run(["hooks", "install", "claude", "codex", "kimi", "-y"], { env: { CW_JUDGE_RUN: "1" } });
+  expect(await hasMemories("claude")).toBe(false);
+  // Codex has not been told to trust its hooks, and Kimi's cannot brief.
+  for (const tool of ["codex", "kimi"]) expect(await hasMemories(tool)).toBe(true);
+});
+
+test("another project's bare name is not taken for this project", async () => {
+  using home = new TempHome();
+  await using mcp = await connect(home, repository(home, "web").main);
+  const memory = { text: "Deploy from stable", category: "patterns" };
+  expect(await mcp.call("memory-save", { ...memory, project: "api" })).toMatch(/^ERROR .*not a directory/);
+  expect(await mcp.call("list-sessions", { project: "api" })).toMatch(/^ERROR .*not a directory/);
+  expect(await mcp.call("memory-recall", { project: "" })).toStartWith("No memory");
 });
 
 test("trace-file and blame-file name the session that wrote a file, and quote none of the file", async () => {

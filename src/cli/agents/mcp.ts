@@ -1,3 +1,4 @@
+import { requireAgent } from "../../agents/registry";
 import { serveMcp } from "../../mcp/server";
 import { isTerminal } from "../../platform/terminal";
 import { defineCommand } from "../command";
@@ -5,12 +6,12 @@ import { tell } from "../output";
 
 export const mcp = defineCommand({
   details: "An agent starts this itself. cw setup registers it with those that are installed.",
-  options: {},
+  options: { tool: { value: "NAME", help: "the agent that is served, so that its hook's memories are not repeated" } },
   examples: ["claude mcp add --scope user cw -- cw mcp"],
   ignoresConfig: true,
-  async run({ host }) {
+  async run({ host, flags }) {
     if (isTerminal(0)) tell("Waiting for an MCP client on stdin; Ctrl-C stops. cw setup connects your agents.");
-    await serveMcp(host);
+    await serveMcp(host, flags.tool && requireAgent(flags.tool).name);
     return 0;
   },
 });
