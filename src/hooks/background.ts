@@ -1,11 +1,10 @@
-import { buildInfo } from "../install/build-info";
 import type { Host } from "../platform/host";
 import { startDetached } from "../platform/process";
+import { ownCommand } from "../worktrees/shell";
 
 /** Has another cw do the slow work, so that no agent waits for it. See `upkeep`. */
 export function startUpkeep(host: Host): void {
   if (host.env.CW_JUDGE_RUN) return;
-  const self = buildInfo.target ? [process.execPath] : [process.execPath, "--no-env-file", Bun.main];
   // Not in the project, which could not be removed on Windows while a process was in it.
-  startDetached(host, { argv: [...self, "hooks", "run", "upkeep"], cwd: host.home });
+  startDetached(host, { argv: ownCommand("hooks", "run", "upkeep"), cwd: host.home });
 }

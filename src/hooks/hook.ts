@@ -33,7 +33,8 @@ async function briefFor(host: Host, { cwd, session_id, sessionId, source }: Hook
 
 /** Does a hook's work, and gives what it is to print. */
 export async function runHook(host: Host, { event, tool, input, reply }: HookCall): Promise<string> {
-  if (event !== "start") await notify(host, event, input, tool);
+  // A turn's first checkpoint could not undo an edit that came before it. Nothing follows the last one.
+  if (event !== "start") await notify(host, event, { input, tool, wait: event === "prompt" });
   const brief = event === "start" ? await briefFor(host, input ?? {}) : "";
   if (event === "start" || event === "stop") startUpkeep(host);
   return brief && asReply(reply, brief);

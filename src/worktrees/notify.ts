@@ -7,20 +7,28 @@ const STATES = { prompt: "working", stop: "finished", ask: "asking" } satisfies 
 
 export type NotifyEvent = keyof typeof STATES;
 
-/** The checkpoint should come before the agent's next edit, but a slow one finishes in the background. */
+/** The checkpoint should come before the next edit, but a slow one finishes in the background. */
 const PATIENCE_MS = 1500;
 /** Agents that have one hook for all notifications send these through it too. They ask nothing. */
 const NOT_A_QUESTION = /idle|success|complete/i;
+
+interface Report {
+  /** The hook's parsed JSON, if any. */
+  input?: unknown;
+  tool?: string;
+  /** Whether to wait for the checkpoint. */
+  wait: boolean;
+}
 
 export function isNotifyEvent(word: string | undefined): word is NotifyEvent {
   return word !== undefined && Object.hasOwn(STATES, word);
 }
 
 /**
- * Records what an agent's hook reports. `input` is the hook's parsed JSON, if any. It never throws and prints nothing,
- * and outside a worktree it starts no process and writes no file.
+ * Records what an agent's hook reports. It never throws and prints nothing, and outside a worktree it starts no
+ * process and writes no file.
  */
-export async function notify(host: Host, event: NotifyEvent, input?: unknown, tool?: string): Promise<void> {
+export async function notify(host: Host, event: NotifyEvent, { input, tool, wait }: Report): Promise<void> {
   try {
     const { cwd, session_id, sessionId, notification_type } = (input ?? {}) as Record<string, unknown>;
     const worktree = (typeof cwd === "string" && worktreeAt(host, cwd)) || worktreeAt(host, host.cwd);
@@ -30,7 +38,8 @@ export async function notify(host: Host, event: NotifyEvent, input?: unknown, to
     const since = Date.now();
     const reporter = pane ? { pane, time: since } : undefined;
     writeActivity(worktree, { state: STATES[event], inferred: false, since, tool, reporter });
-    if (event !== "ask") await (await import("./turn-worker")).startTurnWork(host, worktree, event, tool, PATIENCE_MS);
+    if (event === "ask") return;
+    await (await import("./turn-worker")).startTurnWork(host, worktree, event, tool, wait ? PATIENCE_MS : 0);
   } catch (error) {
     debug("notify failed", { error: String(error) });
   }

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { JudgeHome, NOTE } from "../judge/support";
 import { TempHome } from "../support/home";
+import { Repo, until } from "../worktrees/support";
 import { repository, SECRET, upkeepDone } from "./support";
 
 function start(home: TempHome, input: object, ...args: string[]) {
@@ -69,6 +70,18 @@ test("stop archives the session, which can then be restored", async () => {
   rmSync(session.path);
   expect((await home.cw("restore", session.id, "-y")).code).toBe(0);
   expect(await home.json("sessions")).toMatchObject([{ title: "fix the lock", kept: false }]);
+});
+
+test("in a worktree, both ends of a turn get a checkpoint, though stop does not wait for its own", async () => {
+  using repo = new Repo();
+  const cwd = await repo.add("a");
+  const kinds = async () => (await repo.json("checkpoint list a")).map(({ kind }) => kind);
+  await repo.run("hooks run prompt claude", { cwd });
+  await until(async () => (await kinds()).length === 1);
+  expect(await repo.run("hooks run stop claude", { cwd })).toMatchObject({ code: 0, stdout: "", stderr: "" });
+  await until(async () => (await kinds()).length === 2);
+  expect(await kinds()).toEqual(["turn-start", "turn-end"]);
+  await upkeepDone(repo.home);
 });
 
 test("a hook exits 0 on bad input, a broken config and damaged data", async () => {
