@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { CwError } from "../platform/errors";
-import { readText, statOf, unlessMissing } from "../platform/files";
+import { readText, statOf } from "../platform/files";
 import { trim } from "../session/excerpt";
 import { fenced, inlineText } from "../session/markdown";
 import { oneLine, sanitize } from "../session/text";
@@ -47,7 +47,7 @@ export function findGuardrails(directory: string): Guardrail[] {
   return chain
     .flatMap((folder) => NAMES.map((name) => join(folder, name)))
     .flatMap((path) => {
-      const real = unlessMissing(() => realpathSync(path));
+      const real = existsSync(path) ? realpathSync(path) : undefined;
       const inside = real?.startsWith(join(top, sep)) && !real.startsWith(join(top, ".git", sep));
       const stats = real && inside && !seen.has(real) ? statOf(real) : undefined;
       if (!real || !stats?.isFile()) return [];

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Catalog } from "../catalog/catalog";
 import { chosenJudges } from "../judge/choice";
 import { Judge } from "../judge/judge";
-import type { Host } from "../platform/host";
+import { type Host, loadHost } from "../platform/host";
 import { tryLock } from "../platform/lock";
 import { extractMemories, pendingSessions } from "./extract";
 import { dailyLimit, today } from "./status";
@@ -28,7 +28,8 @@ export async function extractInBackground(host: Host): Promise<void> {
   const range = { since: now - REACH_MS, until: now - QUIET_MS, limit: dailyLimit(host) - used };
   const pending = await pendingSessions(catalog, range);
   const judge = new Judge(host, judges);
-  while (pending.length > 0) {
+  // cw memory disable may have run since this began.
+  while (pending.length > 0 && (await loadHost(host)).config.memory?.background) {
     const batch = pending.splice(0, BATCH);
     // Counted before the calls, so that neither a failure nor a kill gets round the limit.
     used += batch.length;

@@ -56,6 +56,7 @@ test.if(POSIX)("guardrails run from the checkout's top down, once each, and neve
   home.write("AGENTS.md", "above the checkout");
   symlinkSync(home.write("api/AGENTS.md", "top"), `${main}/CLAUDE.md`);
   symlinkSync(home.write("diary", "private"), `${main}/GEMINI.md`);
+  symlinkSync("QWEN.md", `${main}/QWEN.md`);
   home.write("api/pkg/.claude/CLAUDE.md", "inner");
   expect(await home.json("guardrails", "api/pkg")).toMatchObject([
     { name: "AGENTS.md", text: "top" },

@@ -1,5 +1,7 @@
 import { expect, test } from "bun:test";
+import { extractInBackground } from "../../src/memory/background";
 import { hotness } from "../../src/memory/recall";
+import { loadHost } from "../../src/platform/host";
 import { repository, SECRET, until, upkeepDone } from "../hooks/support";
 import { TempHome } from "../support/home";
 
@@ -103,8 +105,10 @@ test("the background reads finished sessions only after enable, and within the d
   expect(home.read("prompts")).not.toContain("under way");
 
   await home.cw("config", "set", "memory.dailyLimit", "9");
+  const startedEarlier = await loadHost(home.host);
   await home.cw("memory", "disable");
   await home.cw("hooks", "run", "upkeep");
+  await extractInBackground(startedEarlier);
   expect(home.calls("claude")).toHaveLength(2);
 });
 
