@@ -115,6 +115,7 @@ test("the background reads finished sessions only after enable, and within the d
 test("saving refuses an empty or overlong memory, and tells apart those that differ in a symbol", async () => {
   using home = new TempHome();
   for (const text of [" ", "x".repeat(501)]) expect((await home.cw("memory", "save", text)).code).toBe(2);
+  expect((await home.cw("memory", "save", "--cwd", "mistyped", "Lost")).stderr).toContain("not a directory");
   for (const text of ["Built in C", "Built in C++", "built in the c."]) await home.cw("memory", "save", text);
   expect(await texts(home)).toEqual(["Built in C", "Built in C++"]);
 });

@@ -8,6 +8,7 @@ import { citedId, type HotMemory, memoryLine, recall } from "../../memory/recall
 import { describeStatus, memoryStatus } from "../../memory/status";
 import { MemoryStore } from "../../memory/store";
 import { CwError, UsageError } from "../../platform/errors";
+import { isDirectory } from "../../platform/files";
 import { expandPath, type Host, tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
@@ -101,6 +102,8 @@ export const save = defineCommand({
   options: { ...categoryOption, ...projectOption, ...yesOption },
   examples: ['cw memory save "Releases are cut from the stable branch"'],
   async run({ host, flags, words }) {
+    const directory = expandPath(host, flags.cwd ?? ".");
+    if (!isDirectory(directory)) throw new CwError(`${directory} is not a directory`, "name a project's folder");
     const statement = { text: words.join(" "), category: categoryFrom(flags) ?? "patterns", time: Date.now() };
     using store = new MemoryStore(host);
     const { id, isNew } = store.remember({ ...statement, project: projectFrom(host, flags) });
