@@ -91,26 +91,30 @@ function bestPossibleScore(row: ArchiveRow, words: Word[]): number {
 }
 
 interface Scored {
-  score: number;
   evidence?: Evidence;
   /** The words that are in neither dialogue nor title, and so must be in tool traffic. */
   unspoken: Word[];
 }
 
-function scoreDialogue(scope: SearchScope, row: ArchiveRow, words: Word[]): Scored {
-  if (words.every((word) => word.titled.has(row)))
-    return { score: words.length + 2, evidence: scope.label(row, (words[0] as Word).term), unspoken: [] };
-  const together = scope.find(
-    sharedBlocks(row, words),
-    words.map((word) => word.term),
-  );
-  if (together) return { score: words.length + 1, evidence: together, unspoken: [] };
-  const found = words.map(
-    ({ term, candidates, titled }) =>
-      scope.find(candidates.get(row)?.[DIALOGUE], [term]) ?? (titled.has(row) ? scope.label(row, term) : undefined),
-  );
-  const unspoken = words.filter((_, at) => !found[at]);
-  return { score: words.length - unspoken.length, evidence: found.find(Boolean), unspoken };
+/** Undefined as soon as it is clear that the row's dialogue does not reach `tier`. */
+function scoreDialogue(scope: SearchScope, row: ArchiveRow, words: Word[], tier: number): Scored | undefined {
+  const title: Evidence = { role: "title", text: row.title };
+  if (tier === words.length + 2) return { evidence: title, unspoken: [] };
+  if (tier === words.length + 1) {
+    const together = scope.find(
+      sharedBlocks(row, words),
+      words.map((word) => word.term),
+    );
+    return together && { evidence: together, unspoken: [] };
+  }
+  const scored: Scored = { unspoken: [] };
+  for (const word of words) {
+    const found =
+      scope.find(word.candidates.get(row)?.[DIALOGUE], [word.term]) ?? (word.titled.has(row) ? title : undefined);
+    scored.evidence ??= found;
+    if (!found && words.length - scored.unspoken.push(word) < tier) return undefined;
+  }
+  return scored;
 }
 
 /** Evidence for a word match, if tool traffic has the words that the dialogue lacks. */
@@ -133,21 +137,20 @@ function wordHits(scope: SearchScope, terms: Term[], limit: number, exact: Map<A
   // The rarest word goes first, to rule a session out soonest.
   const [rarest] = words.sort((a, b) => a.candidates.size - b.candidates.size);
   if (!rarest) return [];
-  const tiers = Array.from({ length: words.length + 3 }, (): { row: ArchiveRow; scored?: Scored }[] => []);
+  const tiers = Array.from({ length: words.length + 3 }, (): ArchiveRow[] => []);
   for (const row of new Set([...rarest.candidates.keys(), ...rarest.titled])) {
     const possible = !exact.has(row) && words.every((word) => word.candidates.has(row) || word.titled.has(row));
-    if (possible) tiers[bestPossibleScore(row, words)]?.push({ row });
+    if (possible) tiers[bestPossibleScore(row, words)]?.push(row);
   }
 
   const hits: Hit[] = [];
   for (let tier = tiers.pop(); tier; tier = tiers.pop()) {
-    for (const { row, scored: known } of tier.sort((a, b) => newestFirst(a.row, b.row))) {
+    for (const row of tier.sort(newestFirst)) {
       if (hits.length >= limit) return hits;
       if (scope.filtersOut(row)) continue;
-      const scored = known ?? scoreDialogue(scope, row, words);
-      const lowerTier = tiers[scored.score];
-      lowerTier?.push({ row, scored });
-      const evidence = !lowerTier && confirmWords(scope, row, scored);
+      const scored = scoreDialogue(scope, row, words, tiers.length);
+      if (!scored) tiers.at(-1)?.push(row);
+      const evidence = scored && confirmWords(scope, row, scored);
       const session = evidence && scope.session(row);
       if (session) hits.push(toHit(session, "words", evidence, terms));
     }

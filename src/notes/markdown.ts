@@ -1,6 +1,8 @@
 // Text on its way into the vault. Titles, topics and what a judge wrote are only ever text there.
-import { realpathSync } from "node:fs";
-import { readText, statOf, unlessMissing, writeAtomic } from "../platform/files";
+import { isUtf8 } from "node:buffer";
+import { readFileSync, realpathSync } from "node:fs";
+import { CwError } from "../platform/errors";
+import { statOf, unlessMissing, writeAtomic } from "../platform/files";
 import { shellQuote } from "../platform/process";
 import { proseText } from "../session/markdown";
 import { cut, oneLine } from "../session/text";
@@ -103,7 +105,10 @@ export function sectionsMarkdown(sections: Section[]): string {
 
 /** Atomic. A file that is there keeps its mode, a link stays one, and one that would not change is not touched. */
 export function writeVaultFile(path: string, text: string): void {
-  if (readText(path) === text) return;
+  const before = unlessMissing(() => readFileSync(path));
+  // What the user typed in another encoding was read as U+FFFD, and writing that back would lose it.
+  if (before && !isUtf8(before)) throw new CwError(`${path} is not UTF-8`, "save it as UTF-8 and try again");
+  if (before?.toString() === text) return;
   const real = unlessMissing(() => realpathSync(path)) ?? path;
   writeAtomic(real, text, { mode: (statOf(real)?.mode ?? 0o600) & 0o777 });
 }

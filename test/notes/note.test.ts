@@ -215,3 +215,15 @@ test("a vault has to be named, and to exist", async () => {
   expect((await home.cw("note", id, "--vault", "typo")).code).toBe(1);
   expect(home.exists("typo")).toBe(false);
 });
+
+test("a note that was saved in another encoding is not rewritten", async () => {
+  using home = new JudgeHome();
+  home.judge(NOTE);
+  const { id } = home.longSession("Fix login", { cwd: home.repository("code/app"), start: START });
+  await home.cw(id, "note");
+  const path = "vault/app/2026-11-02 Fix login.md";
+  const saved = Buffer.from(`${home.read(path)}\ncafé\n`, "latin1");
+  home.write(path, saved);
+  expect(await home.cw(id, "note")).toMatchObject({ code: 1, stderr: expect.stringContaining("not UTF-8") });
+  expect(await Bun.file(home.path(path)).bytes()).toEqual(new Uint8Array(saved));
+});
