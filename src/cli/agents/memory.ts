@@ -99,7 +99,8 @@ export const search = defineCommand({
 export const save = defineCommand({
   usage: "TEXT",
   details: "profile and preferences hold in every project, the others in this one. The default is patterns.",
-  options: { ...categoryOption, ...projectOption, ...yesOption },
+  // Were DIR optional, a mistyped one would be saved as the first word of the text.
+  options: { ...categoryOption, cwd: { value: "DIR", help: projectOption.cwd.help }, ...yesOption },
   examples: ['cw memory save "Releases are cut from the stable branch"'],
   async run({ host, flags, words }) {
     const directory = expandPath(host, flags.cwd ?? ".");
