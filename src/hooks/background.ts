@@ -6,5 +6,5 @@ import { ownCommand } from "../worktrees/shell";
 export function startUpkeep(host: Host): void {
   if (host.env.CW_JUDGE_RUN) return;
   // Not in the project, which could not be removed on Windows while a process was in it.
-  startDetached(host, { argv: ownCommand("hooks", "run", "upkeep"), cwd: host.home });
+  startDetached(host, { argv: ownCommand("hooks", "run", "upkeep", host.cwd), cwd: host.home });
 }

@@ -26,7 +26,7 @@ async function archiveEverything(host: Host): Promise<void> {
  * Archives what is new in every store, then extracts memories if that is on. However many hooks fire, one process
  * works and one waits to look again; the rest leave at once.
  */
-export async function upkeep(host: Host): Promise<void> {
+export async function upkeep(host: Host, startedIn: string = host.cwd): Promise<void> {
   const nextInLine = tryLock(join(host.cacheDir, "upkeep-next.lock"));
   if (!nextInLine) return;
   {
@@ -35,5 +35,5 @@ export async function upkeep(host: Host): Promise<void> {
     await Bun.sleep(SETTLE_MS);
     await archiveEverything(host);
   }
-  if (host.config.memory?.background) await (await import("../memory/background")).extractInBackground(host);
+  if (host.config.memory?.background) await (await import("../memory/background")).extractInBackground(host, startedIn);
 }

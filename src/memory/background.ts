@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Catalog } from "../catalog/catalog";
+import { projectOf } from "../catalog/project";
 import { chosenJudges } from "../judge/choice";
 import { Judge } from "../judge/judge";
 import { type Host, loadHost } from "../platform/host";
@@ -15,8 +16,11 @@ const REACH_MS = 7 * 86400e3;
 /** So that a judge that is out of service does not use up the day's allowance in one run. */
 const BATCH = 4;
 
-/** Extracts recent sessions of every agent, within the daily limit, if the user has turned that on. */
-export async function extractInBackground(host: Host): Promise<void> {
+/**
+ * Extracts recent sessions of every agent, within the daily limit, if the user has turned that on. Only the project
+ * that it was started in is read: the environment is an agent's there, and may send the judge to that project's gateway.
+ */
+export async function extractInBackground(host: Host, startedIn: string): Promise<void> {
   const judges = host.config.memory?.background ? chosenJudges(host) : [];
   using alone = judges.length > 0 ? tryLock(join(host.dataDir, "memory.lock")) : undefined;
   if (!alone) return;
@@ -26,7 +30,7 @@ export async function extractInBackground(host: Host): Promise<void> {
   let { sessions: used } = store.backgroundOn(day);
   if (used >= dailyLimit(host)) return;
   const range = { since: now - REACH_MS, until: now - QUIET_MS, limit: dailyLimit(host) - used };
-  const pending = await pendingSessions(catalog, range);
+  const pending = await pendingSessions(catalog, { ...range, project: projectOf(startedIn).root });
   const judge = new Judge(host, judges);
   // cw memory disable may have run since this began.
   while (pending.length > 0 && (await loadHost(host)).config.memory?.background) {

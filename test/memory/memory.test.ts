@@ -93,6 +93,7 @@ test("the background reads finished sessions only after enable, and within the d
   using home = new TempHome();
   judge(home, { task: "patterns: Run the linter." });
   for (const at of [1, 2, 3]) home.session("kimi", `task ${at}`);
+  home.session("kimi", { cwd: home.mkdir("other"), steps: [{ user: "a task of another project" }] });
   home.session("claude", { start: Date.now() - 5000, steps: [{ user: "a task still under way" }] });
   await home.cw("hooks", "run", "upkeep");
   expect(home.calls("claude")).toEqual([]);
@@ -102,13 +103,13 @@ test("the background reads finished sessions only after enable, and within the d
   await upkeepDone(home);
   await home.cw("hooks", "run", "upkeep");
   expect(home.calls("claude")).toHaveLength(2);
-  expect(home.read("prompts")).not.toContain("under way");
+  expect(home.read("prompts")).not.toMatch(/under way|another project/);
 
   await home.cw("config", "set", "memory.dailyLimit", "9");
   const startedEarlier = await loadHost(home.host);
   await home.cw("memory", "disable");
   await home.cw("hooks", "run", "upkeep");
-  await extractInBackground(startedEarlier);
+  await extractInBackground(startedEarlier, home.dir);
   expect(home.calls("claude")).toHaveLength(2);
 });
 

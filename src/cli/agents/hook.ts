@@ -18,13 +18,13 @@ export const hook = defineCommand({
   examples: ["cw hooks run start"],
   ignoresConfig: true,
   isHook: true,
-  async run({ host, flags, words: [event, tool] }) {
+  async run({ host, flags, words: [event, argument] }) {
     if (host.env.CW_JUDGE_RUN) return 0;
-    if (event === "upkeep") await (await import("../../hooks/upkeep")).upkeep(await loadHost(host));
+    if (event === "upkeep") await (await import("../../hooks/upkeep")).upkeep(await loadHost(host), argument);
     else if (!isHookEvent(event)) warn(`cw hooks run takes one of ${HOOK_EVENTS.join(", ")}`);
     else {
       const reply = (flags.reply ?? "text") as HookReply;
-      const text = await runHook(host, { event, tool, reply, input: await readHookInput() });
+      const text = await runHook(host, { event, tool: argument, reply, input: await readHookInput() });
       if (text) print(text);
     }
     return 0;
