@@ -11,7 +11,7 @@ test("with no judge chosen and no terminal, nothing is sent and the error says h
   home.stub("claude", NOTE);
   const { code, stderr } = await home.cw("note", home.session("claude", "fix the lock").id);
   expect(code).toBe(2);
-  expect(stderr).toContain("pass --judge claude, or run cw config set judges claude");
+  expect(stderr).toContain("run cw config set judges claude");
   expect(home.calls("claude")).toEqual([]);
 });
 

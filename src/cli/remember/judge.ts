@@ -21,7 +21,7 @@ async function askWhichJudges(host: Host): Promise<JudgeAgent[]> {
   if (!isTerminal(0) || !isTerminal(2)) {
     throw new UsageError(
       "this needs a judge, an agent that may read your sessions, and none is chosen",
-      `pass --judge ${names[0]}, or run cw config set judges ${names.join(",")}`,
+      `run cw config set judges ${names.join(",")}`,
     );
   }
   tell(await question("needsJudge"));
