@@ -18,8 +18,8 @@ const SECTIONS: [title: string, entries: CommandEntry[]][] = [
 
 /** Help is plain text, apart from its backticks and its indented columns. */
 function prose(text: string): string {
-  return text.replace(/(?:\n {2}.*)+|`[^`]*`|[*<]|\b_/g, (found) => {
-    if (found.startsWith("\n")) return `\n\n\`\`\`${found}\n\`\`\``;
+  return text.replace(/\n?(?:\n {2}.*)+|`[^`]*`|[*<]|\b_/g, (found) => {
+    if (found.startsWith("\n")) return `\n\n\`\`\`${found.replace("\n\n", "\n")}\n\`\`\``;
     return found.length > 1 ? found : `\\${found}`;
   });
 }
