@@ -9,6 +9,14 @@ import type { Summary } from "../session/model";
 
 const SCHEMA = "CREATE TABLE readings (key TEXT PRIMARY KEY, stamp REAL, summary TEXT, rest TEXT)";
 
+export type StampedSummary = [key: string, stamp: number, summary: Summary];
+
+/** One statement for all of the keys: a statement for each would spend most of its time taking file locks. */
+export function stampedSummaries(db: Database, sql: string, keys: string[]): StampedSummary[] {
+  const rows = db.query(sql).values(JSON.stringify(keys)) as [string, number, string][];
+  return rows.map(([key, stamp, summary]) => [key, stamp, JSON.parse(summary)]);
+}
+
 /**
  * What listings have read, so that they need neither read it again nor wait for the index. Any failure here, from
  * damage to a read-only home, only costs the time to read the transcripts.
@@ -21,12 +29,9 @@ export class ListingCache {
     this.path = join(host.cacheDir, "listing.db");
   }
 
-  summary(key: string, stamp: number): Summary | undefined {
-    return this.use((db) => {
-      const sql = "SELECT summary FROM readings WHERE key = ? AND stamp = ?";
-      const row = db.query<{ summary: string }, [string, number]>(sql).get(key, stamp);
-      return row ? JSON.parse(row.summary) : undefined;
-    });
+  summaries(keys: string[]): StampedSummary[] {
+    const sql = "SELECT readings.key, stamp, summary FROM json_each(?) JOIN readings ON readings.key = value";
+    return this.use((db) => stampedSummaries(db, sql, keys)) ?? [];
   }
 
   /** The last reading, however old. */

@@ -1,19 +1,25 @@
-import type { Reading } from "../agents/read";
+import { READER_VERSION, type Reading } from "../agents/read";
 import type { Session, Source, Summary } from "../session/model";
 import type { Catalog } from "./catalog";
 import type { Job } from "./jobs";
+import { type StampedSummary, stampedSummaries } from "./listing-cache";
 import { noteProjects } from "./project-stores";
 
 export type Entry = [key: string, source: Source];
 
-function knownSummary(catalog: Catalog, [key, { stamp }]: Entry): Summary | undefined {
-  return (
-    catalog.cache.summary(key, stamp) ??
-    catalog.fromArchive((archive) => {
-      const row = archive.row(key);
-      return row?.stamp === stamp ? archive.copy(row.copy).summary : undefined;
-    })
-  );
+const ARCHIVED = `SELECT sessions.key, stamp, summary FROM json_each(?)
+  JOIN sessions ON sessions.key = value AND reader = ${READER_VERSION} JOIN copies ON copies.id = copy`;
+
+/** The summaries that the archive, or else the listing cache, has for sources as they now stand. */
+function knownSummaries(catalog: Catalog, entries: Entry[]): Map<string, Summary> {
+  const wanted = new Map(entries);
+  const known = new Map<string, Summary>();
+  const take = (rows: StampedSummary[] = []): void => {
+    for (const [key, stamp, summary] of rows) if (wanted.get(key)?.stamp === stamp) known.set(key, summary);
+  };
+  take(catalog.fromArchive(({ db }) => stampedSummaries(db, ARCHIVED, [...wanted.keys()])));
+  if (known.size < wanted.size) take(catalog.cache.summaries([...wanted.keys()].filter((key) => !known.has(key))));
+  return known;
 }
 
 /** The reading that got furthest, from which only appended bytes need be read. */
@@ -38,9 +44,10 @@ export async function readSessions(catalog: Catalog, entries: Entry[]): Promise<
   const fresh: { key: string; stamp: number; reading: Reading }[] = [];
   const jobs: Job<"summarize">[] = [];
   let [done, total] = [0, 0];
+  const summaries = knownSummaries(catalog, entries);
   for (const entry of entries) {
     const [key, source] = entry;
-    const known = knownSummary(catalog, entry);
+    const known = summaries.get(key);
     if (known) {
       add(entry, known);
       continue;
