@@ -7,7 +7,7 @@ import type { Source } from "../session/model";
 import { textOf, timeOf } from "../session/text";
 import type { Transcript } from "../session/transcript";
 import { blocksOf, type Content, type ContentBlock } from "./content-blocks";
-import { readBeside, readEach } from "./documents";
+import { readBeside, readDocument, readEach } from "./documents";
 
 export interface ClineMessage {
   role?: string;
@@ -129,7 +129,7 @@ function taskDirectory({ path, id }: Source, first: ClineMessage | undefined): s
 }
 
 export async function readClineTask(source: Source, out: Transcript): Promise<void> {
-  const messages: ClineMessage[] = await Bun.file(source.path).json();
+  const messages = readDocument<ClineMessage[]>(source.path);
   const item = readBeside<{ workspace: string; parentTaskId: string; ts: number }>(source.path, "history_item.json");
   // Only the record of what was on screen always has times.
   const shown = readBeside<{ ts?: number }[]>(source.path, "ui_messages.json");

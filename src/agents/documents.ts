@@ -1,17 +1,24 @@
 // What the readers of whole JSON documents and database rows share.
+import { accessSync } from "node:fs";
 import { dirname, join, posix, win32 } from "node:path";
-import { readJsonIfValid } from "../platform/files";
+import { readJson, readJsonIfValid } from "../platform/files";
 import { timeOf } from "../session/text";
 import type { Transcript } from "../session/transcript";
 
-/** Goes through a document's messages. One of an unexpected shape costs that message alone. */
+/** A transcript that is one JSON value. One that has gone since the scan throws, and so is not taken for empty. */
+export function readDocument<Shape>(path: string): Shape | undefined {
+  accessSync(path);
+  return readJson<Shape>(path) ?? undefined;
+}
+
+/** Goes through a document's messages. One of an unexpected shape or depth costs that message alone. */
 export function readEach<Item>(out: Transcript, items: Item[] | undefined, read: (item: Item) => void): void {
   if (!Array.isArray(items)) throw new Error("it holds no list of messages");
   for (const item of items) {
     try {
       read(item);
     } catch (error) {
-      if (!(error instanceof TypeError)) throw error;
+      if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
       out.skipped++;
     }
   }

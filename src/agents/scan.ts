@@ -5,6 +5,7 @@ import { describeError, isMissing } from "../platform/errors";
 import { readJsonIfValid, statOf, writeAtomic } from "../platform/files";
 import type { Host } from "../platform/host";
 import type { Problem, Source } from "../session/model";
+import { timeOf } from "../session/text";
 
 /** One of several sessions in a file. */
 export type SharedSource = Pick<Source, "id" | "stamp" | "mtime" | "size" | "parent">;
@@ -16,7 +17,7 @@ const SETTLED_MS = 2000;
 
 /** Folds text that lives outside a transcript, such as its name, into a stamp. */
 export function textStamp(text: string | null | undefined): number {
-  return text ? Bun.hash.crc32(text) : 0;
+  return text ? Bun.hash.crc32(String(text)) : 0;
 }
 
 /** `join` without the normalising, which thousands of paths make noticeable. */
@@ -61,8 +62,23 @@ export class StoreScan {
     return this.attempt(path, () => statOf(path));
   }
 
+  /** The fields may come straight from a database's row, where a column can hold anything. */
   add(source: Omit<Source, "tool" | "root">): void {
-    this.sources.push({ tool: this.tool, root: this.root, ...source });
+    const { tool, root } = this;
+    const { id, path, stamp, mtime, size, parent } = source;
+    if (typeof id !== "string" || !id) {
+      this.problems.push({ tool, path, message: "one of its sessions has no id" });
+      return;
+    }
+    this.sources.push({
+      tool,
+      root,
+      ...source,
+      stamp: Number.isFinite(stamp) ? stamp : textStamp(String(stamp)),
+      mtime: timeOf(mtime),
+      size: Number(size) || 0,
+      parent: typeof parent === "string" ? parent : undefined,
+    });
   }
 
   /**

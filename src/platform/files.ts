@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isMissing } from "./errors";
+import { CwError, isMissing } from "./errors";
 
 /** Runs a read, giving undefined when its file is not there. Any other failure is thrown: unreadable is not empty. */
 export function unlessMissing<T>(read: () => T): T | undefined {
@@ -45,15 +45,32 @@ export function listFiles(path: string): string[] {
     .sort();
 }
 
+/** A file that is parsed whole takes several times its size in memory. */
+export const MAX_DOCUMENT_BYTES = 1 << 30;
+
 /** UTF-8 text without its byte order mark. */
 export function readText(path: string): string | undefined {
+  const size = statOf(path)?.size;
+  if (size === undefined) return undefined;
+  if (size > MAX_DOCUMENT_BYTES)
+    throw new CwError(`${basename(path)} is over the limit of 1 GB for a file that is read whole`);
   return unlessMissing(() => new TextDecoder().decode(readFileSync(path)));
+}
+
+/** For text that could not be understood: names the cause if it is UTF-16, where every other byte of ASCII is zero. */
+export function refuseUtf16(text: string): void {
+  if (/^\ufffd{0,2}\0?(?:[^\0]\0){3}/.test(text)) throw new CwError("it has been saved as UTF-16", "save it as UTF-8");
 }
 
 /** Unchecked: the caller names the shape that it expects, with every field optional. */
 export function readJson<Shape>(path: string): Shape | undefined {
   const text = readText(path);
-  return text === undefined ? undefined : (JSON.parse(text) as Shape);
+  try {
+    return text === undefined ? undefined : (JSON.parse(text) as Shape);
+  } catch (error) {
+    refuseUtf16(text ?? "");
+    throw error;
+  }
 }
 
 /** For caches and sidecars, where a damaged file is no worse than a missing one. */

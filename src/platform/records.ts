@@ -1,4 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
+import { CwError } from "./errors";
+import { refuseUtf16 } from "./files";
 
 const CHUNK_BYTES = 1 << 20;
 const NEWLINE = 10;
@@ -30,6 +32,14 @@ function chunksOf(path: string, from: number): Iterable<Buffer> | AsyncIterable<
   if (!path.endsWith(".zst")) return fileChunks(path, from);
   const unpack = require("node:zlib").createZstdDecompress({ chunkSize: CHUNK_BYTES });
   return require("node:stream").pipeline(require("node:fs").createReadStream(path), unpack, () => {});
+}
+
+/** For a file that gave no record: names the cause if it is the way that an editor saved it. */
+function refuseResaved(path: string): void {
+  const [opening = ""] = fileChunks(path, 0).map(String);
+  refuseUtf16(opening);
+  if (/\}[ \t]*\r[ \t\r]*\{/.test(opening))
+    throw new CwError("its lines end in CR alone", "save it with LF or CRLF line endings");
 }
 
 export interface RecordsRead {
@@ -87,6 +97,7 @@ export async function readRecords<Shape>(
     else if (start < chunk.length) pieces.push(Buffer.from(chunk.subarray(start)));
   }
   if (pieces.length > 0 && take(Buffer.concat(pieces).toString())) read.offset += carried;
+  if (from === 0 && read.records === 0) refuseResaved(path);
   return read;
 }
 

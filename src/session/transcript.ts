@@ -166,7 +166,7 @@ export class Transcript {
     // A titler that is given only a greeting stores the greeting.
     const name = stored[0] === turn.firstPrompt && isPleasantry(turn.firstPrompt) ? "" : stored[0];
     const autoTitle = stored[1] && topicOf(stored[1]);
-    const updated = turn.updated || facts.updated || facts.started || source.mtime;
+    const updated = turn.updated || timeOf(facts.updated) || timeOf(facts.started) || source.mtime;
     return {
       title: name || autoTitle || oneLine(turn.topic) || (facts.origin ? "" : stored[1] || oneLine(turn.firstPrompt)),
       named: Boolean(name),
@@ -177,11 +177,11 @@ export class Transcript {
       firstPrompt: oneLine(turn.firstPrompt) || null,
       lastPrompt: oneLine(turn.lastPrompt) || null,
       lastWords: oneLine(turn.lastWords) || null,
-      started: facts.started || updated,
+      started: timeOf(facts.started) || updated,
       updated,
       hidden: facts.hidden ?? (wordless ? emptiness : facts.archived ? "archived" : null),
       parent: typeof facts.parent === "string" ? facts.parent : null,
-      origin: facts.origin ?? null,
+      origin: typeof facts.origin?.id === "string" ? facts.origin : null,
       skipped: this.skipped,
     };
   }

@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { readText } from "../../platform/files";
+import { readText, refuseUtf16 } from "../../platform/files";
 
 /** One start of Aider, and all that it logged. */
 export interface Run {
@@ -11,8 +11,9 @@ export interface Run {
 
 /** Aider has no ids. One is made from what stays the same as the file grows, is trimmed or moves with its project. */
 export function runsIn(path: string): Run[] {
-  const history = (readText(path) ?? "").replaceAll("\r\n", "\n");
+  const history = (readText(path) ?? "").replace(/\r\n?/g, "\n");
   const [, ...pieces] = history.split(/^# aider chat started at (.+)$/m);
+  if (pieces.length === 0) refuseUtf16(history);
   if (pieces.length === 0 && history.trim()) throw new Error('it has no "# aider chat started at" line');
   const starts = new Map<string, number>();
   const runs: Run[] = [];

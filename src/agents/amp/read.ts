@@ -3,7 +3,7 @@ import type { Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
 import { type ContentBlock, readAssistantContent } from "../content-blocks";
-import { readEach, uriPath } from "../documents";
+import { readDocument, readEach, uriPath } from "../documents";
 
 interface Block extends ContentBlock {
   toolUseID?: string;
@@ -34,7 +34,7 @@ function readUser(out: Transcript, content: Block[], time: unknown): void {
 }
 
 export async function readAmp(source: Source, out: Transcript): Promise<void> {
-  const thread: Thread = (await Bun.file(source.path).json()) ?? {};
+  const thread: Thread = readDocument<Thread>(source.path) ?? {};
   const tree = thread.env?.initial?.trees?.[0];
   Object.assign(out.facts, {
     cwd: uriPath(tree?.uri),

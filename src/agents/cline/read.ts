@@ -2,7 +2,7 @@ import type { Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
 import { type ClineMessage, readClineMessages } from "../cline-format";
-import { readBeside } from "../documents";
+import { readBeside, readDocument } from "../documents";
 
 interface Manifest {
   cwd: string;
@@ -13,7 +13,7 @@ interface Manifest {
 }
 
 export async function readClineCli(source: Source, out: Transcript): Promise<void> {
-  const file: { messages?: ClineMessage[] } | null = await Bun.file(source.path).json();
+  const file = readDocument<{ messages?: ClineMessage[] }>(source.path);
   const { cwd, model, started_at, ended_at, metadata } = readBeside<Manifest>(source.path, `${source.id}.json`);
   const times = { started: timeOf(started_at), updated: timeOf(ended_at) };
   Object.assign(out.facts, { cwd, model, autoTitle: metadata?.title, ...times });

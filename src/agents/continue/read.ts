@@ -1,6 +1,6 @@
 import type { Source } from "../../session/model";
 import type { Transcript } from "../../session/transcript";
-import { readBeside, readEach, realTitle, storedTime, uriPath } from "../documents";
+import { readBeside, readDocument, readEach, realTitle, storedTime, uriPath } from "../documents";
 
 interface ToolCall {
   id?: string;
@@ -41,7 +41,7 @@ function readCall(out: Transcript, state: CallState, answered: Set<string | unde
 }
 
 export async function readContinue(source: Source, out: Transcript): Promise<void> {
-  const session: SessionFile = (await Bun.file(source.path).json()) ?? {};
+  const session: SessionFile = readDocument<SessionFile>(source.path) ?? {};
   const index = readBeside<{ sessionId?: string; dateCreated?: string }[]>(source.path, "sessions.json");
   Object.assign(out.facts, {
     cwd: uriPath(session.workspaceDirectory),

@@ -2,7 +2,7 @@ import { join, win32 } from "node:path";
 import type { Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
-import { readEach, uriPath, workspaceDirectory } from "../documents";
+import { readDocument, readEach, uriPath, workspaceDirectory } from "../documents";
 import { replay } from "./change-log";
 
 interface Uri {
@@ -97,7 +97,7 @@ function readRequest(out: Transcript, { timestamp: time, modelId, message, respo
 export async function readCopilotChat(source: Source, out: Transcript): Promise<void> {
   const { state, skipped } = source.path.endsWith(".jsonl")
     ? await replay<Chat>(source.path)
-    : { state: (await Bun.file(source.path).json()) as Chat | null, skipped: 0 };
+    : { state: readDocument<Chat>(source.path), skipped: 0 };
   out.skipped += skipped;
   Object.assign(out.facts, {
     cwd: workspaceDirectory(join(source.path, "..", "..")) ?? uriPath(state?.workingDirectory),

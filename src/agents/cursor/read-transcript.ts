@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { readText } from "../../platform/files";
+import { readText, refuseUtf16 } from "../../platform/files";
 import type { Source } from "../../session/model";
 import { textOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
@@ -21,7 +21,8 @@ function readPlainReply(out: Transcript, text: string): void {
 }
 
 function readPlain(out: Transcript, text: string): void {
-  const [, ...pieces] = text.replaceAll("\r\n", "\n").split(/^(user|assistant):$/m);
+  const [, ...pieces] = text.replace(/\r\n?/g, "\n").split(/^(user|assistant):$/m);
+  if (pieces.length === 0) refuseUtf16(text);
   if (pieces.length === 0 && text.trim()) throw new Error('it has no "user:" or "assistant:" line');
   for (let at = 0; at < pieces.length; at += 2)
     (pieces[at] === "user" ? readUserText : readPlainReply)(out, pieces[at + 1] ?? "");
