@@ -1,6 +1,6 @@
 import type { Source } from "../session/model";
 import type { Archive, ArchiveRow } from "./archive";
-import { DIALOGUE, TOOLS } from "./blocks";
+import { Block, DIALOGUE, TOOLS } from "./blocks";
 import { saveEdits } from "./edits";
 import type { Packed, PackedBatch, PackJob } from "./pack";
 import type { SearchIndex, SignedSlot } from "./search-index";
@@ -37,7 +37,11 @@ export class ArchiveWriter {
     const progress = this.archive.progress(row.copy);
     const tails = ([DIALOGUE, TOOLS] as const).map((lane) => {
       const id = this.archive.blockIds(row.copy, lane).at(-1);
-      return id === undefined ? undefined : { id, data: this.archive.blockData(id) as Uint8Array };
+      if (id === undefined) return undefined;
+      const data = this.archive.blockData(id) as Uint8Array;
+      // Damage must show here: inside the job it would be blamed on the transcript.
+      new Block(data);
+      return { id, data };
     });
     return { source, earlier: { reading: { summary, abandoned, checkpoint: progress.checkpoint }, progress, tails } };
   }

@@ -1,11 +1,12 @@
 import type { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { READER_VERSION, type Reading } from "../agents/read";
-import { CwError, errorCode } from "../platform/errors";
+import { CwError, errorCode, isUnwritable } from "../platform/errors";
+import { statOf } from "../platform/files";
 import { type Host, tildePath } from "../platform/host";
-import { createSchema, isCorruption, openOwnDatabase, schemaVersion } from "../platform/sqlite";
+import { createSchema, isCorruption, openOwnDatabase, openUnwritable, schemaVersion } from "../platform/sqlite";
 import type { HiddenReason, Source, Summary } from "../session/model";
-import { Block, DIALOGUE, type Lane, type StoredMessage, TOOLS } from "./blocks";
+import { Block, DIALOGUE, type Lane, SET_ASIDE, type StoredMessage, TOOLS } from "./blocks";
 import type { OpenEdit } from "./edit-log";
 import { bareId } from "./ids";
 
@@ -95,25 +96,36 @@ export function explainArchiveError(host: Host, error: unknown): unknown {
   return isArchiveDamage(error) ? damageError(host) : error;
 }
 
+function prepare(db: Database, path: string): Database {
+  try {
+    if (schemaVersion(db) === 0) {
+      db.run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
+      createSchema(db, ARCHIVE_VERSION, SCHEMA);
+    }
+    if (schemaVersion(db) > ARCHIVE_VERSION) throw new CwError(`${path} is from a newer cw`, "run cw update");
+    db.run("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON");
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}
+
 /** Normalised, masked, compressed transcripts. Writers hold the index lock; readers need none. */
 export class Archive {
   readonly db: Database;
 
+  /** Where it cannot be written it is opened for reading; `open` may give another way to open it. */
   constructor(
     private readonly host: Host,
     path: string = archivePath(host),
+    open: (path: string) => Database = openOwnDatabase,
   ) {
-    this.db = openOwnDatabase(path);
     try {
-      if (schemaVersion(this.db) === 0) {
-        this.db.run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
-        createSchema(this.db, ARCHIVE_VERSION, SCHEMA);
-      }
-      if (schemaVersion(this.db) > ARCHIVE_VERSION) throw new CwError(`${path} is from a newer cw`, "run cw update");
-      this.db.run("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON");
+      this.db = prepare(open(path), path);
     } catch (error) {
-      this.db.close();
-      throw error;
+      if (!isUnwritable(error) || !statOf(path)?.size) throw error;
+      this.db = prepare(openUnwritable(path), path);
     }
   }
 
@@ -193,15 +205,15 @@ export class Archive {
     return this.db.query<{ data: Uint8Array }, [number]>("SELECT data FROM blocks WHERE id = ?").get(id)?.data;
   }
 
-  blockIds(copy: number, lane: Lane): number[] {
+  blockIds(copy: number, lane: Lane | typeof SET_ASIDE): number[] {
     const sql = "SELECT id FROM blocks WHERE copy = ? AND lane = ? ORDER BY id";
     return this.db.query(sql).values(copy, lane).flat() as number[];
   }
 
   /** The blocks of current copies that were written after `id`, oldest first. */
   blocksAfter(id: number): { block: number; copy: number; lane: Lane }[] {
-    const sql =
-      "SELECT id AS block, copy, lane FROM blocks WHERE id > ? AND copy IN (SELECT copy FROM sessions) ORDER BY id";
+    const sql = `SELECT id AS block, copy, lane FROM blocks
+      WHERE id > ? AND lane <> ${SET_ASIDE} AND copy IN (SELECT copy FROM sessions) ORDER BY id`;
     return this.db.query<{ block: number; copy: number; lane: Lane }, [number]>(sql).all(id);
   }
 
@@ -244,7 +256,7 @@ export class Archive {
     return Number(this.db.run("INSERT INTO copies (key) VALUES (?)", [key]).lastInsertRowid);
   }
 
-  addBlock(copy: number, lane: Lane, data: Uint8Array): number {
+  addBlock(copy: number, lane: Lane | typeof SET_ASIDE, data: Uint8Array): number {
     return Number(
       this.db.query("INSERT INTO blocks (copy, lane, data) VALUES (?, ?, ?)").run(copy, lane, data).lastInsertRowid,
     );
@@ -320,7 +332,10 @@ export class Archive {
 
   /** Reads the whole file, and throws if its structure is damaged. */
   verify(): void {
-    if (this.db.query("PRAGMA quick_check(1)").values()[0]?.[0] !== "ok") throw damageError(this.host);
+    const unparsable = `SELECT 1 FROM copies
+      WHERE NOT (json_valid(summary) AND json_valid(source) AND json_valid(abandoned) AND json_valid(progress))`;
+    if (this.db.query("PRAGMA quick_check(1)").values()[0]?.[0] !== "ok" || this.db.query(unparsable).get())
+      throw damageError(this.host);
   }
 
   close(): void {

@@ -4,6 +4,8 @@ import { isDialogue, type Message } from "../session/model";
 export const DIALOGUE = 0;
 export const TOOLS = 1;
 export type Lane = typeof DIALOGUE | typeof TOOLS;
+/** Where a damaged block is kept, which no reader looks at. */
+export const SET_ASIDE = -1;
 
 /** `seq` puts the two lanes back in order. */
 export interface StoredMessage extends Message {
@@ -13,6 +15,8 @@ export interface StoredMessage extends Message {
 /** Smaller blocks compress worse and take more index; larger ones cost more to unpack for each candidate. */
 export const BLOCK_CHARS = 48 << 10;
 const ZSTD_LEVEL = 3;
+const FRAME_FLAGS_AT = 4;
+const HAS_CHECKSUM = 0b100;
 /** Sanitized text never holds it, so no match can run from one message into the next. */
 const SEPARATOR = "\0";
 
@@ -24,10 +28,28 @@ export function joinTexts(messages: Message[]): string {
   return messages.map((message) => message.text).join(SEPARATOR);
 }
 
+/** Without its checksum, which Bun has no option for, a damaged frame often unpacks to the wrong text (RFC 8878, 3.1.1). */
+function compressWithChecksum(text: string): Uint8Array {
+  const content = Buffer.from(text);
+  const checksum = Buffer.alloc(4);
+  checksum.writeUInt32LE(Number(BigInt.asUintN(32, Bun.hash.xxHash64(content))));
+  const frame = Buffer.concat([Bun.zstdCompressSync(content, { level: ZSTD_LEVEL }), checksum]);
+  frame.writeUInt8(frame.readUInt8(FRAME_FLAGS_AT) | HAS_CHECKSUM, FRAME_FLAGS_AT);
+  return frame;
+}
+
 /** The texts, then the other fields as JSON: search scans the first part and parses the second only on a hit. */
 export function encodeBlock(messages: StoredMessage[], texts: string = joinTexts(messages)): Uint8Array {
   const fields = JSON.stringify(messages.map((message) => ({ ...message, text: undefined })));
-  return Bun.zstdCompressSync(texts + SEPARATOR + fields, { level: ZSTD_LEVEL });
+  return compressWithChecksum(texts + SEPARATOR + fields);
+}
+
+export function isWholeBlock(data: Uint8Array): boolean {
+  try {
+    return Bun.zstdDecompressSync(data).length > 0;
+  } catch {
+    return false;
+  }
 }
 
 export class Block {

@@ -4,6 +4,7 @@ import { checkConfiguredStores } from "../agents/stores";
 import { describeError } from "../platform/errors";
 import { expandPath, type Host } from "../platform/host";
 import { debug } from "../platform/log";
+import { copyInMemory } from "../platform/sqlite";
 import type { Message, Problem, Session, Source, Summary } from "../session/model";
 import { Archive, archivePath, explainArchiveError } from "./archive";
 import { type Store, scanStores } from "./inventory";
@@ -27,6 +28,7 @@ export class Catalog {
   readonly problems: Problem[] = [];
   /** The messages of sessions that have been fetched from other machines, by key. */
   readonly fetched = new Map<string, Message[]>();
+  detached = false;
   private readonly scans = new Map<string, { stores: Store[]; subagents: boolean }>();
   private openArchive: Archive | undefined;
   private archiveFailed = false;
@@ -91,6 +93,14 @@ export class Catalog {
   get archive(): Archive {
     this.openArchive ??= new Archive(this.host);
     return this.openArchive;
+  }
+
+  /** From here on the archive is a copy in memory, so nothing that is added to it lasts. */
+  detachArchive(): void {
+    this.openArchive?.close();
+    this.openArchive = undefined;
+    this.openArchive = new Archive(this.host, archivePath(this.host), copyInMemory);
+    this.detached = true;
   }
 
   /** For work that can do without the archive: undefined when there is none, or it is damaged, which is reported. */

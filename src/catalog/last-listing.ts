@@ -1,6 +1,6 @@
-import { rmSync } from "node:fs";
+import { accessSync, constants, rmSync } from "node:fs";
 import { join } from "node:path";
-import { errorCode } from "../platform/errors";
+import { CwError, errorCode, isMissing } from "../platform/errors";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../platform/files";
 import { withHomes } from "../platform/homes";
 import type { Host } from "../platform/host";
@@ -54,6 +54,17 @@ export function saveListing<Row = ListedRow>(host: Host, rows: Row[], series = "
     // A read-only home or a full disk is no reason to withhold the listing; but older numbers must not outlive it.
     debug("listing not saved", { code: errorCode(error) });
     if (errorCode(error) === "ENOSPC") rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** No listing is saved in a read-only home, so the one that is there may not be the one that the user has just seen. */
+export function requireKeptListings(host: Host, series = "cw"): void {
+  const folder = folderOf(host, series);
+  try {
+    accessSync(folder, constants.W_OK);
+  } catch (error) {
+    if (isMissing(error)) return;
+    throw new CwError(`row numbers cannot be kept while ${folder} is read-only`, "give the session's id");
   }
 }
 

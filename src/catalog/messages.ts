@@ -6,8 +6,9 @@ import { readTextPieces } from "../platform/records";
 import type { Message, Session, Source } from "../session/model";
 import { sanitizeMessage } from "../session/transcript";
 import { type Archive, type Copy, explainArchiveError } from "./archive";
-import { BLOCK_CHARS, Block, DIALOGUE, encodeBlock, type StoredMessage } from "./blocks";
+import { BLOCK_CHARS, Block, DIALOGUE, encodeBlock, SET_ASIDE, type StoredMessage } from "./blocks";
 import type { Catalog } from "./catalog";
+import { damageMetError, damageProblem, isBlockDamage, setAsideDamage } from "./damage";
 import { tryLockArchive, useIndex } from "./refresh";
 
 export interface MessageOptions {
@@ -56,9 +57,13 @@ export function messagesOfCopy(catalog: Catalog, copy: Copy, dialogueOnly = fals
   return {
     *[Symbol.iterator]() {
       try {
+        if (catalog.archive.blockIds(copy.id, SET_ASIDE).length > 0) catalog.report(damageProblem(catalog, copy));
         yield* catalog.archive.messages(copy, dialogueOnly ? [DIALOGUE] : undefined);
       } catch (error) {
-        throw explainArchiveError(catalog.host, error);
+        if (!isBlockDamage(error)) throw explainArchiveError(catalog.host, error);
+        using held = tryLockArchive(catalog);
+        if (held) setAsideDamage(catalog.archive);
+        throw damageMetError();
       }
     },
   };

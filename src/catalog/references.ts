@@ -2,7 +2,7 @@ import { CwError } from "../platform/errors";
 import type { RemoteSession, Session } from "../session/model";
 import type { Catalog } from "./catalog";
 import { bareId, idMatches } from "./ids";
-import { lastListing } from "./last-listing";
+import { lastListing, requireKeptListings } from "./last-listing";
 import { withTitles } from "./lineage";
 import { newestFirst } from "./listing";
 import { sessionsWithId, sessionWithKey } from "./lookup";
@@ -30,8 +30,9 @@ export function isRowNumber(ref: string): boolean {
 }
 
 export function keyAtRow(catalog: Catalog, row: number, series = "cw"): string {
+  requireKeptListings(catalog.host, series);
   const listing = lastListing(catalog.host, series);
-  if (!listing) throw new CwError(`there is no listing to take row ${row} from`, `run ${series} first`);
+  if (!listing) throw new CwError(`there is no listing to take row ${row} from`, `run ${series} first, or give an id`);
   const { key, remote } = listing.rows[row - 1] ?? {};
   if (remote) throw new RemoteReference(remote);
   if (typeof key !== "string") {

@@ -1,10 +1,13 @@
 import { join } from "node:path";
+import { describeError, isUnwritable } from "../platform/errors";
+import { statOf } from "../platform/files";
 import { lock, tryLock } from "../platform/lock";
 import { debug } from "../platform/log";
 import { removeDatabase } from "../platform/sqlite";
 import type { Source } from "../session/model";
-import { type Archive, type ArchiveRow, explainArchiveError, isArchiveDamage } from "./archive";
+import { type Archive, type ArchiveRow, archivePath, explainArchiveError, isArchiveDamage } from "./archive";
 import type { Catalog } from "./catalog";
+import { damagedCopies, damageProblem, isBlockDamage, setAsideDamage } from "./damage";
 import { noteProjects } from "./project-stores";
 import { indexPath, SearchIndex } from "./search-index";
 
@@ -24,7 +27,12 @@ export interface RefreshOptions {
   sources?: Iterable<[string, Source]>;
   /** Stops the refresh between two sessions. What was read is kept. */
   signal?: AbortSignal;
+  /** Fails where the archive cannot be written, rather than working on a copy in memory. */
+  mustLast?: boolean;
 }
+
+/** SQLite holds at most 1 GB in memory, and the copy has to grow. */
+const MAX_DETACHED_BYTES = 512 << 20;
 
 function lockPath(catalog: Catalog): string {
   return join(catalog.host.dataDir, "archive.lock");
@@ -95,6 +103,12 @@ async function refresh(catalog: Catalog, index: SearchIndex, options: RefreshOpt
   return indexed;
 }
 
+/** A session with a block set aside has no stamp, so nearly always there is nothing to look up. */
+function reportDamage(catalog: Catalog, { archive, rows }: Indexed): void {
+  if (rows.values().every((row) => row.stamp !== 0)) return;
+  for (const copy of damagedCopies(archive)) catalog.report(damageProblem(catalog, copy));
+}
+
 /** Brings the archive and the index up to date and lends them to `use`. The caller holds the archive lock. */
 export async function useIndex<Result>(
   catalog: Catalog,
@@ -102,9 +116,11 @@ export async function useIndex<Result>(
   use: (indexed: Indexed) => Result,
 ): Promise<Result> {
   const attempt = async (): Promise<Result> => {
-    const index = new SearchIndex(catalog.host);
+    const index = new SearchIndex(catalog.host, catalog.detached);
     try {
-      return use(await refresh(catalog, index, options));
+      const indexed = await refresh(catalog, index, options);
+      if (!options.sources) reportDamage(catalog, indexed);
+      return use(indexed);
     } finally {
       index.close();
     }
@@ -114,7 +130,8 @@ export async function useIndex<Result>(
       // SQLite does not say which file is damaged. The index can be rebuilt, so it is ruled out first.
       if (!isArchiveDamage(error) && !(error instanceof TypeError)) throw error;
       debug("rebuilding the index");
-      removeDatabase(indexPath(catalog.host));
+      if (isBlockDamage(error)) setAsideDamage(catalog.archive);
+      if (!catalog.detached) removeDatabase(indexPath(catalog.host));
       return attempt();
     });
   } catch (error) {
@@ -122,12 +139,21 @@ export async function useIndex<Result>(
   }
 }
 
-/** As `useIndex`, after waiting for any other cw that is using it. */
+/** As `useIndex`, after waiting for any other cw that is using it. A full or read-only disk does not stop it. */
 export async function withIndex<Result>(
   catalog: Catalog,
   options: RefreshOptions,
   use: (indexed: Indexed) => Result,
 ): Promise<Result> {
-  using _ = await lockArchive(catalog);
-  return await useIndex(catalog, options, use);
+  if (catalog.detached) return useIndex(catalog, options, use);
+  try {
+    using _ = await lockArchive(catalog);
+    return await useIndex(catalog, options, use);
+  } catch (error) {
+    const path = archivePath(catalog.host);
+    if (options.mustLast || !isUnwritable(error) || (statOf(path)?.size ?? 0) > MAX_DETACHED_BYTES) throw error;
+    catalog.report({ tool: "cw", path, message: `nothing new can be archived: ${describeError(error)}` });
+    catalog.detachArchive();
+    return useIndex(catalog, options, use);
+  }
 }

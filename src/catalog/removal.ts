@@ -2,7 +2,7 @@
 import { isCorruption, removeDatabase } from "../platform/sqlite";
 import type { Session } from "../session/model";
 import { type Archive, type ArchiveRow, COPY_TABLES } from "./archive";
-import { DIALOGUE, TOOLS } from "./blocks";
+import { DIALOGUE, SET_ASIDE, TOOLS } from "./blocks";
 import type { Catalog } from "./catalog";
 import { indexPath, SearchIndex } from "./search-index";
 
@@ -27,7 +27,7 @@ export function copySessions(from: Archive, to: Archive, rows: ArchiveRow[]): vo
         // The current copy is the newest, so it is saved last and stays current.
         for (const id of from.copyIds(key)) {
           const copy = to.addCopy(key);
-          for (const lane of [DIALOGUE, TOOLS] as const) {
+          for (const lane of [DIALOGUE, TOOLS, SET_ASIDE] as const) {
             for (const block of from.blockIds(id, lane)) to.addBlock(copy, lane, from.blockData(block) as Uint8Array);
           }
           for (const table of COPY_TABLES) {

@@ -1,13 +1,15 @@
-import type { Database } from "bun:sqlite";
+import { Database } from "bun:sqlite";
 import { join } from "node:path";
+import { errorCode } from "../platform/errors";
 import type { Host } from "../platform/host";
-import { openCacheDatabase } from "../platform/sqlite";
+import { debug } from "../platform/log";
+import { copyInMemory, openCacheDatabase, schemaVersion } from "../platform/sqlite";
 import type { Archive } from "./archive";
 import { Block, type Lane } from "./blocks";
 import { forEachBit, SIGNATURE_BITS, signaturesOf } from "./signature";
 
 /** Raise it with any change to signatures or to this layout. */
-const INDEX_VERSION = 1;
+const INDEX_VERSION = 2;
 
 // New signatures wait in `pending`. Every SLOTS of them are sealed into a segment, stored sliced by bit, so that a
 // query reads only its own bits: one short slice for each, in each segment.
@@ -20,9 +22,9 @@ const ROWS_PER_SEGMENT = SIGNATURE_BITS / SLICES_PER_ROW;
 const SCHEMA = `
   CREATE TABLE state (archive TEXT, last_block INTEGER, dead INTEGER);
   INSERT INTO state VALUES ('', 0, 0);
-  CREATE TABLE pending (block INTEGER, copy INTEGER, lane INTEGER, bits BLOB);
+  CREATE TABLE pending (block INTEGER, copy INTEGER, lane INTEGER, bits BLOB, crc INTEGER);
   CREATE INDEX pending_by_block ON pending (block);
-  CREATE TABLE segments (id INTEGER PRIMARY KEY, slots BLOB);
+  CREATE TABLE segments (id INTEGER PRIMARY KEY, slots BLOB, crc INTEGER);
   CREATE TABLE slices (id INTEGER PRIMARY KEY, bits BLOB)`;
 
 export interface Slot {
@@ -39,8 +41,27 @@ export function indexPath(host: Host): string {
   return join(host.cacheDir, "index.db");
 }
 
+function indexInMemory(host: Host): Database {
+  try {
+    const copy = copyInMemory(indexPath(host));
+    if (schemaVersion(copy) === INDEX_VERSION) return copy;
+    copy.close();
+  } catch (error) {
+    debug("index not copied", { code: errorCode(error) });
+  }
+  const empty = new Database(":memory:", { strict: true });
+  empty.run(SCHEMA);
+  return empty;
+}
+
 function words(blob: Uint8Array): Int32Array {
   return new Int32Array(blob.buffer, blob.byteOffset, blob.length / 4);
+}
+
+/** SQLite cannot tell when the overflow pages of a long blob are damaged, and a lost bit here would be a missed hit. */
+function checked(blob: Uint8Array, crc: number): Uint8Array {
+  if (Bun.hash.crc32(blob) === crc) return blob;
+  throw Object.assign(new Error("the search index is damaged"), { code: "SQLITE_CORRUPT" });
 }
 
 /** The slots that are set in every one of some slices, laid end to end. */
@@ -63,8 +84,8 @@ export class SearchIndex {
   private readonly db: Database;
   private pendingSlots: SignedSlot[] | undefined;
 
-  constructor(host: Host) {
-    this.db = openCacheDatabase(indexPath(host), INDEX_VERSION, SCHEMA);
+  constructor(host: Host, inMemory = false) {
+    this.db = inMemory ? indexInMemory(host) : openCacheDatabase(indexPath(host), INDEX_VERSION, SCHEMA);
   }
 
   catchUp(archive: Archive, onProgress?: (done: number, total: number) => void): void {
@@ -108,8 +129,8 @@ export class SearchIndex {
         db.run("DELETE FROM pending");
         while (waiting.length >= SLOTS) this.seal(waiting.splice(0, SLOTS));
       }
-      const insert = db.query("INSERT INTO pending VALUES (?, ?, ?, ?)");
-      for (const { block, copy, lane, bits } of waiting) insert.run(block, copy, lane, bits);
+      const insert = db.query("INSERT INTO pending VALUES (?, ?, ?, ?, ?)");
+      for (const { block, copy, lane, bits } of waiting) insert.run(block, copy, lane, bits, Bun.hash.crc32(bits));
       this.pendingSlots = undefined;
     })();
   }
@@ -170,14 +191,15 @@ export class SearchIndex {
   }
 
   private segments(): [id: number, slots: Uint8Array][] {
-    return this.db.query("SELECT id, slots FROM segments").values() as [number, Uint8Array][];
+    const rows = this.db.query("SELECT id, slots, crc FROM segments").values() as [number, Uint8Array, number][];
+    return rows.map(([id, slots, crc]) => [id, checked(slots, crc)]);
   }
 
   private pending(): SignedSlot[] {
     this.pendingSlots ??= this.db
-      .query<Slot & { bits: Uint8Array }, []>("SELECT * FROM pending")
+      .query<Slot & { bits: Uint8Array; crc: number }, []>("SELECT * FROM pending")
       .all()
-      .map((row) => ({ ...row, bits: words(row.bits) }));
+      .map(({ block, copy, lane, bits, crc }) => ({ block, copy, lane, bits: words(checked(bits, crc)) }));
     return this.pendingSlots;
   }
 
@@ -191,7 +213,8 @@ export class SearchIndex {
       });
     }
     const slotData = Int32Array.from(slots.flatMap(({ block, copy, lane }) => [block, copy, lane]));
-    const segment = Number(this.db.query("INSERT INTO segments (slots) VALUES (?)").run(slotData).lastInsertRowid);
+    const add = this.db.query("INSERT INTO segments (slots, crc) VALUES (?, ?)");
+    const segment = Number(add.run(slotData, Bun.hash.crc32(slotData)).lastInsertRowid);
     const insert = this.db.query("INSERT INTO slices VALUES (?, ?)");
     const rowWords = SLICES_PER_ROW * SLOT_WORDS;
     for (let row = 0; row < ROWS_PER_SEGMENT; row++) {

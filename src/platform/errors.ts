@@ -25,16 +25,28 @@ export function isMissing(error: unknown): boolean {
   return code === "ENOENT" || code === "ENOTDIR";
 }
 
+/** A full disk, a read-only one, or a lack of permission. SQLite meets a full disk first in a WAL's -shm file. */
+export function isUnwritable(error: unknown): boolean {
+  return /^(E(NOSPC|DQUOT|ROFS|ACCES|PERM)$|SQLITE_(FULL|READONLY|CANTOPEN|IOERR_(SHM|WRITE)))/.test(errorCode(error));
+}
+
+const FREE_SPACE = "free some disk space and try again";
+const FULL_OR_READ_ONLY =
+  "the disk is full or read-only, so free some space, or point XDG_CACHE_HOME and XDG_DATA_HOME at a writable folder";
+
 const SYSTEM_HINTS: Record<string, string> = {
-  ENOSPC: "free some disk space and try again",
-  SQLITE_FULL: "free some disk space and try again",
+  ENOSPC: FREE_SPACE,
+  EDQUOT: FREE_SPACE,
+  SQLITE_FULL: FREE_SPACE,
   EACCES: "check its owner and permissions",
-  EROFS: "point XDG_CACHE_HOME and XDG_DATA_HOME at a writable folder",
+  EPERM: "check its owner and permissions",
+  EROFS: "that disk is read-only, and XDG_CACHE_HOME and XDG_DATA_HOME move cw's own folders",
   SQLITE_BUSY: "another program holds it; try again in a moment",
 };
 
 export function describeError(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error);
   const hint = error instanceof CwError ? error.hint : SYSTEM_HINTS[errorCode(error)];
-  return hint ? `${message}; ${hint}` : message;
+  if (hint) return `${message}; ${hint}`;
+  return isUnwritable(error) ? `${message}; ${FULL_OR_READ_ONLY}` : message;
 }

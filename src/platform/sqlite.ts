@@ -2,7 +2,7 @@ import { constants, Database } from "bun:sqlite";
 import { closeSync, existsSync, openSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { errorCode } from "./errors";
-import { makePrivateDir } from "./files";
+import { makePrivateDir, statOf } from "./files";
 
 const BUSY_TIMEOUT_MS = 3000;
 
@@ -12,7 +12,10 @@ const BUSY_TIMEOUT_MS = 3000;
  * would silently miss the newest rows.
  */
 export function openForeignDatabase(path: string): Database {
-  const live = existsSync(`${path}-wal`) || existsSync(`${path}-journal`);
+  return openReadOnly(path, existsSync(`${path}-wal`) || existsSync(`${path}-journal`));
+}
+
+function openReadOnly(path: string, live: boolean): Database {
   const db = live
     ? new Database(path, { readonly: true })
     : new Database(
@@ -38,6 +41,19 @@ export function openOwnDatabase(path: string): Database {
   const db = new Database(path, { strict: true });
   db.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
   return db;
+}
+
+/** Opens one of cw's own on a full or read-only disk, where a failed attempt to write may have left an empty log. */
+export function openUnwritable(path: string): Database {
+  return openReadOnly(path, Boolean(statOf(`${path}-wal`)?.size || statOf(`${path}-journal`)?.size));
+}
+
+/** A copy that can be written, and that lasts until it is closed. It is empty when there is no such database. */
+export function copyInMemory(path: string): Database {
+  if (!statOf(path)?.size) return new Database(":memory:", { strict: true });
+  using original = openUnwritable(path);
+  // Bytes 18 and 19 of the header ask for a WAL, which a database in memory cannot have.
+  return Database.deserialize(original.serialize().fill(1, 18, 20), { strict: true });
 }
 
 export function schemaVersion(db: Database): number {

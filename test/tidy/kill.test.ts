@@ -1,35 +1,19 @@
 // strace kills cw on entering its Nth call of one kind, for every N, so each step of a change is interrupted in turn.
 import { describe, expect, test } from "bun:test";
-import { BINARY } from "../../scripts/build";
+import { canKill, killedAt, runUnder, STEPS } from "../faults/faults";
 import { listed, snapshot } from "../support/catalog";
 import { TempHome } from "../support/home";
 
-const strace = process.platform === "linux" && Bun.which("strace");
-if (!strace) console.warn("strace is not installed, so the tests that kill cw at each step are skipped");
-
-const STEPS = ["rename,renameat,renameat2", "fsync,fdatasync", "unlink,unlinkat", "mkdir,mkdirat"];
+type Killed = (...args: string[]) => Promise<boolean>;
 
 /** Calls `scenario` once for each point at which the command can be killed. */
-async function atEveryStep(scenario: (home: TempHome, killed: (...args: string[]) => boolean) => Promise<boolean>) {
+async function atEveryStep(scenario: (home: TempHome, killed: Killed) => Promise<boolean>) {
   let kills = 0;
   for (const calls of STEPS) {
     for (let nth = 1, wasKilled = true; wasKilled; nth++) {
       using home = new TempHome();
-      const optional = calls.replaceAll(/(\w+)/g, "?$1");
-      const argv = [
-        strace,
-        "-o",
-        "/dev/null",
-        "-e",
-        `trace=${optional}`,
-        "-e",
-        `inject=${optional}:signal=KILL:when=${nth}`,
-        BINARY,
-      ];
-      wasKilled = await scenario(
-        home,
-        (...args) => Bun.spawnSync([...argv, ...args], { env: home.env }).signalCode === "SIGKILL",
-      );
+      const killed: Killed = async (...args) => (await runUnder(home, killedAt(calls, nth), args)).signal === "SIGKILL";
+      wasKilled = await scenario(home, killed);
       kills += Number(wasKilled);
     }
   }
@@ -43,14 +27,14 @@ async function prepare(home: TempHome) {
   return { id: session.id, path: session.path, before: snapshot(home.path(".claude")) };
 }
 
-describe.if(!!strace)("a kill at any step loses nothing", () => {
+describe.if(canKill)("a kill at any step loses nothing", () => {
   test.each(["delete", "restore"])(
     "of %s",
     (verb) =>
       atEveryStep(async (home, killed) => {
         const { id, before } = await prepare(home);
         if (verb === "restore") await home.cw("delete", id, "-y");
-        const wasKilled = killed(verb, id, "-y");
+        const wasKilled = await killed(verb, id, "-y");
         await home.cw("restore", id);
         expect(snapshot(home.path(".claude"))).toEqual(before);
         expect(await home.json("search", "gargoyle")).toMatchObject([{ id, kept: false }]);
@@ -62,7 +46,7 @@ describe.if(!!strace)("a kill at any step loses nothing", () => {
   test("of rename", () =>
     atEveryStep(async (home, killed) => {
       const { id, path, before } = await prepare(home);
-      const wasKilled = killed("rename", id, "New name");
+      const wasKilled = await killed("rename", id, "New name");
       expect(home.read(path)).toStartWith(before[path]);
       expect(await listed(home)).toMatchObject([
         { turns: 1, skipped: 0, title: expect.stringMatching(/^(fix the cart|New name)$/) },

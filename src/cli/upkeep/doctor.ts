@@ -32,7 +32,7 @@ export const doctor = defineCommand({
     const stores: StoreHealth[] = [];
     for (const store of catalog.stores({ tools: toolsFrom(flags), subagents: true }))
       stores.push(await checkStore(catalog, store));
-    const archive = checkArchive(catalog);
+    const archive = await checkArchive(catalog);
     const setup = await checkSetup(host, toolsFrom(flags));
     const ok = [...stores, archive].every(({ status }) => status !== "broken");
     if (flags.json) {
@@ -58,7 +58,7 @@ export const doctor = defineCommand({
       print(`${alignColumns([["TOOL", "STATUS", "SESSIONS", "HIDDEN", "SKIPPED LINES", "STORE"], ...rows])}\n`);
     for (const line of stores.flatMap(remarks)) print(colors.yellow(line));
     if (absent.size > 0) print(`No store: ${[...absent].join(", ")}`);
-    print(`Archive: ${archive.faults[0] ?? held}`);
+    for (const line of archive.faults.length > 0 ? archive.faults : [held]) print(`Archive: ${line}`);
     for (const line of setupSummary(host, setup)) print(line);
     return ok ? 0 : 1;
   },

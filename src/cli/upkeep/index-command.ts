@@ -17,7 +17,7 @@ export const index = defineCommand({
     const counts = await withCatalog(
       host,
       (catalog) =>
-        withIndex(catalog, {}, ({ rows, refreshed }) => ({
+        withIndex(catalog, { mustLast: true }, ({ rows, refreshed }) => ({
           sessions: rows.size,
           refreshed,
           problems: catalog.problems,
