@@ -5,6 +5,7 @@ export const COST_UNITS = 1e9;
 
 const MARK_BYTES = 6;
 const HEAD_BYTES = 10;
+const COUNTS = 5;
 const MAX_REQUEST_BYTES = 64;
 
 /** 48 bits of a hash: among a million requests, a clash is unlikely, and would lose one request. */
@@ -53,11 +54,9 @@ export class RequestReader {
   /** Where the next request starts. */
   at = 0;
   time = 0;
-  input = 0;
-  output = 0;
-  cacheRead = 0;
-  cacheWrite = 0;
-  cost = 0;
+  readonly counts: [input: number, output: number, cacheRead: number, cacheWrite: number, cost: number] = [
+    0, 0, 0, 0, 0,
+  ];
   private start = 0;
 
   constructor(private readonly bytes: Uint8Array) {}
@@ -72,15 +71,21 @@ export class RequestReader {
   }
 
   next(): boolean {
-    if (this.at >= this.bytes.length) return false;
+    const { bytes, counts } = this;
+    if (this.at >= bytes.length) return false;
     this.start = this.at;
     this.time = this.uint32(this.at + MARK_BYTES);
-    this.at += HEAD_BYTES;
-    this.input = this.count();
-    this.output = this.count();
-    this.cacheRead = this.count();
-    this.cacheWrite = this.count();
-    this.cost = this.count();
+    let at = this.at + HEAD_BYTES;
+    for (let field = 0; field < COUNTS; field++) {
+      let byte = bytes[at++] as number;
+      let count = byte & 127;
+      for (let scale = 128; byte > 127; scale *= 128) {
+        byte = bytes[at++] as number;
+        count += (byte & 127) * scale;
+      }
+      counts[field] = count;
+    }
+    this.at = at;
     return true;
   }
 
@@ -90,10 +95,5 @@ export class RequestReader {
 
   private uint32(at: number): number {
     return this.uint16(at) + this.uint16(at + 2) * 2 ** 16;
-  }
-
-  private count(): number {
-    const byte = this.bytes[this.at++] as number;
-    return byte > 127 ? byte - 128 + 128 * this.count() : byte;
   }
 }

@@ -122,11 +122,12 @@ class Ledger {
       if (!entry) continue;
       if (entry !== last) entries.push(entry);
       last = entry;
-      entry.input += request.input;
-      entry.output += request.output;
-      entry.cacheRead += request.cacheRead;
-      entry.cacheWrite += request.cacheWrite;
-      entry.cost += request.cost;
+      const { counts } = request;
+      entry.input += counts[0];
+      entry.output += counts[1];
+      entry.cacheRead += counts[2];
+      entry.cacheWrite += counts[3];
+      entry.cost += counts[4];
       entry.requests++;
     }
     return entries;
