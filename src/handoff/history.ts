@@ -3,6 +3,7 @@
 import type { NewSession } from "../agents/agent";
 import { describeGap, type Entry, fold } from "../session/excerpt";
 import { fenced, toolLabel } from "../session/markdown";
+import { NO_REPLY, WORK_STATE_HEADING } from "../session/quoted";
 import type { CommandRun, WorkState } from "../session/work-state";
 
 export type History = NewSession["messages"];
@@ -25,7 +26,7 @@ export function alternate(entries: Iterable<Entry>, startTime: number): History 
     else {
       if (!last && role === "assistant")
         history.push({ role: "user", text: "[The session's opening is not recorded.]", time });
-      if (last?.role === role) history.push({ role: "assistant", text: "[No reply was recorded.]", time });
+      if (last?.role === role) history.push({ role: "assistant", text: NO_REPLY, time });
       history.push({ role, text, time });
     }
   };
@@ -34,7 +35,7 @@ export function alternate(entries: Iterable<Entry>, startTime: number): History 
     if (entry.role !== "gap") time = Math.max(time, entry.time);
     say(entry.role === "user" || entry.role === "task" || entry.role === "seed" ? "user" : "assistant", textOf(entry));
   }
-  if (history.at(-1)?.role === "user") say("assistant", "[No reply was recorded.]");
+  if (history.at(-1)?.role === "user") say("assistant", NO_REPLY);
   return history;
 }
 
@@ -57,5 +58,5 @@ export function closingState(state: WorkState, budget: number): string {
   const parts = sections
     .filter(([, lines]) => lines.length > 0)
     .map(([heading, lines, share]) => `${heading}:\n${fenced(fold(lines.join("\n"), Math.ceil(budget * share)))}`);
-  return parts.length > 0 ? ["[State of the work at the handoff]", ...parts].join("\n\n") : "";
+  return parts.length > 0 ? [WORK_STATE_HEADING, ...parts].join("\n\n") : "";
 }

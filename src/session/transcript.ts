@@ -5,6 +5,7 @@ import { Branches, type SavedBranches } from "./branches";
 import { absolutePath, type CallText, describeCall } from "./calls";
 import type { HiddenReason, Message, Origin, Role, Source, Summary } from "./model";
 import { CARRIED_OVER, handoffOrigin, isRecap, machineRun, tagged, typedText, withoutReminders } from "./prompts";
+import { ownWords } from "./quoted";
 import { oneLine, sanitize, stripControls, textOf, timeOf } from "./text";
 import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
 import type { Usage } from "./usage";
@@ -116,7 +117,8 @@ export class Transcript {
   reply(content: unknown, time: unknown): void {
     const text = textOf(content).trim();
     if (!text) return;
-    this.branches.current.lastWords = text.slice(0, DIGEST_CHARS);
+    const words = ownWords(text);
+    if (words) this.branches.current.lastWords = words.slice(0, DIGEST_CHARS);
     this.emit("assistant", text, time);
   }
 

@@ -131,3 +131,15 @@ describe.skipIf(onWindows)("by prompt", () => {
     expect(home.calls("kimi")[2].args[1]).toBe("session_new");
   });
 });
+
+test.each([
+  ["a reply", [{ run: "npm test", output: "```\nFAIL", failed: true }, { reply: "One fails." }], "One fails."],
+  ["only a tool call", [{ run: "npm test", output: "ok" }], "run the tests"],
+  ["no reply", [], "run the tests"],
+])("a handoff left off where its source did, after %s", async (_, steps, lastWords) => {
+  using home = new TempHome();
+  const { id } = home.session("codex", { steps: [{ user: "run the tests" }, ...steps] });
+  home.fakeProgram("claude");
+  await home.cw(id, "claude");
+  expect(await home.json("sessions")).toMatchObject([{ tool: "claude", lastWords }, { lastWords }]);
+});
