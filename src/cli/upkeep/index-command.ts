@@ -3,7 +3,7 @@ import { withIndex } from "../../catalog/refresh";
 import { indexPath } from "../../catalog/search-index";
 import { formatBytes, plural } from "../../display/format";
 import { statOf } from "../../platform/files";
-import { defineCommand, jsonOption } from "../command";
+import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson } from "../output";
 import { withCatalog } from "../sessions";
 
@@ -11,7 +11,7 @@ export const index = defineCommand({
   details:
     "Search does this by itself. Run it to keep sessions that an agent would delete before your next search.\n" +
     "It reads only what is new, and an interrupted run keeps its work.",
-  options: jsonOption,
+  options: { ...jsonOption, ...yesOption },
   examples: ["cw index"],
   async run({ host, flags }) {
     const counts = await withCatalog(
