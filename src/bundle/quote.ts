@@ -1,5 +1,5 @@
 // The form in which anything from a past session reaches an agent.
-import { formatAge, plural } from "../display/format";
+import { formatAge, plural } from "../platform/format";
 import type { Host } from "../platform/host";
 import { tildePath } from "../platform/host";
 import { fenced } from "../session/markdown";

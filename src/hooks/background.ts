@@ -1,6 +1,6 @@
+import { ownCommand } from "../install/own-command";
 import type { Host } from "../platform/host";
 import { startDetached } from "../platform/process";
-import { ownCommand } from "../worktrees/shell";
 
 /** Has another cw do the slow work, so that no agent waits for it. See `upkeep`. */
 export function startUpkeep(host: Host): void {

@@ -1,5 +1,5 @@
 // It runs in the browser too.
-import { elapsed, formatAge, formatTime } from "../display/format";
+import { elapsed, formatAge, formatTime } from "../platform/format";
 import type { Plural, Strings } from "./catalogues/en";
 
 export interface Language {

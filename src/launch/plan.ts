@@ -50,12 +50,12 @@ export async function planResume(host: Host, session: Session, prompt = ""): Pro
   const agent = requireAgent(session.tool);
   const { id, cwd, source } = session;
   if (!agent.resume)
-    throw new CwError(`${agent.label} cannot reopen a session`, `cw ${id} claude continues it in another agent`);
+    throw new CwError(`${agent.label} cannot reopen a session`, `cw ${id} TOOL continues it in another agent`);
   if (!source)
     throw new CwError(`${agent.label} has deleted this session`, `cw restore ${id} rebuilds it from cw's archive`);
   if (source.parent) throw new CwError("a subagent's run cannot be resumed", `cw ${source.parent} resumes its parent`);
   if (isOnOtherSystem(agent, session.root, host)) {
-    const target = agent.write || agent.seed ? agent.name : "claude";
+    const target = agent.write || agent.seed ? agent.name : "TOOL";
     throw new CwError(
       "this session is in the home of another operating system",
       `cw ${id} ${target} carries it into a new session here`,

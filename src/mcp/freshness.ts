@@ -6,9 +6,9 @@ import { withTitles } from "../catalog/lineage";
 import { type ListOptions, listSessions } from "../catalog/listing";
 import { parseQuery, snippetOf } from "../catalog/query";
 import { type Hit, type SearchOptions, search } from "../catalog/search";
-import { plural } from "../display/format";
 import { startUpkeep } from "../hooks/background";
 import { CwError } from "../platform/errors";
+import { plural } from "../platform/format";
 import { isSearchable, type Session } from "../session/model";
 
 const PATIENCE_MS = 2000;

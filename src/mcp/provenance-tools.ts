@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { quoted } from "../bundle/quote";
-import { formatAge, plural } from "../display/format";
+import { formatAge, plural } from "../platform/format";
 import { type BlameRun, blameFile, parseLineRange } from "../provenance/blame";
 import { traceFile } from "../provenance/trace";
 import type { Session } from "../session/model";

@@ -1,4 +1,4 @@
-import { formatTime } from "../display/format";
+import { formatTime } from "../platform/format";
 import type { Host } from "../platform/host";
 import { CATEGORY_NAMES, type Category } from "./model";
 import { type HotMemory, recall } from "./recall";

@@ -1,5 +1,6 @@
 import { agents, findAgent } from "../agents/registry";
 import { planHandoff } from "../handoff/handoff";
+import { ownCommand } from "../install/own-command";
 import { parseLaunchFlags } from "../launch/flags";
 import { planLaunch } from "../launch/plan";
 import { CwError, UsageError } from "../platform/errors";
@@ -11,7 +12,7 @@ import { markSeen } from "./activity";
 import { cacheFolder, isolationEnvironment } from "./isolation";
 import { requireFolder } from "./repository";
 import { readSettings } from "./settings";
-import { interactiveShell, ownCommand, shellLine } from "./shell";
+import { interactiveShell, shellLine } from "./shell";
 import type { Worktree } from "./store";
 import { attachLaunch, hasSession, hasTmux, openPane } from "./tmux";
 

@@ -1,8 +1,5 @@
-// The command lines that run a shell, a line of shell, and cw itself.
+// The command lines that run a shell, and a line of shell.
 
-import { devNull } from "node:os";
-import { join } from "node:path";
-import { buildInfo } from "../install/build-info";
 import type { Host } from "../platform/host";
 import { findProgram, type Launch } from "../platform/process";
 
@@ -15,11 +12,4 @@ export function shellLine(host: Host, line: string, { cwd, env }: Omit<Launch, "
   if (host.platform !== "win32") return { argv: [shell, "-c", line], cwd, env };
   // cmd.exe does not undo the quoting that an argument is given, so the line reaches it as a variable.
   return { argv: [host.env.ComSpec ?? "cmd.exe", "/d", "/c", "%CW_COMMAND%"], cwd, env: { ...env, CW_COMMAND: line } };
-}
-
-/** From source, Bun has to be told not to load the current directory's .env and bunfig.toml. */
-export function ownCommand(...args: string[]): string[] {
-  const { target, sourceDir = "" } = buildInfo;
-  const fromSource = ["--no-env-file", `--config=${devNull}`, join(sourceDir, "src/main.ts")];
-  return [process.execPath, ...(target ? [] : fromSource), ...args];
 }

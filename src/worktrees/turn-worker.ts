@@ -1,6 +1,6 @@
+import { ownCommand } from "../install/own-command";
 import type { Host } from "../platform/host";
 import { spawnOptions } from "../platform/process";
-import { ownCommand } from "./shell";
 import type { Worktree } from "./store";
 
 export type TurnEvent = "prompt" | "stop";

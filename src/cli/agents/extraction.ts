@@ -1,9 +1,9 @@
-import { plural } from "../../display/format";
 import { startUpkeep } from "../../hooks/background";
 import { extractMemories, isForgotten, pendingSessions } from "../../memory/extract";
 import { dailyLimit } from "../../memory/status";
 import { setSetting } from "../../platform/config-edit";
 import { CwError, UsageError } from "../../platform/errors";
+import { plural } from "../../platform/format";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { filterFrom, filterOptions, limitFrom } from "../filters";
 import { confirm, print, printJson, tell } from "../output";

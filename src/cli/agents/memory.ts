@@ -1,7 +1,6 @@
 import { listSessions } from "../../catalog/listing";
 import { projectOf } from "../../catalog/project";
 import { alignColumns } from "../../display/columns";
-import { plural } from "../../display/format";
 import { type Gist, gistOf } from "../../memory/instant";
 import { CATEGORY_NAMES, type Category, isCategory, type Memory } from "../../memory/model";
 import { citedId, type HotMemory, memoryLine, recall } from "../../memory/recall";
@@ -9,6 +8,7 @@ import { describeStatus, memoryStatus } from "../../memory/status";
 import { MemoryStore } from "../../memory/store";
 import { CwError, UsageError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
+import { plural } from "../../platform/format";
 import { expandPath, type Host, tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { defineCommand, type Flags, jsonOption, yesOption } from "../command";

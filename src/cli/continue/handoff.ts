@@ -1,6 +1,5 @@
 import { requireAgent } from "../../agents/registry";
 import type { Catalog } from "../../catalog/catalog";
-import { plural } from "../../display/format";
 import {
   BYTES_PER_TOKEN,
   type Handoff,
@@ -12,6 +11,7 @@ import {
   startHandoff,
 } from "../../handoff/handoff";
 import { CwError } from "../../platform/errors";
+import { plural } from "../../platform/format";
 import { runInForeground } from "../../platform/process";
 import type { Session } from "../../session/model";
 import { sanitize } from "../../session/text";

@@ -1,5 +1,5 @@
 import { alignColumns } from "../../display/columns";
-import { formatTime } from "../../display/format";
+import { formatTime } from "../../platform/format";
 import { type Host, tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { type Day, type Stats, statsWithTokens, type Tally } from "../../stats/stats";

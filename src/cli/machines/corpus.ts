@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { plural } from "../../display/format";
 import { dumpDir } from "../../machines/dump";
 import { CwError, UsageError } from "../../platform/errors";
 import { isDirectory, statOf } from "../../platform/files";
+import { plural } from "../../platform/format";
 import { expandPath, tildePath } from "../../platform/host";
 import { CORPUS_FILE, CORPUS_FOLDER, exportCorpus } from "../../transfer/export";
 import { type ImportCounts, planImport, runImport } from "../../transfer/import";

@@ -1,6 +1,5 @@
 import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
-import { formatAge } from "../../display/format";
 import { distinctBy } from "../../machines/distinct";
 import { findMachines } from "../../machines/fleet";
 import { identityOf, type Machine, parseIndex } from "../../machines/machine-index";
@@ -8,6 +7,7 @@ import { INDEX_SESSIONS, ownIndex } from "../../machines/own-index";
 import { publishIndex, publishNow } from "../../machines/publish";
 import { forgetTargets } from "../../machines/targets";
 import { CwError, UsageError } from "../../platform/errors";
+import { formatAge } from "../../platform/format";
 import { isTerminal } from "../../platform/terminal";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson, tell } from "../output";

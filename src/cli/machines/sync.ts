@@ -1,6 +1,6 @@
 import type { Catalog } from "../../catalog/catalog";
-import { plural } from "../../display/format";
 import { CwError, UsageError } from "../../platform/errors";
+import { plural } from "../../platform/format";
 import { resolveRemote } from "../../transfer/rclone";
 import { checkPrunable, planPush, prune, pullDump, push } from "../../transfer/sync";
 import { defineCommand, type Flags, jsonOption, yesOption } from "../command";

@@ -1,7 +1,7 @@
-import { formatBytes, plural } from "../../display/format";
 import { installOn } from "../../machines/install";
 import { updateMachines } from "../../machines/update";
 import { UsageError } from "../../platform/errors";
+import { formatBytes, plural } from "../../platform/format";
 import { expandPath } from "../../platform/host";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson, tell } from "../output";

@@ -1,8 +1,8 @@
+import { ownCommand } from "../../install/own-command";
 import { CwError } from "../../platform/errors";
 import { runInForeground } from "../../platform/process";
 import { isTerminal } from "../../platform/terminal";
 import { pick } from "../../tui/pick";
-import { ownCommand } from "../../worktrees/shell";
 import { defineCommand } from "../command";
 import { filterFrom, filterOptions } from "../filters";
 import { runCli } from "../router";

@@ -2,7 +2,7 @@ import type { Catalog } from "../../catalog/catalog";
 import { saveListing } from "../../catalog/last-listing";
 import { palette, toolColor } from "../../display/colors";
 import { padEnd, padStart, widest } from "../../display/columns";
-import { formatTime, plural } from "../../display/format";
+import { formatTime, plural } from "../../platform/format";
 import type { Evidence } from "../../provenance/attribution";
 import { type BlameRun, blameFile, blameRunJson, parseLineRange } from "../../provenance/blame";
 import type { Session } from "../../session/model";

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { saveListing } from "../../catalog/last-listing";
 import { palette } from "../../display/colors";
-import { formatAge, plural } from "../../display/format";
 import { UsageError } from "../../platform/errors";
+import { formatAge, plural } from "../../platform/format";
 import { type Host, tildePath } from "../../platform/host";
 import { type Trace, traceFile, traceJson } from "../../provenance/trace";
 import { oneLine } from "../../session/text";

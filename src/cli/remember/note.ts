@@ -1,12 +1,12 @@
 import type { Catalog } from "../../catalog/catalog";
 import type { Filter } from "../../catalog/filter";
-import { plural } from "../../display/format";
 import { requireWords } from "../../judge/subjects";
 import { VaultContents } from "../../notes/contents";
 import { writeProjectIndexes } from "../../notes/project-index";
 import { requireVault } from "../../notes/vault";
 import { lockSweep, lockVault, MIN_TURNS, sessionsToNote, withoutFreshNote, writeNote } from "../../notes/write";
 import { CwError, UsageError } from "../../platform/errors";
+import { plural } from "../../platform/format";
 import type { Session } from "../../session/model";
 import { defineCommand, yesOption } from "../command";
 import { filterFrom, filterOptions } from "../filters";

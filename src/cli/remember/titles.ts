@@ -4,7 +4,6 @@ import type { Catalog } from "../../catalog/catalog";
 import type { Filter } from "../../catalog/filter";
 import { shortIds } from "../../catalog/ids";
 import { alignColumns, clip } from "../../display/columns";
-import { plural } from "../../display/format";
 import type { Outcome } from "../../judge/judge";
 import { requireWords } from "../../judge/subjects";
 import {
@@ -16,6 +15,7 @@ import {
   triviallyTitled,
 } from "../../judge/titles";
 import { CwError, describeError } from "../../platform/errors";
+import { plural } from "../../platform/format";
 import type { Session } from "../../session/model";
 import { renameSession } from "../../tidy/rename";
 import { confirm, print, tell, warn } from "../output";

@@ -1,10 +1,10 @@
 import type { Catalog } from "../../catalog/catalog";
 import { withIndex } from "../../catalog/refresh";
 import { alignColumns } from "../../display/columns";
-import { formatAge, plural } from "../../display/format";
 import { VaultContents } from "../../notes/contents";
 import { requireVault } from "../../notes/vault";
 import { CwError, UsageError } from "../../platform/errors";
+import { formatAge, plural } from "../../platform/format";
 import { buildPage, checkTopic, DEFAULT_SOURCES, findSources, MAX_SOURCES } from "../../wiki/build";
 import { discoverTopics } from "../../wiki/discover";
 import { listPages, type Page } from "../../wiki/pages";

@@ -1,6 +1,6 @@
 import { sessionJson } from "../../catalog/json";
 import { alignColumns } from "../../display/columns";
-import { formatBytes, plural } from "../../display/format";
+import { formatBytes, plural } from "../../platform/format";
 import { tildePath } from "../../platform/host";
 import { diskUsage, findLeftovers } from "../../tidy/cleanup";
 import { deleteSessions } from "../../tidy/delete";

@@ -1,9 +1,9 @@
 import { Catalog } from "../../catalog/catalog";
 import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
-import { formatBytes, plural } from "../../display/format";
 import { checkArchive } from "../../health/archive";
 import { checkStore, type StoreHealth } from "../../health/stores";
+import { formatBytes, plural } from "../../platform/format";
 import { tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { checkSetup } from "../../setup/setup";

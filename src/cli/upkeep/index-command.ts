@@ -1,8 +1,8 @@
 import { archivePath } from "../../catalog/archive";
 import { withIndex } from "../../catalog/refresh";
 import { indexPath } from "../../catalog/search-index";
-import { formatBytes, plural } from "../../display/format";
 import { statOf } from "../../platform/files";
+import { formatBytes, plural } from "../../platform/format";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson } from "../output";
 import { withCatalog } from "../sessions";

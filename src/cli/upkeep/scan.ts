@@ -1,7 +1,7 @@
 import { alignColumns } from "../../display/columns";
-import { formatAge, formatBytes } from "../../display/format";
 import { placesByTool, type ToolPlaces } from "../../display/places";
 import { type StoreSurvey, surveyStore } from "../../health/stores";
+import { formatAge, formatBytes } from "../../platform/format";
 import { defineCommand, jsonOption } from "../command";
 import { toolOption, toolsFrom } from "../filters";
 import { print, printJson } from "../output";

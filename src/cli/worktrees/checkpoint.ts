@@ -1,7 +1,7 @@
 import { type Palette, palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
-import { formatAge, plural } from "../../display/format";
 import { CwError, UsageError } from "../../platform/errors";
+import { formatAge, plural } from "../../platform/format";
 import type { Host } from "../../platform/host";
 import { oneLine, sanitize } from "../../session/text";
 import {

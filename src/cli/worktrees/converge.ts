@@ -1,7 +1,7 @@
 import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
-import { plural } from "../../display/format";
 import { paint } from "../../display/worktree-status";
+import { plural } from "../../platform/format";
 import { oneLine } from "../../session/text";
 import { converge, standingJson } from "../../worktrees/converge";
 import { footprintsOf, overlapsOf } from "../../worktrees/overlap";

@@ -1,8 +1,8 @@
 import { drawsUnicode, type Palette, palette } from "../../display/colors";
 import { alignColumns, clip } from "../../display/columns";
-import { formatAge, plural } from "../../display/format";
 import { paint, STATE_MARKS } from "../../display/worktree-status";
 import { isGuess } from "../../i18n/rail";
+import { formatAge, plural } from "../../platform/format";
 import { type Host, tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { type RailRow, readRail } from "../../worktrees/rail";

@@ -6,9 +6,9 @@
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { formatBytes } from "../../display/format";
 import { CwError } from "../../platform/errors";
 import { listDir, readText, writeAtomic } from "../../platform/files";
+import { formatBytes } from "../../platform/format";
 import type { Git } from "../../platform/git";
 import { lock } from "../../platform/lock";
 import { borrowedObjects, type Change, entryAt, isDeletion, readStatus, stage, UNTRACKED } from "../changes";

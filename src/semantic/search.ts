@@ -8,15 +8,15 @@ import { parseQuery, type Term, termFor } from "../catalog/query";
 import { withIndex } from "../catalog/refresh";
 import { type JudgedHit, searchIndexed } from "../catalog/search";
 import type { ScopeOptions } from "../catalog/search-scope";
+import { asData } from "../judge/data";
+import type { Judge } from "../judge/judge";
+import { describeForJudge, digest, isNone, numbered, parseNumbered } from "../judge/prompt";
+import { hasWords, listSubjects } from "../judge/subjects";
 import type { VaultContents } from "../notes/contents";
 import { freshNote, readNote } from "../notes/note";
 import type { CwError } from "../platform/errors";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
-import { asData } from "./data";
-import type { Judge } from "./judge";
-import { describeForJudge, digest, isNone, numbered, parseNumbered } from "./prompt";
-import { hasWords, listSubjects } from "./subjects";
 
 /** Given several hundred at once, judges miss plain matches. */
 const PER_CALL = 50;
