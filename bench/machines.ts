@@ -77,7 +77,7 @@ async function timeSsh(binary: string, served: string, scratch: string, word: st
 }
 
 /** Milliseconds by name. `env.HOME` holds the sessions, some of which say `word`, and is not written to. */
-export async function benchMachines(binary: string, env: Env, word = "the"): Promise<Timings> {
+export async function timeMachines(binary: string, env: Env, word = "the"): Promise<Timings> {
   const scratch = mkdtempSync(join(tmpdir(), "cw-bench-machines-"));
   try {
     const home = homeOver(env.HOME ?? "", join(scratch, "home"));

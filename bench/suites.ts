@@ -28,6 +28,7 @@ export const SUITES: Record<string, Suite> = {
   vault: async (binary, env) => (await import("./vault")).timeVault(binary, env),
   agents: async (binary, env) => (await import("./agents")).timeAgents(binary, env),
   provenance: async (binary, env) => (await import("./provenance")).timeProvenance(binary, env),
+  machines: async (binary, env) => (await import("./machines")).timeMachines(binary, env),
   worktrees: async (binary) => (await import("./worktrees")).timeWorktrees(binary),
   opencode: timeDatabaseStore,
 };
