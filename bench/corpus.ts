@@ -1,6 +1,7 @@
 // A made-up home of Claude Code and Codex sessions. Its text is cut from source and prose files on this machine, so
 // that it is as varied as real work. Sizes are log-normal: most sessions are small and a few are huge.
-import { readFileSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { Random } from "../scripts/made-up/random";
 import { MadeUpSession, type Step } from "../scripts/made-up/session";
 
@@ -33,7 +34,7 @@ function readPool(folders: string[], pattern: string): string[] {
   return pool;
 }
 
-export function writeCorpus(home: string, options: CorpusOptions): Corpus {
+function generate(home: string, options: CorpusOptions): Corpus {
   const random = new Random(options.seed);
   const [prose, code] = [readPool(options.text, "**/*.{md,rst}"), readPool(options.text, "**/*.{ts,js,py,h,c}")];
   const cutFrom = (pool: string[], median: number, sigma: number): string => {
@@ -58,6 +59,8 @@ export function writeCorpus(home: string, options: CorpusOptions): Corpus {
     { reply: `Done: ${sentence(600)}` },
   ];
 
+  const projects = Array.from({ length: 60 }, (_, at) => join(home, "projects", `app-${at}`));
+  for (const project of projects) mkdirSync(project, { recursive: true });
   const weights = Array.from({ length: options.sessions }, () => random.logNormal(1, 1.6));
   const bytesPerWeight = (options.megabytes * 1e6) / weights.reduce((sum, weight) => sum + weight);
   const token = (): string => random.bytes(5).toString("hex");
@@ -69,7 +72,7 @@ export function writeCorpus(home: string, options: CorpusOptions): Corpus {
   };
   for (const [at, weight] of weights.entries()) {
     const session = new MadeUpSession(home, random.chance(0.55) ? "claude" : "codex", {
-      cwd: `/projects/app-${random.below(60)}`,
+      cwd: random.pick(projects),
       start: Date.now() - 86400e3 * (1 + random.next() * 300),
       random,
     });
@@ -81,4 +84,16 @@ export function writeCorpus(home: string, options: CorpusOptions): Corpus {
     if (bytes > corpus.largest.bytes) corpus.largest = { id: session.id, path: session.path, bytes };
   }
   return corpus;
+}
+
+/** In a process of its own: a child's peak memory is reported as at least its parent's, and this needs much. */
+export function writeCorpus(home: string, options: CorpusOptions): Corpus {
+  const run = Bun.spawnSync([process.execPath, import.meta.path, home, JSON.stringify(options)], { stderr: "inherit" });
+  if (!run.success) throw new Error("the corpus could not be written");
+  return JSON.parse(run.stdout.toString());
+}
+
+if (import.meta.main) {
+  const [home = "", options = ""] = process.argv.slice(2);
+  console.log(JSON.stringify(generate(home, JSON.parse(options))));
 }

@@ -102,9 +102,9 @@ async function timeCold(binary: string, env: Env): Promise<Record<string, number
     await run.press("/", /Indexing/);
     const keys = await run.walk();
     return {
-      "picker: first rows, no cache": firstRows,
-      "picker: key press while indexing": percentile(keys, 0.5),
-      "picker: key press while indexing, 95th percentile": percentile(keys, 0.95),
+      "first rows, no cache": firstRows,
+      "key press while indexing": percentile(keys, 0.5),
+      "key press while indexing, 95th percentile": percentile(keys, 0.95),
     };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
@@ -133,11 +133,11 @@ export async function timePicker(
     times.common.push(await run.find(queries.common));
   }
   return {
-    "picker: first frame with rows": percentile(times.first, 0.5),
-    "picker: key press": percentile(times.keys, 0.5),
-    "picker: key press, 95th percentile": percentile(times.keys, 0.95),
-    "picker: content hits, rare text": percentile(times.rare, 0.5),
-    "picker: content hits, common word": percentile(times.common, 0.5),
+    "first frame with rows": percentile(times.first, 0.5),
+    "key press": percentile(times.keys, 0.5),
+    "key press, 95th percentile": percentile(times.keys, 0.95),
+    "content hits, rare text": percentile(times.rare, 0.5),
+    "content hits, common word": percentile(times.common, 0.5),
     ...(await timeCold(binary, env)),
   };
 }

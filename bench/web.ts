@@ -89,14 +89,14 @@ async function timeReplies(binary: string, env: Env): Promise<Timings> {
 
   // This also waits for the index.
   const { projects } = (await ask("activity")) as Activity;
-  const timings: Timings = { "web: list": await median("sessions"), "web: stats": await median("stats") };
-  for (const [name, q] of Object.entries(QUERIES)) timings[`web: search, ${name}`] = await median("sessions", { q });
+  const timings: Timings = { list: await median("sessions"), stats: await median("stats") };
+  for (const [name, q] of Object.entries(QUERIES)) timings[`search, ${name}`] = await median("sessions", { q });
   const inProject = { q: QUERIES["common word"], project: projects.at(-1)?.root ?? "" };
-  timings["web: search, in one project"] = await median("sessions", inProject);
+  timings["search, in one project"] = await median("sessions", inProject);
   const opening: number[] = [];
   for (const { address } of ((await ask("sessions")) as Listing).rows.slice(0, RUNS))
     opening.push(await elapsed(() => ask("session", address)));
-  timings["web: open a session"] = quantile(opening, 0.5);
+  timings["open a session"] = quantile(opening, 0.5);
   return timings;
 }
 
@@ -133,10 +133,10 @@ async function timePage(binary: string): Promise<Timings> {
     const open = await elapsed(() => until("#turn-1", page.goto(`${web.origin}/session/claude/${id}`)));
     const frames = await page.evaluate<number[]>(SCROLL_FRAMES);
     return {
-      "web page: open 10,000 messages": open,
-      "web page: scrolling frame, median": quantile(frames, 0.5),
-      "web page: scrolling frame, 95th percentile": quantile(frames, 0.95),
-      "web page: jump to the end": await elapsed(() => until("#turn-2000", page.keyboard.press("G"))),
+      "open 10,000 messages": open,
+      "scrolling frame, median": quantile(frames, 0.5),
+      "scrolling frame, 95th percentile": quantile(frames, 0.95),
+      "jump to the end": await elapsed(() => until("#turn-2000", page.keyboard.press("G"))),
     };
   } finally {
     rmSync(home, { recursive: true, force: true });

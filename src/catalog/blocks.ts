@@ -14,7 +14,8 @@ export interface StoredMessage extends Message {
 
 /** Smaller blocks compress worse and take more index; larger ones cost more to unpack for each candidate. */
 export const BLOCK_CHARS = 48 << 10;
-const ZSTD_LEVEL = 3;
+/** A tenth smaller than level 3, for a tenth more indexing time. Higher levels gain nothing on blocks of this size. */
+const ZSTD_LEVEL = 6;
 const FRAME_FLAGS_AT = 4;
 const HAS_CHECKSUM = 0b100;
 /** Sanitized text never holds it, so no match can run from one message into the next. */

@@ -68,7 +68,7 @@ function markFragments(text: string, start: number, end: number): void {
   let ideograph = 0;
   for (let at = start; at < end; at++) {
     const code = text.charCodeAt(at);
-    let unit = folded[code] || fold(code);
+    let unit = folded[code] || (code && fold(code));
     if (unit >= 65 && unit <= 90) letters++;
     else {
       if (letters > 0 && letters <= 3 && letters < at - start) mark(recent & ((1 << (8 * letters)) - 1), WORD, 4);

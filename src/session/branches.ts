@@ -24,7 +24,7 @@ export interface SavedBranches {
 /** A resumed read met a rewind to somewhere that its checkpoint does not remember. The file must be read afresh. */
 export class RereadNeeded extends Error {}
 
-const RECENT_RECORDS = 32;
+const RECENT_RECORDS = 12;
 
 /**
  * The tree of turns. Rewinding removes nothing from a transcript: later records hang from an earlier one. The live
