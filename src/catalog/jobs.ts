@@ -69,7 +69,8 @@ function runInWorker<K extends Kind>(worker: Worker, kind: K, job: Job<K>): Prom
 /** Runs jobs in order until they are done or `signal` aborts. */
 export async function runJobs<K extends Kind>(kind: K, jobs: Job<K>[], signal?: AbortSignal): Promise<void> {
   const bytes = jobs.reduce((sum, job) => sum + job.bytes, 0);
-  const count = bytes < WORKER_BYTES ? 0 : Math.min(navigator.hardwareConcurrency, MAX_WORKERS, jobs.length);
+  // One more than the cores, since a worker waits while this thread writes what it sent.
+  const count = bytes < WORKER_BYTES ? 0 : Math.min(navigator.hardwareConcurrency + 1, MAX_WORKERS, jobs.length);
   const workers = count > 1 ? Array.from({ length: count }, () => new Worker(Bun.main, { smol: true })) : [undefined];
   const queue = jobs.toReversed();
   const work = async (worker: Worker | undefined): Promise<void> => {

@@ -21,7 +21,8 @@ export interface Query {
 
 const WORD_CHARACTER = "[A-Za-z0-9À-ÖØ-öø-ɏ]";
 const FILLER = new Set(
-  "a an and are at be by for from how i in is it my of on or our that the this to was we what with".split(" "),
+  `a an and are at be by did do does for from how i in is it my of on or our that the this to was we what when where
+   which why with`.split(/\s+/),
 );
 
 export function termFor(text: string): Term {

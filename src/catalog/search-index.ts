@@ -27,6 +27,10 @@ const SCHEMA = `
   CREATE TABLE segments (id INTEGER PRIMARY KEY, slots BLOB, crc INTEGER);
   CREATE TABLE slices (id INTEGER PRIMARY KEY, bits BLOB)`;
 
+const ALL_BYTES = new Uint8Array(Array(256).keys());
+/** For each bit of a byte, all of the bytes that have it: SQL has no other way to test a bit of a blob. */
+const BYTES_WITH_BIT = Array.from({ length: 8 }, (_, bit) => ALL_BYTES.filter((byte) => byte & (1 << bit)));
+
 export interface Slot {
   block: number;
   copy: number;
@@ -82,7 +86,6 @@ function intersect(slices: Int32Array): Int32Array {
  */
 export class SearchIndex {
   private readonly db: Database;
-  private pendingSlots: SignedSlot[] | undefined;
 
   constructor(host: Host, inMemory = false) {
     this.db = inMemory ? indexInMemory(host) : openCacheDatabase(indexPath(host), INDEX_VERSION, SCHEMA);
@@ -120,7 +123,6 @@ export class SearchIndex {
       const remove = db.query("DELETE FROM pending WHERE block = ?");
       const sealedAway = removedBlocks.filter((block) => remove.run(block).changes === 0).length;
       db.run("UPDATE state SET last_block = ?, dead = dead + ?", [lastBlock, sealedAway]);
-      this.pendingSlots = undefined;
 
       let waiting = added;
       const pendingCount = db.query("SELECT count(*) FROM pending").values()[0]?.[0] as number;
@@ -131,7 +133,6 @@ export class SearchIndex {
       }
       const insert = db.query("INSERT INTO pending VALUES (?, ?, ?, ?, ?)");
       for (const { block, copy, lane, bits } of waiting) insert.run(block, copy, lane, bits, Bun.hash.crc32(bits));
-      this.pendingSlots = undefined;
     })();
   }
 
@@ -150,10 +151,7 @@ export class SearchIndex {
         visit(slots[slot * 3] as number, slots[slot * 3 + 1] as number, slots[slot * 3 + 2] as Lane),
       );
     }
-    for (const slot of this.pending()) {
-      if (bits.every((bit) => (slot.bits[bit >>> 5] as number) & (1 << (bit & 31))))
-        visit(slot.block, slot.copy, slot.lane);
-    }
+    for (const { block, copy, lane } of this.pendingWith(bits)) visit(block, copy, lane);
   }
 
   /** Wipes the signatures of some copies, so that not even their fragments can be tested for. */
@@ -183,7 +181,6 @@ export class SearchIndex {
         db.run("UPDATE state SET dead = dead + ?", [doomed.length]);
       }
     })();
-    this.pendingSlots = undefined;
   }
 
   close(): void {
@@ -195,12 +192,20 @@ export class SearchIndex {
     return rows.map(([id, slots, crc]) => [id, checked(slots, crc)]);
   }
 
+  /** Tested inside SQLite, since copying every signature out costs more than the rest of a search. */
+  private pendingWith(bits: number[]): Slot[] {
+    const tests = bits.map((bit) => `instr(?${(bit % 8) + 1}, substr(bits, ${(bit >>> 3) + 1}, 1))`);
+    using query = this.db.prepare<Slot, Uint8Array[]>(
+      `SELECT block, copy, lane FROM pending WHERE ${["?8 NOT NULL", ...tests].join(" AND ")}`,
+    );
+    return query.all(...BYTES_WITH_BIT);
+  }
+
   private pending(): SignedSlot[] {
-    this.pendingSlots ??= this.db
+    return this.db
       .query<Slot & { bits: Uint8Array; crc: number }, []>("SELECT * FROM pending")
       .all()
       .map(({ block, copy, lane, bits, crc }) => ({ block, copy, lane, bits: words(checked(bits, crc)) }));
-    return this.pendingSlots;
   }
 
   private seal(slots: SignedSlot[]): void {

@@ -68,3 +68,11 @@ test("the command lists ten hits, numbers them for cw N, filters, and exits 1 wi
     stderr: expect.stringContaining("limit is 2000"),
   });
 });
+
+test("a question finds the session that has its telling words, and a long passage is found whole", async () => {
+  using home = new TempHome();
+  const passage = Array.from({ length: 150 }, (_, at) => `${(at * 7919).toString(36)}word`).join(" ");
+  const { id } = home.session("claude", { steps: [{ user: "sockets hang" }, { run: "cat", output: passage }] });
+  expect(await found(home, "Why does the socket hang?")).toEqual([id]);
+  expect(await found(home, passage)).toEqual([id]);
+});
