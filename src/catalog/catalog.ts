@@ -56,6 +56,11 @@ export class Catalog {
     });
   }
 
+  /** For after cw itself has changed a store. */
+  rescan(): void {
+    this.scans.clear();
+  }
+
   report(problem: Problem): void {
     if (this.problems.some(({ path, message }) => path === problem.path && message === problem.message)) return;
     debug("problem", { tool: problem.tool, path: problem.path });

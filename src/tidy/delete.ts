@@ -1,5 +1,6 @@
 import { requireAgent } from "../agents/registry";
 import type { Catalog } from "../catalog/catalog";
+import { sessionWithKey } from "../catalog/lookup";
 import { activityProbe } from "../catalog/running";
 import { CwError } from "../platform/errors";
 import { isTaken } from "../platform/move";
@@ -40,8 +41,14 @@ export async function checkDeletable(sessions: Session[], force = false, activit
 }
 
 /** Moves sessions to the trash: all of them, or none. */
-export async function deleteSessions(catalog: Catalog, sessions: Session[], force = false): Promise<void> {
+export async function deleteSessions(catalog: Catalog, named: Session[], force = false): Promise<void> {
   using _ = await lockTrash(catalog);
+  // A delete that was cut short leaves a session looking kept, and taking the lock has just put its files back.
+  const sessions: Session[] = [];
+  for (const session of named) {
+    const source = session.source ?? (await sessionWithKey(catalog, session.key))?.source ?? null;
+    sessions.push({ ...session, source });
+  }
   // While the user was being asked, a session may have been opened, moved, or deleted by another cw.
   const gone = sessions.find(({ source }) => source && !isTaken(source.path));
   if (gone) throw new CwError(`${gone.tool} session ${gone.id} has been moved or deleted meanwhile`, "list again");

@@ -3,6 +3,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { requireAgent } from "../agents/registry";
+import { movedDirectory } from "../agents/write-records";
 import { Archive } from "../catalog/archive";
 import type { Catalog } from "../catalog/catalog";
 import { withChildren } from "../catalog/children";
@@ -11,7 +12,7 @@ import { lockArchive } from "../catalog/refresh";
 import { copySessions, familyKeys, removeSessions } from "../catalog/removal";
 import { CwError, describeError } from "../platform/errors";
 import { listDir, readJsonIfValid, writeAtomic } from "../platform/files";
-import type { Host } from "../platform/host";
+import { expandPath, type Host } from "../platform/host";
 import { isTaken, moveWhole, removeWhole, sameContent } from "../platform/move";
 import type { Session, Source } from "../session/model";
 
@@ -44,6 +45,18 @@ function saveManifest({ folder, ...manifest }: TrashEntry, complete: boolean): v
   writeAtomic(manifestPath(folder), JSON.stringify({ ...manifest, complete }, null, 2));
 }
 
+/** Its paths are absolute, but its key has the store's root from `~`, which still holds after the home has moved. */
+function inThisHome(host: Host, manifest: Manifest): Manifest {
+  const { key, tool, id, root: from, source } = manifest.session;
+  const root = expandPath(host, key.slice(tool.length + 1, -id.length - 1));
+  const moved = (path: string): string => movedDirectory(path, { from, to: root }) as string;
+  return {
+    ...manifest,
+    files: manifest.files.map((file) => ({ ...file, original: moved(file.original) })),
+    session: { ...manifest.session, root, source: source && { ...source, root, path: moved(source.path) } },
+  };
+}
+
 /** The most recently deleted first. */
 export function listTrash(catalog: Catalog): TrashEntry[] {
   const trash = trashFolder(catalog.host);
@@ -51,7 +64,7 @@ export function listTrash(catalog: Catalog): TrashEntry[] {
     const folder = join(trash, name);
     if (name.startsWith(".") || !existsSync(manifestPath(folder))) return [];
     const manifest = readJsonIfValid<Manifest>(manifestPath(folder));
-    if (manifest?.version === MANIFEST_VERSION) return [{ ...manifest, folder }];
+    if (manifest?.version === MANIFEST_VERSION) return [{ ...inThisHome(catalog.host, manifest), folder }];
     catalog.report({ tool: "cw", path: folder, message: `${manifestPath(folder)} is damaged or from a newer cw` });
     return [];
   });
@@ -98,6 +111,7 @@ export async function lockTrash(catalog: Catalog): Promise<Disposable> {
     await putBack(catalog, entry).catch((error: unknown) =>
       catalog.report({ tool: "cw", path: entry.folder, message: describeError(error) }),
     );
+    catalog.rescan();
   }
   return held;
 }

@@ -1,7 +1,9 @@
 // Ways to make the machine fail under the compiled binary. Each gives the words to put before its command line.
+import { readdirSync, readlinkSync } from "node:fs";
 import { BINARY } from "../../scripts/build";
 import { Random } from "../../scripts/made-up/random";
 import type { RunOptions, TempHome } from "../support/home";
+import { until } from "../worktrees/support";
 
 /** `FAULT_SEED=7 FAULT_ROUNDS=20 npm test -- test/faults` looks further than the suite does. */
 export const ROUNDS = Number(process.env.FAULT_ROUNDS ?? 1);
@@ -19,6 +21,15 @@ function works(argv: string[], skipped: string) {
 export const canKill = works(["strace", "-o", "/dev/null", "true"], "that kill cw at chosen points");
 export const canMount = works(["unshare", "-rm", "mount", "-t", "tmpfs", "none", "/srv"], "on disks of their own");
 
+function worksIn(folder: string, pid: string) {
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`).startsWith(folder);
+  } catch {
+    return false;
+  }
+}
+
+/** Runs cw under a wrapper. After a kill it also waits for any git that cw had started. */
 export async function runUnder(home: TempHome, wrapper: string[], args: string[], options: RunOptions = {}) {
   const child = Bun.spawn([Bun.which(wrapper[0]), ...wrapper.slice(1), BINARY, ...args], {
     cwd: options.cwd ?? home.dir,
@@ -27,6 +38,7 @@ export async function runUnder(home: TempHome, wrapper: string[], args: string[]
     stderr: "pipe",
   });
   const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  if (child.signalCode) await until(() => !readdirSync("/proc").some((pid) => worksIn(home.dir, pid)));
   return { stdout, stderr, code, signal: child.signalCode };
 }
 
@@ -58,13 +70,14 @@ export const withMounts = (script: string, namespaces = "") => [
 /** The home is on a disk with only so many pages left. What cw leaves there is the home afterwards. */
 export const fullDisk = (freePages: number, scratch: string) =>
   withMounts(`
+    own=$PATH; PATH=/usr/bin:/bin
     mount --bind "$HOME" "${scratch}"
     mount -t tmpfs -o size=8m none "$HOME"
     cp -a "${scratch}/." "$HOME"
     cd "$(pwd -P)"
     cat /dev/zero > "$HOME/.filler" 2> /dev/null || true
     truncate -s -${freePages * 4096} "$HOME/.filler"
-    code=0; "$@" || code=$?
+    code=0; PATH=$own "$@" || code=$?
     rm "$HOME/.filler"
     find "${scratch}" -mindepth 1 -delete
     cp -a "$HOME/." "${scratch}"

@@ -1,8 +1,8 @@
 // Each writing command is killed, and runs out of disk, at seeded points. Then nothing of the user's may be lost, and
 // running it again must leave what an undisturbed run leaves.
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { rmSync } from "node:fs";
-import { relative } from "node:path";
+import { rmSync, symlinkSync } from "node:fs";
+import { join, relative } from "node:path";
 import { JudgeHome, NOTE } from "../judge/support";
 import { snapshot } from "../support/catalog";
 import { TempHome } from "../support/home";
@@ -26,6 +26,7 @@ interface Writer {
 const worktrees: Writer["shows"] = [["work", "list"], (rows) => rows.map(({ name }) => name)];
 const WRITERS: Writer[] = [
   { args: ["index"] },
+  { args: ["hooks", "run", "upkeep"] },
   { args: ["delete", KEPT, "-y"] },
   { args: ["delete", FOLDER, "-y"] },
   { args: ["restore", TRASHED, "-y"] },
@@ -80,6 +81,9 @@ describe.if(faults.canKill || faults.canMount)("a writing command", () => {
     [home, aside] = [new JudgeHome(), new TempHome()];
     home.judge(NOTE);
     home.fakeProgram("kimi");
+    // With tmux on PATH, each new worktree would leave a server running.
+    for (const name of ["git", "sh"]) symlinkSync(Bun.which(name), join(home.bin, name));
+    home.env.PATH = home.bin;
     home.mkdir("moved");
     home.write(".claude/settings.json", '{ "theme": "dark" }\n');
     const live = home.longSession("carve the gargoyle", { id: LIVE });

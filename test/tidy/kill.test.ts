@@ -43,6 +43,19 @@ describe.if(canKill)("a kill at any step loses nothing", () => {
     300_000,
   );
 
+  test(
+    "of a delete that is then done again",
+    () =>
+      atEveryStep(async (home, killed) => {
+        const { id } = await prepare(home);
+        const wasKilled = await killed("delete", id, "-y");
+        await home.cw("delete", id, "-y");
+        expect(await listed(home)).toEqual([]);
+        return wasKilled;
+      }),
+    300_000,
+  );
+
   test("of rename", () =>
     atEveryStep(async (home, killed) => {
       const { id, path, before } = await prepare(home);
