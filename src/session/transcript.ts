@@ -90,7 +90,8 @@ export class Transcript {
   async follow<Shape>(path: string, onRecord: (record: Shape) => void): Promise<void> {
     const before = statSync(path);
     const read = await readRecords(path, onRecord, this.from?.cursor.offset);
-    if (read.records === 0 && read.skipped > 0 && !this.resumed) throw new Error("no line of it is UTF-8 JSON");
+    if (read.records === 0 && read.skipped > 0 && !this.resumed)
+      throw new Error("it is not JSON Lines, with one whole record on each line");
     this.skipped += read.skipped;
     if (!path.endsWith(".zst")) this.cursor = cursorAt(path, read.offset, before);
   }

@@ -13,6 +13,7 @@ async function listed(home, cwd = home.dir, env = {}) {
 
 test.each([
   ["as written", (text) => text],
+  ["with a further space after a notice", (text) => text.replace("a.ts  \n\n#### /run", "a.ts   \n\n#### /run")],
   ["with a BOM and CRLF", (text) => `\ufeff${text.trimStart().replaceAll("\n", "\r\n")}`],
 ])("a history %s: commands and headings in a reply are not turns", async (_, saved) => {
   using home = new TempHome();

@@ -1,4 +1,5 @@
 // Each store below holds the same conversation, in its agent's own format.
+import { expect } from "bun:test";
 import { pathToFileURL } from "node:url";
 import { applicationFolder } from "../../src/agents/editors";
 import { editorPath, iso, lines, SECONDS, START, text, writeJson, writeTables } from "./documented-support";

@@ -61,7 +61,11 @@ export function readAider(source: Source, out: Transcript): void {
   Object.assign(out.facts, { cwd: dirname(source.path), started, updated: source.mtime });
   for (const { speaker, lines } of passagesOf(text)) {
     if (speaker === "user") readInput(out, lines.join("\n").trim());
-    else if (speaker === "tool") readNotices(out, lines);
+    else if (speaker === "tool")
+      readNotices(
+        out,
+        lines.map((line) => line.trimEnd()),
+      );
     else if (out.facts.hasMessages) out.reply(lines.join("\n"), 0);
   }
 }
