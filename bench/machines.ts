@@ -65,7 +65,7 @@ async function timeSsh(binary: string, served: string, scratch: string, word: st
   return {
     "ssh true, the baseline": await fastest([join(home, "bin/ssh"), "far0", "true"], env),
     "cw sessions --machines": await fastest([...list, "far0"], env),
-    "cw show, a remote row": await fastest([binary, "show", "1"], env),
+    "cw show, the newest remote row": await fastest([binary, "show", "1"], env),
     "cw search --machines": await fastest([binary, "search", "--machines", word], env),
     [`${TARGETS} new targets, one hanging, ${TIMEOUT_SECONDS} s timeout`]: await fastest(
       [...list, ...aliases],

@@ -4,14 +4,16 @@ import { cpus, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { parseArgs } from "node:util";
 import { BINARY, build, ROOT } from "../scripts/build";
-import { type Figure, median, timeCore } from "./core";
+import { type Figure, timeCore, timeOnce } from "./core";
 import { writeCorpus } from "./corpus";
 import { SUITES } from "./suites";
+
+const DEFAULT_MB = "2000";
 
 const { values } = parseArgs({
   options: {
     sessions: { type: "string", default: "3000" },
-    mb: { type: "string", default: "2000" },
+    mb: { type: "string", default: DEFAULT_MB },
     seed: { type: "string", default: "1" },
     text: { type: "string", default: join(ROOT, "node_modules") },
     also: { type: "string", default: "" },
@@ -47,9 +49,17 @@ try {
     `${options.sessions} sessions, ${megabytes(corpus.bytes)}, the largest ${megabytes(corpus.largest.bytes)}; ${cpus().length} cores of ${cpus()[0]?.model}\n`,
   );
   console.log("| What | Measured | Target |\n|---|---|---|");
-  const scan = median([ripgrep, "-l", "-i", "-F", "a-word-that-is-absent", ".claude", ".codex"], env);
+  // Its fastest run, so that noise can only make the targets harder.
+  const scan = Math.min(
+    ...Array.from(
+      { length: 11 },
+      () => timeOnce([ripgrep, "-l", "-i", "-F", "a-word-that-is-absent", ".claude", ".codex"], env).ms,
+    ),
+  );
   printRow({ name: "R: ripgrep over the stores", value: scan, unit: "ms" });
-  for (const figure of timeCore(BINARY, env, corpus, scan)) printRow(figure);
+  // The targets are set for the default corpus.
+  for (const figure of timeCore(BINARY, env, corpus, scan))
+    printRow(values.mb === DEFAULT_MB ? figure : { ...figure, target: undefined });
   for (const suite of suites) {
     const timings = (await SUITES[suite]?.(BINARY, env)) ?? {};
     for (const [name, value] of Object.entries(timings)) printRow({ name: `${suite}: ${name}`, value, unit: "ms" });

@@ -63,21 +63,21 @@ function timeIn(binary: string, home: string): Record<string, number> {
     commit(root, 5000);
     const busy = paths.at(-1) as string;
     const timings = {
-      "worktrees: cw work new": created,
-      "worktrees: converge status, cold": repeat(() => {
+      "cw work new": created,
+      "converge status, cold": repeat(() => {
         rmSync(join(home, ".cache"), { recursive: true, force: true });
         return time(root, "converge", "status");
       }),
-      "worktrees: converge status, repeat": repeat(() => time(root, "converge", "status")),
-      "worktrees: cw work list": repeat(() => time(root, "work", "list")),
-      "worktrees: cw overlap": repeat(() => time(root, "overlap")),
-      "worktrees: first checkpoint": time(busy, "notify", "prompt"),
-      "worktrees: later checkpoint": repeat((round) => {
+      "converge status, repeat": repeat(() => time(root, "converge", "status")),
+      "cw work list": repeat(() => time(root, "work", "list")),
+      "cw overlap": repeat(() => time(root, "overlap")),
+      "first checkpoint": time(busy, "notify", "prompt"),
+      "later checkpoint": repeat((round) => {
         edit(busy, round * 500, "// a turn's work\n");
         return time(busy, "notify", "prompt");
       }),
-      "worktrees: cw notify outside a worktree": repeat(() => time(root, "notify", "stop"), 21),
-      "worktrees: cw land": time(root, "land", "w2", "-y"),
+      "cw notify outside a worktree": repeat(() => time(root, "notify", "stop"), 21),
+      "cw land": time(root, "land", "w2", "-y"),
     };
     // cw notify stops waiting for a slow checkpoint, and says nothing of a skipped one.
     const taken = JSON.parse(run(busy, [binary, "checkpoint", "list", "--json"])) as { changed: number }[];
