@@ -9,7 +9,7 @@ import { Block, type Lane } from "./blocks";
 import { forEachBit, SIGNATURE_BITS, signaturesOf } from "./signature";
 
 /** Raise it with any change to signatures or to this layout. */
-const INDEX_VERSION = 2;
+const INDEX_VERSION = 3;
 
 // New signatures wait in `pending`. Every SLOTS of them are sealed into a segment, stored sliced by bit, so that a
 // query reads only its own bits: one short slice for each, in each segment.
@@ -22,7 +22,7 @@ const ROWS_PER_SEGMENT = SIGNATURE_BITS / SLICES_PER_ROW;
 const SCHEMA = `
   CREATE TABLE state (archive TEXT, last_block INTEGER, dead INTEGER);
   INSERT INTO state VALUES ('', 0, 0);
-  CREATE TABLE pending (block INTEGER, copy INTEGER, lane INTEGER, bits BLOB, crc INTEGER);
+  CREATE TABLE pending (block INTEGER, copy INTEGER, lane INTEGER, crc INTEGER, bits BLOB, crc_again INTEGER);
   CREATE INDEX pending_by_block ON pending (block);
   CREATE TABLE segments (id INTEGER PRIMARY KEY, slots BLOB, crc INTEGER);
   CREATE TABLE slices (id INTEGER PRIMARY KEY, bits BLOB)`;
@@ -131,8 +131,8 @@ export class SearchIndex {
         db.run("DELETE FROM pending");
         while (waiting.length >= SLOTS) this.seal(waiting.splice(0, SLOTS));
       }
-      const insert = db.query("INSERT INTO pending VALUES (?, ?, ?, ?, ?)");
-      for (const { block, copy, lane, bits } of waiting) insert.run(block, copy, lane, bits, Bun.hash.crc32(bits));
+      const insert = db.query("INSERT INTO pending VALUES (?1, ?2, ?3, ?4, ?5, ?4)");
+      for (const { block, copy, lane, bits } of waiting) insert.run(block, copy, lane, Bun.hash.crc32(bits), bits);
     })();
   }
 
@@ -192,11 +192,14 @@ export class SearchIndex {
     return rows.map(([id, slots, crc]) => [id, checked(slots, crc)]);
   }
 
-  /** Tested inside SQLite, since copying every signature out costs more than the rest of a search. */
+  /**
+   * Tested inside SQLite, since copying every signature out costs more than the rest of a search. A signature runs on
+   * to a second page, whose loss SQLite does not notice. `crc_again` is on that page, so such a row passes every query.
+   */
   private pendingWith(bits: number[]): Slot[] {
     const tests = bits.map((bit) => `instr(?${(bit % 8) + 1}, substr(bits, ${(bit >>> 3) + 1}, 1))`);
     using query = this.db.prepare<Slot, Uint8Array[]>(
-      `SELECT block, copy, lane FROM pending WHERE ${["?8 NOT NULL", ...tests].join(" AND ")}`,
+      `SELECT block, copy, lane FROM pending WHERE crc_again IS NOT crc OR ${["?8 NOT NULL", ...tests].join(" AND ")}`,
     );
     return query.all(...BYTES_WITH_BIT);
   }
