@@ -19,9 +19,11 @@ const DOWN = "\x1b[B";
 const CLEAR_LINE = "\x15";
 const FRAME_END = "\x1b[?2026l";
 const A_ROW = / ago |just now/;
-const LOADED = /\d sessions?\b/;
-/** The status line counts the matches once the first hits are there, and not before. */
-const HITS = /\d\+? match/;
+const LOADED = /([\d,]+) sessions?\b/;
+/** With fewer, indexing ends before the keys do. */
+const SESSIONS_TO_TIME_INDEXING = 100;
+/** Neither a count of matches nor their absence is drawn before the search has answered. */
+const HITS = /\d\+? match|No session matches/;
 
 class PickerRun {
   private readonly child: Bun.Subprocess;
@@ -63,10 +65,16 @@ class PickerRun {
     return this.drawn(answer);
   }
 
+  /** Waits for the whole list, and gives its length. */
+  async loaded(): Promise<number> {
+    await this.drawn(LOADED);
+    return Number(LOADED.exec(Bun.stripANSI(this.output))?.[1]?.replaceAll(",", ""));
+  }
+
   /** Moves down the list from its top, and gives the time until each next row was drawn as the selected one. */
-  async walk(): Promise<number[]> {
+  async walk(presses: number = KEY_PRESSES): Promise<number[]> {
     const times: number[] = [];
-    for (let row = 2; row < 2 + KEY_PRESSES; row++) {
+    for (let row = 2; row < 2 + presses; row++) {
       times.push(await this.press(DOWN, new RegExp(`\\[7m . +${row}  `)));
       await Bun.sleep(20);
     }
@@ -113,7 +121,7 @@ async function timeCold(binary: string, env: Env): Promise<Record<string, number
 
 /**
  * Named timings in milliseconds, medians unless they say otherwise. `env` is the whole environment of a home that is
- * indexed and has at least a hundred sessions.
+ * indexed.
  */
 export async function timePicker(
   binary: string,
@@ -121,11 +129,12 @@ export async function timePicker(
   queries: PickerQueries = { rare: "connection refused", common: "error" },
 ): Promise<Record<string, number>> {
   const times = { first: [] as number[], keys: [] as number[], rare: [] as number[], common: [] as number[] };
+  let sessions = 0;
   for (let round = 0; round < RUNS; round++) {
     await using run = new PickerRun(binary, env);
     times.first.push(await run.drawn(A_ROW));
-    await run.drawn(LOADED);
-    if (round === 0) times.keys = await run.walk();
+    sessions = await run.loaded();
+    if (round === 0) times.keys = await run.walk(Math.min(KEY_PRESSES, sessions - 1));
     await run.press("/", /Ctrl-F/);
     // About the time from / to the second letter of a word.
     await Bun.sleep(300);
@@ -138,6 +147,6 @@ export async function timePicker(
     "key press, 95th percentile": percentile(times.keys, 0.95),
     "content hits, rare text": percentile(times.rare, 0.5),
     "content hits, common word": percentile(times.common, 0.5),
-    ...(await timeCold(binary, env)),
+    ...(sessions >= SESSIONS_TO_TIME_INDEXING && (await timeCold(binary, env))),
   };
 }
