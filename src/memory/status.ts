@@ -1,4 +1,4 @@
-import { formatTime } from "../platform/format";
+import { formatDay } from "../platform/format";
 import type { Host } from "../platform/host";
 import { CATEGORY_NAMES, type Category } from "./model";
 import { type HotMemory, recall } from "./recall";
@@ -19,7 +19,7 @@ export interface MemoryStatus {
 }
 
 export function today(): string {
-  return formatTime(Date.now()).slice(0, 10);
+  return formatDay(Date.now());
 }
 
 export function dailyLimit(host: Host): number {

@@ -1,12 +1,13 @@
 // A project's newest notes, for a new session to start from.
+
 import { projectOf } from "../catalog/project";
 import { asData } from "../judge/data";
 import { isDirectory } from "../platform/files";
+import { formatDay } from "../platform/format";
 import type { Host } from "../platform/host";
 import { fold } from "../session/excerpt";
 import { oneLine } from "../session/text";
 import { VaultContents } from "./contents";
-import { dayOf } from "./frontmatter";
 import { linesOf, resumeCommand } from "./markdown";
 import { type Note, readNote } from "./note";
 import { belongsTo } from "./projects";
@@ -39,7 +40,7 @@ function noteMarkdown({ title, tool, session, updated, text }: Note, bytes: numb
     "\n",
   );
   const chars = Math.floor((bytes * deeper.length) / Buffer.byteLength(deeper));
-  const facts = [oneLine(tool, 40), updated && dayOf(updated)].filter(Boolean).join(", ");
+  const facts = [oneLine(tool, 40), updated && formatDay(updated)].filter(Boolean).join(", ");
   return `## ${title} (${facts})\n\nResume: \`${resumeCommand(tool, session)}\`\n\n${deeper && fold(deeper, chars)}`;
 }
 

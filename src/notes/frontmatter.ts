@@ -1,6 +1,8 @@
 // Frontmatter is written a line to a key, which the Python crossweave needs, and read as editors leave it.
+
 import { closeSync, openSync, readSync } from "node:fs";
 import { unlessMissing } from "../platform/files";
+import { localIso } from "../platform/format";
 
 const HEAD_BYTES = 16 << 10;
 
@@ -62,11 +64,7 @@ export function timeField(document: Document, key: string): number {
 
 /** Local and to the minute, which Obsidian shows as a date. */
 export function minuteOf(time: number): string {
-  return new Date(time - new Date(time).getTimezoneOffset() * 60e3).toISOString().slice(0, 16);
-}
-
-export function dayOf(time: number): string {
-  return minuteOf(time).slice(0, 10);
+  return localIso(time).slice(0, 16);
 }
 
 export function quoted(text: string): string {

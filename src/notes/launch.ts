@@ -1,6 +1,8 @@
 // Notes for an agent that `cw TOOL` starts.
+
 import type { Agent, LaunchFlags, LaunchPlan } from "../agents/agent";
 import { describeError } from "../platform/errors";
+import { plural } from "../platform/format";
 import type { Host } from "../platform/host";
 import { requireProgram, spawnOptions } from "../platform/process";
 import { CONTEXT_HEADING, isContextOff, projectContext } from "./context";
@@ -26,8 +28,7 @@ export function withNotes(host: Host, agent: Agent, flags: LaunchFlags, plan: La
     const context = projectContext(host, host.cwd);
     const added = context ? agent.instructions(context.markdown, flags.rest, host) : [];
     if (!context || added.length === 0) return plan;
-    const { length } = context.notes;
-    const notice = `starting with ${length} ${length === 1 ? "note" : "notes"} on ${context.project} (--no-context skips them)`;
+    const notice = `starting with ${plural(context.notes.length, "note")} on ${context.project} (--no-context skips them)`;
     const extended = { ...attached, argv: [program, ...added, ...args], notice };
     // This throws for a batch file, which cannot be given such text.
     spawnOptions(host, extended);

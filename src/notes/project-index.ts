@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { formatTime } from "../platform/format";
 import type { VaultContents } from "./contents";
 import { frontmatter, listField, minuteOf, quoted, readHead } from "./frontmatter";
 import { linkTo, literal, resumeCommand, writeVaultFile } from "./markdown";
@@ -29,7 +30,7 @@ export function writeProjectIndex(vault: VaultContents, folder: string): string 
     .map(({ link, openItems }) => [`From ${link}:`, ...openItems.map((item) => `- ${item}`)].join("\n"));
   const rows = notes.map(
     ({ updated, tool, session, link }) =>
-      `| ${minuteOf(updated).replace("T", " ")} | ${literal(tool)} | ${link} | \`${resumeCommand(tool, session)}\` |`,
+      `| ${formatTime(updated)} | ${literal(tool)} | ${link} | \`${resumeCommand(tool, session)}\` |`,
   );
   const fields = { project: quoted(folder), generated: minuteOf(Date.now()), tags: `[${INDEX_TAG}]` };
   const body = [

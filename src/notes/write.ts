@@ -1,4 +1,5 @@
 // Having the judge write sessions up.
+
 import { join } from "node:path";
 import type { Catalog } from "../catalog/catalog";
 import type { Filter } from "../catalog/filter";
@@ -10,11 +11,11 @@ import type { Judge } from "../judge/judge";
 import { digest } from "../judge/prompt";
 import { listSubjects, requireWords } from "../judge/subjects";
 import { listDir, readText } from "../platform/files";
+import { formatDay } from "../platform/format";
 import type { Host } from "../platform/host";
 import { lock } from "../platform/lock";
 import type { Session } from "../session/model";
 import { VaultContents } from "./contents";
-import { dayOf } from "./frontmatter";
 import { inert, nameKey, type Section, safeName, sectionsOfReply, writeVaultFile } from "./markdown";
 import { NOTE_HEADINGS, noteText } from "./note";
 import { writeProjectIndex } from "./project-index";
@@ -51,7 +52,7 @@ export function lockVault(host: Host, vault: string): Promise<Disposable> {
 /** No other note has it, in any folder, since links go by file name alone. */
 function freeFileName(vault: VaultContents, folder: string, { id, title, updated }: Session): string {
   const short = safeName(bareId(id).slice(0, 8));
-  const stem = `${dayOf(updated)} ${(title !== NO_TITLE && safeName(title)) || short}`;
+  const stem = `${formatDay(updated)} ${(title !== NO_TITLE && safeName(title)) || short}`;
   const taken = new Set([...vault.notes().map(({ file }) => file), ...listDir(join(vault.path, folder))].map(nameKey));
   for (let clash = 0; ; clash++) {
     const file = `${[stem, clash > 0 && short, clash > 1 && clash].filter(Boolean).join(" ")}.md`;

@@ -17,9 +17,19 @@ export function formatAge(time: number, now: number = Date.now()): string {
   return span ? `${span.count}${span.suffix} ago` : "just now";
 }
 
+/** `2027-01-31T14:05:09`, in local time. */
+export function localIso(time: number): string {
+  return new Date(time - new Date(time).getTimezoneOffset() * 60e3).toISOString().slice(0, 19);
+}
+
+/** `2027-01-31`, in local time. */
+export function formatDay(time: number): string {
+  return localIso(time).slice(0, 10);
+}
+
 /** `2027-01-31 14:05`, in local time. */
 export function formatTime(time: number): string {
-  return new Date(time - new Date(time).getTimezoneOffset() * 60e3).toISOString().slice(0, 16).replace("T", " ");
+  return localIso(time).slice(0, 16).replace("T", " ");
 }
 
 export function formatBytes(bytes: number): string {

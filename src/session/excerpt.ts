@@ -1,4 +1,5 @@
 // The one bounded view of a session, for show, handoffs and anything else that has a budget.
+import { plural } from "../platform/format";
 import { isDialogue, type Message } from "./model";
 import { cut } from "./text";
 import { topicOf } from "./titles";
@@ -156,6 +157,6 @@ export function excerpt(messages: Iterable<Message>, budget: number, mark?: Trim
 }
 
 export function describeGap({ count, toolsOnly }: Gap): string {
-  if (toolsOnly) return `[... ${count} tool ${count === 1 ? "message" : "messages"} elided ...]`;
-  return `[... middle of the session elided ...] (${count} ${count === 1 ? "message" : "messages"})`;
+  if (toolsOnly) return `[... ${plural(count, "tool message")} elided ...]`;
+  return `[... middle of the session elided ...] (${plural(count, "message")})`;
 }

@@ -1,7 +1,4 @@
-/** As in `2027-01-31`. */
-function localDay(time: number): string {
-  return new Date(time - new Date(time).getTimezoneOffset() * 60e3).toISOString().slice(0, 10);
-}
+import { formatDay } from "../platform/format";
 
 export interface DaySpan {
   day: string;
@@ -19,7 +16,11 @@ export function dayFinder(): (time: number) => DaySpan {
     const spans = known.get(utcDay) ?? [];
     let span = spans.find(({ from, to }) => time >= from && time < to);
     if (span) return span;
-    span = { day: localDay(time), from: new Date(time).setHours(0, 0, 0, 0), to: new Date(time).setHours(24, 0, 0, 0) };
+    span = {
+      day: formatDay(time),
+      from: new Date(time).setHours(0, 0, 0, 0),
+      to: new Date(time).setHours(24, 0, 0, 0),
+    };
     known.set(utcDay, [...spans, span]);
     return span;
   };

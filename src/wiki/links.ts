@@ -1,7 +1,9 @@
 // The links between pages, which are cw's doing and not the judge's.
+
 import type { PageEntry } from "../notes/contents";
 import { parseDocument } from "../notes/frontmatter";
 import { linkTo, replaceProse, stemOf } from "../notes/markdown";
+import { plural } from "../platform/format";
 import { KEEP_MARKER, RELATED_HEADING, SOURCES_HEADING } from "./page";
 
 export function sourceId(source: string): string {
@@ -32,7 +34,7 @@ function relatedSection(page: PageEntry, others: PageEntry[]): string {
     .map(({ file, sources }) => ({ file, shared: sources.filter((source) => own.has(sourceId(source))).length }))
     .filter(({ shared }) => shared > 0)
     .sort((a, b) => b.shared - a.shared)
-    .map(({ file, shared }) => `- ${linkTo(file)} · ${shared} shared ${shared === 1 ? "session" : "sessions"}`);
+    .map(({ file, shared }) => `- ${linkTo(file)} · ${plural(shared, "shared session")}`);
   return bullets.length > 0 ? `${RELATED_HEADING}\n\n${bullets.join("\n")}\n\n` : "";
 }
 

@@ -1,5 +1,6 @@
 // A wiki page's file: the judge's sections, cw's own links and sources, then a marker, then what is the user's.
-import { dayOf, frontmatter, minuteOf, parseDocument, quoted, textField } from "../notes/frontmatter";
+
+import { frontmatter, minuteOf, parseDocument, quoted, textField } from "../notes/frontmatter";
 import {
   inert,
   linesOf,
@@ -11,6 +12,7 @@ import {
   sectionsMarkdown,
   sectionsOfReply,
 } from "../notes/markdown";
+import { formatDay } from "../platform/format";
 import { shellQuote } from "../platform/process";
 import type { Session } from "../session/model";
 
@@ -122,7 +124,7 @@ export function pageText(
       `- **S${at + 1}**`,
       note ? linkTo(note) : literal(title),
       tool,
-      dayOf(updated),
+      formatDay(updated),
       `\`${resumeCommand(tool, id)}\``,
     ].join(" · "),
   );

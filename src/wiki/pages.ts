@@ -1,4 +1,5 @@
 // The pages that are there, and which have fallen behind their sessions. No judge is needed for any of it.
+
 import { join } from "node:path";
 import type { Catalog } from "../catalog/catalog";
 import { withTitles } from "../catalog/lineage";
@@ -8,6 +9,7 @@ import { frontmatter, minuteOf, readHead } from "../notes/frontmatter";
 import { linkTo, literal, stemOf, writeVaultFile } from "../notes/markdown";
 import { INDEX_FILE, WIKI_FOLDER } from "../notes/vault";
 import { listDir, readText, statOf } from "../platform/files";
+import { formatTime, plural } from "../platform/format";
 import type { Session } from "../session/model";
 import { oneLine } from "../session/text";
 import { sourceId, withLinks } from "./links";
@@ -52,11 +54,10 @@ export function writeLinksAndIndex(vault: string, pages: Page[]): void {
     if (text !== undefined) writeVaultFile(page.path, withLinks(text, page, others));
   }
   const bullets = pages.map(({ file, topic, sources, built, stale }) => {
-    const count = `${sources.length} ${sources.length === 1 ? "source" : "sources"}`;
     const facts = [
       topic !== stemOf(file) && literal(topic),
-      count,
-      minuteOf(built).replace("T", " "),
+      plural(sources.length, "source"),
+      formatTime(built),
       stale && "**stale**",
     ];
     return [`- ${linkTo(file)}`, ...facts.filter(Boolean)].join(" · ");

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { readText } from "../../platform/files";
+import { localIso } from "../../platform/format";
 import { readFirstRecord } from "../../platform/records";
 import type { Source } from "../../session/model";
 import type { NewSession } from "../agent";
@@ -22,13 +23,8 @@ interface CodexConfig {
 
 /** Codex names a rollout, and its folders, by local time. */
 function rolloutPath(root: string, id: string): string {
-  const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60e3).toISOString();
-  return join(
-    root,
-    "sessions",
-    ...local.slice(0, 10).split("-"),
-    `rollout-${local.slice(0, 19).replaceAll(":", "-")}-${id}.jsonl`,
-  );
+  const local = localIso(Date.now());
+  return join(root, "sessions", ...local.slice(0, 10).split("-"), `rollout-${local.replaceAll(":", "-")}-${id}.jsonl`);
 }
 
 /** With any provider but the user's own, Codex's screen locks the chat. */

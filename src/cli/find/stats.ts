@@ -1,5 +1,5 @@
 import { alignColumns } from "../../display/columns";
-import { formatTime } from "../../platform/format";
+import { formatDay } from "../../platform/format";
 import { type Host, tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { type Day, type Stats, statsWithTokens, type Tally } from "../../stats/stats";
@@ -12,7 +12,7 @@ import { tokenTables } from "./token-tables";
 const TOP_ROWS = 10;
 
 function table(heading: string, rows: [string, Tally][]): string {
-  const day = (time: string | null): string => (time ? formatTime(Date.parse(time)).slice(0, 10) : "-");
+  const day = (time: string | null): string => (time ? formatDay(Date.parse(time)) : "-");
   return alignColumns([
     [heading, "SESSIONS", "TURNS", "OLDEST", "NEWEST"],
     ...rows.map(([name, { sessions, turns, oldest, newest }]) => [

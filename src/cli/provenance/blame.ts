@@ -2,7 +2,7 @@ import type { Catalog } from "../../catalog/catalog";
 import { saveListing } from "../../catalog/last-listing";
 import { palette, toolColor } from "../../display/colors";
 import { padEnd, padStart, widest } from "../../display/columns";
-import { formatTime, plural } from "../../platform/format";
+import { formatDay, plural } from "../../platform/format";
 import type { Evidence } from "../../provenance/attribution";
 import { type BlameRun, blameFile, blameRunJson, parseLineRange } from "../../provenance/blame";
 import type { Session } from "../../session/model";
@@ -49,7 +49,7 @@ async function render(catalog: Catalog, runs: BlameRun[], rowOf: (session: Sessi
   const [labelWidth, numberWidth] = [widest(labels), String(runs.at(-1)?.to).length];
   const code = runs.flatMap(({ from, lines, commit, session }, at) => {
     const label = padEnd(labels[at] as string, labelWidth);
-    const when = commit ? `${commit.id.slice(0, 8)} ${formatTime(commit.authored).slice(0, 10)}` : "not committed";
+    const when = commit ? `${commit.id.slice(0, 8)} ${formatDay(commit.authored)}` : "not committed";
     const margin = `${session ? toolColor(colors, session.tool)(label) : colors.dim(label)}  ${colors.dim(padEnd(when, 19))}`;
     return lines.map((line, index) => `${margin}  ${colors.dim(padStart(`${from + index}`, numberWidth))}  ${line}`);
   });
