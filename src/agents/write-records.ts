@@ -9,14 +9,13 @@ import {
   mkdirSync,
   openSync,
   readSync,
-  realpathSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { CwError } from "../platform/errors";
-import { unlessMissing, writeAtomic } from "../platform/files";
+import { followLinks, writeAtomic } from "../platform/files";
 import { readRecords } from "../platform/records";
 
 export type JsonRecord = Record<string, unknown>;
@@ -32,7 +31,7 @@ function jsonLines(records: object[]): string[] {
 
 /** Agents name a project's folder after the real path of its directory. */
 export function realDirectory(path: string): string {
-  return unlessMissing(() => realpathSync(path)) ?? path;
+  return followLinks(path);
 }
 
 /** Appends in one write, never joined to an unfinished line, and puts the mtime back, since pickers sort by it. */

@@ -1,6 +1,8 @@
 // A project's instruction files, which outrank anything said in a session.
+
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { join, relative, sep } from "node:path";
+import { checkoutChain } from "../catalog/project";
 import { CwError } from "../platform/errors";
 import { readText, statOf } from "../platform/files";
 import { trim } from "../session/excerpt";
@@ -28,16 +30,6 @@ const NAMES = [
   ".github/copilot-instructions.md",
 ];
 const MAX_FILE_BYTES = 4 << 20;
-
-/** The directories from the top of the checkout that holds `directory` down to it, or outside git it alone. */
-export function checkoutChain(directory: string): [top: string, ...below: string[]] {
-  const chain: [string, ...string[]] = [directory];
-  while (!existsSync(join(chain[0], ".git"))) {
-    if (dirname(chain[0]) === chain[0]) return [directory];
-    chain.unshift(dirname(chain[0]));
-  }
-  return chain;
-}
 
 /** Outermost first. A repository cannot have a file elsewhere quoted by linking to it. */
 export function findGuardrails(directory: string): Guardrail[] {

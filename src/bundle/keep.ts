@@ -1,10 +1,10 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
+import { checkoutChain } from "../catalog/project";
 import { CwError } from "../platform/errors";
 import { readText, writeAtomic } from "../platform/files";
 import { Git } from "../platform/git";
 import type { Host } from "../platform/host";
-import { checkoutChain } from "./guardrails";
 
 const FOLDER = ".crossweave";
 const IGNORE_ALL = "*";

@@ -1,11 +1,13 @@
 // Stores that live in project directories. Walking the home for them is slow and raises privacy prompts on macOS, so cw
 // looks where it has reason to, and remembers where it found one.
+
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { agents } from "../agents/registry";
 import { readJsonIfValid, writeAtomic } from "../platform/files";
 import { expandPath, type Host, tildePath } from "../platform/host";
 import { debug } from "../platform/log";
+import { checkoutChain } from "./project";
 
 const VERSION = 1;
 
@@ -36,14 +38,9 @@ function remember(host: Host, found: string[]): string[] {
   return all;
 }
 
-function repositoryRoot(directory: string): string | undefined {
-  if (existsSync(join(directory, ".git"))) return directory;
-  return dirname(directory) === directory ? undefined : repositoryRoot(dirname(directory));
-}
-
 /** The files of that name in a directory and at the root of its repository. */
 function storeFilesNear(directory: string, name: string): string[] {
-  return [...new Set([directory, repositoryRoot(directory) ?? directory])]
+  return [...new Set([directory, checkoutChain(directory)[0]])]
     .filter((folder) => existsSync(join(folder, name)))
     .map((folder) => join(realpathSync(folder), name));
 }

@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, win32 } from "node:path";
 
 /** A git repository with all its worktrees, else a directory. */
@@ -55,6 +55,16 @@ export function checkoutAround(directory: string): { checkout: string; root: str
   // Agents keep their worktrees in hidden folders such as .claude/worktrees, and remove them when the work is merged.
   const wasWorktree = above && /(?:^|[\\/])\.(?:[^\\/]+[\\/])?worktrees$/.test(relative(above.checkout, parent));
   return wasWorktree ? { checkout: directory, root: above.root } : above;
+}
+
+/** The directories from the top of the checkout that holds `directory` down to it, or outside git it alone. */
+export function checkoutChain(directory: string): [top: string, ...below: string[]] {
+  const chain: [string, ...string[]] = [directory];
+  while (!existsSync(join(chain[0], ".git"))) {
+    if (dirname(chain[0]) === chain[0]) return [directory];
+    chain.unshift(dirname(chain[0]));
+  }
+  return chain;
 }
 
 /** A path as it is in its repository's main checkout, which is the same for all worktrees. */

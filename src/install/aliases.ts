@@ -1,8 +1,8 @@
-import { realpathSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { agents } from "../agents/registry";
 import { CwError, describeError, UsageError } from "../platform/errors";
-import { readText, statOf, writeAtomic } from "../platform/files";
+import { followLinks, readText, statOf, writeAtomic } from "../platform/files";
 import type { Host } from "../platform/host";
 import { COMMAND_NAMES, filesNamed, launcherPath, linkTarget, ownBinary, ownerOf, writeLauncher } from "./launchers";
 
@@ -46,9 +46,8 @@ export function aliasNames(host: Host): string[] {
 }
 
 function saveNames(host: Host, names: string[]): void {
-  const path = manifestPath(host);
   // People keep this file with their dotfiles, behind a link.
-  const file = statOf(path) ? realpathSync(path) : path;
+  const file = followLinks(manifestPath(host));
   writeAtomic(file, `${JSON.stringify({ names: [...new Set(names)].sort() }, null, 2)}\n`);
 }
 

@@ -1,8 +1,8 @@
 // Text on its way into the vault. Titles, topics and what a judge wrote are only ever text there.
 import { isUtf8 } from "node:buffer";
-import { readFileSync, realpathSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { CwError } from "../platform/errors";
-import { statOf, unlessMissing, writeAtomic } from "../platform/files";
+import { followLinks, statOf, unlessMissing, writeAtomic } from "../platform/files";
 import { shellQuote } from "../platform/process";
 import { proseText } from "../session/markdown";
 import { cut, oneLine } from "../session/text";
@@ -109,6 +109,6 @@ export function writeVaultFile(path: string, text: string): void {
   // What the user typed in another encoding was read as U+FFFD, and writing that back would lose it.
   if (before && !isUtf8(before)) throw new CwError(`${path} is not UTF-8`, "save it as UTF-8 and try again");
   if (before?.toString() === text) return;
-  const real = unlessMissing(() => realpathSync(path)) ?? path;
+  const real = followLinks(path);
   writeAtomic(real, text, { mode: (statOf(real)?.mode ?? 0o600) & 0o777 });
 }

@@ -1,9 +1,8 @@
-import { realpathSync } from "node:fs";
 import { applyEdits, modify } from "jsonc-parser";
 import { readRawConfig } from "./config";
 import { checkConfig, configSchema } from "./config-schema";
 import { UsageError } from "./errors";
-import { readText, unlessMissing, writeAtomic } from "./files";
+import { followLinks, readText, writeAtomic } from "./files";
 
 const STARTER = `${JSON.stringify({ limit: 15, stores: {} }, null, 2)}\n`;
 
@@ -35,7 +34,7 @@ export function setSetting(file: string, key: string, value: unknown): void {
   const after = applyEdits(before, modify(before, path, value, { formattingOptions }));
   if (value !== undefined) checkConfig(Bun.JSONC.parse(after), file);
   // Dotfile managers make it a link, which must stay one.
-  writeAtomic(unlessMissing(() => realpathSync(file)) ?? file, after);
+  writeAtomic(followLinks(file), after);
 }
 
 /** Writes a starter file. Gives false, and changes nothing, when there is one already. */

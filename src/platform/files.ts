@@ -5,6 +5,7 @@ import {
   openSync,
   readdirSync,
   readFileSync,
+  realpathSync,
   renameSync,
   rmSync,
   type Stats,
@@ -22,6 +23,11 @@ export function unlessMissing<T>(read: () => T): T | undefined {
     if (isMissing(error)) return undefined;
     throw error;
   }
+}
+
+/** Where a path leads, or the path itself when nothing is there. */
+export function followLinks(path: string): string {
+  return unlessMissing(() => realpathSync(path)) ?? path;
 }
 
 export function statOf(path: string): Stats | undefined {

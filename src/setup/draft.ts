@@ -1,7 +1,7 @@
-import { chmodSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { chmodSync, readFileSync, rmSync } from "node:fs";
 import { linkTarget } from "../install/launchers";
 import { CwError } from "../platform/errors";
-import { statOf, unlessMissing, writeAtomic } from "../platform/files";
+import { followLinks, statOf, unlessMissing, writeAtomic } from "../platform/files";
 import type { Addition } from "./additions";
 import { OWN_FILE_MARK } from "./guidance";
 import { isContainer, type Path, SettingsFile } from "./settings-file";
@@ -136,7 +136,7 @@ export class Draft {
 
   save(): void {
     // Dotfile managers make it a link, which must stay one.
-    const target = unlessMissing(() => realpathSync(this.file)) ?? this.file;
+    const target = followLinks(this.file);
     const mode = (statOf(target)?.mode ?? 0o600) & 0o777;
     writeAtomic(target, this.bom + this.text, { mode });
     // The umask narrows the mode of a new file.
