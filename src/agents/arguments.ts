@@ -1,4 +1,5 @@
 import { UsageError } from "../platform/errors";
+import type { LaunchFlags } from "./agent";
 
 export function when(condition: unknown, ...args: (string | undefined)[]): string[] {
   return condition ? (args as string[]) : [];
@@ -26,4 +27,17 @@ export function curlFailed(output: string, success: RegExp): boolean {
 /** `Agent.instructions` for the many agents that took this flag from Claude Code. */
 export function appendSystemPrompt(text: string, rest: string[]): string[] {
   return when(!rest.some((word) => /^--(?:append-)?system-prompt/.test(word)), "--append-system-prompt", text);
+}
+
+/** The launch flags that Claude Code and CodeBuddy Code share. */
+export function claudeStyleArguments(flags: LaunchFlags, continueFlag: string): string[] {
+  return [
+    ...when(flags.print, "-p"),
+    ...when(flags.continue, continueFlag),
+    ...when(flags.model, "--model", flags.model),
+    // Without the `=` it would take the prompt for a further directory.
+    ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
+    ...when(flags.yolo, "--dangerously-skip-permissions"),
+    ...flags.rest,
+  ];
 }

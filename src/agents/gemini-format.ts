@@ -130,14 +130,6 @@ function supersedes(a: Source, b: Source): boolean {
   return aIsLog === bIsLog ? (aIsLog ? a.size > b.size : a.mtime > b.mtime) : Boolean(aIsLog);
 }
 
-function discoverSubagents(scan: StoreScan, folder: string, parent: string): void {
-  for (const name of scan.list(folder)) {
-    const id = /^(.+)\.jsonl?$/.exec(name)?.[1];
-    const source = id && scan.addFile(id, child(folder, name));
-    if (source) source.parent = parent;
-  }
-}
-
 export function discoverChats(scan: StoreScan): void {
   const projects = child(scan.root, "tmp");
   const current = new Map<string, Source>();
@@ -146,7 +138,7 @@ export function discoverChats(scan: StoreScan): void {
     const chats = join(projects, project, "chats");
     for (const name of scan.list(chats)) {
       const path = child(chats, name);
-      if (scan.subagents && !name.includes(".")) discoverSubagents(scan, path, name);
+      if (scan.subagents && !name.includes(".")) scan.addFiles(path, /^(.+)\.jsonl?$/, name);
       const id = /^session-.*\.jsonl?$/.test(name) && scan.attempt(path, () => chatId(path));
       const source = id && files.addFile(id, path);
       const rival = id && current.get(id);

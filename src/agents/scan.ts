@@ -105,10 +105,12 @@ export class StoreScan {
   }
 
   /** Adds each file in a folder whose name fits `pattern`, of which the first group is the id. */
-  addFiles(folder: string, pattern: RegExp): Source[] {
+  addFiles(folder: string, pattern: RegExp, parent?: string): Source[] {
     return this.list(folder).flatMap((name) => {
       const id = pattern.exec(name)?.[1];
-      return (id && this.addFile(id, child(folder, name))) || [];
+      const source = id && this.addFile(id, child(folder, name));
+      if (source && parent) source.parent = parent;
+      return source || [];
     });
   }
 

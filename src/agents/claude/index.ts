@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { Agent } from "../agent";
-import { appendSystemPrompt, promptArguments, when } from "../arguments";
+import { appendSystemPrompt, claudeStyleArguments, promptArguments } from "../arguments";
 import { CLAUDE_JUDGE_FLAGS } from "../judging";
 import { registeredSessions } from "../pid-markers";
 import {
@@ -27,18 +27,7 @@ export const claude: Agent = {
   read: readClaude,
   sideFiles: toolResultFiles,
   retentionDays: cleanupPeriodDays,
-  launch: (flags) => ({
-    argv: [
-      "claude",
-      ...when(flags.print, "-p"),
-      ...when(flags.continue, "--continue"),
-      ...when(flags.model, "--model", flags.model),
-      // Without the `=` it would take the prompt for a further directory.
-      ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
-      ...when(flags.yolo, "--dangerously-skip-permissions"),
-      ...flags.rest,
-    ],
-  }),
+  launch: (flags) => ({ argv: ["claude", ...claudeStyleArguments(flags, "--continue")] }),
   resume: (session, prompt) => ({ argv: ["claude", "--resume", session.id, ...promptArguments(prompt)] }),
   picker: ["--resume"],
   update: { argv: ["claude", "update"], retries: 2 },

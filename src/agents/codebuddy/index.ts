@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { Agent } from "../agent";
-import { appendSystemPrompt, promptArguments, when } from "../arguments";
+import { appendSystemPrompt, claudeStyleArguments, promptArguments } from "../arguments";
 import { readBuddy } from "../buddy-format";
 import { CLAUDE_JUDGE_FLAGS } from "../judging";
 import { registeredSessions } from "../pid-markers";
@@ -27,18 +27,7 @@ export const codebuddy: Agent = {
   read: readBuddy,
   sideFiles: toolResultFiles,
   retentionDays: cleanupPeriodDays,
-  launch: (flags) => ({
-    argv: [
-      "codebuddy",
-      ...when(flags.print, "-p"),
-      ...when(flags.continue, "-c"),
-      ...when(flags.model, "--model", flags.model),
-      // Without the `=` it would take the prompt for a further directory.
-      ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
-      ...when(flags.yolo, "--dangerously-skip-permissions"),
-      ...flags.rest,
-    ],
-  }),
+  launch: (flags) => ({ argv: ["codebuddy", ...claudeStyleArguments(flags, "-c")] }),
   resume: (session, prompt) => ({ argv: ["codebuddy", "-r", session.id, ...promptArguments(prompt)] }),
   picker: ["-r"],
   instructions: appendSystemPrompt,

@@ -35,22 +35,14 @@ export interface QwenRecord {
 const SESSION_FILE = /^([0-9a-fA-F-]{32,36})\.jsonl$/;
 const SUBAGENT_FILE = /^agent-(.+)\.jsonl$/;
 
-function addFiles(scan: StoreScan, folder: string, pattern: RegExp, parent?: string): void {
-  for (const name of scan.list(folder)) {
-    const id = pattern.exec(name)?.[1];
-    const source = id && scan.addFile(id, child(folder, name));
-    if (source && parent) source.parent = parent;
-  }
-}
-
 export function discoverQwen(scan: StoreScan): void {
   const projects = child(scan.root, "projects");
   for (const slug of scan.list(projects)) {
-    addFiles(scan, join(projects, slug, "chats"), SESSION_FILE);
-    addFiles(scan, join(projects, slug, "chats", "archive"), SESSION_FILE);
+    scan.addFiles(join(projects, slug, "chats"), SESSION_FILE);
+    scan.addFiles(join(projects, slug, "chats", "archive"), SESSION_FILE);
     const subagents = join(projects, slug, "subagents");
     for (const parent of scan.subagents ? scan.list(subagents) : [])
-      addFiles(scan, child(subagents, parent), SUBAGENT_FILE, parent);
+      scan.addFiles(child(subagents, parent), SUBAGENT_FILE, parent);
   }
   discoverChats(scan);
 }
