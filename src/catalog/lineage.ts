@@ -50,3 +50,19 @@ export async function withTitles(catalog: Catalog, sessions: Session[]): Promise
   }
   return withAttribution(catalog.host, titled);
 }
+
+export async function withTitle(catalog: Catalog, session: Session): Promise<Session> {
+  return (await withTitles(catalog, [session]))[0] as Session;
+}
+
+/** `withTitles` for results that each hold a session. */
+export async function withTitledSessions<Item extends { session: Session }>(
+  catalog: Catalog,
+  items: Item[],
+): Promise<Item[]> {
+  const sessions = await withTitles(
+    catalog,
+    items.map(({ session }) => session),
+  );
+  return items.map((item, at) => ({ ...item, session: sessions[at] as Session }));
+}

@@ -3,7 +3,7 @@ import type { RemoteSession, Session } from "../session/model";
 import type { Catalog } from "./catalog";
 import { bareId, idMatches } from "./ids";
 import { lastListing, requireKeptListings } from "./last-listing";
-import { withTitles } from "./lineage";
+import { withTitle, withTitles } from "./lineage";
 import { newestFirst } from "./listing";
 import { sessionsWithId, sessionWithKey } from "./lookup";
 
@@ -52,7 +52,7 @@ async function sessionAtRow(catalog: Catalog, row: number, series = "cw"): Promi
 
 /** The session at a row of another command's listing. */
 export async function resolveRow(catalog: Catalog, row: number, series: string): Promise<Session> {
-  return (await withTitles(catalog, [await sessionAtRow(catalog, row, series)]))[0] as Session;
+  return withTitle(catalog, await sessionAtRow(catalog, row, series));
 }
 
 async function sessionWithPrefix(catalog: Catalog, prefix: string, tool: string | undefined): Promise<Session> {
@@ -76,10 +76,10 @@ async function sessionWithPrefix(catalog: Catalog, prefix: string, tool: string 
 /** The session that a REF names: a row of the last listing, or an id prefix. With a tool it is always a prefix. */
 export async function resolveReference(catalog: Catalog, ref: string, tool?: string): Promise<Session> {
   const found = !tool && isRowNumber(ref) ? sessionAtRow(catalog, Number(ref)) : sessionWithPrefix(catalog, ref, tool);
-  return (await withTitles(catalog, [await found]))[0] as Session;
+  return withTitle(catalog, await found);
 }
 
 /** The session that an id prefix names, for callers that have no listing. */
 export async function resolveId(catalog: Catalog, prefix: string): Promise<Session> {
-  return (await withTitles(catalog, [await sessionWithPrefix(catalog, prefix, undefined)]))[0] as Session;
+  return withTitle(catalog, await sessionWithPrefix(catalog, prefix, undefined));
 }

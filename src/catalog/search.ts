@@ -3,7 +3,7 @@ import type { Role, Session } from "../session/model";
 import type { ArchiveRow } from "./archive";
 import { DIALOGUE, TOOLS } from "./blocks";
 import type { Catalog } from "./catalog";
-import { withTitles } from "./lineage";
+import { withTitledSessions } from "./lineage";
 import { newestFirst } from "./listing";
 import { findSpans, parseQuery, type Query, type Span, snippetOf, type Term } from "./query";
 import { type Indexed, withIndex } from "./refresh";
@@ -177,9 +177,5 @@ export async function search(catalog: Catalog, text: string, options: SearchOpti
   const result = await withIndex(catalog, { signal: options.signal }, (indexed) =>
     searchIndexed(catalog, indexed, query, options),
   );
-  const sessions = await withTitles(
-    catalog,
-    result.hits.map((hit) => hit.session),
-  );
-  return { ...result, hits: result.hits.map((hit, at) => ({ ...hit, session: sessions[at] as Session })) };
+  return { ...result, hits: await withTitledSessions(catalog, result.hits) };
 }

@@ -1,7 +1,7 @@
 import type { Agent, NewSession } from "../agents/agent";
 import { Catalog } from "../catalog/catalog";
 import { sessionKey } from "../catalog/inventory";
-import { withTitles } from "../catalog/lineage";
+import { withTitle } from "../catalog/lineage";
 import { sessionWithKey } from "../catalog/lookup";
 import { CwError } from "../platform/errors";
 import type { Host } from "../platform/host";
@@ -12,7 +12,7 @@ export async function writtenSession(host: Host, agent: Agent, root: string, id:
   using catalog = new Catalog(host);
   const session = await sessionWithKey(catalog, sessionKey(host, { tool: agent.name, root, id }));
   if (!session?.source) throw new CwError(`the new ${agent.label} session ${id} cannot be read back`, "see cw doctor");
-  return (await withTitles(catalog, [session]))[0] as Session;
+  return await withTitle(catalog, session);
 }
 
 /** Writes a session in an agent's own store. */

@@ -2,7 +2,7 @@
 import { DIALOGUE } from "../catalog/blocks";
 import type { Catalog, Observer } from "../catalog/catalog";
 import { matcherFor } from "../catalog/filter";
-import { withTitles } from "../catalog/lineage";
+import { withTitledSessions } from "../catalog/lineage";
 import { type ListOptions, listSessions } from "../catalog/listing";
 import { parseQuery, snippetOf } from "../catalog/query";
 import { type Hit, type SearchOptions, search } from "../catalog/search";
@@ -56,8 +56,10 @@ async function scanDialogue(catalog: Catalog, text: string, options: SearchOptio
       if (message) items.push({ session, snippet: snippetOf(message.text, first) });
     }
   });
-  for (const item of items) [item.session] = (await withTitles(catalog, [item.session])) as [Session];
-  return { items, caveat: incomplete(`only the dialogue of ${plural(scanned, "session")} was searched`) };
+  return {
+    items: await withTitledSessions(catalog, items),
+    caveat: incomplete(`only the dialogue of ${plural(scanned, "session")} was searched`),
+  };
 }
 
 /** Runs work that starts by bringing the index up to date, for as long as a call can spare. */

@@ -2,7 +2,7 @@ import type { ArchiveRow } from "../catalog/archive";
 import type { Catalog } from "../catalog/catalog";
 import { matcherFor } from "../catalog/filter";
 import { type SessionJson, sessionJson } from "../catalog/json";
-import { withTitles } from "../catalog/lineage";
+import { withTitledSessions } from "../catalog/lineage";
 import { type Indexed, withIndex } from "../catalog/refresh";
 import type { SearchOptions } from "../catalog/search";
 import { topmostRow } from "../catalog/subagents";
@@ -72,15 +72,7 @@ export async function traceFile(catalog: Catalog, path: string, options: SearchO
     }
     return indexed.remaining;
   });
-  const sessions = await withTitles(
-    catalog,
-    traces.map((trace) => trace.session),
-  );
-  return {
-    traces: traces.map((trace, at) => ({ ...trace, session: sessions[at] as Session })),
-    limited: traces.length >= limit,
-    unindexed,
-  };
+  return { traces: await withTitledSessions(catalog, traces), limited: traces.length >= limit, unindexed };
 }
 
 /** The keys of the sessions that `traceFile` would list, to give as the `keys` filter of a search. */

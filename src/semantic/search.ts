@@ -1,7 +1,7 @@
 // Search by meaning. The index picks the candidates, so the cost is the same however long the history is.
 import type { Catalog } from "../catalog/catalog";
 import { matcherFor } from "../catalog/filter";
-import { withTitles } from "../catalog/lineage";
+import { withTitledSessions } from "../catalog/lineage";
 import { newestFirst } from "../catalog/listing";
 import { sessionsWithId } from "../catalog/lookup";
 import { parseQuery, type Term, termFor } from "../catalog/query";
@@ -126,11 +126,7 @@ async function chooseCandidates(catalog: Catalog, text: string, options: Semanti
     0,
     MAX_CANDIDATES,
   );
-  const titled = await withTitles(
-    catalog,
-    chosen.map(({ session }) => session),
-  );
-  return chosen.map((candidate, at) => ({ ...candidate, session: titled[at] as Session }));
+  return withTitledSessions(catalog, chosen);
 }
 
 /** A candidate as the judge sees it: by its note if that is fresh, and with the passages that the index found. */

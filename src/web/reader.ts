@@ -2,7 +2,7 @@ import { requireAgent } from "../agents/registry";
 import { storeRoots } from "../agents/stores";
 import type { Catalog } from "../catalog/catalog";
 import { sessionKey } from "../catalog/inventory";
-import { withTitles } from "../catalog/lineage";
+import { withTitle } from "../catalog/lineage";
 import { sessionWithKey } from "../catalog/lookup";
 import { messagesOf } from "../catalog/messages";
 import { projectOf } from "../catalog/project";
@@ -27,7 +27,7 @@ async function sessionAt(catalog: Catalog, address: Address): Promise<Session> {
   const { id, root = storeRoots(agent, host)[0] ?? "" } = address;
   const session = await sessionWithKey(catalog, sessionKey(host, { tool: agent.name, root, id }));
   // A link may also be typed with an id prefix, or outlive a change of profile.
-  return session ? ((await withTitles(catalog, [session]))[0] as Session) : resolveReference(catalog, id, agent.name);
+  return session ? withTitle(catalog, session) : resolveReference(catalog, id, agent.name);
 }
 
 /** Serves transcripts. It keeps the one opened last, clipped, so that scrolling through it reads nothing again. */
