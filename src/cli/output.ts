@@ -1,5 +1,5 @@
 import { writeSync } from "node:fs";
-import { UsageError } from "../platform/errors";
+import { CwError, UsageError } from "../platform/errors";
 import type { Host } from "../platform/host";
 import { isTerminal } from "../platform/terminal";
 
@@ -56,4 +56,13 @@ export async function confirm(question: string, yes: boolean | undefined): Promi
   // An input method for Chinese or Japanese may type a full-width y.
   const answer = (await askLine(`${question} ${answers.choices} `)).normalize("NFKC").toLowerCase();
   return ["y", "yes", ...answers.yes.split(" ")].includes(answer);
+}
+
+/** As `confirm`, for a command that ends when the answer is no. */
+export async function confirmOrStop(
+  question: string,
+  yes: boolean | undefined,
+  refusal = "nothing was changed",
+): Promise<void> {
+  if (!(await confirm(question, yes))) throw new CwError(refusal);
 }

@@ -6,7 +6,7 @@ import { CwError, UsageError } from "../../platform/errors";
 import { plural } from "../../platform/format";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { filterFrom, filterOptions, limitFrom } from "../filters";
-import { confirm, print, printJson, tell } from "../output";
+import { confirm, confirmOrStop, print, printJson, tell } from "../output";
 import { reportFailures, requireJudges, withJudge } from "../remember/judge";
 import { judgeOption } from "../remember/options";
 import { findSession, withCatalog } from "../sessions";
@@ -68,7 +68,7 @@ export const enable = defineCommand({
       throw new UsageError(`--daily-limit cannot be "${typed}"`, "give a positive number");
     const judges = (await requireJudges(host)).map(({ name }) => name).join(" / ");
     const asked = await question("extractDaily", { count: limit, judges });
-    if (!(await confirm(asked, flags.yes))) throw new CwError("nothing was changed");
+    await confirmOrStop(asked, flags.yes);
     if (typed !== undefined) setSetting(host.configFile, "memory.dailyLimit", limit);
     setSetting(host.configFile, "memory.background", true);
     startUpkeep(host);

@@ -13,7 +13,7 @@ import { expandPath, type Host, tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
 import { limitFrom, limitOption } from "../filters";
-import { confirm, print, printJson, tell } from "../output";
+import { confirmOrStop, print, printJson, tell } from "../output";
 import { findSession, withCatalog } from "../sessions";
 import { question } from "../words";
 
@@ -138,7 +138,7 @@ export const forget = defineCommand({
     const memories = [...new Set([...cited, ...words.map((prefix) => memoryWithId(known, prefix))])];
     if (memories.length > 0) {
       tell(memoryTable(memories));
-      if (!(await confirm(await question("erase"), yes))) throw new CwError("nothing was changed");
+      await confirmOrStop(await question("erase"), yes);
       using store = new MemoryStore(host);
       store.dismiss(memories.map(({ id }) => id));
     }

@@ -13,7 +13,7 @@ import {
 } from "../../setup/setup";
 import { type Command, defineCommand, type Flags, jsonOption, yesOption } from "../command";
 import { toolOption, toolsFrom } from "../filters";
-import { confirm, print, printJson, tell, warn } from "../output";
+import { confirmOrStop, print, printJson, tell, warn } from "../output";
 import { question } from "../words";
 import { changeTable, remarks } from "./setup-report";
 
@@ -60,7 +60,7 @@ async function change(
   const show = flags.json ? tell : print;
   show(changes.length > 0 ? changeTable(host, changes, direction.verb) : direction.nothingToDo);
   if (changes.length > 0 && !flags["dry-run"]) {
-    if (!(await confirm(await question("makeChanges"), flags.yes))) throw new CwError("nothing was changed");
+    await confirmOrStop(await question("makeChanges"), flags.yes);
     reports = await direction.apply(host, request, true);
     direction.afterwards?.(host);
     if (reports.some(({ state }) => direction.affects(state))) show(direction.done);

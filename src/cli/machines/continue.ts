@@ -5,9 +5,8 @@ import { activeRoots } from "../../agents/stores";
 import type { Catalog } from "../../catalog/catalog";
 import { fetchSession } from "../../machines/fetch";
 import { directoryHere } from "../../machines/pull";
-import { CwError } from "../../platform/errors";
 import type { RemoteSession, Session } from "../../session/model";
-import { confirm } from "../output";
+import { confirmOrStop } from "../output";
 import { question } from "../words";
 
 /** Asks, then gives the session as a handoff can take it: with its messages, in a directory of this machine. */
@@ -18,11 +17,10 @@ export async function fetchForHandoff(
   yes: boolean | undefined,
 ): Promise<Session> {
   const target = requireAgent(tool);
-  if (
-    !(await confirm(await question("pull", { title: remote.title, machine: remote.machine, agent: target.label }), yes))
-  ) {
-    throw new CwError("nothing was changed");
-  }
+  await confirmOrStop(
+    await question("pull", { title: remote.title, machine: remote.machine, agent: target.label }),
+    yes,
+  );
   const bundle = await fetchSession(catalog, remote);
   const root = activeRoots(target, catalog.host)[0] ?? "";
   return { ...bundle.session, root, cwd: await directoryHere(catalog, bundle, cwd) };

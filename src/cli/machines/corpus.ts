@@ -8,7 +8,7 @@ import { CORPUS_FILE, CORPUS_FOLDER, exportCorpus } from "../../transfer/export"
 import { type ImportCounts, planImport, runImport } from "../../transfer/import";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
-import { confirm, print, printJson, warn } from "../output";
+import { confirmOrStop, print, printJson, warn } from "../output";
 import { withCatalog } from "../sessions";
 import { question } from "../words";
 
@@ -36,8 +36,7 @@ export const exportCommand = defineCommand({
         const folder = flags.out === undefined ? standing : expandPath(host, flags.out);
         const path = join(folder, CORPUS_FILE);
         // It may be the only copy of another machine's conversations.
-        if (statOf(path) && !(await confirm(await question("replace", { path: tildePath(host, path) }), flags.yes)))
-          throw new CwError("nothing was changed");
+        if (statOf(path)) await confirmOrStop(await question("replace", { path: tildePath(host, path) }), flags.yes);
         const done = await exportCorpus(catalog, folder, {
           ...filter,
           limit: limitFrom(flags),
@@ -93,8 +92,8 @@ export const importCommand = defineCommand({
         if (counts.skipped > 0)
           warn(`skipped ${plural(counts.skipped, "unreadable line")} of ${tildePath(host, path)}`);
         if (!dryRun) {
-          if (counts.dropped > 0 && !(await confirm(await question("dropPairs", { count: counts.dropped }), flags.yes)))
-            throw new CwError("nothing was changed");
+          if (counts.dropped > 0)
+            await confirmOrStop(await question("dropPairs", { count: counts.dropped }), flags.yes);
           await runImport(catalog, plan);
         }
         if (flags.json) printJson({ path, into, dryRun, ...counts });

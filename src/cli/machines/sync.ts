@@ -1,10 +1,10 @@
 import type { Catalog } from "../../catalog/catalog";
-import { CwError, UsageError } from "../../platform/errors";
+import { UsageError } from "../../platform/errors";
 import { plural } from "../../platform/format";
 import { resolveRemote } from "../../transfer/rclone";
 import { checkPrunable, planPush, prune, pullDump, push } from "../../transfer/sync";
 import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
-import { confirm, print, printJson, tell } from "../output";
+import { confirmOrStop, print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
 import { question } from "../words";
 
@@ -36,8 +36,7 @@ async function send(catalog: Catalog, remote: string, flags: Flags<typeof option
   if (pruned.length > 0) {
     checkPrunable(catalog);
     tell(`No longer on this machine:\n${pruned.map((file) => `  ${file}`).join("\n")}`);
-    if (!dryRun && !(await confirm(await question("prune", { count: pruned.length, place: destination }), flags.yes)))
-      throw new CwError("nothing was changed");
+    if (!dryRun) await confirmOrStop(await question("prune", { count: pruned.length, place: destination }), flags.yes);
   }
   if (!dryRun) await push(catalog, plan);
   if (!dryRun && pruned.length > 0) await prune(catalog.host, plan);

@@ -5,12 +5,12 @@ import { VaultContents } from "../../notes/contents";
 import { writeProjectIndexes } from "../../notes/project-index";
 import { requireVault } from "../../notes/vault";
 import { lockSweep, lockVault, MIN_TURNS, sessionsToNote, withoutFreshNote, writeNote } from "../../notes/write";
-import { CwError, UsageError } from "../../platform/errors";
+import { UsageError } from "../../platform/errors";
 import { plural } from "../../platform/format";
 import type { Session } from "../../session/model";
 import { defineCommand, yesOption } from "../command";
 import { filterFrom, filterOptions } from "../filters";
-import { confirm, print, tell, warn } from "../output";
+import { confirmOrStop, print, tell, warn } from "../output";
 import { everySession, withCatalog } from "../sessions";
 import { question } from "../words";
 import { reportFailures, withJudge } from "./judge";
@@ -38,7 +38,7 @@ async function sweep(catalog: Catalog, vault: string, filter: Filter, flags: Cho
     return 0;
   }
   tell(`${plural(wanted.length, "session")} to write up, at one judge call each.`);
-  if (!(await confirm(await question("writeNotes"), flags.yes))) throw new CwError("nothing was written");
+  await confirmOrStop(await question("writeNotes"), flags.yes, "nothing was written");
   using _ = await lockSweep(host, vault, () => warn("waiting for another cw note to finish"));
   return await writeNotes(catalog, vault, withoutFreshNote(host, vault, wanted), flags);
 }

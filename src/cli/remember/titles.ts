@@ -14,11 +14,11 @@ import {
   TITLES_PER_RUN,
   triviallyTitled,
 } from "../../judge/titles";
-import { CwError, describeError } from "../../platform/errors";
+import { describeError } from "../../platform/errors";
 import { plural } from "../../platform/format";
 import type { Session } from "../../session/model";
 import { renameSession } from "../../tidy/rename";
-import { confirm, print, tell, warn } from "../output";
+import { confirmOrStop, print, tell, warn } from "../output";
 import { describeSession } from "../tidy/consent";
 import { question } from "../words";
 import { reportFailures, withJudge } from "./judge";
@@ -92,8 +92,7 @@ export async function renameAutomatically(
   if (rows.length > 0) print(alignColumns([["TOOL", "ID", "BEFORE", "AFTER"], ...rows]));
   let code = reportFailures(outcomes, ({ tool, id }) => `${tool} ${id}`);
   if (changes.length === 0) return code;
-  if (!(await confirm(await question("renameAll", { count: changes.length }), flags.yes)))
-    throw new CwError("nothing was changed");
+  await confirmOrStop(await question("renameAll", { count: changes.length }), flags.yes);
   let renamed = 0;
   for (const { item, result } of changes) {
     try {

@@ -10,7 +10,7 @@ import { discoverTopics } from "../../wiki/discover";
 import { listPages, type Page } from "../../wiki/pages";
 import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
 import { filterFrom, filterOptions, parseLimit } from "../filters";
-import { confirm, print, printJson, tell } from "../output";
+import { confirmOrStop, print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
 import { question } from "../words";
 import { reportFailures, withJudge } from "./judge";
@@ -77,8 +77,7 @@ async function buildTopics(catalog: Catalog, vault: string, topics: string[], fl
 async function rebuild(catalog: Catalog, vault: string, stale: Page[], flags: WikiFlags): Promise<number> {
   const max = maxSources(flags, MAX_SOURCES);
   for (const { topic } of stale) tell(`  ${topic}`);
-  if (!(await confirm(await question("rebuildPages", { count: stale.length }), flags.yes)))
-    throw new CwError("nothing was written");
+  await confirmOrStop(await question("rebuildPages", { count: stale.length }), flags.yes, "nothing was written");
   return withJudge(catalog.host, flags, "Writing pages", async (judge, report) => {
     const outcomes = await judge.each(stale, async ({ topic, sessions }) =>
       report(await buildPage(catalog, judge, vault, topic, sessions.slice(0, max))),
@@ -98,8 +97,7 @@ async function discover(catalog: Catalog, vault: string, flags: WikiFlags): Prom
   else if (proposals.length === 0) tell("The notes suggest no topic that has no page.");
   else {
     print(alignColumns(proposals.map(({ topic, why }) => [topic, why])));
-    if (!(await confirm(await question("buildPages", { count: proposals.length }), flags.yes)))
-      throw new CwError("nothing was written");
+    await confirmOrStop(await question("buildPages", { count: proposals.length }), flags.yes, "nothing was written");
     return buildTopics(
       catalog,
       vault,

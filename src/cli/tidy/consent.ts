@@ -4,7 +4,7 @@ import { isRowNumber } from "../../catalog/references";
 import { CwError } from "../../platform/errors";
 import { isTerminal } from "../../platform/terminal";
 import type { Session } from "../../session/model";
-import { confirm, tell } from "../output";
+import { confirmOrStop, tell } from "../output";
 import type { Reference } from "../sessions";
 import { userWords } from "../words";
 
@@ -31,5 +31,5 @@ export async function agree(
     );
   }
   if (foreign) tell((await userWords()).strings.questions.foreignRow);
-  if (!(await confirm(question, yes && !foreign))) throw new CwError("nothing was changed");
+  await confirmOrStop(question, yes && !foreign);
 }

@@ -1,9 +1,8 @@
-import { CwError } from "../../platform/errors";
 import { findWorktree } from "../../worktrees/lookup";
 import { observe } from "../../worktrees/observe";
 import { removeWorktree } from "../../worktrees/remove";
 import { defineCommand, yesOption } from "../command";
-import { confirm, tell } from "../output";
+import { confirmOrStop, tell } from "../output";
 import { question } from "../words";
 import { requiredName } from "./target";
 
@@ -17,9 +16,7 @@ export const remove = defineCommand({
     const { name, branch } = worktree;
     const [activity] = force || yes ? [] : await observe(host, [worktree]);
     const busy = activity?.state === "working" ? "removeWorking" : activity?.state === "asking" && "removeAsking";
-    if (busy && !(await confirm(await question(busy, { name }), yes))) {
-      throw new CwError("nothing was changed");
-    }
+    if (busy) await confirmOrStop(await question(busy, { name }), yes);
     const onRemoved = (head: string | undefined): void => {
       const wayBack = force && head ? ` git branch ${branch} ${head.slice(0, 12)} brings its commits back.` : "";
       tell(`Removed ${name}.${wayBack}`);

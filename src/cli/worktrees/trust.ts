@@ -1,9 +1,8 @@
-import { CwError } from "../../platform/errors";
 import { requireProject } from "../../worktrees/lookup";
 import { SETTINGS_FILE } from "../../worktrees/settings";
 import { repositoryCommands, revokeTrust, trust } from "../../worktrees/trust";
 import { defineCommand, jsonOption, yesOption } from "../command";
-import { confirm, print, printJson, tell } from "../output";
+import { confirmOrStop, print, printJson, tell } from "../output";
 import { question } from "../words";
 
 /** What is agreed to must be what is seen, so characters that hide or reorder text are spelt out. */
@@ -45,8 +44,7 @@ Filters, merge drivers and signing programs in the repository's own git config c
       show(`${trusted ? "trusted" : "new    "}  ${spelt(key)}: ${spelt(command)}`);
     }
     if (!flags.list && commands.some(({ trusted }) => !trusted)) {
-      if (!(await confirm(await question("trust", { project: project.name }), flags.yes)))
-        throw new CwError("nothing was trusted");
+      await confirmOrStop(await question("trust", { project: project.name }), flags.yes, "nothing was trusted");
       trust(project, commands);
       tell("Trusted, until they change.");
     }
