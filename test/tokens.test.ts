@@ -2,13 +2,13 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { appendFileSync, rmSync } from "node:fs";
 import { TempHome } from "./support/home";
+import { jsonl } from "./support/jsonl";
 import { ZcodeStore } from "./support/zcode";
 
 const AT = "2026-03-01T23:30:00.000Z";
 const NEXT_DAY = "2026-03-02T08:00:00.000Z";
 const [PARENT, FORK] = ["11111111-1111-4111-8111-111111111111", "00000000-2222-4222-8222-222222222222"];
 
-const jsonl = (...records: object[]) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
 const tokens = async (home: TempHome, ...args: string[]) => (await home.json("stats", ...args)).tokens;
 
 const claudeFile = (id: string) => `.claude/projects/-work/${id}.jsonl`;

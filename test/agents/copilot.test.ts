@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { TempHome } from "../support/home";
-import { argsOf, at, handOff, ID, jsonl, OTHER_ID, records, said } from "./fixtures/stores";
+import { jsonl } from "../support/jsonl";
+import { argsOf, at, handOff, ID, OTHER_ID, records, said } from "./fixtures/stores";
 
 const FOLDER = `.copilot/session-state/${ID}`;
 const event = (type: string, data: object, more = {}) => ({ type, data, timestamp: at(1), ...more });
@@ -12,7 +13,7 @@ function write(home: TempHome, events: object[] = TALK, name = "|-\n  mend the f
   const cwd = home.mkdir("farm");
   home.write(`${FOLDER}/workspace.yaml`, `id: ${ID}\ncwd: ${cwd}\nname: ${name}\nuser_named: false\n`);
   const start = event("session.start", { sessionId: ID, context: { cwd, gitRoot: cwd } });
-  return home.write(`${FOLDER}/events.jsonl`, jsonl([start, ...events]));
+  return home.write(`${FOLDER}/events.jsonl`, jsonl(start, ...events));
 }
 
 test("a subagent's work is searched but is no turn, and injected text is neither", async () => {
@@ -65,7 +66,7 @@ test("an open session is not deleted, and its migrated copy is not locked", asyn
 
 test("both older layouts are read, and resuming one names the way forward", async () => {
   using home = new TempHome();
-  home.write(`${FOLDER}.jsonl`, jsonl(TALK));
+  home.write(`${FOLDER}.jsonl`, jsonl(...TALK));
   const chatMessages = [
     { role: "user", content: "<current_datetime>noon</current_datetime>\nfeed the hens" },
     { role: "assistant", content: "Fed." },

@@ -2,12 +2,12 @@ import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { utimesSync } from "node:fs";
 import { TempHome } from "../support/home";
+import { jsonl } from "../support/jsonl";
 import {
   conversation,
   editorPath,
   expectDamageReported,
   iso,
-  lines,
   resumed,
   START,
   text,
@@ -50,7 +50,7 @@ test("the editor's conversation is listed once beside its transcript; empty rows
     "composerData:null": null,
     "composerData:new": { createdAt: START },
   });
-  home.write(".cursor/projects/work-app/agent-transcripts/c1/c1.jsonl", lines(said("user", text("add retry"))));
+  home.write(".cursor/projects/work-app/agent-transcripts/c1/c1.jsonl", jsonl(said("user", text("add retry"))));
   expect(await conversation(home, "cursor")).toEqual([
     "user: add retry",
     "shell: make",
@@ -96,9 +96,9 @@ test("a transcript's directory is matched against the disk, and its subagent is 
   const write = { type: "tool_use", name: "Write", input: { path: "/work/a.ts", contents: "x" } };
   home.write(
     `${folder}/t1.jsonl`,
-    lines(said("user", text(prompt)), said("assistant", text("On it.\n\n[REDACTED]"), write)),
+    jsonl(said("user", text(prompt)), said("assistant", text("On it.\n\n[REDACTED]"), write)),
   );
-  home.write(`${folder}/subagents/s1.jsonl`, lines(said("user", text("look around"))));
+  home.write(`${folder}/subagents/s1.jsonl`, jsonl(said("user", text("look around"))));
   expect(await conversation(home, "cursor", "t1")).toEqual([
     "user: add retry",
     "assistant: On it.",

@@ -2,7 +2,8 @@
 import { expect } from "bun:test";
 import { pathToFileURL } from "node:url";
 import { applicationFolder } from "../../src/agents/editors";
-import { editorPath, iso, lines, SECONDS, START, text, writeJson, writeTables } from "./documented-support";
+import { jsonl } from "../support/jsonl";
+import { editorPath, iso, SECONDS, START, text, writeJson, writeTables } from "./documented-support";
 
 export const [PROMPT, REPLY, OUTPUT, TITLE] = ["add retry", "On it.", "no rule for zebra", "Retry uploads"];
 const make = { command: "make" };
@@ -64,7 +65,7 @@ export const stores = [
       const said = (role, ...content) => ({ type: "message", timestamp: iso(), message: { role, content } });
       return home.write(
         ".gjc/agent/sessions/-app/2026-09-21T14-13-20-000Z_T-1.jsonl",
-        lines(
+        jsonl(
           { type: "session", id: "T-1", cwd, title: TITLE },
           said("user", text(PROMPT)),
           said("assistant", text(REPLY), { type: "toolCall", name: "bash", arguments: make }),
@@ -111,7 +112,7 @@ export const stores = [
     write: (home, cwd) =>
       home.write(
         `${workspace(home, cwd)}/T-1.jsonl`,
-        lines(
+        jsonl(
           { kind: 0, v: { requests: [], workingDirectory: "file:///elsewhere" } },
           {
             kind: 2,
@@ -171,7 +172,7 @@ export const stores = [
       writeJson(home, ".factory/sessions/-app/T-1.settings.json", {});
       return home.write(
         ".factory/sessions/-app/T-1.jsonl",
-        lines(
+        jsonl(
           { type: "session_start", title: PROMPT, sessionTitle: TITLE, cwd },
           said("user", text(PROMPT), text("Contents of /work/a.ts (lines 1-2 of 2):\nx")),
           said("assistant", text(REPLY), { type: "tool_use", name: "Execute", input: make }),
@@ -191,7 +192,7 @@ export const stores = [
       writeJson(home, ".kiro/sessions/cli/T-1.json", { cwd, title: TITLE });
       return home.write(
         ".kiro/sessions/cli/T-1.jsonl",
-        lines(
+        jsonl(
           block("Prompt", { content: [block("text", PROMPT)], meta: { timestamp: SECONDS } }),
           block("AssistantMessage", {
             content: [block("text", REPLY), block("toolUse", { name: "shell", input: make })],
@@ -215,7 +216,7 @@ export const stores = [
         { type: "tool_result", content: OUTPUT },
       ];
       const events = payloads.map((payload) => ({ timestamp: iso(), payload }));
-      return home.write(".kiro/sessions/abc/T-1/messages.jsonl", lines(...events));
+      return home.write(".kiro/sessions/abc/T-1/messages.jsonl", jsonl(...events));
     },
   },
   {
@@ -249,11 +250,11 @@ export const stores = [
       writeTables(home, ".gemini/antigravity-cli/conversation_summaries.db", {
         conversation_summaries: [{ conversation_id: "T-1", title: TITLE, workspace_uris: "[]" }],
       });
-      home.write(".gemini/antigravity-cli/history.jsonl", lines({ conversationId: "T-1", workspace: cwd }));
+      home.write(".gemini/antigravity-cli/history.jsonl", jsonl({ conversationId: "T-1", workspace: cwd }));
       const step = (source, type, content, tool_calls) => ({ source, type, content, tool_calls, created_at: iso() });
       return home.write(
         ".gemini/antigravity-cli/brain/T-1/.system_generated/logs/transcript.jsonl",
-        lines(
+        jsonl(
           step(
             "USER_EXPLICIT",
             "USER_INPUT",

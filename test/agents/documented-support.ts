@@ -12,7 +12,6 @@ export const SECONDS = START / 1000;
 
 export const iso = (offset = 0) => new Date(START + offset).toISOString();
 export const text = (text: string) => ({ type: "text", text });
-export const lines = (...records: unknown[]) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
 
 export function writeJson(home: TempHome, path: string, value: unknown) {
   return home.write(path, JSON.stringify(value));

@@ -2,17 +2,9 @@ import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
 import { storedTime, uriPath } from "../../src/agents/documents";
 import { TempHome } from "../support/home";
+import { jsonl } from "../support/jsonl";
 import { chat, OUTPUT, PROMPT, REPLY, stores, TITLE, workspace } from "./documented-stores";
-import {
-  conversation,
-  expectDamageReported,
-  iso,
-  lines,
-  resumed,
-  SECONDS,
-  START,
-  writeTables,
-} from "./documented-support";
+import { conversation, expectDamageReported, iso, resumed, SECONDS, START, writeTables } from "./documented-support";
 
 for (const { tool, form = "", write, resume, ownFiles = false, title = TITLE, updated = iso() } of stores) {
   describe(`${tool} ${form}`.trim(), () => {
@@ -70,7 +62,7 @@ test("a change log cannot reach a prototype", async () => {
     ["__proto__", "reached"],
     ["constructor", "prototype", "reached"],
   ].map((k) => ({ kind: 1, k, v: true }));
-  home.write(`${workspace(home, home.dir)}/T-1.jsonl`, lines({ kind: 0, v: chat }, ...changes));
+  home.write(`${workspace(home, home.dir)}/T-1.jsonl`, jsonl({ kind: 0, v: chat }, ...changes));
   expect(await conversation(home, "copilot-chat")).toHaveLength(4);
   expect({}.reached).toBeUndefined();
 });

@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { dirname } from "node:path";
 import { gemini } from "../../src/agents/gemini";
 import { TempHome } from "../support/home";
-import { append, argsOf, at, handOff, ID, jsonl, OTHER_ID, records, said } from "./fixtures/stores";
+import { jsonl } from "../support/jsonl";
+import { append, argsOf, at, handOff, ID, OTHER_ID, records, said } from "./fixtures/stores";
 
 const CHATS = ".gemini/tmp/tides/chats";
 const LOG = `${CHATS}/session-2025-05-01T09-00-11111111.jsonl`;
@@ -13,7 +14,7 @@ const TALK = [user("0", "<session_context>\nrules"), user("1", "chart the tides"
 
 function write(home: TempHome, entries: object[] = TALK) {
   home.write(".gemini/tmp/tides/.project_root", home.mkdir("tides"));
-  return home.write(LOG, jsonl([HEADER, ...entries]));
+  return home.write(LOG, jsonl(HEADER, ...entries));
 }
 
 const call = { id: "c1", name: "run_shell_command", args: { command: "make tides" }, description: "the manual" };
@@ -67,9 +68,9 @@ test("an id's leftover files are one session, and are deleted with it", async ()
   const leftovers = [
     home.write(".gemini/tmp/abc/chats/session-old-11111111.json", JSON.stringify({ ...HEADER, messages: [] })),
     write(home),
-    home.write(`${CHATS}/session-later-11111111.jsonl`, jsonl([HEADER])),
-    home.write(`${CHATS}/session-later-1-11111111.jsonl`, jsonl([reply("x", "A scrap.")])),
-    home.write(`${CHATS}/${ID}/${OTHER_ID}.jsonl`, jsonl([{ sessionId: OTHER_ID }, user("1", "look closer")])),
+    home.write(`${CHATS}/session-later-11111111.jsonl`, jsonl(HEADER)),
+    home.write(`${CHATS}/session-later-1-11111111.jsonl`, jsonl(reply("x", "A scrap."))),
+    home.write(`${CHATS}/${ID}/${OTHER_ID}.jsonl`, jsonl({ sessionId: OTHER_ID }, user("1", "look closer"))),
   ];
   expect(await home.json("full", "--all")).toMatchObject([
     { id: ID, turns: 1 },

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { basename, dirname } from "node:path";
 import { TempHome } from "../support/home";
-import { argsOf, at, handOff, ID, jsonl, OTHER_ID, records, said } from "./fixtures/stores";
+import { jsonl } from "../support/jsonl";
+import { argsOf, at, handOff, ID, OTHER_ID, records, said } from "./fixtures/stores";
 
 const message = (id: string, parentId: string | null, role: string, text: string) => ({
   type: "message",
@@ -21,7 +22,7 @@ const TALK = [
 
 function write(home: TempHome, folder: string, id = ID, header = {}, entries: object[] = TALK) {
   const opening = { type: "session", version: 3, id, timestamp: at(0), cwd: home.mkdir("radio"), ...header };
-  return home.write(`${folder}/2025-05-01T09-00-00-000Z_${id}.jsonl`, jsonl([opening, ...entries]));
+  return home.write(`${folder}/2025-05-01T09-00-00-000Z_${id}.jsonl`, jsonl(opening, ...entries));
 }
 
 test.each([

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { TempHome } from "../support/home";
-import { argsOf, at, handOff, ID, jsonl, OTHER_ID, records, said } from "./fixtures/stores";
+import { jsonl } from "../support/jsonl";
+import { argsOf, at, handOff, ID, OTHER_ID, records, said } from "./fixtures/stores";
 
 const PROJECT = ".qwen/projects/-bakery";
 const talk = (type: string, ...parts: object[]) => ({ type, message: { parts } });
@@ -9,7 +10,7 @@ const TALK = [talk("user", { text: "proof the dough" }), talk("assistant", { tex
 function write(home: TempHome, name: string, entries: object[] = TALK) {
   const shared = { sessionId: ID, cwd: home.mkdir("bakery"), timestamp: at(1) };
   const chain = entries.map((entry, n) => ({ uuid: `u${n}`, parentUuid: n ? `u${n - 1}` : null, ...shared, ...entry }));
-  return home.write(`${PROJECT}/${name}.jsonl`, jsonl(chain));
+  return home.write(`${PROJECT}/${name}.jsonl`, jsonl(...chain));
 }
 
 test("only what was typed and said on the live branch is read", async () => {

@@ -2,15 +2,15 @@ import { expect, test } from "bun:test";
 import { appendFileSync, cpSync, rmSync } from "node:fs";
 import { MadeUpSession } from "../../scripts/made-up/session";
 import { TempHome } from "../support/home";
+import { jsonl } from "../support/jsonl";
 import { openPicker } from "../tui/support";
 import { noBrowser, serve, useBrowser } from "../web/support";
 
 const open = useBrowser();
-const lines = (...records: object[]) => records.map((record) => `${JSON.stringify(record)}\n`).join("");
 const init = (id: string, ch = "cli") => ({
   dir: "in",
   ch,
-  raw: lines({ type: "keep_alive" }, { type: "system", subtype: "init", session_id: id }),
+  raw: jsonl({ type: "keep_alive" }, { type: "system", subtype: "init", session_id: id }),
 });
 const RECORDING = ".companion/recordings/page-1_claude_2027-01-01T10-00-00.000Z_a1b2c3.jsonl";
 const field = async (home: TempHome, name: string) => (await home.json("sessions")).map((row) => row[name]);
@@ -19,9 +19,9 @@ test("Companion's id comes from its recordings, as they grow, and outlives them"
   using home = new TempHome();
   const [first, cleared, plain] = ["one", "two", "three"].map((prompt) => home.session("claude", prompt));
   expect(await field(home, "companion")).toEqual([null, null, null]);
-  home.write(RECORDING, `${lines({ _header: true }, init(first.id), init(plain.id, "browser"))}{broken\n`);
+  home.write(RECORDING, `${jsonl({ _header: true }, init(first.id), init(plain.id, "browser"))}{broken\n`);
   expect(await field(home, "companion")).toEqual([null, null, "page-1"]);
-  appendFileSync(home.path(RECORDING), lines(init(cleared.id)));
+  appendFileSync(home.path(RECORDING), jsonl(init(cleared.id)));
   expect(await home.cw()).toMatchObject({
     stdout: expect.stringMatching(/three\n.*two \[C\]\n.*one \[C\]/),
     stderr: "",
@@ -47,7 +47,7 @@ test.skipIf(process.platform === "win32")("a session opens in Companion from the
   using home = new TempHome();
   const plain = home.session("claude", "plain");
   const marked = home.session("claude", "marked");
-  home.write(RECORDING, lines(init(marked.id)));
+  home.write(RECORDING, jsonl(init(marked.id)));
   const opener = process.platform === "darwin" ? "open" : "xdg-open";
   home.fakeProgram(opener);
   const printed = await home.run([marked.id, "--companion", "--dry-run"], { env: { COMPANION_PORT: "4000" } });
@@ -78,16 +78,16 @@ test("a session's account is the last one switched to before it started", async 
     { ts: ts + 50, account: "proxy", action: "serve" },
     { ts: ts + 200, account: "个人\x1b[31m" },
   ].map((event) => ({ tool: "claude-code", ...event }));
-  home.write(".local/share/swapdex/timeline.jsonl", `${lines(...events)}{broken\n`);
+  home.write(".local/share/swapdex/timeline.jsonl", `${jsonl(...events)}{broken\n`);
   expect(await field(home, "account")).toEqual([null, null, "个人", "team", null]);
   expect(await home.cw()).toMatchObject({ stdout: expect.stringContaining("work @team\n"), stderr: "" });
 });
 
 test.skipIf(noBrowser)("the web page marks a session's row and heading with both", async () => {
   using home = new TempHome();
-  home.write(RECORDING, lines(init(home.session("claude", "marked").id)));
+  home.write(RECORDING, jsonl(init(home.session("claude", "marked").id)));
   home.env.SWAPDEX_ROOT = home.dir;
-  home.write(".local/share/swapdex/timeline.jsonl", lines({ ts: 1, tool: "claude-code", account: "<b>team" }));
+  home.write(".local/share/swapdex/timeline.jsonl", jsonl({ ts: 1, tool: "claude-code", account: "<b>team" }));
   await using web = await serve(home);
   await using tab = await open(web.link);
   await tab.page.locator(".row").click();

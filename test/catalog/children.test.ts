@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { cpSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { TempHome } from "../support/home";
+import { jsonl } from "../support/jsonl";
 
 test("children are found by their place or in their records, and stay once archived", async () => {
   using home = new TempHome();
@@ -11,7 +12,7 @@ test("children are found by their place or in their records, and stay once archi
   const helper = home.session("codex", "check the links");
   const [meta, ...rest] = Bun.JSONL.parse(readFileSync(helper.path, "utf8"));
   meta.payload.source = { subagent: { thread_spawn: { parent_thread_id: codex.id } } };
-  writeFileSync(helper.path, [meta, ...rest].map((record) => `${JSON.stringify(record)}\n`).join(""));
+  writeFileSync(helper.path, jsonl(meta, ...rest));
   utimesSync(helper.path, new Date(helper.clock), new Date(helper.clock));
   const alone = home.session("claude", "no helpers");
 

@@ -2,10 +2,11 @@
 import { OpenCodeStore } from "../../bench/opencode-store";
 import { FORMATS } from "../../scripts/made-up/formats";
 import { stores as documented } from "../agents/documented-stores";
-import { editorPath, iso, lines, START, text, writeJson, writeTables } from "../agents/documented-support";
+import { editorPath, iso, START, text, writeJson, writeTables } from "../agents/documented-support";
 import { ID } from "../agents/fixtures/stores";
 import { GuiStores } from "../cb/support";
 import type { TempHome } from "../support/home";
+import { jsonl } from "../support/jsonl";
 import { ZcodeStore } from "../support/zcode";
 
 export interface Sample {
@@ -50,7 +51,7 @@ function editorTask(tool: string, extension: string): Sample {
 }
 
 function log(tool: string, path: string, records: (cwd: string) => object[]): Sample {
-  return { tool, write: (home, cwd) => home.write(path, lines(...records(cwd))) };
+  return { tool, write: (home, cwd) => home.write(path, jsonl(...records(cwd))) };
 }
 
 const geminiCall = { id: "c", name: "run_shell_command", args: make };
@@ -128,7 +129,7 @@ export const samples: Sample[] = [
     async write(home, folder) {
       const messages = [{ role: "tool", name: "sh", content: "make" }];
       const pairs = ["add retry", "go on"].map((q) => ({ sessionId: "T-1", folder, q, a: "On it.", messages }));
-      await home.cw("import", "--in", home.write(".test-bin/qa.jsonl", lines(...pairs)));
+      await home.cw("import", "--in", home.write(".test-bin/qa.jsonl", jsonl(...pairs)));
     },
   },
   ...Object.entries({ vscode: "VSCode", desktop: "CodeBuddyIDE" }).map(([client, folder]) => ({

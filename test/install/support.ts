@@ -5,6 +5,7 @@ import { version } from "../../package.json";
 import { build, ROOT } from "../../scripts/build";
 import { archiveName, binaryName, runtimeTarget } from "../../src/install/targets";
 import type { RunOptions, TempHome } from "../support/home";
+import { jsonl } from "../support/jsonl";
 
 export const WINDOWS = process.platform === "win32";
 export const TARGET = runtimeTarget();
@@ -143,6 +144,6 @@ export function writeSession(home: TempHome, id = SESSION_ID, prompt = "修复 t
     { ...common, type: "user", uuid: "u1", parentUuid: null, message: { role: "user", content: prompt } },
     { ...common, type: "assistant", uuid: "a1", parentUuid: "u1", message: reply },
   ];
-  home.write(`.claude/projects/project/${id}.jsonl`, records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+  home.write(`.claude/projects/project/${id}.jsonl`, jsonl(...records));
   return cwd;
 }

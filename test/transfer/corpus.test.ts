@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { SECRET } from "../machines/support";
 import { TempHome } from "../support/home";
+import { jsonl } from "../support/jsonl";
 
 const pairsIn = (home, path) => Bun.JSONL.parse(home.read(path));
-const corpus = (...pairs) => pairs.map((pair) => `${JSON.stringify(pair)}\n`).join("");
 const pair = (q, minute, a = "Done.") => ({
   sessionId: "s1",
   folder: "/app",
@@ -66,8 +66,8 @@ test("export, import and export again give the same bytes, on another machine or
 
 test("--merge adds only what is new; without it, dropping pairs needs consent; --dry-run writes nothing", async () => {
   using home = new TempHome();
-  const first = home.write("first.jsonl", corpus(pair("one", 1), pair("three", 3, "Part")));
-  const second = home.write("second.jsonl", corpus(pair("two", 2), pair("three", 3, "Part, and the rest")));
+  const first = home.write("first.jsonl", jsonl(pair("one", 1), pair("three", 3, "Part")));
+  const second = home.write("second.jsonl", jsonl(pair("two", 2), pair("three", 3, "Part, and the rest")));
   expect(await home.json("import", "--in", first, "--dry-run")).toMatchObject({ sessions: 1, added: 2 });
   expect(await home.json("sessions")).toEqual([]);
   await home.cw("import", "--in", first);
@@ -87,11 +87,11 @@ test("--merge adds only what is new; without it, dropping pairs needs consent; -
 test("with a directory, the pairs go to its .crossmem/qa.jsonl, whose other lines stay", async () => {
   using home = new TempHome();
   const other = { ...pair("mine", 1), sessionId: "s2", rating: 5 };
-  const first = home.write("first.jsonl", corpus(pair("one", 1), pair("three", 3)));
-  const second = home.write("second.jsonl", corpus(pair("two", 2)));
+  const first = home.write("first.jsonl", jsonl(pair("one", 1), pair("three", 3)));
+  const second = home.write("second.jsonl", jsonl(pair("two", 2)));
   const held = () => pairsIn(home, ".crossmem/qa.jsonl");
   expect(await home.json("import", ".", "--in", first)).toMatchObject({ added: 2 });
-  home.write(".crossmem/qa.jsonl", corpus(other, ...held()));
+  home.write(".crossmem/qa.jsonl", jsonl(other, ...held()));
   expect(await home.json("import", ".", "--in", second, "--dry-run")).toMatchObject({ added: 1, dropped: 2 });
   expect((await home.cw("import", ".", "--in", second)).code).toBe(2);
   await home.cw("import", ".", "--in", second, "--merge");
@@ -108,7 +108,7 @@ test("a BOM, CRLF, bad lines, a secret and an id that is a path cost nothing els
     sessionId: "../../escape",
     messages: [{ role: "thinking", content: "pondering" }],
   };
-  const text = `\ufeff${corpus(odd, { q: 1 })}not json\n${corpus(pair("two", 2))}{"sessionId":"cut`;
+  const text = `\ufeff${jsonl(odd, { q: 1 })}not json\n${jsonl(pair("two", 2))}{"sessionId":"cut`;
   const { stderr } = await home.cw("import", "--in", home.write("qa.jsonl", text.replaceAll("\n", "\r\n")));
   expect(stderr).toContain("skipped 3 unreadable lines");
   const [hit] = await home.json("search", "pondering");
@@ -123,7 +123,7 @@ test("a BOM, CRLF, bad lines, a secret and an id that is a path cost nothing els
 
 test("an imported session can be handed off, and once forgotten is erased and not imported again", async () => {
   using home = new TempHome();
-  const file = home.write("qa.jsonl", corpus(pair("plan the trip", 1)));
+  const file = home.write("qa.jsonl", jsonl(pair("plan the trip", 1)));
   await home.cw("import", "--in", file);
   const [{ path }] = await home.json("sessions");
   home.fakeProgram("claude");
