@@ -3,7 +3,7 @@ import { BINARY } from "../../scripts/build";
 import { findAgent } from "../../src/agents/registry";
 import { recentSessions } from "../../src/hooks/recent";
 import { readText } from "../../src/platform/files";
-import { until } from "../hooks/support";
+import { until } from "../support/until";
 import { contractAgents } from "./agents";
 import { Wiretap } from "./wiretap";
 import { type Request, World } from "./world";

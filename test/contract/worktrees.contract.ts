@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { Repo, until } from "../worktrees/support";
+import { until } from "../support/until";
+import { Repo } from "../worktrees/support";
 import { claude } from "./agents/claude";
 import { World } from "./world";
 

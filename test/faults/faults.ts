@@ -3,7 +3,7 @@ import { readdirSync, readlinkSync } from "node:fs";
 import { BINARY } from "../../scripts/build";
 import { Random } from "../../scripts/made-up/random";
 import type { RunOptions, TempHome } from "../support/home";
-import { until } from "../worktrees/support";
+import { until } from "../support/until";
 
 /** `FAULT_SEED=7 FAULT_ROUNDS=20 npm test -- test/faults` looks further than the suite does. */
 export const ROUNDS = Number(process.env.FAULT_ROUNDS ?? 1);

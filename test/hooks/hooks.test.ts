@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { JudgeHome, NOTE } from "../judge/support";
 import { TempHome } from "../support/home";
-import { Repo, until } from "../worktrees/support";
+import { until } from "../support/until";
+import { Repo } from "../worktrees/support";
 import { repository, SECRET, upkeepDone } from "./support";
 
 function start(home: TempHome, input: object, ...args: string[]) {

@@ -1,9 +1,6 @@
 import { tryLock } from "../../src/platform/lock";
 import type { TempHome } from "../support/home";
-
-export async function until(condition: () => unknown) {
-  while (!(await condition())) await Bun.sleep(50);
-}
+import { until } from "../support/until";
 
 /** Waits for a background upkeep that has been started to end, so that it cannot outlive the home. */
 export async function upkeepDone(home: TempHome) {

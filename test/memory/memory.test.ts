@@ -2,8 +2,9 @@ import { expect, test } from "bun:test";
 import { extractInBackground } from "../../src/memory/background";
 import { hotness } from "../../src/memory/recall";
 import { loadHost } from "../../src/platform/host";
-import { repository, SECRET, until, upkeepDone } from "../hooks/support";
+import { repository, SECRET, upkeepDone } from "../hooks/support";
 import { TempHome } from "../support/home";
+import { until } from "../support/until";
 
 /** A claude that keeps its prompts, and replies with what the first matching key of `replies` has. */
 function judge(home: TempHome, replies: Record<string, string>) {

@@ -1,8 +1,9 @@
 import { expect } from "bun:test";
 import { join } from "node:path";
 import { languages } from "../i18n/support";
+import { until } from "../support/until";
 import { busyProject } from "../worktrees/busy-project";
-import { Repo, test, until } from "../worktrees/support";
+import { Repo, test } from "../worktrees/support";
 import { ctrl, KEY, openPicker, PickerRun } from "./support";
 
 const BACK = "Press any key";

@@ -1,5 +1,6 @@
 import { expect } from "bun:test";
-import { Repo, test, until } from "./support";
+import { until } from "../support/until";
+import { Repo, test } from "./support";
 
 async function trusted(converge: object) {
   const repo = new Repo();

@@ -11,7 +11,8 @@ import {
   watch,
 } from "node:fs";
 import { join } from "node:path";
-import { Repo, test, until } from "./support";
+import { until } from "../support/until";
+import { Repo, test } from "./support";
 
 const SAVE = "checkpoint save a";
 

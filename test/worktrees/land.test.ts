@@ -2,7 +2,8 @@ import { expect } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { TerminalRun } from "../support/terminal";
-import { Repo, test, until } from "./support";
+import { until } from "../support/until";
+import { Repo, test } from "./support";
 
 test("three worktrees with one conflict, from new to land all", async () => {
   using repo = new Repo(undefined, { tmux: true });

@@ -3,7 +3,8 @@ import { readdirSync } from "node:fs";
 import { BINARY } from "../../scripts/build";
 import { nextActivity } from "../../src/worktrees/inference";
 import { TerminalRun } from "../support/terminal";
-import { Repo, test, until } from "./support";
+import { until } from "../support/until";
+import { Repo, test } from "./support";
 
 /** An agent that shows whatever the file `screen` holds, until that says quit. */
 const SHOWS_A_FILE = `let shown;

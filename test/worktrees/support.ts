@@ -2,19 +2,12 @@ import { test as anyTest, expect } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type RunOptions, TempHome } from "../support/home";
+import { until } from "../support/until";
 
 /** The fixtures are shell scripts. */
 export const test = anyTest.skipIf(process.platform === "win32");
 
 const REAL_GIT = Bun.which("git") as string;
-
-export async function until<Value>(read: () => Value | Promise<Value>, describe = () => `${read} never held`) {
-  for (const deadline = Date.now() + 30_000; Date.now() < deadline; await Bun.sleep(40)) {
-    const value = await read();
-    if (value) return value;
-  }
-  throw new Error(describe());
-}
 
 /** A repository in a scratch home, with a tmux server of its own or no tmux at all. Declare it with `using`. */
 export class Repo {
@@ -26,7 +19,7 @@ export class Repo {
     readonly home = options.home ?? new TempHome(),
   ) {
     this.root = home.mkdir(options.folder ?? "my app");
-    Object.assign(home.env, { TMUX_TMPDIR: home.dir, SHELL: "/bin/bash", GIT_CONFIG_NOSYSTEM: "1" });
+    Object.assign(home.env, { SHELL: "/bin/bash", GIT_CONFIG_NOSYSTEM: "1" });
     if (!options.tmux && !options.home) {
       for (const name of ["git", "sh", "cat", "sleep", "touch", "grep", "env", "uname", "basename", "sed"])
         home.write(join(home.bin, name), `#!/bin/sh\nexec ${Bun.which(name)} "$@"\n`, 0o755);
