@@ -4,7 +4,7 @@ import { Database } from "bun:sqlite";
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Random } from "../scripts/made-up/random";
-import type { SessionTable } from "../src/agents/opencode-format";
+import type { SessionTable } from "../src/agents/formats/opencode";
 
 const SESSION_COLUMNS = `id TEXT PRIMARY KEY, parent_id TEXT, directory TEXT NOT NULL, title TEXT, revert TEXT, model TEXT,
   time_created INTEGER NOT NULL, time_updated INTEGER NOT NULL, time_archived INTEGER`;

@@ -2,10 +2,10 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { noteText } from "../src/notes/note";
+import { noteText } from "../src/features/knowledge/notes/note";
+import { pageText } from "../src/features/knowledge/wiki/page";
 import type { Env } from "../src/platform/host";
 import type { Session } from "../src/session/model";
-import { pageText } from "../src/wiki/page";
 
 const NOTES = 3000;
 const PROJECTS = 60;

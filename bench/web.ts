@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 import { MadeUpSession, type Step } from "../scripts/made-up/session";
 import type { Env } from "../src/platform/host";
-import type { Activity, Api, Listing } from "../src/web/protocol";
+import type { Activity, Api, Listing } from "../src/ui/web/protocol";
 
 /** Milliseconds, by name. */
 export type Timings = Record<string, number>;

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { version } from "../package.json";
-import { type BuildInfo, isPackage } from "../src/install/build-info";
-import { runtimeTarget } from "../src/install/targets";
+import { type BuildInfo, isPackage } from "../src/features/upkeep/install/build-info";
+import { runtimeTarget } from "../src/features/upkeep/install/targets";
 import { readJson } from "../src/platform/files";
 
 export const ROOT = join(import.meta.dir, "..");

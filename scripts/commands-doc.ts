@@ -1,10 +1,10 @@
 // Writes docs/commands.md from what each command's --help says: npm run docs:commands
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type CommandEntry, GROUPS, homeOption, jsonOption, type Options, yesOption } from "../src/cli/command";
-import { commands, listedCommands } from "../src/cli/commands";
-import { filterOptions, limitOption } from "../src/cli/filters";
-import { optionSyntax, SHORTHANDS } from "../src/cli/help";
+import { type CommandEntry, GROUPS, homeOption, jsonOption, type Options, yesOption } from "../src/ui/cli/command";
+import { commands, listedCommands } from "../src/ui/cli/commands";
+import { filterOptions, limitOption } from "../src/ui/cli/filters";
+import { optionSyntax, SHORTHANDS } from "../src/ui/cli/help";
 import { code, table } from "./markdown";
 
 export const PAGE = join(import.meta.dir, "../docs/commands.md");

@@ -4,8 +4,15 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import manifest from "../package.json";
-import type { BuildInfo } from "../src/install/build-info";
-import { archiveName, binaryName, packageName, runtimeTarget, TARGETS, type Target } from "../src/install/targets";
+import type { BuildInfo } from "../src/features/upkeep/install/build-info";
+import {
+  archiveName,
+  binaryName,
+  packageName,
+  runtimeTarget,
+  TARGETS,
+  type Target,
+} from "../src/features/upkeep/install/targets";
 import { describeError } from "../src/platform/errors";
 import { listDir } from "../src/platform/files";
 import { bareHost } from "../src/platform/host";

@@ -5,7 +5,7 @@ import { ROOT } from "./build";
 import { fetchRuntime, scratchFolder } from "./release";
 
 const WINE = "/usr/lib/wine/wine64";
-const DEFAULT_TESTS = ["release", "names", "cmd-shim", "tools"].map((name) => `./test/install/${name}.test.ts`);
+const DEFAULT_TESTS = ["release", "names", "cmd-shim", "tools"].map((name) => `./test/features/upkeep/${name}.test.ts`);
 
 // The namespaces leave Wine a private loopback as its only network, and end its background processes with the run.
 const ENTER = `
@@ -26,7 +26,7 @@ if (debianRoot && existsSync(join(debianRoot, WINE))) {
   const bun = (await fetchRuntime("windows-x64", scratch.path)).replace(scratch.path, "/scratch");
   const isolate = ["unshare", "--net", "--mount", "--pid", "--fork", "--kill-child"];
   const enter = ["sh", "-ec", ENTER, "sh", resolve(debianRoot), ROOT, scratch.path];
-  const options = ["--timeout", "180000", "--preload", "./test/install/wine-preload.ts"];
+  const options = ["--timeout", "180000", "--preload", "./test/features/upkeep/wine-preload.ts"];
   const test = [WINE, bun, "test", ...options, ...(files.length > 0 ? files : DEFAULT_TESTS)];
   process.exitCode = await Bun.spawn([...isolate, ...enter, ...test], { stdio: ["ignore", "inherit", "inherit"] })
     .exited;

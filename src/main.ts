@@ -1,4 +1,4 @@
-import { runCli } from "./cli/router";
+import { runCli } from "./ui/cli/router";
 
 /** Workers start from this file too, so that the binary needs no second entry point. Their argv says which kind. */
 async function serve(): Promise<void> {
@@ -6,7 +6,7 @@ async function serve(): Promise<void> {
   // A message that arrives while nothing listens is lost, and one may while the worker's code is loading.
   const early: MessageEvent[] = [];
   port.onmessage = (message) => early.push(message);
-  if (process.argv[2] === "picker") (await import("./tui/work/serve")).serveTasks();
+  if (process.argv[2] === "picker") (await import("./ui/tui/work/serve")).serveTasks();
   else (await import("./catalog/jobs")).serveJobs();
   for (const message of early) port.onmessage(message);
 }

@@ -60,13 +60,13 @@ jobs:
       - run: npm run -s release -- "$TARGET" --url "$RELEASE_URL"
       - name: Smoke test
         if: ${{ !endsWith(matrix.target, '-musl') }}
-        run: npm test -- test/install/release.test.ts
+        run: npm test -- test/features/upkeep/release.test.ts
       - name: Smoke test on Alpine
         if: endsWith(matrix.target, '-musl')
         run: |
           rm -rf node_modules
           docker run --rm -v "$PWD:/project" -w /project -e TEST_RELEASE_DIR node:20-alpine \
-            npm test -- test/install/release.test.ts
+            npm test -- test/features/upkeep/release.test.ts
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

@@ -2,9 +2,9 @@ import type { Host } from "../platform/host";
 import type { Launch } from "../platform/process";
 import type { Session, Source } from "../session/model";
 import type { Transcript } from "../session/transcript";
-import type { Integration } from "./integration";
-import type { JudgeCall, JudgePlan } from "./judging";
-import type { StoreScan } from "./scan";
+import type { Integration } from "./kit/integration";
+import type { JudgeCall, JudgePlan } from "./kit/judging";
+import type { StoreScan } from "./kit/scan";
 
 /** The flags that mean the same for every agent. */
 export interface LaunchFlags {

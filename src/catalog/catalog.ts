@@ -6,11 +6,11 @@ import { expandPath, type Host } from "../platform/host";
 import { debug } from "../platform/log";
 import { copyInMemory } from "../platform/sqlite";
 import type { Message, Problem, Session, Source, Summary } from "../session/model";
-import { Archive, archivePath, explainArchiveError } from "./archive";
-import { type Store, scanStores } from "./inventory";
-import { ListingCache } from "./listing-cache";
-import { namesPath, readNames } from "./names";
-import { readSynopses, type Synopsis, synopsesPath } from "./synopses";
+import { Archive, archivePath, explainArchiveError } from "./archive/archive";
+import { type Store, scanStores } from "./sessions/inventory";
+import { ListingCache } from "./sessions/listing-cache";
+import { namesPath, readNames } from "./sessions/names";
+import { readSynopses, type Synopsis, synopsesPath } from "./sessions/synopses";
 
 /** Told about long work. */
 export interface Observer {

@@ -2,7 +2,7 @@
 import { type Reading, readAppended, readWhole } from "../agents/read";
 import { describeError, isMissing } from "../platform/errors";
 import type { Source } from "../session/model";
-import type { Packed, PackedBatch, PackJob } from "./pack";
+import type { Packed, PackedBatch, PackJob } from "./archive/pack";
 
 interface Jobs {
   summarize: { input: { source: Source; earlier?: Reading }; result: Reading };
@@ -34,7 +34,8 @@ async function perform(
   onBatch: (batch: PackedBatch) => void,
 ): Promise<Outcome<Kind>> {
   try {
-    if (kind === "pack") return { result: await (await import("./pack")).packSession(input as PackJob, onBatch) };
+    if (kind === "pack")
+      return { result: await (await import("./archive/pack")).packSession(input as PackJob, onBatch) };
     const { source, earlier } = input as Jobs["summarize"]["input"];
     return { result: (earlier && (await readAppended(source, earlier))) ?? (await readWhole(source)) };
   } catch (error) {

@@ -1,7 +1,7 @@
 // Each store below holds the same conversation, in its agent's own format.
 import { expect } from "bun:test";
 import { pathToFileURL } from "node:url";
-import { applicationFolder } from "../../src/agents/editors";
+import { applicationFolder } from "../../src/agents/kit/editors";
 import { jsonl } from "../support/jsonl";
 import { editorPath, iso, SECONDS, START, text, writeJson, writeTables } from "./documented-support";
 

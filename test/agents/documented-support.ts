@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite";
 import { expect } from "bun:test";
 import { dirname, join } from "node:path";
-import { applicationFolder } from "../../src/agents/editors";
+import { applicationFolder } from "../../src/agents/kit/editors";
 import { readWhole } from "../../src/agents/read";
 import { Catalog } from "../../src/catalog/catalog";
 import type { TempHome } from "../support/home";

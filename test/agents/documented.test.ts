@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
-import { storedTime, uriPath } from "../../src/agents/documents";
+import { storedTime, uriPath } from "../../src/agents/kit/documents";
 import { TempHome } from "../support/home";
 import { jsonl } from "../support/jsonl";
 import { chat, OUTPUT, PROMPT, REPLY, stores, TITLE, workspace } from "./documented-stores";

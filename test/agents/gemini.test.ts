@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { dirname } from "node:path";
-import { gemini } from "../../src/agents/gemini";
+import { gemini } from "../../src/agents/adapters/gemini";
 import { TempHome } from "../support/home";
 import { jsonl } from "../support/jsonl";
 import { append, argsOf, at, handOff, ID, OTHER_ID, records, said } from "./fixtures/stores";

@@ -3,7 +3,7 @@ import { expect, test } from "bun:test";
 import { readFileSync, renameSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { Random } from "../../scripts/made-up/random";
 import { Catalog } from "../../src/catalog/catalog";
-import { search } from "../../src/catalog/search";
+import { search } from "../../src/catalog/search/search";
 import { listFiles } from "../../src/platform/files";
 import { found, listed, messages, onWindows, snapshot } from "../support/catalog";
 import { TempHome } from "../support/home";

@@ -3,8 +3,8 @@ import { appendFileSync, cpSync, rmSync } from "node:fs";
 import { MadeUpSession } from "../../scripts/made-up/session";
 import { TempHome } from "../support/home";
 import { jsonl } from "../support/jsonl";
-import { openPicker } from "../tui/support";
-import { noBrowser, serve, useBrowser } from "../web/support";
+import { openPicker } from "../ui/tui/support";
+import { noBrowser, serve, useBrowser } from "../ui/web/support";
 
 const open = useBrowser();
 const init = (id: string, ch = "cli") => ({

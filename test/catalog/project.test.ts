@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { rmSync, symlinkSync } from "node:fs";
 import { Catalog } from "../../src/catalog/catalog";
-import { listSessions } from "../../src/catalog/listing";
-import { projectOf } from "../../src/catalog/project";
+import { listSessions } from "../../src/catalog/sessions/listing";
+import { projectOf } from "../../src/catalog/sessions/project";
 import { TempHome } from "../support/home";
 
 function git(home: TempHome, cwd: string, ...args: string[]) {

@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { Random } from "../../scripts/made-up/random";
-import { BLOCK_CHARS } from "../../src/catalog/blocks";
+import { BLOCK_CHARS } from "../../src/catalog/archive/blocks";
 import { hits, listed } from "../support/catalog";
 import { TempHome } from "../support/home";
 

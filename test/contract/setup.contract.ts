@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { BINARY } from "../../scripts/build";
 import { findAgent } from "../../src/agents/registry";
-import { recentSessions } from "../../src/hooks/recent";
+import { recentSessions } from "../../src/features/context/hooks/recent";
 import { readText } from "../../src/platform/files";
 import { until } from "../support/until";
 import { contractAgents } from "./agents";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
+import { Repo } from "../features/worktrees/support";
 import { until } from "../support/until";
-import { Repo } from "../worktrees/support";
 import { claude } from "./agents/claude";
 import { World } from "./world";
 

@@ -2,9 +2,9 @@ import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { currentPage, PAGE } from "../../scripts/commands-doc";
-import { parseArguments } from "../../src/cli/arguments";
-import { commandWords, findCommand } from "../../src/cli/commands";
 import { configSchema } from "../../src/platform/config-schema";
+import { parseArguments } from "../../src/ui/cli/arguments";
+import { commandWords, findCommand } from "../../src/ui/cli/commands";
 
 const ROOT = join(import.meta.dir, "../..");
 const read = (path: string) => readFileSync(join(ROOT, path), "utf8");

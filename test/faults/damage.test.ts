@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { Block, DIALOGUE, encodeBlock, isWholeBlock } from "../../src/catalog/blocks";
+import { Block, DIALOGUE, encodeBlock, isWholeBlock } from "../../src/catalog/archive/blocks";
 import { listFiles } from "../../src/platform/files";
 import { TempHome } from "../support/home";
 import { ROUNDS, seeded, TIMEOUT_MS } from "./faults";

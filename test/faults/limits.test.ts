@@ -1,7 +1,7 @@
 // Input far beyond real use. docs/storage.md states the limits.
 import { expect, test } from "bun:test";
 import { appendFileSync, readFileSync, statSync, truncateSync } from "node:fs";
-import { MAX_INDEX_BYTES } from "../../src/machines/machine-index";
+import { MAX_INDEX_BYTES } from "../../src/features/machines/machine-index";
 import { MAX_DOCUMENT_BYTES } from "../../src/platform/files";
 import { MAX_LINE_BYTES } from "../../src/platform/records";
 import { stores } from "../agents/documented-stores";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { parseArguments } from "../../src/cli/arguments";
-import { commands } from "../../src/cli/commands";
 import { UsageError } from "../../src/platform/errors";
+import { parseArguments } from "../../src/ui/cli/arguments";
+import { commands } from "../../src/ui/cli/commands";
 import { onWindows, snapshot } from "../support/catalog";
 import { TempHome } from "../support/home";
 import { ROUNDS, seeded, TIMEOUT_MS } from "./faults";

@@ -4,7 +4,7 @@ import { FORMATS } from "../../scripts/made-up/formats";
 import { stores as documented } from "../agents/documented-stores";
 import { editorPath, iso, START, text, writeJson, writeTables } from "../agents/documented-support";
 import { ID } from "../agents/fixtures/stores";
-import { GuiStores } from "../cb/support";
+import { GuiStores } from "../features/cb/support";
 import type { TempHome } from "../support/home";
 import { jsonl } from "../support/jsonl";
 import { ZcodeStore } from "../support/zcode";

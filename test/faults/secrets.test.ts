@@ -5,7 +5,7 @@ import { creator } from "@secretlint/secretlint-rule-preset-recommend";
 import { listFiles, readText } from "../../src/platform/files";
 import { redact } from "../../src/session/redact";
 import { sanitize } from "../../src/session/text";
-import { JudgeHome } from "../judge/support";
+import { JudgeHome } from "../features/knowledge/judge/support";
 import { snapshot } from "../support/catalog";
 import { ROUNDS, seeded, TIMEOUT_MS } from "./faults";
 

@@ -3,10 +3,10 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { rmSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
-import { JudgeHome, NOTE } from "../judge/support";
+import { JudgeHome, NOTE } from "../features/knowledge/judge/support";
+import { Repo } from "../features/worktrees/support";
 import { snapshot } from "../support/catalog";
 import { TempHome } from "../support/home";
-import { Repo } from "../worktrees/support";
 import * as faults from "./faults";
 
 const LIVE = "11111111-aaaa-4aaa-8aaa-111111111111";

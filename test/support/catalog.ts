@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
+import { messagesOf } from "../../src/catalog/archive/messages";
 import { Catalog } from "../../src/catalog/catalog";
-import { type ListOptions, listSessions } from "../../src/catalog/listing";
-import { messagesOf } from "../../src/catalog/messages";
-import { resolveReference } from "../../src/catalog/references";
-import { type SearchOptions, search } from "../../src/catalog/search";
+import { type SearchOptions, search } from "../../src/catalog/search/search";
+import { type ListOptions, listSessions } from "../../src/catalog/sessions/listing";
+import { resolveReference } from "../../src/catalog/sessions/references";
 import { listFiles } from "../../src/platform/files";
 import type { TempHome } from "./home";
 

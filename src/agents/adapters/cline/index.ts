@@ -1,0 +1,47 @@
+// Cline: the extension's tasks, in each editor's storage or ~/.cline/data/tasks, and the CLI's ~/.cline/data/sessions.
+import { dirname, join } from "node:path";
+import { stampOf } from "../../../platform/cursor";
+import { expandPath, type Host } from "../../../platform/host";
+import type { Source } from "../../../session/model";
+import type { Agent } from "../../agent";
+import { discoverTasks, readTask } from "../../formats/cline-tasks";
+import { extensionFolders } from "../../kit/editors";
+import { refuseResume, resumeById } from "../../kit/resume-by-id";
+import { child, type StoreScan } from "../../kit/scan";
+
+function movedSessions(host: Host): string[] {
+  return host.env.CLINE_SESSION_DATA_DIR ? [expandPath(host, host.env.CLINE_SESSION_DATA_DIR)] : [];
+}
+
+function isFromCli(source: Source | null): boolean {
+  return source?.path.endsWith(".messages.json") ?? false;
+}
+
+function discover(scan: StoreScan): void {
+  for (const folder of scan.folders) {
+    discoverTasks(scan, folder);
+    const sessions = movedSessions(scan.host).includes(folder) ? folder : child(folder, "sessions");
+    for (const id of scan.list(sessions)) {
+      const source = scan.addFile(id, join(sessions, id, `${id}.messages.json`));
+      if (source) source.stamp += stampOf(scan.stat(join(sessions, id, `${id}.json`)));
+    }
+  }
+}
+
+export const cline: Agent = {
+  name: "cline",
+  label: "Cline",
+  support: "documented",
+  program: "cline",
+  roots: (host) => [join(host.env.CLINE_DIR || join(host.home, ".cline"), "data")],
+  rootVariable: "CLINE_DATA_DIR",
+  annexes: (host) => [...movedSessions(host), ...extensionFolders(host, "saoudrizwan.claude-dev")],
+  discover,
+  read: async (source, out) =>
+    isFromCli(source) ? (await import("./read")).readClineCli(source, out) : readTask(source, out),
+  resume: (session, prompt) =>
+    isFromCli(session.source)
+      ? resumeById(["cline", "--id"], session, prompt)
+      : refuseResume(session, "Cline's editor extension"),
+  files: (source) => [dirname(source.path)],
+};

@@ -1,0 +1,87 @@
+// CodeBuddy's VS Code extension and desktop app, from public readers. Each knows its conversations' directories, and
+// both keep their transcripts in one tree that does not.
+
+import { join } from "node:path";
+import { CwError } from "../../../platform/errors";
+import { isDirectory } from "../../../platform/files";
+import { type Host, xdgDir } from "../../../platform/host";
+import { registeredHandler } from "../../../platform/open-url";
+import { findProgram } from "../../../platform/process";
+import type { Session } from "../../../session/model";
+import type { Agent, LaunchPlan } from "../../agent";
+import { when } from "../../kit/arguments";
+import { applicationFolder, extensionFolder, userFolder } from "../../kit/editors";
+import { discoverDesktop, discoverExtension, EXTENSION, TRANSCRIPT_TREE } from "./discover";
+
+/** A client that can be opened on a folder, though on no one conversation. */
+export interface GuiClient extends Agent {
+  /** The command line that opens a folder; with `history`, on the client's list of conversations if it can. */
+  open(host: Host, folder: string, history?: boolean): Promise<string[]>;
+}
+
+function transcriptTree(host: Host): string {
+  if (host.platform === "win32")
+    return join(host.env.LOCALAPPDATA || join(host.home, "AppData", "Local"), TRANSCRIPT_TREE);
+  return join(host.platform === "darwin" ? applicationFolder(host) : xdgDir(host, "DATA"), TRANSCRIPT_TREE);
+}
+
+export async function planFolder(
+  host: Host,
+  client: GuiClient,
+  folder: string,
+  history?: boolean,
+): Promise<LaunchPlan> {
+  if (!folder || !isDirectory(folder)) {
+    const cause = folder ? `the directory ${folder} is not there` : "this conversation's directory is not known";
+    throw new CwError(cause, "name one with cb resume ROW --cwd DIR");
+  }
+  return {
+    argv: await client.open(host, folder, history),
+    detached: true,
+    notice: `${client.label} cannot be opened on one conversation; opening ${folder}, where its history lists them`,
+  };
+}
+
+function guiClient(own: Pick<GuiClient, "name" | "label" | "roots" | "annexes" | "discover" | "open">): GuiClient {
+  const client: GuiClient = {
+    ...own,
+    support: "documented",
+    unlisted: true,
+    read: async (source, out) => (await import("./read")).readConversation(source, out),
+    resume({ id, cwd }: Session, prompt: string, host: Host) {
+      if (!prompt) return planFolder(host, client, cwd);
+      throw new CwError(`${own.label} takes no prompt from a terminal`, `cw ${id} codebuddy continues it in the CLI`);
+    },
+  };
+  return client;
+}
+
+export const codebuddyVscode: GuiClient = guiClient({
+  name: "codebuddy-vscode",
+  label: "CodeBuddy for VS Code",
+  roots: (host) => [extensionFolder(userFolder(host), EXTENSION)],
+  annexes: (host) => [transcriptTree(host)],
+  discover: discoverExtension,
+  open: async (_, folder, history) => [
+    "code",
+    folder,
+    ...when(history, "--command", "tencentcloud.codingcopilot.chatHistory"),
+  ],
+});
+
+async function desktopProgram(host: Host): Promise<string[]> {
+  if (host.platform === "darwin") return ["open", "-a", "CodeBuddy"];
+  if (host.platform !== "win32") return ["codebuddy-desktop"];
+  const installed = join(host.env.LOCALAPPDATA ?? "", "Programs", "CodeBuddy", "CodeBuddy.exe");
+  // Not CodeBuddy.exe on PATH, which on Windows is also the CLI's name.
+  return [(await registeredHandler(host, "codebuddy")) ?? findProgram(host, installed) ?? "codebuddy-desktop"];
+}
+
+export const codebuddyDesktop: GuiClient = guiClient({
+  name: "codebuddy-desktop",
+  label: "CodeBuddy desktop",
+  roots: (host) => [join(applicationFolder(host), "CodeBuddy")],
+  annexes: (host) => [join(applicationFolder(host), "CodeBuddy CN"), transcriptTree(host)],
+  discover: discoverDesktop,
+  open: async (host, folder) => [...(await desktopProgram(host)), folder],
+});

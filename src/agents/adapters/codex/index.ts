@@ -1,0 +1,80 @@
+// OpenAI Codex, checked against 0.177.4: ~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl.
+
+import { join } from "node:path";
+import { CwError, UsageError } from "../../../platform/errors";
+import { readText } from "../../../platform/files";
+import { expandPath, type Host } from "../../../platform/host";
+import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import { companionCodexRoots } from "../../hosts/companion";
+import { curlFailed, promptArguments, when } from "../../kit/arguments";
+import { setThreadName } from "./app-server";
+import { readCodex } from "./read";
+import { discoverCodex } from "./store";
+import { codexBases, codexDependents, codexFiles, migrateCodex, writeCodex } from "./write";
+
+function launch(flags: LaunchFlags): LaunchPlan {
+  const [first = ""] = flags.rest;
+  if (flags.continue && /^[\w.]+=/.test(first)) {
+    throw new UsageError("-c means continue in cw", "put Codex's own -c after --, as in cw codex -- -c key=value");
+  }
+  return {
+    argv: [
+      "codex",
+      ...when(flags.print, "exec"),
+      ...when(flags.model, "-m", flags.model),
+      ...flags.addDirs.flatMap((dir) => ["--add-dir", dir]),
+      // Still sandboxed, unlike Codex's own --yolo.
+      ...when(flags.yolo, "--approve-for-me"),
+      ...when(flags.continue, "resume", "--last"),
+      ...flags.rest,
+    ],
+  };
+}
+
+/** The option replaces the setting of the same name, so the user's own text is carried over. */
+function instructions(text: string, rest: string[], host: Host): string[] {
+  if (rest.some((word) => word.includes("developer_instructions"))) return [];
+  const config = readText(join(expandPath(host, host.env.CODEX_HOME || join(host.home, ".codex")), "config.toml"));
+  const own = (Bun.TOML.parse(config ?? "") as { developer_instructions?: string }).developer_instructions;
+  return ["-c", `developer_instructions=${JSON.stringify(own ? `${own}\n\n${text}` : text)}`];
+}
+
+export const codex: Agent = {
+  name: "codex",
+  label: "Codex",
+  support: "verified",
+  program: "codex",
+  roots: (host) => [join(host.home, ".codex")],
+  rootVariable: "CODEX_HOME",
+  hostedRoots: companionCodexRoots,
+  transcriptFolder: "sessions",
+  discover: discoverCodex,
+  read: readCodex,
+  launch,
+  resume(session, prompt) {
+    if (session.hidden === "archived") {
+      throw new CwError(
+        "Codex does not resume a session that it has archived",
+        `run codex unarchive ${session.id} first`,
+      );
+    }
+    return { argv: ["codex", "resume", session.id, ...promptArguments(prompt)] };
+  },
+  picker: ["resume"],
+  update: {
+    argv: ["codex", "update"],
+    retries: 0,
+    failed: (output) => curlFailed(output, /==> Updating Codex CLI from|installed successfully/),
+  },
+  instructions,
+  judge: async (call) => (await import("./judge")).judgeWithCodex(call),
+  integration: async (host) => (await import("./integration")).integration(host),
+  write: writeCodex,
+  seed: (prompt) => ({ argv: ["codex", prompt] }),
+  rename: setThreadName,
+  renameRunsProgram: true,
+  files: codexFiles,
+  dependents: codexDependents,
+  bases: codexBases,
+  migrate: migrateCodex,
+};

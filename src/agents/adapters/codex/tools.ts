@@ -1,0 +1,79 @@
+// Codex records a command up to twice: the model's call with truncated output, and an event with all of the output.
+// Current models also wrap their commands in a JavaScript `exec` call. Each command should come out once, whole.
+import { diffLines } from "../../../session/calls";
+import { textOf } from "../../../session/text";
+import type { Transcript } from "../../../session/transcript";
+import type { Payload } from "./records";
+
+interface Memo {
+  /** Calls whose output has not come, and whether an event has already reported it. */
+  open: Record<string, boolean>;
+  /** An `exec` script, held back in case events report what it ran. `reported` counts their characters. */
+  script: { id?: string; input: unknown; time?: string; reported?: number };
+}
+
+/** Room for the lines that Codex puts around a script's output. */
+const WRAPPER_CHARS = 300;
+
+export function readCall(out: Transcript, item: Payload, time: string | undefined): void {
+  const memo = out.memo<Memo>();
+  const input = item.arguments ?? item.input ?? item.action;
+  if (item.name === "exec" && item.type === "custom_tool_call") {
+    flushScript(out);
+    memo.script = { id: item.call_id, input, time };
+    return;
+  }
+  out.call(item.name ?? item.type, input, time, item.call_id);
+  if (item.call_id) memo.open = { ...memo.open, [item.call_id]: false };
+}
+
+function flushScript(out: Transcript): void {
+  const memo = out.memo<Memo>();
+  if (memo.script && memo.script.reported === undefined)
+    out.call("exec", memo.script.input, memo.script.time, memo.script.id);
+  memo.script = undefined;
+}
+
+/** The early format wraps output and exit code in a JSON string. */
+function unwrapOutput(text: string): { text: string; failed: boolean } {
+  if (text.startsWith('{"output":')) {
+    try {
+      const { output, metadata } = JSON.parse(text);
+      return { text: textOf(output), failed: Boolean(metadata?.exit_code) };
+    } catch {
+      // It was output that only looked like the wrapper.
+    }
+  }
+  return { text, failed: /^(?:Process exited with code|Exit code:) -?[1-9]|^Script failed/m.test(text.slice(0, 400)) };
+}
+
+export function readOutput(out: Transcript, item: Payload, time: string | undefined): void {
+  const memo = out.memo<Memo>();
+  const callId = item.call_id ?? "";
+  const { text, failed } = unwrapOutput(textOf(item.output));
+  let reported = memo.open?.[callId] ?? false;
+  delete memo.open?.[callId];
+  if (memo.script?.id === callId) {
+    reported = text.length <= (memo.script.reported ?? Number.NEGATIVE_INFINITY) + WRAPPER_CHARS;
+    flushScript(out);
+  }
+  if (!reported) out.result(text, time, { callId, failed });
+}
+
+/** A finished command or patch. */
+export function readToolEvent(out: Transcript, event: Payload, time: string | undefined): void {
+  const memo = out.memo<Memo>();
+  const callId = event.call_id ?? event.id ?? "";
+  if (memo.open && callId in memo.open) memo.open[callId] = true;
+  else if (event.changes) {
+    const diffs = Object.entries(event.changes).map(([path, { unified_diff, content, type }]) =>
+      unified_diff ? `${path}\n${unified_diff}` : path + diffLines(type === "delete" ? "-" : "+", content),
+    );
+    const files = Object.keys(event.changes);
+    out.describedCall("apply_patch", { action: "edit", text: diffs.join("\n"), files }, time, callId);
+  } else out.call("exec_command", { command: event.command }, time, callId);
+
+  const text = event.aggregated_output ?? textOf([event.stdout, event.stderr]);
+  out.result(text, time, { callId, failed: Boolean(event.exit_code) || event.status === "failed" });
+  if (memo.script) memo.script.reported = (memo.script.reported ?? 0) + text.length;
+}

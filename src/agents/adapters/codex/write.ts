@@ -1,0 +1,106 @@
+import { join } from "node:path";
+import { readText } from "../../../platform/files";
+import { localIso } from "../../../platform/format";
+import { readFirstRecord } from "../../../platform/records";
+import type { Source } from "../../../session/model";
+import type { NewSession } from "../../agent";
+import {
+  appendRecords,
+  copyTranscript,
+  createTranscript,
+  type JsonRecord,
+  type Move,
+  movedDirectory,
+} from "../../kit/write-records";
+import type { CodexRecord } from "./records";
+import { listRollouts, NAME_INDEX } from "./store";
+
+interface CodexConfig {
+  model_provider?: string;
+  profile?: string;
+  profiles?: Record<string, CodexConfig>;
+}
+
+/** Codex names a rollout, and its folders, by local time. */
+function rolloutPath(root: string, id: string): string {
+  const local = localIso(Date.now());
+  return join(root, "sessions", ...local.slice(0, 10).split("-"), `rollout-${local.replaceAll(":", "-")}-${id}.jsonl`);
+}
+
+/** With any provider but the user's own, Codex's screen locks the chat. */
+function configuredProvider(root: string): string {
+  const config: CodexConfig = Bun.TOML.parse(readText(join(root, "config.toml")) ?? "");
+  return config.profiles?.[config.profile ?? ""]?.model_provider ?? config.model_provider ?? "openai";
+}
+
+function indexName(root: string, id: string, name: string): void {
+  appendRecords(join(root, NAME_INDEX), [{ id, thread_name: name, updated_at: new Date().toISOString() }]);
+}
+
+export function writeCodex({ root, cwd, title, messages, id = Bun.randomUUIDv7() }: NewSession): string {
+  const began = new Date(messages[0]?.time ?? Date.now()).toISOString();
+  // Without originator and cli_version, Codex cannot read the file.
+  const meta = {
+    id,
+    timestamp: began,
+    cwd,
+    originator: "cw",
+    cli_version: "0.0.0",
+    source: "cli",
+    model_provider: configuredProvider(root),
+  };
+  // The response items go to the model, and the events to the screen.
+  const records = messages.flatMap(({ role, text, time }) => {
+    const timestamp = new Date(time).toISOString();
+    const [part, event] = role === "user" ? ["input_text", "user_message"] : ["output_text", "agent_message"];
+    return [
+      { timestamp, type: "response_item", payload: { type: "message", role, content: [{ type: part, text }] } },
+      { timestamp, type: "event_msg", payload: { type: event, message: text } },
+    ];
+  });
+  createTranscript(rolloutPath(root, id), [{ timestamp: began, type: "session_meta", payload: meta }, ...records]);
+  indexName(root, id, title);
+  return id;
+}
+
+/** History that the original inherits stays where it is, and the copy inherits it too. */
+export async function migrateCodex(source: Source, move: Move): Promise<string> {
+  const id = Bun.randomUUIDv7();
+  await copyTranscript(source.path, rolloutPath(source.root, id), (record) => {
+    const payload = (record.payload ?? record) as JsonRecord;
+    for (const field of ["id", "session_id", "thread_id"]) if (payload[field] === source.id) payload[field] = id;
+    for (const holder of [payload, payload.thread_settings as JsonRecord | undefined]) {
+      if (holder?.cwd) holder.cwd = movedDirectory(holder.cwd, move);
+      const roots = holder?.runtime_workspace_roots;
+      if (holder && Array.isArray(roots))
+        holder.runtime_workspace_roots = roots.map((root) => movedDirectory(root, move));
+    }
+  });
+  if (source.name) indexName(source.root, id, source.name);
+  return id;
+}
+
+export function codexFiles(source: Source): string[] {
+  const own = listRollouts(source.root).filter(({ id }) => id === source.id);
+  return [...new Set([source.path, ...own.map(({ path }) => path)])];
+}
+
+async function baseOf(path: string): Promise<string | undefined> {
+  return (await readFirstRecord<CodexRecord>(path))?.payload?.history_base?.thread_id;
+}
+
+export async function codexBases(source: Source): Promise<string[]> {
+  const bases = await Promise.all(codexFiles(source).map(baseOf));
+  return bases.flatMap((base) => (base && base !== source.id ? base : []));
+}
+
+/** A fork holds only its new turns, and fails with "missing source rollout" once its parent's file is gone. */
+export async function codexDependents(source: Source): Promise<string[]> {
+  const rollouts = listRollouts(source.root);
+  const names = new Set(rollouts.flatMap(({ id, continuation }) => (id === source.id ? [id, continuation ?? id] : [])));
+  const dependents = new Set<string>();
+  for (const { id, path } of rollouts) {
+    if (id !== source.id && names.has((await baseOf(path)) ?? "")) dependents.add(id);
+  }
+  return [...dependents];
+}

@@ -1,0 +1,60 @@
+// GitHub Copilot CLI, checked against 1.0.102: ~/.copilot/session-state/<id>/events.jsonl and workspace.yaml.
+import { join } from "node:path";
+import { listDir } from "../../../platform/files";
+import type { Session } from "../../../session/model";
+import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import { when } from "../../kit/arguments";
+import { liveMarkers } from "../../kit/pid-markers";
+import { promptFlag, splitPrompt } from "../../kit/prompt-flag";
+import { discoverCopilot, readCopilot, requireFolder, SESSIONS, sessionFolder } from "./read";
+
+function launch(flags: LaunchFlags): LaunchPlan {
+  const { prompt, others } = splitPrompt(flags);
+  return {
+    argv: [
+      "copilot",
+      // Without it, usage figures follow the answer.
+      ...when(flags.print, "-s"),
+      ...when(flags.continue, "--continue"),
+      ...when(flags.model, "--model", flags.model),
+      ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
+      ...when(flags.yolo, "--yolo"),
+      ...promptFlag(flags.print ? "--prompt" : "--interactive", prompt),
+      ...others,
+    ],
+  };
+}
+
+function resume({ id, source }: Session, prompt: string): LaunchPlan {
+  if (source) requireFolder(source);
+  return { argv: ["copilot", `--resume=${id}`, ...promptFlag("--interactive", prompt)] };
+}
+
+function running(root: string): string[] {
+  const sessions = join(root, SESSIONS);
+  return listDir(sessions).filter((id) => liveMarkers(join(sessions, id), /^inuse\.(\d+)\.lock$/).length > 0);
+}
+
+export const copilot: Agent = {
+  name: "copilot",
+  label: "Copilot CLI",
+  support: "verified",
+  program: "copilot",
+  roots: (host) => [join(host.home, ".copilot")],
+  rootVariable: "COPILOT_HOME",
+  transcriptFolder: SESSIONS,
+  discover: discoverCopilot,
+  read: readCopilot,
+  launch,
+  resume,
+  picker: ["--resume"],
+  update: { argv: ["copilot", "update"], retries: 2 },
+  judge: async (call) => (await import("./judge")).judgeWithCopilot(call),
+  seed: (prompt) => ({ argv: ["copilot", ...promptFlag("--interactive", prompt)] }),
+  integration: async (host) => (await import("./integration")).integration(host),
+  write: async (session) => (await import("./write")).writeCopilot(session),
+  rename: async (source, title) => (await import("./write")).renameCopilot(source, title),
+  migrate: async (source, move) => (await import("./write")).migrateCopilot(source, move),
+  files: (source) => [sessionFolder(source) ?? source.path],
+  running,
+};

@@ -1,0 +1,42 @@
+// Crush, from its source: a database in each project, <project>/.crush/crush.db, and one list of the projects.
+import { dirname, join } from "node:path";
+import { type Host, xdgDir } from "../../../platform/host";
+import type { Agent } from "../../agent";
+import { when } from "../../kit/arguments";
+import { resumeById } from "../../kit/resume-by-id";
+import type { StoreScan } from "../../kit/scan";
+import { discoverSessionTables } from "../../kit/session-tables";
+import { projectsByDatabase, projectsFile } from "./projects";
+
+function dataFolder(host: Host): string {
+  if (host.platform !== "win32" || host.env.XDG_DATA_HOME) return xdgDir(host, "DATA");
+  return host.env.LOCALAPPDATA || join(host.home, "AppData", "Local");
+}
+
+function discover(scan: StoreScan): void {
+  for (const database of scan.attempt(projectsFile(scan.root), () => projectsByDatabase(scan.root).keys()) ?? []) {
+    discoverSessionTables(scan, database, {
+      updated: "updated_at",
+      state: ["title"],
+      messages: "messages",
+      time: "created_at",
+      content: "parts",
+    });
+  }
+}
+
+export const crush: Agent = {
+  name: "crush",
+  label: "Crush",
+  support: "documented",
+  program: "crush",
+  roots: (host) => [join(dataFolder(host), "crush")],
+  rootVariable: "CRUSH_GLOBAL_DATA",
+  discover,
+  read: async (source, out) => (await import("./read")).readCrush(source, out),
+  resume(session, prompt) {
+    const folder = session.source && dirname(session.source.path);
+    const moved = when(folder && folder !== join(session.cwd, ".crush"), "--data-dir", folder ?? undefined);
+    return resumeById(["crush", ...moved, "--session"], session, prompt);
+  },
+};

@@ -1,0 +1,84 @@
+import { columnsOf, openForeignDatabase } from "../../../platform/sqlite";
+import { storedTime } from "../../kit/documents";
+import type { SharedSource } from "../../kit/scan";
+
+export interface Bubble {
+  bubbleId?: string;
+  type?: number;
+  text?: string;
+  createdAt?: string | number;
+  toolFormerData?: ToolData;
+}
+
+export interface ToolData {
+  name?: string;
+  toolCallId?: string;
+  rawArgs?: string;
+  params?: string;
+  result?: unknown;
+  status?: string;
+}
+
+/** One of the editor's conversations. */
+export interface Composer {
+  name?: string;
+  createdAt?: number;
+  lastUpdatedAt?: number;
+  isArchived?: boolean;
+  modelConfig?: { modelName?: string };
+  subagentInfo?: { parentComposerId?: string };
+  workspaceIdentifier?: { uri?: { fsPath?: string } };
+  fullConversationHeadersOnly?: Bubble[];
+  /** Older versions keep the messages inline. */
+  conversation?: Bubble[];
+}
+
+/** A value may be text, a blob or null. */
+export const VALUE_BY_KEY = "SELECT CAST(value AS TEXT) AS json FROM cursorDiskKV WHERE key = ?";
+
+// The table runs to gigabytes, nearly all of it messages and checkpoints. A range of keys uses its index, as LIKE would
+// not, so only each conversation's own row is read.
+const COMPOSERS = `SELECT substr(key, 14) AS id, CAST(value AS BLOB) AS bytes FROM cursorDiskKV
+  WHERE key > 'composerData:' AND key < 'composerData;' AND value IS NOT NULL`;
+
+/** A guess, for progress: most of a conversation is in its messages' rows. */
+const BYTES_PER_COMPOSER_BYTE = 10;
+
+export function bubblesOf({ fullConversationHeadersOnly: headers, conversation }: Composer): Bubble[] {
+  return headers?.length ? headers : (conversation ?? []);
+}
+
+/** Undefined for a damaged value. */
+function parsed<Shape>(json: string | null | undefined): Partial<Shape> | undefined {
+  try {
+    return JSON.parse(json || "null") ?? {};
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The editor's conversations, less the empty ones that it makes for every new tab. The database changes all the time
+ * while the editor runs, so only the rows that differ from `earlier` are parsed.
+ */
+export function composersIn(path: string, earlier: SharedSource[]): SharedSource[] {
+  using db = openForeignDatabase(path);
+  if (columnsOf(db, "cursorDiskKV").size === 0) return [];
+  const known = new Map(earlier.map((source) => [source.id, source]));
+  const values = db.query<{ json: string | null }, [string]>(VALUE_BY_KEY);
+  const describe = ({ id, bytes }: { id: string; bytes: Uint8Array }): SharedSource[] => {
+    const stamp = Bun.hash.crc32(bytes);
+    const source = known.get(id);
+    if (source?.stamp === stamp) return [source];
+    const composer = parsed<Composer>(new TextDecoder().decode(bytes));
+    // Left out, it would pass for deleted. Its reader reports it.
+    if (!composer) return [{ id, stamp, mtime: source?.mtime ?? 0, size: bytes.length }];
+    const last = bubblesOf(composer).at(-1);
+    if (!last) return [];
+    // lastUpdatedAt can be earlier than the reply.
+    const replied = parsed<Bubble>(values.get(`bubbleId:${id}:${last.bubbleId}`)?.json)?.createdAt;
+    const mtime = Math.max(storedTime(composer.lastUpdatedAt ?? composer.createdAt), storedTime(replied));
+    return [{ id, stamp, mtime, size: bytes.length * BYTES_PER_COMPOSER_BYTE }];
+  };
+  return Array.from(db.query<{ id: string; bytes: Uint8Array }, []>(COMPOSERS).iterate(), describe).flat();
+}

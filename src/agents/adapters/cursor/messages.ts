@@ -1,0 +1,52 @@
+// What the CLI's store and the transcripts have in common.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { tagged } from "../../../session/prompts";
+import type { Transcript } from "../../../session/transcript";
+
+/** As in `<timestamp>Thursday, Jul 2, 2026, 11:11 AM (UTC-4)</timestamp>`. */
+const TIMESTAMP = /<timestamp>\w+, ([^(<]+) \(UTC(?:([+-])(\d+)(?::(\d+))?)?\)/;
+
+function sentAt(text: string): number {
+  const [, local, sign, hours = 0, minutes = 0] = TIMESTAMP.exec(text) ?? [];
+  const offset = (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60e3;
+  return local ? Date.parse(`${local} UTC`) - offset : 0;
+}
+
+/** What was typed is in a tag, after the context. A message that opens with another tag is context alone. */
+export function readUserText(out: Transcript, text: string): void {
+  out.prompt(tagged(text, "user_query") ?? (/^\s*<\w+>/.test(text) ? "" : text), sentAt(text));
+}
+
+/** The mark stands where the model's reasoning was. */
+export function withoutRedactions(text: string): string {
+  return text.replace(/^\[REDACTED\]$/gm, "");
+}
+
+function slugOf(name: string): string {
+  return name.replace(/[^a-z\d]+/gi, "-").replace(/^-|-$/g, "");
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+function descend(folder: string, slug: string): string | undefined {
+  for (const name of namesIn(folder)) {
+    const part = slugOf(name);
+    if (part === slug) return join(folder, name);
+    const found = slug.startsWith(`${part}-`) && descend(join(folder, name), slug.slice(part.length + 1));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** The directory on this disk that a project's folder is named after. The name has a dash for all punctuation. */
+export function directoryOfSlug(slug: string): string | undefined {
+  const [, drive, rest] = (process.platform === "win32" && /^([a-z])-(.+)/i.exec(slug)) || [];
+  return descend(drive ? `${drive}:\\` : "/", slugOf(rest ?? slug));
+}

@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { listDir, statOf } from "../../../platform/files";
+import { openForeignDatabase } from "../../../platform/sqlite";
+import { plainText } from "../../../session/calls";
+import type { Source } from "../../../session/model";
+import type { Transcript } from "../../../session/transcript";
+import { readEach, realTitle, storedTime, workspaceDirectory } from "../../kit/documents";
+import { type Bubble, bubblesOf, type Composer, type ToolData, VALUE_BY_KEY } from "./composers";
+
+const USER_BUBBLE = 1;
+
+/** Each workspace's list of conversations, kept while its database is unchanged: many sessions ask in a row. */
+const workspaceLists = new Map<string, { mtime: number; list: string }>();
+
+function composerList(path: string): string {
+  try {
+    const mtime = statOf(path)?.mtimeMs;
+    if (mtime === undefined) return "";
+    if (workspaceLists.get(path)?.mtime !== mtime) {
+      using db = openForeignDatabase(path);
+      const sql = "SELECT CAST(value AS TEXT) AS list FROM ItemTable WHERE key = 'composer.composerData'";
+      workspaceLists.set(path, { mtime, list: db.query<{ list: string }, []>(sql).get()?.list ?? "" });
+    }
+    return workspaceLists.get(path)?.list ?? "";
+  } catch {
+    // A damaged workspace costs its sessions their directory, and nothing else.
+    return "";
+  }
+}
+
+/** Older conversations do not name their workspace; it lists them. */
+function listingWorkspace({ path, id }: Source): string | undefined {
+  const storage = join(path, "..", "..", "workspaceStorage");
+  const hash = listDir(storage).find((name) => composerList(join(storage, name, "state.vscdb")).includes(`"${id}"`));
+  return hash && workspaceDirectory(join(storage, hash));
+}
+
+function readTool(
+  out: Transcript,
+  { name, toolCallId: callId, rawArgs, params, result, status }: ToolData,
+  time: number,
+): void {
+  out.call(name, rawArgs || params, time, callId);
+  const parsed = typeof result === "string" && result.startsWith("{") ? (out.parseRow(result) ?? result) : result;
+  const { output, contents, exitCode } = (parsed ?? {}) as { output?: string; contents?: string; exitCode?: number };
+  const failed = status === "error" || Boolean(exitCode);
+  if (parsed || failed) out.result(plainText(output ?? contents ?? parsed), time, { callId, failed });
+}
+
+export function readComposer(source: Source, out: Transcript): void {
+  using db = openForeignDatabase(source.path);
+  const row = db.query<{ json: string | null }, [string]>(VALUE_BY_KEY);
+  const stored = <Shape>(key: string): Shape | undefined => out.parseRow<Shape>(row.get(key)?.json ?? "null");
+  const composer = stored<Composer>(`composerData:${source.id}`);
+  if (!composer) throw new Error(`session ${source.id} is damaged or no longer in it`);
+  Object.assign(out.facts, {
+    cwd: composer.workspaceIdentifier?.uri?.fsPath ?? listingWorkspace(source),
+    name: realTitle(composer.name),
+    model: composer.modelConfig?.modelName,
+    archived: composer.isArchived,
+    started: storedTime(composer.createdAt),
+    updated: source.mtime,
+  });
+  const parent = composer.subagentInfo?.parentComposerId;
+  if (parent) Object.assign(out.facts, { hidden: "subagent", parent });
+
+  readEach(out, bubblesOf(composer), (header) => {
+    const { type, text, createdAt, toolFormerData } =
+      stored<Bubble>(`bubbleId:${source.id}:${header.bubbleId}`) ?? header;
+    const time = storedTime(createdAt);
+    if (type === USER_BUBBLE) out.prompt(text, time);
+    else out.reply(text, time);
+    if (toolFormerData?.name) readTool(out, toolFormerData, time);
+  });
+}

@@ -1,0 +1,23 @@
+// gajae-code: ~/.gjc/agent/sessions, in pi's format.
+import { join, resolve } from "node:path";
+import { type Host, xdgDir } from "../../../platform/host";
+import type { Agent } from "../../agent";
+import { discoverPiSessions, readPi } from "../../formats/pi";
+import { sessionFolder } from "../../formats/project-folders";
+
+function roots(host: Host): string[] {
+  const { GJC_CODING_AGENT_DIR: moved, GJC_CONFIG_DIR: config } = host.env;
+  const folders = moved ? [moved] : [resolve(host.home, config || ".gjc", "agent"), join(xdgDir(host, "DATA"), "gjc")];
+  return folders.map((folder) => join(folder, "sessions"));
+}
+
+export const gajae: Agent = {
+  name: "gajae",
+  label: "gajae-code",
+  support: "documented",
+  roots,
+  transcriptFolder: ".",
+  discover: (scan) => discoverPiSessions(scan, scan.root),
+  read: readPi,
+  files: (source) => [source.path, sessionFolder(source)],
+};

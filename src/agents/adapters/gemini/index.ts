@@ -1,0 +1,84 @@
+// Gemini CLI, checked against 0.72.0: ~/.gemini/tmp/<project>/chats/session-<time>-<id8>.jsonl.
+import { dirname, join } from "node:path";
+import { listFiles, readText } from "../../../platform/files";
+import { type Env, expandPath, type Host } from "../../../platform/host";
+import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import { discoverChats, projectFolder, readChat } from "../../formats/gemini";
+import { chatFiles, renameChat } from "../../formats/gemini-tidy";
+import { when } from "../../kit/arguments";
+import { promptFlag, splitPrompt } from "../../kit/prompt-flag";
+
+interface Settings {
+  general?: { sessionRetention?: { enabled?: boolean; maxAge?: string } };
+}
+
+const DAYS_PER_UNIT: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
+
+/** GEMINI_CLI_HOME stands in for the home, not the root. Runs in the macOS sandbox keep theirs under ~/.cache. */
+function roots(host: Host): string[] {
+  const home = expandPath(host, host.env.GEMINI_CLI_HOME || host.home);
+  return [join(home, ".gemini"), ...when(host.platform === "darwin", join(home, ".cache", ".gemini"))];
+}
+
+function homeEnvironment(root: string, host: Host): Env {
+  if (!roots(host).includes(root)) return { GEMINI_CLI_HOME: dirname(root) };
+  return host.env.GEMINI_CLI_HOME ? { GEMINI_CLI_HOME: expandPath(host, host.env.GEMINI_CLI_HOME) } : {};
+}
+
+function readSettings(root: string): Settings {
+  try {
+    return (Bun.JSONC.parse(readText(join(root, "settings.json")) ?? "{}") as Settings | null) ?? {};
+  } catch {
+    // Gemini reports its own broken settings, and the defaults are the cautious guess.
+    return {};
+  }
+}
+
+function retentionDays(root: string): number {
+  const { enabled, maxAge } = readSettings(root).general?.sessionRetention ?? {};
+  const [, count = 30, unit = "d"] = /^(\d+)([hdwm])$/.exec(maxAge ?? "") ?? [];
+  return enabled === false ? Number.POSITIVE_INFINITY : Number(count) * (DAYS_PER_UNIT[unit] ?? 1);
+}
+
+/** Given a prompt, its screen sends it before the resumed history has loaded, so the model would see none of it. */
+function reopen(argv: string[], prompt: string, env?: Env): LaunchPlan {
+  if (!prompt) return { argv, env };
+  const notice = "gemini's screen cannot resume on a prompt, so it runs in print mode first";
+  return { argv, env, before: { argv: [...argv, ...promptFlag("--prompt", prompt)], env }, notice };
+}
+
+function launch(flags: LaunchFlags): LaunchPlan {
+  // With no prompt among the words, one on stdin is enough for print mode.
+  const { prompt, others } = splitPrompt(flags);
+  const argv = [
+    "gemini",
+    ...when(flags.continue, "--resume", "latest"),
+    ...when(flags.model, "-m", flags.model),
+    ...when(flags.yolo, "-y"),
+    ...others,
+    ...flags.addDirs.map((dir) => `--include-directories=${dir}`),
+  ];
+  if (flags.continue && !flags.print) return reopen(argv, prompt);
+  return { argv: [...argv, ...promptFlag(flags.print ? "--prompt" : "--prompt-interactive", prompt)] };
+}
+
+export const gemini: Agent = {
+  name: "gemini",
+  label: "Gemini CLI",
+  support: "verified",
+  program: "gemini",
+  roots,
+  discover: discoverChats,
+  read: readChat,
+  sideFiles: (source) => listFiles(join(projectFolder(source), "tool-outputs", `session-${source.id}`)),
+  retentionDays,
+  launch,
+  resume: ({ id, root }, prompt, host) => reopen(["gemini", "--resume", id], prompt, homeEnvironment(root, host)),
+  judge: async (call) => (await import("./judge")).judgeWithGemini(call),
+  seed: (prompt) => ({ argv: ["gemini", ...promptFlag("--prompt-interactive", prompt)] }),
+  integration: async (host) => (await import("./integration")).integration(host),
+  write: async (...args) => (await import("./write")).writeGemini(...args),
+  migrate: async (...args) => (await import("./write")).migrateGemini(...args),
+  rename: renameChat,
+  files: chatFiles,
+};

@@ -1,0 +1,68 @@
+import { basename, join } from "node:path";
+import { listDir, readJson, readText, writeAtomic } from "../../../platform/files";
+import type { Host } from "../../../platform/host";
+import type { Source } from "../../../session/model";
+import type { NewSession } from "../../agent";
+import { type ChatRecord, PROJECT_MARKER, projectHash, registeredProjects, SHORT_ID } from "../../formats/gemini";
+import { copyTranscript, createTranscript, type Move, realDirectory } from "../../kit/write-records";
+
+/** Gemini adopts a folder whose marker names the directory, so its registry, which it locks, need not be touched. */
+function claimProject(root: string, directory: string, host: Host): string {
+  const cwd = host.platform === "win32" ? directory.toLowerCase() : directory;
+  const registered = registeredProjects(root);
+  const owner = (slug: string, under = "tmp"): string | undefined =>
+    readText(join(root, under, slug, PROJECT_MARKER))?.trim();
+  const isFree = (slug: string): boolean =>
+    [owner(slug), owner(slug, "history")].every((path) => path === undefined || path === cwd) &&
+    Object.entries(registered).every(([path, taken]) => taken !== slug || path === cwd);
+  const name =
+    basename(cwd)
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, "-")
+      .replace(/^-|-$/g, "") || "project";
+  const known = [registered[cwd], ...listDir(join(root, "tmp")).filter((slug) => owner(slug) === cwd)];
+  let slug = known.find((slug) => slug && isFree(slug)) ?? name;
+  for (let clash = 1; !isFree(slug); clash++) slug = `${name}-${clash}`;
+  if (!owner(slug)) writeAtomic(join(root, "tmp", slug, PROJECT_MARKER), cwd);
+  return join(root, "tmp", slug);
+}
+
+/** A new session's path and header. It is dated now, as Gemini deletes one that seems to have been idle for long. */
+function newChat(root: string, directory: string, id: string, host: Host): { path: string; header: ChatRecord } {
+  const cwd = realDirectory(directory);
+  const lastUpdated = new Date().toISOString();
+  const name = `session-${lastUpdated.slice(0, 16).replace(":", "-")}-${id.slice(0, SHORT_ID)}.jsonl`;
+  return {
+    path: join(claimProject(root, cwd, host), "chats", name),
+    header: { sessionId: id, projectHash: projectHash(cwd), lastUpdated },
+  };
+}
+
+export function writeGemini({ root, cwd, title, messages, id = crypto.randomUUID() }: NewSession, host: Host): string {
+  const { path, header } = newChat(root, cwd, id, host);
+  const records = messages.map(({ role, text, time }) => ({
+    id: crypto.randomUUID(),
+    timestamp: new Date(time).toISOString(),
+    type: role === "user" ? "user" : "gemini",
+    // On resuming, a prompt that opens like a command is left out. A zero-width space keeps it in.
+    content: [{ text: role === "user" ? text.replace(/^\s*[/?]/, "\u200b$&") : text }],
+  }));
+  const startTime = records[0]?.timestamp ?? header.lastUpdated;
+  createTranscript(path, [{ ...header, startTime, kind: "main", summary: title, userTitle: title }, ...records]);
+  return id;
+}
+
+export async function migrateGemini(source: Source, { to }: Move, host: Host): Promise<string> {
+  const id = crypto.randomUUID();
+  const { path, header } = newChat(source.root, to, id, host);
+  if (source.path.endsWith(".json")) {
+    const { messages = [], ...old } = readJson<ChatRecord>(source.path) ?? {};
+    createTranscript(path, [{ ...old, ...header }, ...messages]);
+    return id;
+  }
+  await copyTranscript(source.path, path, (record: ChatRecord) => {
+    const target = record.$set ?? record;
+    for (const [field, value] of Object.entries(header)) if (field in target) Object.assign(target, { [field]: value });
+  });
+  return id;
+}

@@ -1,0 +1,24 @@
+// Sessions that `cw import` brought in: one file of qa.jsonl lines for each, in cw's own data folder.
+import { join } from "node:path";
+import type { Host } from "../../../platform/host";
+import type { Agent } from "../../agent";
+
+/** The last part is the format's version. */
+export function importedRoot(host: Host): string {
+  return join(host.dataDir, "imported", "v1");
+}
+
+export function importedPath(host: Host, id: string): string {
+  return join(importedRoot(host), `qa-${id}.jsonl`);
+}
+
+export const imported: Agent = {
+  name: "imported",
+  label: "cw import",
+  support: "documented",
+  storedByCw: true,
+  roots: (host) => [importedRoot(host)],
+  discover: (scan) => void scan.addFiles(scan.root, /^qa-(.+)\.jsonl$/),
+  read: async (source, out) => (await import("./pairs")).readPairs(source, out),
+  files: (source) => [source.path],
+};

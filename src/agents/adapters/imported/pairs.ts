@@ -1,0 +1,57 @@
+// crossmem's qa.jsonl: a line for each question, with its answer and all that happened in between.
+import type { Message, Source } from "../../../session/model";
+import type { Transcript } from "../../../session/transcript";
+
+export interface PairMessage {
+  role: string;
+  /** On a tool message that is a call. A result has none. */
+  name?: string;
+  content: string;
+}
+
+export interface Pair {
+  sessionId: string;
+  folder: string;
+  q: string;
+  a: string;
+  /** ISO 8601, or empty. */
+  time: string;
+  messages: PairMessage[];
+}
+
+function pairMessage({ role, text: content, tool }: Message): PairMessage | undefined {
+  if (role === "user" || role === "assistant") return { role, content };
+  if (role === "call") return { role: "tool", name: tool || "tool", content };
+  return role === "result" ? { role: "tool", content } : undefined;
+}
+
+/** What precedes the first question, as in a handoff, is a pair with an empty one. */
+export function* toPairs(sessionId: string, folder: string, messages: Iterable<Message>): Generator<Pair> {
+  let pair: Pair | undefined;
+  for (const message of messages) {
+    const said = pairMessage(message);
+    if (!said) continue;
+    if (!pair || said.role === "user") {
+      if (pair) yield pair;
+      const time = message.time ? new Date(message.time).toISOString() : "";
+      pair = { sessionId, folder, q: said.role === "user" ? said.content : "", a: "", time, messages: [] };
+    }
+    if (said.role === "assistant") pair.a += (pair.a && "\n\n") + said.content;
+    pair.messages.push(said);
+  }
+  if (pair) yield pair;
+}
+
+export function readPairs(source: Source, out: Transcript): Promise<void> {
+  return out.follow<Pair>(source.path, ({ folder, q, a, time, messages }) => {
+    out.facts.cwd ||= folder;
+    out.prompt(q, time);
+    for (const { role, name, content } of messages) {
+      if (role === "assistant") out.reply(content, time);
+      else if (role === "tool" && name) out.describedCall(name, { text: content }, time);
+      else if (role === "tool") out.result(content, time);
+      else if (content !== q) out.output(content, time);
+    }
+    if (!messages.some(({ role }) => role === "assistant")) out.reply(a, time);
+  });
+}

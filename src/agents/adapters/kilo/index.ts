@@ -1,0 +1,26 @@
+// Kilo Code: since 2026 an OpenCode store in ~/.local/share/kilo, and before that tasks in the editor, kept as Cline's are.
+import { basename, dirname, join } from "node:path";
+import { xdgDir } from "../../../platform/host";
+import type { Source } from "../../../session/model";
+import type { Agent } from "../../agent";
+import { discoverTasks, readTask } from "../../formats/cline-tasks";
+import { discoverOpenCode, readOpenCode } from "../../formats/opencode";
+import { extensionFolders } from "../../kit/editors";
+
+function isTask(source: Source): boolean {
+  return basename(dirname(source.path)) === source.id;
+}
+
+export const kilo: Agent = {
+  name: "kilo",
+  label: "Kilo Code",
+  support: "documented",
+  roots: (host) => [join(xdgDir(host, "DATA"), "kilo")],
+  annexes: (host) => extensionFolders(host, "kilocode.kilo-code"),
+  discover(scan) {
+    discoverOpenCode(scan);
+    for (const folder of scan.folders) discoverTasks(scan, folder);
+  },
+  read: (source, out) => (isTask(source) ? readTask : readOpenCode)(source, out),
+  files: (source) => (isTask(source) ? [dirname(source.path)] : []),
+};

@@ -1,0 +1,84 @@
+// Kimi Code, checked against 2.11.1: ~/.kimi-code/sessions/<workspace>/session_<uuid>/.
+
+import { dirname, join } from "node:path";
+import { stampOf } from "../../../platform/cursor";
+import { listFiles } from "../../../platform/files";
+import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import { when } from "../../kit/arguments";
+import { splitPrompt } from "../../kit/prompt-flag";
+import { child, type StoreScan } from "../../kit/scan";
+import { readKimi, statePath } from "./read";
+import { defaultModel, migrateKimi, renameKimi, writeKimi } from "./write";
+
+/** The folders are the authority: kimi resumes sessions that its index lacks, and the index breaks in a copied home. */
+function discover(scan: StoreScan): void {
+  const sessions = child(scan.root, "sessions");
+  for (const workspace of scan.list(sessions)) {
+    for (const id of scan.list(child(sessions, workspace))) {
+      if (id.startsWith(".")) continue;
+      const agents = join(sessions, workspace, id, "agents");
+      const source = scan.addFile(id, join(agents, "main", "wire.jsonl"));
+      if (!source) continue;
+      source.stamp += stampOf(scan.stat(join(agents, "..", "state.json")));
+      for (const name of scan.subagents ? scan.list(agents) : []) {
+        if (name === "main") continue;
+        const subagent = scan.addFile(`${name}-${id.replace("session_", "")}`, join(agents, name, "wire.jsonl"));
+        if (subagent) subagent.parent = id;
+      }
+    }
+  }
+}
+
+/** kimi's -p takes the prompt as its value, so the prompt has to be found among the other words. */
+function printArguments(flags: LaunchFlags): string[] {
+  const { prompt, others } = splitPrompt(flags);
+  return ["-p", ...(prompt ? [prompt] : when(!others.includes("--stdin"), "--stdin")), ...others];
+}
+
+function launch(flags: LaunchFlags): LaunchPlan {
+  return {
+    argv: [
+      "kimi",
+      ...when(flags.continue, "-c"),
+      ...when(flags.model, "-m", flags.model),
+      ...flags.addDirs.flatMap((dir) => ["--add-dir", dir]),
+      // Print mode approves tools by itself, and rejects -y.
+      ...when(flags.yolo && !flags.print, "-y"),
+      ...(flags.print ? printArguments(flags) : flags.rest),
+    ],
+  };
+}
+
+export const kimi: Agent = {
+  name: "kimi",
+  label: "Kimi Code",
+  support: "verified",
+  program: "kimi",
+  roots: (host) => [join(host.home, ".kimi-code")],
+  rootVariable: "KIMI_CODE_HOME",
+  transcriptFolder: "sessions",
+  discover,
+  read: readKimi,
+  sideFiles: (source) => [
+    ...listFiles(join(dirname(source.path), "tasks")).filter((path) => path.endsWith("output.log")),
+    ...listFiles(join(dirname(source.path), "tool-results")).filter((path) => /\.(txt|json|log|md)$/.test(path)),
+  ],
+  launch,
+  resume(session, prompt) {
+    const argv = ["kimi", "-S", session.id];
+    if (!prompt) return { argv };
+    const notice = "kimi's screen takes no opening prompt, so it runs in print mode first, with tools auto-approved";
+    // Print mode fails on a session that cw wrote, which has no model yet.
+    const model = session.model ? undefined : defaultModel(session.root);
+    return { argv, before: { argv: [...argv, ...when(model, "-m", model), "-p", prompt] }, notice };
+  },
+  picker: ["-S"],
+  update: { argv: ["kimi", "update", "--yes"], retries: 2 },
+  judge: async (call) => (await import("./judge")).judgeWithKimi(call),
+  integration: async (host) => (await import("./integration")).integration(host),
+  write: writeKimi,
+  seed: (prompt) => ({ argv: ["kimi", "-p", prompt], headless: true }),
+  rename: renameKimi,
+  files: (source) => [dirname(statePath(source))],
+  migrate: migrateKimi,
+};

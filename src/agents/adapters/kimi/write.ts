@@ -1,0 +1,92 @@
+import { rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { readJson, readText, writeAtomic } from "../../../platform/files";
+import type { Source } from "../../../session/model";
+import type { NewSession } from "../../agent";
+import {
+  copyFolder,
+  copyTranscript,
+  createTranscript,
+  createWhole,
+  type Move,
+  realDirectory,
+} from "../../kit/write-records";
+import { type KimiState, statePath } from "./read";
+
+const WIRE = join("agents", "main", "wire.jsonl");
+
+function sessionFolder(root: string, cwd: string, id: string): string {
+  const slug = basename(cwd)
+    .toLowerCase()
+    .replace(/[^a-z0-9._-]+/g, "-")
+    .replace(/^-+|-+$/g, "")
+    .slice(0, 40)
+    .replace(/-+$/, "");
+  const hash = Bun.CryptoHasher.hash("sha256", cwd, "hex").slice(0, 12);
+  return join(root, "sessions", `wd_${slug || "workspace"}_${hash}`, id);
+}
+
+const newId = (): string => `session_${crypto.randomUUID()}`;
+
+export async function writeKimi({ root, title, messages, id = newId(), ...session }: NewSession): Promise<string> {
+  const cwd = realDirectory(session.cwd);
+  const [createdAt, updatedAt] = [messages[0]?.time, messages.at(-1)?.time];
+  const state = {
+    id,
+    version: 2,
+    cwd,
+    createdAt,
+    updatedAt,
+    title,
+    titleKind: "custom",
+    agents: { main: { type: "main" } },
+  };
+  const records = messages.map(({ role, text, time }) => ({
+    type: "context.append_message",
+    message: {
+      role,
+      content: [{ type: "text", text }],
+      toolCalls: [],
+      origin: role === "user" ? { kind: "user" } : undefined,
+    },
+    time,
+  }));
+  await createWhole(sessionFolder(root, cwd, id), (draft) => {
+    writeAtomic(join(draft, "state.json"), JSON.stringify(state));
+    createTranscript(join(draft, WIRE), [
+      { type: "metadata", protocol_version: "1.5", created_at: createdAt },
+      ...records,
+    ]);
+  });
+  return id;
+}
+
+/** `custom` is the kind that kimi's titler never replaces. updatedAt stays, so the session keeps its age. */
+export function renameKimi(source: Source, title: string): void {
+  const state = { ...readJson<KimiState>(statePath(source)), title, titleKind: "custom", isCustomTitle: true };
+  writeAtomic(statePath(source), JSON.stringify(state));
+}
+
+export async function migrateKimi(source: Source, move: Move): Promise<string> {
+  const id = newId();
+  const cwd = realDirectory(move.to);
+  const folder = sessionFolder(source.root, cwd, id);
+  const state = readJson<KimiState & { agents?: Record<string, { homedir?: string }> }>(statePath(source));
+  for (const [name, agent] of Object.entries(state?.agents ?? {})) agent.homedir &&= join(folder, "agents", name);
+  await createWhole(folder, async (draft) => {
+    copyFolder(dirname(statePath(source)), draft);
+    writeAtomic(join(draft, "state.json"), JSON.stringify({ ...state, id, cwd }));
+    rmSync(join(draft, WIRE));
+    // kimi reuses the recorded system prompt, which names the working directory.
+    await copyTranscript(source.path, join(draft, WIRE), (record) => {
+      if (typeof record.systemPrompt === "string")
+        record.systemPrompt = record.systemPrompt.replaceAll(move.from, () => cwd);
+    });
+  });
+  return id;
+}
+
+export function defaultModel(root: string): string | undefined {
+  const { default_model }: { default_model?: string } = Bun.TOML.parse(readText(join(root, "config.toml")) ?? "");
+  return default_model;
+}

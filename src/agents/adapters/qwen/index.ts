@@ -1,0 +1,71 @@
+// Qwen Code, checked against 0.24.4: ~/.qwen/projects/<slug>/chats/<id>.jsonl.
+import { join } from "node:path";
+import { CwError } from "../../../platform/errors";
+import { listDir } from "../../../platform/files";
+import { expandPath } from "../../../platform/host";
+import type { Session, Source } from "../../../session/model";
+import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import { chatFiles } from "../../formats/gemini-tidy";
+import { appendSystemPrompt, when } from "../../kit/arguments";
+import { registeredSessions } from "../../kit/pid-markers";
+import { promptFlag, splitPrompt } from "../../kit/prompt-flag";
+import { discoverQwen, isArchived, isGeminiFormat, readQwen } from "./read";
+
+function launch(flags: LaunchFlags): LaunchPlan {
+  // A prompt given as a plain word would run once and exit.
+  const { prompt, others } = splitPrompt(flags);
+  return {
+    argv: [
+      "qwen",
+      ...when(flags.continue, "-c"),
+      ...when(flags.model, "-m", flags.model),
+      ...when(flags.yolo, "-y"),
+      ...promptFlag(flags.print ? "--prompt" : "--prompt-interactive", prompt),
+      ...others,
+      ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
+    ],
+  };
+}
+
+function resume({ id, source }: Session, prompt: string): LaunchPlan {
+  if (source && (isGeminiFormat(source) || isArchived(source))) {
+    throw new CwError(
+      `Qwen Code does not open ${isArchived(source) ? "an archived session" : "sessions of this age"}`,
+      `cw resume ${id} --via native carries it into a new one`,
+    );
+  }
+  return { argv: ["qwen", "--resume", id, ...promptFlag("--prompt-interactive", prompt)] };
+}
+
+function files(source: Source): string[] {
+  const { root, id, path } = source;
+  const project = join(path, "..", "..", isArchived(source) ? ".." : "");
+  const sidecars = [join(project, "chats"), join(project, "chats", "archive")].flatMap((folder) =>
+    listDir(folder).flatMap((name) => (name.startsWith(`${id}.`) ? join(folder, name) : [])),
+  );
+  return [...new Set([path, ...sidecars]), join(project, "subagents", id), join(root, "file-history", id)];
+}
+
+export const qwen: Agent = {
+  name: "qwen",
+  label: "Qwen Code",
+  support: "verified",
+  program: "qwen",
+  roots: (host) => [expandPath(host, host.env.QWEN_HOME || join(host.home, ".qwen"))],
+  rootVariable: "QWEN_RUNTIME_DIR",
+  transcriptFolder: "projects",
+  discover: discoverQwen,
+  read: readQwen,
+  launch,
+  resume,
+  picker: ["--resume"],
+  update: { argv: ["qwen", "update"], retries: 2 },
+  instructions: appendSystemPrompt,
+  seed: (prompt) => ({ argv: ["qwen", ...promptFlag("--prompt-interactive", prompt)] }),
+  integration: async (host) => (await import("./integration")).integration(host),
+  write: async (...args) => (await import("./write")).writeQwen(...args),
+  rename: async (source, title) => (await import("./write")).renameQwen(source, title),
+  migrate: async (...args) => (await import("./write")).migrateQwen(...args),
+  files: (source) => (isGeminiFormat(source) ? chatFiles(source) : files(source)),
+  running: registeredSessions,
+};

@@ -1,0 +1,20 @@
+// Roo Code, an editor extension that keeps its tasks as Cline does.
+import { dirname } from "node:path";
+import type { Agent } from "../../agent";
+import { discoverTasks, readTask } from "../../formats/cline-tasks";
+import { extensionFolder, otherUserFolders, userFolder } from "../../kit/editors";
+
+const EXTENSION = "rooveterinaryinc.roo-cline";
+
+export const roo: Agent = {
+  name: "roo",
+  label: "Roo Code",
+  support: "documented",
+  roots: (host) => [extensionFolder(userFolder(host), EXTENSION)],
+  annexes: (host) => otherUserFolders(host).map((user) => extensionFolder(user, EXTENSION)),
+  discover(scan) {
+    for (const folder of scan.folders) discoverTasks(scan, folder);
+  },
+  read: readTask,
+  files: (source) => [dirname(source.path)],
+};

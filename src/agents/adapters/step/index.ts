@@ -1,0 +1,52 @@
+// Step Code, from its public source: ~/.stepcode/agent/sessions, in pi's format.
+import { join } from "node:path";
+import { expandPath, type Host } from "../../../platform/host";
+import type { Agent } from "../../agent";
+import { discoverPiSessions, piPromptArguments, piTidying, readPi } from "../../formats/pi";
+import { appendSystemPrompt, curlFailed, refuseFlag, when } from "../../kit/arguments";
+import { PI_JUDGE_FLAGS } from "../../kit/judging";
+
+function agentFolders(host: Host): string[] {
+  const moved = host.env.STEP_CODING_AGENT_DIR;
+  return moved
+    ? [expandPath(host, moved)]
+    : [".stepcode", ".step-harness"].map((name) => join(host.home, name, "agent"));
+}
+
+export const step: Agent = {
+  name: "step",
+  label: "Step Code",
+  support: "documented",
+  program: "step",
+  roots: (host) => agentFolders(host).map((folder) => join(folder, "sessions")),
+  rootVariable: "STEP_CODING_AGENT_SESSION_DIR",
+  transcriptFolder: ".",
+  discover: (scan) => discoverPiSessions(scan, scan.root),
+  read(source, out) {
+    if (/^(?:subagent|workflow)-/.test(source.id)) out.facts.hidden = "subagent";
+    return readPi(source, out);
+  },
+  launch(flags) {
+    refuseFlag("step", "--add-dir", flags.addDirs.length > 0);
+    return {
+      argv: [
+        "step",
+        ...when(flags.print, "-p"),
+        ...when(flags.continue, "-c"),
+        ...when(flags.model, "--model", flags.model),
+        ...when(flags.yolo, "--approval-mode", "auto", "--non-interactive-approval", "allow"),
+        ...flags.rest,
+      ],
+    };
+  },
+  // By path it resumes from anywhere; by id it looks only under the current directory's folder.
+  resume: (session, prompt) => ({
+    argv: ["step", "--session", session.source?.path ?? session.id, ...piPromptArguments(prompt)],
+  }),
+  picker: ["--resume"],
+  update: { argv: ["step", "update"], retries: 0, failed: (output) => curlFailed(output, /installed StepCode/) },
+  instructions: appendSystemPrompt,
+  judge: () => ({ argv: ["step", ...PI_JUDGE_FLAGS, "--non-interactive-approval", "deny"] }),
+  seed: (prompt) => ({ argv: ["step", ...piPromptArguments(prompt)] }),
+  ...piTidying,
+};

@@ -1,0 +1,75 @@
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { CwError } from "../../../platform/errors";
+import { readJsonIfValid, writeAtomic } from "../../../platform/files";
+import type { Host } from "../../../platform/host";
+import { urlLaunch } from "../../../platform/open-url";
+import { findProgram } from "../../../platform/process";
+import type { Session } from "../../../session/model";
+import type { LaunchFlags, LaunchPlan } from "../../agent";
+import { refuseFlag, when } from "../../kit/arguments";
+
+/** The CLI and the desktop app are both `zcode`. Probing with --help would open the app, so the file's header decides. */
+export function findZcodeCli(host: Host): string | undefined {
+  const path = findProgram(host, "zcode");
+  if (!path || /\.(?:cmd|bat)$/i.test(path)) return path;
+  try {
+    const header = Buffer.alloc(2);
+    const file = openSync(path, "r");
+    readSync(file, header);
+    closeSync(file);
+    return header.toString() === "#!" ? path : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function openWorkspace(host: Host, directory: string, notice: string): Promise<LaunchPlan> {
+  const link = `zcode://workspace/open?path=${encodeURIComponent(directory)}`;
+  const launch = findProgram(host, "zcode") ? { argv: ["zcode", link] } : await urlLaunch(host, link);
+  return { ...launch, detached: true, notice };
+}
+
+/** Some CLI builds have no TUI. That is remembered until the executable changes, in the Python crossweave's file. */
+function tuiPlan(host: Host, cli: string, args: string[], headless: string): LaunchPlan {
+  const marker = join(host.cacheDir, "zcode-no-tui.json");
+  const { size, mtimeMs } = statSync(cli);
+  const record = { no_tui: true, identity: { path: cli, size, mtime: Math.floor(mtimeMs / 1000) } };
+  const refusal = new CwError("this zcode has no terminal screen", `use the desktop app's task list, or ${headless}`);
+  if (Bun.deepEquals(readJsonIfValid(marker), record)) throw refusal;
+  return {
+    argv: ["zcode", ...args],
+    explainFailure(stderr) {
+      if (!/Cannot find (?:package|module) '@zcode\/tui'/.test(stderr)) return;
+      writeAtomic(marker, JSON.stringify(record), { disposable: true });
+      throw refusal;
+    },
+  };
+}
+
+export function launchZcode(flags: LaunchFlags, host: Host): LaunchPlan | Promise<LaunchPlan> {
+  refuseFlag("zcode", "-m", flags.model);
+  refuseFlag("zcode", "--add-dir", flags.addDirs.length > 0);
+  refuseFlag("zcode", "-y", flags.yolo);
+  const args = [...when(flags.continue, "-c"), ...flags.rest.toSpliced(flags.printAt, 0, ...when(flags.print, "-p"))];
+  const cli = findZcodeCli(host);
+  if (cli) return flags.print ? { argv: ["zcode", ...args] } : tuiPlan(host, cli, args, 'cw zcode -p "<instruction>"');
+  refuseFlag("the ZCode desktop app", args[0] ?? "", args.length > 0, "put the zcode CLI on PATH");
+  return openWorkspace(host, host.cwd, `opening ZCode on ${host.cwd}`);
+}
+
+export function resumeZcode(session: Session, prompt: string, host: Host): LaunchPlan | Promise<LaunchPlan> {
+  const args = ["--resume", session.id];
+  const cli = findZcodeCli(host);
+  if (cli && prompt) return { argv: ["zcode", ...args, "-p", prompt.replace(/^-/, " -")] };
+  if (cli) return tuiPlan(host, cli, args, `cw resume zcode ${session.id} "<next instruction>"`);
+  if (prompt) throw new CwError("the ZCode desktop app takes no prompt from a terminal", "put the zcode CLI on PATH");
+  const notice = `no link opens one ZCode session: opening its workspace, ${session.cwd}; pick "${session.title}" there`;
+  return openWorkspace(host, session.cwd, notice);
+}
+
+export function seedZcode(prompt: string, host: Host): LaunchPlan & { headless: true } {
+  if (!findZcodeCli(host))
+    throw new CwError("the ZCode desktop app starts no session from a prompt", "put the zcode CLI on PATH");
+  return { argv: ["zcode", "-p", prompt], headless: true };
+}

@@ -1,0 +1,23 @@
+// The layout that the Cline, Roo Code and Kilo Code extensions share: <storage>/tasks/<id>/.
+import { stampOf } from "../../platform/cursor";
+import type { Source } from "../../session/model";
+import type { Transcript } from "../../session/transcript";
+import { child, type StoreScan } from "../kit/scan";
+
+export function discoverTasks(scan: StoreScan, storage: string): void {
+  const tasks = child(storage, "tasks");
+  for (const id of scan.list(tasks)) {
+    const task = child(tasks, id);
+    const source =
+      scan.addFile(id, child(task, "api_conversation_history.json")) ??
+      scan.addFile(id, child(task, "claude_messages.json"));
+    const screen = source && scan.stat(child(task, "ui_messages.json"));
+    if (!screen) continue;
+    source.stamp += stampOf(screen);
+    source.mtime = Math.max(source.mtime, screen.mtimeMs);
+  }
+}
+
+export async function readTask(source: Source, out: Transcript): Promise<void> {
+  await (await import("./cline")).readClineTask(source, out);
+}

@@ -1,0 +1,31 @@
+// Renaming and deleting a session in the chat format that Gemini CLI and early Qwen Code share.
+import { join } from "node:path";
+import { listDir } from "../../platform/files";
+import type { Source } from "../../session/model";
+import { setJsonFields } from "../kit/write-json";
+import { appendRecords } from "../kit/write-records";
+import { type ChatHeader, chatId, projectFolder, SHORT_ID } from "./gemini";
+
+/** The summary is what the picker shows, and Gemini never replaces one that is there. */
+export function renameChat({ path }: Source, title: string): void {
+  const name: ChatHeader = { summary: title, userTitle: title };
+  if (path.endsWith(".jsonl")) appendRecords(path, [{ $set: name }]);
+  else setJsonFields(path, name);
+}
+
+/** What `gemini --delete-session` removes, and the copies that upgrades left, which would take the session's place. */
+export function chatFiles(source: Source): string[] {
+  const { root, id, path } = source;
+  const copies = listDir(join(root, "tmp")).flatMap((project) => {
+    const chats = join(root, "tmp", project, "chats");
+    return listDir(chats)
+      .filter((name) => name.includes(`-${id.slice(0, SHORT_ID)}.json`))
+      .map((name) => join(chats, name))
+      .filter((copy) => copy !== path && id.startsWith(chatId(copy)));
+  });
+  // The id comes from inside the file, and one such as "chats" must not name a folder.
+  const own = /^[0-9a-f-]{36}$/i.test(id)
+    ? [join("chats", id), join("tool-outputs", `session-${id}`), join("logs", `session-${id}.jsonl`), id]
+    : [];
+  return [path, ...copies, ...own.map((name) => join(projectFolder(source), name))];
+}

@@ -1,0 +1,292 @@
+// What Gemini CLI (checked against 0.72.0) and its offshoot Qwen Code share: message parts in the shape of Google's
+// API, and the chat log under tmp/<project>/chats/, which Qwen Code wrote too in its early versions.
+import { closeSync, openSync, readSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { readJson, readJsonIfValid, readText } from "../../platform/files";
+import type { Source } from "../../session/model";
+import { textOf, timeOf } from "../../session/text";
+import type { Transcript } from "../../session/transcript";
+import { amount } from "../../session/usage";
+import { child, StoreScan } from "../kit/scan";
+
+export interface Part {
+  text?: string;
+  thought?: boolean;
+  functionCall?: { id?: string; name?: string; args?: unknown };
+  functionResponse?: { id?: string; response?: { output?: unknown; error?: unknown } };
+}
+
+interface ToolCall {
+  id?: string;
+  name?: string;
+  args?: Record<string, unknown>;
+  status?: string;
+  result?: Part[];
+}
+
+export interface TokenCounts {
+  input?: number;
+  output?: number;
+  cached?: number;
+  thoughts?: number;
+  tool?: number;
+  total?: number;
+}
+
+interface ChatMessage {
+  id?: string;
+  timestamp?: string;
+  type?: string;
+  content?: string | Part[];
+  /** What was typed, when `content` also holds the files that it named. */
+  displayContent?: string | Part[];
+  model?: string;
+  tokens?: TokenCounts | null;
+  toolCalls?: ToolCall[];
+}
+
+export interface ChatHeader {
+  sessionId?: string;
+  projectHash?: string;
+  startTime?: string;
+  lastUpdated?: string;
+  kind?: string;
+  summary?: string;
+  /** cw's own field, which tells a name that the user chose from a summary that a model wrote. */
+  userTitle?: string;
+  messages?: ChatMessage[];
+}
+
+export interface ChatRecord extends ChatMessage, ChatHeader {
+  $set?: ChatHeader;
+  $patch?: unknown;
+  $rewindTo?: string;
+}
+
+interface Memo {
+  /** The latest message, which is written again each time that one of its tool calls moves on. */
+  latest: { id?: string; said: boolean; calls: string[] };
+  /** Calls whose result is yet to come, either inside the call or as a message of its own. */
+  pending: string[];
+  /** After a compaction's snapshot come copies of the turns that it kept, up to the next edit of the log. */
+  inCopies: boolean;
+}
+
+export const PROJECT_MARKER = ".project_root";
+/** How much of an id is in a file's name. */
+export const SHORT_ID = 8;
+const HEADER_BYTES = 1024;
+const INJECTED = /^\s*<(?:session_context|loaded_context|hook_context)>/;
+/** In print mode, what a start hook says is put in the same part as the prompt. */
+const HOOK_CONTEXT = /^\s*<hook_context>[\s\S]*?<\/hook_context>\s*/;
+const SHELL_ESCAPE =
+  /^I ran the following shell command:\n```sh\n([\s\S]*?)\n```\n[^`]*```\n?([\s\S]*?)(?:\n?```\s*)?$/;
+const COMPACTION_REPLY = "Got it. Thanks for the additional context!";
+
+function partsOf(content: string | Part[] | undefined): Part[] {
+  return typeof content === "string" ? [{ text: content }] : (content ?? []);
+}
+
+/** A prompt without the context put before it and the `@file` contents put after it. */
+export function typedParts(content: string | Part[] | undefined): Part[] {
+  const parts = partsOf(content);
+  const files = parts.findIndex((part) => part.text?.trimStart().startsWith("--- Content from referenced files"));
+  return parts
+    .slice(0, files < 0 ? undefined : files)
+    .map((part) => ({ ...part, text: part.text?.replace(HOOK_CONTEXT, "") }))
+    .filter((part) => part.text && !INJECTED.test(part.text));
+}
+
+export function readFunctionResponse(out: Transcript, { functionResponse }: Part, time: unknown): void {
+  if (!functionResponse) return;
+  const { output, error } = functionResponse.response ?? {};
+  const text = textOf(output ?? error).replace(/^<untrusted_context>\n([\s\S]*)\n<\/untrusted_context>$/, "$1");
+  const failed = error !== undefined || /^Exit Code: [1-9]/m.test(text.slice(-200));
+  out.result(text, time, { callId: functionResponse.id, failed });
+}
+
+export function readTokens(out: Transcript, id: string | undefined, tokens: TokenCounts, time: unknown): void {
+  const prompt = amount(tokens.input) + amount(tokens.tool);
+  // Google counts thoughts beside the output and other providers within it, but the total has them once.
+  const output = amount(amount(tokens.total) - prompt) || amount(tokens.output) + amount(tokens.thoughts);
+  out.usage({ id: id ?? String(time), time, prompt, output, cacheRead: tokens.cached });
+}
+
+/** The whole id is only in the header. */
+export function chatId(path: string): string {
+  const head = Buffer.allocUnsafe(HEADER_BYTES);
+  const file = openSync(path, "r");
+  try {
+    const id = /"sessionId":\s*"([\w-]+)"/.exec(head.toString("utf8", 0, readSync(file, head)))?.[1];
+    return id ?? basename(path).replace(/^.*-|\.jsonl?$/g, "");
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** An upgrade copies a `.json` and a resume converts it to a log, and a run that is killed can leave a stub log. */
+function supersedes(a: Source, b: Source): boolean {
+  const [aIsLog, bIsLog] = [a, b].map((source) => source.path.endsWith(".jsonl"));
+  return aIsLog === bIsLog ? (aIsLog ? a.size > b.size : a.mtime > b.mtime) : Boolean(aIsLog);
+}
+
+export function discoverChats(scan: StoreScan): void {
+  const projects = child(scan.root, "tmp");
+  const current = new Map<string, Source>();
+  const files = new StoreScan(scan.host, scan.tool, scan.root, false);
+  for (const project of scan.list(projects)) {
+    const chats = join(projects, project, "chats");
+    for (const name of scan.list(chats)) {
+      const path = child(chats, name);
+      if (scan.subagents && !name.includes(".")) scan.addFiles(path, /^(.+)\.jsonl?$/, name);
+      const id = /^session-.*\.jsonl?$/.test(name) && scan.attempt(path, () => chatId(path));
+      const source = id && files.addFile(id, path);
+      const rival = id && current.get(id);
+      if (source && (!rival || supersedes(source, rival))) current.set(id, source);
+    }
+  }
+  // A resume can leave a scrap with no header beside the session, which is known only by the start of the id.
+  for (const id of current.keys()) if (id.length > SHORT_ID) current.delete(id.slice(0, SHORT_ID));
+  for (const source of current.values()) scan.sources.push(source);
+  scan.problems.push(...files.problems);
+}
+
+export function projectHash(cwd: string): string {
+  return Bun.SHA256.hash(cwd, "hex");
+}
+
+/** The folder `tmp/<project>` that holds a session. */
+export function projectFolder(source: Source): string {
+  return join(source.path, "..", "..", source.parent ? ".." : "");
+}
+
+/** The registry of project folders, by directory. */
+export function registeredProjects(root: string): Record<string, string> {
+  return readJsonIfValid<{ projects?: Record<string, string> }>(join(root, "projects.json"))?.projects ?? {};
+}
+
+function recordedDirectory(source: Source): string | undefined {
+  const folder = projectFolder(source);
+  const name = basename(folder);
+  return (
+    readText(join(folder, PROJECT_MARKER))?.trim() ||
+    Object.entries(registeredProjects(source.root)).find(([cwd, slug]) => [slug, projectHash(cwd)].includes(name))?.[0]
+  );
+}
+
+/** The older layout keeps only a hash of the directory. A path that a tool was given usually lies inside it. */
+function directoryWithHash(hash: string, args: ToolCall["args"]): string | undefined {
+  for (const value of Object.values(args ?? {})) {
+    if (typeof value !== "string" || value.length > 1024 || !isAbsolute(value)) continue;
+    for (let path = value; path !== dirname(path); path = dirname(path)) if (projectHash(path) === hash) return path;
+  }
+  return undefined;
+}
+
+class ChatReader {
+  private readonly memo: Partial<Memo>;
+
+  constructor(
+    private readonly source: Source,
+    private readonly out: Transcript,
+  ) {
+    this.memo = out.memo<Memo>();
+  }
+
+  record(record: ChatRecord): void {
+    const { $set, $patch, $rewindTo } = record;
+    if ($set || $patch || $rewindTo) this.memo.inCopies = false;
+    if ($rewindTo) this.out.branches.link("", $rewindTo);
+    else if ($set || record.sessionId) this.header($set ?? record);
+    else if (record.id) this.message(record);
+  }
+
+  private header(header: ChatHeader): void {
+    const { facts, branches } = this.out;
+    if (header.kind === "subagent") facts.hidden = "subagent";
+    facts.started ||= timeOf(header.startTime);
+    facts.name = header.userTitle ?? facts.name;
+    // A subagent's summary is its result.
+    if (!facts.hidden) facts.autoTitle = header.summary ?? facts.autoTitle;
+    // A list of messages that comes later restates, or compacts, what has been read.
+    const messages = header.messages ?? [];
+    const restated = branches.current.depth > 0;
+    for (const message of restated ? messages.filter(isSnapshot) : messages) this.message(message);
+    this.memo.inCopies = false;
+  }
+
+  private message(message: ChatMessage): void {
+    const { out, memo } = this;
+    const { id = "", type, timestamp } = message;
+    const isNew = id !== memo.latest?.id && !out.branches.has(id);
+    if (isNew) {
+      // A rewind names the first message to drop, so each id is tied to the turn as it stood before that message.
+      out.branches.link(id, undefined);
+      out.branches.link("", undefined);
+      if (memo.inCopies) return;
+      memo.latest = { id, said: false, calls: [] };
+    }
+    if (type === "user" && isNew) this.user(message);
+    else if ((type === "gemini" || type === "qwen") && id === memo.latest?.id) this.reply(message, memo.latest);
+    for (const call of message.toolCalls ?? []) this.settle(call.id, call.result, timestamp);
+  }
+
+  private user(message: ChatMessage): void {
+    const { out } = this;
+    const { content, displayContent, timestamp } = message;
+    if (isSnapshot(message)) {
+      this.memo.inCopies = out.branches.current.depth > 0;
+      out.recap(content, timestamp);
+      return;
+    }
+    for (const part of partsOf(content)) this.settle(part.functionResponse?.id, [part], timestamp);
+    const typed = typedParts(displayContent ?? content).filter((part) => {
+      const [, command, output] = SHELL_ESCAPE.exec(part.text ?? "") ?? [];
+      if (command === undefined) return true;
+      out.call("shell", { command }, timestamp);
+      out.result(output, timestamp);
+      return false;
+    });
+    out.prompt(typed, timestamp);
+  }
+
+  private reply(
+    { id: messageId, content, model, tokens, toolCalls = [], timestamp }: ChatMessage,
+    latest: Memo["latest"],
+  ): void {
+    const { out } = this;
+    const parts = partsOf(content);
+    const text = textOf(parts.filter((part) => !part.thought));
+    out.facts.model = model ?? out.facts.model;
+    if (tokens) readTokens(out, messageId, tokens, timestamp);
+    if (!latest.said && text !== COMPACTION_REPLY) out.reply(text, timestamp);
+    latest.said ||= text !== "";
+    const calls = toolCalls.length > 0 ? toolCalls : parts.flatMap((part) => (part.functionCall as ToolCall) ?? []);
+    for (const { id = "", name, args } of calls) {
+      if (latest.calls.includes(id)) continue;
+      latest.calls.push(id);
+      this.memo.pending = [...(this.memo.pending ?? []), id];
+      out.facts.cwd ||= directoryWithHash(basename(projectFolder(this.source)), args);
+      out.call(name, args, timestamp, id);
+    }
+  }
+
+  private settle(callId: string | undefined, result: Part[] | undefined, time: unknown): void {
+    if (callId === undefined || !Array.isArray(result) || !this.memo.pending?.includes(callId)) return;
+    this.memo.pending = this.memo.pending.filter((id) => id !== callId);
+    for (const part of result) readFunctionResponse(this.out, part, time);
+  }
+}
+
+function isSnapshot({ type, content }: ChatMessage): boolean {
+  return type === "user" && /^\s*<state_snapshot>/.test(partsOf(content)[0]?.text ?? "");
+}
+
+/** Reads the history as it happened: what a compaction removed from the model's context stays. */
+export async function readChat(source: Source, out: Transcript): Promise<void> {
+  out.facts.cwd = recordedDirectory(source) ?? out.facts.cwd;
+  if (source.parent) Object.assign(out.facts, { hidden: "subagent", parent: source.parent });
+  const reader = new ChatReader(source, out);
+  if (source.path.endsWith(".json")) reader.record(readJson<ChatRecord>(source.path) ?? {});
+  else await out.follow<ChatRecord>(source.path, (record) => reader.record(record));
+}

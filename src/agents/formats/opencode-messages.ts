@@ -1,0 +1,119 @@
+// What OpenCode's messages say, wherever they are stored.
+import type { Transcript } from "../../session/transcript";
+import { amount } from "../../session/usage";
+
+/** What every generation records of a request. */
+export interface Spending {
+  time?: { created?: number };
+  tokens?: {
+    total?: number;
+    input?: number;
+    output?: number;
+    reasoning?: number;
+    cache?: { read?: number; write?: number };
+  };
+  cost?: number;
+}
+
+/** A message up to 1.x, whose content is in parts. */
+export interface Info extends Spending {
+  role?: string;
+  modelID?: string;
+  /** `true` on a compaction's recap. On a prompt it is an object of diffs. */
+  summary?: unknown;
+}
+
+/** 2.x has `name` for `tool`, `id` for `callID` and `state.content` for `state.output`. */
+export interface Part {
+  type?: string;
+  text?: string;
+  synthetic?: boolean;
+  ignored?: boolean;
+  tool?: string;
+  name?: string;
+  callID?: string;
+  id?: string;
+  state?: {
+    status?: string;
+    input?: unknown;
+    output?: string;
+    content?: unknown;
+    error?: string | { message?: string };
+    metadata?: { exit?: number };
+  };
+}
+
+/** A message in 2.x. */
+export interface Entry extends Spending {
+  text?: string;
+  summary?: string;
+  model?: { id?: string };
+  content?: Part[];
+  command?: string;
+  output?: string | { output?: string };
+  exit?: number;
+}
+
+/** `opencode run "two words"` stores its argument inside quotes. */
+function unquote(text: string | undefined): string | undefined {
+  const inner = /^"(.*)"\s*$/s.exec(text ?? "")?.[1];
+  return inner?.includes(" ") && !/(?<!\\)"/.test(inner) ? inner.replaceAll('\\"', '"') : text;
+}
+
+function readTool(out: Transcript, { tool, name, callID, id, state = {} }: Part, time: unknown): void {
+  const { status, input, output, content, error, metadata } = state;
+  const callId = callID ?? id;
+  out.call(tool ?? name, input, time, callId);
+  if (status === "completed") out.result(output ?? content, time, { callId, failed: Boolean(metadata?.exit) });
+  else if (status === "error")
+    out.result(typeof error === "string" ? error : error?.message, time, { callId, failed: true });
+}
+
+function isSaid({ type, synthetic, ignored }: Part): boolean {
+  return type === "text" && !synthetic && !ignored;
+}
+
+function readReply(out: Transcript, parts: Part[], model: string | undefined, time: unknown): void {
+  out.facts.model = model ?? out.facts.model;
+  for (const part of parts) {
+    if (isSaid(part)) out.reply(part.text, time);
+    else if (part.type === "tool") readTool(out, part, time);
+  }
+}
+
+/** A fork gives its copies of messages new ids, but keeps when each was created. */
+export function readUsage(out: Transcript, { time, tokens, cost }: Spending, model: string | undefined): void {
+  if (!tokens) return;
+  const [input, cacheRead, cacheWrite] = [
+    amount(tokens.input),
+    amount(tokens.cache?.read),
+    amount(tokens.cache?.write),
+  ];
+  // Some versions count reasoning within the output as well as beside it, but the total has it once.
+  const output =
+    amount(amount(tokens.total) - input - cacheRead - cacheWrite) || amount(tokens.output) + amount(tokens.reasoning);
+  const id = `${time?.created} ${input} ${cacheRead} ${tokens.output}`;
+  out.usage({ id, time: time?.created, model, input, output, cacheRead, cacheWrite, cost });
+}
+
+export function readMessage(out: Transcript, { role, time, modelID, summary }: Info, parts: Part[]): void {
+  if (summary === true) out.recap(parts.filter(isSaid), time?.created);
+  else if (role === "assistant") readReply(out, parts, modelID, time?.created);
+  else if (role === "user") {
+    const texts = parts.filter(isSaid).map((part) => unquote(part.text));
+    out.prompt(texts, time?.created);
+  }
+}
+
+export function readEntry(out: Transcript, type: string, entry: Entry): void {
+  const time = entry.time?.created;
+  if (type === "assistant") readReply(out, entry.content ?? [], entry.model?.id, time);
+  else if (type === "compaction") out.recap(entry.summary, time);
+  else if (type === "user")
+    out.prompt(unquote(entry.text)?.replace(/^You are a subagent spawned by another session\.\n/, ""), time);
+  else if (type === "shell") {
+    const { command, output, exit } = entry;
+    out.call("shell", { command }, time);
+    out.result(typeof output === "string" ? output : output?.output, time, { failed: Boolean(exit) });
+  }
+}

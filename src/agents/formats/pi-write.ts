@@ -1,0 +1,68 @@
+// Writing to a store in pi's format.
+import { basename, join } from "node:path";
+import { expandPath, type Host } from "../../platform/host";
+import { readRecords } from "../../platform/records";
+import type { Source } from "../../session/model";
+import type { NewSession } from "../agent";
+import { appendRecords, copyTranscript, createTranscript, type Move, realDirectory } from "../kit/write-records";
+import { requireAgent } from "../registry";
+import type { PiRecord } from "./pi";
+
+const NO_TOKENS = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+/** pi crashes on a reply without `usage`. An unknown model costs one warning, and then its default is used. */
+const REPLY_FIELDS = {
+  api: "openai-completions",
+  provider: "imported",
+  model: "imported",
+  stopReason: "stop",
+  usage: { ...NO_TOKENS, totalTokens: 0, cost: { ...NO_TOKENS, total: 0 } },
+};
+
+function entryId(): string {
+  return crypto.randomUUID().slice(0, 8);
+}
+
+/** A session folder that the user chose holds the files themselves, with no folder for each project. */
+function sessionPath({ tool, root }: Pick<Source, "tool" | "root">, cwd: string, id: string, host: Host): string {
+  const chosen = host.env[requireAgent(tool).rootVariable ?? ""];
+  const isFlat = basename(root) !== "sessions" || (chosen && expandPath(host, chosen) === root);
+  const project = `--${realDirectory(cwd)
+    .replace(/^[/\\]/, "")
+    .replace(/[/\\:]/g, "-")}--`;
+  return join(root, isFlat ? "" : project, `${new Date().toISOString().replace(/[:.]/g, "-")}_${id}.jsonl`);
+}
+
+export function writePi({ root, cwd, title, messages, id = Bun.randomUUIDv7() }: NewSession, host: Host): string {
+  const entries = messages.map(({ role, text, time }) => ({
+    type: "message",
+    timestamp: new Date(time).toISOString(),
+    message: { role, content: [{ type: "text", text }], timestamp: time, ...(role === "assistant" && REPLY_FIELDS) },
+  }));
+  const name = { type: "session_info", timestamp: new Date().toISOString(), name: title };
+  const ids = [...entries, name].map((_, at) => (at + 1).toString(16).padStart(8, "0"));
+  createTranscript(sessionPath({ tool: "pi", root }, cwd, id, host), [
+    { type: "session", version: 3, id, timestamp: (entries[0] ?? name).timestamp, cwd },
+    ...[...entries, name].map((entry, at) => ({ ...entry, id: ids[at], parentId: ids[at - 1] ?? null })),
+  ]);
+  return id;
+}
+
+/** The name hangs from the last entry. With no parent it would show too, but the next resume would send no history. */
+export async function renamePi(source: Source, name: string): Promise<void> {
+  let parentId: string | null | undefined = null;
+  await readRecords<PiRecord>(source.path, (record) => {
+    if (record.type !== "session") parentId = record.id;
+  });
+  // The first format had no tree, and is given one when pi next opens it.
+  const place = parentId === undefined ? {} : { id: entryId(), parentId };
+  appendRecords(source.path, [{ type: "session_info", ...place, timestamp: new Date().toISOString(), name }]);
+}
+
+export async function migratePi(source: Source, { to }: Move, host: Host): Promise<string> {
+  const id = Bun.randomUUIDv7();
+  await copyTranscript(source.path, sessionPath(source, to, id, host), (record) => {
+    if (record.type === "session") Object.assign(record, { id, cwd: to });
+  });
+  return id;
+}

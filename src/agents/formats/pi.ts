@@ -1,0 +1,120 @@
+// The session format of pi (checked against 1.11.0), which Step Code shares: <encoded cwd>/<time>_<id>.jsonl.
+import { basename, dirname, win32 } from "node:path";
+import type { Source } from "../../session/model";
+import { timeOf } from "../../session/text";
+import type { Transcript } from "../../session/transcript";
+import type { Agent } from "../agent";
+import { promptArguments } from "../kit/arguments";
+import { child, type StoreScan } from "../kit/scan";
+
+interface PiUsage {
+  input?: number;
+  output?: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+  cost?: { total?: number };
+}
+
+interface PiMessage {
+  usage?: PiUsage;
+  role?: string;
+  content?: string | { type?: string; text?: string; id?: string; name?: string; arguments?: unknown }[];
+  model?: string;
+  toolCallId?: string;
+  isError?: boolean;
+  command?: string;
+  output?: string;
+  exitCode?: number;
+}
+
+export interface PiRecord {
+  type?: string;
+  id?: string;
+  parentId?: string | null;
+  timestamp?: string;
+  cwd?: string;
+  /** The path of the file that this one was forked from. */
+  parentSession?: string;
+  title?: string;
+  name?: string;
+  summary?: string;
+  message?: PiMessage;
+  /** On a compaction, or another request that is no message. */
+  usage?: PiUsage;
+  model?: string;
+}
+
+function idOfFile(name: string): string | undefined {
+  return /^(?:[\dTZ-]+_)?(.+)\.jsonl$/.exec(name)?.[1];
+}
+
+/** `folder` holds a folder for each project or, when the user has named it as the session folder, the files. */
+export function discoverPiSessions(scan: StoreScan, folder: string, depth = 0): void {
+  for (const name of scan.list(folder)) {
+    const id = idOfFile(name);
+    if (id) scan.addFile(id, child(folder, name));
+    else if (depth === 0) discoverPiSessions(scan, child(folder, name), 1);
+  }
+}
+
+/** `/skill:x args` is stored as the skill's whole text, then the arguments. */
+function collapseSkill(text: string | undefined): string | undefined {
+  return text?.replace(/^<skill name="([^"]+)"[\s\S]*<\/skill>\s*/, "/skill:$1 ");
+}
+
+function readMessage(out: Transcript, message: PiMessage, time: string | undefined): void {
+  const { role, content = [] } = message;
+  const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
+  if (role === "user") {
+    const texts = blocks.map((block) => collapseSkill(block.text));
+    out.prompt(texts, time);
+  } else if (role === "toolResult") out.result(content, time, { callId: message.toolCallId, failed: message.isError });
+  else if (role === "bashExecution") {
+    out.call("shell", { command: message.command }, time);
+    out.result(message.output, time, { failed: Boolean(message.exitCode) });
+  } else if (role === "assistant") {
+    out.facts.model = message.model;
+    for (const block of blocks) {
+      if (block.type === "text") out.reply(block.text, time);
+      else if (block.type === "toolCall") out.call(block.name, block.arguments, time, block.id);
+    }
+  }
+}
+
+/** An entry's id is short, and tells requests apart only together with its time. */
+function readUsage(out: Transcript, { id, timestamp: time, model, message, usage = message?.usage }: PiRecord): void {
+  if (!usage) return;
+  const { input, output, cacheRead, cacheWrite, cost } = usage;
+  out.usage({ id: `${id} ${time}`, time, model, input, output, cacheRead, cacheWrite, cost: cost?.total });
+}
+
+export async function readPi(source: Source, out: Transcript): Promise<void> {
+  const { facts } = out;
+  let parent: string | undefined;
+  await out.follow<PiRecord>(source.path, (record) => {
+    const { type, id, timestamp } = record;
+    parent ??= record.parentSession && idOfFile(win32.basename(record.parentSession));
+    if (type === "session")
+      Object.assign(facts, { cwd: record.cwd, started: timeOf(timestamp), autoTitle: record.title });
+    else if (id) out.branches.link(id, record.parentId);
+    if (type === "message") readMessage(out, record.message ?? {}, timestamp);
+    else if (type === "session_info") facts.name = record.name;
+    else if (type === "compaction") out.recap(record.summary, timestamp);
+    readUsage(out, record);
+  });
+  if (parent && facts.hidden === "subagent") facts.parent = parent;
+  else if (parent) facts.origin = { kind: "fork", id: parent };
+  // A last resort: the folder's name cannot tell a dash from a slash.
+  facts.cwd ||= /^-(-.*)--$/.exec(basename(dirname(source.path)))?.[1]?.replaceAll("-", "/");
+}
+
+/** A leading `@` would attach the file of that name. */
+export function piPromptArguments(prompt: string): string[] {
+  return promptArguments(prompt.startsWith("@") ? ` ${prompt}` : prompt);
+}
+
+export const piTidying: Pick<Agent, "rename" | "migrate" | "files"> = {
+  rename: async (source, title) => (await import("./pi-write")).renamePi(source, title),
+  migrate: async (...args) => (await import("./pi-write")).migratePi(...args),
+  files: (source) => [source.path],
+};

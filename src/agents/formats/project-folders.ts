@@ -1,0 +1,72 @@
+// The layout that Claude Code, CodeBuddy and WorkBuddy share: projects/<slug>/<id>.jsonl, with subagent runs and
+// oversized tool output in a folder <id>/ beside it.
+import { join } from "node:path";
+import { stampOf } from "../../platform/cursor";
+import { listDir, listFiles, readJsonIfValid } from "../../platform/files";
+import type { Source } from "../../session/model";
+import { child, type StoreScan } from "../kit/scan";
+import { copyFolder, copyTranscript, type Move, movedDirectory } from "../kit/write-records";
+
+const EXTENSION = ".jsonl";
+
+function discoverSubagents(scan: StoreScan, folder: string, parent: string): void {
+  for (const name of scan.list(folder)) {
+    if (!name.includes(".")) discoverSubagents(scan, child(folder, name), parent);
+    if (!name.startsWith("agent-") || !name.endsWith(EXTENSION)) continue;
+    const source = scan.addFile(name.slice(0, -EXTENSION.length), child(folder, name));
+    if (source) source.parent = parent;
+  }
+}
+
+/** `sidecar` names a file in a session's folder that its reader also reads. */
+export function discoverProjects(scan: StoreScan, sidecar?: string): void {
+  const projects = child(scan.root, "projects");
+  for (const slug of scan.list(projects)) {
+    const project = child(projects, slug);
+    const names = scan.list(project);
+    const folders = new Set(names.filter((name) => !name.includes(".")));
+    for (const name of names) {
+      if (!name.endsWith(EXTENSION)) continue;
+      const id = name.slice(0, -EXTENSION.length);
+      const source = scan.addFile(id, child(project, name));
+      if (source && sidecar && folders.has(id)) source.stamp += stampOf(scan.stat(join(project, id, sidecar)));
+    }
+    if (scan.subagents) for (const id of folders) discoverSubagents(scan, join(project, id, "subagents"), id);
+  }
+}
+
+export function sessionFolder(source: Source): string {
+  return source.path.slice(0, -EXTENSION.length);
+}
+
+export function toolResultFiles(source: Source): string[] {
+  return listFiles(join(sessionFolder(source), "tool-results")).filter((path) => /\.(txt|json|log|md)$/.test(path));
+}
+
+/** `cleanupPeriodDays` in the root's settings, which is 30 unless set. */
+export function cleanupPeriodDays(root: string): number {
+  return Number(readJsonIfValid<{ cleanupPeriodDays?: number }>(join(root, "settings.json"))?.cleanupPeriodDays ?? 30);
+}
+
+/** An agent may have left an older copy in another project's folder, which would take the session's place. */
+export function sessionFiles(source: Source): string[] {
+  const slugs = listDir(join(source.root, "projects"));
+  const paths = new Set([source.path, ...slugs.map((slug) => transcriptPath(source.root, slug, source.id))]);
+  return [...paths].flatMap((path) => [path, sessionFolder({ ...source, path })]);
+}
+
+export function transcriptPath(root: string, slug: string, id: string): string {
+  return join(root, "projects", slug, id + EXTENSION);
+}
+
+/** Copies a session into another project's folder under a new id. */
+export async function migrateProjectSession(source: Source, move: Move, slug: string): Promise<string> {
+  const id = crypto.randomUUID();
+  const path = transcriptPath(source.root, slug, id);
+  copyFolder(sessionFolder(source), sessionFolder({ ...source, path }));
+  await copyTranscript(source.path, path, (record) => {
+    record.cwd = movedDirectory(record.cwd, move);
+    if (record.sessionId === source.id) record.sessionId = id;
+  });
+  return id;
+}

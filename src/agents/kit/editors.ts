@@ -1,0 +1,34 @@
+// Where VS Code and the editors built on it keep their data.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Host, xdgDir } from "../../platform/host";
+import { child } from "./scan";
+
+const OTHER_EDITORS = ["Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
+
+/** Where desktop programs keep their settings. */
+export function applicationFolder(host: Host): string {
+  if (host.platform === "win32") return host.env.APPDATA || join(host.home, "AppData", "Roaming");
+  return host.platform === "darwin" ? join(host.home, "Library", "Application Support") : xdgDir(host, "CONFIG");
+}
+
+export function userFolder(host: Host, editor = "Code"): string {
+  return join(applicationFolder(host), editor, "User");
+}
+
+/** The user folders of the installed editors other than VS Code itself. */
+export function otherUserFolders(host: Host): string[] {
+  const applications = applicationFolder(host);
+  return [...OTHER_EDITORS.map((editor) => child(applications, editor)), join(host.home, ".vscode-server", "data")]
+    .filter((folder) => existsSync(folder))
+    .map((folder) => child(folder, "User"));
+}
+
+export function extensionFolder(user: string, extension: string): string {
+  return join(user, "globalStorage", extension);
+}
+
+/** An extension's storage in VS Code, then in the other editors. */
+export function extensionFolders(host: Host, extension: string): string[] {
+  return [userFolder(host), ...otherUserFolders(host)].map((user) => extensionFolder(user, extension));
+}

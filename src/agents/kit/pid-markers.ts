@@ -1,0 +1,27 @@
+// Agents mark an open session with a file that names their process. A crash leaves the file behind.
+import { join } from "node:path";
+import { errorCode } from "../../platform/errors";
+import { listDir, readJsonIfValid } from "../../platform/files";
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === "EPERM";
+  }
+}
+
+/** The markers in a folder whose process still runs. `pattern` captures the pid in a marker's name. */
+export function liveMarkers(folder: string, pattern: RegExp): string[] {
+  return listDir(folder).flatMap((name) => {
+    const pid = Number(pattern.exec(name)?.[1]);
+    return pid > 0 && isAlive(pid) ? join(folder, name) : [];
+  });
+}
+
+/** For an agent whose processes each keep sessions/<pid>.json. */
+export function registeredSessions(root: string): string[] {
+  return liveMarkers(join(root, "sessions"), /^(\d+)\.json$/).flatMap(
+    (path) => readJsonIfValid<{ sessionId?: string }>(path)?.sessionId ?? [],
+  );
+}

@@ -1,0 +1,126 @@
+import { readdirSync, type Stats } from "node:fs";
+import { join, sep } from "node:path";
+import { stampOf } from "../../platform/cursor";
+import { describeError, isMissing } from "../../platform/errors";
+import { readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
+import type { Host } from "../../platform/host";
+import type { Problem, Source } from "../../session/model";
+import { timeOf } from "../../session/text";
+
+/** One of several sessions in a file. */
+export type SharedSource = Pick<Source, "id" | "stamp" | "mtime" | "size" | "parent">;
+
+/** Raise it when an adapter changes what it gives to `addShared`. */
+const SHARED_VERSION = 1;
+/** File times are coarse: a file written more recently than this could change again and keep its stamp. */
+const SETTLED_MS = 2000;
+
+/** Folds text that lives outside a transcript, such as its name, into a stamp. */
+export function textStamp(text: string | null | undefined): number {
+  return text ? Bun.hash.crc32(String(text)) : 0;
+}
+
+/** `join` without the normalising, which thousands of paths make noticeable. */
+export function child(folder: string, name: string): string {
+  return folder + sep + name;
+}
+
+/** One look at one store. What cannot be read becomes a problem, and the rest of the store is still found. */
+export class StoreScan {
+  readonly sources: Source[] = [];
+  readonly problems: Problem[] = [];
+  /** Those of the root and its annexes that exist. */
+  readonly folders: string[];
+
+  constructor(
+    readonly host: Host,
+    readonly tool: string,
+    readonly root: string,
+    /** False when the caller shows no subagent runs, so that their folders need not be opened. */
+    readonly subagents: boolean,
+    annexes: string[] = [],
+  ) {
+    this.folders = [root, ...annexes].filter((folder) => this.stat(folder));
+  }
+
+  /** Gives undefined when `read` fails, and records why unless its file is simply not there. */
+  attempt<Result>(path: string, read: () => Result): Result | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!isMissing(error)) this.problems.push({ tool: this.tool, path, message: describeError(error) });
+      return undefined;
+    }
+  }
+
+  /** The names in a folder; none if it is missing or a file. */
+  list(folder: string): string[] {
+    return this.attempt(folder, () => readdirSync(folder)) ?? [];
+  }
+
+  stat(path: string): Stats | undefined {
+    return this.attempt(path, () => statOf(path));
+  }
+
+  /** The fields may come straight from a database's row, where a column can hold anything. */
+  add(source: Omit<Source, "tool" | "root">): void {
+    const { tool, root } = this;
+    const { id, path, stamp, mtime, size, parent } = source;
+    if (typeof id !== "string" || !id) {
+      this.problems.push({ tool, path, message: "one of its sessions has no id" });
+      return;
+    }
+    this.sources.push({
+      tool,
+      root,
+      ...source,
+      stamp: Number.isFinite(stamp) ? stamp : textStamp(String(stamp)),
+      mtime: timeOf(mtime),
+      size: Number(size) || 0,
+      parent: typeof parent === "string" ? parent : undefined,
+    });
+  }
+
+  /**
+   * Adds the sessions that share a file or a database, if it is there. `find` runs only when the file has changed since
+   * an earlier run of cw, and is given what it found then. That is stored unmasked, so it must hold no session's text.
+   */
+  addShared(path: string, find: (stats: Stats, earlier: SharedSource[]) => SharedSource[]): void {
+    const stats = this.stat(path);
+    if (!stats?.isFile()) return;
+    const log = this.stat(`${path}-wal`);
+    const settled = Date.now() - Math.max(stats.mtimeMs, log?.mtimeMs ?? 0) > SETTLED_MS;
+    const stamp = `${stampOf(stats)} ${stampOf(log)}`;
+    const file = join(this.host.cacheDir, "scans", `${this.tool}-${Bun.hash(path, SHARED_VERSION).toString(36)}.json`);
+    const saved = readJsonIfValid<{ stamp?: string; sources?: SharedSource[] }>(file);
+    const known = saved?.stamp === stamp ? saved.sources : undefined;
+    const sources = known ?? this.attempt(path, () => find(stats, saved?.sources ?? []));
+    for (const source of sources ?? []) this.add({ ...source, path });
+    if (known || !sources) return;
+    try {
+      writeAtomic(file, JSON.stringify({ stamp: settled ? stamp : undefined, sources }), { disposable: true });
+    } catch {
+      // With no cache, the next run looks again.
+    }
+  }
+
+  /** Adds each file in a folder whose name fits `pattern`, of which the first group is the id. */
+  addFiles(folder: string, pattern: RegExp, parent?: string): Source[] {
+    return this.list(folder).flatMap((name) => {
+      const id = pattern.exec(name)?.[1];
+      const source = id && this.addFile(id, child(folder, name));
+      if (source && parent) source.parent = parent;
+      return source || [];
+    });
+  }
+
+  /** Adds a session that is one file, and gives its source for the adapter to add to. */
+  addFile(id: string, path: string): Source | undefined {
+    const stats = this.stat(path);
+    if (!stats?.isFile()) return undefined;
+    const { tool, root } = this;
+    const source = { tool, root, id, path, stamp: stampOf(stats), mtime: stats.mtimeMs, size: stats.size };
+    this.sources.push(source);
+    return source;
+  }
+}

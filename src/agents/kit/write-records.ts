@@ -1,0 +1,102 @@
+// The ways in which cw writes to a store of JSON Lines files.
+import {
+  closeSync,
+  cpSync,
+  existsSync,
+  fstatSync,
+  fsyncSync,
+  futimesSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { CwError } from "../../platform/errors";
+import { followLinks, writeAtomic } from "../../platform/files";
+import { readRecords } from "../../platform/records";
+
+export type JsonRecord = Record<string, unknown>;
+
+export interface Move {
+  from: string;
+  to: string;
+}
+
+function jsonLines(records: object[]): string[] {
+  return records.map((record) => `${JSON.stringify(record)}\n`);
+}
+
+/** Agents name a project's folder after the real path of its directory. */
+export function realDirectory(path: string): string {
+  return followLinks(path);
+}
+
+/** Appends in one write, never joined to an unfinished line, and puts the mtime back, since pickers sort by it. */
+export function appendRecords(path: string, records: object[]): void {
+  const file = openSync(path, "a+", 0o600);
+  try {
+    const before = fstatSync(file);
+    const last = Buffer.from("\n");
+    if (before.size > 0) readSync(file, last, 0, 1, before.size - 1);
+    const text = Buffer.from((last.toString() === "\n" ? "" : "\n") + jsonLines(records).join(""));
+    writeFileSync(file, text);
+    // If the agent wrote meanwhile, the new mtime is its own.
+    if (fstatSync(file).size === before.size + text.length)
+      futimesSync(file, before.atimeMs / 1000, before.mtimeMs / 1000);
+    fsyncSync(file);
+  } finally {
+    closeSync(file);
+  }
+}
+
+function refuseToOverwrite(path: string): void {
+  if (existsSync(path)) throw new CwError(`${path} is there already`, "move it away first");
+}
+
+export function createTranscript(path: string, records: object[]): void {
+  refuseToOverwrite(path);
+  writeAtomic(path, jsonLines(records));
+}
+
+/** Has `fill` make a file or folder under a hidden name, and gives it its real one only when it is whole. */
+export async function createWhole(path: string, fill: (draft: string) => void | Promise<void>): Promise<void> {
+  refuseToOverwrite(path);
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
+  try {
+    await fill(draft);
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+}
+
+/** Streams a transcript to a new file; `edit` changes each record in place. */
+export function copyTranscript(from: string, to: string, edit: (record: JsonRecord) => void): Promise<void> {
+  return createWhole(to, async (draft) => {
+    const file = openSync(draft, "wx", 0o600);
+    try {
+      await readRecords<JsonRecord>(from, (record) => {
+        edit(record);
+        writeFileSync(file, `${JSON.stringify(record)}\n`);
+      });
+      fsyncSync(file);
+    } finally {
+      closeSync(file);
+    }
+  });
+}
+
+export function copyFolder(from: string, to: string): void {
+  if (existsSync(from)) cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+}
+
+/** A recorded directory after its project has moved. One outside the project stays as it is. */
+export function movedDirectory(recorded: unknown, { from, to }: Move): unknown {
+  const inside =
+    typeof recorded === "string" && recorded.startsWith(from) && /^$|^[\\/]/.test(recorded.slice(from.length));
+  return inside ? to + recorded.slice(from.length) : recorded;
+}

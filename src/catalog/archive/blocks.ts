@@ -1,0 +1,76 @@
+import { isDialogue, type Message } from "../../session/model";
+
+/** Dialogue is stored apart from tool traffic, which is some twenty times larger and ranks below it. */
+export const DIALOGUE = 0;
+export const TOOLS = 1;
+export type Lane = typeof DIALOGUE | typeof TOOLS;
+/** Where a damaged block is kept, which no reader looks at. */
+export const SET_ASIDE = -1;
+
+/** `seq` puts the two lanes back in order. */
+export interface StoredMessage extends Message {
+  seq: number;
+}
+
+/** Smaller blocks compress worse and take more index; larger ones cost more to unpack for each candidate. */
+export const BLOCK_CHARS = 48 << 10;
+/** A tenth smaller than level 3, for a tenth more indexing time. Higher levels gain nothing on blocks of this size. */
+const ZSTD_LEVEL = 6;
+const FRAME_FLAGS_AT = 4;
+const HAS_CHECKSUM = 0b100;
+/** Sanitized text never holds it, so no match can run from one message into the next. */
+const SEPARATOR = "\0";
+
+export function laneOf(message: Message): Lane {
+  return isDialogue(message) ? DIALOGUE : TOOLS;
+}
+
+export function joinTexts(messages: Message[]): string {
+  return messages.map((message) => message.text).join(SEPARATOR);
+}
+
+/** Without its checksum, which Bun has no option for, a damaged frame often unpacks to the wrong text (RFC 8878, 3.1.1). */
+function compressWithChecksum(text: string): Uint8Array {
+  const content = Buffer.from(text);
+  const checksum = Buffer.alloc(4);
+  checksum.writeUInt32LE(Number(BigInt.asUintN(32, Bun.hash.xxHash64(content))));
+  const frame = Buffer.concat([Bun.zstdCompressSync(content, { level: ZSTD_LEVEL }), checksum]);
+  frame.writeUInt8(frame.readUInt8(FRAME_FLAGS_AT) | HAS_CHECKSUM, FRAME_FLAGS_AT);
+  return frame;
+}
+
+/** The texts, then the other fields as JSON: search scans the first part and parses the second only on a hit. */
+export function encodeBlock(messages: StoredMessage[], texts: string = joinTexts(messages)): Uint8Array {
+  const fields = JSON.stringify(messages.map((message) => ({ ...message, text: undefined })));
+  return compressWithChecksum(texts + SEPARATOR + fields);
+}
+
+export function isWholeBlock(data: Uint8Array): boolean {
+  try {
+    return Bun.zstdDecompressSync(data).length > 0;
+  } catch {
+    return false;
+  }
+}
+
+export class Block {
+  readonly texts: string;
+  private readonly fields: string;
+  private parsed: StoredMessage[] | undefined;
+
+  constructor(data: Uint8Array) {
+    const content = Bun.zstdDecompressSync(data).toString();
+    const end = content.lastIndexOf(SEPARATOR);
+    this.texts = content.slice(0, end);
+    this.fields = content.slice(end + 1);
+  }
+
+  messages(): StoredMessage[] {
+    if (this.parsed) return this.parsed;
+    const messages: StoredMessage[] = JSON.parse(this.fields);
+    const texts = this.texts.split(SEPARATOR);
+    for (const [index, message] of messages.entries()) message.text = texts[index] ?? "";
+    this.parsed = messages;
+    return messages;
+  }
+}

@@ -1,0 +1,71 @@
+import type { HiddenReason, Message, Session } from "../../session/model";
+import type { Hit, JudgedHit } from "../search/search";
+
+/** The public shape of a session. Fields may be added; none is renamed or removed. */
+export interface SessionJson {
+  tool: string;
+  id: string;
+  title: string;
+  cwd: string;
+  turns: number;
+  lastWords: string | null;
+  updated: string;
+  hidden: HiddenReason | null;
+  kept: boolean;
+  /** Only on a session that lives on another machine. */
+  machine?: string;
+  summary: string | null;
+  started: string;
+  firstPrompt: string | null;
+  lastPrompt: string | null;
+  branch: string | null;
+  model: string | null;
+  parent: string | null;
+  /** Left out by commands that change sessions rather than read them. */
+  children?: string[];
+  companion: string | null;
+  account: string | null;
+  root: string;
+  path: string | null;
+}
+
+export function sessionJson(session: Session): SessionJson {
+  const { tool, id, title, cwd, turns, lastWords, hidden, firstPrompt, lastPrompt, branch, model, parent, root } =
+    session;
+  return {
+    tool,
+    id,
+    title,
+    cwd,
+    turns,
+    lastWords,
+    updated: new Date(session.updated).toISOString(),
+    hidden,
+    kept: !session.source && !session.machine,
+    machine: session.machine,
+    summary: session.synopsis ?? null,
+    started: new Date(session.started).toISOString(),
+    firstPrompt,
+    lastPrompt,
+    branch,
+    model,
+    parent,
+    children: session.children,
+    companion: session.companion ?? null,
+    account: session.account ?? null,
+    root,
+    path: session.source?.path ?? null,
+  };
+}
+
+export type HitJson = SessionJson & Omit<Hit | JudgedHit, "session"> & { why: string | null };
+
+export function hitJson({ session, ...hit }: Hit | JudgedHit): HitJson {
+  return { ...sessionJson(session), why: null, ...hit };
+}
+
+export type MessageJson = Omit<Message, "time" | "turn"> & { time: string | null };
+
+export function messageJson({ role, text, time, tool, callId, action, files, failed }: Message): MessageJson {
+  return { role, text, time: time ? new Date(time).toISOString() : null, tool, callId, action, files, failed };
+}

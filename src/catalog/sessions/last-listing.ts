@@ -1,0 +1,82 @@
+import { accessSync, constants, rmSync } from "node:fs";
+import { join } from "node:path";
+import { CwError, errorCode, isMissing } from "../../platform/errors";
+import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
+import { withHomes } from "../../platform/homes";
+import type { Host } from "../../platform/host";
+import { debug } from "../../platform/log";
+import { terminalId } from "../../platform/terminal";
+import { isRemote, type RemoteSession, type Session } from "../../session/model";
+
+/** What a row number stands for. */
+export interface ListedRow {
+  key: string;
+  /** All that is known of a session on another machine, since no store here can be asked. */
+  remote?: RemoteSession;
+}
+
+export function listedRow(session: Session): ListedRow {
+  return { key: session.key, remote: isRemote(session) ? session : undefined };
+}
+
+export interface LastListing<Row> {
+  rows: Row[];
+  /** The extra homes that it looked in. */
+  homes?: string[];
+  /** It was printed on this terminal, rather than being the newest of another's. */
+  own: boolean;
+}
+
+/** Scripts leave a listing for each parent process. */
+const MAX_LISTINGS = 64;
+
+function newestFirst(folder: string): string[] {
+  return listDir(folder)
+    .filter((name) => !name.startsWith("."))
+    .map((name) => ({ path: join(folder, name), time: statOf(join(folder, name))?.mtimeMs ?? 0 }))
+    .sort((a, b) => b.time - a.time)
+    .map(({ path }) => path);
+}
+
+function folderOf(host: Host, series: string): string {
+  return join(host.cacheDir, series === "cw" ? "listings" : `${series}-listings`);
+}
+
+/** Sets what `cw 3` means on this terminal. `series` names another command, whose row numbers are kept apart. */
+export function saveListing<Row = ListedRow>(host: Host, rows: Row[], series = "cw"): void {
+  const folder = folderOf(host, series);
+  try {
+    const listing = JSON.stringify({ rows, homes: host.config.homes });
+    writeAtomic(join(folder, `${terminalId()}.json`), listing, { disposable: true });
+    if (listDir(folder).length <= 2 * MAX_LISTINGS) return;
+    for (const path of newestFirst(folder).slice(MAX_LISTINGS)) rmSync(path, { force: true });
+  } catch (error) {
+    // A read-only home or a full disk is no reason to withhold the listing; but older numbers must not outlive it.
+    debug("listing not saved", { code: errorCode(error) });
+    if (errorCode(error) === "ENOSPC") rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/** No listing is saved in a read-only home, so the one that is there may not be the one that the user has just seen. */
+export function requireKeptListings(host: Host, series = "cw"): void {
+  const folder = folderOf(host, series);
+  try {
+    accessSync(folder, constants.W_OK);
+  } catch (error) {
+    if (isMissing(error)) return;
+    throw new CwError(`row numbers cannot be kept while ${folder} is read-only`, "give the session's id");
+  }
+}
+
+export function lastListing<Row = ListedRow>(host: Host, series = "cw"): LastListing<Row> | undefined {
+  const folder = folderOf(host, series);
+  const own = join(folder, `${terminalId()}.json`);
+  const path = statOf(own) ? own : newestFirst(folder)[0];
+  const saved = path ? readJsonIfValid<LastListing<Row>>(path) : undefined;
+  return Array.isArray(saved?.rows) ? { ...saved, own: path === own } : undefined;
+}
+
+/** Adds the homes of the last listing, so that its rows and ids resolve without a further --home. */
+export function withListedHomes(host: Host, series?: string): Host {
+  return withHomes(host, lastListing(host, series)?.homes ?? []);
+}

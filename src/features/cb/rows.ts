@@ -1,0 +1,69 @@
+import { changedFiles } from "../../agents/adapters/codebuddy-gui/read";
+import type { Catalog } from "../../catalog/catalog";
+import { sameDirectoryAs } from "../../catalog/sessions/filter";
+import { type SessionJson, sessionJson } from "../../catalog/sessions/json";
+import { type ListOptions, listSessions, newestFirst } from "../../catalog/sessions/listing";
+import type { Session } from "../../session/model";
+import { CLIENT_NAMES, CLIENTS, type Client, clientOf, hasTranscript, isGui } from "./clients";
+
+/** The clients write one Windows directory in different cases, and with either slash. */
+export function directoryKey(path: string): string {
+  return path.toLowerCase().replaceAll("\\", "/").replace(/\/+$/, "").normalize();
+}
+
+export const ORDERS = {
+  updated: () => 0,
+  created: (a, b) => b.started - a.started,
+  cwd: (a, b) => directoryKey(a.cwd).localeCompare(directoryKey(b.cwd)),
+  tool: (a, b) => clientOf(a).localeCompare(clientOf(b)),
+} satisfies Record<string, (a: Session, b: Session) => number>;
+
+export type Order = keyof typeof ORDERS;
+
+export interface RowOptions extends Pick<ListOptions, "since" | "until" | "limit"> {
+  clients?: Client[];
+  /** Sessions started in this directory or below it. */
+  under?: string;
+  order?: Order;
+}
+
+function isUnder(directory: string): (session: Session) => boolean {
+  const isSame = sameDirectoryAs(directory);
+  const prefix = `${directoryKey(directory)}/`;
+  return ({ cwd }) => cwd !== "" && (isSame(cwd) || `${directoryKey(cwd)}/`.startsWith(prefix));
+}
+
+/** The sessions of CodeBuddy's clients, in one list. */
+export async function listRows(catalog: Catalog, options: RowOptions = {}): Promise<Session[]> {
+  const { clients = CLIENT_NAMES, under, order = "updated", since, until, limit } = options;
+  const newestSuffice = under === undefined && order === "updated";
+  const rows: Session[] = [];
+  for (const agent of new Set(clients.map((client) => CLIENTS[client]))) {
+    const request = {
+      tools: [agent.name],
+      since,
+      until,
+      hidden: isGui(agent),
+      limit: newestSuffice ? limit : undefined,
+    };
+    rows.push(...(await listSessions(catalog, request)).filter((row) => row.source || hasTranscript(row)));
+  }
+  return (under === undefined ? rows : rows.filter(isUnder(under)))
+    .sort((a, b) => ORDERS[order](a, b) || newestFirst(a, b))
+    .slice(0, limit);
+}
+
+export interface RowJson extends SessionJson {
+  client: Client;
+  transcript: boolean;
+  changedFiles: number;
+}
+
+export function rowJson(session: Session): RowJson {
+  return {
+    client: clientOf(session),
+    ...sessionJson({ ...session, hidden: null }),
+    transcript: hasTranscript(session),
+    changedFiles: session.source ? changedFiles(session.source) : 0,
+  };
+}

@@ -1,0 +1,179 @@
+// Search by meaning. The index picks the candidates, so the cost is the same however long the history is.
+
+import { withIndex } from "../../../catalog/archive/refresh";
+import type { Catalog } from "../../../catalog/catalog";
+import { parseQuery, type Term, termFor } from "../../../catalog/search/query";
+import { type JudgedHit, searchIndexed } from "../../../catalog/search/search";
+import type { ScopeOptions } from "../../../catalog/search/search-scope";
+import { matcherFor } from "../../../catalog/sessions/filter";
+import { withTitledSessions } from "../../../catalog/sessions/lineage";
+import { newestFirst } from "../../../catalog/sessions/listing";
+import { sessionsWithId } from "../../../catalog/sessions/lookup";
+import type { CwError } from "../../../platform/errors";
+import type { Session } from "../../../session/model";
+import { oneLine } from "../../../session/text";
+import type { VaultContents } from "../notes/contents";
+import { freshNote, readNote } from "../notes/note";
+import { asData } from "./data";
+import type { Judge } from "./judge";
+import { describeForJudge, digest, isNone, numbered, parseNumbered } from "./prompt";
+import { hasWords, listSubjects } from "./subjects";
+
+/** Given several hundred at once, judges miss plain matches. */
+const PER_CALL = 50;
+const MAX_CANDIDATES = 2 * PER_CALL;
+/** The rest of the places go to sessions that may be about the topic in other words. */
+const MAX_FROM_INDEX = 70;
+const HITS_PER_TERM = 40;
+const MAX_TERMS = 12;
+const MAX_SNIPPETS = 3;
+const DIGEST_BYTES = 1200;
+const NOTE_CHARS = 700;
+const NOTES_TO_SCAN = 1000;
+
+const TASK = `Pick the numbered sessions below that are about the topic, in whatever words or language.
+Reply with one line for each, the strongest first, in the form "7: upgrades the firmware from A13", and nothing else.
+The reason is brief, in the topic's language, and points at something concrete in the session: a file, command, error or
+version. Its directory alone is no reason. If none is about the topic, reply NONE.`;
+
+export interface SemanticOptions extends ScopeOptions {
+  /** The keys of sessions that are already listed. */
+  except?: string[];
+  vault?: VaultContents;
+}
+
+export interface SemanticResult {
+  /** Strongest first. */
+  hits: JudgedHit[];
+  /** How many sessions the judge was shown and answered for. */
+  seen: number;
+  /** Set when one of two calls failed. */
+  failure?: CwError;
+}
+
+interface Candidate {
+  session: Session;
+  score: number;
+  snippets: string[];
+}
+
+/** The query, its words, the stems of long ones, and each pair of characters in a script that has no spaces. */
+function termsOf(text: string): Term[] {
+  const { phrase, words } = parseQuery(text);
+  const texts = (words.length > 0 ? words : [phrase]).map((term) => term.text);
+  const parts = texts.flatMap((word) => {
+    const runs = word.match(/[\p{sc=Han}\p{sc=Katakana}]{2,}|[a-z][a-z\d]{2,}/giu) ?? [];
+    return runs.flatMap((run) =>
+      /^[a-z]/i.test(run)
+        ? run.replace(/(?<=.{4})(?:ing|ed|es|s)$/i, "")
+        : [...run].slice(1).map((character, at) => [...run][at] + character),
+    );
+  });
+  return [...new Set([phrase.text, ...parts, ...texts].map((part) => part.toLowerCase()))]
+    .slice(0, 2 * MAX_TERMS)
+    .map(termFor);
+}
+
+/** Sessions that hold some of the terms. A rare term counts for more than a common one. */
+async function fromIndex(catalog: Catalog, terms: Term[], scope: ScopeOptions): Promise<Candidate[]> {
+  const found = new Map<string, Candidate>();
+  await withIndex(catalog, {}, (indexed) => {
+    for (const phrase of terms) {
+      const { hits } = searchIndexed(catalog, indexed, { phrase, words: [] }, { ...scope, limit: HITS_PER_TERM });
+      for (const { session, snippet } of hits) {
+        const candidate = found.get(session.key) ?? { session, score: 0, snippets: [] };
+        candidate.score += Math.log(1 + HITS_PER_TERM / hits.length);
+        candidate.snippets[hits.length < HITS_PER_TERM ? "unshift" : "push"](snippet);
+        found.set(session.key, candidate);
+      }
+    }
+  });
+  return [...found.values()].sort((a, b) => b.score - a.score || newestFirst(a.session, b.session));
+}
+
+/** Sessions that have a note: those whose note holds the most terms, then the newest. */
+async function fromNotes(catalog: Catalog, vault: VaultContents, terms: Term[]): Promise<Session[]> {
+  const scored = vault
+    .notes()
+    .slice(0, NOTES_TO_SCAN)
+    .map((entry) => {
+      const text = readNote(vault.pathOf(entry))?.text ?? "";
+      return { id: entry.session, score: terms.filter(({ pattern }) => pattern.test(text)).length };
+    });
+  const ids = scored
+    .sort((a, b) => b.score - a.score)
+    .slice(0, MAX_CANDIDATES)
+    .map(({ id }) => id);
+  const wanted = new Set(ids);
+  const forgotten = catalog.fromArchive((archive) => archive.forgottenKeys());
+  const sessions = await sessionsWithId(catalog, (id) => wanted.has(id));
+  return sessions.filter(({ key }) => !forgotten?.has(key)).sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+}
+
+async function chooseCandidates(catalog: Catalog, text: string, options: SemanticOptions): Promise<Candidate[]> {
+  const { except = [], vault, ...scope } = options;
+  const terms = termsOf(text);
+  const listed = new Set(except);
+  const matching = (await fromIndex(catalog, terms, scope)).filter(({ session }) => !listed.has(session.key));
+  const noted = vault ? (await fromNotes(catalog, vault, terms)).filter(matcherFor(scope)) : [];
+  const recent = await listSubjects(catalog, { ...scope, limit: MAX_CANDIDATES + listed.size });
+  const byKey = new Map(matching.map((candidate) => [candidate.session.key, candidate]));
+  const fillers = Array.from({ length: Math.max(noted.length, recent.length) }, (_, at) => [noted[at], recent[at]])
+    .flat()
+    .filter((session): session is Session => session !== undefined && hasWords(session) && !listed.has(session.key))
+    .map((session) => byKey.get(session.key) ?? { session, score: 0, snippets: [] });
+  const ordered = [...matching.slice(0, MAX_FROM_INDEX), ...fillers, ...matching];
+  const chosen = [...new Map(ordered.map((candidate) => [candidate.session.key, candidate])).values()].slice(
+    0,
+    MAX_CANDIDATES,
+  );
+  return withTitledSessions(catalog, chosen);
+}
+
+/** A candidate as the judge sees it: by its note if that is fresh, and with the passages that the index found. */
+async function present(catalog: Catalog, { session, snippets }: Candidate, vault?: VaultContents): Promise<string> {
+  const note = vault && freshNote(vault, session);
+  const whole = note
+    ? asData(`${describeForJudge(session)}\n${oneLine(note.text, NOTE_CHARS)}`)
+    : await digest(catalog, session, DIGEST_BYTES);
+  const passages = [...new Set(snippets)].slice(0, MAX_SNIPPETS);
+  return passages.length > 0 ? `${whole}\nPassages from it:\n${asData(passages.join("\n"))}` : whole;
+}
+
+/** At most two calls. It throws when no call succeeds. */
+export async function semanticSearch(
+  catalog: Catalog,
+  judge: Judge,
+  text: string,
+  options: SemanticOptions = {},
+): Promise<SemanticResult> {
+  const candidates = await chooseCandidates(catalog, text, options);
+  // Dealt out in turn, so that the two calls are of equal strength and their ranks can be compared.
+  const calls = Math.ceil(candidates.length / PER_CALL);
+  const outcomes = await judge.each([...Map.groupBy(candidates, (_, at) => at % calls).values()], async (batch) => {
+    const items: string[] = [];
+    for (const candidate of batch) items.push(await present(catalog, candidate, options.vault));
+    const picks = await judge.ask({
+      prompt: `${TASK}\n\nThe topic:\n${asData(text)}\n\n${numbered(items)}`,
+      parse: (reply) => parseNumbered(reply, batch.length) ?? (isNone(reply) ? new Map<number, string>() : undefined),
+    });
+    return [...picks].map(([at, why], rank) => ({ ...(batch[at] as Candidate), why: oneLine(why, 400), rank }));
+  });
+  const answered = outcomes.filter((outcome) => "result" in outcome);
+  const failure = outcomes.find((outcome) => "error" in outcome)?.error;
+  if (failure && answered.length === 0) throw failure;
+  const hits = answered
+    .flatMap(({ result }) => result)
+    .sort((a, b) => a.rank - b.rank || newestFirst(a.session, b.session))
+    .map(
+      ({ session, why }): JudgedHit => ({
+        session,
+        match: "judge",
+        why,
+        where: "user",
+        snippet: session.firstPrompt ?? "",
+        highlights: [],
+      }),
+    );
+  return { hits, seen: answered.reduce((sum, { item }) => sum + item.length, 0), failure };
+}

@@ -1,0 +1,75 @@
+import { parseQuery } from "../../../catalog/search/query";
+import { bareId } from "../../../catalog/sessions/ids";
+import type { Host } from "../../../platform/host";
+import type { Category, Memory } from "./model";
+import { MemoryStore } from "./store";
+
+export interface RecallOptions {
+  /** A project's root. Without one, every project's memories are searched. */
+  project?: string;
+  query?: string;
+  category?: Category;
+  limit?: number;
+}
+
+export type HotMemory = Memory & { hotness: number };
+
+const HALF_LIFE_MS = 30 * 86400e3;
+/** Stating a thing more often than this makes it no hotter. */
+const MOST_MENTIONS = 10;
+const CITED_ID_CHARS = 13;
+
+/** From 0 to 1, as is `relevance`. */
+export function hotness(
+  { stated, mentions }: Pick<Memory, "stated" | "mentions">,
+  relevance: number,
+  now: number,
+): number {
+  const recency = 0.5 ** (Math.max(0, now - stated) / HALF_LIFE_MS);
+  const frequency = Math.min(1, Math.log1p(mentions) / Math.log1p(MOST_MENTIONS));
+  return 0.3 * recency + 0.4 * frequency + 0.3 * relevance;
+}
+
+/** The share of a query's words that a memory has. With no query, a project's own count for more than personal ones. */
+function relevanceTo(query: string | undefined): (memory: Memory) => number {
+  if (query === undefined) return ({ project }) => (project === null ? 0.5 : 1);
+  const { phrase, words } = parseQuery(query);
+  return ({ text }) =>
+    phrase.pattern.test(text) ? 1 : words.filter(({ pattern }) => pattern.test(text)).length / (words.length || 1);
+}
+
+/** Hottest first. */
+export function recall(host: Host, { project, query, category, limit }: RecallOptions = {}): HotMemory[] {
+  const relevanceOf = relevanceTo(query);
+  const now = Date.now();
+  using store = MemoryStore.existing(host);
+  return (store?.list(project) ?? [])
+    .flatMap((memory) => {
+      const relevance = category && memory.category !== category ? 0 : relevanceOf(memory);
+      return relevance > 0 ? [{ ...memory, hotness: hotness(memory, relevance, now) }] : [];
+    })
+    .sort((a, b) => b.hotness - a.hotness)
+    .slice(0, limit);
+}
+
+/** Long enough to tell apart ids that open with a time, with no look at the stores. */
+export function citedId(id: string): string {
+  return bareId(id).slice(0, CITED_ID_CHARS);
+}
+
+export function memoryLine({ category, text, sessions }: Memory): string {
+  const [source] = sessions;
+  return `[${category}] ${text}${source ? ` (${source.tool} session ${citedId(source.id)})` : ""}`;
+}
+
+/** A line for each of a project's hottest memories, as many as fit in `bytes`. */
+export function hotLines(host: Host, project: string, bytes: number): string[] {
+  let left = bytes;
+  return recall(host, { project, limit: 20 })
+    .map(memoryLine)
+    .filter((line) => {
+      const fits = Buffer.byteLength(line) <= left;
+      if (fits) left -= Buffer.byteLength(line);
+      return fits;
+    });
+}

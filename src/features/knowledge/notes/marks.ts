@@ -1,0 +1,45 @@
+import type { Catalog } from "../../../catalog/catalog";
+import { describeError } from "../../../platform/errors";
+import type { Session } from "../../../session/model";
+import { oneLine } from "../../../session/text";
+import { VaultContents } from "./contents";
+import { namedVault, requireVault, WIKI_FOLDER } from "./vault";
+
+/** What the vault has on a session. */
+export interface VaultMarks {
+  note: "fresh" | "stale" | null;
+  /** The topics of the wiki pages that were built from it. */
+  pages: string[];
+}
+
+/** For work that can do without the vault: undefined when none is set, or it cannot be read, which is reported. */
+export function optionalVault(catalog: Catalog): VaultContents | undefined {
+  const { host } = catalog;
+  const path = namedVault(host);
+  try {
+    return path ? new VaultContents(host, requireVault(host, path)) : undefined;
+  } catch (error) {
+    catalog.report({ tool: "cw", path: path ?? "", message: `cannot read the notes (${describeError(error)})` });
+    return undefined;
+  }
+}
+
+/** Takes one look at the vault, and gives the marks of any number of sessions. */
+export function vaultMarker(catalog: Catalog): (session: Session) => VaultMarks {
+  const vault = optionalVault(catalog);
+  return (session) => ({
+    note: vault?.noteState(session) ?? null,
+    pages: vault?.pagesCiting(session).map(({ topic }) => oneLine(topic)) ?? [],
+  });
+}
+
+/** What `cw forget` names and leaves, because the vault is the user's. */
+export function writtenFrom(catalog: Catalog, session: Session): string[] {
+  const vault = optionalVault(catalog);
+  if (!vault) return ["notes written from it"];
+  const notes = vault.notes().filter((note) => note.session === session.id);
+  return [
+    ...notes.map((note) => `its note, ${vault.pathOf(note)} (delete it, then run cw note --index)`),
+    ...vault.pagesCiting(session).map(({ file }) => `the wiki page ${vault.pathOf({ folder: WIKI_FOLDER, file })}`),
+  ];
+}

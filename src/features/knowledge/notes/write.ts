@@ -1,0 +1,100 @@
+// Having the judge write sessions up.
+
+import { join } from "node:path";
+import type { Catalog } from "../../../catalog/catalog";
+import type { Filter } from "../../../catalog/sessions/filter";
+import { bareId } from "../../../catalog/sessions/ids";
+import { NO_TITLE } from "../../../catalog/sessions/lineage";
+import { projectOf } from "../../../catalog/sessions/project";
+import { isRecent } from "../../../catalog/sessions/running";
+import { listDir, readText } from "../../../platform/files";
+import { formatDay } from "../../../platform/format";
+import type { Host } from "../../../platform/host";
+import { lock } from "../../../platform/lock";
+import type { Session } from "../../../session/model";
+import type { Judge } from "../judge/judge";
+import { digest } from "../judge/prompt";
+import { listSubjects, requireWords } from "../judge/subjects";
+import { VaultContents } from "./contents";
+import { inert, nameKey, type Section, safeName, sectionsOfReply, writeVaultFile } from "./markdown";
+import { NOTE_HEADINGS, noteText } from "./note";
+import { writeProjectIndex } from "./project-index";
+import { folderFor, portableRoot } from "./projects";
+import { vaultCachePath } from "./vault";
+
+const DIGEST_BYTES = 40_000;
+export const MIN_TURNS = 3;
+
+const TASK = `Write a short note on the session below, for someone who will pick the work up later.
+Reply with exactly three Markdown sections of brief bullets, and nothing else:
+
+## Done
+What was done or found out. Name the files, commands, errors and versions.
+## Why
+The reasons and decisions, and what was ruled out.
+## Open
+What is unfinished or unverified. Leave it empty if nothing is.
+
+Write in the language that the user wrote in. For Chinese the headings are ## 做了什么, ## 为什么 and ## 还剩什么; for any
+other language keep the English ones. Say only what the session shows.`;
+
+function parseNote(reply: string): Section[] | undefined {
+  const sections = sectionsOfReply(reply, NOTE_HEADINGS).filter((section) => section !== undefined);
+  if (sections.length < NOTE_HEADINGS.length || !sections[0]?.text) return undefined;
+  return sections.map(({ heading, text }) => ({ heading, text: inert(text) }));
+}
+
+/** Whoever writes in the vault holds this, and looks at its contents only once it has it. */
+export function lockVault(host: Host, vault: string): Promise<Disposable> {
+  return lock(vaultCachePath(host, vault, "lock"));
+}
+
+/** No other note has it, in any folder, since links go by file name alone. */
+function freeFileName(vault: VaultContents, folder: string, { id, title, updated }: Session): string {
+  const short = safeName(bareId(id).slice(0, 8));
+  const stem = `${formatDay(updated)} ${(title !== NO_TITLE && safeName(title)) || short}`;
+  const taken = new Set([...vault.notes().map(({ file }) => file), ...listDir(join(vault.path, folder))].map(nameKey));
+  for (let clash = 0; ; clash++) {
+    const file = `${[stem, clash > 0 && short, clash > 1 && clash].filter(Boolean).join(" ")}.md`;
+    if (!taken.has(nameKey(file))) return file;
+  }
+}
+
+function saveNote(vault: VaultContents, session: Session, sections: Section[]): string {
+  const project = projectOf(session.cwd);
+  const earlier = vault.noteState(session) && vault.noteOf(session);
+  const folder = earlier?.folder ?? folderFor(vault, project);
+  const path = vault.pathOf({ folder, file: earlier?.file ?? freeFileName(vault, folder, session) });
+  const root = portableRoot(vault.host, project.root);
+  writeVaultFile(path, noteText({ session, sections, project: folder, root }, readText(path)));
+  writeProjectIndex(new VaultContents(vault.host, vault.path), folder);
+  return path;
+}
+
+/** Writes or rewrites a session's note and its project's index, and gives the note's path. */
+export async function writeNote(catalog: Catalog, judge: Judge, vault: string, session: Session): Promise<string> {
+  requireWords(session);
+  const prompt = `${TASK}\n\n${await digest(catalog, session, DIGEST_BYTES)}`;
+  const sections = await judge.ask({ prompt, parse: parseNote });
+  using _ = await lockVault(catalog.host, vault);
+  return saveNote(new VaultContents(catalog.host, vault), session, sections);
+}
+
+/** Those of `sessions` that have no note, or have outgrown it. */
+export function withoutFreshNote(host: Host, vault: string, sessions: Session[]): Session[] {
+  const contents = new VaultContents(host, vault);
+  return sessions.filter((session) => contents.noteState(session) !== "fresh");
+}
+
+/** What `--all` writes up: sessions of some length that have gone quiet. */
+export async function sessionsToNote(catalog: Catalog, vault: string, filter: Filter): Promise<Session[]> {
+  const settled = (await listSubjects(catalog, filter)).filter(
+    (session) => session.turns >= MIN_TURNS && !isRecent(session),
+  );
+  return withoutFreshNote(catalog.host, vault, settled);
+}
+
+/** Held for a whole `--all`, so that two runs never pay for the same note. */
+export function lockSweep(host: Host, vault: string, onWait: () => void): Promise<Disposable> {
+  return lock(vaultCachePath(host, vault, "sweep"), onWait);
+}

@@ -1,0 +1,80 @@
+// Finding here the directory that a session had on another machine.
+import { isAbsolute, join, relative, sep } from "node:path";
+import { checkoutAround } from "../../catalog/sessions/project";
+import { isDirectory } from "../../platform/files";
+import { Git } from "../../platform/git";
+import type { Host } from "../../platform/host";
+import { findProgram } from "../../platform/process";
+import { sanitize } from "../../session/text";
+
+/** A directory in terms that hold on another machine. Paths have forward slashes. */
+export interface Place {
+  fromHome?: string;
+  /** Its git remote, as host/path. */
+  repository?: string;
+  fromRepository?: string;
+}
+
+/** The same for a repository's https and ssh addresses, and without any user or token in them. */
+export function repositoryName(url: string): string {
+  return url
+    .replace(/^[\w+]+:\/\/(?:[^/]*@)?([^/:]*)(?::\d+)?|^(?:[^/]*@)?([^/:]+):\/?/, "$1$2/")
+    .replace(/\/+/g, "/")
+    .replace(/(?:\.git)?\/?(?:\?.*)?$/, "")
+    .toLowerCase();
+}
+
+function pathWithin(base: string, path: string): string | undefined {
+  const parts = relative(base, path).split(sep);
+  return parts[0] === ".." || isAbsolute(parts.join(sep)) ? undefined : sanitize(parts.join("/"));
+}
+
+/** The directory at a path from another machine, if it is there and the path does not climb out of `base`. */
+function directoryUnder(base: string, path: string | undefined): string | undefined {
+  if (path === undefined || path.length > 1000 || /\p{Cc}/u.test(path)) return undefined;
+  const parts = path.split(/[\\/]/);
+  if (parts.some((part) => part === ".." || part.length > 200)) return undefined;
+  return isDirectory(join(base, ...parts)) ? join(base, ...parts) : undefined;
+}
+
+/** Asks git once for each checkout. */
+export class Directories {
+  private readonly repositories = new Map<string, string | undefined>();
+
+  constructor(private readonly host: Host) {}
+
+  async describe(directory: string): Promise<Place> {
+    if (!isAbsolute(directory)) return {};
+    const checkout = checkoutAround(directory)?.checkout;
+    const repository = checkout && (await this.repositoryOf(checkout));
+    return {
+      fromHome: pathWithin(this.host.home, directory),
+      ...(repository && { repository, fromRepository: pathWithin(checkout, directory) }),
+    };
+  }
+
+  /** A checkout of the same repository, at the same path or among `nearby`; failing that, the same path from home. */
+  async find(place: Place, nearby: () => Promise<string[]>): Promise<string | undefined> {
+    const twin = directoryUnder(this.host.home, place.fromHome);
+    const twinRepository = twin && (await this.describe(twin)).repository;
+    if (!place.repository || twinRepository === place.repository) return twin;
+    for (const directory of new Set(await nearby())) {
+      const checkout = isAbsolute(directory) && checkoutAround(directory)?.checkout;
+      if (checkout && isDirectory(checkout) && (await this.repositoryOf(checkout)) === place.repository) {
+        return directoryUnder(checkout, place.fromRepository) ?? checkout;
+      }
+    }
+    return twinRepository ? undefined : twin;
+  }
+
+  private async repositoryOf(checkout: string): Promise<string | undefined> {
+    if (!this.repositories.has(checkout) && findProgram(this.host, "git")) {
+      // A checkout that git refuses is matched by its path alone.
+      const git = await Git.open(this.host, checkout).catch(() => undefined);
+      const urls = [...(git?.config ?? [])].filter(([key]) => /^remote\..+\.url$/.test(key));
+      const url = git?.config.get("remote.origin.url") ?? urls[0]?.[1];
+      this.repositories.set(checkout, url && repositoryName(url));
+    }
+    return this.repositories.get(checkout);
+  }
+}

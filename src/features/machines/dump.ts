@@ -1,0 +1,62 @@
+// The folder that `cw sync` mirrors: one folder for each machine, holding its index and its masked transcripts.
+import { join } from "node:path";
+import type { Catalog } from "../../catalog/catalog";
+import { describeError } from "../../platform/errors";
+import { listDir, statOf } from "../../platform/files";
+import { expandPath, type Host } from "../../platform/host";
+import type { Session } from "../../session/model";
+import { portableId } from "../../session/portable-id";
+import { machineId, machineName } from "./identity";
+import { type Machine, readIndex } from "./machine-index";
+import { reportSkipped } from "./sync-directory";
+
+export const DUMP_INDEX = "index.json";
+const MAX_DUMP_SESSIONS = 100_000;
+
+export interface DumpedMachine extends Machine {
+  folder: string;
+}
+
+export function dumpDir(host: Host): string {
+  return expandPath({ ...host, cwd: host.home }, host.config.dumpDir ?? join(host.dataDir, "sync"));
+}
+
+/** Part of the id, so that two machines of one name never write or prune each other's folder. */
+export function ownFolderSuffix(host: Host): string {
+  return `-${machineId(host).slice(0, 8)}`;
+}
+
+/** It keeps the name that it was made under, since a laptop's host name can change with the network. */
+export function ownFolderName(host: Host): string {
+  const suffix = ownFolderSuffix(host);
+  return listDir(dumpDir(host)).find((name) => name.endsWith(suffix)) ?? machineName(host) + suffix;
+}
+
+/** Within a machine's folder, with the slashes that rclone uses. */
+export function transcriptFile({ tool, id }: Pick<Session, "tool" | "id">): string {
+  return `sessions/${tool}.${portableId(id)}.jsonl.zst`;
+}
+
+/** The other machines that `cw sync --pull` has brought. They do not expire: they are for when a machine is off. */
+export function dumpedMachines(catalog: Catalog): DumpedMachine[] {
+  const root = dumpDir(catalog.host);
+  return listDir(root).flatMap((name) => {
+    const folder = join(root, name);
+    const path = join(folder, DUMP_INDEX);
+    if (name.endsWith(ownFolderSuffix(catalog.host)) || !statOf(path)) return [];
+    try {
+      return [{ ...readIndex(path, { name, via: "cw sync" }, MAX_DUMP_SESSIONS), folder }];
+    } catch (error) {
+      reportSkipped(catalog, path, describeError(error));
+      return [];
+    }
+  });
+}
+
+/** The synced copies of a session, in whichever machines' folders they are. */
+export function dumpedCopies(host: Host, session: Pick<Session, "tool" | "id">): string[] {
+  const root = dumpDir(host);
+  return listDir(root)
+    .map((name) => join(root, name, transcriptFile(session)))
+    .filter((path) => statOf(path)?.isFile());
+}

@@ -1,0 +1,109 @@
+// Every machine that cw can see, by any route, and their sessions as one list.
+import type { Catalog } from "../../catalog/catalog";
+import { matcherFor } from "../../catalog/sessions/filter";
+import { type ListOptions, newestFirst } from "../../catalog/sessions/listing";
+import { CwError, describeError } from "../../platform/errors";
+import type { Host } from "../../platform/host";
+import type { RemoteSession } from "../../session/model";
+import { distinctBy, fleetKey } from "./distinct";
+import { dumpedMachines } from "./dump";
+import { machineId } from "./identity";
+import { identityOf, MAX_INDEX_BYTES, type Machine, parseIndex } from "./machine-index";
+import { INDEX_SESSIONS } from "./own-index";
+import { checkTarget, timeoutSeconds } from "./ssh";
+import { readSyncDirectory } from "./sync-directory";
+import { type KnownTarget, knownTargets, preferredTargets, rememberTargets, remoteAt } from "./targets";
+
+/** Works on all targets at once. One that fails is reported and left out. */
+export async function onEach<Place extends { target: string }, Result>(
+  catalog: Catalog,
+  places: Place[],
+  work: (place: Place) => Promise<Result>,
+): Promise<Result[]> {
+  for (const { target } of places) checkTarget(target);
+  timeoutSeconds(catalog.host);
+  const outcomes = await Promise.allSettled(places.map(work));
+  return outcomes.flatMap((outcome, at) => {
+    if (outcome.status === "fulfilled") return [outcome.value];
+    catalog.report({ tool: "cw", path: places[at]?.target ?? "", message: describeError(outcome.reason) });
+    return [];
+  });
+}
+
+export async function pullIndex(host: Host, target: string): Promise<{ machine: Machine; known: KnownTarget }> {
+  const remote = remoteAt(host, target);
+  const text = await remote.ask(["machines"], { maxBytes: MAX_INDEX_BYTES, timed: "call" });
+  try {
+    const machine = parseIndex(text, { name: target, via: "ssh", ssh: target }, INDEX_SESSIONS);
+    return { machine, known: { target, name: machine.name, id: machine.id, shell: await remote.shell() } };
+  } catch (error) {
+    throw new CwError(`${target} gave an answer that cw cannot use: ${describeError(error)}`);
+  }
+}
+
+/** Named targets, then remembered ones that no file covers, and of those known to be one machine only the first. */
+function targetsToPull(host: Host, named: string[], withRemembered: boolean, covered: Machine[]): { target: string }[] {
+  const known = knownTargets(host);
+  const uncovered = known.filter((target) => !covered.some((machine) => identityOf(machine) === identityOf(target)));
+  const wanted = [...known.filter(({ target }) => named.includes(target)), ...(withRemembered ? uncovered : [])];
+  const fresh = [...new Set(named)].filter((name) => !known.some(({ target }) => target === name));
+  return [...fresh.map((target) => ({ target })), ...distinctBy(wanted, identityOf)];
+}
+
+/** The other machines, each by its freshest route. A machine may come twice when `cw sync` holds more of it. */
+export async function findMachines(
+  catalog: Catalog,
+  named: string[],
+  withRemembered: boolean = named.length === 0,
+): Promise<Machine[]> {
+  const { host } = catalog;
+  const synced = readSyncDirectory(catalog);
+  const targets = targetsToPull(host, named, withRemembered, synced);
+  const answers = await onEach(catalog, targets, ({ target }) => pullIndex(host, target));
+  const others = answers.filter(({ machine }) => machine.id !== machineId(host));
+  for (const { known } of answers.filter((answer) => !others.includes(answer))) {
+    const message = `${known.target} is this machine, or a clone of it; on a clone, delete machine_id in ~/.cache/crossweave and ~/.local/share/cw`;
+    catalog.report({ tool: "cw", path: known.target, message });
+  }
+  rememberTargets(
+    host,
+    others.map(({ known }) => known),
+  );
+  const routes = new Map(preferredTargets(host).map((known) => [identityOf(known), known.target]));
+  const live = distinctBy([...others.map(({ machine }) => machine), ...synced], identityOf);
+  return [...live, ...dumpedMachines(catalog)].map((machine) => {
+    const ssh = machine.ssh ?? routes.get(identityOf(machine));
+    return { ...machine, ssh, sessions: machine.sessions.map((session) => ({ ...session, ssh })) };
+  });
+}
+
+/** Where to run something on every machine: remembered targets, and the sync directory's machines by name. */
+export function reachableMachines(catalog: Catalog): { target: string; name: string; id?: string }[] {
+  const named = readSyncDirectory(catalog).map(({ name, id }) => ({ target: name, name, id }));
+  return distinctBy([...preferredTargets(catalog.host), ...named], identityOf);
+}
+
+/** A test for sessions that this machine does not hold itself, as it does when stores are mirrored. */
+function absentHere(catalog: Catalog): (session: RemoteSession) => boolean {
+  const here = new Set(catalog.stores().flatMap((store) => [...store.sources.values()].map(fleetKey)));
+  return (session) => !here.has(fleetKey(session));
+}
+
+/** Each session once, from the machine that has its latest message. */
+export function mergeSessions(machines: Machine[]): RemoteSession[] {
+  return distinctBy(machines.flatMap((machine) => machine.sessions).sort(newestFirst), fleetKey);
+}
+
+export function reportNoMachines(catalog: Catalog): void {
+  catalog.report({ tool: "cw", path: "", message: "no other machine is known; cw machines TARGET adds one" });
+}
+
+export async function listRemoteSessions(
+  catalog: Catalog,
+  targets: string[],
+  options: ListOptions,
+): Promise<RemoteSession[]> {
+  const machines = await findMachines(catalog, targets);
+  if (machines.length === 0 && catalog.problems.length === 0) reportNoMachines(catalog);
+  return mergeSessions(machines).filter(absentHere(catalog)).filter(matcherFor(options)).slice(0, options.limit);
+}

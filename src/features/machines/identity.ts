@@ -1,0 +1,31 @@
+// Who this machine is. The Python crossweave shares these files, so XDG variables do not move them.
+import { join } from "node:path";
+import { isDirectory, readText, writeAtomic } from "../../platform/files";
+import { expandPath, type Host } from "../../platform/host";
+
+export const MACHINE_ID = /^[0-9a-f]{32}$/;
+
+/** A name that is safe as a file name and as an ssh destination. */
+export function safeMachineName(name: string): string {
+  const safe = name.slice(0, 100).replace(/[^\w.-]/g, "-");
+  return /^[a-z\d]/i.test(safe) ? safe : "machine";
+}
+
+export function machineName({ env }: Host): string {
+  return safeMachineName(env.CROSSWEAVE_MACHINE_NAME?.trim() || require("node:os").hostname());
+}
+
+/** Also kept in the data folder: with a new id after the cache is cleared, what was synced could never be pruned. */
+export function machineId({ home, dataDir }: Host): string {
+  const paths = [join(home, ".cache", "crossweave"), dataDir].map((folder) => join(folder, "machine_id"));
+  const saved = paths.map((path) => readText(path)?.trim() ?? "");
+  const id = saved.find((text) => MACHINE_ID.test(text)) ?? crypto.randomUUID().replaceAll("-", "");
+  for (const [at, path] of paths.entries()) if (saved[at] !== id) writeAtomic(path, `${id}\n`);
+  return id;
+}
+
+/** Undefined unless it exists: making it is what turns publishing on. */
+export function syncDirectory(host: Host): string | undefined {
+  const path = expandPath(host, host.env.CROSSWEAVE_MACHINES_DIR || "~/.config/crossweave/machines");
+  return isDirectory(path) ? path : undefined;
+}

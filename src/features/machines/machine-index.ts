@@ -1,0 +1,116 @@
+// Reading what another machine says of its sessions. None of it is trusted.
+import * as z from "zod";
+import { NO_TITLE } from "../../catalog/sessions/lineage";
+import { CwError } from "../../platform/errors";
+import { readText, statOf } from "../../platform/files";
+import type { RemoteSession } from "../../session/model";
+import { oneLine, timeOf } from "../../session/text";
+import { MACHINE_ID, safeMachineName } from "./identity";
+
+export const MAX_INDEX_BYTES = 32e6;
+
+export function lineSchema(length: number): z.ZodType<string> {
+  return z
+    .string()
+    .catch("")
+    .transform((text) => oneLine(text, length));
+}
+
+/** A tool and an id end up in command lines and file names. */
+export const entrySchema = z.object({
+  tool: z.string().regex(/^[a-z][\w-]{0,39}$/i),
+  id: z.string().regex(/^\w[\w.:@-]{0,199}$/),
+  title: lineSchema(200),
+  cwd: lineSchema(1000),
+  // A time in milliseconds would head every listing for good, so it counts as unknown.
+  ts: z.number().max(1e11).catch(0),
+  turns: z.int().nonnegative().catch(0),
+  branch: lineSchema(200),
+});
+
+const indexSchema = z.object({
+  schema: z.literal(1),
+  machine: z.string().catch(""),
+  machine_id: z.string().regex(MACHINE_ID).optional().catch(undefined),
+  generated_at: z.string(),
+  cw_version: lineSchema(40),
+  sessions: z.array(z.unknown()),
+});
+
+export interface Machine {
+  name: string;
+  id?: string;
+  version: string;
+  /** When its index was made, in epoch milliseconds. */
+  generated: number;
+  via: "local" | "ssh" | "sync directory" | "cw sync";
+  /** The destination that is known to reach it. */
+  ssh?: string;
+  sessions: RemoteSession[];
+}
+
+/** Two machines may have one name; one that gives no id has only its name. */
+export function identityOf({ id, name }: Pick<Machine, "id" | "name">): string {
+  return id ?? name;
+}
+
+export function remoteSession(
+  { tool, id, title, cwd, ts, turns, branch }: z.output<typeof entrySchema>,
+  { name, ssh }: Pick<Machine, "name" | "ssh">,
+): RemoteSession {
+  const updated = timeOf(Math.round(ts * 1000));
+  return {
+    key: `${tool}:@${name}:${id}`,
+    machine: name,
+    ssh,
+    tool,
+    id,
+    title: title || NO_TITLE,
+    cwd: cwd === "?" ? "" : cwd,
+    turns,
+    branch: branch || null,
+    started: updated,
+    updated,
+    root: "",
+    source: null,
+    named: false,
+    model: null,
+    firstPrompt: null,
+    lastPrompt: null,
+    lastWords: null,
+    hidden: null,
+    parent: null,
+    origin: null,
+    skipped: 0,
+  };
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new CwError("it is not whole JSON");
+  }
+}
+
+/** `origin.name` serves when the index names no machine. An entry that is not valid costs that entry alone. */
+export function parseIndex(text: string, origin: Pick<Machine, "name" | "via" | "ssh">, limit: number): Machine {
+  const { data, error } = indexSchema.safeParse(parseJson(text));
+  if (!data)
+    throw new CwError(`it is not a machine index of schema 1 (bad ${error.issues[0]?.path.join(".") || "shape"})`);
+  const generated = timeOf(data.generated_at);
+  if (!generated) throw new CwError("its generated_at is not a time");
+  const machine = { ...origin, name: safeMachineName(data.machine || origin.name) };
+  const sessions = data.sessions.slice(0, limit).flatMap((raw) => {
+    const entry = entrySchema.safeParse(raw).data;
+    return entry ? [remoteSession(entry, machine)] : [];
+  });
+  return { ...machine, id: data.machine_id, version: data.cw_version || "?", generated, sessions };
+}
+
+export function readIndex(path: string, origin: Pick<Machine, "name" | "via">, limit: number): Machine {
+  const stats = statOf(path);
+  if (!stats?.isFile()) throw new CwError("it is not a file");
+  if (stats.size > MAX_INDEX_BYTES) throw new CwError(`it is over ${MAX_INDEX_BYTES / 1e6} MB`);
+  return parseIndex(readText(path) ?? "", origin, limit);
+}

@@ -1,0 +1,55 @@
+// `cw peer`: what one cw asks of another over ssh. The request travels on stdin, so no shell ever sees its text.
+import * as z from "zod";
+import type { Catalog } from "../../catalog/catalog";
+import { search } from "../../catalog/search/search";
+import { withTitles } from "../../catalog/sessions/lineage";
+import { newestFirst } from "../../catalog/sessions/listing";
+import { sessionsWithId } from "../../catalog/sessions/lookup";
+import { CwError } from "../../platform/errors";
+import { bundleLines } from "./bundle";
+import { Directories } from "./directories";
+import { forgottenKeys, indexEntry } from "./own-index";
+
+export const MAX_PEER_HITS = 1000;
+
+const requestSchema = z.discriminatedUnion("ask", [
+  z.object({ version: z.literal(1), ask: z.literal("session"), tool: z.string(), id: z.string() }),
+  z.object({
+    version: z.literal(1),
+    ask: z.literal("search"),
+    text: z.string(),
+    options: z.object({
+      limit: z.int().min(1).max(MAX_PEER_HITS),
+      tools: z.array(z.string()).optional(),
+      cwd: z.string().optional(),
+      since: z.number().optional(),
+      until: z.number().optional(),
+      branch: z.string().optional(),
+      hidden: z.boolean().optional(),
+    }),
+  }),
+]);
+
+export type PeerRequest = z.input<typeof requestSchema>;
+
+/** The lines that answer a request. */
+export async function answerPeer(catalog: Catalog, raw: unknown): Promise<Iterable<string>> {
+  const request = requestSchema.safeParse(raw).data;
+  if (!request) throw new CwError("this cw does not know that request", "run cw update on both machines");
+  if (request.ask === "search") {
+    const { hits } = await search(catalog, request.text, request.options);
+    const answer = hits.map(({ session, match, where, snippet }) => ({
+      ...indexEntry(session),
+      hidden: session.hidden,
+      match,
+      where,
+      snippet,
+    }));
+    return [JSON.stringify({ hits: answer })];
+  }
+  const forgotten = forgottenKeys(catalog);
+  const found = await sessionsWithId(catalog, (id) => id === request.id, request.tool);
+  const [session] = await withTitles(catalog, found.filter(({ key }) => !forgotten.has(key)).sort(newestFirst));
+  if (!session) throw new CwError(`${request.tool} session ${request.id} is no longer there`, "list again");
+  return bundleLines(catalog, session, new Directories(catalog.host));
+}

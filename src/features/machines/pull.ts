@@ -1,0 +1,99 @@
+import { findAgent } from "../../agents/registry";
+import { activeRoots } from "../../agents/stores";
+import { messagesOf } from "../../catalog/archive/messages";
+import type { Catalog } from "../../catalog/catalog";
+import { idMatches } from "../../catalog/sessions/ids";
+import { listSessions } from "../../catalog/sessions/listing";
+import { sessionsWithId } from "../../catalog/sessions/lookup";
+import { isRowNumber, keyAtRow, RemoteReference } from "../../catalog/sessions/references";
+import { CwError } from "../../platform/errors";
+import { isDirectory } from "../../platform/files";
+import { isDialogue, type Message, type RemoteSession, type Session } from "../../session/model";
+import { portableId } from "../../session/portable-id";
+import { rebuild } from "../tidy/rebuild";
+import type { Bundle } from "./bundle";
+import { Directories } from "./directories";
+import { fetchSession } from "./fetch";
+import { findMachines, mergeSessions } from "./fleet";
+
+const NEARBY_SESSIONS = 1000;
+
+/** A remote row of the last listing, or the session on any known machine whose id starts with `ref`. */
+export async function resolveRemote(catalog: Catalog, ref: string, tool?: string): Promise<RemoteSession> {
+  if (!tool && isRowNumber(ref)) {
+    try {
+      keyAtRow(catalog, Number(ref));
+    } catch (error) {
+      if (error instanceof RemoteReference) return error.session;
+      throw error;
+    }
+    throw new CwError(`row ${ref} is on this machine already`, "cw sessions --machines lists the others");
+  }
+  const matches = mergeSessions(await findMachines(catalog, [])).filter(
+    (session) => ref !== "" && idMatches(session.id, ref) && session.tool === (tool ?? session.tool),
+  );
+  if (matches.length === 1) return matches[0] as RemoteSession;
+  throw new CwError(
+    `${matches.length || "no"} sessions on other machines have an id that starts with "${ref}"`,
+    "cw sessions --machines numbers them",
+  );
+}
+
+/** Where a fetched session continues on this machine. */
+export async function directoryHere(catalog: Catalog, { session, place }: Bundle, given?: string): Promise<string> {
+  if (given !== undefined && !isDirectory(given))
+    throw new CwError(`the directory ${given} is not there`, "make it, or name another with --cwd DIR");
+  const nearby = async (): Promise<string[]> => [
+    catalog.host.cwd,
+    ...(await listSessions(catalog, { limit: NEARBY_SESSIONS })).map(({ cwd }) => cwd),
+  ];
+  const found = given ?? (await new Directories(catalog.host).find(place, nearby));
+  if (found) return found;
+  throw new CwError(
+    `no directory here matches ${session.machine}'s ${session.cwd || "unrecorded one"}${place.repository ? ` (${place.repository})` : ""}`,
+    "name one with --cwd DIR",
+  );
+}
+
+export interface Pulled {
+  session: Session;
+  /** False when it was here already, and up to date. */
+  written: boolean;
+}
+
+function saysAllOf(local: Iterable<Message>, remote: Message[]): boolean {
+  const said = [...local].map(({ text }) => text).join("\n");
+  let at = 0;
+  return remote.filter(isDialogue).every(({ text }) => {
+    const found = said.indexOf(text.trim(), at);
+    at = found + text.trim().length;
+    return found >= 0;
+  });
+}
+
+/** Told by what was said: a later pull has another id, and a copy that is newer may have gone another way. */
+async function copyHere(catalog: Catalog, bundle: Bundle, directory?: string): Promise<Session | undefined> {
+  const { tool, updated } = bundle.session;
+  for (const local of await listSessions(catalog, { tools: [tool], since: updated, cwd: directory })) {
+    if (!local.source || local.started > updated) continue;
+    if (saysAllOf(await messagesOf(catalog, local, { dialogueOnly: true }), bundle.messages)) return local;
+  }
+  return undefined;
+}
+
+/** Writes a remote session into its agent's store here. It keeps its id, unless an earlier pull has taken that. */
+export async function pullSession(catalog: Catalog, remote: RemoteSession, directory?: string): Promise<Pulled> {
+  const agent = findAgent(remote.tool);
+  if (!agent?.write) {
+    throw new CwError(`cw cannot write ${remote.tool} sessions`, "cw REF TOOL continues it here in another agent");
+  }
+  const bundle = await fetchSession(catalog, remote);
+  const current = await copyHere(catalog, bundle, directory);
+  if (current) return { session: current, written: false };
+  const { id, title } = bundle.session;
+  const taken = (await sessionsWithId(catalog, (other) => other === id, agent.name)).some(({ source }) => source);
+  const cwd = await directoryHere(catalog, bundle, directory);
+  const root = activeRoots(agent, catalog.host)[0] as string;
+  const as = { id: !taken && portableId(id) === id ? id : undefined, title, cwd };
+  return { session: await rebuild(catalog, { ...bundle.session, root }, bundle.messages, as), written: true };
+}

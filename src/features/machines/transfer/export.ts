@@ -1,0 +1,68 @@
+import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { toPairs } from "../../../agents/adapters/imported/pairs";
+import { messagesOf } from "../../../catalog/archive/messages";
+import { withIndex } from "../../../catalog/archive/refresh";
+import type { Catalog } from "../../../catalog/catalog";
+import type { Filter } from "../../../catalog/sessions/filter";
+import { CwError } from "../../../platform/errors";
+import { makePrivateDir, statOf } from "../../../platform/files";
+import type { Session } from "../../../session/model";
+import { portableId } from "../../../session/portable-id";
+import { sanitize } from "../../../session/text";
+import { shareableSessions } from "../own-index";
+
+export const CORPUS_FILE = "qa.jsonl";
+/** Where a project keeps its own, as crossmem does. */
+export const CORPUS_FOLDER = ".crossmem";
+
+export interface Exported {
+  path: string;
+  sessions: number;
+  pairs: number;
+}
+
+/** Archives sessions together and on every core, which reading them one by one would not. */
+export async function archiveAll(catalog: Catalog, sessions: Session[]): Promise<void> {
+  const sources = new Map(sessions.flatMap(({ key, source }) => (source ? [[key, source] as const] : [])));
+  await withIndex(catalog, { sources }, () => {});
+}
+
+/** In order of id, which an import leaves as it is. The format has no tool or profile, so a repeated id is numbered. */
+function byExportedId(sessions: Session[]): [string, Session][] {
+  return [...Map.groupBy(sessions, ({ id }) => portableId(id))]
+    .flatMap(([id, same]) => same.map((session, at): [string, Session] => [at ? `${id}-${at + 1}` : id, session]))
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+/** Writes `qa.jsonl` in a folder, one turn in memory at a time. The file appears only when it is whole. */
+export async function exportCorpus(
+  catalog: Catalog,
+  folder: string,
+  { mask, ...filter }: Filter & { mask: boolean; limit?: number },
+): Promise<Exported> {
+  if (statOf(folder)?.isFile()) throw new CwError(`${folder} is a file`, `name the folder to put ${CORPUS_FILE} in`);
+  const sessions = await shareableSessions(catalog, filter);
+  if (sessions.length === 0) throw new CwError("no session matches, so nothing was written", "cw lists what there is");
+  if (mask) await archiveAll(catalog, sessions);
+  const exported = { path: join(folder, CORPUS_FILE), sessions: sessions.length, pairs: 0 };
+  const draft = join(folder, `.${CORPUS_FILE}.${process.pid}.tmp`);
+  makePrivateDir(folder);
+  const file = openSync(draft, "w", 0o600);
+  try {
+    for (const [at, [id, session]] of byExportedId(sessions).entries()) {
+      const messages = await messagesOf(catalog, session, { mask: mask || !session.source });
+      for (const pair of toPairs(id, sanitize(session.cwd), messages)) {
+        writeFileSync(file, `${JSON.stringify(pair)}\n`);
+        exported.pairs++;
+      }
+      catalog.observer.progress?.(at + 1, sessions.length);
+    }
+    fsyncSync(file);
+    renameSync(draft, exported.path);
+  } finally {
+    closeSync(file);
+    rmSync(draft, { force: true });
+  }
+  return exported;
+}

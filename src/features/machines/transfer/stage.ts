@@ -1,0 +1,79 @@
+// Keeping this machine's folder of the dump in step with its sessions.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { READER_VERSION } from "../../../agents/read";
+import type { Catalog } from "../../../catalog/catalog";
+import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../../platform/files";
+import type { Session } from "../../../session/model";
+import { bundleLines } from "../bundle";
+import { Directories } from "../directories";
+import { distinctBy, fleetKey } from "../distinct";
+import { DUMP_INDEX, dumpDir, ownFolderName, transcriptFile } from "../dump";
+import { type IndexJson, indexOf, shareableSessions, writeIndex } from "../own-index";
+import { archiveAll } from "./export";
+
+const FRAME_CHARS = 1 << 20;
+
+export interface Staging {
+  folder: string;
+  sessions: Session[];
+  /** Those whose file is missing or out of date. */
+  stale: Session[];
+}
+
+function stampsPath({ host }: Catalog): string {
+  return join(host.cacheDir, "staged.json");
+}
+
+function versionOf({ source, updated, title }: Session): string {
+  return `${READER_VERSION} ${source?.stamp ?? updated} ${Bun.hash(title)}`;
+}
+
+/** A zstd file may be many frames, which keeps one in memory at a time. */
+function* compressed(lines: Iterable<string>): Generator<Uint8Array> {
+  let frame = "";
+  for (const line of lines) {
+    frame += `${line}\n`;
+    if (frame.length < FRAME_CHARS) continue;
+    yield Bun.zstdCompressSync(frame);
+    frame = "";
+  }
+  if (frame) yield Bun.zstdCompressSync(frame);
+}
+
+/** Removes the transcripts in a machine's folder that are not of `sessions`. */
+export function removeUnlisted(folder: string, sessions: Pick<Session, "tool" | "id">[]): void {
+  const listed = new Set(sessions.map(transcriptFile));
+  for (const name of listDir(join(folder, "sessions"))) {
+    if (name.endsWith(".jsonl.zst") && !listed.has(`sessions/${name}`)) rmSync(join(folder, "sessions", name));
+  }
+}
+
+export async function planStaging(catalog: Catalog): Promise<Staging> {
+  const folder = join(dumpDir(catalog.host), ownFolderName(catalog.host));
+  const sessions = distinctBy(await shareableSessions(catalog), fleetKey);
+  const staged = readJsonIfValid<Record<string, string>>(stampsPath(catalog)) ?? {};
+  const stale = sessions.filter((session) => {
+    const path = join(folder, transcriptFile(session));
+    return staged[path] !== versionOf(session) || !statOf(path);
+  });
+  return { folder, sessions, stale };
+}
+
+export async function stage(catalog: Catalog, { folder, sessions, stale }: Staging): Promise<void> {
+  const directories = new Directories(catalog.host);
+  const pathOf = (session: Session): string => join(folder, transcriptFile(session));
+  if (stale.length > 0) await archiveAll(catalog, stale);
+  for (const [at, session] of stale.entries()) {
+    writeAtomic(pathOf(session), compressed(await bundleLines(catalog, session, directories)), { disposable: true });
+    catalog.observer.progress?.(at + 1, stale.length);
+  }
+  const index = indexOf(catalog.host, sessions);
+  // Unreadable is not gone: after a partial scan, what was offered before stays.
+  const earlier = catalog.problems.length > 0 ? readJsonIfValid<IndexJson>(join(folder, DUMP_INDEX))?.sessions : [];
+  index.sessions = distinctBy([...index.sessions, ...(earlier ?? [])], fleetKey);
+  removeUnlisted(folder, index.sessions);
+  writeIndex(join(folder, DUMP_INDEX), index);
+  const stamps = Object.fromEntries(sessions.map((session) => [pathOf(session), versionOf(session)]));
+  writeAtomic(stampsPath(catalog), JSON.stringify(stamps), { disposable: true });
+}

@@ -1,0 +1,111 @@
+import { basename, join } from "node:path";
+import type { Catalog } from "../../../catalog/catalog";
+import { CwError } from "../../../platform/errors";
+import { makePrivateDir, statOf, writeAtomic } from "../../../platform/files";
+import type { Host } from "../../../platform/host";
+import { lock } from "../../../platform/lock";
+import { MAX_BUNDLE_BYTES } from "../bundle";
+import { DUMP_INDEX, dumpDir, dumpedMachines, ownFolderName, ownFolderSuffix, transcriptFile } from "../dump";
+import { copyFiles, rclone, remotePath } from "./rclone";
+import { planStaging, removeUnlisted, type Staging, stage } from "./stage";
+
+const TRANSCRIPTS = "sessions/*.jsonl.zst";
+
+/** Whatever else is in either place, only the files that these patterns name are touched. */
+function only(...patterns: string[]): string[] {
+  return [...patterns.flatMap((pattern) => ["--filter", `+ /${pattern}`]), "--filter", "- **"];
+}
+
+/** Sizes by path; undefined when the folder is not there. */
+async function listRemote(host: Host, path: string, filters: string[]): Promise<Map<string, number> | undefined> {
+  const listing = await rclone(
+    host,
+    ["lsjson", "-R", "--files-only", "--no-modtime", "--no-mimetype", ...filters],
+    [path],
+  );
+  if (listing === undefined) return undefined;
+  return new Map((JSON.parse(listing) as { Path: string; Size: number }[]).map((file) => [file.Path, file.Size]));
+}
+
+export interface Push {
+  /** This machine's folder at the remote. */
+  destination: string;
+  staging: Staging;
+  /** How many transcripts are new or changed. */
+  sending: number;
+  /** Transcripts there of sessions that this machine no longer offers. */
+  extras: string[];
+}
+
+export async function planPush(catalog: Catalog, remote: string): Promise<Push> {
+  const destination = remotePath(remote, ownFolderName(catalog.host));
+  const there = (await listRemote(catalog.host, destination, only(TRANSCRIPTS))) ?? new Map<string, number>();
+  const staging = await planStaging(catalog);
+  const files = new Set(staging.sessions.map(transcriptFile));
+  const stale = new Set(staging.stale.map(transcriptFile));
+  const differs = (file: string): boolean =>
+    stale.has(file) || there.get(file) !== statOf(join(staging.folder, file))?.size;
+  const extras = [...there.keys()].filter((file) => !files.has(file) && !file.includes("\n"));
+  return { destination, staging, sending: [...files].filter(differs).length, extras };
+}
+
+function lockDump({ host, observer }: Catalog): Promise<Disposable> {
+  return lock(join(host.dataDir, "sync.lock"), observer.waiting);
+}
+
+export async function push(catalog: Catalog, { staging, destination }: Push): Promise<void> {
+  using _ = await lockDump(catalog);
+  await stage(catalog, staging);
+  // The index goes last, so that it never names a transcript that has not arrived.
+  await copyFiles(catalog.host, staging.folder, destination, only(TRANSCRIPTS));
+  await rclone(catalog.host, ["copy", ...only(DUMP_INDEX)], [staging.folder, destination]);
+}
+
+/** A session that could not be read only looks gone, so nothing is pruned after a partial scan. */
+export function checkPrunable({ problems: [problem] }: Catalog): void {
+  if (problem) throw new CwError(`nothing is pruned while ${problem.path} cannot be read`, "see cw doctor");
+}
+
+export async function prune(host: Host, { destination, extras }: Push): Promise<void> {
+  await rclone(host, ["delete", "--files-from-raw", "-"], [destination], extras.join("\n"));
+}
+
+export interface PullResult {
+  /** The other machines' folders at the remote. */
+  machines: string[];
+  /** How many transcripts are new or changed. */
+  receiving: number;
+}
+
+/** Brings the other machines' folders, and drops the transcripts that their indexes no longer list. */
+export async function pullDump(catalog: Catalog, remote: string, dryRun: boolean): Promise<PullResult> {
+  const { host } = catalog;
+  const root = dumpDir(host);
+  const filters = [
+    ...["--max-size", `${MAX_BUNDLE_BYTES}B`, "--filter", `- /*${ownFolderSuffix(host)}/**`],
+    ...only(`*/${DUMP_INDEX}`, `*/${TRANSCRIPTS}`),
+  ];
+  const there = await listRemote(host, remote, filters);
+  if (!there) throw new CwError(`${remote} is not there`, "run cw sync on another machine first");
+  const machines = [...there.keys()].flatMap((path) => /^(\w[\w.-]*-[\da-f]{8})\/index\.json$/.exec(path)?.[1] ?? []);
+  const changed = (files: string[]): number =>
+    files.filter((file) => statOf(join(root, file))?.size !== there.get(file)).length;
+  if (dryRun) return { machines, receiving: changed([...there.keys()].filter((file) => !file.endsWith(DUMP_INDEX))) };
+  if (machines.length === 0) return { machines, receiving: 0 };
+
+  using _ = await lockDump(catalog);
+  makePrivateDir(root);
+  const indexes = machines.map((name) => `${name}/${DUMP_INDEX}`);
+  await rclone(host, ["copy", "--files-from-raw", "-"], [remote, root], indexes.join("\n"));
+  const pulled = dumpedMachines(catalog).filter(({ folder }) => machines.includes(basename(folder)));
+  const wanted = pulled
+    .flatMap(({ folder, sessions }) => sessions.map((session) => `${basename(folder)}/${transcriptFile(session)}`))
+    .filter((file) => there.has(file));
+  const receiving = changed(wanted);
+  // In a file, since rclone keeps the terminal while it shows its progress.
+  const list = join(host.cacheDir, "sync-files.txt");
+  writeAtomic(list, wanted.join("\n"), { disposable: true });
+  await copyFiles(host, remote, root, ["--files-from-raw", list]);
+  for (const { folder, sessions } of pulled) removeUnlisted(folder, sessions);
+  return { machines, receiving };
+}

@@ -1,0 +1,42 @@
+import { archivePath } from "../../catalog/archive/archive";
+import type { Catalog } from "../../catalog/catalog";
+import { indexPath } from "../../catalog/search/search-index";
+import { listSessions } from "../../catalog/sessions/listing";
+import { activityProbe } from "../../catalog/sessions/running";
+import { CwError } from "../../platform/errors";
+import type { Host } from "../../platform/host";
+import { sizeOnDisk } from "../../platform/move";
+import type { Session } from "../../session/model";
+import { exportsFolder } from "../continue/handoff/export";
+import { checkDeletable } from "./delete";
+import { previousCopy } from "./restore";
+import { trashFolder } from "./trash";
+
+/** Sessions in which nothing was said, and that may be deleted now. */
+export async function findLeftovers(catalog: Catalog): Promise<Session[]> {
+  const leftovers: Session[] = [];
+  const activityOf = activityProbe();
+  for (const session of await listSessions(catalog, { hidden: true })) {
+    if (session.hidden !== "empty" && session.hidden !== "clear-leftover") continue;
+    // A transcript that was not understood, or that has lost what it held, only looks empty.
+    if (session.skipped > 0 || (!session.cwd && session.source?.size) || previousCopy(catalog, session.key)) continue;
+    try {
+      await checkDeletable([session], false, activityOf);
+      leftovers.push(session);
+    } catch (error) {
+      if (!(error instanceof CwError)) throw error;
+    }
+  }
+  return leftovers;
+}
+
+/** What cw's own data occupies. */
+export function diskUsage(host: Host): { name: string; path: string; bytes: number }[] {
+  const places = {
+    archive: archivePath(host),
+    trash: trashFolder(host),
+    index: indexPath(host),
+    handoffs: exportsFolder(host),
+  };
+  return Object.entries(places).map(([name, path]) => ({ name, path, bytes: sizeOnDisk(path) }));
+}

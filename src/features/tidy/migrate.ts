@@ -1,0 +1,25 @@
+import { requireAgent } from "../../agents/registry";
+import { messagesOf } from "../../catalog/archive/messages";
+import type { Catalog } from "../../catalog/catalog";
+import { sameDirectoryAs } from "../../catalog/sessions/filter";
+import { CwError } from "../../platform/errors";
+import { isDirectory } from "../../platform/files";
+import type { Session } from "../../session/model";
+import { writtenSession } from "../continue/handoff/native";
+import { rebuild } from "./rebuild";
+
+/** Copies a session to a new one that its agent resumes in `directory`. The original stays. */
+export async function migrate(catalog: Catalog, session: Session, directory: string): Promise<Session> {
+  const { host } = catalog;
+  const { source, root, cwd, id, title, parent } = session;
+  const agent = requireAgent(session.tool);
+  if (!isDirectory(directory)) throw new CwError(`${directory} is not a directory`, "name the project's new place");
+  if (sameDirectoryAs(directory)(cwd))
+    throw new CwError("the session is in that directory already", `cw ${id} resumes it`);
+  if (parent) throw new CwError("a subagent's run cannot be resumed", `migrate its parent, ${parent}`);
+  if (source && agent.migrate)
+    return writtenSession(host, agent, root, await agent.migrate(source, { from: cwd, to: directory }, host));
+  if (!agent.write)
+    throw new CwError(`cw cannot copy ${agent.label} sessions`, `cw ${id} TOOL --cwd DIR continues it there`);
+  return rebuild(catalog, session, await messagesOf(catalog, session), { title, cwd: directory });
+}

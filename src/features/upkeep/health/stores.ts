@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import { requireAgent } from "../../../agents/registry";
+import type { Catalog } from "../../../catalog/catalog";
+import type { Store } from "../../../catalog/sessions/inventory";
+import { readSessions } from "../../../catalog/sessions/summaries";
+import { listFiles } from "../../../platform/files";
+import { findProgram } from "../../../platform/process";
+import type { Session } from "../../../session/model";
+
+/** What a store holds, as far as can be told without reading a transcript. */
+export interface StoreSurvey {
+  tool: string;
+  root: string;
+  exists: boolean;
+  /** Subagent runs and empty sessions included. */
+  transcripts: number;
+  bytes: number;
+  modified: string | null;
+  /** The agent's command, if it is on PATH. */
+  program: string | null;
+}
+
+export interface StoreHealth extends StoreSurvey {
+  status: "ok" | "empty" | "absent" | "broken";
+  sessions: number;
+  hidden: number;
+  skippedLines: number;
+  /** Sessions that the agent will soon delete and that the archive does not hold as they now stand. */
+  expiring: number;
+  faults: string[];
+}
+
+const DAY_MS = 86400e3;
+const WARNING_DAYS = 7;
+/** One or two sessions with no words are normal. A store of nothing else means that the format has moved on. */
+const PLAUSIBLY_EMPTY = 2;
+
+export function surveyStore({ host }: Catalog, { tool, root, exists, sources }: Store): StoreSurvey {
+  let [bytes, modified] = [0, 0];
+  for (const { size, mtime } of sources.values()) [bytes, modified] = [bytes + size, Math.max(modified, mtime)];
+  const { program } = requireAgent(tool);
+  return {
+    tool,
+    root,
+    exists,
+    transcripts: sources.size,
+    bytes,
+    modified: modified ? new Date(modified).toISOString() : null,
+    program: (program && findProgram(host, program)) || null,
+  };
+}
+
+/** How many files look like transcripts in a store that gives no conversation at all. */
+function unrecognisedFiles(store: Store, sessions: Session[]): number {
+  if (sessions.some((session) => session.hidden !== "empty")) return 0;
+  if (sessions.length > 0) {
+    const understood = sessions.length <= PLAUSIBLY_EMPTY && sessions.every(({ cwd, skipped }) => cwd && skipped === 0);
+    return understood ? 0 : sessions.length;
+  }
+  const folder = requireAgent(store.tool).transcriptFolder;
+  return folder ? listFiles(join(store.root, folder)).filter((path) => /\.jsonl(\.\w+)?$/.test(path)).length : 0;
+}
+
+function countExpiring(catalog: Catalog, { tool, root }: Store, sessions: Session[]): number {
+  const days = requireAgent(tool).retentionDays?.(root);
+  if (days === undefined) return 0;
+  const idleSince = Date.now() - Math.max(0, days - WARNING_DAYS) * DAY_MS;
+  const forgotten = catalog.fromArchive((archive) => archive.forgottenKeys());
+  return sessions.filter(({ key, source, hidden }) => {
+    if (!source || hidden || source.mtime > idleSince || forgotten?.has(key)) return false;
+    return catalog.fromArchive((archive) => archive.row(key))?.stamp !== source.stamp;
+  }).length;
+}
+
+export async function checkStore(catalog: Catalog, store: Store): Promise<StoreHealth> {
+  const known = catalog.problems.length;
+  const sessions = await readSessions(catalog, [...store.sources]);
+  const problems = [...store.problems, ...catalog.problems.slice(known).filter(({ tool }) => tool === store.tool)];
+  const faults = problems.map(({ path, message }) => `cannot read ${path}: ${message}`);
+  const transcribed = sessions.filter(({ source }) => !source?.withoutTranscript);
+  const unrecognised = store.exists && faults.length === 0 ? unrecognisedFiles(store, transcribed) : 0;
+  if (unrecognised > 0) {
+    faults.push(
+      `${unrecognised} transcript files give no session; the agent's format may have changed, so try cw update`,
+    );
+  }
+  const hidden = sessions.filter((session) => session.hidden).length;
+  return {
+    ...surveyStore(catalog, store),
+    status: faults.length > 0 ? "broken" : !store.exists ? "absent" : sessions.length === 0 ? "empty" : "ok",
+    sessions: sessions.length - hidden,
+    hidden,
+    skippedLines: sessions.reduce((sum, session) => sum + session.skipped, 0),
+    expiring: countExpiring(catalog, store, sessions),
+    faults,
+  };
+}

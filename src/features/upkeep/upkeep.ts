@@ -1,0 +1,40 @@
+import { join } from "node:path";
+import { lockArchive, useIndex } from "../../catalog/archive/refresh";
+import { Catalog } from "../../catalog/catalog";
+import type { Host } from "../../platform/host";
+import { lock, tryLock } from "../../platform/lock";
+import { saveShortlist } from "../context/hooks/recent";
+
+/** The index is let go before a waiting MCP call gives up on it, and for long enough that the call notices. */
+const SLICE_MS = 700;
+const PAUSE_MS = 50;
+/** Some agents write a turn's last records just after their stop hook returns. */
+const SETTLE_MS = 300;
+
+async function archiveEverything(host: Host): Promise<void> {
+  using catalog = new Catalog(host);
+  const slice = async (ms: number): Promise<boolean> => {
+    using _ = await lockArchive(catalog);
+    return await useIndex(catalog, { signal: AbortSignal.timeout(ms) }, (indexed) => indexed.remaining === 0);
+  };
+  // Each slice is a little longer, so that the work ends even if getting ready takes a whole one.
+  for (let ms = SLICE_MS; !(await slice(ms)); ms *= 1.01) await Bun.sleep(PAUSE_MS);
+  saveShortlist(host, catalog.archive);
+}
+
+/**
+ * Archives what is new in every store, then extracts memories if that is on. However many hooks fire, one process
+ * works and one waits to look again; the rest leave at once.
+ */
+export async function upkeep(host: Host, startedIn: string = host.cwd): Promise<void> {
+  const nextInLine = tryLock(join(host.cacheDir, "upkeep-next.lock"));
+  if (!nextInLine) return;
+  {
+    using _ = await lock(join(host.cacheDir, "upkeep.lock"));
+    nextInLine[Symbol.dispose]();
+    await Bun.sleep(SETTLE_MS);
+    await archiveEverything(host);
+  }
+  if (host.config.memory?.background)
+    await (await import("../knowledge/memory/background")).extractInBackground(host, startedIn);
+}

@@ -1,0 +1,106 @@
+// What a checkout holds that is not committed.
+
+import { copyFileSync, lstatSync, mkdirSync, mkdtempSync, rmSync, type Stats, statSync, utimesSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { makePrivateDir, unlessMissing } from "../../platform/files";
+import { type Git, nulSeparated } from "../../platform/git";
+import type { Repository } from "./repository";
+import { stateFile, type Worktree } from "./store";
+
+export interface Change {
+  /** The two letters of `git status --porcelain`. */
+  code: string;
+  path: string;
+}
+
+export const UNTRACKED = "??";
+
+export async function readStatus(git: Git, ...options: string[]): Promise<Change[]> {
+  const entries = await git.list(["status", "--porcelain", "-z", "--no-renames", ...options]);
+  return entries.map((entry) => ({ code: entry.slice(0, 2), path: entry.slice(3) }));
+}
+
+/** What is at a path, without following a link there. */
+export function entryAt(...parts: string[]): Stats | undefined {
+  return unlessMissing(() => lstatSync(join(...parts), { throwIfNoEntry: false }));
+}
+
+export function fileStamp(path: string): string {
+  const stats = entryAt(path);
+  return `${stats?.size}:${stats?.mtimeMs}`;
+}
+
+/** A copy made for .worktreeinclude is not work until someone changes it. */
+export function isUntouchedCopy({ path: root, included }: Worktree, { code, path }: Change): boolean {
+  return code === UNTRACKED && Object.hasOwn(included, path) && included[path] === fileStamp(join(root, path));
+}
+
+export async function uncommitted({ git }: Repository, worktree: Worktree): Promise<Change[]> {
+  const changes = await readStatus(git.at(worktree.path), "--untracked-files=all");
+  return changes.filter((change) => !isUntouchedCopy(worktree, change));
+}
+
+/** A folder that is removed at the end of its `using` block. */
+export function scratchFolder(prefix: string): { path: string } & Disposable {
+  makePrivateDir(dirname(prefix));
+  const path = mkdtempSync(prefix);
+  return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
+}
+
+/** In a conflict, "UD" is a file that the other side deleted, and that is still there. */
+export function isDeletion({ code }: Change): boolean {
+  return code[1] === "D" && code[0] !== "U";
+}
+
+/** Brings an index up to date with changes. Deletions go first, since a file may have replaced a folder. */
+export async function stage(git: Git, changes: Change[], ...options: string[]): Promise<void> {
+  const update = async (deleted: boolean, ...flags: string[]): Promise<void> => {
+    const paths = changes
+      .filter((change) => change.code[1] !== " " && isDeletion(change) === deleted)
+      .map(({ path }) => path);
+    if (paths.length > 0) await git.text(["update-index", ...flags, "-z", "--stdin"], { input: nulSeparated(paths) });
+  };
+  await update(true, "--force-remove");
+  await update(false, "--add", "--remove", "--replace", ...options);
+}
+
+/** The id of the tree that committing these changes would give. Nothing is written to the repository or its index. */
+export async function workingTree(repository: Repository, worktree: Worktree, changes: Change[]): Promise<string> {
+  const git = repository.git.at(worktree.path);
+  if (changes.length === 0) return git.text(["rev-parse", "HEAD^{tree}"]);
+  using scratch = scratchFolder(stateFile(worktree, "scratch-"));
+  const [index, objects] = [join(scratch.path, "index"), join(scratch.path, "objects")];
+  const original = await git.text(["rev-parse", "--path-format=absolute", "--git-path", "index"]);
+  // git reads again any file that is as new as its index, so the copy must not look newer.
+  const { mtime } = statSync(original);
+  copyFileSync(original, index);
+  utimesSync(index, mtime, mtime);
+  mkdirSync(objects);
+  const apart = git.with({
+    GIT_INDEX_FILE: index,
+    GIT_OBJECT_DIRECTORY: objects,
+    ...borrowedObjects(repository),
+  });
+  await stage(apart, changes, "--info-only");
+  return await apart.text(["write-tree", "--missing-ok"]);
+}
+
+/** Lets git read the repository's objects from elsewhere. The quotes keep a colon in the path from splitting it. */
+export function borrowedObjects({ project }: Repository): { GIT_ALTERNATE_OBJECT_DIRECTORIES: string } {
+  return { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(project.repository, "objects")) };
+}
+
+/** `a, b, c and 4 more`. */
+export function nameSome(names: string[], shown = 3): string {
+  const more = names.length > shown ? ` and ${names.length - shown} more` : "";
+  return names.slice(0, shown).join(", ") + more;
+}
+
+export function nameChanges(changes: Change[]): string {
+  return nameSome(changes.map(({ path }) => path));
+}
+
+/** Why a worktree with these changes cannot land, if there are any. */
+export function uncommittedReason(changes: Change[]): string | undefined {
+  return changes.length > 0 ? `it has uncommitted changes (${nameChanges(changes)})` : undefined;
+}

@@ -1,0 +1,95 @@
+import { basename } from "node:path";
+import { agents } from "../../agents/registry";
+import type { Host } from "../../platform/host";
+import { capture, findProgram } from "../../platform/process";
+import { type Activity, readActivity, writeActivity } from "./activity";
+import { isReporter, nextActivity, type PaneView } from "./inference";
+import { uniqueName } from "./isolation";
+import type { Worktree } from "./store";
+import { listPanes, type Pane, readScreen } from "./tmux";
+import { startTurnWork } from "./turn-worker";
+
+interface Process {
+  pid: number;
+  group: number;
+  /** The group that has its terminal. */
+  foreground: number;
+  started: number;
+  /** The program, and the script that it may be running. */
+  names: string[];
+}
+
+/** Programs that wait for the user, and cw, which is not to report on itself. */
+const PASSIVE = /^(n?vim?|nano|emacs|hx|less|more|man|h?top|cw|crossweave)$/;
+
+/** From the `[[days-]hours:]minutes:seconds` of ps. */
+function secondsIn(age: string): number {
+  const [seconds = 0, minutes = 0, hours = 0, days = 0] = age.split(/[-:]/).map(Number).reverse();
+  return seconds + 60 * (minutes + 60 * (hours + 24 * days));
+}
+
+async function listProcesses(host: Host): Promise<Process[]> {
+  if (!findProgram(host, "ps")) return [];
+  const columns = ["pid=", "pgid=", "tpgid=", "etime=", "args="].flatMap((column) => ["-o", column]);
+  const asked = Date.now();
+  const { stdout } = await capture(host, { argv: ["ps", "-A", "-ww", ...columns], cwd: "/" });
+  return stdout.split("\n").map((line) => {
+    const [pid, group, foreground, age = "", ...words] = line.trim().split(/\s+/);
+    const names = words.filter((word) => !word.startsWith("-")).slice(0, 2);
+    return {
+      pid: Number(pid),
+      group: Number(group),
+      foreground: Number(foreground),
+      // The age is rounded down.
+      started: asked - (secondsIn(age) + 1) * 1000,
+      names: names.map((name) => basename(name).replace(/\.[cm]?js$/, "")),
+    };
+  });
+}
+
+function jobIn(pane: Pane, processes: Process[]): Pick<PaneView, "running" | "started"> {
+  const root = processes.find(({ pid }) => pid === pane.pid);
+  // Without ps, the screen is all there is to go by.
+  if (!root) return { running: processes.length > 0 ? "nothing" : "agent", started: 0 };
+  const job = processes.filter(({ group }) => group === root.foreground);
+  const started = Math.min(...job.map((member) => member.started));
+  const isAgent = job.some(({ names }) => agents.some(({ program }) => program && names.includes(program)));
+  const resting = root.foreground === root.group || job.every(({ names }) => PASSIVE.test(names[0] ?? ""));
+  return { running: isAgent ? "agent" : resting ? "nothing" : "program", started };
+}
+
+function advance(host: Host, worktree: Worktree, last: Activity, views: PaneView[]): Activity {
+  const current = readActivity(worktree);
+  // A hook that reported while the panes were being read knows better.
+  if (current.since !== last.since) return current;
+  const next = nextActivity(last, views);
+  if (next === last) return last;
+  writeActivity(worktree, next);
+  const inTurn = ({ state }: Activity): boolean => state === "working" || state === "asking";
+  if (inTurn(last) !== inTurn(next)) void startTurnWork(host, worktree, inTurn(next) ? "prompt" : "stop", last.tool);
+  return next;
+}
+
+/** Each worktree's activity now. A turn that is seen to start or end gets its checkpoint, as if a hook had said so. */
+export async function observe(host: Host, worktrees: Worktree[]): Promise<Activity[]> {
+  const before = worktrees.map(readActivity);
+  const sessions = worktrees.map(uniqueName);
+  const belongs = (pane: Pane, at: number): boolean =>
+    pane.session === sessions[at] || pane.id === before[at]?.reporter?.pane;
+  const everyPane = worktrees.length > 0 ? await listPanes(host) : [];
+  const panes = everyPane.filter((pane) => worktrees.some((_, at) => belongs(pane, at)));
+  const processes = panes.length > 0 ? await listProcesses(host) : [];
+  const view = async (pane: Pane): Promise<Pane & PaneView> => {
+    const job = jobIn(pane, processes);
+    return { ...pane, ...job, screen: job.running === "nothing" ? "" : await readScreen(host, pane) };
+  };
+  return Promise.all(
+    worktrees.map(async (worktree, at) => {
+      const last = before[at] as Activity;
+      const views = await Promise.all(panes.filter((pane) => belongs(pane, at)).map(view));
+      // A pane of the user's own counts for as long as the agent that reported from it is running there.
+      const own = views.filter((pane) => pane.session === sessions[at] || isReporter(last, pane));
+      return advance(host, worktree, last, own);
+    }),
+  );
+}

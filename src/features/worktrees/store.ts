@@ -1,0 +1,118 @@
+// Where worktrees and their records are kept. `cw notify` loads this on every hook call, so it imports little.
+
+import { realpathSync } from "node:fs";
+import { basename, join, sep } from "node:path";
+import { CwError } from "../../platform/errors";
+import { listDir, readJsonIfValid, statOf, unlessMissing, writeAtomic } from "../../platform/files";
+import type { Host } from "../../platform/host";
+
+const FORMAT_VERSION = 1;
+
+/** A git repository, with all its checkouts. */
+export interface Project {
+  name: string;
+  /** The user's own checkout, which holds crossweave.config.json. */
+  root: string;
+  /** The git directory that all its checkouts share. */
+  repository: string;
+  /** Holds the checkouts that cw made for it. */
+  folder: string;
+}
+
+export interface WorktreeRecord {
+  project: Omit<Project, "folder">;
+  branch: string;
+  /** The branch that it started from, and lands on. */
+  base: string;
+  /** The commit that it started from. */
+  start: string;
+  created: number;
+  port: number;
+  /** The copies made for .worktreeinclude that git does not ignore, each with its `fileStamp` when it was made. */
+  included: Record<string, string>;
+  /** The set-up command has yet to succeed. */
+  needsSetup: boolean;
+}
+
+export interface Worktree extends WorktreeRecord {
+  name: string;
+  path: string;
+  project: Project;
+}
+
+export function readRecord<Shape>(path: string): Shape | undefined {
+  if (!statOf(path)) return undefined;
+  const { version, ...record } = readJsonIfValid<{ version?: number }>(path) ?? {};
+  if (version === FORMAT_VERSION) return record as Shape;
+  throw new CwError(`${path} is damaged or from a newer cw`, "correct or delete it, or run cw update");
+}
+
+export function writeRecord(path: string, record: object, options?: { disposable: boolean }): void {
+  writeAtomic(path, JSON.stringify({ version: FORMAT_VERSION, ...record }, null, 2), options);
+}
+
+export function shortHash(text: string, length = 8): string {
+  return Bun.SHA256.hash(text, "hex").slice(0, length);
+}
+
+/** With links resolved, as git and the agents report paths. */
+export function worktreesRoot(host: Host): string {
+  const root = join(host.dataDir, "worktrees");
+  return unlessMissing(() => realpathSync.native(root)) ?? root;
+}
+
+export function projectFolder(host: Host, { name, repository }: Pick<Project, "name" | "repository">): string {
+  return join(worktreesRoot(host), `${name.replace(/[^\p{L}\p{N}_-]/gu, "-")}-${shortHash(repository)}`);
+}
+
+export function projectFile({ folder }: Pick<Project, "folder">, ...names: string[]): string {
+  return join(folder, ".cw", ...names);
+}
+
+/** A file of cw's own about a worktree or, with no names, the folder of them. */
+export function stateFile({ project, name }: Worktree, ...names: string[]): string {
+  return projectFile(project, "worktrees", name, ...names);
+}
+
+export function projectCache(host: Host, project: Project, ...names: string[]): string {
+  return join(host.cacheDir, "worktrees", basename(project.folder), ...names);
+}
+
+export function saveWorktree(worktree: Worktree): void {
+  const { name: _name, path: _path, project, ...record } = worktree;
+  writeRecord(stateFile(worktree, "worktree.json"), { ...record, project: { ...project, folder: undefined } });
+}
+
+function readWorktree(folder: string, name: string): Worktree | undefined {
+  const record = readRecord<WorktreeRecord>(projectFile({ folder }, "worktrees", name, "worktree.json"));
+  return record && { ...record, name, path: join(folder, name), project: { ...record.project, folder } };
+}
+
+/** Oldest first. */
+export function worktreesOf({ folder }: Pick<Project, "folder">): Worktree[] {
+  return listDir(projectFile({ folder }, "worktrees"))
+    .flatMap((name) => readWorktree(folder, name) ?? [])
+    .sort((a, b) => a.created - b.created);
+}
+
+export function allWorktrees(host: Host): Worktree[] {
+  const root = worktreesRoot(host);
+  return listDir(root)
+    .sort()
+    .flatMap((key) => worktreesOf({ folder: join(root, key) }));
+}
+
+/** Reads no record, and so is quick and cannot fail on one. */
+export function hasWorktrees(host: Host): boolean {
+  const root = worktreesRoot(host);
+  return listDir(root).some((key) => listDir(projectFile({ folder: join(root, key) }, "worktrees")).length > 0);
+}
+
+/** The worktree that a directory is in, found without running git. */
+export function worktreeAt(host: Host, directory: string): Worktree | undefined {
+  const root = worktreesRoot(host);
+  const real = unlessMissing(() => realpathSync.native(directory));
+  if (!real?.startsWith(root + sep)) return undefined;
+  const [key = "", name] = real.slice(root.length + 1).split(sep);
+  return name ? readWorktree(join(root, key), name) : undefined;
+}

@@ -1,0 +1,95 @@
+// Trial merges. Each result is kept under the two commits that it was made on, so none can be out of date.
+
+import { availableParallelism } from "node:os";
+import { readJsonIfValid, writeAtomic } from "../../platform/files";
+import { type Git, gitFailure } from "../../platform/git";
+import type { Repository } from "./repository";
+import { projectCache, shortHash } from "./store";
+
+const CACHE_VERSION = 1;
+
+export interface Merge {
+  tree: string;
+  /** Empty when the merge is clean. */
+  conflicts: string[];
+}
+
+export interface BaseTrial {
+  ahead: number;
+  behind: number;
+  /** What its commits change. */
+  files: string[];
+  conflicts: string[];
+  /** The base has all its work: by a merge, or by a squash or a cherry-pick. */
+  contained: boolean;
+  headTree: string;
+}
+
+/** Merges two commits in git's object store alone. */
+export async function mergeCommits(git: Git, ours: string, theirs: string): Promise<Merge> {
+  const args = ["merge-tree", "--write-tree", "--name-only", "-z", ours, theirs];
+  const result = await git.with({ LC_ALL: "C" }).run(args);
+  if (result.stderr.includes("unrelated histories")) return { tree: "", conflicts: ["(no common history)"] };
+  const [tree, ...conflicts] = (result.stdout.split("\0\0")[0] ?? "").split("\0").filter(Boolean);
+  if (result.exitCode > 1 || !tree) throw gitFailure(args, result);
+  // Some conflicts, such as a folder renamed two ways, belong to no file.
+  return { tree, conflicts: result.exitCode === 1 && conflicts.length === 0 ? ["(a renamed folder)"] : conflicts };
+}
+
+async function tryAgainstBase(git: Git, base: string, head: string): Promise<BaseTrial> {
+  const [counts, trees] = await Promise.all([
+    git.text(["rev-list", "--left-right", "--count", `${base}...${head}`]),
+    git.text(["rev-parse", `${base}^{tree}`, `${head}^{tree}`]),
+  ]);
+  const [behind = 0, ahead = 0] = counts.split("\t").map(Number);
+  const [baseTree, headTree = ""] = trees.split("\n");
+  if (ahead === 0) return { ahead, behind, files: [], conflicts: [], contained: true, headTree };
+  const { tree, conflicts } = await mergeCommits(git, base, head);
+  const files = tree ? await git.list(["diff-tree", "-r", "-z", "--name-only", "--merge-base", base, head]) : [];
+  const contained = files.length > 0 && conflicts.length === 0 && tree === baseTree;
+  return { ahead, behind, files, conflicts, contained, headTree };
+}
+
+/** Like `Promise.all` over a map, with only as many under way as there are cores to keep busy. */
+export async function mapInTurn<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>): Promise<Result[]> {
+  const results: Result[] = [];
+  const queue = items.entries();
+  const drain = async (): Promise<void> => {
+    for (const [at, item] of queue) results[at] = await work(item);
+  };
+  await Promise.all(Array.from({ length: availableParallelism() + 1 }, drain));
+  return results;
+}
+
+export class Trials {
+  private readonly git: Git;
+  private readonly path: string;
+  private readonly known: Record<string, unknown>;
+  private readonly used: Record<string, unknown> = {};
+
+  constructor({ host, project, git }: Repository) {
+    this.git = git;
+    // A merge driver that is switched off gives conflicts that trusting it takes away.
+    this.path = projectCache(host, project, `trials-${shortHash(JSON.stringify([CACHE_VERSION, git.disabled]))}.json`);
+    this.known = readJsonIfValid(this.path) ?? {};
+  }
+
+  private async remembered<Result>(key: string, make: () => Promise<Result>): Promise<Result> {
+    this.used[key] ??= this.known[key] ?? (await make());
+    return this.used[key] as Result;
+  }
+
+  againstBase(base: string, head: string): Promise<BaseTrial> {
+    return this.remembered(`${base}..${head}`, () => tryAgainstBase(this.git, base, head));
+  }
+
+  conflictsBetween(one: string, other: string): Promise<string[]> {
+    return this.remembered(`${one}+${other}`, async () => (await mergeCommits(this.git, one, other)).conflicts);
+  }
+
+  /** Keeps the results that were asked for, and drops the rest, whose commits have been left behind. */
+  save(): void {
+    if (Object.keys(this.used).every((key) => key in this.known)) return;
+    writeAtomic(this.path, JSON.stringify(this.used), { disposable: true });
+  }
+}

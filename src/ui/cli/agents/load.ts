@@ -1,0 +1,82 @@
+import { writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { sessionJson } from "../../../catalog/sessions/json";
+import { listSessions } from "../../../catalog/sessions/listing";
+import { projectOf } from "../../../catalog/sessions/project";
+import { BUDGETS, bundleMarkdown, makeBundle } from "../../../features/context/load/bundle";
+import { findGuardrails, guardrailsMarkdown } from "../../../features/context/load/guardrails";
+import { keepBundle } from "../../../features/context/load/keep";
+import { CwError, UsageError } from "../../../platform/errors";
+import { isDirectory, makePrivateDir } from "../../../platform/files";
+import { expandPath, type Host, tildePath } from "../../../platform/host";
+import { defineCommand, jsonOption, yesOption } from "../command";
+import { filterFrom, filterOptions, limitFrom } from "../filters";
+import { print, printJson, tell } from "../output";
+import { everySession, withCatalog } from "../sessions";
+
+const DEFAULT_SESSIONS = 3;
+const { cwd: _, ...sessionFilters } = filterOptions;
+
+function directoryFrom(host: Host, [typed = ".", extra]: string[]): string {
+  if (extra !== undefined) throw new UsageError(`unexpected "${extra}"`, "name one directory");
+  const directory = expandPath(host, typed);
+  if (!isDirectory(directory)) throw new CwError(`${directory} is not a directory`, "name a project's folder");
+  return directory;
+}
+
+export const load = defineCommand({
+  usage: "[DIR]",
+  details:
+    "It prints the project's instruction files, then an excerpt of each of its newest sessions: the opening, the\n" +
+    "latest recap and the newest turns, with marks where text was left out.",
+  options: {
+    limit: { value: "N", help: `how many sessions (${DEFAULT_SESSIONS})` },
+    session: { value: "REF", multiple: true, help: "this session instead; repeat it for several" },
+    full: { help: `${BUDGETS.full} bytes of each session` },
+    summary: { help: `${BUDGETS.summary} bytes of each, as is usual unless load.mode is full` },
+    ...sessionFilters,
+    out: { value: "FILE", help: "write the bundle to a file" },
+    write: { help: "keep it in the project's .crossweave/context.md, which git ignores" },
+    ...jsonOption,
+    ...yesOption,
+  },
+  examples: ["cw load", "cw load ~/code/api --limit 1 --full", "cw load --session 327e2ad9 --out context.md"],
+  run: ({ host, flags, words }) =>
+    withCatalog(host, async (catalog) => {
+      if (flags.full && flags.summary) throw new UsageError("--full and --summary conflict", "give one of them");
+      const directory = directoryFrom(host, words);
+      const mode = flags.full ? "full" : flags.summary ? "summary" : (host.config.load?.mode ?? "summary");
+      const newest = { project: projectOf(directory).root, limit: limitFrom(flags) ?? DEFAULT_SESSIONS };
+      const sessions = await (flags.session
+        ? everySession(catalog, flags.session)
+        : listSessions(catalog, { ...filterFrom(host, flags), ...newest }));
+      const bundle = await makeBundle(catalog, directory, sessions, mode);
+      const markdown = bundleMarkdown(bundle);
+      const files = flags.write ? [await keepBundle(host, directory, markdown)] : [];
+      if (flags.out !== undefined) {
+        const out = expandPath(host, flags.out);
+        makePrivateDir(dirname(out));
+        writeFileSync(out, `${markdown}\n`, { mode: 0o600 });
+        files.push(out);
+      }
+      for (const file of files) tell(`Wrote ${tildePath(host, file)}`);
+      if (flags.json) {
+        const rows = bundle.sessions.map(({ session, excerpt }) => ({ ...sessionJson(session), excerpt }));
+        printJson({ ...bundle, sessions: rows });
+      } else if (files.length === 0) print(markdown);
+      return 0;
+    }),
+});
+
+export const guardrails = defineCommand({
+  usage: "[DIR]",
+  details: "AGENTS.md, CLAUDE.md and their kin, from the top of the checkout down to DIR. They outrank any transcript.",
+  options: jsonOption,
+  examples: ["cw guardrails", "cw guardrails packages/api --json"],
+  async run({ host, flags, words }) {
+    const found = findGuardrails(directoryFrom(host, words));
+    if (flags.json) printJson(found);
+    else print(guardrailsMarkdown(found));
+    return 0;
+  },
+});

@@ -1,0 +1,85 @@
+import type { Host } from "../../platform/host";
+
+export interface Option {
+  help: string;
+  /** The value's name in help, such as DIR. An option without one is a switch. */
+  value?: string;
+  short?: string;
+  multiple?: true;
+  /** The value is a directory that may be left out, meaning the current one. */
+  optionalDirectory?: true;
+}
+
+export type Options = Record<string, Option>;
+
+type ValueOf<O extends Option> = O extends { multiple: true }
+  ? string[]
+  : O extends { value: string }
+    ? string
+    : boolean;
+
+export type Flags<O extends Options> = { [Name in keyof O]?: ValueOf<O[Name]> };
+
+export interface Invocation<O extends Options> {
+  host: Host;
+  flags: Flags<O>;
+  words: string[];
+}
+
+export interface Command<O extends Options = Options> {
+  /** What follows the command's name, such as `REF [words]`. A command without it takes no words. */
+  usage?: string;
+  details?: string;
+  options: O;
+  examples: [string, ...string[]];
+  /** Runs on default settings without reading the config file, which may be what is broken. */
+  ignoresConfig?: true;
+  /** An agent runs it, and would take exit code 2 to forbid the turn. So any failure is only told, and exits 0. */
+  isHook?: true;
+  /** Its --tool chooses agents in this home, not sessions, so it takes no --home. */
+  ownHomeOnly?: true;
+  /** Gives the exit code, or nothing for 0. */
+  run(invocation: Invocation<O>): Promise<number | undefined>;
+}
+
+/** The router acts on it: a command finds the homes in its host's config. */
+export const homeOption = {
+  home: { value: "DIR", multiple: true, help: "also look in this home folder; repeat it for several" },
+} as const;
+
+export function takesReference({ usage = "" }: Pick<Command, "usage">): boolean {
+  return /\bREF\b/.test(usage);
+}
+
+/** A command that names a session, or chooses sessions by tool, is given --home. */
+export function defineCommand<const O extends Options>(command: Command<O>): Command<O> {
+  const findsSessions = takesReference(command) || (command.options.tool?.multiple && !command.ownHomeOnly);
+  return findsSessions ? { ...command, options: { ...command.options, ...homeOption } } : command;
+}
+
+export const GROUPS = [
+  "Find",
+  "Continue",
+  "Tidy",
+  "Remember",
+  "For agents",
+  "Machines",
+  "Worktrees",
+  "Upkeep",
+] as const;
+
+/** A line of the command table. The command itself loads only when it is run or described. */
+export interface CommandEntry {
+  /** One word, or two for a subcommand: `alias add`. */
+  name: string;
+  group: (typeof GROUPS)[number];
+  summary: string;
+  /** `cw REF name` means `cw name REF`. */
+  followsReference?: true;
+  /** Run by cw or its installers rather than by people, so lists of commands and completions leave it out. */
+  internal?: true;
+  load(): Promise<Command>;
+}
+
+export const jsonOption = { json: { help: "print JSON" } } as const;
+export const yesOption = { yes: { short: "y", help: "do not ask" } } as const;

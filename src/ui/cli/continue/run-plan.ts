@@ -1,0 +1,41 @@
+import type { LaunchPlan } from "../../../agents/agent";
+import type { Host } from "../../../platform/host";
+import {
+  describeLaunch,
+  replaceProcess,
+  requireProgram,
+  runInForeground,
+  startDetached,
+} from "../../../platform/process";
+import { sanitize } from "../../../session/text";
+import { print, warn, writeStderr } from "../output";
+
+const STDERR_TAIL = 16 << 10;
+
+export function printPlan({ before, ...plan }: LaunchPlan): void {
+  for (const step of before ? [before, plan] : [plan]) print(sanitize(describeLaunch(step)));
+}
+
+/** Hands the terminal to an agent and gives its exit code. Close the catalog first: this may never return. */
+export async function runPlan(host: Host, plan: LaunchPlan): Promise<number> {
+  requireProgram(host, plan.argv[0] as string);
+  if (plan.notice) warn(plan.notice);
+  if (plan.detached) {
+    startDetached(host, plan);
+    return 0;
+  }
+  const beforeCode = plan.before ? await runInForeground(host, plan.before) : 0;
+  if (beforeCode !== 0) {
+    warn(`${plan.argv[0]} failed on the prompt, so the session was not opened`);
+    return beforeCode;
+  }
+  if (!plan.explainFailure) return replaceProcess(host, plan);
+  let stderr = "";
+  const code = await runInForeground(host, plan, (text) => {
+    stderr = (stderr + text).slice(-STDERR_TAIL);
+  });
+  // Held back until the end, so that a known failure gets its explanation in place of a traceback.
+  if (code !== 0) plan.explainFailure(stderr);
+  writeStderr(stderr);
+  return code;
+}

@@ -1,0 +1,101 @@
+import type { Catalog } from "../../../catalog/catalog";
+import { type Hit, type JudgedHit, search as searchSessions } from "../../../catalog/search/search";
+import { hitJson } from "../../../catalog/sessions/json";
+import { listedRow, saveListing } from "../../../catalog/sessions/last-listing";
+import { UsageError } from "../../../platform/errors";
+import { isTerminal } from "../../../platform/terminal";
+import { palette } from "../../display/colors";
+import { highlight } from "../../display/highlight";
+import { defineCommand, jsonOption } from "../command";
+import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
+import { print, printJson, tell } from "../output";
+import { judgeOption } from "../remember/options";
+import { withCatalog } from "../sessions";
+import { sessionTable } from "../table";
+import { userWords } from "../words";
+
+const DEFAULT_HITS = 10;
+
+async function printHits(catalog: Catalog, hits: (Hit | JudgedHit)[]): Promise<void> {
+  const { withChildren } = await import("../../../catalog/sessions/children");
+  const sessions = await withChildren(
+    catalog,
+    hits.map((hit) => hit.session),
+  );
+  printJson(hits.map((hit, at) => ({ row: at + 1, ...hitJson({ ...hit, session: sessions[at] ?? hit.session }) })));
+}
+
+export const search = defineCommand({
+  usage: "TEXT",
+  details:
+    "Exact matches hold TEXT as typed, in any case; up to three Latin letters match whole words only.\n" +
+    "Word matches follow: sessions that have every word of it. Rows are numbered for `cw N`.\n" +
+    "Then, on a terminal with judges chosen, or with --judge, come the sessions that a judge finds to be on the topic.",
+  options: {
+    ...filterOptions,
+    ...limitOption,
+    all: { help: `every hit, not only the top ${DEFAULT_HITS}` },
+    hidden: { help: "list subagent runs and reviews themselves" },
+    file: { value: "PATH", help: "only sessions that edited this file, or any in this folder" },
+    machines: { help: "search every known machine too" },
+    local: { help: "do not ask a judge" },
+    why: { help: "print each of the judge's reasons in full" },
+    ...judgeOption,
+    ...jsonOption,
+  },
+  examples: [
+    'cw search "connection refused"',
+    "cw search 握手 --tool claude --since 1w",
+    "cw search timeout --file src/lock.ts",
+    "cw search -- --force-with-lease",
+  ],
+  async run({ host, flags, words }) {
+    const { file, hidden } = flags;
+    if (file !== undefined && flags.machines)
+      throw new UsageError("--file knows only this machine's edits", "leave out --machines");
+    if (file !== undefined && words.length === 0)
+      return (await import("../provenance/trace")).trace.run({ host, flags, words: [file] });
+    const wording = await userWords();
+    const text = wording.strings.listing;
+    return withCatalog(
+      host,
+      async (catalog) => {
+        const limit = limitFrom(flags) ?? (flags.all ? Number.POSITIVE_INFINITY : DEFAULT_HITS);
+        const filter = filterFrom(host, flags);
+        if (file !== undefined)
+          filter.keys = await (await import("../../../features/insight/provenance/trace")).keysThatEdited(
+            catalog,
+            file,
+            { hidden },
+          );
+        const request = { ...filter, hidden, limit };
+        const find = flags.machines
+          ? (await import("../../../features/machines/search")).searchMachines
+          : searchSessions;
+        const asksJudge =
+          !flags.local && (flags.judge !== undefined || (host.config.judges?.length && !flags.json && isTerminal(1)));
+        const semantic = asksJudge ? (await import("../remember/semantic")).semanticSection(host, flags) : undefined;
+        const { hits, limited } = await find(catalog, words.join(" "), request);
+        saveListing(
+          host,
+          hits.map(({ session }) => listedRow(session)),
+        );
+        if (!flags.json && hits.length === 0) tell(semantic ? text.noWordMatch : text.noMatch);
+        else if (!flags.json) {
+          const colors = await palette(host);
+          const rows = hits.map(({ session, match, snippet, highlights }, at) => ({
+            session,
+            heading: match === hits[at - 1]?.match ? undefined : text.sections[match],
+            detail: highlight(snippet, highlights, colors, colors.dim),
+          }));
+          print((await sessionTable(catalog, rows)).join("\n"));
+          if (limited) tell(wording.fill(text.limited, { limit }));
+        }
+        const all = [...hits, ...((await semantic?.(catalog, words.join(" "), request, hits)) ?? [])];
+        if (flags.json) await printHits(catalog, all);
+        return all.length > 0 ? 0 : 1;
+      },
+      text.indexing,
+    );
+  },
+});

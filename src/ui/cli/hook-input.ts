@@ -1,0 +1,20 @@
+import { isTerminal } from "../../platform/terminal";
+
+/** For a caller that leaves stdin open. */
+const INPUT_PATIENCE_MS = 200;
+
+/** The JSON that an agent gives a hook on stdin, if any. */
+export async function readHookInput(): Promise<unknown> {
+  try {
+    if (isTerminal(0)) return undefined;
+    const reader = Bun.stdin.stream().getReader();
+    const timer = setTimeout(() => reader.cancel(), INPUT_PATIENCE_MS);
+    const pieces: Uint8Array[] = [];
+    for (let piece = await reader.read(); !piece.done; piece = await reader.read()) pieces.push(piece.value);
+    clearTimeout(timer);
+    return JSON.parse(new TextDecoder().decode(Buffer.concat(pieces)));
+  } catch {
+    // The event means the same without it.
+    return undefined;
+  }
+}

@@ -1,0 +1,105 @@
+import { join } from "node:path";
+import { dumpDir } from "../../../features/machines/dump";
+import { CORPUS_FILE, CORPUS_FOLDER, exportCorpus } from "../../../features/machines/transfer/export";
+import { type ImportCounts, planImport, runImport } from "../../../features/machines/transfer/import";
+import { CwError, UsageError } from "../../../platform/errors";
+import { isDirectory, statOf } from "../../../platform/files";
+import { plural } from "../../../platform/format";
+import { expandPath, tildePath } from "../../../platform/host";
+import { defineCommand, jsonOption, yesOption } from "../command";
+import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
+import { confirmOrStop, print, printJson, warn } from "../output";
+import { withCatalog } from "../sessions";
+import { question } from "../words";
+
+export const exportCommand = defineCommand({
+  usage: "[DIR]",
+  details:
+    "Each line is a question, its answer and the tool traffic between them. With DIR, only that directory's\n" +
+    "sessions go, by default to DIR/.crossmem. Without it, all do, by default to the dumpDir.",
+  options: {
+    out: { value: "FOLDER", help: `where to put ${CORPUS_FILE}` },
+    ...filterOptions,
+    ...limitOption,
+    "no-redact": { help: "leave secrets unmasked, where the agent still has the original" },
+    ...jsonOption,
+    ...yesOption,
+  },
+  examples: ["cw export --out ~/conversations", "cw export .", "cw export --tool claude --since 1w --out week"],
+  run: ({ host, flags, words: [directory, extra] }) =>
+    withCatalog(
+      host,
+      async (catalog) => {
+        if (extra !== undefined) throw new UsageError("cw export takes one directory", "--out names where it goes");
+        const filter = filterFrom(host, { ...flags, cwd: directory ?? flags.cwd });
+        const standing = filter.cwd ? join(filter.cwd, CORPUS_FOLDER) : dumpDir(host);
+        const folder = flags.out === undefined ? standing : expandPath(host, flags.out);
+        const path = join(folder, CORPUS_FILE);
+        // It may be the only copy of another machine's conversations.
+        if (statOf(path)) await confirmOrStop(await question("replace", { path: tildePath(host, path) }), flags.yes);
+        const done = await exportCorpus(catalog, folder, {
+          ...filter,
+          limit: limitFrom(flags),
+          mask: !flags["no-redact"],
+        });
+        if (flags.json) printJson(done);
+        else
+          print(
+            `Wrote ${plural(done.pairs, "pair")} from ${plural(done.sessions, "session")} to ${tildePath(host, path)}`,
+          );
+        return 0;
+      },
+      "Exporting",
+    ),
+});
+
+function importSummary({ sessions, added, known, dropped, passedOver }: ImportCounts, dryRun: boolean): string {
+  return [
+    `${dryRun ? "Would import" : "Imported"} ${plural(added, "pair")} in ${plural(sessions, "session")}`,
+    known && `${known} imported before`,
+    dropped && `${dropped} ${dryRun ? "would be " : ""}dropped`,
+    passedOver && `${plural(passedOver, "session")} left out (here already, or forgotten)`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
+
+export const importCommand = defineCommand({
+  usage: "[DIR]",
+  details:
+    "The sessions are listed and searched under the tool `imported`, and `cw REF TOOL` continues one. A session\n" +
+    "that was imported before is replaced by the file's version, unless --merge is given. Others are never touched.\n" +
+    "With DIR, they go to DIR/.crossmem/qa.jsonl instead, and are not listed.",
+  options: {
+    in: { value: "PATH", help: `a ${CORPUS_FILE}, or its folder` },
+    merge: { help: "add the pairs that are new, and keep all earlier ones" },
+    "dry-run": { help: "print the counts, and write nothing" },
+    ...jsonOption,
+    ...yesOption,
+  },
+  examples: ["cw import --in ~/conversations", "cw import --in qa.jsonl --merge --dry-run"],
+  run: ({ host, flags: { merge = false, "dry-run": dryRun = false, ...flags }, words: [directory, extra] }) =>
+    withCatalog(
+      host,
+      async (catalog) => {
+        if (!flags.in) throw new UsageError("import what?", `pass --in with a ${CORPUS_FILE} or its folder`);
+        if (extra !== undefined) throw new UsageError("cw import takes one directory", "--in names what to import");
+        const folder = directory && expandPath(host, directory);
+        if (folder && !isDirectory(folder)) throw new CwError(`the directory ${folder} is not there`, "make it first");
+        const into = folder && join(folder, CORPUS_FOLDER, CORPUS_FILE);
+        const plan = await planImport(catalog, expandPath(host, flags.in), { merge, into });
+        const { counts, path } = plan;
+        if (counts.skipped > 0)
+          warn(`skipped ${plural(counts.skipped, "unreadable line")} of ${tildePath(host, path)}`);
+        if (!dryRun) {
+          if (counts.dropped > 0)
+            await confirmOrStop(await question("dropPairs", { count: counts.dropped }), flags.yes);
+          await runImport(catalog, plan);
+        }
+        if (flags.json) printJson({ path, into, dryRun, ...counts });
+        else print(importSummary(counts, dryRun) + (into ? ` (${tildePath(host, into)})` : ""));
+        return 0;
+      },
+      "Importing",
+    ),
+});

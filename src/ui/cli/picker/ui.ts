@@ -1,0 +1,37 @@
+import { ownCommand } from "../../../features/upkeep/install/own-command";
+import { CwError } from "../../../platform/errors";
+import { runInForeground } from "../../../platform/process";
+import { isTerminal } from "../../../platform/terminal";
+import { pick } from "../../tui/pick";
+import { defineCommand } from "../command";
+import { filterFrom, filterOptions } from "../filters";
+import { runCli } from "../router";
+import { userWords } from "../words";
+
+export const ui = defineCommand({
+  usage: "[TEXT]",
+  details:
+    "Enter resumes a session, / filters by title and by what was said, and ? lists the keys.\n" +
+    "TEXT is the filter to start with. The rows on show become the last listing, for `cw N`.",
+  options: {
+    ...filterOptions,
+    all: { help: "start with hidden sessions shown" },
+    rail: { help: "start with the worktrees, which w shows" },
+  },
+  examples: ["cw ui", "cw ui --cwd", 'cw ui "rate limit" --since 1w', "cw ui --rail"],
+  async run({ host, flags, words }) {
+    const filter = filterFrom(host, flags);
+    if (!isTerminal(0) || !isTerminal(1) || host.env.TERM === "dumb") {
+      throw new CwError("cw ui needs a terminal", "cw sessions prints the same list");
+    }
+    const ending = await pick(host, await userWords(), {
+      filter,
+      hidden: flags.all ?? false,
+      rail: flags.rail ?? false,
+      text: words.join(" "),
+      // In a process of its own, because a command that starts an agent becomes that agent.
+      runCommand: (args) => runInForeground(host, { argv: ownCommand(...args) }),
+    });
+    return "command" in ending ? runCli(ending.command) : ending.exitCode;
+  },
+});

@@ -1,0 +1,124 @@
+import { CwError, describeError, UsageError } from "../../platform/errors";
+import { requireHome, withHomes } from "../../platform/homes";
+import { bareHost, type Host, loadHost } from "../../platform/host";
+import { debug } from "../../platform/log";
+import { suggestion } from "../../platform/suggest";
+import { parseArguments } from "./arguments";
+import { type Command, type CommandEntry, type Flags, type homeOption, takesReference } from "./command";
+import { bareListing, commandWords, findCommand, listedCommands, subcommandsOf } from "./commands";
+import { print, warn } from "./output";
+import { synonymHint } from "./synonyms";
+import { versionLine } from "./version";
+
+function asksForHelp(args: string[]): boolean {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  return args.slice(0, end).some((arg) => arg === "--help" || arg === "-h");
+}
+
+async function hostFor(command: Command, { home = [] }: Flags<typeof homeOption>, words: string[]): Promise<Host> {
+  const own = command.ignoresConfig ? bareHost() : await loadHost();
+  const host = withHomes(
+    own,
+    home.map((typed) => requireHome(own, typed)),
+  );
+  const namesSession = takesReference(command) && words.length > 0;
+  return namesSession ? (await import("../../catalog/sessions/last-listing")).withListedHomes(host) : host;
+}
+
+async function runCommand(entry: CommandEntry, args: string[]): Promise<number> {
+  const command = await entry.load();
+  if (asksForHelp(args)) {
+    (await import("./help")).printCommandHelp(entry, command);
+    return 0;
+  }
+  try {
+    const parsed = parseArguments(entry.name, command, args);
+    debug("command", { name: entry.name });
+    const host = await hostFor(command, parsed.flags as Flags<typeof homeOption>, parsed.words);
+    return (await command.run({ host, ...parsed })) ?? 0;
+  } catch (error) {
+    if (!command.isHook) throw error;
+    warn(describeError(error));
+    return 0;
+  }
+}
+
+async function runGroup(name: string, word: string | undefined): Promise<number> {
+  if (word === undefined || asksForHelp([word])) {
+    (await import("./help")).printSubcommands(name);
+    return 0;
+  }
+  const known = subcommandsOf(name).map((entry) => entry.name);
+  throw new UsageError(`cw ${name} has no command "${word}"`, suggestion(`${name} ${word}`, known) ?? `see cw ${name}`);
+}
+
+/** A word with no digit, dash or underscore is more likely a mistyped command than the start of an id. */
+function looksLikeReference(word: string): boolean {
+  return /^\w[\w.:-]*$/.test(word) && /[\d_-]|^[a-f]{8,}$/.test(word);
+}
+
+/** `cw TOOL ...` and `cw REF ...`. */
+async function routeShorthand(first: string, rest: string[]): Promise<number> {
+  const { agents, findAgent } = await import("../../agents/registry");
+  const agent = findAgent(first);
+  if (agent) return (await import("./continue/launch")).launchAgent(await loadHost(), agent, rest);
+  const synonym = synonymHint(
+    first,
+    listedCommands.map(({ name }) => name),
+  );
+  if (synonym || !looksLikeReference(first)) {
+    const known = [...commandWords(), ...agents.map(({ name }) => name)];
+    const hint = synonym ?? suggestion(first, known) ?? "see cw --help, or try cw search";
+    throw new UsageError(`unknown command "${first}"`, hint);
+  }
+  const { isPleasantry } = await import("../../session/titles");
+  const [verb = "", ...others] = rest;
+  // A name such as Continue's is also what people say to a session, and stays a prompt when it can take no handoff.
+  const named = findAgent(verb);
+  if (named && (named.write || named.seed || !isPleasantry(verb))) return route(["handoff", first, ...rest]);
+  return route(findCommand(verb)?.followsReference ? [verb, first, ...others] : ["resume", first, ...rest]);
+}
+
+/** `cb` is a program of its own to its users, with cw's shorthands: `cb 3`, `cb help` and `cb --version`. */
+function expandCb([first = "", ...rest]: string[]): string[] | undefined {
+  if (first === "--version" || first === "-v") return [first];
+  if (first === "help") return ["cb", ...rest, "--help"];
+  return first === "" || first.startsWith("-") ? undefined : ["cb", "resume", first, ...rest];
+}
+
+async function route(args: string[]): Promise<number> {
+  const [first = "", ...rest] = args;
+  if (first === "--version" || first === "-v") {
+    print(versionLine());
+    return 0;
+  }
+  if (first === "help" && rest.length > 0) return route([...rest, "--help"]);
+  if (first === "help" || asksForHelp([first])) {
+    (await import("./help")).printOverview();
+    return 0;
+  }
+  const subcommand = findCommand(`${first} ${rest[0]}`);
+  if (subcommand) return runCommand(subcommand, rest.slice(1));
+  const expanded = first === "cb" && expandCb(rest);
+  if (expanded) return route(expanded);
+  const command = findCommand(first);
+  if (command) return runCommand(command, rest);
+  if (subcommandsOf(first).length > 0) return runGroup(first, rest[0]);
+  if (args.length === 0 || first.startsWith("-")) return runCommand(bareListing, args);
+  return routeShorthand(first, rest);
+}
+
+/** Runs a command line. This is the one place where an error becomes a message and an exit code. */
+export async function runCli(args: string[]): Promise<number> {
+  try {
+    const code = await route(args);
+    debug("exit", { code });
+    return code;
+  } catch (error) {
+    warn(describeError(error));
+    if (error instanceof CwError) return error.exitCode;
+    // The frames alone: the message may quote a transcript.
+    if (error instanceof Error) debug("failure", { frames: error.stack?.match(/^\s+at .*/gm)?.join("") });
+    return 1;
+  }
+}

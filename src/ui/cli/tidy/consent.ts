@@ -1,0 +1,35 @@
+import type { Catalog } from "../../../catalog/catalog";
+import { lastListing } from "../../../catalog/sessions/last-listing";
+import { isRowNumber } from "../../../catalog/sessions/references";
+import { CwError } from "../../../platform/errors";
+import { isTerminal } from "../../../platform/terminal";
+import type { Session } from "../../../session/model";
+import { confirmOrStop, tell } from "../output";
+import type { Reference } from "../sessions";
+import { userWords } from "../words";
+
+export function describeSession({ tool, id, title }: Session): string {
+  return `${tool}  ${id}  ${title}`;
+}
+
+/** Whether a row number was taken from a listing that another terminal printed, which the user may never have seen. */
+export function usesForeignListing(catalog: Catalog, references: Reference[]): boolean {
+  return references.some(({ ref, tool }) => !tool && isRowNumber(ref)) && !lastListing(catalog.host)?.own;
+}
+
+/** Shows the sessions and asks. -y does not answer for a row from someone else's listing. */
+export async function agree(
+  question: string,
+  sessions: Session[],
+  { yes, foreign }: { yes?: boolean; foreign: boolean },
+): Promise<void> {
+  for (const session of sessions) tell(`  ${describeSession(session)}`);
+  if (foreign && !isTerminal(0)) {
+    throw new CwError(
+      "that row is from a listing printed elsewhere, and there is no terminal to ask",
+      "use the id shown above",
+    );
+  }
+  if (foreign) tell((await userWords()).strings.questions.foreignRow);
+  await confirmOrStop(question, yes && !foreign);
+}

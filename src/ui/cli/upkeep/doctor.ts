@@ -1,0 +1,65 @@
+import { Catalog } from "../../../catalog/catalog";
+import { checkSetup } from "../../../features/context/setup/setup";
+import { checkArchive } from "../../../features/upkeep/health/archive";
+import { checkStore, type StoreHealth } from "../../../features/upkeep/health/stores";
+import { formatBytes, plural } from "../../../platform/format";
+import { tildePath } from "../../../platform/host";
+import { oneLine } from "../../../session/text";
+import { palette } from "../../display/colors";
+import { alignColumns } from "../../display/columns";
+import { setupSummary } from "../agents/setup-report";
+import { defineCommand, jsonOption } from "../command";
+import { toolOption, toolsFrom } from "../filters";
+import { print, printJson } from "../output";
+import { showProgress } from "../progress";
+
+const MAX_FAULTS_SHOWN = 5;
+
+function remarks({ tool, faults, expiring }: StoreHealth): string[] {
+  const lines = faults.slice(0, MAX_FAULTS_SHOWN);
+  if (faults.length > lines.length) lines.push(`${faults.length - lines.length} more faults are in cw doctor --json`);
+  if (expiring > 0) lines.push(`${plural(expiring, "session")} near automatic deletion and not archived; run cw index`);
+  return lines.map((line) => `${tool}: ${oneLine(line, 1000)}`);
+}
+
+export const doctor = defineCommand({
+  details: "It exits 1 when a store or the archive is broken: unreadable, or holding files that give no session.",
+  options: { ...toolOption, ...jsonOption },
+  examples: ["cw doctor", "cw doctor --tool zcode"],
+  async run({ host, flags }) {
+    using progress = showProgress("Reading sessions");
+    using catalog = new Catalog(host, { progress: progress.update });
+    const stores: StoreHealth[] = [];
+    for (const store of catalog.stores({ tools: toolsFrom(flags), subagents: true }))
+      stores.push(await checkStore(catalog, store));
+    const archive = await checkArchive(catalog);
+    const setup = await checkSetup(host, toolsFrom(flags));
+    const ok = [...stores, archive].every(({ status }) => status !== "broken");
+    if (flags.json) {
+      printJson({ ok, stores, archive, setup });
+      return ok ? 0 : 1;
+    }
+
+    const colors = await palette(host);
+    const hues = { ok: colors.green, broken: colors.red, empty: colors.dim, absent: colors.dim };
+    const present = stores.filter(({ status }) => status !== "absent" || flags.tool);
+    const absent = new Set(stores.map(({ tool }) => tool)).difference(new Set(present.map(({ tool }) => tool)));
+    const rows = present.map((store) => [
+      store.tool,
+      hues[store.status](store.status),
+      ...[store.sessions, store.hidden, store.skippedLines].map(String),
+      tildePath(host, store.root),
+    ]);
+    const held =
+      archive.status === "absent"
+        ? "none yet; cw index makes it"
+        : `${plural(archive.sessions, "session")}, ${formatBytes(archive.bytes)}`;
+    if (rows.length > 0)
+      print(`${alignColumns([["TOOL", "STATUS", "SESSIONS", "HIDDEN", "SKIPPED LINES", "STORE"], ...rows])}\n`);
+    for (const line of stores.flatMap(remarks)) print(colors.yellow(line));
+    if (absent.size > 0) print(`No store: ${[...absent].join(", ")}`);
+    for (const line of archive.faults.length > 0 ? archive.faults : [held]) print(`Archive: ${line}`);
+    for (const line of setupSummary(host, setup)) print(line);
+    return ok ? 0 : 1;
+  },
+});

@@ -1,0 +1,32 @@
+import type { Colors } from "picocolors/types";
+import { agents } from "../../agents/registry";
+import type { Host } from "../../platform/host";
+import { isTerminal } from "../../platform/terminal";
+
+export type Palette = Omit<Colors, "isColorSupported">;
+
+export const PLAIN = new Proxy({} as Palette, { get: (_, style) => (style === "then" ? undefined : String) });
+
+function wantsColor({ env }: Host): boolean {
+  if (env.CROSSWEAVE_COLOR === "always") return true;
+  return env.CROSSWEAVE_COLOR !== "never" && !env.NO_COLOR && env.TERM !== "dumb" && isTerminal(1);
+}
+
+/** picocolors is loaded only to be used: importing it touches `process.stdout`, which costs several milliseconds. */
+export async function palette(host: Host): Promise<Palette> {
+  return wantsColor(host) ? (await import("picocolors")).default.createColors(true) : PLAIN;
+}
+
+const HUES = ["yellow", "cyan", "magenta", "green", "blue", "red"] as const;
+
+export function toolColor(colors: Palette, tool: string): (text: string) => string {
+  const position = agents.findIndex((agent) => agent.name === tool);
+  return colors[HUES[Math.max(0, position) % HUES.length] ?? "cyan"];
+}
+
+/** False on a console that is not set to UTF-8, which gets ASCII marks. */
+export function drawsUnicode({ env, platform }: Host): boolean {
+  if (platform === "win32") return Boolean(env.WT_SESSION || env.TERM_PROGRAM);
+  const locale = env.LC_ALL || env.LC_CTYPE || env.LANG;
+  return env.TERM !== "linux" && (!locale || /utf-?8/i.test(locale));
+}

@@ -1,0 +1,76 @@
+// A transcript for a terminal. Piped, the same entries go out as Markdown.
+import { findSpans, type Term } from "../../catalog/search/query";
+import type { Entry, TrimMark } from "../../session/excerpt";
+import { SPEAKERS } from "../../session/markdown";
+import type { Message, Role, Session } from "../../session/model";
+import { oneLine } from "../../session/text";
+import type { Wording } from "../i18n/wording";
+import type { Palette } from "./colors";
+import { padEnd, widest } from "./columns";
+import { highlight } from "./highlight";
+
+export function headerText(session: Session, colors: Palette, words: Wording): string {
+  const { marks, transcript } = words.strings;
+  const { tool, id, source, machine } = session;
+  const whereabouts = source ? "" : ` (${machine ? words.fill(marks.machine, { machine }) : transcript.kept})`;
+  const labels = transcript.facts;
+  const facts: [string, string | null | undefined][] = [
+    [labels.session, `${tool} ${id}${whereabouts}`],
+    [labels.directory, session.cwd],
+    [labels.branch, session.branch],
+    [labels.updated, words.time(session.updated)],
+    [labels.turns, String(session.turns)],
+    [labels.summary, session.synopsis],
+  ];
+  const width = widest(Object.values(labels)) + 1;
+  const lines = facts.flatMap(([label, value]) =>
+    value ? colors.dim(padEnd(label, width)) + oneLine(value, 1000) : [],
+  );
+  return [colors.bold(session.title), ...lines].join("\n");
+}
+
+export function trimMark(words: Wording): TrimMark {
+  return (chars) => words.count(words.strings.transcript.trimmed, chars);
+}
+
+function toolLabel({ role, tool = "", failed }: Message, words: Wording): string {
+  const { call, savedOutput, failedResult, result } = words.strings.transcript;
+  if (role === "call") return words.fill(call, { tool });
+  return role === "output" ? savedOutput : failed ? failedResult : result;
+}
+
+function lineStyle(message: Message, line: string, colors: Palette): (text: string) => string {
+  if (SPEAKERS[message.role]) return String;
+  if (message.action === "edit" && /^[+-]/.test(line)) return line.startsWith("+") ? colors.green : colors.red;
+  return message.role === "call" ? String : colors.dim;
+}
+
+export function* entriesText(
+  entries: Iterable<Entry>,
+  colors: Palette,
+  words: Wording,
+  term?: Term,
+): Generator<string> {
+  const { transcript } = words.strings;
+  const speakers: Partial<Record<Role, string>> = transcript.speakers;
+  let speaker: string | undefined;
+  for (const entry of entries) {
+    if (entry.role === "gap") {
+      const mark = words.count(entry.toolsOnly ? transcript.toolsElided : transcript.middleElided, entry.count);
+      yield `\n${colors.italic(colors.dim(mark))}`;
+      continue;
+    }
+    const next = speakers[entry.role] ?? transcript.speakers.assistant;
+    if (next !== speaker || entry.role === "user") {
+      const hue = entry.role === "user" ? colors.green : colors.cyan;
+      yield `\n${colors.bold(hue(next))}  ${colors.dim(entry.time ? words.time(entry.time) : "")}`;
+    }
+    speaker = next;
+    const isTool = !SPEAKERS[entry.role];
+    if (isTool) yield `  ${(entry.failed ? colors.red : colors.magenta)(toolLabel(entry, words))}`;
+    for (const line of entry.text.trimEnd().split("\n")) {
+      const spans = term ? findSpans(line, [term]) : [];
+      yield (isTool ? "    " : "") + highlight(line, spans, colors, lineStyle(entry, line, colors));
+    }
+  }
+}

@@ -1,0 +1,172 @@
+import { agents } from "../../agents/registry";
+import { saveListing } from "../../catalog/sessions/last-listing";
+import { hasWorktrees } from "../../features/worktrees/store";
+import type { Host } from "../../platform/host";
+import { findProgram } from "../../platform/process";
+import type { Session } from "../../session/model";
+import { type HelpTopic, HelpView } from "./help-view";
+import { ListView } from "./list-view";
+import { askChoice, askText } from "./prompts";
+import { RailView } from "./rail-view";
+import { Screen } from "./screen";
+import type { SessionList } from "./session-list";
+import type { Theme } from "./theme";
+import { TranscriptView } from "./transcript-view";
+import { Background } from "./work/background";
+
+/** Runs a cw command on the plain terminal, and gives its exit code. */
+export type RunCommand = (args: string[]) => Promise<number>;
+
+/** How the picker was left: with a cw command that is to take its place, or with nothing more to do. */
+export type Ending = { command: string[] } | { exitCode: number };
+
+interface Aside {
+  /** What it prints is to be read even when it succeeds. */
+  reports?: boolean;
+  after?(): void;
+}
+
+/** Keeps new sessions and the marks on running ones current. */
+const REFRESH_EVERY_MS = 30_000;
+
+/** What the keys can do with a session, and the life of the screen around that. */
+export class Picker {
+  readonly screen: Screen;
+  readonly reader: Background<"transcript">;
+  readonly railWatcher: Background<"rail">;
+  readonly hasWorktrees: boolean;
+  /** Shown under the list until the next key. */
+  notice: string | undefined;
+  private readonly ending = Promise.withResolvers<Ending>();
+
+  constructor(
+    readonly host: Host,
+    readonly theme: Theme,
+    private readonly list: SessionList,
+    private readonly runCommand: RunCommand,
+  ) {
+    this.screen = new Screen({ interrupted: (exitCode) => this.quit(exitCode), crashed: this.ending.reject });
+    list.onChange = () => this.screen.redraw();
+    this.reader = new Background("transcript", host, list.onChange);
+    this.railWatcher = new Background("rail", host, list.onChange);
+    this.hasWorktrees = hasWorktrees(host);
+  }
+
+  async run({ rail }: { rail: boolean }): Promise<Ending> {
+    const { screen, list } = this;
+    const timer = setInterval(() => {
+      if (screen.active && !list.lister.busy && !list.searcher.busy) list.refresh({ quietly: true });
+    }, REFRESH_EVERY_MS);
+    try {
+      screen.push(new ListView(this, list));
+      if (rail) this.showRail();
+      screen.enter();
+      return await this.ending.promise;
+    } finally {
+      clearInterval(timer);
+      this.railWatcher.cancel();
+      await this.stepAside();
+    }
+  }
+
+  quit(exitCode = 0): void {
+    this.saveRows();
+    this.end({ exitCode });
+  }
+
+  resume(session = this.list.selected?.session): void {
+    const row = this.rowNumber(session);
+    if (row) this.end({ command: ["resume", row] });
+  }
+
+  read(): void {
+    const { selected, text } = this.list;
+    if (!selected) return;
+    const sought = text ? { text, match: selected.hit?.match ?? "words" } : undefined;
+    this.screen.push(new TranscriptView(this, selected.session, sought));
+  }
+
+  showRail(): void {
+    this.screen.push(new RailView(this));
+  }
+
+  showKeys(topic: HelpTopic = "sessions"): void {
+    this.screen.push(new HelpView(this.screen, this.theme, topic));
+  }
+
+  handOff(): void {
+    const session = this.list.selected?.session;
+    if (!session) return;
+    const choices = agents
+      .filter(({ name, write, seed }) => name !== session.tool && (write || seed))
+      .filter(({ program }) => program && findProgram(this.host, program))
+      .map(({ name }) => name);
+    if (choices.length === 0) this.notice = this.theme.strings.prompts.noHandoffTarget;
+    else {
+      askChoice(this.screen, this.theme, { label: this.theme.strings.prompts.handoff, choices }, (tool) =>
+        this.runOnRow((row) => [row, tool], session),
+      );
+    }
+  }
+
+  rename(): void {
+    const session = this.list.selected?.session;
+    if (!session) return;
+    askText(
+      this.screen,
+      this.theme,
+      { label: this.theme.strings.prompts.rename, placeholder: this.theme.strings.prompts.renameHint },
+      (title) => this.runOnRow((row) => ["rename", row, ...(title ? ["--", title] : [])], session),
+    );
+  }
+
+  /** Runs a cw command on a session's row, in the plain terminal, and comes back to that session. */
+  runOnRow(command: (row: string) => string[], session = this.list.selected?.session): void {
+    const row = this.rowNumber(session);
+    if (row) this.runAside(command(row));
+  }
+
+  /** Runs a cw command in the plain terminal, and comes back. */
+  runAside(args: string[], options: Aside = {}): void {
+    this.runAndReturn(args, options).catch(this.ending.reject);
+  }
+
+  private async runAndReturn(args: string[], { reports, after }: Aside): Promise<void> {
+    await this.stepAside();
+    // Coming back covers what the command printed, which after a failure has yet to be read.
+    if ((await this.runCommand(args)) !== 0 || reports) await this.screen.pause(this.theme.strings.pressAnyKey);
+    this.list.refresh();
+    after?.();
+    this.screen.enter();
+  }
+
+  /** Makes the rows on show the last listing, and gives a session's number in it. */
+  private rowNumber(session: Session | undefined): string | undefined {
+    if (!session) return undefined;
+    const index = this.list.rows.findIndex((row) => row.session.key === session.key);
+    if (index < 0) {
+      this.notice = this.theme.strings.list.gone;
+      return undefined;
+    }
+    this.saveRows();
+    return String(index + 1);
+  }
+
+  private saveRows(): void {
+    saveListing(
+      this.host,
+      this.list.rows.map(({ session }) => ({ key: session.key })),
+    );
+  }
+
+  private end(ending: Ending): void {
+    // At once, so that a key that came in the same breath cannot change the listing that was just saved.
+    this.stepAside().then(() => this.ending.resolve(ending), this.ending.reject);
+  }
+
+  private stepAside(): Promise<void> {
+    this.list.rest();
+    this.reader.cancel();
+    return this.screen.leave();
+  }
+}

@@ -1,0 +1,116 @@
+import type { RailRow } from "../../features/worktrees/rail";
+import { oneLine } from "../../session/text";
+import { paint } from "../display/worktree-status";
+import { MOVEMENT, RAIL_ACTIONS, type Scrollable } from "./actions";
+import { dispatch, hintLine } from "./keys";
+import { clamp, fill, spread, wrap } from "./layout";
+import type { Picker } from "./picker";
+import { detailLines, type RailLine, railTable } from "./rail-text";
+import type { View } from "./screen";
+
+const ACTIONS = [...RAIL_ACTIONS, ...MOVEMENT];
+/** The title, a rule and the columns' names. */
+const HEADER_LINES = 3;
+
+function detailHeight(height: number): number {
+  if (height < 16) return 0;
+  return height < 30 ? 6 : 9;
+}
+
+/** Every project's worktrees, kept current for as long as it is open. */
+export class RailView implements View, Scrollable {
+  page = 1;
+  /** Undefined until the first reading. */
+  private rows: RailRow[] | undefined;
+  private failure: string | undefined;
+  private index = 0;
+  private top = 0;
+  private shown: RailLine[] = [];
+
+  constructor(readonly picker: Picker) {
+    this.refresh();
+  }
+
+  get selected(): RailRow | undefined {
+    return this.rows?.[this.index];
+  }
+
+  refresh(): void {
+    this.picker.railWatcher.start(undefined, ({ rows, failure }) => {
+      const kept = rows.findIndex(({ path }) => path === this.selected?.path);
+      [this.rows, this.failure] = [rows, failure];
+      this.select(kept < 0 ? this.index : kept);
+    });
+  }
+
+  close(): void {
+    this.picker.railWatcher.cancel();
+    this.picker.screen.pop();
+  }
+
+  /** The rail is still watched meanwhile, since a turn that no hook reports is seen in no other way. */
+  run(command: (row: RailRow) => string[], { reports = false } = {}): void {
+    const { selected } = this;
+    if (selected) this.picker.runAside(command(selected), { reports, after: () => this.refresh() });
+  }
+
+  step(direction: 1 | -1): void {
+    const count = this.rows?.length || 1;
+    this.select((this.index + direction + count) % count);
+  }
+
+  scroll(lines: number): void {
+    this.select(this.index + lines);
+  }
+
+  click(line: number): void {
+    const at = this.rows?.findIndex(({ path }) => path === this.shown[line - HEADER_LINES]?.row?.path) ?? -1;
+    if (at >= 0) this.select(at);
+  }
+
+  input(data: string): void {
+    dispatch<RailView>(ACTIONS, this, data);
+  }
+
+  render(width: number, height: number): string[] {
+    const { host, theme } = this.picker;
+    const { rows = [], selected } = this;
+    const details = selected ? detailLines(selected, theme, width, detailHeight(height)) : [];
+    const footer = [
+      ...(details.length > 0 ? [theme.rule(width), ...details] : []),
+      theme.rule(width),
+      hintLine<RailView>(ACTIONS, this, theme, width),
+    ];
+    this.page = Math.max(1, height - HEADER_LINES - footer.length);
+    const { header, lines } = railTable(rows, selected, { host, theme, width });
+    const at = lines.findIndex(({ row }) => row === selected);
+    // The line above comes into sight too, which may be the project's heading.
+    const highest = at - Math.min(1, this.page - 1);
+    this.top = clamp(clamp(this.top, at - this.page + 1, highest), 0, lines.length - this.page);
+    this.shown = lines.slice(this.top, this.top + this.page);
+    const body = selected ? [header, ...this.shown.map(({ text }) => text)] : ["", ...this.emptiness(width)];
+    return [this.title(width), theme.rule(width), ...fill(body, this.page + 1), ...footer];
+  }
+
+  private select(index: number): void {
+    this.index = clamp(index, 0, (this.rows?.length ?? 0) - 1);
+  }
+
+  private title(width: number): string {
+    const { colors, glyphs, words } = this.picker.theme;
+    const counts = (["asking", "finished", "working"] as const).flatMap((state) => {
+      const count = this.rows?.filter((row) => row.state === state).length;
+      return count ? [paint(colors, state, `${words.strings.rail.states[state]} ${words.number(count)}`)] : [];
+    });
+    return spread(` ${colors.bold(words.strings.page.pages.rail)}`, counts.join(glyphs.separator), width - 1);
+  }
+
+  private emptiness(width: number): string[] {
+    const { colors, words, strings } = this.picker.theme;
+    const failure = this.failure ?? this.picker.railWatcher.failure;
+    if (failure) return wrap(`   ${colors.yellow(oneLine(failure, 1000))}`, width);
+    if (!this.rows) return [`   ${colors.dim(strings.list.loading)}`];
+    const { empty, emptyHint } = words.strings.rail;
+    return [`   ${empty}`, ...wrap(`   ${colors.dim(emptyHint)}`, width)];
+  }
+}

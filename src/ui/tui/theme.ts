@@ -1,0 +1,41 @@
+import type { Host } from "../../platform/host";
+import { drawsUnicode, type Palette, palette } from "../display/colors";
+import { vaultGlyphs } from "../display/vault-marks";
+import { STATE_MARKS } from "../display/worktree-status";
+import type { Strings } from "../i18n/catalogues/en";
+import type { Wording } from "../i18n/wording";
+
+const UNICODE = { rule: "─", open: "●", recent: "○", here: "▸", separator: " · ", onto: "→", ...STATE_MARKS };
+const ASCII: typeof UNICODE = {
+  rule: "-",
+  open: "*",
+  recent: "o",
+  here: ">",
+  separator: " | ",
+  onto: "->",
+  working: "*",
+  finished: "+",
+  asking: "?",
+  idle: " ",
+};
+
+export interface Theme {
+  colors: Palette;
+  words: Wording;
+  /** The picker's part of the catalogue. */
+  strings: Strings["picker"];
+  glyphs: typeof UNICODE & ReturnType<typeof vaultGlyphs>;
+  rule(width: number): string;
+}
+
+export async function loadTheme(host: Host, words: Wording): Promise<Theme> {
+  const colors = await palette(host);
+  const glyphs = { ...(drawsUnicode(host) ? UNICODE : ASCII), ...vaultGlyphs(host) };
+  return {
+    colors,
+    words,
+    strings: words.strings.picker,
+    glyphs,
+    rule: (width) => colors.dim(glyphs.rule.repeat(width)),
+  };
+}

@@ -1,0 +1,34 @@
+import { Catalog } from "../../../catalog/catalog";
+import { listSessions } from "../../../catalog/sessions/listing";
+import { rowMaker } from "./rows";
+import type { Scope, TaskContext } from "./tasks";
+
+/** A screenful first, because with no cache the rest means reading every transcript. */
+const LIMITS = [40, 400, Number.POSITIVE_INFINITY];
+/** Taking in a part blocks the screen's thread, for about a millisecond at this size. */
+const PART_ROWS = 200;
+
+export async function list(scope: Scope, { host, signal, send, delayed }: TaskContext<"list">): Promise<void> {
+  let reported = -1;
+  let limit = 0;
+  using catalog = new Catalog(host, {
+    progress(done, total) {
+      const percent = Math.floor((100 * done) / total);
+      if (limit === LIMITS.at(-1) && percent !== reported) delayed({ percent });
+      reported = percent;
+    },
+  });
+  const toRow = rowMaker(catalog);
+  for (limit of LIMITS) {
+    const sessions = await listSessions(catalog, { ...scope, limit });
+    const complete = sessions.length < limit;
+    for (let from = 0; from === 0 || from < sessions.length; from += PART_ROWS) {
+      const rows = sessions.slice(from, from + PART_ROWS).map(toRow);
+      const final = complete && from + PART_ROWS >= sessions.length;
+      send({ rows, from, final, unreadable: catalog.problems.length });
+      await Bun.sleep(2);
+      if (signal.aborted) return;
+    }
+    if (complete) return;
+  }
+}

@@ -1,0 +1,19 @@
+import type { Catalog } from "../../../catalog/catalog";
+import { activityProbe } from "../../../catalog/sessions/running";
+import { vaultMarker } from "../../../features/knowledge/notes/marks";
+import { tildePath } from "../../../platform/host";
+import type { Session } from "../../../session/model";
+import { comparable, type Row } from "./tasks";
+
+/** Takes one look at what is running and at the vault, and gives a maker of rows. */
+export function rowMaker(catalog: Catalog): (session: Session) => Row {
+  const { host } = catalog;
+  const activityOf = activityProbe();
+  const marksOf = vaultMarker(catalog);
+  return (session) => ({
+    session,
+    searchable: comparable([session.title, tildePath(host, session.cwd), session.tool, session.id].join("\n")),
+    activity: activityOf(session),
+    vault: marksOf(session),
+  });
+}

@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { withIndex } from "../../../catalog/archive/refresh";
+import { Catalog, type Observer } from "../../../catalog/catalog";
+import { search } from "../../../catalog/search/search";
+import type { Host } from "../../../platform/host";
+import type { Session } from "../../../session/model";
+import { rowMaker } from "./rows";
+import type { Row, TaskContext, Tasks } from "./tasks";
+
+/** These come at once. The rest wait for a pause in the typing, since a search cannot be interrupted. */
+const FIRST_HITS = 10;
+const PAUSE_MS = 300;
+/** So does all of a search for this little: the index narrows it least, and it is mostly the start of a longer word. */
+const SHORT = /^[ -~]{1,3}$/;
+/** While the index is being built, it is searched after this long, and then at ever longer intervals. */
+const FIRST_SLICE_MS = 250;
+const LONGEST_SLICE_MS = 8000;
+
+/** One look at the stores, which the key presses of a search share. */
+interface Look {
+  epoch: number;
+  catalog: Catalog;
+  observer: Observer;
+  toRow(session: Session): Row;
+  /** Bytes to index when it began. Each slice of the work counts only what is left. */
+  backlog: number;
+}
+
+let look: Look | undefined;
+
+function lookAt(host: Host, epoch: number): Look {
+  if (look?.epoch === epoch) return look;
+  look?.catalog[Symbol.dispose]();
+  const observer = {};
+  const catalog = new Catalog(host, observer);
+  look = { epoch, catalog, observer, toRow: rowMaker(catalog), backlog: 0 };
+  return look;
+}
+
+function pauseInTyping(signal: AbortSignal): Promise<void> {
+  return sleep(PAUSE_MS, undefined, { signal }).catch(() => {});
+}
+
+export async function searchInside(
+  { text, scope, limit, epoch }: Tasks["search"]["request"],
+  { host, signal, send, delayed }: TaskContext<"search">,
+): Promise<void> {
+  const current = lookAt(host, epoch);
+  const { catalog, observer, toRow } = current;
+  let reported = -1;
+  observer.waiting = () => delayed("waiting");
+  observer.progress = (done, total) => {
+    current.backlog = Math.max(current.backlog, total);
+    const percent = Math.floor(100 * (1 - (total - done) / current.backlog));
+    if (done < total && percent !== reported) delayed({ percent });
+    reported = percent;
+  };
+  if (!text) return withIndex(catalog, { signal }, () => {});
+  if (SHORT.test(text)) await pauseInTyping(signal);
+
+  let wanted = FIRST_HITS;
+  for (let slice = FIRST_SLICE_MS; !signal.aborted; slice = Math.min(4 * slice, LONGEST_SLICE_MS)) {
+    const deadline = AbortSignal.any([signal, AbortSignal.timeout(slice)]);
+    const { hits, limited, unindexed } = await search(catalog, text, { ...scope, limit: wanted, signal: deadline });
+    const rows = hits.map(({ session, ...hit }) => ({ ...toRow(session), hit }));
+    const more = limited && wanted < limit;
+    send({ rows, limited, final: !more && unindexed === 0, unreadable: catalog.problems.length });
+    if (!more && unindexed === 0) return;
+    wanted = limit;
+    if (unindexed === 0) await pauseInTyping(signal);
+  }
+}

@@ -1,0 +1,43 @@
+import { describeError } from "../../../platform/errors";
+import type { Kind, Order, Report, TaskContext, Tasks } from "./tasks";
+
+type Runner<K extends Kind> = (request: Tasks[K]["request"], context: TaskContext<K>) => Promise<void>;
+
+const RUNNERS: { [K in Kind]: () => Promise<Runner<K>> } = {
+  list: async () => (await import("./list")).list,
+  search: async () => (await import("./search")).searchInside,
+  transcript: async () => (await import("./transcript")).transcript,
+  rail: async () => (await import("./rail")).watchRail,
+};
+
+const port = globalThis as unknown as Worker;
+
+async function perform<K extends Kind>({ id, job }: Order<K>, signal: AbortSignal): Promise<void> {
+  if (!job || signal.aborted) return;
+  const report = (message: Report<K>): void => port.postMessage(message);
+  try {
+    const run = await RUNNERS[job.kind]();
+    await run(job.request, {
+      host: job.host,
+      signal,
+      send: (update) => report({ id, update }),
+      delayed: (delay) => report({ id, delay }),
+    });
+    report({ id, done: true });
+  } catch (error) {
+    report({ id, done: true, failure: describeError(error) });
+  }
+}
+
+/** The worker's side: one task at a time, and only the newest. */
+export function serveTasks(): void {
+  let controller = new AbortController();
+  let queue = Promise.resolve();
+  port.onmessage = ({ data }: MessageEvent<Order<Kind>>) => {
+    controller.abort();
+    controller = new AbortController();
+    const { signal } = controller;
+    // Orders that piled up during the last task are all taken in first, so that the outdated ones never start.
+    queue = queue.then(() => new Promise(setImmediate)).then(() => perform(data, signal));
+  };
+}

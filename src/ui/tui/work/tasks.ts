@@ -1,0 +1,88 @@
+// The catalog's calls block for tens of milliseconds, so the picker makes them in workers. This is what the two sides say.
+
+import type { Hit } from "../../../catalog/search/search";
+import type { Filter } from "../../../catalog/sessions/filter";
+import type { Activity } from "../../../catalog/sessions/running";
+import type { VaultMarks } from "../../../features/knowledge/notes/marks";
+import type { RailRow } from "../../../features/worktrees/rail";
+import type { Host } from "../../../platform/host";
+import type { Session } from "../../../session/model";
+
+export interface Row {
+  session: Session;
+  /** The title, directory, tool and id, as the filter compares them. */
+  searchable: string;
+  activity?: Activity;
+  vault: VaultMarks;
+  /** Set when the row was found by what is inside it. */
+  hit?: Omit<Hit, "session">;
+}
+
+export interface Scope extends Filter {
+  hidden: boolean;
+}
+
+/** Text to mark in a transcript: as typed, or each word of it. */
+export interface Sought {
+  text: string;
+  match: Hit["match"];
+}
+
+export interface TranscriptLine {
+  text: string;
+  /** Its number before wrapping, which is the same at any width. */
+  source: number;
+  hit: boolean;
+}
+
+export interface Tasks {
+  list: {
+    request: Scope;
+    /** The listing comes in parts, each of which starts at row `from`. */
+    update: { rows: Row[]; from: number; final: boolean; unreadable: number };
+  };
+  search: {
+    /** Searches of the same `epoch` share one look at the stores. Without text, it only brings the index up to date. */
+    request: { text: string; scope: Scope; limit: number; epoch: number };
+    update: { rows: Row[]; limited: boolean; final: boolean; unreadable: number };
+  };
+  transcript: {
+    request: { session: Session; width: number; sought?: Sought };
+    update: TranscriptLine[];
+  };
+  rail: {
+    request: undefined;
+    /** One for each reading, until the task is cancelled. */
+    update: { rows: RailRow[]; failure?: string };
+  };
+}
+
+export type Kind = keyof Tasks;
+
+/** What a task is held up by: reading, with how far it has got, or another cw. */
+export type Delay = { percent: number } | "waiting";
+
+export interface TaskContext<K extends Kind> {
+  host: Host;
+  /** Aborts when a newer request has taken this one's place. */
+  signal: AbortSignal;
+  send(update: Tasks[K]["update"]): void;
+  delayed(delay: Delay): void;
+}
+
+/** With no `job`, it cancels the one before. */
+export interface Order<K extends Kind> {
+  id: number;
+  job?: { kind: K; host: Host; request: Tasks[K]["request"] };
+}
+
+export type Report<K extends Kind> = { id: number } & (
+  | { update: Tasks[K]["update"] }
+  | { delay: Delay }
+  | { done: true; failure?: string }
+);
+
+/** Text as the filter compares it. NFKC turns the full-width letters of an input method into plain ones. */
+export function comparable(text: string): string {
+  return text.normalize("NFKC").toLowerCase();
+}

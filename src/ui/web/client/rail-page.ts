@@ -1,0 +1,109 @@
+import { restAfter } from "../../../features/worktrees/rail-pace";
+import { changeTexts, isGuess, overlapTexts, stateText } from "../../i18n/rail";
+import type { RailProject, RailWorktree } from "../protocol";
+import { icon } from "../view/icons";
+import { toolBadge } from "../view/transcript";
+import { type Branch, h } from "../view/tree";
+import { sessionLink } from "./address";
+import { ask } from "./api";
+import { copyButton } from "./command-bar";
+import { box, fill, notice, render } from "./dom";
+import type { Page } from "./page";
+import { strings, words } from "./words";
+
+const text = words.strings.rail;
+
+function verdict(label: string, status: string, wording: string): Branch {
+  return h("div", {}, h("dt", {}, label), h("dd", { "data-status": status }, wording));
+}
+
+function summary(worktree: RailWorktree): Branch {
+  const { name, branch, base, port, state, since, check, landing, reasons, session } = worktree;
+  const facts = [`PORT=${port}`, ...changeTexts(words, worktree)];
+  const guess = isGuess(worktree) && text.inferredLegend;
+  return h(
+    "div.summary",
+    {},
+    h(
+      "header",
+      {},
+      h("h3", {}, name),
+      h("span.state", { "data-status": state, title: guess }, stateText(words, worktree)),
+      h("small", {}, words.age(since)),
+    ),
+    h(
+      "dl.verdicts",
+      {},
+      verdict(text.columns.check, check, text.checks[check]),
+      verdict(text.columns.landing, landing, text.landings[landing]),
+    ),
+    h(
+      "p.meta",
+      {},
+      h("span", {}, icon("branch"), `${branch} → ${base}`),
+      facts.map((fact) => h("span", {}, fact)),
+    ),
+    session &&
+      h("a.latest", { href: sessionLink(session.address, {}) }, toolBadge(session.tool), h("span", {}, session.title)),
+    h(
+      "ul.notes",
+      {},
+      reasons.map((reason) => h("li.reason", {}, reason)),
+      overlapTexts(words, worktree).map((overlap) => h("li", {}, overlap)),
+    ),
+  );
+}
+
+/** Brings a parent's children into line with a list, and leaves in place those that stay, with any focus in them. */
+function arrange(parent: Element, children: Element[]): void {
+  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
+  for (const [at, child] of children.entries()) {
+    if (parent.children[at] !== child) parent.insertBefore(child, parent.children[at] ?? null);
+  }
+}
+
+/** Draws the projects, making anew only what has changed since the last time. */
+function painter(cards: Element): (projects: RailProject[]) => void {
+  let drawn = new Map<string, Element>();
+  return (projects) => {
+    const before = drawn;
+    drawn = new Map();
+    const kept = (content: unknown, make: () => Element): Element => {
+      const key = JSON.stringify(content);
+      return drawn.set(key, before.get(key) ?? make()).get(key) as Element;
+    };
+    const sections = projects.map(({ name, directory, worktrees }) => {
+      const section = kept(directory, () =>
+        box("section.card.wide", render(h("h2", {}, name, h("small", {}, directory)))),
+      );
+      const articles = worktrees.map((worktree) => {
+        const [tree, { commands }] = [summary(worktree), worktree];
+        const buttons = (): Element[] => commands.map((command) => copyButton(() => command));
+        return kept([tree, commands], () => box("article.worktree", render(tree), box("div.commands", ...buttons())));
+      });
+      arrange(section, [section.firstElementChild as Element, ...articles]);
+      return section;
+    });
+    const empty = (): Element => render(notice(text.empty, h("p", {}, text.emptyHint)));
+    arrange(cards, sections.length > 0 ? sections : [kept(null, empty)]);
+  };
+}
+
+export function railPage(): Page {
+  const cards = box("div.cards", render(notice(strings.app.loading)));
+  const paint = painter(cards);
+  /** It ends when another page takes this one's place, and asks nothing while the tab is out of sight. */
+  const watch = async (): Promise<void> => {
+    if (!cards.isConnected) return;
+    const started = performance.now();
+    // Rows that can no longer be refreshed must not pass for current.
+    if (!document.hidden) await ask("rail", {}).then(paint, (error: Error) => fill(cards, notice(error.message)));
+    setTimeout(watch, restAfter(performance.now() - started));
+  };
+  setTimeout(watch);
+  return {
+    element: box("div.stats.rail", box("header", render(h("h1", {}, strings.pages.rail))), cards),
+    shortcuts: [],
+    update() {},
+  };
+}

@@ -1,0 +1,130 @@
+// A session's messages as the entries that the transcript view draws.
+import type { Term } from "../../catalog/search/query";
+import { isSearchable, type Message } from "../../session/model";
+import { outline } from "../../session/outline";
+import { cut } from "../../session/text";
+import { markdownTree, plainTree } from "./markdown";
+import type { Contents, Entry, ToolUse } from "./protocol";
+import { diffLineKind } from "./view/code";
+
+/** A message with its place in the view. A call has its result beside it. */
+export interface Step extends Pick<Entry, "at" | "turn" | "opensReply" | "clipped"> {
+  message: Message;
+  result?: Message;
+  /** Kept from before clipping. */
+  lines?: ToolUse["lines"];
+}
+
+const CLIPPED_SPEECH_CHARS = 20_000;
+const CLIPPED_TOOL_CHARS = 3000;
+/** How long a call that was never answered may hold back the steps after it. */
+const MAX_WAITING_STEPS = 100;
+
+function isToolTraffic({ role }: Message): boolean {
+  return role === "call" || role === "result" || role === "output";
+}
+
+function startsTurn({ role }: Message): boolean {
+  return role === "user" || role === "task";
+}
+
+export function* stepsOf(messages: Iterable<Message>): Generator<Step> {
+  const waiting: Step[] = [];
+  const isUnanswered = ({ message, result }: Step): boolean => message.role === "call" && !result;
+  let [at, turn, replying] = [0, 0, false];
+  for (const message of messages) {
+    const call =
+      message.role === "result" && waiting.find((step) => isUnanswered(step) && step.message.callId === message.callId);
+    if (call) call.result = message;
+    else {
+      const byAgent = message.role === "assistant" || isToolTraffic(message);
+      if (startsTurn(message)) turn++;
+      waiting.push({ message, at: at++, turn, opensReply: byAgent && !replying, clipped: false });
+      replying = byAgent;
+    }
+    while (waiting[0] && (!isUnanswered(waiting[0]) || waiting.length > MAX_WAITING_STEPS))
+      yield waiting.shift() as Step;
+  }
+  yield* waiting;
+}
+
+function outputOf({ message, result }: Step): string {
+  return (message.role === "call" ? result : message)?.text.trimEnd() ?? "";
+}
+
+function countLines(step: Step): ToolUse["lines"] {
+  const kinds = step.message.action === "edit" ? step.message.text.split("\n").map(diffLineKind) : [];
+  const output = outputOf(step);
+  let lines = Number(output !== "");
+  for (let at = output.indexOf("\n"); at >= 0; at = output.indexOf("\n", at + 1)) lines++;
+  const count = (kind: string): number => kinds.filter((one) => one === kind).length;
+  return { added: count("added"), removed: count("removed"), output: lines };
+}
+
+/** A step that is small enough to keep, and to send unasked. */
+export function clip(step: Step): Step {
+  const { message, result } = step;
+  const isTool = isToolTraffic(message);
+  const limit = isTool ? CLIPPED_TOOL_CHARS : CLIPPED_SPEECH_CHARS;
+  // A slice would keep the whole text in memory, so it is copied.
+  const shortened = (one: Message): Message =>
+    one.text.length > limit ? { ...one, text: Buffer.from(cut(one.text, limit)).toString() } : one;
+  if (Math.max(message.text.length, result?.text.length ?? 0) <= limit) return step;
+  const lines = isTool ? countLines(step) : undefined;
+  return { ...step, message: shortened(message), result: result && shortened(result), lines, clipped: true };
+}
+
+function relativeTo(cwd: string, path: string): string {
+  return cwd && path.startsWith(cwd) && /[\\/]/.test(path.charAt(cwd.length)) ? path.slice(cwd.length + 1) : path;
+}
+
+export function entryOf(step: Step, cwd: string): Entry {
+  const { message, result, lines, ...place } = step;
+  const { role, text, time, tool, action, files = [] } = message;
+  if (role !== "call" && role !== "result" && role !== "output") {
+    // In a prompt, `__init__` and `2*3*4` are meant as typed. One with a code fence was written as Markdown.
+    const verbatim = role === "user" && !text.includes("```");
+    return { ...place, role, time, body: verbatim ? plainTree(text) : markdownTree(text) };
+  }
+  // An edit's text opens with its path, which the view shows as a heading.
+  const input = role !== "call" ? "" : action === "edit" ? text.replace(/^(?![-+@*]).*\n/, "") : text;
+  return {
+    ...place,
+    role: "tool",
+    tool,
+    action,
+    failed: (result ?? message).failed,
+    files: files.map((path) => relativeTo(cwd, path)),
+    input,
+    output: outputOf(step),
+    lines: lines ?? countLines(step),
+  };
+}
+
+/** The outline and the files touched, in one pass. */
+export function contentsOf(steps: Iterable<Step>, cwd: string): Contents {
+  const prompts: Step[] = [];
+  const files = new Map<string, Contents["files"][number]>();
+  for (const step of steps) {
+    if (startsTurn(step.message)) prompts.push(step);
+    for (const path of step.result?.failed ? [] : (step.message.files ?? [])) {
+      const file = files.get(path) ?? { at: step.at, path: relativeTo(cwd, path), edits: 0 };
+      files.set(path, { ...file, edits: file.edits + 1 });
+    }
+  }
+  const turns = outline(prompts.map(({ message }) => message));
+  return {
+    turns: turns.map(({ prompt }, turn) => ({ at: (prompts[turn] as Step).at, prompt })),
+    files: [...files.values()],
+  };
+}
+
+/** The entries in which search would find any of some terms. */
+export function entriesHolding(messages: Iterable<Message>, terms: Term[]): number[] {
+  const holds = (message: Message | undefined): boolean =>
+    message !== undefined && isSearchable(message) && terms.some(({ pattern }) => pattern.test(message.text));
+  return stepsOf(messages)
+    .filter(({ message, result }) => holds(message) || holds(result))
+    .map(({ at }) => at)
+    .toArray();
+}

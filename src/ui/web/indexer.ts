@@ -1,0 +1,30 @@
+import { withIndex } from "../../catalog/archive/refresh";
+import { Catalog } from "../../catalog/catalog";
+import type { Host } from "../../platform/host";
+import { debug } from "../../platform/log";
+
+/** Brings the index up to date while the page opens, so that the first search need not. */
+export class Indexer {
+  /** The share that is done, or null when there is no work under way. */
+  progress: number | null = null;
+  readonly done: Promise<void>;
+
+  constructor(host: Host, signal: AbortSignal) {
+    this.done = this.run(host, signal);
+  }
+
+  private async run(host: Host, signal: AbortSignal): Promise<void> {
+    try {
+      using catalog = new Catalog(host, {
+        progress: (done, total) => {
+          this.progress = done / Math.max(1, total);
+        },
+      });
+      await withIndex(catalog, { signal }, () => {});
+    } catch {
+      // A search meets the same failure, and reports it on the page.
+      debug("indexing for the web page failed");
+    }
+    this.progress = null;
+  }
+}

@@ -1,0 +1,83 @@
+// The list, search and the stats page.
+import { requireAgent } from "../../agents/registry";
+import type { Catalog } from "../../catalog/catalog";
+import { type Hit, search } from "../../catalog/search/search";
+import { type Filter, parseTime } from "../../catalog/sessions/filter";
+import { listSessions } from "../../catalog/sessions/listing";
+import { type Project, projectFinder } from "../../catalog/sessions/project";
+import { activityProbe } from "../../catalog/sessions/running";
+import { collectStats, type Stats, statsWithTokens } from "../../features/insight/stats/stats";
+import type { Host } from "../../platform/host";
+import { oneLine } from "../../session/text";
+import { addressOf, factsOf, shownPath, toolOf } from "./describe";
+import type { Activity, Api, Filters, Listing, Row, Tool } from "./protocol";
+
+const PAGE_ROWS = 50;
+/** A screenful. Each later page doubles the list, since it repeats the search from the top. */
+const FIRST_HITS = 10;
+
+function filterOf({ project, tool, since, until }: Filters): Filter {
+  return {
+    project,
+    tools: tool ? [requireAgent(tool).name] : undefined,
+    since: since ? parseTime(since, "since") : undefined,
+    until: until ? parseTime(until, "until") : undefined,
+  };
+}
+
+function listing(catalog: Catalog, found: (Pick<Hit, "session"> & Partial<Hit>)[], more: boolean): Listing {
+  const { host, problems } = catalog;
+  const [projectAt, activityOf] = [projectFinder(), activityProbe()];
+  const rows = found.map(
+    ({ session, match, snippet, highlights = [] }): Row => ({
+      ...factsOf(host, session, projectAt(session.cwd), activityOf(session)),
+      address: addressOf(host, session),
+      detail: snippet ?? session.synopsis ?? (session.turns > 1 ? session.lastWords : null) ?? "",
+      highlights,
+      match,
+    }),
+  );
+  return { rows, more, problems };
+}
+
+export async function recentSessions(catalog: Catalog, filters: Filters, from: number): Promise<Listing> {
+  const limit = from + PAGE_ROWS;
+  const sessions = await listSessions(catalog, { ...filterOf(filters), limit });
+  const rows = sessions.slice(from).map((session) => ({ session }));
+  return listing(catalog, rows, sessions.length === limit);
+}
+
+export async function foundSessions(catalog: Catalog, text: string, filters: Filters, from: number): Promise<Listing> {
+  const filter = filterOf(filters);
+  const { hits, limited } = await search(catalog, text, { ...filter, limit: Math.max(FIRST_HITS, 2 * from) });
+  return listing(catalog, hits.slice(from), limited);
+}
+
+function labelled<Row extends Project>(host: Host, projects: Row[]): (Omit<Row, "name" | "git"> & { label: string })[] {
+  const byName = Map.groupBy(projects, ({ name }) => name);
+  return projects.map(({ name, git: _, ...row }) => ({
+    ...row,
+    label: byName.get(name)?.length === 1 ? oneLine(name) : shownPath(host, row.root),
+  }));
+}
+
+function withTool<Row extends { tool: string }>(row: Row): Omit<Row, "tool"> & { tool: Tool } {
+  return { ...row, tool: toolOf(row.tool) };
+}
+
+function toActivity(host: Host, { sessions, turns, tools, projects, days }: Stats): Activity {
+  return { sessions, turns, days, tools: tools.map(withTool), projects: labelled(host, projects) };
+}
+
+export async function activity(catalog: Catalog, filters: Filters): Promise<Activity> {
+  return toActivity(catalog.host, await collectStats(catalog, filterOf(filters)));
+}
+
+export async function stats(catalog: Catalog, filters: Filters): Promise<Api["stats"]["reply"]> {
+  const { host } = catalog;
+  const { tokens, ...counts } = await statsWithTokens(catalog, filterOf(filters));
+  return {
+    ...toActivity(host, counts),
+    tokens: { ...tokens, tools: tokens.tools.map(withTool), projects: labelled(host, tokens.projects) },
+  };
+}

@@ -1,0 +1,48 @@
+import { symlinkSync } from "node:fs";
+import { BINARY } from "../../../scripts/build";
+import { hasSshd, SshClient, startSshd } from "../../../scripts/loopback-sshd";
+import { TempHome } from "../../support/home";
+
+if (!hasSshd) console.warn("sshd is not installed, so the tests that need it are skipped");
+
+export const SECRET = `ghp_${"a1B2".repeat(9)}`;
+
+export function namedHome(name: string) {
+  const home = new TempHome();
+  home.env.CROSSWEAVE_MACHINE_NAME = name;
+  return home;
+}
+
+/** An index as the Python crossweave writes it. */
+export function pythonIndex(machine: string, sessions: object[], fields = {}) {
+  const generated_at = `${new Date().toISOString().slice(0, 19)}+00:00`;
+  const machine_id = Bun.MD5.hash(machine, "hex");
+  return JSON.stringify({ schema: 1, machine, machine_id, generated_at, cw_version: "0.4.0", sessions, ...fields });
+}
+
+export function entry(id: string, title: string, secondsAgo = 60) {
+  return { tool: "claude", id, title, cwd: "/home/ann/app", ts: Date.now() / 1000 - secondsAgo };
+}
+
+/** This machine, and others that its ssh reaches. Declare it with `using`. */
+export class Fleet {
+  readonly here = namedHome("desk");
+  readonly client = new SshClient(this.here.path(".test-ssh"), this.here.bin);
+  private readonly owned = new DisposableStack();
+
+  async add(name: string, { cw = true, shell = "/bin/sh", settings = [] } = {}) {
+    const home = this.owned.use(namedHome(name));
+    home.mkdir(home.bin);
+    home.write(".profile", `PATH="${home.bin}:$PATH"\n`);
+    if (cw) symlinkSync(BINARY, `${home.mkdir(".local/bin")}/cw`);
+    const env = { HOME: home.dir, SHELL: shell, CROSSWEAVE_MACHINE_NAME: name, LANG: "C.UTF-8" };
+    const sshd = this.owned.use(await startSshd(this.client, env, settings));
+    this.client.addHost(name, sshd.port);
+    return Object.assign(home, { port: sshd.port });
+  }
+
+  [Symbol.dispose]() {
+    this.owned.dispose();
+    this.here[Symbol.dispose]();
+  }
+}

@@ -1,0 +1,124 @@
+import { describe, expect, test } from "bun:test";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
+import { relative } from "node:path";
+import { listFiles } from "../../../src/platform/files";
+import { TempHome } from "../../support/home";
+import { available } from "../upkeep/support";
+import { namedHome, SECRET } from "./support";
+
+const RCLONE = available("rclone");
+
+/** A machine whose standing remote, `box`, is a folder in `storage`. */
+function machine(name, storage) {
+  const home = namedHome(name);
+  symlinkSync(RCLONE, `${home.mkdir(home.bin)}/rclone`);
+  home.write(".config/rclone/rclone.conf", `[box]\ntype = alias\nremote = ${storage.dir}\n`);
+  home.write(".config/crossweave/config.json", JSON.stringify({ dumpDir: "~/dump", sync: { remote: "box:cw" } }));
+  home.fakeProgram("ssh", "process.exit(255)");
+  return home;
+}
+
+const filesIn = (folder) => listFiles(folder).map((path) => relative(folder, path));
+
+describe.skipIf(!RCLONE || process.platform === "win32")("cw sync", () => {
+  test("a session is listed, searched, read and pulled while its machine is off", async () => {
+    using storage = new TempHome();
+    using laptop = machine("laptop", storage);
+    using desk = machine("desk", storage);
+    laptop.write(".claude/.credentials.json", "{}");
+    const long = { run: "cat log", output: "a line of the log\n".repeat(100_000) };
+    const steps = [{ user: "fix the lock" }, long, { reply: `A deadlock; the key is ${SECRET}` }];
+    const session = laptop.session("claude", { cwd: laptop.mkdir("app"), steps });
+    expect(await laptop.json("sync", "--dry-run")).toMatchObject({ transcripts: 1 });
+    expect([filesIn(storage.dir), laptop.exists("dump")]).toEqual([[], false]);
+    await laptop.cw("sync");
+    const files = filesIn(storage.dir);
+    expect(files.map((file) => file.replace(/-\w{8}\//, "/"))).toEqual([
+      "cw/laptop/index.json",
+      `cw/laptop/sessions/claude.${session.id}.jsonl.zst`,
+    ]);
+    expect(String(Bun.zstdDecompressSync(readFileSync(storage.path(files[1]))))).toContain("the key is [redacted]");
+    expect(await laptop.json("sync")).toMatchObject({ transcripts: 0 });
+
+    storage.write("cw/other/notes.txt", "not cw's");
+    expect(await desk.json("sync", "--pull")).toMatchObject({ transcripts: 1 });
+    expect(filesIn(desk.path("dump"))).toHaveLength(2);
+    expect(await desk.json("sessions", "--machines")).toMatchObject([{ id: session.id, machine: "laptop" }]);
+    expect(await desk.json("search", "--machines", "deadlock")).toMatchObject([{ id: session.id, match: "exact" }]);
+    expect((await desk.cw("show", "1")).stdout).toContain("A deadlock");
+    const cwd = desk.mkdir("app");
+    expect(await desk.json("pull", "1")).toMatchObject({ tool: "claude", id: session.id, cwd });
+    expect(desk.calls("ssh")).toEqual([]);
+  });
+
+  test("forget names the synced copy; --prune shows it, asks, and touches only this machine's folder", async () => {
+    using storage = new TempHome();
+    using laptop = machine("laptop", storage);
+    using namesake = machine("laptop", storage);
+    const secret = laptop.session("claude", "a private matter");
+    laptop.session("codex", "add retries");
+    namesake.session("claude", "other work");
+    await laptop.cw("sync");
+    await namesake.cw("sync");
+    await namesake.cw("sync", "--pull");
+    const before = filesIn(storage.dir);
+    expect((await laptop.cw("forget", secret.id, "-y")).stderr).toMatch(/jsonl\.zst at box:cw \(cw sync --prune/);
+    expect(await laptop.cw("sync", "--prune")).toMatchObject({ code: 2, stderr: expect.stringContaining(secret.id) });
+    await laptop.cw("sync", "--prune", "--dry-run");
+    await laptop.cw("sync");
+    expect(filesIn(storage.dir)).toEqual(before);
+    await laptop.cw("sync", "--prune", "-y");
+    expect(filesIn(storage.dir)).toEqual(before.filter((file) => !file.includes(secret.id)));
+    await namesake.cw("sync", "--pull");
+    expect(filesIn(namesake.path("dump")).join()).not.toContain(secret.id);
+    expect((await namesake.json("sessions", "--machines")).map(({ title }) => title)).toEqual([
+      "other work",
+      "add retries",
+    ]);
+  });
+
+  test("a machine keeps its folder when its cache is cleared and its name changes", async () => {
+    using storage = new TempHome();
+    using laptop = machine("laptop", storage);
+    const session = laptop.session("claude", "a private matter");
+    await laptop.cw("sync");
+    const [index] = filesIn(storage.dir);
+    rmSync(laptop.path(".cache"), { recursive: true });
+    laptop.env.CROSSWEAVE_MACHINE_NAME = "laptop.lan";
+    await laptop.cw("forget", session.id, "-y");
+    await laptop.cw("sync", "--prune", "-y");
+    expect(filesIn(storage.dir)).toEqual([index]);
+    expect(JSON.parse(storage.read(index))).toMatchObject({ machine: "laptop.lan", sessions: [] });
+  });
+
+  test("a session that cannot be read stays on offer, and is not pruned", async () => {
+    using storage = new TempHome();
+    using laptop = machine("laptop", storage);
+    const session = laptop.session("claude", "fix the lock");
+    await laptop.cw("sync");
+    const before = filesIn(storage.dir);
+    laptop.write(session.path, "not JSON\n");
+    expect(await laptop.cw("sync", "--prune", "-y")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("nothing is pruned"),
+    });
+    await laptop.cw("sync");
+    expect(filesIn(storage.dir)).toEqual(before);
+    expect(storage.read(before[0])).toContain(session.id);
+  });
+
+  test("a damaged copy is refused, and a remote that is wrong is named", async () => {
+    using storage = new TempHome();
+    using laptop = machine("laptop", storage);
+    using desk = machine("desk", storage);
+    const session = laptop.session("claude", "fix the lock");
+    expect((await desk.cw("sync", "--pull")).stderr).toContain("box:cw is not there");
+    await laptop.cw("sync");
+    const [, file] = listFiles(storage.dir);
+    storage.write(file, Bun.zstdCompressSync(String(Bun.zstdDecompressSync(readFileSync(file))).replace(/.*\n$/, "")));
+    await desk.cw("sync", "--pull");
+    expect(await desk.cw("pull", session.id)).toMatchObject({ code: 1, stderr: expect.stringContaining("cut short") });
+    expect((await desk.cw("sync", "--remote", "box")).stderr).toContain("write box:PATH");
+    expect((await desk.cw("sync", "--remote", "nowhere:x")).stderr).toContain("rclone config");
+  });
+});
