@@ -1,6 +1,6 @@
 import { canResume } from "../platform/cursor";
 import { RereadNeeded } from "../session/branches";
-import type { Message, Source, Summary } from "../session/model";
+import type { Message, Overview, Source } from "../session/model";
 import { type Checkpoint, Transcript } from "../session/transcript";
 import type { Usage } from "../session/usage";
 import { requireAgent } from "./registry";
@@ -9,7 +9,7 @@ import { requireAgent } from "./registry";
 export const READER_VERSION = 1;
 
 export interface Reading {
-  summary: Summary;
+  overview: Overview;
   /** Turns that are off the live branch. */
   abandoned: number[];
   checkpoint: (Checkpoint & { version: number }) | null;
@@ -22,7 +22,7 @@ async function read(source: Source, out: Transcript): Promise<Reading> {
   await requireAgent(source.tool).read(source, out);
   const checkpoint = out.checkpoint();
   return {
-    summary: out.summary(source),
+    overview: out.overview(source),
     abandoned: out.branches.abandoned(),
     checkpoint: checkpoint && { ...checkpoint, version: READER_VERSION },
   };

@@ -5,12 +5,12 @@ import { describeError } from "../platform/errors";
 import { expandPath, type Host } from "../platform/host";
 import { debug } from "../platform/log";
 import { copyInMemory } from "../platform/sqlite";
-import type { Message, Problem, Session, Source, Summary } from "../session/model";
+import type { Message, Overview, Problem, Session, Source } from "../session/model";
 import { Archive, archivePath, explainArchiveError } from "./archive/archive";
 import { type Store, scanStores } from "./sessions/inventory";
 import { ListingCache } from "./sessions/listing-cache";
 import { namesPath, readNames } from "./sessions/names";
-import { readSynopses, type Synopsis, synopsesPath } from "./sessions/synopses";
+import { readSummaries, type Summary, summariesPath } from "./sessions/summaries";
 
 /** Told about long work. */
 export interface Observer {
@@ -33,7 +33,7 @@ export class Catalog {
   private openArchive: Archive | undefined;
   private archiveFailed = false;
   private openCache: ListingCache | undefined;
-  private keptSynopses: Record<string, Synopsis> | undefined;
+  private keptSummaries: Record<string, Summary> | undefined;
   private keptNames: Map<string, string> | undefined;
 
   constructor(
@@ -84,14 +84,14 @@ export class Catalog {
   }
 
   /** What `cw summarize` has kept, by key. */
-  get synopses(): Record<string, Synopsis> {
+  get summaries(): Record<string, Summary> {
     try {
-      this.keptSynopses ??= readSynopses(this.host);
+      this.keptSummaries ??= readSummaries(this.host);
     } catch (error) {
-      this.keptSynopses = {};
-      this.report({ tool: "cw", path: synopsesPath(this.host), message: describeError(error) });
+      this.keptSummaries = {};
+      this.report({ tool: "cw", path: summariesPath(this.host), message: describeError(error) });
     }
-    return this.keptSynopses;
+    return this.keptSummaries;
   }
 
   /** The archive, created if there is none. */
@@ -125,14 +125,17 @@ export class Catalog {
    * An archived session as it stands now: live, kept (no source), or undefined when it belongs to a profile that is
    * still on disk and that this run was not asked to look at.
    */
-  archivedSession(key: string, { summary, source: last }: { summary: Summary; source: Source }): Session | undefined {
+  archivedSession(
+    key: string,
+    { overview, source: last }: { overview: Overview; source: Source },
+  ): Session | undefined {
     const { tool, id } = last;
     const root = expandPath(this.host, last.root);
     const stores = this.stores({ tools: [tool], subagents: last.parent !== undefined });
     const store = stores.find((candidate) => candidate.root === root);
     if (!store && existsSync(root)) return undefined;
     const unseen = store?.problems.length ? { ...last, root } : null;
-    return { ...summary, key, tool, root, id, source: store?.sources.get(key) ?? unseen };
+    return { ...overview, key, tool, root, id, source: store?.sources.get(key) ?? unseen };
   }
 
   [Symbol.dispose](): void {

@@ -77,7 +77,7 @@ export function sessionFacts(session: Session): [string, string][] {
     ["Branch", session.branch],
     ["Updated", new Date(session.updated).toISOString()],
     ["Turns", String(session.turns)],
-    ["Summary", session.synopsis ?? null],
+    ["Summary", session.summary ?? null],
   ];
   return facts.flatMap(([label, value]) => (value ? [[label, oneLine(value, 1000)] as [string, string]] : []));
 }

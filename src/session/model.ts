@@ -37,7 +37,7 @@ export interface Origin {
 }
 
 /** What a listing needs of a session. Its text is masked and on one line. */
-export interface Summary {
+export interface Overview {
   /** Empty when the session has neither a name nor a prompt. */
   title: string;
   /** The title is a name that was given, not a prompt or a generated one. */
@@ -83,7 +83,7 @@ export interface Source {
   parent?: string;
 }
 
-export interface Session extends Summary {
+export interface Session extends Overview {
   /** Tool, root and id together: two profiles may hold the same id. */
   key: string;
   tool: string;
@@ -92,7 +92,7 @@ export interface Session extends Summary {
   /** Null for a kept session: one that its agent has deleted and the archive still holds. */
   source: Source | null;
   /** What `cw summarize` kept. */
-  synopsis?: string;
+  summary?: string;
   /** Companion's id for it, if it was run there. */
   companion?: string;
   /** The swapdex account that was in use when it started. */

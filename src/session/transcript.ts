@@ -3,7 +3,7 @@ import { type Cursor, cursorAt } from "../platform/cursor";
 import { readRecords } from "../platform/records";
 import { Branches, type SavedBranches } from "./branches";
 import { absolutePath, type CallText, describeCall } from "./calls";
-import type { HiddenReason, Message, Origin, Role, Source, Summary } from "./model";
+import type { HiddenReason, Message, Origin, Overview, Role, Source } from "./model";
 import { CARRIED_OVER, handoffOrigin, isRecap, machineRun, tagged, typedText, withoutReminders } from "./prompts";
 import { ownWords } from "./quoted";
 import { oneLine, sanitize, stripControls, textOf, timeOf } from "./text";
@@ -55,7 +55,7 @@ function line(value: unknown): string {
 
 /**
  * What every reader writes to. It applies the rules that all agents share (what is a turn, a title, the live branch),
- * passes each message on as it comes, and keeps no more than a summary needs. Messages are not yet sanitized.
+ * passes each message on as it comes, and keeps no more than a overview needs. Messages are not yet sanitized.
  */
 export class Transcript {
   readonly facts: Facts;
@@ -160,7 +160,7 @@ export class Transcript {
     this.branches.current.topic = "";
   }
 
-  summary(source: Source): Summary {
+  overview(source: Source): Overview {
     const { facts } = this;
     const turn = this.branches.current;
     const wordless = !facts.hasMessages && !facts.origin;

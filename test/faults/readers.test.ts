@@ -99,9 +99,9 @@ describe.each(samples.map((sample) => [`${sample.tool} ${sample.form ?? ""}`.tri
         const resumed =
           first && (await readAppended(source, JSON.parse(JSON.stringify(first)), (one) => pieced.push(one)));
         if (!resumed) continue;
-        const { summary, abandoned } = await readWhole(source, (message) => whole.push(message));
-        expect([resumed.summary, resumed.abandoned, pieced], `cut at ${cut} of ${bytes}`).toEqual([
-          summary,
+        const { overview, abandoned } = await readWhole(source, (message) => whole.push(message));
+        expect([resumed.overview, resumed.abandoned, pieced], `cut at ${cut} of ${bytes}`).toEqual([
+          overview,
           abandoned,
           whole,
         ]);

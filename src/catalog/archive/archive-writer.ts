@@ -33,7 +33,7 @@ export class ArchiveWriter {
 
   job(source: Source, row: ArchiveRow | undefined): PackJob {
     if (!row) return { source };
-    const { summary, abandoned } = this.archive.copy(row.copy);
+    const { overview, abandoned } = this.archive.copy(row.copy);
     const progress = this.archive.progress(row.copy);
     const tails = ([DIALOGUE, TOOLS] as const).map((lane) => {
       const id = this.archive.blockIds(row.copy, lane).at(-1);
@@ -43,7 +43,7 @@ export class ArchiveWriter {
       new Block(data);
       return { id, data };
     });
-    return { source, earlier: { reading: { summary, abandoned, checkpoint: progress.checkpoint }, progress, tails } };
+    return { source, earlier: { reading: { overview, abandoned, checkpoint: progress.checkpoint }, progress, tails } };
   }
 
   write(key: string, row: ArchiveRow | undefined, { newCopy, blocks }: PackedBatch): Draft {
@@ -61,9 +61,9 @@ export class ArchiveWriter {
 
   finish(key: string, row: ArchiveRow | undefined, source: Source, packed: Packed): void {
     const { copy, newCopy, slots, replaced } = this.write(key, row, packed);
-    const { summary, abandoned } = packed.reading;
+    const { overview, abandoned } = packed.reading;
     for (const block of replaced) this.archive.removeBlock(block);
-    this.archive.saveSession(key, { id: copy, summary, source, abandoned }, packed.progress);
+    this.archive.saveSession(key, { id: copy, overview, source, abandoned }, packed.progress);
     saveEdits(this.archive, copy, packed.edits);
     saveUsage(this.archive, copy, packed.usage, packed.appended);
     this.added = this.added.concat(slots);

@@ -5,7 +5,7 @@ import { CwError, errorCode, isUnwritable } from "../../platform/errors";
 import { statOf } from "../../platform/files";
 import { type Host, tildePath } from "../../platform/host";
 import { createSchema, isCorruption, openOwnDatabase, openUnwritable, schemaVersion } from "../../platform/sqlite";
-import type { HiddenReason, Source, Summary } from "../../session/model";
+import type { HiddenReason, Overview, Source } from "../../session/model";
 import { bareId } from "../sessions/ids";
 import { Block, DIALOGUE, type Lane, SET_ASIDE, type StoredMessage, TOOLS } from "./blocks";
 import type { OpenEdit } from "./edit-log";
@@ -69,7 +69,7 @@ export interface Progress {
 /** One version of a session's transcript. Its source's root is written from `~`. */
 export interface Copy {
   id: number;
-  summary: Summary;
+  overview: Overview;
   source: Source;
   abandoned: number[];
 }
@@ -172,14 +172,14 @@ export class Archive {
 
   copy(id: number): Copy {
     const sql = "SELECT summary, source, abandoned FROM copies WHERE id = ?";
-    const [summary, source, abandoned] = this.db.query(sql).values(id).flat() as [string, string, string];
-    return { id, summary: JSON.parse(summary), source: JSON.parse(source), abandoned: JSON.parse(abandoned) };
+    const [overview, source, abandoned] = this.db.query(sql).values(id).flat() as [string, string, string];
+    return { id, overview: JSON.parse(overview), source: JSON.parse(source), abandoned: JSON.parse(abandoned) };
   }
 
-  /** Every copy's summary, by its id. */
-  summaries(): Map<number, Summary> {
+  /** Every copy's overview, by its id. */
+  summaries(): Map<number, Overview> {
     const rows = this.db.query("SELECT id, summary FROM copies").values() as [number, string][];
-    return new Map(rows.map(([id, summary]) => [id, JSON.parse(summary)]));
+    return new Map(rows.map(([id, overview]) => [id, JSON.parse(overview)]));
   }
 
   abandoned(copy: number): number[] {
@@ -272,9 +272,9 @@ export class Archive {
   }
 
   /** Makes `copy` the session's current one. */
-  saveSession(key: string, { id: copy, summary, source, abandoned }: Copy, progress: Progress): void {
+  saveSession(key: string, { id: copy, overview, source, abandoned }: Copy, progress: Progress): void {
     const stored = [
-      summary,
+      overview,
       { ...source, root: tildePath(this.host, source.root), name: undefined },
       abandoned,
       progress,
@@ -290,10 +290,10 @@ export class Archive {
         copy,
         source.stamp,
         READER_VERSION,
-        summary.updated,
-        summary.title,
-        summary.hidden,
-        summary.parent,
+        overview.updated,
+        overview.title,
+        overview.hidden,
+        overview.parent,
         bareId(source.id),
       );
   }

@@ -82,7 +82,7 @@ class Packer {
   finish(source: Source, reading: Reading, appended = false): Packed {
     for (const path of requireAgent(source.tool).sideFiles?.(source) ?? []) this.addSideFile(source, path);
     for (const lane of [0, 1] as const) this.close(lane);
-    const [edits, usage] = [this.edits.finish(reading.summary.cwd), this.usage.finish()];
+    const [edits, usage] = [this.edits.finish(reading.overview.cwd), this.usage.finish()];
     const progress = { ...this.progress, openEdits: this.edits.open, checkpoint: reading.checkpoint };
     return { newCopy: !this.earlier, blocks: this.blocks, reading, progress, edits, usage, appended };
   }

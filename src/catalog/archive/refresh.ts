@@ -83,7 +83,7 @@ async function refresh(catalog: Catalog, index: SearchIndex, options: RefreshOpt
           if ("result" in outcome) {
             writer.finish(key, row, source, outcome.result);
             rows.set(key, archive.row(key) as ArchiveRow);
-            directories.push(outcome.result.reading.summary.cwd);
+            directories.push(outcome.result.reading.overview.cwd);
             indexed.refreshed++;
           } else {
             writer.discard(key);

@@ -56,7 +56,7 @@ export class SearchScope {
     for (const row of this.indexed.rows.values()) {
       if (pattern.test(row.title) && this.listedAs.get(row.copy) === row) rows.add(row);
     }
-    for (const [key, { text }] of Object.entries(this.catalog.synopses)) {
+    for (const [key, { text }] of Object.entries(this.catalog.summaries)) {
       const row = pattern.test(text) && this.indexed.rows.get(key);
       if (row && this.listedAs.get(row.copy) === row) rows.add(row);
     }
@@ -65,7 +65,7 @@ export class SearchScope {
 
   /** Whichever of the two made `titled` give a row for a term. */
   label({ key, title }: ArchiveRow, { pattern }: Term): { role: "title" | "summary"; text: string } {
-    const summary = pattern.test(title) ? undefined : this.catalog.synopses[key];
+    const summary = pattern.test(title) ? undefined : this.catalog.summaries[key];
     return summary ? { role: "summary", text: summary.text } : { role: "title", text: title };
   }
 

@@ -1,6 +1,6 @@
 import type { Session } from "../../session/model";
 import type { Catalog } from "../catalog";
-import { type Entry, readSessions } from "./summaries";
+import { type Entry, readSessions } from "./overviews";
 
 /** A subagent that works in the background may go on after its parent's last word. */
 const OUTLIVES_PARENT_MS = 86400e3;

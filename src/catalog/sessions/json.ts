@@ -43,7 +43,7 @@ export function sessionJson(session: Session): SessionJson {
     hidden,
     kept: !session.source && !session.machine,
     machine: session.machine,
-    summary: session.synopsis ?? null,
+    summary: session.summary ?? null,
     started: new Date(session.started).toISOString(),
     firstPrompt,
     lastPrompt,

@@ -46,7 +46,7 @@ export async function withTitles(catalog: Catalog, sessions: Session[]): Promise
     const title = session.origin
       ? oneLine(await titleOf(catalog, session))
       : (catalog.names.get(session.key) ?? session.title);
-    titled.push({ ...session, title: title || NO_TITLE, synopsis: catalog.synopses[session.key]?.text });
+    titled.push({ ...session, title: title || NO_TITLE, summary: catalog.summaries[session.key]?.text });
   }
   return withAttribution(catalog.host, titled);
 }

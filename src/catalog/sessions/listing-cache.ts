@@ -5,16 +5,16 @@ import { errorCode } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
 import { isCorruption, openCacheDatabase, removeDatabase } from "../../platform/sqlite";
-import type { Summary } from "../../session/model";
+import type { Overview } from "../../session/model";
 
 const SCHEMA = "CREATE TABLE readings (key TEXT PRIMARY KEY, stamp REAL, summary TEXT, rest TEXT)";
 
-export type StampedSummary = [key: string, stamp: number, summary: Summary];
+export type StampedSummary = [key: string, stamp: number, overview: Overview];
 
 /** One statement for all of the keys: a statement for each would spend most of its time taking file locks. */
 export function stampedSummaries(db: Database, sql: string, keys: string[]): StampedSummary[] {
   const rows = db.query(sql).values(JSON.stringify(keys)) as [string, number, string][];
-  return rows.map(([key, stamp, summary]) => [key, stamp, JSON.parse(summary)]);
+  return rows.map(([key, stamp, overview]) => [key, stamp, JSON.parse(overview)]);
 }
 
 /**
@@ -37,9 +37,9 @@ export class ListingCache {
   /** The last reading, however old. */
   reading(key: string): Reading | undefined {
     return this.use((db) => {
-      const sql = "SELECT summary, rest FROM readings WHERE key = ?";
-      const row = db.query<{ summary: string; rest: string }, [string]>(sql).get(key);
-      return row ? { summary: JSON.parse(row.summary), ...JSON.parse(row.rest) } : undefined;
+      const sql = "SELECT summary AS overview, rest FROM readings WHERE key = ?";
+      const row = db.query<{ overview: string; rest: string }, [string]>(sql).get(key);
+      return row ? { overview: JSON.parse(row.overview), ...JSON.parse(row.rest) } : undefined;
     });
   }
 
@@ -49,8 +49,8 @@ export class ListingCache {
       const insert = db.query("INSERT OR REPLACE INTO readings VALUES (?, ?, ?, ?)");
       db.transaction(() => {
         for (const { key, stamp, reading } of entries) {
-          const { summary, ...rest } = reading;
-          insert.run(key, stamp, JSON.stringify(summary), JSON.stringify(rest));
+          const { overview, ...rest } = reading;
+          insert.run(key, stamp, JSON.stringify(overview), JSON.stringify(rest));
         }
       }).immediate();
     });

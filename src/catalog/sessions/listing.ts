@@ -4,7 +4,7 @@ import type { Indexed } from "../archive/refresh";
 import type { Catalog } from "../catalog";
 import { type Filter, matcherFor } from "./filter";
 import { withTitles } from "./lineage";
-import { type Entry, readSessions } from "./summaries";
+import { type Entry, readSessions } from "./overviews";
 
 export interface ListOptions extends Filter {
   limit?: number;
@@ -82,8 +82,8 @@ export async function allSessions(
   for (const { tool, root, sources } of catalog.stores({ tools, subagents: true })) {
     for (const [key, source] of sources) {
       const row = rows.get(key);
-      const summary = row?.stamp === source.stamp && summaries.get(row.copy);
-      if (summary) sessions.push(Object.assign(summary, { key, tool, root, id: source.id, source }));
+      const overview = row?.stamp === source.stamp && summaries.get(row.copy);
+      if (overview) sessions.push(Object.assign(overview, { key, tool, root, id: source.id, source }));
       else unarchived.push([key, source]);
     }
   }

@@ -1,6 +1,6 @@
 import type { Session } from "../../session/model";
 import type { Catalog } from "../catalog";
-import { type Entry, readSessions } from "./summaries";
+import { type Entry, readSessions } from "./overviews";
 
 /** Every session, live or kept, whose id passes `test`. Titles are as stored. */
 export async function sessionsWithId(

@@ -4,7 +4,7 @@ import { CwError } from "../../platform/errors";
 import type { Session } from "../../session/model";
 import type { Catalog } from "../catalog";
 import { withTitles } from "./lineage";
-import { readSessions } from "./summaries";
+import { readSessions } from "./overviews";
 
 /** The session whose transcript is at a path. A file outside every store is not opened. */
 export async function resolveTranscript(catalog: Catalog, path: string): Promise<Session> {

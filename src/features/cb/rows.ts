@@ -1,8 +1,13 @@
 import { changedFiles } from "../../agents/adapters/codebuddy-gui/read";
 import type { Catalog } from "../../catalog/catalog";
-import { sameDirectoryAs } from "../../catalog/sessions/filter";
-import { type SessionJson, sessionJson } from "../../catalog/sessions/json";
-import { type ListOptions, listSessions, newestFirst } from "../../catalog/sessions/listing";
+import {
+  type ListOptions,
+  listSessions,
+  newestFirst,
+  type SessionJson,
+  sameDirectoryAs,
+  sessionJson,
+} from "../../catalog/sessions";
 import type { Session } from "../../session/model";
 import { CLIENT_NAMES, CLIENTS, type Client, clientOf, hasTranscript, isGui } from "./clients";
 

@@ -1,6 +1,5 @@
 import type { Catalog } from "../../catalog/catalog";
-import { idMatches } from "../../catalog/sessions/ids";
-import { isRowNumber, resolveRow } from "../../catalog/sessions/references";
+import { idMatches, isRowNumber, resolveRow } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import type { Session } from "../../session/model";
 import { isClient } from "./clients";

@@ -1,6 +1,6 @@
 // One session on its way to another machine, as JSON Lines: a header, its masked messages, and a count.
 import * as z from "zod";
-import { messagesOf } from "../../catalog/archive/messages";
+import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { CwError } from "../../platform/errors";
 import { readRecords } from "../../platform/records";

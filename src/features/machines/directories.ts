@@ -1,6 +1,6 @@
 // Finding here the directory that a session had on another machine.
 import { isAbsolute, join, relative, sep } from "node:path";
-import { checkoutAround } from "../../catalog/sessions/project";
+import { checkoutAround } from "../../catalog/sessions";
 import { isDirectory } from "../../platform/files";
 import { Git } from "../../platform/git";
 import type { Host } from "../../platform/host";

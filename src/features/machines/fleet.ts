@@ -1,7 +1,6 @@
 // Every machine that cw can see, by any route, and their sessions as one list.
 import type { Catalog } from "../../catalog/catalog";
-import { matcherFor } from "../../catalog/sessions/filter";
-import { type ListOptions, newestFirst } from "../../catalog/sessions/listing";
+import { type ListOptions, matcherFor, newestFirst } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import type { RemoteSession } from "../../session/model";

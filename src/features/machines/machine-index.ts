@@ -1,6 +1,6 @@
 // Reading what another machine says of its sessions. None of it is trusted.
 import * as z from "zod";
-import { NO_TITLE } from "../../catalog/sessions/lineage";
+import { NO_TITLE } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { readText, statOf } from "../../platform/files";
 import type { RemoteSession } from "../../session/model";

@@ -1,7 +1,7 @@
 // What this machine says of its sessions.
-import { archivePath } from "../../catalog/archive/archive";
+import { archivePath } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { type ListOptions, listSessions } from "../../catalog/sessions/listing";
+import { type ListOptions, listSessions } from "../../catalog/sessions";
 import { readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";

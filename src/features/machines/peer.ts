@@ -1,10 +1,8 @@
 // `cw peer`: what one cw asks of another over ssh. The request travels on stdin, so no shell ever sees its text.
 import * as z from "zod";
 import type { Catalog } from "../../catalog/catalog";
-import { search } from "../../catalog/search/search";
-import { withTitles } from "../../catalog/sessions/lineage";
-import { newestFirst } from "../../catalog/sessions/listing";
-import { sessionsWithId } from "../../catalog/sessions/lookup";
+import { search } from "../../catalog/search";
+import { newestFirst, sessionsWithId, withTitles } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { bundleLines } from "./bundle";
 import { Directories } from "./directories";

@@ -1,9 +1,9 @@
 // Keeping this machine's file in the sync directory current, at little cost to a listing.
 import { accessSync, constants, rmSync } from "node:fs";
 import { join } from "node:path";
-import { archivePath } from "../../catalog/archive/archive";
+import { archivePath } from "../../catalog/archive";
 import { Catalog } from "../../catalog/catalog";
-import { namesPath } from "../../catalog/sessions/names";
+import { namesPath } from "../../catalog/sessions";
 import { stampOf } from "../../platform/cursor";
 import { describeError } from "../../platform/errors";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../platform/files";

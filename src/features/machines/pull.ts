@@ -1,11 +1,15 @@
 import { findAgent } from "../../agents/registry";
 import { activeRoots } from "../../agents/stores";
-import { messagesOf } from "../../catalog/archive/messages";
+import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { idMatches } from "../../catalog/sessions/ids";
-import { listSessions } from "../../catalog/sessions/listing";
-import { sessionsWithId } from "../../catalog/sessions/lookup";
-import { isRowNumber, keyAtRow, RemoteReference } from "../../catalog/sessions/references";
+import {
+  idMatches,
+  isRowNumber,
+  keyAtRow,
+  listSessions,
+  RemoteReference,
+  sessionsWithId,
+} from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import { isDialogue, type Message, type RemoteSession, type Session } from "../../session/model";

@@ -1,9 +1,18 @@
 import { join } from "node:path";
 import * as z from "zod";
 import type { Catalog } from "../../catalog/catalog";
-import { findSpans, parseQuery, type Query, snippetOf, type Term } from "../../catalog/search/query";
-import { type Hit, type SearchOptions, type SearchResult, search } from "../../catalog/search/search";
-import { matcherFor } from "../../catalog/sessions/filter";
+import {
+  findSpans,
+  type Hit,
+  parseQuery,
+  type Query,
+  type SearchOptions,
+  type SearchResult,
+  search,
+  snippetOf,
+  type Term,
+} from "../../catalog/search";
+import { matcherFor } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { HIDDEN_REASONS, isDialogue, isSearchable, type RemoteSession } from "../../session/model";

@@ -1,8 +1,7 @@
-import { archivePath } from "../../catalog/archive/archive";
+import { archivePath } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { indexPath } from "../../catalog/search/search-index";
-import { listSessions } from "../../catalog/sessions/listing";
-import { activityProbe } from "../../catalog/sessions/running";
+import { indexPath } from "../../catalog/search";
+import { activityProbe, listSessions } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { sizeOnDisk } from "../../platform/move";

@@ -1,7 +1,6 @@
 import { requireAgent } from "../../agents/registry";
 import type { Catalog } from "../../catalog/catalog";
-import { sessionWithKey } from "../../catalog/sessions/lookup";
-import { activityProbe } from "../../catalog/sessions/running";
+import { activityProbe, sessionWithKey } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { isTaken } from "../../platform/move";
 import type { Session } from "../../session/model";

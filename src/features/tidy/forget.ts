@@ -1,9 +1,8 @@
 import { rmSync } from "node:fs";
 import { requireAgent } from "../../agents/registry";
-import { familyKeys, removeSessions } from "../../catalog/archive/removal";
+import { familyKeys, removeSessions } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { keepName } from "../../catalog/sessions/names";
-import { keepSynopses } from "../../catalog/sessions/synopses";
+import { keepName, keepSummaries } from "../../catalog/sessions";
 import { isTaken, removeWhole } from "../../platform/move";
 import type { Session } from "../../session/model";
 import { exportPath } from "../continue/handoff/export";
@@ -25,7 +24,7 @@ export async function forget(catalog: Catalog, session: Session): Promise<void> 
     keepName(host, key, undefined);
     rmSync(exportPath(host, { tool: session.tool, id: archive.row(key)?.id ?? session.id }), { force: true });
   }
-  keepSynopses(
+  keepSummaries(
     host,
     keys.map((key) => [key, undefined]),
   );

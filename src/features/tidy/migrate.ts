@@ -1,7 +1,7 @@
 import { requireAgent } from "../../agents/registry";
-import { messagesOf } from "../../catalog/archive/messages";
+import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { sameDirectoryAs } from "../../catalog/sessions/filter";
+import { sameDirectoryAs } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import type { Session } from "../../session/model";

@@ -1,6 +1,6 @@
 import { requireAgent } from "../../agents/registry";
-import type { Copy } from "../../catalog/archive/archive";
-import { messagesOf, messagesOfCopy } from "../../catalog/archive/messages";
+import type { Copy } from "../../catalog/archive";
+import { messagesOf, messagesOfCopy } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { CwError } from "../../platform/errors";
 import { fold } from "../../session/excerpt";
@@ -41,9 +41,9 @@ export async function rebuildKept(catalog: Catalog, session: Session): Promise<S
 
 /** Brings back, as a new session, what a transcript held before it shrank or was rewritten. */
 export function rebuildPrevious(catalog: Catalog, session: Session, copy: Copy): Promise<Session> {
-  const title = oneLine(`(restored) ${copy.summary.title || session.title}`);
-  return rebuild(catalog, { ...session, ...copy.summary }, messagesOfCopy(catalog, copy), {
+  const title = oneLine(`(restored) ${copy.overview.title || session.title}`);
+  return rebuild(catalog, { ...session, ...copy.overview }, messagesOfCopy(catalog, copy), {
     title,
-    cwd: copy.summary.cwd || session.cwd,
+    cwd: copy.overview.cwd || session.cwd,
   });
 }

@@ -1,7 +1,7 @@
 import { requireAgent } from "../../agents/registry";
-import { lockArchive } from "../../catalog/archive/refresh";
+import { lockArchive } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { keepName } from "../../catalog/sessions/names";
+import { keepName } from "../../catalog/sessions";
 import { UsageError } from "../../platform/errors";
 import { findProgram } from "../../platform/process";
 import type { Session } from "../../session/model";

@@ -1,12 +1,17 @@
 import { canRebuild } from "../../agents/abilities";
 import { requireAgent } from "../../agents/registry";
-import type { Copy } from "../../catalog/archive/archive";
+import type { Copy } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { idMatches } from "../../catalog/sessions/ids";
-import { withTitles } from "../../catalog/sessions/lineage";
-import { archivedOnly } from "../../catalog/sessions/listing";
-import { sessionsWithId, sessionWithKey } from "../../catalog/sessions/lookup";
-import { AmbiguousReference, isRowNumber, keyAtRow } from "../../catalog/sessions/references";
+import {
+  AmbiguousReference,
+  archivedOnly,
+  idMatches,
+  isRowNumber,
+  keyAtRow,
+  sessionsWithId,
+  sessionWithKey,
+  withTitles,
+} from "../../catalog/sessions";
 import type { Session } from "../../session/model";
 import { rebuildKept, rebuildPrevious } from "./rebuild";
 import { listTrash, lockTrash, putBack, type TrashEntry } from "./trash";
@@ -25,7 +30,7 @@ export type Restorable = { session: Session } & (
 /** The longest is the one with the most to bring back. */
 export function previousCopy(catalog: Catalog, key: string): Copy | undefined {
   const copies = catalog.fromArchive((archive) => archive.previousCopies(key)) ?? [];
-  return copies.toSorted((a, b) => b.summary.turns - a.summary.turns)[0];
+  return copies.toSorted((a, b) => b.overview.turns - a.overview.turns)[0];
 }
 
 /** What can come back: from the trash, from the archive after the agent deleted it, or from before a rewrite. */
@@ -42,9 +47,9 @@ export async function listRestorable(catalog: Catalog): Promise<Restorable[]> {
     const [session, copy] = [await sessionWithKey(catalog, key), previousCopy(catalog, key)];
     if (!session?.source || !copy || !canRebuild(session)) continue;
     const alike = (["turns", "firstPrompt", "lastPrompt"] as const).every(
-      (field) => copy.summary[field] === session[field],
+      (field) => copy.overview[field] === session[field],
     );
-    found.push({ from: "previous", copy, alike, session: { ...session, ...copy.summary } });
+    found.push({ from: "previous", copy, alike, session: { ...session, ...copy.overview } });
   }
   return found;
 }

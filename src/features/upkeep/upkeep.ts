@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { lockArchive, useIndex } from "../../catalog/archive/refresh";
+import { lockArchive, useIndex } from "../../catalog/archive";
 import { Catalog } from "../../catalog/catalog";
 import type { Host } from "../../platform/host";
 import { lock, tryLock } from "../../platform/lock";

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { projectOf } from "../../catalog/sessions/project";
+import { projectOf } from "../../catalog/sessions";
 import { CwError, UsageError } from "../../platform/errors";
 import { Git, gitFailure } from "../../platform/git";
 import type { Host } from "../../platform/host";

@@ -2,8 +2,7 @@
 
 import { sep } from "node:path";
 import type { Catalog } from "../../catalog/catalog";
-import { type SessionJson, sessionJson } from "../../catalog/sessions/json";
-import { listSessions } from "../../catalog/sessions/listing";
+import { listSessions, type SessionJson, sessionJson } from "../../catalog/sessions";
 import { describeError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import type { Activity, State } from "./activity";

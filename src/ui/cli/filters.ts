@@ -1,5 +1,5 @@
 import { requireAgent } from "../../agents/registry";
-import { type Filter, parseTime } from "../../catalog/sessions/filter";
+import { type Filter, parseTime } from "../../catalog/sessions";
 import { UsageError } from "../../platform/errors";
 import { expandPath, type Host } from "../../platform/host";
 import type { Flags } from "./command";

@@ -3,9 +3,13 @@
 import { existsSync } from "node:fs";
 import { findAgent } from "../../agents/registry";
 import { Catalog } from "../../catalog/catalog";
-import { saveListing } from "../../catalog/sessions/last-listing";
-import { AmbiguousReference, RemoteReference, resolveReference } from "../../catalog/sessions/references";
-import { resolveTranscript } from "../../catalog/sessions/transcript-path";
+import {
+  AmbiguousReference,
+  RemoteReference,
+  resolveReference,
+  resolveTranscript,
+  saveListing,
+} from "../../catalog/sessions";
 import { UsageError } from "../../platform/errors";
 import { formatBytes } from "../../platform/format";
 import { expandPath, type Host, tildePath } from "../../platform/host";

@@ -1,6 +1,5 @@
 import type { Catalog } from "../../catalog/catalog";
-import { sameDirectoryAs } from "../../catalog/sessions/filter";
-import { shortIds } from "../../catalog/sessions/ids";
+import { sameDirectoryAs, shortIds } from "../../catalog/sessions";
 import { vaultMarker } from "../../features/knowledge/notes/marks";
 import { tildePath } from "../../platform/host";
 import type { Session } from "../../session/model";

@@ -1,4 +1,4 @@
-import type { Span } from "../../catalog/search/query";
+import type { Span } from "../../catalog/search";
 import type { Palette } from "./colors";
 
 /** Marks the spans of a text; `rest` styles what lies between them. */

@@ -1,5 +1,5 @@
 // A transcript for a terminal. Piped, the same entries go out as Markdown.
-import { findSpans, type Term } from "../../catalog/search/query";
+import { findSpans, type Term } from "../../catalog/search";
 import type { Entry, TrimMark } from "../../session/excerpt";
 import { SPEAKERS } from "../../session/markdown";
 import type { Message, Role, Session } from "../../session/model";
@@ -20,7 +20,7 @@ export function headerText(session: Session, colors: Palette, words: Wording): s
     [labels.branch, session.branch],
     [labels.updated, words.time(session.updated)],
     [labels.turns, String(session.turns)],
-    [labels.summary, session.synopsis],
+    [labels.summary, session.summary],
   ];
   const width = widest(Object.values(labels)) + 1;
   const lines = facts.flatMap(([label, value]) =>

@@ -1,11 +1,8 @@
 // Agents give a tool call little time, and a first index takes longer. These answer from what is there, and say so.
-import { DIALOGUE } from "../../catalog/archive/blocks";
+import { DIALOGUE } from "../../catalog/archive";
 import type { Catalog, Observer } from "../../catalog/catalog";
-import { parseQuery, snippetOf } from "../../catalog/search/query";
-import { type Hit, type SearchOptions, search } from "../../catalog/search/search";
-import { matcherFor } from "../../catalog/sessions/filter";
-import { withTitledSessions } from "../../catalog/sessions/lineage";
-import { type ListOptions, listSessions } from "../../catalog/sessions/listing";
+import { type Hit, parseQuery, type SearchOptions, search, snippetOf } from "../../catalog/search";
+import { type ListOptions, listSessions, matcherFor, withTitledSessions } from "../../catalog/sessions";
 import { startUpkeep } from "../../features/upkeep/background";
 import { CwError } from "../../platform/errors";
 import { plural } from "../../platform/format";

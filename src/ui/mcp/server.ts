@@ -1,6 +1,6 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { projectOf } from "../../catalog/sessions/project";
+import { projectOf } from "../../catalog/sessions";
 import { quoted } from "../../features/context/load/quote";
 import { hotLines } from "../../features/knowledge/memory/recall";
 import { isContextOff } from "../../features/knowledge/notes/context";

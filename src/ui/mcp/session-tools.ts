@@ -1,10 +1,9 @@
 import * as z from "zod";
 import { requireAgent } from "../../agents/registry";
-import { messagesOf } from "../../catalog/archive/messages";
+import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { parseQuery } from "../../catalog/search/query";
-import { type Filter, parseTime } from "../../catalog/sessions/filter";
-import { shortIds } from "../../catalog/sessions/ids";
+import { parseQuery } from "../../catalog/search";
+import { type Filter, parseTime, shortIds } from "../../catalog/sessions";
 import { BUDGETS, sessionExcerpt } from "../../features/context/load/bundle";
 import { pageOf } from "../../features/context/load/pages";
 import { quoted, sessionLine } from "../../features/context/load/quote";

@@ -1,8 +1,7 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { Catalog } from "../../catalog/catalog";
-import { projectOf } from "../../catalog/sessions/project";
-import { AmbiguousReference, resolveId } from "../../catalog/sessions/references";
+import { AmbiguousReference, projectOf, resolveId } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import { plural } from "../../platform/format";

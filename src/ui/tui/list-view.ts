@@ -1,4 +1,4 @@
-import { sameDirectoryAs } from "../../catalog/sessions/filter";
+import { sameDirectoryAs } from "../../catalog/sessions";
 import { tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { toolColor } from "../display/colors";

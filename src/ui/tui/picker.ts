@@ -1,5 +1,5 @@
 import { agents } from "../../agents/registry";
-import { saveListing } from "../../catalog/sessions/last-listing";
+import { saveListing } from "../../catalog/sessions";
 import { hasWorktrees } from "../../features/worktrees/store";
 import type { Host } from "../../platform/host";
 import { findProgram } from "../../platform/process";

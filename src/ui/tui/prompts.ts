@@ -1,6 +1,6 @@
 // Questions asked at the bottom of the screen.
 import { Input } from "@earendil-works/pi-tui";
-import { MAX_QUERY_CHARS } from "../../catalog/search/query";
+import { MAX_QUERY_CHARS } from "../../catalog/search";
 import { cut, stripControls } from "../../session/text";
 import { keyOf } from "./keys";
 import type { Screen } from "./screen";

@@ -1,6 +1,6 @@
 // A session as a line of the list, and as the pane under it.
 import { canRebuild } from "../../agents/abilities";
-import { findSpans, type Span, type Term, termFor } from "../../catalog/search/query";
+import { findSpans, type Span, type Term, termFor } from "../../catalog/search";
 import { type Host, tildePath } from "../../platform/host";
 import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
@@ -153,7 +153,7 @@ export function previewLines({ session, activity, hit, vault }: Row, height: num
   const found = hit && hit.where !== "title" && highlight(hit.snippet, hit.highlights, colors);
   const parts = [
     [colors.yellow(preview.hit), found],
-    [colors.magenta(preview.summary), hit?.where !== "summary" && session.synopsis],
+    [colors.magenta(preview.summary), hit?.where !== "summary" && session.summary],
     [colors.blue(preview.pages), vault.pages.join(glyphs.separator)],
     [colors.green(preview.lastPrompt), !found && session.lastPrompt],
     [colors.cyan(preview.lastWords), session.lastWords],

@@ -1,5 +1,5 @@
 import { agents } from "../../agents/registry";
-import { type Filter, matcherFor } from "../../catalog/sessions/filter";
+import { type Filter, matcherFor } from "../../catalog/sessions";
 import type { Host } from "../../platform/host";
 import { clamp } from "./layout";
 import { Background } from "./work/background";

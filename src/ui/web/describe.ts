@@ -2,9 +2,8 @@
 import { agents, findAgent, requireAgent } from "../../agents/registry";
 import { storeRoots } from "../../agents/stores";
 import type { Catalog } from "../../catalog/catalog";
-import { shortIds } from "../../catalog/sessions/ids";
-import type { Project } from "../../catalog/sessions/project";
-import type { Activity } from "../../catalog/sessions/running";
+import type { Activity, Project } from "../../catalog/sessions";
+import { shortIds } from "../../catalog/sessions";
 import { type Host, tildePath } from "../../platform/host";
 import { shellQuote } from "../../platform/process";
 import type { Session } from "../../session/model";
@@ -33,7 +32,7 @@ export function factsOf(host: Host, session: Session, project: Project, activity
   return {
     tool: toolOf(tool),
     title,
-    summary: session.synopsis,
+    summary: session.summary,
     project: oneLine(project.name),
     directory: shownPath(host, cwd),
     branch,

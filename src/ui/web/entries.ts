@@ -1,5 +1,5 @@
 // A session's messages as the entries that the transcript view draws.
-import type { Term } from "../../catalog/search/query";
+import type { Term } from "../../catalog/search";
 import { isSearchable, type Message } from "../../session/model";
 import { outline } from "../../session/outline";
 import { cut } from "../../session/text";

@@ -1,5 +1,5 @@
 // `cw show --html`: the transcript view as one file, with no script in it.
-import { projectOf } from "../../catalog/sessions/project";
+import { projectOf } from "../../catalog/sessions";
 import type { Host } from "../../platform/host";
 import type { Message, Session } from "../../session/model";
 import type { Wording } from "../i18n/wording";

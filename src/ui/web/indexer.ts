@@ -1,4 +1,4 @@
-import { withIndex } from "../../catalog/archive/refresh";
+import { withIndex } from "../../catalog/archive";
 import { Catalog } from "../../catalog/catalog";
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";

@@ -1,11 +1,15 @@
 // The list, search and the stats page.
 import { requireAgent } from "../../agents/registry";
 import type { Catalog } from "../../catalog/catalog";
-import { type Hit, search } from "../../catalog/search/search";
-import { type Filter, parseTime } from "../../catalog/sessions/filter";
-import { listSessions } from "../../catalog/sessions/listing";
-import { type Project, projectFinder } from "../../catalog/sessions/project";
-import { activityProbe } from "../../catalog/sessions/running";
+import { type Hit, search } from "../../catalog/search";
+import {
+  activityProbe,
+  type Filter,
+  listSessions,
+  type Project,
+  parseTime,
+  projectFinder,
+} from "../../catalog/sessions";
 import { collectStats, type Stats, statsWithTokens } from "../../features/insight/stats/stats";
 import type { Host } from "../../platform/host";
 import { oneLine } from "../../session/text";
@@ -32,7 +36,7 @@ function listing(catalog: Catalog, found: (Pick<Hit, "session"> & Partial<Hit>)[
     ({ session, match, snippet, highlights = [] }): Row => ({
       ...factsOf(host, session, projectAt(session.cwd), activityOf(session)),
       address: addressOf(host, session),
-      detail: snippet ?? session.synopsis ?? (session.turns > 1 ? session.lastWords : null) ?? "",
+      detail: snippet ?? session.summary ?? (session.turns > 1 ? session.lastWords : null) ?? "",
       highlights,
       match,
     }),

@@ -1,14 +1,16 @@
 import { requireAgent } from "../../agents/registry";
 import { storeRoots } from "../../agents/stores";
-import { messagesOf } from "../../catalog/archive/messages";
+import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { parseQuery } from "../../catalog/search/query";
-import { sessionKey } from "../../catalog/sessions/inventory";
-import { withTitle } from "../../catalog/sessions/lineage";
-import { sessionWithKey } from "../../catalog/sessions/lookup";
-import { projectOf } from "../../catalog/sessions/project";
-import { resolveReference } from "../../catalog/sessions/references";
-import { activityProbe } from "../../catalog/sessions/running";
+import { parseQuery } from "../../catalog/search";
+import {
+  activityProbe,
+  projectOf,
+  resolveReference,
+  sessionKey,
+  sessionWithKey,
+  withTitle,
+} from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import type { Session } from "../../session/model";
 import { commandsFor, factsOf } from "./describe";

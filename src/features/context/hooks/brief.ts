@@ -1,4 +1,4 @@
-import { projectOf } from "../../../catalog/sessions/project";
+import { projectOf } from "../../../catalog/sessions";
 import { describeError } from "../../../platform/errors";
 import { type Host, loadHost } from "../../../platform/host";
 import { debug } from "../../../platform/log";

@@ -2,9 +2,8 @@
 // every archived session. The upkeep leaves a shortlist of keys, which the archive then confirms.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { Archive, archivePath } from "../../../catalog/archive/archive";
-import { readNames } from "../../../catalog/sessions/names";
-import { projectFinder } from "../../../catalog/sessions/project";
+import { Archive, archivePath } from "../../../catalog/archive";
+import { projectFinder, readNames } from "../../../catalog/sessions";
 import { readJsonIfValid, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import type { Session } from "../../../session/model";
@@ -53,9 +52,9 @@ export function recentSessions(host: Host, project: string, limit: number, excep
     for (const { key, id, copy, hidden } of [...rows.values()].sort((a, b) => b.updated - a.updated)) {
       if (sessions.length >= limit) break;
       if (hidden || id === exceptId) continue;
-      const { summary, source } = archive.copy(copy);
-      if (projectAt(summary.cwd).root !== project) continue;
-      sessions.push({ ...summary, key, id, tool: source.tool, title: names.get(key) ?? summary.title });
+      const { overview, source } = archive.copy(copy);
+      if (projectAt(overview.cwd).root !== project) continue;
+      sessions.push({ ...overview, key, id, tool: source.tool, title: names.get(key) ?? overview.title });
     }
     return sessions;
   } finally {

@@ -1,4 +1,4 @@
-import { messagesOf } from "../../../catalog/archive/messages";
+import { messagesOf } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { excerpt } from "../../../session/excerpt";
 import { entriesMarkdown, headerMarkdown, inlineText } from "../../../session/markdown";

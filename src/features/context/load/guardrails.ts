@@ -2,7 +2,7 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { checkoutChain } from "../../../catalog/sessions/project";
+import { checkoutChain } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import { readText, statOf } from "../../../platform/files";
 import { trim } from "../../../session/excerpt";

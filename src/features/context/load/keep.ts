@@ -1,6 +1,6 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { checkoutChain } from "../../../catalog/sessions/project";
+import { checkoutChain } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import { readText, writeAtomic } from "../../../platform/files";
 import { Git } from "../../../platform/git";

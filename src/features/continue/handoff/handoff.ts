@@ -1,9 +1,8 @@
 import type { Agent, LaunchPlan } from "../../../agents/agent";
 import { activeRoots, isOnOtherSystem } from "../../../agents/stores";
-import { messagesOf } from "../../../catalog/archive/messages";
+import { messagesOf } from "../../../catalog/archive";
 import { Catalog } from "../../../catalog/catalog";
-import { topicOfTitle } from "../../../catalog/sessions/lineage";
-import { listSessions } from "../../../catalog/sessions/listing";
+import { listSessions, topicOfTitle } from "../../../catalog/sessions";
 import { CwError, describeError } from "../../../platform/errors";
 import { isDirectory } from "../../../platform/files";
 import { localDirectory } from "../../../platform/homes";

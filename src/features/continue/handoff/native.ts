@@ -1,8 +1,6 @@
 import type { Agent, NewSession } from "../../../agents/agent";
 import { Catalog } from "../../../catalog/catalog";
-import { sessionKey } from "../../../catalog/sessions/inventory";
-import { withTitle } from "../../../catalog/sessions/lineage";
-import { sessionWithKey } from "../../../catalog/sessions/lookup";
+import { sessionKey, sessionWithKey, withTitle } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
 import type { Session } from "../../../session/model";

@@ -1,9 +1,6 @@
-import { type Indexed, withIndex } from "../../../catalog/archive/refresh";
+import { type Indexed, withIndex } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import { type SessionJson, sessionJson } from "../../../catalog/sessions/json";
-import { withTitles } from "../../../catalog/sessions/lineage";
-import { projectOf } from "../../../catalog/sessions/project";
-import { topmostRow } from "../../../catalog/sessions/subagents";
+import { projectOf, type SessionJson, sessionJson, topmostRow, withTitles } from "../../../catalog/sessions";
 import { UsageError } from "../../../platform/errors";
 import { changesOf } from "../../../session/diffs";
 import type { Session } from "../../../session/model";

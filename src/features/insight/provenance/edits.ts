@@ -1,10 +1,7 @@
 import { join, relative } from "node:path";
-import type { Archive, ArchiveRow } from "../../../catalog/archive/archive";
-import { editsAt, type FileEdits } from "../../../catalog/archive/edits";
-import type { Indexed } from "../../../catalog/archive/refresh";
-import { comparablePath } from "../../../catalog/sessions/filter";
-import { type Holder, precedes } from "../../../catalog/sessions/forks";
-import { mainCheckoutPath, projectOf } from "../../../catalog/sessions/project";
+import type { Archive, ArchiveRow, Indexed } from "../../../catalog/archive";
+import { editsAt, type FileEdits } from "../../../catalog/archive";
+import { comparablePath, type Holder, mainCheckoutPath, precedes, projectOf } from "../../../catalog/sessions";
 import type { Host } from "../../../platform/host";
 import { projectFolder } from "../../worktrees/store";
 
@@ -41,7 +38,7 @@ export function editsOf(host: Host, { archive, rows }: Indexed, paths: string[])
   const places = new Set(paths.flatMap((path) => [mainCheckoutPath(path), path]).map(comparablePath));
   const holders = new Map<ArchiveRow, Holder>();
   const holder = (row: ArchiveRow): Holder => {
-    if (!holders.has(row)) holders.set(row, { ...row, ...archive.copy(row.copy).summary });
+    if (!holders.has(row)) holders.set(row, { ...row, ...archive.copy(row.copy).overview });
     return holders.get(row) as Holder;
   };
   const byPath = new Map<string, Map<number, Edit>>();

@@ -1,11 +1,8 @@
-import type { ArchiveRow } from "../../../catalog/archive/archive";
-import { type Indexed, withIndex } from "../../../catalog/archive/refresh";
+import type { ArchiveRow } from "../../../catalog/archive";
+import { type Indexed, withIndex } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import type { SearchOptions } from "../../../catalog/search/search";
-import { matcherFor } from "../../../catalog/sessions/filter";
-import { type SessionJson, sessionJson } from "../../../catalog/sessions/json";
-import { withTitledSessions } from "../../../catalog/sessions/lineage";
-import { topmostRow } from "../../../catalog/sessions/subagents";
+import type { SearchOptions } from "../../../catalog/search";
+import { matcherFor, type SessionJson, sessionJson, topmostRow, withTitledSessions } from "../../../catalog/sessions";
 import { UsageError } from "../../../platform/errors";
 import { expandPath } from "../../../platform/host";
 import type { Session } from "../../../session/model";

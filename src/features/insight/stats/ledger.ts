@@ -1,9 +1,8 @@
 // Turns every session's stored usage into daily sums in which each request, and each cent, comes once.
 
-import { hasRequest, RequestReader } from "../../../catalog/archive/requests";
-import type { ModelUsage } from "../../../catalog/archive/usage";
-import { type Filter, matcherFor } from "../../../catalog/sessions/filter";
-import { precedes } from "../../../catalog/sessions/forks";
+import type { ModelUsage } from "../../../catalog/archive";
+import { hasRequest, RequestReader } from "../../../catalog/archive";
+import { type Filter, matcherFor, precedes } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
 import { type DaySpan, dayFinder } from "./days";
 

@@ -1,9 +1,14 @@
-import { lockArchive, useIndex } from "../../../catalog/archive/refresh";
-import { allUsage } from "../../../catalog/archive/usage";
+import { allUsage, lockArchive, useIndex } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import { type Filter, matcherFor } from "../../../catalog/sessions/filter";
-import { allSessions, listSessions, newestFirst } from "../../../catalog/sessions/listing";
-import { type Project, projectFinder } from "../../../catalog/sessions/project";
+import {
+  allSessions,
+  type Filter,
+  listSessions,
+  matcherFor,
+  newestFirst,
+  type Project,
+  projectFinder,
+} from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
 import { dayFinder } from "./days";
 import { countTokens, type TokenStats } from "./tokens";

@@ -1,6 +1,5 @@
-import { COST_UNITS } from "../../../catalog/archive/requests";
-import type { Filter } from "../../../catalog/sessions/filter";
-import type { Project } from "../../../catalog/sessions/project";
+import { COST_UNITS } from "../../../catalog/archive";
+import type { Filter, Project } from "../../../catalog/sessions";
 import { type Entry, ledgerOf, type SessionUsage } from "./ledger";
 
 export interface Tokens {

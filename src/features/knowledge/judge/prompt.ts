@@ -1,6 +1,6 @@
 // The pieces that prompts are made of, and the reply format that several share.
 
-import { messagesOf } from "../../../catalog/archive/messages";
+import { messagesOf } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { excerpt } from "../../../session/excerpt";
 import { entriesMarkdown } from "../../../session/markdown";

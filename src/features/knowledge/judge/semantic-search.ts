@@ -1,14 +1,10 @@
 // Search by meaning. The index picks the candidates, so the cost is the same however long the history is.
 
-import { withIndex } from "../../../catalog/archive/refresh";
+import { withIndex } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import { parseQuery, type Term, termFor } from "../../../catalog/search/query";
-import { type JudgedHit, searchIndexed } from "../../../catalog/search/search";
-import type { ScopeOptions } from "../../../catalog/search/search-scope";
-import { matcherFor } from "../../../catalog/sessions/filter";
-import { withTitledSessions } from "../../../catalog/sessions/lineage";
-import { newestFirst } from "../../../catalog/sessions/listing";
-import { sessionsWithId } from "../../../catalog/sessions/lookup";
+import type { ScopeOptions } from "../../../catalog/search";
+import { type JudgedHit, parseQuery, searchIndexed, type Term, termFor } from "../../../catalog/search";
+import { matcherFor, newestFirst, sessionsWithId, withTitledSessions } from "../../../catalog/sessions";
 import type { CwError } from "../../../platform/errors";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";

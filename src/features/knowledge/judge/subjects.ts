@@ -1,6 +1,6 @@
 // Which sessions a judge may be asked about.
 import type { Catalog } from "../../../catalog/catalog";
-import { type ListOptions, listSessions } from "../../../catalog/sessions/listing";
+import { type ListOptions, listSessions } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import type { Session } from "../../../session/model";
 

@@ -1,6 +1,6 @@
-import { lockArchive } from "../../../catalog/archive/refresh";
+import { lockArchive } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import { keepSynopses, readSynopses } from "../../../catalog/sessions/synopses";
+import { keepSummaries, readSummaries } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
 import { askAboutEach } from "./batches";
@@ -12,14 +12,14 @@ const TASK = `Summarize each numbered session below in one or two sentences, in 
 what was wanted, and how it ended. Name the concrete things that someone would later search for.
 Reply with one line for each session, in the form "1: the summary", and nothing else.`;
 
-export function hasFreshSummary({ synopses }: Catalog, { key, updated }: Session): boolean {
-  return (synopses[key]?.covers ?? -1) >= updated;
+export function hasFreshSummary({ summaries }: Catalog, { key, updated }: Session): boolean {
+  return (summaries[key]?.covers ?? -1) >= updated;
 }
 
 /** Each batch is kept as it arrives, so an interrupted run loses nothing that was paid for. */
 export function summarize(catalog: Catalog, judge: Judge, sessions: Session[]): Promise<Outcome<Session, string>[]> {
   // A file that could not be written back is refused before any call.
-  readSynopses(catalog.host);
+  readSummaries(catalog.host);
   return askAboutEach(catalog, judge, sessions, {
     task: TASK,
     perCall: 5,
@@ -27,7 +27,7 @@ export function summarize(catalog: Catalog, judge: Judge, sessions: Session[]): 
     clean: (line) => oneLine(line, MAX_SUMMARY),
     async onAnswers(answers) {
       using _ = await lockArchive(catalog);
-      keepSynopses(
+      keepSummaries(
         catalog.host,
         answers.map(([{ key, updated }, text]) => [key, { text, covers: updated }]),
       );

@@ -1,8 +1,7 @@
 // Titles from the judge, for sessions whose own say nothing.
 import type { Catalog } from "../../../catalog/catalog";
-import type { Filter } from "../../../catalog/sessions/filter";
-import { NO_TITLE, topicOfTitle } from "../../../catalog/sessions/lineage";
-import { isRecent } from "../../../catalog/sessions/running";
+import type { Filter } from "../../../catalog/sessions";
+import { isRecent, NO_TITLE, topicOfTitle } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
 import { typedText } from "../../../session/prompts";
 import { oneLine } from "../../../session/text";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { Catalog } from "../../../catalog/catalog";
-import { projectOf } from "../../../catalog/sessions/project";
+import { projectOf } from "../../../catalog/sessions";
 import { type Host, loadHost } from "../../../platform/host";
 import { tryLock } from "../../../platform/lock";
 import { chosenJudges } from "../judge/choice";

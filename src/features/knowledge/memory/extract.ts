@@ -1,7 +1,6 @@
 // The model layer: a judge reads a session and states what is worth remembering.
 import type { Catalog } from "../../../catalog/catalog";
-import { type ListOptions, listSessions } from "../../../catalog/sessions/listing";
-import { projectOf } from "../../../catalog/sessions/project";
+import { type ListOptions, listSessions, projectOf } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
 import { asData } from "../judge/data";

@@ -1,6 +1,6 @@
 // The instant layer: what is known of a session with no model.
 import { isAbsolute, relative } from "node:path";
-import { messagesOf } from "../../../catalog/archive/messages";
+import { messagesOf } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { isDialogue, type Session } from "../../../session/model";
 import { WorkState } from "../../../session/work-state";

@@ -1,5 +1,5 @@
-import { parseQuery } from "../../../catalog/search/query";
-import { bareId } from "../../../catalog/sessions/ids";
+import { parseQuery } from "../../../catalog/search";
+import { bareId } from "../../../catalog/sessions";
 import type { Host } from "../../../platform/host";
 import type { Category, Memory } from "./model";
 import { MemoryStore } from "./store";

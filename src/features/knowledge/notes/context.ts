@@ -1,6 +1,6 @@
 // A project's newest notes, for a new session to start from.
 
-import { projectOf } from "../../../catalog/sessions/project";
+import { projectOf } from "../../../catalog/sessions";
 import { isDirectory } from "../../../platform/files";
 import { formatDay } from "../../../platform/format";
 import type { Host } from "../../../platform/host";

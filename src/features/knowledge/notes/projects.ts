@@ -1,7 +1,7 @@
 // Which notes are a project's, and the folder that its new ones go to.
 import { realpathSync } from "node:fs";
 import { win32 } from "node:path";
-import { type Project, projectFinder } from "../../../catalog/sessions/project";
+import { type Project, projectFinder } from "../../../catalog/sessions";
 import { expandPath, type Host, tildePath } from "../../../platform/host";
 import type { NoteEntry, VaultContents } from "./contents";
 import { nameKey, safeName } from "./markdown";

@@ -2,11 +2,8 @@
 
 import { join } from "node:path";
 import type { Catalog } from "../../../catalog/catalog";
-import type { Filter } from "../../../catalog/sessions/filter";
-import { bareId } from "../../../catalog/sessions/ids";
-import { NO_TITLE } from "../../../catalog/sessions/lineage";
-import { projectOf } from "../../../catalog/sessions/project";
-import { isRecent } from "../../../catalog/sessions/running";
+import type { Filter } from "../../../catalog/sessions";
+import { bareId, isRecent, NO_TITLE, projectOf } from "../../../catalog/sessions";
 import { listDir, readText } from "../../../platform/files";
 import { formatDay } from "../../../platform/format";
 import type { Host } from "../../../platform/host";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Catalog } from "../../../catalog/catalog";
-import { search } from "../../../catalog/search/search";
-import type { Filter } from "../../../catalog/sessions/filter";
+import { search } from "../../../catalog/search";
+import type { Filter } from "../../../catalog/sessions";
 import { CwError, UsageError } from "../../../platform/errors";
 import { listDir, readText } from "../../../platform/files";
 import { fold } from "../../../session/excerpt";

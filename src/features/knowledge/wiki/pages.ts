@@ -2,8 +2,7 @@
 
 import { join } from "node:path";
 import type { Catalog } from "../../../catalog/catalog";
-import { withTitles } from "../../../catalog/sessions/lineage";
-import { sessionsWithId } from "../../../catalog/sessions/lookup";
+import { sessionsWithId, withTitles } from "../../../catalog/sessions";
 import { listDir, readText, statOf } from "../../../platform/files";
 import { formatTime, plural } from "../../../platform/format";
 import type { Session } from "../../../session/model";

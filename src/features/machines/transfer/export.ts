@@ -1,10 +1,9 @@
 import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { toPairs } from "../../../agents/adapters/imported/pairs";
-import { messagesOf } from "../../../catalog/archive/messages";
-import { withIndex } from "../../../catalog/archive/refresh";
+import { messagesOf, withIndex } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import type { Filter } from "../../../catalog/sessions/filter";
+import type { Filter } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import { makePrivateDir, statOf } from "../../../platform/files";
 import type { Session } from "../../../session/model";

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { imported, importedPath, importedRoot } from "../../../agents/adapters/imported";
 import type { Pair } from "../../../agents/adapters/imported/pairs";
 import type { Catalog } from "../../../catalog/catalog";
-import { sessionKey } from "../../../catalog/sessions/inventory";
+import { sessionKey } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import { isDirectory, makePrivateDir, statOf, writeAtomic } from "../../../platform/files";
 import { lock } from "../../../platform/lock";

@@ -1,6 +1,11 @@
-import { archivePath, explainArchiveError } from "../../../catalog/archive/archive";
-import { damagedCopies, damageProblem, setAsideDamage } from "../../../catalog/archive/damage";
-import { lockArchive } from "../../../catalog/archive/refresh";
+import {
+  archivePath,
+  damagedCopies,
+  damageProblem,
+  explainArchiveError,
+  lockArchive,
+  setAsideDamage,
+} from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { describeError, isUnwritable } from "../../../platform/errors";
 import { statOf } from "../../../platform/files";

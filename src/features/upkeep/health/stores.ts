@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { requireAgent } from "../../../agents/registry";
 import type { Catalog } from "../../../catalog/catalog";
-import type { Store } from "../../../catalog/sessions/inventory";
-import { readSessions } from "../../../catalog/sessions/summaries";
+import type { Store } from "../../../catalog/sessions";
+import { readSessions } from "../../../catalog/sessions";
 import { listFiles } from "../../../platform/files";
 import { findProgram } from "../../../platform/process";
 import type { Session } from "../../../session/model";

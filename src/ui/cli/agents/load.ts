@@ -1,8 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { sessionJson } from "../../../catalog/sessions/json";
-import { listSessions } from "../../../catalog/sessions/listing";
-import { projectOf } from "../../../catalog/sessions/project";
+import { listSessions, projectOf, sessionJson } from "../../../catalog/sessions";
 import { BUDGETS, bundleMarkdown, makeBundle } from "../../../features/context/load/bundle";
 import { findGuardrails, guardrailsMarkdown } from "../../../features/context/load/guardrails";
 import { keepBundle } from "../../../features/context/load/keep";

@@ -1,5 +1,4 @@
-import { listSessions } from "../../../catalog/sessions/listing";
-import { projectOf } from "../../../catalog/sessions/project";
+import { listSessions, projectOf } from "../../../catalog/sessions";
 import { type Gist, gistOf } from "../../../features/knowledge/memory/instant";
 import { CATEGORY_NAMES, type Category, isCategory, type Memory } from "../../../features/knowledge/memory/model";
 import { citedId, type HotMemory, memoryLine, recall } from "../../../features/knowledge/memory/recall";

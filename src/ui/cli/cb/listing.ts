@@ -1,5 +1,5 @@
 import type { Catalog } from "../../../catalog/catalog";
-import { withChildren } from "../../../catalog/sessions/children";
+import { withChildren } from "../../../catalog/sessions";
 import { clientOf, requireClient } from "../../../features/cb/clients";
 import { type Cluster, clusterRows } from "../../../features/cb/clusters";
 import { listRows, ORDERS, type Order, type RowOptions, rowJson } from "../../../features/cb/rows";

@@ -1,6 +1,6 @@
 import { planFolder } from "../../../agents/adapters/codebuddy-gui";
 import type { Catalog } from "../../../catalog/catalog";
-import { withListedHomes } from "../../../catalog/sessions/last-listing";
+import { withListedHomes } from "../../../catalog/sessions";
 import { CLIENTS, clientOf, hasTranscript, isGui, requireClient } from "../../../features/cb/clients";
 import { CB_SERIES, findTargets } from "../../../features/cb/targets";
 import { CwError, UsageError } from "../../../platform/errors";

@@ -1,6 +1,6 @@
 import { changedFiles } from "../../../agents/adapters/codebuddy-gui/read";
 import type { Catalog } from "../../../catalog/catalog";
-import { saveListing } from "../../../catalog/sessions/last-listing";
+import { saveListing } from "../../../catalog/sessions";
 import { clientOf, hasTranscript } from "../../../features/cb/clients";
 import { CB_SERIES } from "../../../features/cb/targets";
 import type { Host } from "../../../platform/host";

@@ -1,4 +1,4 @@
-import { sessionJson } from "../../../catalog/sessions/json";
+import { sessionJson } from "../../../catalog/sessions";
 import { migrate as migrateSession } from "../../../features/tidy/migrate";
 import { UsageError } from "../../../platform/errors";
 import { expandPath } from "../../../platform/host";

@@ -2,7 +2,7 @@ import type { LaunchPlan } from "../../../agents/agent";
 import { findAgent, requireAgent } from "../../../agents/registry";
 import { isOnOtherSystem } from "../../../agents/stores";
 import type { Catalog } from "../../../catalog/catalog";
-import { sameDirectoryAs } from "../../../catalog/sessions/filter";
+import { sameDirectoryAs } from "../../../catalog/sessions";
 import { planCompanion, planPicker, planResume } from "../../../features/continue/launch/plan";
 import { CwError, UsageError } from "../../../platform/errors";
 import { expandPath, type Host } from "../../../platform/host";

@@ -1,7 +1,6 @@
 import type { Catalog } from "../../../catalog/catalog";
-import { type Hit, type JudgedHit, search as searchSessions } from "../../../catalog/search/search";
-import { hitJson } from "../../../catalog/sessions/json";
-import { listedRow, saveListing } from "../../../catalog/sessions/last-listing";
+import { type Hit, type JudgedHit, search as searchSessions } from "../../../catalog/search";
+import { hitJson, listedRow, saveListing } from "../../../catalog/sessions";
 import { UsageError } from "../../../platform/errors";
 import { isTerminal } from "../../../platform/terminal";
 import { palette } from "../../display/colors";
@@ -17,7 +16,7 @@ import { userWords } from "../words";
 const DEFAULT_HITS = 10;
 
 async function printHits(catalog: Catalog, hits: (Hit | JudgedHit)[]): Promise<void> {
-  const { withChildren } = await import("../../../catalog/sessions/children");
+  const { withChildren } = await import("../../../catalog/sessions");
   const sessions = await withChildren(
     catalog,
     hits.map((hit) => hit.session),

@@ -1,8 +1,6 @@
 import { requireAgent } from "../../../agents/registry";
 import type { Catalog } from "../../../catalog/catalog";
-import { sessionJson } from "../../../catalog/sessions/json";
-import { listedRow, saveListing } from "../../../catalog/sessions/last-listing";
-import { type ListOptions, listSessions } from "../../../catalog/sessions/listing";
+import { type ListOptions, listedRow, listSessions, saveListing, sessionJson } from "../../../catalog/sessions";
 import { vaultMarker } from "../../../features/knowledge/notes/marks";
 import { syncDirectory } from "../../../features/machines/identity";
 import { UsageError } from "../../../platform/errors";
@@ -46,7 +44,7 @@ function explainEmpty(catalog: Catalog, { tools, hidden }: ListOptions, wording:
 }
 
 async function printSessions(catalog: Catalog, sessions: Session[]): Promise<void> {
-  const { withChildren } = await import("../../../catalog/sessions/children");
+  const { withChildren } = await import("../../../catalog/sessions");
   const inVault = vaultMarker(catalog);
   const rows = await withChildren(catalog, sessions);
   printJson(rows.map((session, at) => ({ row: at + 1, ...sessionJson(session), ...inVault(session) })));

@@ -1,8 +1,6 @@
-import { messagesOf } from "../../../catalog/archive/messages";
-import { grepMessages } from "../../../catalog/search/grep";
-import { parseQuery, type Term } from "../../../catalog/search/query";
-import { withChildren } from "../../../catalog/sessions/children";
-import { messageJson, sessionJson } from "../../../catalog/sessions/json";
+import { messagesOf } from "../../../catalog/archive";
+import { grepMessages, parseQuery, type Term } from "../../../catalog/search";
+import { messageJson, sessionJson, withChildren } from "../../../catalog/sessions";
 import { UsageError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
 import { isTerminal } from "../../../platform/terminal";

@@ -1,8 +1,7 @@
 // What can come next on a command line, read from the command table and each command's usage line.
 import { agents, findAgent } from "../../../agents/registry";
 import { Catalog } from "../../../catalog/catalog";
-import { idMatches, shortIds } from "../../../catalog/sessions/ids";
-import { listSessions } from "../../../catalog/sessions/listing";
+import { idMatches, listSessions, shortIds } from "../../../catalog/sessions";
 import { aliasNames } from "../../../features/upkeep/install/aliases";
 import { type Host, loadHost } from "../../../platform/host";
 import type { Command, CommandEntry } from "../command";

@@ -1,4 +1,4 @@
-import { sessionJson } from "../../../catalog/sessions/json";
+import { sessionJson } from "../../../catalog/sessions";
 import { pullSession, resolveRemote } from "../../../features/machines/pull";
 import { expandPath, tildePath } from "../../../platform/host";
 import { defineCommand, jsonOption, yesOption } from "../command";

@@ -1,5 +1,5 @@
 import type { Catalog } from "../../../catalog/catalog";
-import { saveListing } from "../../../catalog/sessions/last-listing";
+import { saveListing } from "../../../catalog/sessions";
 import type { Evidence } from "../../../features/insight/provenance/attribution";
 import { type BlameRun, blameFile, blameRunJson, parseLineRange } from "../../../features/insight/provenance/blame";
 import { formatDay, plural } from "../../../platform/format";

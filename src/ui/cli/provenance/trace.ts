@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { saveListing } from "../../../catalog/sessions/last-listing";
+import { saveListing } from "../../../catalog/sessions";
 import { type Trace, traceFile, traceJson } from "../../../features/insight/provenance/trace";
 import { UsageError } from "../../../platform/errors";
 import { formatAge, plural } from "../../../platform/format";

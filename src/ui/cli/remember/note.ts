@@ -1,5 +1,5 @@
 import type { Catalog } from "../../../catalog/catalog";
-import type { Filter } from "../../../catalog/sessions/filter";
+import type { Filter } from "../../../catalog/sessions";
 import { requireWords } from "../../../features/knowledge/judge/subjects";
 import { VaultContents } from "../../../features/knowledge/notes/contents";
 import { writeProjectIndexes } from "../../../features/knowledge/notes/project-index";

@@ -1,8 +1,8 @@
 // The semantic section of `cw search`.
 
 import type { Catalog } from "../../../catalog/catalog";
-import type { Hit, JudgedHit, SearchOptions } from "../../../catalog/search/search";
-import { listedRow, saveListing } from "../../../catalog/sessions/last-listing";
+import type { Hit, JudgedHit, SearchOptions } from "../../../catalog/search";
+import { listedRow, saveListing } from "../../../catalog/sessions";
 import { chosenJudges } from "../../../features/knowledge/judge/choice";
 import { JudgeError } from "../../../features/knowledge/judge/judge";
 import { type SemanticOptions, semanticSearch } from "../../../features/knowledge/judge/semantic-search";

@@ -1,4 +1,4 @@
-import { sessionJson } from "../../../catalog/sessions/json";
+import { sessionJson } from "../../../catalog/sessions";
 import { hasWords, listSubjects, requireWords } from "../../../features/knowledge/judge/subjects";
 import { hasFreshSummary, summarize as summarizeSessions } from "../../../features/knowledge/judge/summarize";
 import { UsageError } from "../../../platform/errors";
@@ -39,11 +39,11 @@ export const summarize = defineCommand({
         wanted.length > 0
           ? await withJudge(host, flags, "Summarizing", (judge) => summarizeSessions(catalog, judge, wanted))
           : [];
-      for (const outcome of outcomes) outcome.item.synopsis = "result" in outcome ? outcome.result : undefined;
-      const done = sessions.filter(({ synopsis }) => synopsis);
+      for (const outcome of outcomes) outcome.item.summary = "result" in outcome ? outcome.result : undefined;
+      const done = sessions.filter(({ summary }) => summary);
       if (flags.json) printJson(done.map(sessionJson));
       else if (sessions.length === 0) tell("No sessions match.");
-      else for (const session of done) print(`${describeSession(session)}\n  ${session.synopsis}`);
+      else for (const session of done) print(`${describeSession(session)}\n  ${session.summary}`);
       return reportFailures(outcomes, ({ tool, id }) => `${tool} ${id}`);
     }),
 });

@@ -1,8 +1,8 @@
 // The parts of `cw rename` in which the judge writes the title.
 
 import type { Catalog } from "../../../catalog/catalog";
-import type { Filter } from "../../../catalog/sessions/filter";
-import { shortIds } from "../../../catalog/sessions/ids";
+import type { Filter } from "../../../catalog/sessions";
+import { shortIds } from "../../../catalog/sessions";
 import type { Outcome } from "../../../features/knowledge/judge/judge";
 import { requireWords } from "../../../features/knowledge/judge/subjects";
 import {

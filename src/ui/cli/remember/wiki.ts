@@ -1,4 +1,4 @@
-import { withIndex } from "../../../catalog/archive/refresh";
+import { withIndex } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { VaultContents } from "../../../features/knowledge/notes/contents";
 import { requireVault } from "../../../features/knowledge/notes/vault";

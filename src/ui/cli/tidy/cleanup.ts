@@ -1,4 +1,4 @@
-import { sessionJson } from "../../../catalog/sessions/json";
+import { sessionJson } from "../../../catalog/sessions";
 import { diskUsage, findLeftovers } from "../../../features/tidy/cleanup";
 import { deleteSessions } from "../../../features/tidy/delete";
 import { formatBytes, plural } from "../../../platform/format";

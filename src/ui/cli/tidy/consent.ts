@@ -1,6 +1,5 @@
 import type { Catalog } from "../../../catalog/catalog";
-import { lastListing } from "../../../catalog/sessions/last-listing";
-import { isRowNumber } from "../../../catalog/sessions/references";
+import { isRowNumber, lastListing } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import { isTerminal } from "../../../platform/terminal";
 import type { Session } from "../../../session/model";

@@ -1,6 +1,5 @@
 import type { Catalog } from "../../../catalog/catalog";
-import { sessionJson } from "../../../catalog/sessions/json";
-import { saveListing } from "../../../catalog/sessions/last-listing";
+import { saveListing, sessionJson } from "../../../catalog/sessions";
 import {
   listRestorable,
   pickByReference,

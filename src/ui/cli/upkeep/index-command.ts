@@ -1,6 +1,5 @@
-import { archivePath } from "../../../catalog/archive/archive";
-import { withIndex } from "../../../catalog/archive/refresh";
-import { indexPath } from "../../../catalog/search/search-index";
+import { archivePath, withIndex } from "../../../catalog/archive";
+import { indexPath } from "../../../catalog/search";
 import { statOf } from "../../../platform/files";
 import { formatBytes, plural } from "../../../platform/format";
 import { defineCommand, jsonOption, yesOption } from "../command";

@@ -1,5 +1,5 @@
 import { Catalog } from "../../../catalog/catalog";
-import { listSessions } from "../../../catalog/sessions/listing";
+import { listSessions } from "../../../catalog/sessions";
 import { rowMaker } from "./rows";
 import type { Scope, TaskContext } from "./tasks";
 

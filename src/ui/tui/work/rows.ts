@@ -1,5 +1,5 @@
 import type { Catalog } from "../../../catalog/catalog";
-import { activityProbe } from "../../../catalog/sessions/running";
+import { activityProbe } from "../../../catalog/sessions";
 import { vaultMarker } from "../../../features/knowledge/notes/marks";
 import { tildePath } from "../../../platform/host";
 import type { Session } from "../../../session/model";

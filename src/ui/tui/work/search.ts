@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { withIndex } from "../../../catalog/archive/refresh";
+import { withIndex } from "../../../catalog/archive";
 import { Catalog, type Observer } from "../../../catalog/catalog";
-import { search } from "../../../catalog/search/search";
+import { search } from "../../../catalog/search";
 import type { Host } from "../../../platform/host";
 import type { Session } from "../../../session/model";
 import { rowMaker } from "./rows";

@@ -1,8 +1,7 @@
 // The catalog's calls block for tens of milliseconds, so the picker makes them in workers. This is what the two sides say.
 
-import type { Hit } from "../../../catalog/search/search";
-import type { Filter } from "../../../catalog/sessions/filter";
-import type { Activity } from "../../../catalog/sessions/running";
+import type { Hit } from "../../../catalog/search";
+import type { Activity, Filter } from "../../../catalog/sessions";
 import type { VaultMarks } from "../../../features/knowledge/notes/marks";
 import type { RailRow } from "../../../features/worktrees/rail";
 import type { Host } from "../../../platform/host";

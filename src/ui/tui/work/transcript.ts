@@ -1,7 +1,6 @@
-import { messagesOf } from "../../../catalog/archive/messages";
+import { messagesOf } from "../../../catalog/archive";
 import { Catalog } from "../../../catalog/catalog";
-import { grepMessages } from "../../../catalog/search/grep";
-import { parseQuery, type Term } from "../../../catalog/search/query";
+import { grepMessages, parseQuery, type Term } from "../../../catalog/search";
 import { fold, type TrimMark } from "../../../session/excerpt";
 import { SPEAKERS } from "../../../session/markdown";
 import type { Message } from "../../../session/model";
