@@ -12,7 +12,7 @@ import { ListingCache } from "./sessions/listing-cache";
 import { namesPath, readNames } from "./sessions/names";
 import { readSummaries, type Summary, summariesPath } from "./sessions/summaries";
 
-/** Told about long work. */
+/** The callbacks through which an interface hears of long work, to show its progress. */
 export interface Observer {
   progress?(doneBytes: number, totalBytes: number): void;
   /** Another cw holds the index. */
@@ -26,6 +26,8 @@ export interface Observer {
 export class Catalog {
   /** What could not be read so far. Every interface reports these beside its results. */
   readonly problems: Problem[] = [];
+  /** What the user should hear although no file here was unreadable, such as that a machine did not answer. */
+  readonly notices = new Set<string>();
   /** The messages of sessions that have been fetched from other machines, by key. */
   readonly fetched = new Map<string, Message[]>();
   detached = false;
@@ -78,7 +80,7 @@ export class Catalog {
       this.keptNames ??= readNames(this.host);
     } catch (error) {
       this.keptNames = new Map();
-      this.report({ tool: "cw", path: namesPath(this.host), message: describeError(error) });
+      this.report({ path: namesPath(this.host), message: describeError(error) });
     }
     return this.keptNames;
   }
@@ -89,7 +91,7 @@ export class Catalog {
       this.keptSummaries ??= readSummaries(this.host);
     } catch (error) {
       this.keptSummaries = {};
-      this.report({ tool: "cw", path: summariesPath(this.host), message: describeError(error) });
+      this.report({ path: summariesPath(this.host), message: describeError(error) });
     }
     return this.keptSummaries;
   }
@@ -116,7 +118,7 @@ export class Catalog {
       return read(this.archive);
     } catch (error) {
       this.archiveFailed = true;
-      this.report({ tool: "cw", path, message: describeError(explainArchiveError(this.host, error)) });
+      this.report({ path, message: describeError(explainArchiveError(this.host, error)) });
       return undefined;
     }
   }

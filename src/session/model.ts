@@ -115,7 +115,8 @@ export function isRemote(session: Session): session is RemoteSession {
 
 /** Something that could not be read. It travels beside the results, because unreadable is not empty. */
 export interface Problem {
-  tool: string;
+  /** The agent whose store holds the file. A file of cw's own has none, and its message names it. */
+  tool?: string;
   path: string;
   message: string;
 }

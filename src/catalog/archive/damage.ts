@@ -38,7 +38,6 @@ export function damagedCopies(archive: Archive): Copy[] {
 
 export function damageProblem({ host }: Catalog, { source }: Copy): Problem {
   return {
-    tool: "cw",
     path: archivePath(host),
     message:
       `part of the archive's copy of ${source.tool} session ${source.id} is damaged and left out; ` +

@@ -152,7 +152,7 @@ export async function withIndex<Result>(
   } catch (error) {
     const path = archivePath(catalog.host);
     if (options.mustLast || !isUnwritable(error) || (statOf(path)?.size ?? 0) > MAX_DETACHED_BYTES) throw error;
-    catalog.report({ tool: "cw", path, message: `nothing new can be archived: ${describeError(error)}` });
+    catalog.report({ path, message: `nothing new can be archived: ${describeError(error)}` });
     catalog.detachArchive();
     return useIndex(catalog, options, use);
   }

@@ -35,7 +35,7 @@ async function newestDumped(catalog: Catalog, session: RemoteSession): Promise<B
       const bundle = await readBundle(path, session);
       if (bundle.session.updated >= (newest?.session.updated ?? 0)) newest = bundle;
     } catch (error) {
-      catalog.report({ tool: "cw", path, message: `skipped ${path}: ${describeError(error)}` });
+      catalog.notices.add(`skipped ${path}: ${describeError(error)}`);
     }
   }
   return newest;
@@ -48,7 +48,7 @@ async function bestBundle(catalog: Catalog, session: RemoteSession): Promise<Bun
     return await overSsh(catalog.host, session);
   } catch (error) {
     if (!dumped || !(error instanceof CwError)) throw error;
-    catalog.report({ tool: "cw", path: session.machine, message: `${error.message}, so the synced copy is used` });
+    catalog.notices.add(`${error.message}, so the synced copy is used`);
     return dumped;
   }
 }

@@ -22,9 +22,9 @@ export async function onEach<Place extends { target: string }, Result>(
   for (const { target } of places) checkTarget(target);
   timeoutSeconds(catalog.host);
   const outcomes = await Promise.allSettled(places.map(work));
-  return outcomes.flatMap((outcome, at) => {
+  return outcomes.flatMap((outcome, _at) => {
     if (outcome.status === "fulfilled") return [outcome.value];
-    catalog.report({ tool: "cw", path: places[at]?.target ?? "", message: describeError(outcome.reason) });
+    catalog.notices.add(describeError(outcome.reason));
     return [];
   });
 }
@@ -62,7 +62,7 @@ export async function findMachines(
   const others = answers.filter(({ machine }) => machine.id !== machineId(host));
   for (const { known } of answers.filter((answer) => !others.includes(answer))) {
     const message = `${known.target} is this machine, or a clone of it; on a clone, delete machine_id in ~/.cache/crossweave and ~/.local/share/cw`;
-    catalog.report({ tool: "cw", path: known.target, message });
+    catalog.notices.add(message);
   }
   rememberTargets(
     host,
@@ -94,7 +94,7 @@ export function mergeSessions(machines: Machine[]): RemoteSession[] {
 }
 
 export function reportNoMachines(catalog: Catalog): void {
-  catalog.report({ tool: "cw", path: "", message: "no other machine is known; cw machines TARGET adds one" });
+  catalog.notices.add("no other machine is known; cw machines TARGET adds one");
 }
 
 export async function listRemoteSessions(
@@ -103,6 +103,6 @@ export async function listRemoteSessions(
   options: ListOptions,
 ): Promise<RemoteSession[]> {
   const machines = await findMachines(catalog, targets);
-  if (machines.length === 0 && catalog.problems.length === 0) reportNoMachines(catalog);
+  if (machines.length === 0 && catalog.notices.size === 0) reportNoMachines(catalog);
   return mergeSessions(machines).filter(absentHere(catalog)).filter(matcherFor(options)).slice(0, options.limit);
 }

@@ -87,6 +87,6 @@ export async function publishIndex(catalog: Catalog): Promise<void> {
         argv: [process.execPath, "machines", "--publish"],
       });
   } catch (error) {
-    catalog.report({ tool: "cw", path: folder, message: `could not publish to ${folder} (${describeError(error)})` });
+    catalog.notices.add(`could not publish to ${folder} (${describeError(error)})`);
   }
 }

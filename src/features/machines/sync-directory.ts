@@ -11,7 +11,7 @@ import { INDEX_SESSIONS } from "./own-index";
 const EXPIRY_DAYS = 14;
 
 export function reportSkipped(catalog: Catalog, path: string, why: string): void {
-  catalog.report({ tool: "cw", path, message: `skipped ${oneLine(tildePath(catalog.host, path), 500)}: ${why}` });
+  catalog.notices.add(`skipped ${oneLine(tildePath(catalog.host, path), 500)}: ${why}`);
 }
 
 /** The other machines in the sync directory. A file that cannot be used is reported and left out. */

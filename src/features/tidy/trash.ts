@@ -62,7 +62,7 @@ export function listTrash(catalog: Catalog): TrashEntry[] {
     if (name.startsWith(".") || !existsSync(manifestPath(folder))) return [];
     const manifest = readJsonIfValid<Manifest>(manifestPath(folder));
     if (manifest?.version === MANIFEST_VERSION) return [{ ...inThisHome(catalog.host, manifest), folder }];
-    catalog.report({ tool: "cw", path: folder, message: `${manifestPath(folder)} is damaged or from a newer cw` });
+    catalog.report({ path: folder, message: `${manifestPath(folder)} is damaged or from a newer cw` });
     return [];
   });
   return entries.sort((a, b) => b.deletedAt.localeCompare(a.deletedAt));
@@ -106,7 +106,7 @@ export async function lockTrash(catalog: Catalog): Promise<Disposable> {
   for (const name of listDir(trash)) if (name.endsWith(".cw-moving")) rmSync(join(trash, name), { recursive: true });
   for (const entry of listTrash(catalog).filter(({ complete }) => !complete)) {
     await putBack(catalog, entry).catch((error: unknown) =>
-      catalog.report({ tool: "cw", path: entry.folder, message: describeError(error) }),
+      catalog.report({ path: entry.folder, message: describeError(error) }),
     );
     catalog.rescan();
   }

@@ -19,9 +19,10 @@ import { showProgress } from "./progress";
 
 const MAX_AMBIGUOUS_ROWS = 20;
 
-function reportProblems({ problems, host }: Catalog): void {
-  for (const { tool, message } of problems) if (tool === "cw") warn(message);
-  const [first, ...others] = problems.filter(({ tool }) => tool !== "cw");
+function reportProblems({ problems, notices, host }: Catalog): void {
+  for (const notice of notices) warn(notice);
+  for (const { tool, message } of problems) if (!tool) warn(message);
+  const [first, ...others] = problems.filter(({ tool }) => tool);
   if (!first) return;
   const more = others.length > 0 ? ` and ${others.length} more` : "";
   warn(`could not read ${tildePath(host, first.path)} (${first.message})${more}; see cw doctor`);

@@ -19,7 +19,7 @@ export function optionalVault(catalog: Catalog): VaultContents | undefined {
   try {
     return path ? new VaultContents(host, requireVault(host, path)) : undefined;
   } catch (error) {
-    catalog.report({ tool: "cw", path: path ?? "", message: `cannot read the notes (${describeError(error)})` });
+    catalog.report({ path: path ?? "", message: `cannot read the notes (${describeError(error)})` });
     return undefined;
   }
 }

@@ -19,7 +19,7 @@ export const index = defineCommand({
         withIndex(catalog, { mustLast: true }, ({ rows, refreshed }) => ({
           sessions: rows.size,
           refreshed,
-          problems: catalog.problems,
+          problems: catalog.problems.map((problem) => ({ tool: "cw", ...problem })),
         })),
       "Indexing",
     );
