@@ -9,7 +9,7 @@ import { commandWords, findCommand } from "../../src/ui/cli/commands";
 const ROOT = join(import.meta.dir, "../..");
 const read = (path: string) => readFileSync(join(ROOT, path), "utf8");
 const filesLike = (pattern: string) => [...new Bun.Glob(pattern).scanSync(ROOT)];
-const pages = ["README.md", ...filesLike("docs/*.md")];
+const pages = ["README.md", ...filesLike("docs/**/*.md")];
 const prose = (page: string) => read(page).replace(/^(`{3,})[\s\S]*?^\1$/gm, "");
 
 function anchors(page: string) {
@@ -60,8 +60,16 @@ test("docs/config.md names every setting, and every variable of cw's own that is
   expect([...settings, ...variables].filter((name) => !new RegExp(`\`${name}\\b`).test(page))).toEqual([]);
 });
 
-test("docs/architecture.md names every folder of src", () => {
-  const page = read("docs/architecture.md");
-  const folders = readdirSync(join(ROOT, "src"), { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  expect(folders.map(({ name }) => name).filter((name) => !page.includes(`\`${name}/\``))).toEqual([]);
+test("the tree in docs/dev/architecture.md has the folders of src, two levels deep, and no others", () => {
+  const foldersIn = (path: string) =>
+    readdirSync(join(ROOT, path), { withFileTypes: true })
+      .filter((entry) => entry.isDirectory())
+      .map(({ name }) => `${path}/${name}`);
+  const folders = foldersIn("src").flatMap((layer) => [layer, ...foldersIn(layer)]);
+  const path = ["src"];
+  const drawn = [...read("docs/dev/architecture.md").matchAll(/^( {2}| {4})([\w-]+)\//gm)].map(([, indent, name]) => {
+    path.splice(indent.length / 2, path.length, name);
+    return path.join("/");
+  });
+  expect(drawn.sort()).toEqual(folders.sort());
 });
