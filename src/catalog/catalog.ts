@@ -51,7 +51,7 @@ export class Catalog {
       if (tools && !tools.includes(agent.name)) return [];
       const known = this.scans.get(agent.name);
       if (known && (known.subagents || !subagents)) return known.stores;
-      const stores = scanStores(this.host, agent, subagents);
+      const stores = scanStores(this.host, agent, subagents, (problem) => this.report(problem));
       this.scans.set(agent.name, { stores, subagents });
       for (const problem of stores.flatMap((store) => store.problems)) this.report(problem);
       return stores;

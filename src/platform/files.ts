@@ -92,7 +92,7 @@ export function makePrivateDir(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
-interface WriteOptions {
+export interface WriteOptions {
   mode?: number;
   /** Skips the flush to disk, for a file that can be rebuilt. */
   disposable?: boolean;

@@ -5,6 +5,7 @@ import { errorCode } from "../../platform/errors";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
+import { cachePath } from "../../platform/own-files";
 import { readRecords } from "../../platform/records";
 
 /** How far a recording has been read, and the agent's ids up to there. */
@@ -35,7 +36,7 @@ async function readOn(path: string, { offset, ids }: Progress): Promise<Progress
  * rotated its recording away. A recording that cannot be read costs only its mark.
  */
 export async function recordedSessions(host: Host, folder: string): Promise<[string, string][]> {
-  const file = join(host.cacheDir, "scans", `companion-${Bun.hash(folder).toString(36)}.json`);
+  const file = cachePath(host, "scans", `companion-${Bun.hash(folder).toString(36)}.json`);
   const known = new Map(Object.entries(readJsonIfValid<Record<string, Progress>>(file) ?? {}));
   const skip = (error: unknown): void => debug("recording skipped", { code: errorCode(error) });
   let changed = false;

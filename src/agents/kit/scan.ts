@@ -1,9 +1,10 @@
 import { readdirSync, type Stats } from "node:fs";
-import { join, sep } from "node:path";
+import { sep } from "node:path";
 import { stampOf } from "../../platform/cursor";
 import { describeError, isMissing } from "../../platform/errors";
 import { readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
+import { cachePath } from "../../platform/own-files";
 import type { Problem, Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 
@@ -91,7 +92,7 @@ export class StoreScan {
     const log = this.stat(`${path}-wal`);
     const settled = Date.now() - Math.max(stats.mtimeMs, log?.mtimeMs ?? 0) > SETTLED_MS;
     const stamp = `${stampOf(stats)} ${stampOf(log)}`;
-    const file = join(this.host.cacheDir, "scans", `${this.tool}-${Bun.hash(path, SHARED_VERSION).toString(36)}.json`);
+    const file = cachePath(this.host, "scans", `${this.tool}-${Bun.hash(path, SHARED_VERSION).toString(36)}.json`);
     const saved = readJsonIfValid<{ stamp?: string; sources?: SharedSource[] }>(file);
     const known = saved?.stamp === stamp ? saved.sources : undefined;
     const sources = known ?? this.attempt(path, () => find(stats, saved?.sources ?? []));

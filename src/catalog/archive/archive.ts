@@ -1,9 +1,9 @@
 import type { Database } from "bun:sqlite";
-import { join } from "node:path";
 import { READER_VERSION, type Reading } from "../../agents/read";
 import { CwError, errorCode, isUnwritable } from "../../platform/errors";
 import { statOf } from "../../platform/files";
 import { type Host, tildePath } from "../../platform/host";
+import { dataPath } from "../../platform/own-files";
 import { createSchema, isCorruption, openOwnDatabase, openUnwritable, schemaVersion } from "../../platform/sqlite";
 import type { HiddenReason, Overview, Source } from "../../session/model";
 import { bareId } from "../sessions/ids";
@@ -77,7 +77,7 @@ export interface Copy {
 const ROW = `SELECT key, id, copy, stamp * (reader = ${READER_VERSION}) AS stamp, updated, title, hidden, parent FROM sessions`;
 
 export function archivePath(host: Host): string {
-  return join(host.dataDir, "archive.db");
+  return dataPath(host, "archive.db");
 }
 
 export function isArchiveDamage(error: unknown): boolean {

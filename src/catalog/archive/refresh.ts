@@ -1,8 +1,8 @@
-import { join } from "node:path";
 import { describeError, isUnwritable } from "../../platform/errors";
 import { statOf } from "../../platform/files";
 import { lock, tryLock } from "../../platform/lock";
 import { debug } from "../../platform/log";
+import { dataPath } from "../../platform/own-files";
 import { removeDatabase } from "../../platform/sqlite";
 import type { Source } from "../../session/model";
 import type { Catalog } from "../catalog";
@@ -35,7 +35,7 @@ export interface RefreshOptions {
 const MAX_DETACHED_BYTES = 512 << 20;
 
 function lockPath(catalog: Catalog): string {
-  return join(catalog.host.dataDir, "archive.lock");
+  return dataPath(catalog.host, "archive.lock");
 }
 
 /** Whoever writes the archive or uses the index holds this. */

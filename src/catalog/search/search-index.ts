@@ -1,8 +1,8 @@
 import { Database } from "bun:sqlite";
-import { join } from "node:path";
 import { errorCode } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
+import { cachePath } from "../../platform/own-files";
 import { copyInMemory, openCacheDatabase, schemaVersion } from "../../platform/sqlite";
 import type { Archive } from "../archive/archive";
 import { Block, type Lane } from "../archive/blocks";
@@ -42,7 +42,7 @@ export interface SignedSlot extends Slot {
 }
 
 export function indexPath(host: Host): string {
-  return join(host.cacheDir, "index.db");
+  return cachePath(host, "index.db");
 }
 
 function indexInMemory(host: Host): Database {

@@ -46,8 +46,8 @@ function scanStore(host: Host, agent: Agent, root: string, subagents: boolean): 
 }
 
 /** Finds an agent's sessions without reading any transcript. */
-export function scanStores(host: Host, agent: Agent, subagents: boolean): Store[] {
+export function scanStores(host: Host, agent: Agent, subagents: boolean, report: (problem: Problem) => void): Store[] {
   const named = storeRoots(agent, host);
-  const roots = agent.projectFile ? projectRoots(host, agent.projectFile, named) : named;
+  const roots = agent.projectFile ? projectRoots(host, agent.projectFile, named, report) : named;
   return roots.map((root) => scanStore(host, agent, root, subagents));
 }

@@ -5,6 +5,7 @@ import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../platform/fi
 import { withHomes } from "../../platform/homes";
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
+import { cachePath } from "../../platform/own-files";
 import { terminalId } from "../../platform/terminal";
 import { isRemote, type RemoteSession, type Session } from "../../session/model";
 
@@ -39,7 +40,7 @@ function newestFirst(folder: string): string[] {
 }
 
 function folderOf(host: Host, series: string): string {
-  return join(host.cacheDir, series === "cw" ? "listings" : `${series}-listings`);
+  return cachePath(host, series === "cw" ? "listings" : `${series}-listings`);
 }
 
 /** Sets what `cw 3` means on this terminal. `series` names another command, whose row numbers are kept apart. */

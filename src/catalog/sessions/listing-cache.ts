@@ -1,9 +1,9 @@
 import { Database } from "bun:sqlite";
-import { join } from "node:path";
 import { READER_VERSION, type Reading } from "../../agents/read";
 import { errorCode } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
+import { cachePath } from "../../platform/own-files";
 import { isCorruption, openCacheDatabase, removeDatabase } from "../../platform/sqlite";
 import type { Overview } from "../../session/model";
 
@@ -26,7 +26,7 @@ export class ListingCache {
   private db: Database | undefined;
 
   constructor(host: Host) {
-    this.path = join(host.cacheDir, "listing.db");
+    this.path = cachePath(host, "listing.db");
   }
 
   summaries(keys: string[]): StampedSummary[] {

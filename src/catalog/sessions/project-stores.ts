@@ -4,34 +4,34 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { agents } from "../../agents/registry";
-import { readJsonIfValid, writeAtomic } from "../../platform/files";
+import { describeError } from "../../platform/errors";
 import { expandPath, type Host, tildePath } from "../../platform/host";
 import { debug } from "../../platform/log";
+import { dataPath } from "../../platform/own-files";
+import { VersionedRecord } from "../../platform/versioned";
+import type { Problem } from "../../session/model";
 import { checkoutChain } from "./project";
 
-const VERSION = 1;
+const SEEN_STORES = new VersionedRecord<{ files: string[] }>(
+  1,
+  ({ files }) => Array.isArray(files) && files.every((file) => typeof file === "string"),
+);
 
-function recordPath(host: Host): string {
-  return join(host.dataDir, "project-stores.json");
-}
+type Report = (problem: Problem) => void;
 
-/** The store files seen so far. One that has gone stays, since its disk may only be unplugged. */
-function remembered(host: Host): string[] {
-  const path = recordPath(host);
-  const files = existsSync(path) ? readJsonIfValid<{ files?: unknown }>(path)?.files : undefined;
-  return Array.isArray(files) ? files.map((file) => expandPath(host, String(file))) : [];
-}
-
-/** Gives every store file that is known once `found` are. */
-function remember(host: Host, found: string[]): string[] {
-  const known = remembered(host);
-  const all = [...new Set([...known, ...found])];
-  if (all.length === known.length) return known;
+/** Adds to the store files seen so far, and gives them all. One that has gone stays: its disk may only be unplugged. */
+function remember(host: Host, found: string[], report?: Report): string[] {
+  const path = dataPath(host, "project-stores.json");
+  let known: string[];
   try {
-    writeAtomic(
-      recordPath(host),
-      JSON.stringify({ version: VERSION, files: all.map((file) => tildePath(host, file)) }),
-    );
+    known = SEEN_STORES.read(path)?.files.map((file) => expandPath(host, file)) ?? [];
+  } catch (error) {
+    report?.({ path, message: describeError(error) });
+    return found;
+  }
+  const all = [...new Set([...known, ...found])];
+  try {
+    if (all.length > known.length) SEEN_STORES.write(path, { files: all.map((file) => tildePath(host, file)) });
   } catch {
     debug("project stores not saved");
   }
@@ -46,8 +46,8 @@ function storeFilesNear(directory: string, name: string): string[] {
 }
 
 /** The roots of an agent that keeps a file called `name` in each project: those `named`, those here, and those seen. */
-export function projectRoots(host: Host, name: string, named: string[]): string[] {
-  const seen = remember(host, storeFilesNear(host.cwd, name)).filter((file) => basename(file) === name);
+export function projectRoots(host: Host, name: string, named: string[], report: Report): string[] {
+  const seen = remember(host, storeFilesNear(host.cwd, name), report).filter((file) => basename(file) === name);
   // With none, the place that was looked at stands as an absent store.
   if (named.length + seen.length === 0) return [join(host.cwd, name)];
   const roots = [...named, ...seen].map((path) => (basename(path) === name ? dirname(path) : path));

@@ -4,6 +4,7 @@ import type { Catalog } from "../../catalog/catalog";
 import { describeError } from "../../platform/errors";
 import { listDir, statOf } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
+import { dataPath } from "../../platform/own-files";
 import type { Session } from "../../session/model";
 import { portableId } from "../../session/portable-id";
 import { machineId, machineName } from "./identity";
@@ -18,7 +19,7 @@ export interface DumpedMachine extends Machine {
 }
 
 export function dumpDir(host: Host): string {
-  return expandPath({ ...host, cwd: host.home }, host.config.dumpDir ?? join(host.dataDir, "sync"));
+  return expandPath({ ...host, cwd: host.home }, host.config.dumpDir ?? dataPath(host, "sync"));
 }
 
 /** Part of the id, so that two machines of one name never write or prune each other's folder. */

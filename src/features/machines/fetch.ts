@@ -1,9 +1,9 @@
 import { appendFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import type { Catalog } from "../../catalog/catalog";
 import { CwError, describeError } from "../../platform/errors";
 import { writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
+import { cachePath } from "../../platform/own-files";
 import type { RemoteSession } from "../../session/model";
 import { type Bundle, MAX_BUNDLE_BYTES, readBundle } from "./bundle";
 import { dumpedCopies } from "./dump";
@@ -12,7 +12,7 @@ import { remoteAt } from "./targets";
 
 async function overSsh(host: Host, session: RemoteSession): Promise<Bundle> {
   const request: PeerRequest = { version: 1, ask: "session", tool: session.tool, id: session.id };
-  const path = join(host.cacheDir, `incoming-${process.pid}.jsonl`);
+  const path = cachePath(host, "scratch", `incoming-${process.pid}.jsonl`);
   writeAtomic(path, "", { disposable: true });
   try {
     await remoteAt(host, session.ssh ?? session.machine).ask(["peer"], {

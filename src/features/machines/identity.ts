@@ -1,7 +1,6 @@
-// Who this machine is. The Python crossweave shares these files, so XDG variables do not move them.
-import { join } from "node:path";
 import { isDirectory, readText, writeAtomic } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
+import { dataPath, sharedPath } from "../../platform/own-files";
 
 export const MACHINE_ID = /^[0-9a-f]{32}$/;
 
@@ -16,8 +15,8 @@ export function machineName({ env }: Host): string {
 }
 
 /** Also kept in the data folder: with a new id after the cache is cleared, what was synced could never be pruned. */
-export function machineId({ home, dataDir }: Host): string {
-  const paths = [join(home, ".cache", "crossweave"), dataDir].map((folder) => join(folder, "machine_id"));
+export function machineId(host: Host): string {
+  const paths = [sharedPath(host, "machine_id"), dataPath(host, "machine_id")];
   const saved = paths.map((path) => readText(path)?.trim() ?? "");
   const id = saved.find((text) => MACHINE_ID.test(text)) ?? crypto.randomUUID().replaceAll("-", "");
   for (const [at, path] of paths.entries()) if (saved[at] !== id) writeAtomic(path, `${id}\n`);
@@ -26,6 +25,6 @@ export function machineId({ home, dataDir }: Host): string {
 
 /** Undefined unless it exists: making it is what turns publishing on. */
 export function syncDirectory(host: Host): string | undefined {
-  const path = expandPath(host, host.env.CROSSWEAVE_MACHINES_DIR || "~/.config/crossweave/machines");
+  const path = expandPath(host, host.env.CROSSWEAVE_MACHINES_DIR || sharedPath(host, "machines"));
   return isDirectory(path) ? path : undefined;
 }

@@ -1,9 +1,9 @@
 // Putting cw on a machine that cannot download it.
 import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { CwError } from "../../platform/errors";
 import { statOf, writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
+import { cachePath } from "../../platform/own-files";
 import { capture } from "../../platform/process";
 import { oneLine, sanitize } from "../../session/text";
 import { buildInfo } from "../upkeep/install/build-info";
@@ -49,7 +49,7 @@ async function binaryFor(host: Host, platform: Target, events: DownloadEvents): 
 
 /** Neither Windows shell passes binary stdin on unchanged, so the file goes by scp. */
 async function installOnWindows(host: Host, remote: Remote, binary: Blob): Promise<Reply> {
-  const draft = join(host.cacheDir, WINDOWS_DRAFT);
+  const draft = cachePath(host, "scratch", WINDOWS_DRAFT);
   writeAtomic(draft, await binary.bytes(), { disposable: true });
   try {
     const { target } = remote;

@@ -9,6 +9,7 @@ import { describeError } from "../../platform/errors";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
 import { type Host, loadHost } from "../../platform/host";
 import { debug } from "../../platform/log";
+import { cachePath } from "../../platform/own-files";
 import { isTerminal } from "../../platform/terminal";
 import { buildInfo } from "../upkeep/install/build-info";
 import { machineId, machineName, syncDirectory } from "./identity";
@@ -22,7 +23,7 @@ function indexPath(host: Host, folder: string): string {
 }
 
 function stampPath(host: Host): string {
-  return join(host.cacheDir, "published.json");
+  return cachePath(host, "published.json");
 }
 
 /** Changes whenever the index could, and needs no more than the scan that a listing has made already. */
@@ -59,7 +60,7 @@ export async function publishNow(given: Host, { force = false } = {}): Promise<s
   if (!folder) return undefined;
   const path = indexPath(host, folder);
   // An index begun before a session was forgotten must not land after the one without it.
-  using _ = await (await import("../../platform/lock")).lock(join(host.cacheDir, "publish.lock"));
+  using _ = await (await import("../../platform/lock")).lock(cachePath(host, "publish.lock"));
   using catalog = new Catalog(host);
   if (!force && isPublished(catalog, path)) return path;
   writeIndex(path, await ownIndex(catalog));

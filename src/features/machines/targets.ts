@@ -1,9 +1,9 @@
-// The ssh destinations that have answered before. The file is a cache: without it they only need naming again.
-import { join } from "node:path";
+// The ssh destinations that have answered before are kept in a cache: without it they only need naming again.
 import * as z from "zod";
 import { CwError } from "../../platform/errors";
 import { readJsonIfValid, writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
+import { cachePath } from "../../platform/own-files";
 import { distinctBy } from "./distinct";
 import { identityOf } from "./machine-index";
 import { SHELLS } from "./remote-command";
@@ -20,7 +20,7 @@ export type KnownTarget = z.output<typeof targetSchema>;
 
 /** Not the Python crossweave's ssh_targets.json, whose shape is its own. */
 function targetsPath(host: Host): string {
-  return join(host.cacheDir, "machine-targets.json");
+  return cachePath(host, "machine-targets.json");
 }
 
 /** The one that worked last comes first. */

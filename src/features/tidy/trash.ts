@@ -8,15 +8,14 @@ import { Archive, copySessions, familyKeys, lockArchive, removeSessions } from "
 import type { Catalog } from "../../catalog/catalog";
 import { sessionWithKey, withChildren } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
-import { listDir, readJsonIfValid, writeAtomic } from "../../platform/files";
+import { listDir } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
 import { isTaken, moveWhole, removeWhole, sameContent } from "../../platform/move";
+import { dataPath } from "../../platform/own-files";
+import { VersionedRecord } from "../../platform/versioned";
 import type { Session, Source } from "../../session/model";
 
-const MANIFEST_VERSION = 1;
-
 interface Manifest {
-  version: number;
   tool: string;
   id: string;
   deletedAt: string;
@@ -26,12 +25,14 @@ interface Manifest {
   session: Session;
 }
 
+const MANIFEST = new VersionedRecord<Manifest>(1, ({ files, session }) => Array.isArray(files) && session?.key);
+
 export interface TrashEntry extends Manifest {
   folder: string;
 }
 
 export function trashFolder(host: Host): string {
-  return join(host.dataDir, "deleted");
+  return dataPath(host, "deleted");
 }
 
 const manifestPath = (folder: string): string => join(folder, "manifest.json");
@@ -39,7 +40,7 @@ const archiveCopyPath = (folder: string): string => join(folder, "archive.db");
 const agentExportPath = (folder: string): string => join(folder, "export.json");
 
 function saveManifest({ folder, ...manifest }: TrashEntry, complete: boolean): void {
-  writeAtomic(manifestPath(folder), JSON.stringify({ ...manifest, complete }, null, 2));
+  MANIFEST.write(manifestPath(folder), { ...manifest, complete });
 }
 
 /** Its paths are absolute, but its key has the store's root from `~`, which still holds after the home has moved. */
@@ -59,11 +60,13 @@ export function listTrash(catalog: Catalog): TrashEntry[] {
   const trash = trashFolder(catalog.host);
   const entries = listDir(trash).flatMap((name) => {
     const folder = join(trash, name);
-    if (name.startsWith(".") || !existsSync(manifestPath(folder))) return [];
-    const manifest = readJsonIfValid<Manifest>(manifestPath(folder));
-    if (manifest?.version === MANIFEST_VERSION) return [{ ...inThisHome(catalog.host, manifest), folder }];
-    catalog.report({ path: folder, message: `${manifestPath(folder)} is damaged or from a newer cw` });
-    return [];
+    try {
+      const manifest = name.startsWith(".") ? undefined : MANIFEST.read(manifestPath(folder));
+      return manifest ? [{ ...inThisHome(catalog.host, manifest), folder }] : [];
+    } catch (error) {
+      catalog.report({ path: folder, message: describeError(error) });
+      return [];
+    }
   });
   return entries.sort((a, b) => b.deletedAt.localeCompare(a.deletedAt));
 }
@@ -137,7 +140,6 @@ export async function moveToTrash(catalog: Catalog, session: Session): Promise<T
   const deletedAt = new Date().toISOString();
   const entry: TrashEntry = {
     folder: join(trashFolder(host), `${deletedAt.slice(0, 10)}-${tool}-${crypto.randomUUID().slice(0, 8)}`),
-    version: MANIFEST_VERSION,
     tool,
     id,
     deletedAt,

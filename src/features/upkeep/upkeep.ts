@@ -1,8 +1,8 @@
-import { join } from "node:path";
 import { lockArchive, useIndex } from "../../catalog/archive";
 import { Catalog } from "../../catalog/catalog";
 import type { Host } from "../../platform/host";
 import { lock, tryLock } from "../../platform/lock";
+import { cachePath } from "../../platform/own-files";
 import { saveShortlist } from "../context/hooks/recent";
 
 /** The index is let go before a waiting MCP call gives up on it, and for long enough that the call notices. */
@@ -27,10 +27,10 @@ async function archiveEverything(host: Host): Promise<void> {
  * works and one waits to look again; the rest leave at once.
  */
 export async function upkeep(host: Host, startedIn: string = host.cwd): Promise<void> {
-  const nextInLine = tryLock(join(host.cacheDir, "upkeep-next.lock"));
+  const nextInLine = tryLock(cachePath(host, "upkeep-next.lock"));
   if (!nextInLine) return;
   {
-    using _ = await lock(join(host.cacheDir, "upkeep.lock"));
+    using _ = await lock(cachePath(host, "upkeep.lock"));
     nextInLine[Symbol.dispose]();
     await Bun.sleep(SETTLE_MS);
     await archiveEverything(host);

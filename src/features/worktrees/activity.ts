@@ -1,4 +1,5 @@
-import { readRecord, stateFile, type Worktree, writeRecord } from "./store";
+import { VersionedRecord } from "../../platform/versioned";
+import { stateFile, type Worktree } from "./store";
 
 /** `finished` lasts until the user has looked. */
 export type State = "working" | "finished" | "asking" | "idle";
@@ -13,9 +14,11 @@ export interface Activity {
   reporter?: { pane: string; time: number };
 }
 
+const ACTIVITY = new VersionedRecord<Activity>(1, ({ state }) => state);
+
 export function readActivity(worktree: Worktree): Activity {
   try {
-    const activity = readRecord<Activity>(stateFile(worktree, "activity.json"));
+    const activity = ACTIVITY.read(stateFile(worktree, "activity.json"));
     if (activity) return activity;
   } catch {
     // It is written without a flush, and the next event replaces it.
@@ -24,7 +27,7 @@ export function readActivity(worktree: Worktree): Activity {
 }
 
 export function writeActivity(worktree: Worktree, activity: Activity): void {
-  writeRecord(stateFile(worktree, "activity.json"), activity, { disposable: true });
+  ACTIVITY.write(stateFile(worktree, "activity.json"), activity, { disposable: true });
 }
 
 export function markSeen(worktree: Worktree): void {

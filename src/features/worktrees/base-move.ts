@@ -6,9 +6,10 @@ import { join } from "node:path";
 import { CwError, describeError, errorCode } from "../../platform/errors";
 import { readText } from "../../platform/files";
 import { type Git, gitFailure, nulSeparated } from "../../platform/git";
+import { VersionedRecord } from "../../platform/versioned";
 import { entryAt, scratchFolder } from "./changes";
 import type { Repository } from "./repository";
-import { projectFile, readRecord, writeRecord } from "./store";
+import { projectFile } from "./store";
 import { diffTrees, removeFile } from "./tree-diff";
 
 interface Move {
@@ -23,6 +24,8 @@ interface Journal extends Move {
   started: number;
   pid?: number;
 }
+
+const JOURNAL = new VersionedRecord<Journal>(1, ({ base, from, to }) => base && from && to);
 
 /** By SIGKILL. Ended in any other way, git takes its own locks with it. */
 const KILLED = 137;
@@ -46,8 +49,10 @@ export async function moveBase(repository: Repository, move: Move, reason: strin
     ? ["merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", to]
     : ["update-ref", "-m", reason, `refs/heads/${base}`, to, from];
   const journal: Journal = { ...move, started: Date.now() };
-  writeRecord(journalPath(repository), journal);
-  const result = await git.run(args, { detached: (pid) => writeRecord(journalPath(repository), { ...journal, pid }) });
+  JOURNAL.write(journalPath(repository), journal);
+  const result = await git.run(args, {
+    detached: (pid) => JOURNAL.write(journalPath(repository), { ...journal, pid }),
+  });
   if (result.exitCode === 0) return rmSync(journalPath(repository));
   await recoverLanding(repository, { killed: result.exitCode === KILLED });
   const tip = await git.resolve(`refs/heads/${base}`);
@@ -106,7 +111,7 @@ async function rollBack(repository: Repository, git: Git, { from, to, started }:
  * moves last, so the landing either happened in full or is undone. The caller holds the landing lock.
  */
 export async function recoverLanding(repository: Repository, { killed = true } = {}): Promise<string | undefined> {
-  const journal = readRecord<Journal>(journalPath(repository));
+  const journal = JOURNAL.read(journalPath(repository));
   if (!journal) return undefined;
   for (const deadline = Date.now() + PATIENCE_MS; isRunning(journal); await Bun.sleep(50)) {
     if (Date.now() > deadline) throw new CwError(`git (pid ${journal.pid}) is still landing`, "wait for it to end");

@@ -2,11 +2,10 @@
 
 import { realpathSync } from "node:fs";
 import { basename, join, sep } from "node:path";
-import { CwError } from "../../platform/errors";
-import { listDir, readJsonIfValid, statOf, unlessMissing, writeAtomic } from "../../platform/files";
+import { listDir, unlessMissing } from "../../platform/files";
 import type { Host } from "../../platform/host";
-
-const FORMAT_VERSION = 1;
+import { cachePath, dataPath } from "../../platform/own-files";
+import { VersionedRecord } from "../../platform/versioned";
 
 /** A git repository, with all its checkouts. */
 export interface Project {
@@ -40,16 +39,7 @@ export interface Worktree extends WorktreeRecord {
   project: Project;
 }
 
-export function readRecord<Shape>(path: string): Shape | undefined {
-  if (!statOf(path)) return undefined;
-  const { version, ...record } = readJsonIfValid<{ version?: number }>(path) ?? {};
-  if (version === FORMAT_VERSION) return record as Shape;
-  throw new CwError(`${path} is damaged or from a newer cw`, "correct or delete it, or run cw update");
-}
-
-export function writeRecord(path: string, record: object, options?: { disposable: boolean }): void {
-  writeAtomic(path, JSON.stringify({ version: FORMAT_VERSION, ...record }, null, 2), options);
-}
+const WORKTREE = new VersionedRecord<WorktreeRecord>(1, ({ project, branch }) => project && branch);
 
 export function shortHash(text: string, length = 8): string {
   return Bun.SHA256.hash(text, "hex").slice(0, length);
@@ -57,7 +47,7 @@ export function shortHash(text: string, length = 8): string {
 
 /** With links resolved, as git and the agents report paths. */
 export function worktreesRoot(host: Host): string {
-  const root = join(host.dataDir, "worktrees");
+  const root = dataPath(host, "worktrees");
   return unlessMissing(() => realpathSync.native(root)) ?? root;
 }
 
@@ -75,16 +65,17 @@ export function stateFile({ project, name }: Worktree, ...names: string[]): stri
 }
 
 export function projectCache(host: Host, project: Project, ...names: string[]): string {
-  return join(host.cacheDir, "worktrees", basename(project.folder), ...names);
+  return cachePath(host, "worktrees", basename(project.folder), ...names);
 }
 
 export function saveWorktree(worktree: Worktree): void {
   const { name: _name, path: _path, project, ...record } = worktree;
-  writeRecord(stateFile(worktree, "worktree.json"), { ...record, project: { ...project, folder: undefined } });
+  const { folder: _folder, ...recordedProject } = project;
+  WORKTREE.write(stateFile(worktree, "worktree.json"), { ...record, project: recordedProject });
 }
 
 function readWorktree(folder: string, name: string): Worktree | undefined {
-  const record = readRecord<WorktreeRecord>(projectFile({ folder }, "worktrees", name, "worktree.json"));
+  const record = WORKTREE.read(projectFile({ folder }, "worktrees", name, "worktree.json"));
   return record && { ...record, name, path: join(folder, name), project: { ...record.project, folder } };
 }
 

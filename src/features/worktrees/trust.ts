@@ -4,11 +4,14 @@ import { rmSync } from "node:fs";
 import { CwError } from "../../platform/errors";
 import { Git, type RepositoryCommand } from "../../platform/git";
 import type { Host } from "../../platform/host";
+import { VersionedRecord } from "../../platform/versioned";
 import { readSettings, type Settings } from "./settings";
-import { type Project, projectFile, readRecord, worktreeAt, writeRecord } from "./store";
+import { type Project, projectFile, worktreeAt } from "./store";
+
+const TRUST = new VersionedRecord<{ commands: RepositoryCommand[] }>(1, ({ commands }) => Array.isArray(commands));
 
 function trustedCommands(project: Project): RepositoryCommand[] {
-  return readRecord<{ commands: RepositoryCommand[] }>(projectFile(project, "trust.json"))?.commands ?? [];
+  return TRUST.read(projectFile(project, "trust.json"))?.commands ?? [];
 }
 
 export function isTrusted(project: Project, { key, command }: RepositoryCommand): boolean {
@@ -50,7 +53,7 @@ export async function repositoryCommands(
 
 /** These take the place of whatever was trusted before. */
 export function trust(project: Project, commands: RepositoryCommand[]): void {
-  writeRecord(projectFile(project, "trust.json"), { commands: commands.map(({ key, command }) => ({ key, command })) });
+  TRUST.write(projectFile(project, "trust.json"), { commands: commands.map(({ key, command }) => ({ key, command })) });
 }
 
 export function revokeTrust(project: Project): void {

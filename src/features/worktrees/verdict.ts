@@ -1,6 +1,7 @@
+import { VersionedRecord } from "../../platform/versioned";
 import type { Repository } from "./repository";
 import { readSettings, SETTINGS_FILE } from "./settings";
-import { readRecord, stateFile, type Worktree, writeRecord } from "./store";
+import { stateFile, type Worktree } from "./store";
 
 export interface CheckRecord {
   passed: boolean;
@@ -18,12 +19,14 @@ export interface CheckRecord {
 /** A verdict is `stale` once the files or the command differ from those that it was given on. */
 export type Verdict = "none" | "passed" | "failed" | "stale";
 
+const CHECK = new VersionedRecord<CheckRecord>(1, ({ command }) => command !== undefined);
+
 export function lastCheck(worktree: Worktree): CheckRecord | undefined {
-  return readRecord(stateFile(worktree, "check.json"));
+  return CHECK.read(stateFile(worktree, "check.json"));
 }
 
 export function saveCheck(worktree: Worktree, record: CheckRecord): void {
-  writeRecord(stateFile(worktree, "check.json"), record);
+  CHECK.write(stateFile(worktree, "check.json"), record);
 }
 
 /** The project's command, unless changing it is part of the worktree's own work. */

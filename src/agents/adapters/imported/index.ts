@@ -1,11 +1,12 @@
 // Sessions that `cw import` brought in: one file of qa.jsonl lines for each, in cw's own data folder.
 import { join } from "node:path";
 import type { Host } from "../../../platform/host";
+import { dataPath } from "../../../platform/own-files";
 import type { Agent } from "../../agent";
 
 /** The last part is the format's version. */
 export function importedRoot(host: Host): string {
-  return join(host.dataDir, "imported", "v1");
+  return dataPath(host, "imported", "v1");
 }
 
 export function importedPath(host: Host, id: string): string {

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { makePrivateDir, statOf } from "../../../platform/files";
 import type { Env, Host } from "../../../platform/host";
+import { cachePath } from "../../../platform/own-files";
 import { capture, spawnOptions } from "../../../platform/process";
 import { openForeignDatabase } from "../../../platform/sqlite";
 import type { Source } from "../../../session/model";
@@ -100,8 +101,8 @@ export class OpenCodeProgram {
     input?: string,
   ): Promise<{ ok: boolean; output: string; complaint: string }> {
     const { host, table } = this;
-    makePrivateDir(host.cacheDir);
-    const scratch = mkdtempSync(join(host.cacheDir, "opencode-"));
+    makePrivateDir(cachePath(host, "scratch"));
+    const scratch = mkdtempSync(cachePath(host, "scratch", "opencode-"));
     try {
       const [inputFile, outputFile] = [join(scratch, "session.json"), join(scratch, "output")];
       if (input !== undefined) writeFileSync(inputFile, input);

@@ -1,9 +1,9 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { readJsonIfValid, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import { urlLaunch } from "../../../platform/open-url";
+import { cachePath } from "../../../platform/own-files";
 import { findProgram } from "../../../platform/process";
 import type { Session } from "../../../session/model";
 import type { LaunchFlags, LaunchPlan } from "../../agent";
@@ -32,7 +32,7 @@ async function openWorkspace(host: Host, directory: string, notice: string): Pro
 
 /** Some CLI builds have no TUI. That is remembered until the executable changes, in the Python crossweave's file. */
 function tuiPlan(host: Host, cli: string, args: string[], headless: string): LaunchPlan {
-  const marker = join(host.cacheDir, "zcode-no-tui.json");
+  const marker = cachePath(host, "zcode-no-tui.json");
   const { size, mtimeMs } = statSync(cli);
   const record = { no_tui: true, identity: { path: cli, size, mtime: Math.floor(mtimeMs / 1000) } };
   const refusal = new CwError("this zcode has no terminal screen", `use the desktop app's task list, or ${headless}`);

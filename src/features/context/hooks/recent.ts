@@ -1,11 +1,11 @@
 // A project's latest sessions from the archive alone: a hook has no time to look at the agents' stores, or even at
 // every archived session. The upkeep leaves a shortlist of keys, which the archive then confirms.
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { Archive, archivePath } from "../../../catalog/archive";
 import { projectFinder, readNames } from "../../../catalog/sessions";
 import { readJsonIfValid, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
+import { cachePath } from "../../../platform/own-files";
 import type { Session } from "../../../session/model";
 
 export type Recent = Omit<Session, "source" | "root">;
@@ -23,7 +23,7 @@ const KEYS_PER_PROJECT = 10;
 const MAX_UNLISTED = 100;
 
 function shortlistPath(host: Host): string {
-  return join(host.cacheDir, "recent.json");
+  return cachePath(host, "recent.json");
 }
 
 function hashOf(project: string): string {

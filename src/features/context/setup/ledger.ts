@@ -1,12 +1,9 @@
 // What setup has added, so that uninstall can take back that and nothing else. It holds nothing of the user's settings.
 import { rmSync } from "node:fs";
-import { join } from "node:path";
-import { CwError, describeError } from "../../../platform/errors";
-import { readJson, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
+import { dataPath } from "../../../platform/own-files";
+import { isObject, VersionedRecord } from "../../../platform/versioned";
 import type { Addition } from "./additions";
-
-const VERSION = 1;
 
 export interface Ledger {
   added: Addition[];
@@ -16,26 +13,22 @@ export interface Ledger {
   found: Record<string, string[]>;
 }
 
+const LEDGER = new VersionedRecord<Ledger>(
+  1,
+  ({ added = [], created = [], found = {} }) => Array.isArray(added) && Array.isArray(created) && isObject(found),
+);
+
 function ledgerPath(host: Host): string {
-  return join(host.dataDir, "setup.json");
+  return dataPath(host, "setup.json");
 }
 
 export function readLedger(host: Host): Ledger {
-  const path = ledgerPath(host);
-  let saved: (Partial<Ledger> & { version?: number }) | undefined;
-  try {
-    saved = readJson(path);
-  } catch (error) {
-    throw new CwError(`cannot read ${path} (${describeError(error)})`, "delete it and run this again");
-  }
-  const { version = VERSION, added = [], created = [], found = {} } = saved ?? {};
-  if (version > VERSION) throw new CwError(`${path} is from a newer cw`, "run cw update");
-  return { added, created, found };
+  return { added: [], created: [], found: {}, ...LEDGER.read(ledgerPath(host)) };
 }
 
 export function writeLedger(host: Host, ledger: Ledger): void {
   if (ledger.added.length === 0) rmSync(ledgerPath(host), { force: true });
-  else writeAtomic(ledgerPath(host), `${JSON.stringify({ version: VERSION, ...ledger }, null, 2)}\n`);
+  else LEDGER.write(ledgerPath(host), ledger);
 }
 
 /** Whether two additions are for the same spot, whatever they put there. */

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { listDir, statOf, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
+import { cachePath } from "../../../platform/own-files";
 import { entriesMarkdown } from "../../../session/markdown";
 import type { Message, Session } from "../../../session/model";
 
@@ -10,7 +11,7 @@ const KEPT_MS = 7 * 86400e3;
 const WRITE_CHARS = 256 << 10;
 
 export function exportsFolder(host: Host): string {
-  return join(host.cacheDir, "handoffs");
+  return cachePath(host, "handoffs");
 }
 
 /** Named as the Python crossweave names it. */

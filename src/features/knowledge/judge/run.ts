@@ -1,6 +1,5 @@
 // One call to one agent.
 import { mkdtempSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import type { Subprocess } from "bun";
 import type { Agent } from "../../../agents/agent";
 import type { JudgePlan } from "../../../agents/kit/judging";
@@ -8,6 +7,7 @@ import { activeRoots } from "../../../agents/stores";
 import { CwError } from "../../../platform/errors";
 import { makePrivateDir } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
+import { cachePath } from "../../../platform/own-files";
 import { type Captured, requireProgram, spawnOptions } from "../../../platform/process";
 import { oneLine, stripControls } from "../../../session/text";
 
@@ -63,9 +63,9 @@ function complaint({ stdout, stderr, exitCode }: Captured): string {
 export async function callAgent(host: Host, agent: JudgeAgent, prompt: string, signal?: AbortSignal): Promise<string> {
   requireProgram(host, agent.program);
   // Agents keep a list of the directories that they have run in, which one fixed directory does not swell.
-  const cwd = join(host.cacheDir, "judge", "cw-judge");
+  const cwd = cachePath(host, "judge", "cw-judge");
   makePrivateDir(cwd);
-  const scratch = mkdtempSync(join(host.cacheDir, "judge", "call-"));
+  const scratch = mkdtempSync(cachePath(host, "judge", "call-"));
   const seconds = host.config.judgeTimeout ?? DEFAULT_TIMEOUT_SECONDS;
   const timeout = AbortSignal.timeout(seconds * 1000);
   let plan: JudgePlan | undefined;

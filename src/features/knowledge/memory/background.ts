@@ -1,8 +1,8 @@
-import { join } from "node:path";
 import { Catalog } from "../../../catalog/catalog";
 import { projectOf } from "../../../catalog/sessions";
 import { type Host, loadHost } from "../../../platform/host";
 import { tryLock } from "../../../platform/lock";
+import { dataPath } from "../../../platform/own-files";
 import { chosenJudges } from "../judge/choice";
 import { Judge } from "../judge/judge";
 import { extractMemories, pendingSessions } from "./extract";
@@ -22,7 +22,7 @@ const BATCH = 4;
  */
 export async function extractInBackground(host: Host, startedIn: string): Promise<void> {
   const judges = host.config.memory?.background ? chosenJudges(host) : [];
-  using alone = judges.length > 0 ? tryLock(join(host.dataDir, "memory.lock")) : undefined;
+  using alone = judges.length > 0 ? tryLock(dataPath(host, "memory.lock")) : undefined;
   if (!alone) return;
   using store = new MemoryStore(host);
   using catalog = new Catalog(host);

@@ -1,8 +1,8 @@
 import type { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { CwError, UsageError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
+import { dataPath } from "../../../platform/own-files";
 import { createSchema, isCorruption, openOwnDatabase, schemaVersion } from "../../../platform/sqlite";
 import { oneLine } from "../../../session/text";
 import { type Category, type Citation, isPersonal, MAX_MEMORY_CHARS, type Memory } from "./model";
@@ -63,7 +63,7 @@ function idOf(project: string | null, text: string): string {
 }
 
 function memoryPath(host: Host): string {
-  return join(host.dataDir, "memory.db");
+  return dataPath(host, "memory.db");
 }
 
 /** Declare it with `using`. */

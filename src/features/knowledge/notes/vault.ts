@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { CwError, UsageError } from "../../../platform/errors";
 import { isDirectory } from "../../../platform/files";
 import { expandPath, type Host, xdgDir } from "../../../platform/host";
+import { cachePath } from "../../../platform/own-files";
 
 export const WIKI_FOLDER = "_wiki";
 export const INDEX_FILE = "_index.md";
@@ -30,5 +31,5 @@ export function requireVault(host: Host, flag?: string): string {
 
 /** Where cw keeps its own files about a vault, so that the vault holds Markdown alone. */
 export function vaultCachePath(host: Host, vault: string, suffix: string): string {
-  return join(host.cacheDir, "vaults", `${Bun.hash(vault).toString(16)}.${suffix}`);
+  return cachePath(host, "vaults", `${Bun.hash(vault).toString(16)}.${suffix}`);
 }

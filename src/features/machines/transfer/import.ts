@@ -8,6 +8,7 @@ import { sessionKey } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import { isDirectory, makePrivateDir, statOf, writeAtomic } from "../../../platform/files";
 import { lock } from "../../../platform/lock";
+import { dataPath } from "../../../platform/own-files";
 import { fileChunks, type RecordsRead, readRecords } from "../../../platform/records";
 import { portableId } from "../../../session/portable-id";
 import { oneLine, sanitize, timeOf } from "../../../session/text";
@@ -192,7 +193,7 @@ function appendLine(path: string, record: unknown): void {
 export async function runImport(catalog: Catalog, { path, merge, into, changed }: ImportPlan): Promise<void> {
   if (changed.size === 0) return;
   const { host } = catalog;
-  using _ = await lock(join(host.dataDir, "import.lock"), catalog.observer.waiting);
+  using _ = await lock(dataPath(host, "import.lock"), catalog.observer.waiting);
   const drafts = join(importedRoot(host), ".incoming");
   rmSync(drafts, { recursive: true, force: true });
   makePrivateDir(drafts);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { READER_VERSION } from "../../../agents/read";
 import type { Catalog } from "../../../catalog/catalog";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../../platform/files";
+import { cachePath } from "../../../platform/own-files";
 import type { Session } from "../../../session/model";
 import { bundleLines } from "../bundle";
 import { Directories } from "../directories";
@@ -22,7 +23,7 @@ export interface Staging {
 }
 
 function stampsPath({ host }: Catalog): string {
-  return join(host.cacheDir, "staged.json");
+  return cachePath(host, "staged.json");
 }
 
 function versionOf({ source, updated, title }: Session): string {

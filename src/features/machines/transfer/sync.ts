@@ -4,6 +4,7 @@ import { CwError } from "../../../platform/errors";
 import { makePrivateDir, statOf, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import { lock } from "../../../platform/lock";
+import { cachePath, dataPath } from "../../../platform/own-files";
 import { MAX_BUNDLE_BYTES } from "../bundle";
 import { DUMP_INDEX, dumpDir, dumpedMachines, ownFolderName, ownFolderSuffix, transcriptFile } from "../dump";
 import { copyFiles, rclone, remotePath } from "./rclone";
@@ -50,7 +51,7 @@ export async function planPush(catalog: Catalog, remote: string): Promise<Push> 
 }
 
 function lockDump({ host, observer }: Catalog): Promise<Disposable> {
-  return lock(join(host.dataDir, "sync.lock"), observer.waiting);
+  return lock(dataPath(host, "sync.lock"), observer.waiting);
 }
 
 export async function push(catalog: Catalog, { staging, destination }: Push): Promise<void> {
@@ -103,7 +104,7 @@ export async function pullDump(catalog: Catalog, remote: string, dryRun: boolean
     .filter((file) => there.has(file));
   const receiving = changed(wanted);
   // In a file, since rclone keeps the terminal while it shows its progress.
-  const list = join(host.cacheDir, "sync-files.txt");
+  const list = cachePath(host, "sync-files.txt");
   writeAtomic(list, wanted.join("\n"), { disposable: true });
   await copyFiles(host, remote, root, ["--files-from-raw", list]);
   for (const { folder, sessions } of pulled) removeUnlisted(folder, sessions);

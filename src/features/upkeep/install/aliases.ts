@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { agents } from "../../../agents/registry";
 import { CwError, describeError, UsageError } from "../../../platform/errors";
 import { followLinks, readText, statOf, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
+import { sharedPath } from "../../../platform/own-files";
 import { COMMAND_NAMES, filesNamed, launcherPath, linkTarget, ownBinary, ownerOf, writeLauncher } from "./launchers";
 
 export interface Alias {
@@ -15,11 +15,6 @@ export interface Alias {
 
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
-/** The Python crossweave shares this file, and looks for it here whatever XDG_CONFIG_HOME says. */
-function manifestPath(host: Host): string {
-  return join(host.home, ".config", "crossweave", "aliases.json");
-}
-
 function faultOf(name: string): string | undefined {
   if (!/^[A-Za-z0-9][\w.-]{0,99}$/.test(name)) {
     return "a name is up to 100 letters, digits, dots, underscores and dashes, and starts with a letter or digit";
@@ -29,7 +24,7 @@ function faultOf(name: string): string | undefined {
 }
 
 export function aliasNames(host: Host): string[] {
-  const path = manifestPath(host);
+  const path = sharedPath(host, "aliases.json");
   const text = readText(path);
   if (!text?.trim()) return [];
   try {
@@ -47,7 +42,7 @@ export function aliasNames(host: Host): string[] {
 
 function saveNames(host: Host, names: string[]): void {
   // People keep this file with their dotfiles, behind a link.
-  const file = followLinks(manifestPath(host));
+  const file = followLinks(sharedPath(host, "aliases.json"));
   writeAtomic(file, `${JSON.stringify({ names: [...new Set(names)].sort() }, null, 2)}\n`);
 }
 

@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import { CwError, describeError, UsageError } from "../../../platform/errors";
+import { VersionedRecord } from "../../../platform/versioned";
 import type { Repository } from "../repository";
-import { readRecord, stateFile, type Worktree, writeRecord } from "../store";
+import { stateFile, type Worktree } from "../store";
 import { diffTrees, type FileChange } from "../tree-diff";
 import { Snapshots } from "./snapshot";
 
@@ -24,13 +25,15 @@ export interface Checkpoint {
 export type Saved = Checkpoint & { commit: string };
 type Occasion = Pick<Checkpoint, "kind"> & Partial<Pick<Checkpoint, "tool" | "note">>;
 
+const LOG = new VersionedRecord<{ checkpoints: Checkpoint[] }>(1, ({ checkpoints }) => Array.isArray(checkpoints));
+
 /** Oldest first. */
 export function listCheckpoints(worktree: Worktree): Checkpoint[] {
-  return readRecord<{ checkpoints: Checkpoint[] }>(stateFile(worktree, "checkpoints.json"))?.checkpoints ?? [];
+  return LOG.read(stateFile(worktree, "checkpoints.json"))?.checkpoints ?? [];
 }
 
 function writeLog(worktree: Worktree, checkpoints: Checkpoint[]): void {
-  writeRecord(stateFile(worktree, "checkpoints.json"), { checkpoints });
+  LOG.write(stateFile(worktree, "checkpoints.json"), { checkpoints });
 }
 
 function isSaved(checkpoint: Checkpoint): checkpoint is Saved {

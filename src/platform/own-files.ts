@@ -1,0 +1,53 @@
+// Every file and folder that cw keeps for itself is named here.
+import { join } from "node:path";
+import type { Host } from "./host";
+
+/** These are the user's data. A change to one needs a new version of its format and a migration. */
+type DataName =
+  | "archive.db"
+  | "memory.db"
+  | "names.json"
+  | "summaries.json"
+  | "project-stores.json"
+  | "setup.json"
+  | "machine_id"
+  | "deleted"
+  | "imported"
+  | "sync"
+  | "worktrees"
+  | `${"archive" | "import" | "memory" | "sync"}.lock`;
+
+/** cw makes each of these again when it is missing or damaged. */
+type CacheName =
+  | "listing.db"
+  | "index.db"
+  | "recent.json"
+  | "machine-targets.json"
+  | "published.json"
+  | "staged.json"
+  | "sync-files.txt"
+  | "zcode-no-tui.json"
+  | "listings"
+  | `${string}-listings`
+  | "scans"
+  | "handoffs"
+  | "judge"
+  | "vaults"
+  | "worktrees"
+  | "scratch"
+  | `${"publish" | "upkeep" | "upkeep-next"}.lock`;
+
+/** The Python crossweave shares these, and looks for them in the home whatever the XDG variables say. */
+const SHARED_FOLDERS = { "aliases.json": ".config", machines: ".config", machine_id: ".cache" };
+
+export function dataPath(host: Host, name: DataName, ...below: string[]): string {
+  return join(host.dataDir, name, ...below);
+}
+
+export function cachePath(host: Host, name: CacheName, ...below: string[]): string {
+  return join(host.cacheDir, name, ...below);
+}
+
+export function sharedPath(host: Host, name: keyof typeof SHARED_FOLDERS): string {
+  return join(host.home, SHARED_FOLDERS[name], "crossweave", name);
+}
