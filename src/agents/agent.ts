@@ -59,11 +59,22 @@ export interface Remover {
   restore(source: Source, file: string, cwd: string, host: Host): Promise<void>;
 }
 
+/** A way of storing sessions: an agent's own, or one in formats/ that several agents share. */
+export interface Format {
+  /**
+   * How often its reader's results have changed since 0.1.0. Add one with each such change, and cw reads again the
+   * sessions of every agent that uses the format, and no others.
+   */
+  revision?: number;
+  /** The shared formats that its reader is built on. A test holds this list against the reader's imports. */
+  formats?: Format[];
+}
+
 /**
  * All that cw knows of one agent. The optional members are its abilities: refusals, `doctor` and the support table
  * derive from which are there.
  */
-export interface Agent {
+export interface Agent extends Format {
   /** What users type, and the `tool` of its sessions. */
   name: string;
   label: string;

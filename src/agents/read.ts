@@ -3,10 +3,24 @@ import { RereadNeeded } from "../session/branches";
 import type { Message, Overview, Source } from "../session/model";
 import { type Checkpoint, Transcript } from "../session/transcript";
 import type { Usage } from "../session/usage";
-import { requireAgent } from "./registry";
+import type { Format } from "./agent";
+import { findAgent, requireAgent } from "./registry";
 
 /** Raise it when a reader's results change, and every cached or archived session is read again. */
 export const READER_VERSION = 1;
+
+/** Raise this when a rule in session/ or kit/ changes what readers give, and every agent's sessions are read again. */
+const SHARED_RULES_VERSION = 1;
+
+/** A format, and all those that it is built on. */
+export function formatsOf(format: Format): Format[] {
+  return [...new Set([format, ...(format.formats ?? []).flatMap(formatsOf)])];
+}
+
+/** A reading of one of the tool's sessions is out of date unless it was made with this version. */
+export function readerVersion(tool: string): number {
+  return formatsOf(findAgent(tool) ?? {}).reduce((sum, { revision = 0 }) => sum + revision, SHARED_RULES_VERSION);
+}
 
 export interface Reading {
   overview: Overview;
@@ -24,7 +38,7 @@ async function read(source: Source, out: Transcript): Promise<Reading> {
   return {
     overview: out.overview(source),
     abandoned: out.branches.abandoned(),
-    checkpoint: checkpoint && { ...checkpoint, version: READER_VERSION },
+    checkpoint: checkpoint && { ...checkpoint, version: readerVersion(source.tool) },
   };
 }
 
@@ -43,7 +57,8 @@ export async function readAppended(
   onUsage?: UsageListener,
 ): Promise<Reading | undefined> {
   const { checkpoint } = earlier;
-  if (checkpoint?.version !== READER_VERSION || !canResume(source.path, checkpoint.cursor)) return undefined;
+  if (checkpoint?.version !== readerVersion(source.tool) || !canResume(source.path, checkpoint.cursor))
+    return undefined;
   try {
     return await read(source, new Transcript(onMessage, checkpoint, onUsage));
   } catch (error) {

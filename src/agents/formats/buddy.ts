@@ -1,7 +1,11 @@
 // The transcript format of CodeBuddy Code, and of WorkBuddy, which runs the same engine.
+
 import type { Source } from "../../session/model";
 import { textOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
+import type { Format } from "../agent";
+
+export const buddyFormat: Format = { revision: 0 };
 
 interface BuddyRecord {
   type?: string;

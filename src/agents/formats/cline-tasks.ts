@@ -1,8 +1,13 @@
 // The layout that the Cline, Roo Code and Kilo Code extensions share: <storage>/tasks/<id>/.
+
 import { stampOf } from "../../platform/cursor";
 import type { Source } from "../../session/model";
 import type { Transcript } from "../../session/transcript";
+import type { Format } from "../agent";
 import { child, type StoreScan } from "../kit/scan";
+import { contentBlocksFormat } from "./content-blocks";
+
+export const clineFormat: Format = { revision: 0, formats: [contentBlocksFormat] };
 
 export function discoverTasks(scan: StoreScan, storage: string): void {
   const tasks = child(storage, "tasks");

@@ -1,5 +1,6 @@
 // What Gemini CLI (checked against 0.72.0) and its offshoot Qwen Code share: message parts in the shape of Google's
 // API, and the chat log under tmp/<project>/chats/, which Qwen Code wrote too in its early versions.
+
 import { closeSync, openSync, readSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { readJson, readJsonIfValid, readText } from "../../platform/files";
@@ -7,7 +8,10 @@ import type { Source } from "../../session/model";
 import { textOf, timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
 import { amount } from "../../session/usage";
+import type { Format } from "../agent";
 import { child, StoreScan } from "../kit/scan";
+
+export const geminiFormat: Format = { revision: 0 };
 
 export interface Part {
   text?: string;

@@ -1,6 +1,7 @@
 // OpenCode's store (checked against 1.19.5 and 2.2.5), which Kilo Code shares. One data folder can hold three
 // generations of a session: JSON files under storage/, the 1.x tables, and the 2.x tables. Each upgrade copies the
 // sessions once and leaves the originals.
+
 import type { Database } from "bun:sqlite";
 import { basename, join } from "node:path";
 import { stampOf } from "../../platform/cursor";
@@ -9,8 +10,11 @@ import { columnsOf, openForeignDatabase } from "../../platform/sqlite";
 import type { Source } from "../../session/model";
 import { restatesSeed } from "../../session/titles";
 import type { Transcript } from "../../session/transcript";
+import type { Format } from "../agent";
 import { child, type StoreScan, textStamp } from "../kit/scan";
 import { type Entry, type Info, type Part, readEntry, readMessage, readUsage } from "./opencode-messages";
+
+export const openCodeFormat: Format = { revision: 0 };
 
 export type SessionTable = "session" | "session_v2";
 

@@ -3,9 +3,11 @@ import { basename, dirname, win32 } from "node:path";
 import type { Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
-import type { Agent } from "../agent";
+import type { Agent, Format } from "../agent";
 import { promptArguments } from "../kit/arguments";
 import { child, type StoreScan } from "../kit/scan";
+
+export const piFormat: Format = { revision: 0 };
 
 interface PiUsage {
   input?: number;

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import type { Agent } from "../../agent";
+import { contentBlocksFormat } from "../../formats/content-blocks";
 import {
   cleanupPeriodDays,
   discoverProjects,
@@ -24,6 +25,7 @@ export const claude: Agent = {
   rootVariable: "CLAUDE_CONFIG_DIR",
   transcriptFolder: "projects",
   discover: (scan) => discoverProjects(scan, TITLE_SIDECAR),
+  formats: [contentBlocksFormat],
   read: readClaude,
   sideFiles: toolResultFiles,
   retentionDays: cleanupPeriodDays,

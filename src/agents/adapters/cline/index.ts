@@ -1,10 +1,11 @@
 // Cline: the extension's tasks, in each editor's storage or ~/.cline/data/tasks, and the CLI's ~/.cline/data/sessions.
+
 import { dirname, join } from "node:path";
 import { stampOf } from "../../../platform/cursor";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Source } from "../../../session/model";
 import type { Agent } from "../../agent";
-import { discoverTasks, readTask } from "../../formats/cline-tasks";
+import { clineFormat, discoverTasks, readTask } from "../../formats/cline-tasks";
 import { extensionFolders } from "../../kit/editors";
 import { refuseResume, resumeById } from "../../kit/resume-by-id";
 import { child, type StoreScan } from "../../kit/scan";
@@ -37,6 +38,7 @@ export const cline: Agent = {
   rootVariable: "CLINE_DATA_DIR",
   annexes: (host) => [...movedSessions(host), ...extensionFolders(host, "saoudrizwan.claude-dev")],
   discover,
+  formats: [clineFormat],
   read: async (source, out) =>
     isFromCli(source) ? (await import("./read")).readClineCli(source, out) : readTask(source, out),
   resume: (session, prompt) =>

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { Agent } from "../../agent";
-import { readBuddy } from "../../formats/buddy";
+import { buddyFormat, readBuddy } from "../../formats/buddy";
 import {
   cleanupPeriodDays,
   discoverProjects,
@@ -24,6 +24,7 @@ export const codebuddy: Agent = {
   rootVariable: "CODEBUDDY_CONFIG_DIR",
   transcriptFolder: "projects",
   discover: discoverProjects,
+  formats: [buddyFormat],
   read: readBuddy,
   sideFiles: toolResultFiles,
   retentionDays: cleanupPeriodDays,

@@ -1,10 +1,12 @@
 // Cursor keeps a session in the editor's state.vscdb or the CLI's ~/.cursor/chats/<hash>/<id>/store.db, and may also
 // write it, without times or tool results, under ~/.cursor/projects/<slug>/agent-transcripts.
+
 import { basename, join } from "node:path";
 import { stampOf } from "../../../platform/cursor";
 import type { Source } from "../../../session/model";
 import type { Transcript } from "../../../session/transcript";
 import type { Agent } from "../../agent";
+import { contentBlocksFormat } from "../../formats/content-blocks";
 import { userFolder } from "../../kit/editors";
 import { refuseResume, resumeById } from "../../kit/resume-by-id";
 import { child, type StoreScan } from "../../kit/scan";
@@ -62,6 +64,7 @@ export const cursor: Agent = {
   rootVariable: "CURSOR_CONFIG_DIR",
   annexes: (host) => [userFolder(host, "Cursor")],
   discover,
+  formats: [contentBlocksFormat],
   read,
   resume: (session, prompt) =>
     session.source?.path.endsWith(CLI_DATABASE)

@@ -1,6 +1,8 @@
 // Factory Droid: ~/.factory/sessions/<slug>/<id>.jsonl, with <id>.settings.json beside it.
+
 import { join } from "node:path";
 import type { Agent } from "../../agent";
+import { contentBlocksFormat } from "../../formats/content-blocks";
 import { resumeById } from "../../kit/resume-by-id";
 import { child, type StoreScan } from "../../kit/scan";
 
@@ -20,6 +22,7 @@ export const droid: Agent = {
   roots: (host) => [host.env.FACTORY_DIR || join(host.home, ".factory")],
   transcriptFolder: "sessions",
   discover,
+  formats: [contentBlocksFormat],
   read: async (source, out) => (await import("./read")).readDroid(source, out),
   resume: (session, prompt) => resumeById(["droid", "--resume"], session, prompt),
   files: ({ path }) => [path, path.replace(/\.jsonl$/, ".settings.json")],

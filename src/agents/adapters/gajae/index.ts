@@ -1,8 +1,9 @@
 // gajae-code: ~/.gjc/agent/sessions, in pi's format.
+
 import { join, resolve } from "node:path";
 import { type Host, xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";
-import { discoverPiSessions, readPi } from "../../formats/pi";
+import { discoverPiSessions, piFormat, readPi } from "../../formats/pi";
 import { sessionFolder } from "../../formats/project-folders";
 
 function roots(host: Host): string[] {
@@ -18,6 +19,7 @@ export const gajae: Agent = {
   roots,
   transcriptFolder: ".",
   discover: (scan) => discoverPiSessions(scan, scan.root),
+  formats: [piFormat],
   read: readPi,
   files: (source) => [source.path, sessionFolder(source)],
 };

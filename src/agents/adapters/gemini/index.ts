@@ -1,9 +1,10 @@
 // Gemini CLI, checked against 0.72.0: ~/.gemini/tmp/<project>/chats/session-<time>-<id8>.jsonl.
+
 import { dirname, join } from "node:path";
 import { listFiles, readText } from "../../../platform/files";
 import { type Env, expandPath, type Host } from "../../../platform/host";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
-import { discoverChats, projectFolder, readChat } from "../../formats/gemini";
+import { discoverChats, geminiFormat, projectFolder, readChat } from "../../formats/gemini";
 import { chatFiles, renameChat } from "../../formats/gemini-tidy";
 import { when } from "../../kit/arguments";
 import { promptFlag, splitPrompt } from "../../kit/prompt-flag";
@@ -69,6 +70,7 @@ export const gemini: Agent = {
   program: "gemini",
   roots,
   discover: discoverChats,
+  formats: [geminiFormat],
   read: readChat,
   sideFiles: (source) => listFiles(join(projectFolder(source), "tool-outputs", `session-${source.id}`)),
   retentionDays,

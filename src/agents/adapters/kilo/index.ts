@@ -1,10 +1,11 @@
 // Kilo Code: since 2026 an OpenCode store in ~/.local/share/kilo, and before that tasks in the editor, kept as Cline's are.
+
 import { basename, dirname, join } from "node:path";
 import { xdgDir } from "../../../platform/host";
 import type { Source } from "../../../session/model";
 import type { Agent } from "../../agent";
-import { discoverTasks, readTask } from "../../formats/cline-tasks";
-import { discoverOpenCode, readOpenCode } from "../../formats/opencode";
+import { clineFormat, discoverTasks, readTask } from "../../formats/cline-tasks";
+import { discoverOpenCode, openCodeFormat, readOpenCode } from "../../formats/opencode";
 import { extensionFolders } from "../../kit/editors";
 
 function isTask(source: Source): boolean {
@@ -21,6 +22,7 @@ export const kilo: Agent = {
     discoverOpenCode(scan);
     for (const folder of scan.folders) discoverTasks(scan, folder);
   },
+  formats: [clineFormat, openCodeFormat],
   read: (source, out) => (isTask(source) ? readTask : readOpenCode)(source, out),
   files: (source) => (isTask(source) ? [dirname(source.path)] : []),
 };

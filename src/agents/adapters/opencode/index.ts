@@ -1,8 +1,9 @@
 // OpenCode, checked against 1.19.5 and 2.2.5: ~/.local/share/opencode/opencode.db.
+
 import { dirname } from "node:path";
 import type { Host } from "../../../platform/host";
 import type { Agent } from "../../agent";
-import { discoverOpenCode, readOpenCode } from "../../formats/opencode";
+import { discoverOpenCode, openCodeFormat, readOpenCode } from "../../formats/opencode";
 import { when } from "../../kit/arguments";
 import { promptFlag } from "../../kit/prompt-flag";
 import { activeDatabase, dataFolder } from "./paths";
@@ -20,6 +21,7 @@ export const opencode: Agent = {
   program: "opencode",
   roots,
   discover: discoverOpenCode,
+  formats: [openCodeFormat],
   read: readOpenCode,
   launch: async (...args) => (await import("./launch")).launchOpenCode(...args),
   resume: async (...args) => (await import("./launch")).resumeOpenCode(...args),

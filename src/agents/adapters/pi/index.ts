@@ -1,9 +1,10 @@
 // pi, checked against 1.11.0: ~/.pi/agent/sessions/--<cwd>--/<time>_<id>.jsonl.
+
 import { join } from "node:path";
 import { readJsonIfValid } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Agent } from "../../agent";
-import { discoverPiSessions, piPromptArguments, piTidying, readPi } from "../../formats/pi";
+import { discoverPiSessions, piFormat, piPromptArguments, piTidying, readPi } from "../../formats/pi";
 import { appendSystemPrompt, refuseFlag, when } from "../../kit/arguments";
 import { PI_JUDGE_FLAGS } from "../../kit/judging";
 
@@ -22,6 +23,7 @@ export const pi: Agent = {
   rootVariable: "PI_CODING_AGENT_SESSION_DIR",
   transcriptFolder: ".",
   discover: (scan) => discoverPiSessions(scan, scan.root),
+  formats: [piFormat],
   read: readPi,
   launch(flags) {
     refuseFlag("pi", "--add-dir", flags.addDirs.length > 0, "leave it out, as pi's tools reach any folder");

@@ -1,10 +1,12 @@
 // Qwen Code, checked against 0.24.4: ~/.qwen/projects/<slug>/chats/<id>.jsonl.
+
 import { join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { listDir } from "../../../platform/files";
 import { expandPath } from "../../../platform/host";
 import type { Session, Source } from "../../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import { geminiFormat } from "../../formats/gemini";
 import { chatFiles } from "../../formats/gemini-tidy";
 import { appendSystemPrompt, when } from "../../kit/arguments";
 import { registeredSessions } from "../../kit/pid-markers";
@@ -55,6 +57,7 @@ export const qwen: Agent = {
   rootVariable: "QWEN_RUNTIME_DIR",
   transcriptFolder: "projects",
   discover: discoverQwen,
+  formats: [geminiFormat],
   read: readQwen,
   launch,
   resume,

@@ -1,7 +1,8 @@
 // Roo Code, an editor extension that keeps its tasks as Cline does.
+
 import { dirname } from "node:path";
 import type { Agent } from "../../agent";
-import { discoverTasks, readTask } from "../../formats/cline-tasks";
+import { clineFormat, discoverTasks, readTask } from "../../formats/cline-tasks";
 import { extensionFolder, otherUserFolders, userFolder } from "../../kit/editors";
 
 const EXTENSION = "rooveterinaryinc.roo-cline";
@@ -15,6 +16,7 @@ export const roo: Agent = {
   discover(scan) {
     for (const folder of scan.folders) discoverTasks(scan, folder);
   },
+  formats: [clineFormat],
   read: readTask,
   files: (source) => [dirname(source.path)],
 };

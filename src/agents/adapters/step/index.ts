@@ -1,8 +1,9 @@
 // Step Code, from its public source: ~/.stepcode/agent/sessions, in pi's format.
+
 import { join } from "node:path";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Agent } from "../../agent";
-import { discoverPiSessions, piPromptArguments, piTidying, readPi } from "../../formats/pi";
+import { discoverPiSessions, piFormat, piPromptArguments, piTidying, readPi } from "../../formats/pi";
 import { appendSystemPrompt, curlFailed, refuseFlag, when } from "../../kit/arguments";
 import { PI_JUDGE_FLAGS } from "../../kit/judging";
 
@@ -22,6 +23,7 @@ export const step: Agent = {
   rootVariable: "STEP_CODING_AGENT_SESSION_DIR",
   transcriptFolder: ".",
   discover: (scan) => discoverPiSessions(scan, scan.root),
+  formats: [piFormat],
   read(source, out) {
     if (/^(?:subagent|workflow)-/.test(source.id)) out.facts.hidden = "subagent";
     return readPi(source, out);

@@ -1,9 +1,10 @@
 // WorkBuddy and WorkBuddy AI, desktop apps, from public readers of 5.8: ~/.workbuddy[-ai]/projects/<slug>/<id>.jsonl.
+
 import { basename, join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { urlLaunch } from "../../../platform/open-url";
 import type { Agent } from "../../agent";
-import { readBuddy } from "../../formats/buddy";
+import { buddyFormat, readBuddy } from "../../formats/buddy";
 import { discoverProjects, sessionFolder, toolResultFiles } from "../../formats/project-folders";
 
 /** Each edition registers its own scheme, and has never heard of the other's sessions. */
@@ -17,6 +18,7 @@ export const workbuddy: Agent = {
   roots: (host) => [STANDARD, AI].map(({ folder }) => join(host.home, folder)),
   transcriptFolder: "projects",
   discover: discoverProjects,
+  formats: [buddyFormat],
   read: readBuddy,
   sideFiles: toolResultFiles,
   async resume(session, prompt, host) {
