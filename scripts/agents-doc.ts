@@ -33,7 +33,7 @@ function supportTable(): string {
 
 function storeTable(host: Host): string {
   const places = (agent: Agent): string[] => [
-    ...[...agent.roots(host), ...(agent.annexes?.(host) ?? [])].map((root) => code(tildePath(host, root))),
+    ...[...agent.roots(host), ...(agent.extraFolders?.(host) ?? [])].map((root) => code(tildePath(host, root))),
     ...(agent.projectFile ? [`${code(agent.projectFile)} in each project`] : []),
   ];
   return table(

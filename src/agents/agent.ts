@@ -95,7 +95,7 @@ export interface Agent extends Format {
    * Further folders of the store at its first root, for an agent whose clients each keep their own. They are in
    * `scan.folders`, and a session that is in several is listed once.
    */
-  annexes?(host: Host): string[];
+  extraFolders?(host: Host): string[];
   /** Roots that another program makes for it, which are looked in whatever `rootVariable` says. */
   hostedRoots?(host: Host): string[];
   /** For an agent with no central store: each project directory that cw finds this file in is a root. */
@@ -106,6 +106,11 @@ export interface Agent extends Format {
   discover(scan: StoreScan): void;
   /** The one reader of its format. It throws when the session cannot be read at all. */
   read(source: Source, out: Transcript): Promise<void>;
+  /**
+   * Gives the id of the session that started a subagent's run, reading as little as it can. It is for runs that the
+   * agent stores like any other session, which therefore have no `source.parent`.
+   */
+  parentOf?(source: Source): Promise<string | undefined>;
   /** Files in the store that hold tool output too large for the transcript. */
   sideFiles?(source: Source): string[];
   /** Days after which the agent deletes an idle session. */

@@ -42,6 +42,17 @@ async function read(source: Source, out: Transcript): Promise<Reading> {
   };
 }
 
+/** Gives the id of a subagent run's parent, and undefined for any other session, without reading its messages. */
+export async function parentOf(source: Source): Promise<string | undefined> {
+  // A file that cannot be read is reported when its messages are.
+  const parent =
+    source.parent ??
+    (await requireAgent(source.tool)
+      .parentOf?.(source)
+      .catch(() => undefined));
+  return parent && typeof parent === "string" ? parent : undefined;
+}
+
 export function readWhole(source: Source, onMessage?: Listener, onUsage?: UsageListener): Promise<Reading> {
   return read(source, new Transcript(onMessage, undefined, onUsage));
 }

@@ -3,6 +3,8 @@ import { CwError } from "./errors";
 import { refuseUtf16 } from "./files";
 
 const CHUNK_BYTES = 1 << 20;
+/** A file is read in a small chunk first, since some readers stop at its first record. */
+const FIRST_CHUNK_BYTES = 32 << 10;
 const NEWLINE = 10;
 /** Real lines reach 45 MB when they hold images. A longer one than this is skipped, to keep memory bounded. */
 export const MAX_LINE_BYTES = 256 << 20;
@@ -14,12 +16,12 @@ const HUGE_LINE_BYTES = 8 << 20;
 const spareBuffers: Buffer[] = [];
 
 /** Each chunk is overwritten by the next. */
-export function* fileChunks(path: string, from: number): Generator<Buffer> {
+export function* fileChunks(path: string, from: number, firstBytes = CHUNK_BYTES): Generator<Buffer> {
   const file = openSync(path, "r");
   const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(CHUNK_BYTES);
   try {
     for (let position = from, read = 1; read > 0; position += read) {
-      read = readSync(file, buffer, 0, CHUNK_BYTES, position);
+      read = readSync(file, buffer, 0, position === from ? firstBytes : CHUNK_BYTES, position);
       yield buffer.subarray(0, read);
     }
   } finally {
@@ -29,7 +31,7 @@ export function* fileChunks(path: string, from: number): Generator<Buffer> {
 }
 
 function chunksOf(path: string, from: number): Iterable<Buffer> | AsyncIterable<Buffer> {
-  if (!path.endsWith(".zst")) return fileChunks(path, from);
+  if (!path.endsWith(".zst")) return fileChunks(path, from, FIRST_CHUNK_BYTES);
   const unpack = require("node:zlib").createZstdDecompress({ chunkSize: CHUNK_BYTES });
   return require("node:stream").pipeline(require("node:fs").createReadStream(path), unpack, () => {});
 }

@@ -12,6 +12,7 @@ import {
   writeJson,
   writeTables,
 } from "./documented-support";
+import { parents } from "./fixtures/stores";
 
 const CLINE = "saoudrizwan.claude-dev";
 const user = (...texts) => ({ role: "user", content: texts.map(text) });
@@ -122,6 +123,7 @@ test("Roo Code: an answer inside a tool result is a turn, a summary is a recap, 
     "recap: We chose three.",
   ]);
   expect(await home.json("sessions")).toMatchObject([{ id: "main-task", cwd: "/work/app" }]);
+  expect(await parents(home, "roo")).toEqual({ sub: "main-task" });
 });
 
 test("Kilo Code lists both its stores, and deletes only from the one that is files", async () => {

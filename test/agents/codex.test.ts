@@ -4,6 +4,7 @@ import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { found, listed, messages, snapshot } from "../support/catalog";
 import { TempHome } from "../support/home";
+import { parents } from "./fixtures/stores";
 
 const [A, B, C] = ["a", "b", "c"].map((digit) => `${digit.repeat(8)}-0000-7000-8000-000000000000`);
 const item = (fields: object) => ({ type: "event_msg", payload: { type: "item_completed", item: fields } });
@@ -136,6 +137,7 @@ test("reviews and subagents are hidden, and their copies of the parent are not s
   expect(await found(home, "list the siblings", { hidden: true })).toEqual([A]);
   expect(await found(home, "narwhal")).toEqual([A]);
   expect(await found(home, "allow")).toEqual([]);
+  expect(await parents(home, "codex")).toEqual({ [C]: A });
 });
 
 test("the early format, which has no envelope", async () => {

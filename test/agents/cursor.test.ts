@@ -14,6 +14,7 @@ import {
   writeJson,
   writeTables,
 } from "./documented-support";
+import { parents } from "./fixtures/stores";
 
 const slug = (path) => path.replace(/[^a-z\d]+/gi, "-").replace(/^-/, "");
 const said = (role, ...content) => ({ role, message: { content } });
@@ -106,6 +107,7 @@ test("a transcript's directory is matched against the disk, and its subagent is 
   ]);
   expect(await home.json("sessions")).toMatchObject([{ id: "t1", cwd, updated: "2026-09-21T10:00:00.000Z" }]);
   expect(await home.json("search", "look around")).toMatchObject([{ id: "t1" }]);
+  expect(await parents(home, "cursor")).toEqual({ s1: "t1" });
 });
 
 test("a plain-text transcript", async () => {

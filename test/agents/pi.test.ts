@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { basename, dirname } from "node:path";
 import { TempHome } from "../support/home";
 import { jsonl } from "../support/jsonl";
-import { argsOf, at, handOff, ID, OTHER_ID, records, said } from "./fixtures/stores";
+import { argsOf, at, handOff, ID, OTHER_ID, parents, records, said } from "./fixtures/stores";
 
 const message = (id: string, parentId: string | null, role: string, text: string) => ({
   type: "message",
@@ -63,6 +63,7 @@ test("a fork is marked, and Step Code's child runs belong to their parent", asyn
   const byId = Object.fromEntries((await home.json("full", "--all")).map((row) => [row.id, row]));
   expect(byId[OTHER_ID].title).toBe("(fork) tune the antenna");
   expect(byId["workflow-1"]).toMatchObject({ hidden: "subagent", parent: ID });
+  expect(await parents(home, "step")).toEqual({ "workflow-1": ID });
 });
 
 test("a handoff goes straight into a session folder that the settings name", async () => {

@@ -3,6 +3,7 @@ import { readdirSync, utimesSync } from "node:fs";
 import { found, listed, messages, onWindows } from "../support/catalog";
 import { TempHome } from "../support/home";
 import { ZcodeStore } from "../support/zcode";
+import { parents } from "./fixtures/stores";
 
 test("reads the newest rows beside a live writer, and a closed store without leaving side files", async () => {
   using home = new TempHome();
@@ -35,6 +36,7 @@ test("hides subagents and archived sessions but not forks, and leaves out delete
     { id: "fork", hidden: null, title: "why does the build hang?" },
     { id: "child", hidden: "subagent" },
   ]);
+  expect(await parents(home, "zcode")).toEqual({ child: "x" });
 });
 
 test("follows a rewind", async () => {

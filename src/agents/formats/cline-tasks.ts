@@ -4,6 +4,7 @@ import { stampOf } from "../../platform/cursor";
 import type { Source } from "../../session/model";
 import type { Transcript } from "../../session/transcript";
 import type { Format } from "../agent";
+import { readBeside } from "../kit/documents";
 import { child, type StoreScan } from "../kit/scan";
 import { contentBlocksFormat } from "./content-blocks";
 
@@ -25,4 +26,8 @@ export function discoverTasks(scan: StoreScan, storage: string): void {
 
 export async function readTask(source: Source, out: Transcript): Promise<void> {
   await (await import("./cline")).readClineTask(source, out);
+}
+
+export async function taskParent({ path }: Source): Promise<string | undefined> {
+  return readBeside<{ parentTaskId: string }>(path, "history_item.json").parentTaskId;
 }

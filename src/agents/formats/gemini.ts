@@ -9,7 +9,7 @@ import { textOf, timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
 import { amount } from "../../session/usage";
 import type { Format } from "../agent";
-import { child, StoreScan } from "../kit/scan";
+import { child, type StoreScan } from "../kit/scan";
 
 export const geminiFormat: Format = { revision: 0 };
 
@@ -137,14 +137,13 @@ function supersedes(a: Source, b: Source): boolean {
 export function discoverChats(scan: StoreScan): void {
   const projects = child(scan.root, "tmp");
   const current = new Map<string, Source>();
-  const files = new StoreScan(scan.host, scan.tool, scan.root, false);
   for (const project of scan.list(projects)) {
     const chats = join(projects, project, "chats");
     for (const name of scan.list(chats)) {
       const path = child(chats, name);
-      if (scan.subagents && !name.includes(".")) scan.addFiles(path, /^(.+)\.jsonl?$/, name);
+      if (!name.includes(".")) scan.deferRuns(name, () => scan.addFiles(path, /^(.+)\.jsonl?$/, name));
       const id = /^session-.*\.jsonl?$/.test(name) && scan.attempt(path, () => chatId(path));
-      const source = id && files.addFile(id, path);
+      const source = id && scan.fileSource(id, path);
       const rival = id && current.get(id);
       if (source && (!rival || supersedes(source, rival))) current.set(id, source);
     }
@@ -152,7 +151,6 @@ export function discoverChats(scan: StoreScan): void {
   // A resume can leave a scrap with no header beside the session, which is known only by the start of the id.
   for (const id of current.keys()) if (id.length > SHORT_ID) current.delete(id.slice(0, SHORT_ID));
   for (const source of current.values()) scan.sources.push(source);
-  scan.problems.push(...files.problems);
 }
 
 export function projectHash(cwd: string): string {

@@ -120,6 +120,11 @@ export function isInDatabase(source: Source): boolean {
   return !source.path.endsWith(".json");
 }
 
+/** A run in a database has its parent from the scan. One in the JSON layout names it in its own file. */
+export async function openCodeParent(source: Source): Promise<string | undefined> {
+  return isInDatabase(source) ? undefined : readJson<SessionFile>(source.path)?.parentID;
+}
+
 /** Gives the id of the first message that an undo has hidden. The rows stay until the next prompt. */
 function readSession(out: Transcript, row: SessionRow): string | undefined {
   const { facts } = out;

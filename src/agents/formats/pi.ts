@@ -50,6 +50,11 @@ function idOfFile(name: string): string | undefined {
   return /^(?:[\dTZ-]+_)?(.+)\.jsonl$/.exec(name)?.[1];
 }
 
+/** Gives the id of the session that a header says its own was forked or spawned from. */
+export function parentIn(header: PiRecord | undefined): string | undefined {
+  return header?.parentSession && idOfFile(win32.basename(header.parentSession));
+}
+
 /** `folder` holds a folder for each project or, when the user has named it as the session folder, the files. */
 export function discoverPiSessions(scan: StoreScan, folder: string, depth = 0): void {
   for (const name of scan.list(folder)) {
@@ -95,7 +100,7 @@ export async function readPi(source: Source, out: Transcript): Promise<void> {
   let parent: string | undefined;
   await out.follow<PiRecord>(source.path, (record) => {
     const { type, id, timestamp } = record;
-    parent ??= record.parentSession && idOfFile(win32.basename(record.parentSession));
+    parent ??= parentIn(record);
     if (type === "session")
       Object.assign(facts, { cwd: record.cwd, started: timeOf(timestamp), autoTitle: record.title });
     else if (id) out.branches.link(id, record.parentId);

@@ -12,9 +12,8 @@ const EXTENSION = ".jsonl";
 function discoverSubagents(scan: StoreScan, folder: string, parent: string): void {
   for (const name of scan.list(folder)) {
     if (!name.includes(".")) discoverSubagents(scan, child(folder, name), parent);
-    if (!name.startsWith("agent-") || !name.endsWith(EXTENSION)) continue;
-    const source = scan.addFile(name.slice(0, -EXTENSION.length), child(folder, name));
-    if (source) source.parent = parent;
+    else if (name.startsWith("agent-") && name.endsWith(EXTENSION))
+      scan.addFile(name.slice(0, -EXTENSION.length), child(folder, name), parent);
   }
 }
 
@@ -31,7 +30,7 @@ export function discoverProjects(scan: StoreScan, sidecar?: string): void {
       const source = scan.addFile(id, child(project, name));
       if (source && sidecar && folders.has(id)) source.stamp += stampOf(scan.stat(join(project, id, sidecar)));
     }
-    if (scan.subagents) for (const id of folders) discoverSubagents(scan, join(project, id, "subagents"), id);
+    for (const id of folders) scan.deferRuns(id, () => discoverSubagents(scan, join(project, id, "subagents"), id));
   }
 }
 

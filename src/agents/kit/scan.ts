@@ -9,10 +9,10 @@ import type { Problem, Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 
 /** One of several sessions in a file. */
-export type SharedSource = Pick<Source, "id" | "stamp" | "mtime" | "size" | "parent">;
+export type SharedSource = Pick<Source, "id" | "stamp" | "mtime" | "size" | "hints">;
 
 /** Raise it when an adapter changes what it gives to `addShared`. */
-const SHARED_VERSION = 1;
+const SHARED_VERSION = 2;
 /** File times are coarse: a file written more recently than this could change again and keep its stamp. */
 const SETTLED_MS = 2000;
 
@@ -26,22 +26,26 @@ export function child(folder: string, name: string): string {
   return folder + sep + name;
 }
 
+/** This is `Agent.parentOf` for an adapter whose scan finds a run's parent in an index, and keeps it as a hint. */
+export async function hintedParent({ hints }: Source): Promise<string | undefined> {
+  return typeof hints?.parent === "string" ? hints.parent : undefined;
+}
+
 /** One look at one store. What cannot be read becomes a problem, and the rest of the store is still found. */
 export class StoreScan {
   readonly sources: Source[] = [];
   readonly problems: Problem[] = [];
-  /** Those of the root and its annexes that exist. */
+  /** Those of the root and its extra folders that exist. */
   readonly folders: string[];
+  private readonly deferred = new Map<string | undefined, (() => void)[]>();
 
   constructor(
     readonly host: Host,
     readonly tool: string,
     readonly root: string,
-    /** False when the caller shows no subagent runs, so that their folders need not be opened. */
-    readonly subagents: boolean,
-    annexes: string[] = [],
+    extraFolders: string[] = [],
   ) {
-    this.folders = [root, ...annexes].filter((folder) => this.stat(folder));
+    this.folders = [root, ...extraFolders].filter((folder) => this.stat(folder));
   }
 
   /** Gives undefined when `read` fails, and records why unless its file is simply not there. */
@@ -61,6 +65,25 @@ export class StoreScan {
 
   stat(path: string): Stats | undefined {
     return this.attempt(path, () => statOf(path));
+  }
+
+  /**
+   * Puts off the search for a session's subagent runs until `findRuns` asks for them, since most commands show none.
+   * With no `parentId`, `find` runs before any session's runs are looked for, and may itself defer more.
+   */
+  deferRuns(parentId: string | undefined, find: () => void): void {
+    this.deferred.set(parentId, [...(this.deferred.get(parentId) ?? []), find]);
+  }
+
+  /** Does the deferred work for one session's runs, or for all, once. It returns the sources that this call added. */
+  findRuns(parentId?: string): Source[] {
+    const known = this.sources.length;
+    for (const id of parentId === undefined ? this.deferred.keys() : [undefined, parentId]) {
+      const pending = this.deferred.get(id) ?? [];
+      this.deferred.delete(id);
+      for (const find of pending) this.attempt(this.root, find);
+    }
+    return this.sources.slice(known);
   }
 
   /** The fields may come straight from a database's row, where a column can hold anything. */
@@ -109,19 +132,23 @@ export class StoreScan {
   addFiles(folder: string, pattern: RegExp, parent?: string): Source[] {
     return this.list(folder).flatMap((name) => {
       const id = pattern.exec(name)?.[1];
-      const source = id && this.addFile(id, child(folder, name));
-      if (source && parent) source.parent = parent;
-      return source || [];
+      return (id && this.addFile(id, child(folder, name), parent)) || [];
     });
   }
 
   /** Adds a session that is one file, and gives its source for the adapter to add to. */
-  addFile(id: string, path: string): Source | undefined {
+  addFile(id: string, path: string, parent?: string): Source | undefined {
+    const source = this.fileSource(id, path);
+    if (source && parent) source.parent = parent;
+    if (source) this.sources.push(source);
+    return source;
+  }
+
+  /** Describes a session that is one file, without adding it. */
+  fileSource(id: string, path: string): Source | undefined {
     const stats = this.stat(path);
     if (!stats?.isFile()) return undefined;
     const { tool, root } = this;
-    const source = { tool, root, id, path, stamp: stampOf(stats), mtime: stats.mtimeMs, size: stats.size };
-    this.sources.push(source);
-    return source;
+    return { tool, root, id, path, stamp: stampOf(stats), mtime: stats.mtimeMs, size: stats.size };
   }
 }

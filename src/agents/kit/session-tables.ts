@@ -8,6 +8,8 @@ export interface SessionTables {
   /** The session's column for its last change, and those that can change without it. Missing ones are passed over. */
   updated: string;
   state: string[];
+  /** An SQL expression for the id of a subagent run's parent, and the columns that it needs, which came late. */
+  parent?: { sql: string; columns: string[] };
   /** The table of messages, with its columns for a message's time and content. */
   messages: string;
   time: string;
@@ -17,6 +19,7 @@ export interface SessionTables {
 interface SessionState {
   id: string;
   state: string;
+  parent: string | null;
   updated: unknown;
   lastTime: unknown;
   count: number | null;
@@ -30,9 +33,10 @@ export function discoverSessionTables(scan: StoreScan, path: string, tables: Ses
     using db = openForeignDatabase(path);
     const columns = columnsOf(db, "sessions");
     const state = tables.state.filter((name) => columns.has(name)).map((name) => `s.${name}`);
+    const parentId = tables.parent?.columns.every((name) => columns.has(name)) ? tables.parent.sql : "NULL";
     // Times are whole seconds, and the last message grows in place while it streams, so its length is in the stamp.
     const sql = `
-      SELECT s.id, s.${tables.updated} AS updated, m.${tables.time} AS lastTime, count,
+      SELECT s.id, s.${tables.updated} AS updated, m.${tables.time} AS lastTime, count, ${parentId} AS parent,
         json_array(${[...state, "count", "last", `length(m.${tables.content})`]}) AS state
       FROM sessions s
       LEFT JOIN (SELECT session_id, count(*) AS count, max(rowid) AS last FROM ${tables.messages} GROUP BY 1) totals
@@ -41,9 +45,10 @@ export function discoverSessionTables(scan: StoreScan, path: string, tables: Ses
     return db
       .query<SessionState, []>(sql)
       .all()
-      .map(({ id, state, updated, lastTime, count }) => {
+      .map(({ id, state, updated, lastTime, count, parent }) => {
         const mtime = Math.max(storedTime(updated), storedTime(lastTime));
-        return { id: String(id), stamp: mtime + textStamp(state), mtime, size: (count ?? 0) * NOMINAL_MESSAGE_BYTES };
+        const size = (count ?? 0) * NOMINAL_MESSAGE_BYTES;
+        return { id: String(id), stamp: mtime + textStamp(state), mtime, size, hints: parent ? { parent } : undefined };
       });
   });
 }

@@ -26,10 +26,11 @@ export function sessionKey(host: Host, { tool, root, id }: Pick<Source, "tool" |
 
 function scanStore(host: Host, agent: Agent, root: string, subagents: boolean): Store {
   const home = homeOf(agent, root, host);
-  const annexes = agent.annexes && root === activeRoots(agent, home)[0] ? agent.annexes(home) : [];
-  const scan = new StoreScan(home, agent.name, root, subagents, annexes);
+  const extraFolders = agent.extraFolders && root === activeRoots(agent, home)[0] ? agent.extraFolders(home) : [];
+  const scan = new StoreScan(home, agent.name, root, extraFolders);
   const exists = scan.folders.length > 0;
   if (exists) scan.attempt(root, () => agent.discover(scan));
+  if (subagents) scan.findRuns();
   const prefix = sessionKey(host, { tool: agent.name, root, id: "" });
   const sources = new Map<string, Source>();
   const superseded: Source[] = [];

@@ -1,10 +1,11 @@
 // Antigravity, the app and the CLI: ~/.gemini/antigravity[-cli]/brain/<id>/.system_generated/logs/transcript.jsonl.
 // A conversation with no such log is encrypted, and only its title and directory can be read.
+
 import { basename, join } from "node:path";
 import type { Agent } from "../../agent";
 import { storedTime } from "../../kit/documents";
 import { refuseResume, resumeById } from "../../kit/resume-by-id";
-import { child, type StoreScan, textStamp } from "../../kit/scan";
+import { child, hintedParent, type StoreScan, textStamp } from "../../kit/scan";
 import { conversationSummaries, summariesPath } from "./summaries";
 
 const APP_FOLDER = "antigravity";
@@ -18,12 +19,13 @@ function discover(scan: StoreScan): void {
   );
   const path = summariesPath(scan.root);
   for (const summary of scan.attempt(path, () => conversationSummaries(scan.root)) ?? []) {
-    const { conversation_id: id, title, preview, workspace_uris, parent_conversation_id } = summary;
-    const stamp = textStamp([title, preview, workspace_uris, parent_conversation_id].join());
+    const { conversation_id: id, title, preview, workspace_uris, parent_conversation_id: parent } = summary;
+    const stamp = textStamp([title, preview, workspace_uris, parent].join());
     const mtime = storedTime(summary.last_modified_time);
     const source = logged.get(id);
-    if (source) source.stamp += stamp;
-    else if (summary.step_count !== 0) scan.add({ id, path, stamp: stamp + mtime, mtime, size: 0 });
+    const hints = { parent };
+    if (source) Object.assign(source, { stamp: source.stamp + stamp, hints });
+    else if (summary.step_count !== 0) scan.add({ id, path, stamp: stamp + mtime, mtime, size: 0, hints });
   }
 }
 
@@ -34,6 +36,7 @@ export const antigravity: Agent = {
   program: "agy",
   roots: (host) => [APP_FOLDER, "antigravity-cli"].map((folder) => join(host.home, ".gemini", folder)),
   discover,
+  parentOf: hintedParent,
   read: async (source, out) => (await import("./read")).readAntigravity(source, out),
   resume: (session, prompt) =>
     basename(session.root) === APP_FOLDER

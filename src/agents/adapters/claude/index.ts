@@ -13,7 +13,7 @@ import {
 import { appendSystemPrompt, claudeStyleArguments, promptArguments } from "../../kit/arguments";
 import { CLAUDE_JUDGE_FLAGS } from "../../kit/judging";
 import { registeredSessions } from "../../kit/pid-markers";
-import { readClaude, TITLE_SIDECAR } from "./read";
+import { claudeParent, readClaude, TITLE_SIDECAR } from "./read";
 import { claudeSlug, renameClaude, writeClaude } from "./write";
 
 export const claude: Agent = {
@@ -25,6 +25,7 @@ export const claude: Agent = {
   rootVariable: "CLAUDE_CONFIG_DIR",
   transcriptFolder: "projects",
   discover: (scan) => discoverProjects(scan, TITLE_SIDECAR),
+  parentOf: claudeParent,
   formats: [contentBlocksFormat],
   read: readClaude,
   sideFiles: toolResultFiles,

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { readJsonIfValid } from "../../../platform/files";
+import { readRecords } from "../../../platform/records";
 import { describeCall } from "../../../session/calls";
 import type { Source } from "../../../session/model";
 import { textOf } from "../../../session/text";
@@ -71,10 +72,20 @@ function readInlineSubagent(out: Transcript, { message, timestamp, isMeta }: Cla
   }
 }
 
+/** Version 2.0 kept its agent-*.jsonl files beside their parents', and only their records say whose they are. */
+export async function claudeParent({ id, path }: Source): Promise<string | undefined> {
+  if (!id.startsWith("agent-")) return undefined;
+  let parent: string | undefined;
+  await readRecords<ClaudeRecord>(path, ({ type, sessionId }) => {
+    if (CONVERSATION_TYPES.has(type)) parent = sessionId;
+    return !parent;
+  });
+  return parent;
+}
+
 export async function readClaude(source: Source, out: Transcript): Promise<void> {
   const { facts, branches } = out;
   const memo = out.memo<Memo>();
-  // Version 2.0 kept its agent-*.jsonl files beside their parents'.
   const isSubagent = source.id.startsWith("agent-");
   if (isSubagent) Object.assign(facts, { hidden: "subagent", parent: source.parent ?? facts.parent });
 

@@ -5,7 +5,7 @@ import { stampOf } from "../../../platform/cursor";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Source } from "../../../session/model";
 import type { Agent } from "../../agent";
-import { clineFormat, discoverTasks, readTask } from "../../formats/cline-tasks";
+import { clineFormat, discoverTasks, readTask, taskParent } from "../../formats/cline-tasks";
 import { extensionFolders } from "../../kit/editors";
 import { refuseResume, resumeById } from "../../kit/resume-by-id";
 import { child, type StoreScan } from "../../kit/scan";
@@ -36,8 +36,9 @@ export const cline: Agent = {
   program: "cline",
   roots: (host) => [join(host.env.CLINE_DIR || join(host.home, ".cline"), "data")],
   rootVariable: "CLINE_DATA_DIR",
-  annexes: (host) => [...movedSessions(host), ...extensionFolders(host, "saoudrizwan.claude-dev")],
+  extraFolders: (host) => [...movedSessions(host), ...extensionFolders(host, "saoudrizwan.claude-dev")],
   discover,
+  parentOf: taskParent,
   formats: [clineFormat],
   read: async (source, out) =>
     isFromCli(source) ? (await import("./read")).readClineCli(source, out) : readTask(source, out),

@@ -42,7 +42,7 @@ export async function planFolder(
   };
 }
 
-function guiClient(own: Pick<GuiClient, "name" | "label" | "roots" | "annexes" | "discover" | "open">): GuiClient {
+function guiClient(own: Pick<GuiClient, "name" | "label" | "roots" | "extraFolders" | "discover" | "open">): GuiClient {
   const client: GuiClient = {
     ...own,
     support: "documented",
@@ -60,7 +60,7 @@ export const codebuddyVscode: GuiClient = guiClient({
   name: "codebuddy-vscode",
   label: "CodeBuddy for VS Code",
   roots: (host) => [extensionFolder(userFolder(host), EXTENSION)],
-  annexes: (host) => [transcriptTree(host)],
+  extraFolders: (host) => [transcriptTree(host)],
   discover: discoverExtension,
   open: async (_, folder, history) => [
     "code",
@@ -81,7 +81,7 @@ export const codebuddyDesktop: GuiClient = guiClient({
   name: "codebuddy-desktop",
   label: "CodeBuddy desktop",
   roots: (host) => [join(applicationFolder(host), "CodeBuddy")],
-  annexes: (host) => [join(applicationFolder(host), "CodeBuddy CN"), transcriptTree(host)],
+  extraFolders: (host) => [join(applicationFolder(host), "CodeBuddy CN"), transcriptTree(host)],
   discover: discoverDesktop,
   open: async (host, folder) => [...(await desktopProgram(host)), folder],
 });

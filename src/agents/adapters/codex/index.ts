@@ -8,7 +8,7 @@ import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { companionCodexRoots } from "../../hosts/companion";
 import { curlFailed, promptArguments, when } from "../../kit/arguments";
 import { setThreadName } from "./app-server";
-import { readCodex } from "./read";
+import { codexParent, readCodex } from "./read";
 import { discoverCodex } from "./store";
 import { codexBases, codexDependents, codexFiles, migrateCodex, writeCodex } from "./write";
 
@@ -49,6 +49,7 @@ export const codex: Agent = {
   hostedRoots: companionCodexRoots,
   transcriptFolder: "sessions",
   discover: discoverCodex,
+  parentOf: codexParent,
   read: readCodex,
   launch,
   resume(session, prompt) {

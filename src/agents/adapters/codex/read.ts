@@ -3,7 +3,7 @@ import { readFirstRecord, readRecords } from "../../../platform/records";
 import type { Source } from "../../../session/model";
 import { tagged, typedText } from "../../../session/prompts";
 import { textOf, timeOf } from "../../../session/text";
-import type { Transcript } from "../../../session/transcript";
+import type { Facts, Transcript } from "../../../session/transcript";
 import type { CodexRecord, Payload } from "./records";
 import { ARCHIVED_FOLDER, listRollouts, type Rollout } from "./store";
 import { readCall, readOutput, readToolEvent } from "./tools";
@@ -19,15 +19,19 @@ interface Memo {
   early: boolean;
 }
 
-function readMeta(out: Transcript, meta: Payload): void {
+/** Gives the facts of a run that Codex started by itself, and none for a session that a person started. */
+function runFacts(meta: Payload): Facts {
   const subagent = typeof meta.source === "object" ? meta.source?.subagent : undefined;
-  const review = meta.thread_source === "guardian_review" || subagent?.other === "guardian";
-  Object.assign(out.facts, { cwd: meta.cwd, branch: meta.git?.branch, started: timeOf(meta.timestamp) });
-  if (review || subagent || meta.thread_source === "subagent") {
-    if (review) out.facts.autoTitle = "codex approval review";
-    out.facts.hidden = review ? "approval-review" : "subagent";
-    out.facts.parent = meta.parent_thread_id ?? subagent?.thread_spawn?.parent_thread_id;
-  }
+  const parent = meta.parent_thread_id ?? subagent?.thread_spawn?.parent_thread_id;
+  if (meta.thread_source === "guardian_review" || subagent?.other === "guardian")
+    return { hidden: "approval-review", autoTitle: "codex approval review", parent };
+  return subagent || meta.thread_source === "subagent" ? { hidden: "subagent", parent } : {};
+}
+
+export async function codexParent({ path }: Source): Promise<string | undefined> {
+  const first = (await readFirstRecord<CodexRecord>(path)) ?? {};
+  const { hidden, parent } = runFacts(first.payload ?? first);
+  return hidden === "subagent" ? parent : undefined;
 }
 
 function confirmPrompt(out: Transcript, memo: Partial<Memo>): void {
@@ -122,7 +126,11 @@ async function readRewoundUsage(source: Source, out: Transcript): Promise<void> 
 async function readOpening(source: Source, out: Transcript): Promise<void> {
   const first = (await readFirstRecord<CodexRecord>(source.path)) ?? {};
   const meta = first.payload ?? first;
-  readMeta(out, meta);
+  Object.assign(
+    out.facts,
+    { cwd: meta.cwd, branch: meta.git?.branch, started: timeOf(meta.timestamp) },
+    runFacts(meta),
+  );
   if (meta.history_base && !out.facts.hidden) {
     const others = listRollouts(source.root).filter((rollout) => !source.path.startsWith(rollout.path));
     const name = basename(source.path);

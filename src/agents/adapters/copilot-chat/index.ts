@@ -21,7 +21,7 @@ export const copilotChat: Agent = {
   label: "Copilot Chat",
   support: "documented",
   roots: (host) => [userFolder(host)],
-  annexes: otherUserFolders,
+  extraFolders: otherUserFolders,
   discover,
   read: async (source, out) => (await import("./read")).readCopilotChat(source, out),
   // A session that was converted to a log may have left its older file behind.

@@ -1,10 +1,12 @@
 // Crush, from its source: a database in each project, <project>/.crush/crush.db, and one list of the projects.
+
 import { dirname, join } from "node:path";
 import { type Host, xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { when } from "../../kit/arguments";
 import { resumeById } from "../../kit/resume-by-id";
 import type { StoreScan } from "../../kit/scan";
+import { hintedParent } from "../../kit/scan";
 import { discoverSessionTables } from "../../kit/session-tables";
 import { projectsByDatabase, projectsFile } from "./projects";
 
@@ -18,6 +20,7 @@ function discover(scan: StoreScan): void {
     discoverSessionTables(scan, database, {
       updated: "updated_at",
       state: ["title"],
+      parent: { sql: "s.parent_session_id", columns: ["parent_session_id"] },
       messages: "messages",
       time: "created_at",
       content: "parts",
@@ -33,6 +36,7 @@ export const crush: Agent = {
   roots: (host) => [join(dataFolder(host), "crush")],
   rootVariable: "CRUSH_GLOBAL_DATA",
   discover,
+  parentOf: hintedParent,
   read: async (source, out) => (await import("./read")).readCrush(source, out),
   resume(session, prompt) {
     const folder = session.source && dirname(session.source.path);

@@ -78,7 +78,8 @@ export function composersIn(path: string, earlier: SharedSource[]): SharedSource
     // lastUpdatedAt can be earlier than the reply.
     const replied = parsed<Bubble>(values.get(`bubbleId:${id}:${last.bubbleId}`)?.json)?.createdAt;
     const mtime = Math.max(storedTime(composer.lastUpdatedAt ?? composer.createdAt), storedTime(replied));
-    return [{ id, stamp, mtime, size: bytes.length * BYTES_PER_COMPOSER_BYTE }];
+    const hints = { parent: composer.subagentInfo?.parentComposerId };
+    return [{ id, stamp, mtime, size: bytes.length * BYTES_PER_COMPOSER_BYTE, hints }];
   };
   return Array.from(db.query<{ id: string; bytes: Uint8Array }, []>(COMPOSERS).iterate(), describe).flat();
 }

@@ -9,7 +9,7 @@ import type { Agent } from "../../agent";
 import { contentBlocksFormat } from "../../formats/content-blocks";
 import { userFolder } from "../../kit/editors";
 import { refuseResume, resumeById } from "../../kit/resume-by-id";
-import { child, type StoreScan } from "../../kit/scan";
+import { child, hintedParent, type StoreScan } from "../../kit/scan";
 import { composersIn } from "./composers";
 
 const EDITOR_DATABASE = "state.vscdb";
@@ -32,10 +32,11 @@ function discoverChats(scan: StoreScan): void {
 function discoverTranscripts(scan: StoreScan, folder: string, known: Set<string>, parent?: string): void {
   for (const name of scan.list(folder)) {
     const id = /^(.+)\.(?:jsonl|txt)$/.exec(name)?.[1];
-    const source = id && !known.has(id) ? scan.addFile(id, child(folder, name)) : undefined;
-    if (source) source.parent = parent;
-    if (id || (name === "subagents" && !scan.subagents)) continue;
-    discoverTranscripts(scan, child(folder, name), known, name === "subagents" ? basename(folder) : parent);
+    const path = child(folder, name);
+    if (name === "subagents")
+      scan.deferRuns(basename(folder), () => discoverTranscripts(scan, path, known, basename(folder)));
+    else if (!id) discoverTranscripts(scan, path, known, parent);
+    else if (!known.has(id)) scan.addFile(id, path, parent);
   }
 }
 
@@ -62,8 +63,9 @@ export const cursor: Agent = {
   program: "cursor-agent",
   roots: (host) => [join(host.home, ".cursor")],
   rootVariable: "CURSOR_CONFIG_DIR",
-  annexes: (host) => [userFolder(host, "Cursor")],
+  extraFolders: (host) => [userFolder(host, "Cursor")],
   discover,
+  parentOf: hintedParent,
   formats: [contentBlocksFormat],
   read,
   resume: (session, prompt) =>

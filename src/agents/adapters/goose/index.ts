@@ -1,9 +1,11 @@
 // Goose: ~/.local/share/goose/sessions/sessions.db, on macOS too.
+
 import { join } from "node:path";
 import { type Host, xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { applicationFolder } from "../../kit/editors";
 import { resumeById } from "../../kit/resume-by-id";
+import { hintedParent } from "../../kit/scan";
 import { discoverSessionTables } from "../../kit/session-tables";
 
 function dataFolder(host: Host): string {
@@ -22,10 +24,15 @@ export const goose: Agent = {
     discoverSessionTables(scan, join(scan.root, "sessions", "sessions.db"), {
       updated: "updated_at",
       state: ["name", "description", "user_set_name", "working_dir", "archived_at"],
+      parent: {
+        sql: "iif(s.session_type = 'sub_agent', s.parent_session_id, NULL)",
+        columns: ["session_type", "parent_session_id"],
+      },
       messages: "messages",
       time: "created_timestamp",
       content: "content_json",
     }),
+  parentOf: hintedParent,
   read: async (source, out) => (await import("./read")).readGoose(source, out),
   resume: (session, prompt) => resumeById(["goose", "session", "--resume", "--session-id"], session, prompt),
 };

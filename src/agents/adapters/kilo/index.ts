@@ -4,8 +4,8 @@ import { basename, dirname, join } from "node:path";
 import { xdgDir } from "../../../platform/host";
 import type { Source } from "../../../session/model";
 import type { Agent } from "../../agent";
-import { clineFormat, discoverTasks, readTask } from "../../formats/cline-tasks";
-import { discoverOpenCode, openCodeFormat, readOpenCode } from "../../formats/opencode";
+import { clineFormat, discoverTasks, readTask, taskParent } from "../../formats/cline-tasks";
+import { discoverOpenCode, openCodeFormat, openCodeParent, readOpenCode } from "../../formats/opencode";
 import { extensionFolders } from "../../kit/editors";
 
 function isTask(source: Source): boolean {
@@ -17,11 +17,12 @@ export const kilo: Agent = {
   label: "Kilo Code",
   support: "documented",
   roots: (host) => [join(xdgDir(host, "DATA"), "kilo")],
-  annexes: (host) => extensionFolders(host, "kilocode.kilo-code"),
+  extraFolders: (host) => extensionFolders(host, "kilocode.kilo-code"),
   discover(scan) {
     discoverOpenCode(scan);
     for (const folder of scan.folders) discoverTasks(scan, folder);
   },
+  parentOf: (source) => (isTask(source) ? taskParent : openCodeParent)(source),
   formats: [clineFormat, openCodeFormat],
   read: (source, out) => (isTask(source) ? readTask : readOpenCode)(source, out),
   files: (source) => (isTask(source) ? [dirname(source.path)] : []),

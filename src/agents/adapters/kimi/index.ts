@@ -20,11 +20,10 @@ function discover(scan: StoreScan): void {
       const source = scan.addFile(id, join(agents, "main", "wire.jsonl"));
       if (!source) continue;
       source.stamp += stampOf(scan.stat(join(agents, "..", "state.json")));
-      for (const name of scan.subagents ? scan.list(agents) : []) {
-        if (name === "main") continue;
-        const subagent = scan.addFile(`${name}-${id.replace("session_", "")}`, join(agents, name, "wire.jsonl"));
-        if (subagent) subagent.parent = id;
-      }
+      scan.deferRuns(id, () => {
+        for (const name of scan.list(agents).filter((name) => name !== "main"))
+          scan.addFile(`${name}-${id.replace("session_", "")}`, join(agents, name, "wire.jsonl"), id);
+      });
     }
   }
 }

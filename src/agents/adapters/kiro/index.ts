@@ -45,7 +45,9 @@ export const kiro: Agent = {
   program: "kiro-cli",
   roots: (host) => [join(host.home, ".kiro")],
   rootVariable: "KIRO_HOME",
-  annexes: (host) => [join(host.platform === "linux" ? xdgDir(host, "DATA") : applicationFolder(host), "kiro-cli")],
+  extraFolders: (host) => [
+    join(host.platform === "linux" ? xdgDir(host, "DATA") : applicationFolder(host), "kiro-cli"),
+  ],
   transcriptFolder: "sessions",
   discover,
   read: async (source, out) => (await import("./read")).readKiro(source, out),

@@ -3,7 +3,7 @@
 import { dirname } from "node:path";
 import type { Host } from "../../../platform/host";
 import type { Agent } from "../../agent";
-import { discoverOpenCode, openCodeFormat, readOpenCode } from "../../formats/opencode";
+import { discoverOpenCode, openCodeFormat, openCodeParent, readOpenCode } from "../../formats/opencode";
 import { when } from "../../kit/arguments";
 import { promptFlag } from "../../kit/prompt-flag";
 import { activeDatabase, dataFolder } from "./paths";
@@ -21,6 +21,7 @@ export const opencode: Agent = {
   program: "opencode",
   roots,
   discover: discoverOpenCode,
+  parentOf: openCodeParent,
   formats: [openCodeFormat],
   read: readOpenCode,
   launch: async (...args) => (await import("./launch")).launchOpenCode(...args),

@@ -40,9 +40,11 @@ export function discoverQwen(scan: StoreScan): void {
   for (const slug of scan.list(projects)) {
     scan.addFiles(join(projects, slug, "chats"), SESSION_FILE);
     scan.addFiles(join(projects, slug, "chats", "archive"), SESSION_FILE);
-    const subagents = join(projects, slug, "subagents");
-    for (const parent of scan.subagents ? scan.list(subagents) : [])
-      scan.addFiles(child(subagents, parent), SUBAGENT_FILE, parent);
+    scan.deferRuns(undefined, () => {
+      const subagents = join(projects, slug, "subagents");
+      for (const parent of scan.list(subagents))
+        scan.deferRuns(parent, () => scan.addFiles(child(subagents, parent), SUBAGENT_FILE, parent));
+    });
   }
   discoverChats(scan);
 }

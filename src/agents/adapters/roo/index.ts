@@ -2,7 +2,7 @@
 
 import { dirname } from "node:path";
 import type { Agent } from "../../agent";
-import { clineFormat, discoverTasks, readTask } from "../../formats/cline-tasks";
+import { clineFormat, discoverTasks, readTask, taskParent } from "../../formats/cline-tasks";
 import { extensionFolder, otherUserFolders, userFolder } from "../../kit/editors";
 
 const EXTENSION = "rooveterinaryinc.roo-cline";
@@ -12,10 +12,11 @@ export const roo: Agent = {
   label: "Roo Code",
   support: "documented",
   roots: (host) => [extensionFolder(userFolder(host), EXTENSION)],
-  annexes: (host) => otherUserFolders(host).map((user) => extensionFolder(user, EXTENSION)),
+  extraFolders: (host) => otherUserFolders(host).map((user) => extensionFolder(user, EXTENSION)),
   discover(scan) {
     for (const folder of scan.folders) discoverTasks(scan, folder);
   },
+  parentOf: taskParent,
   formats: [clineFormat],
   read: readTask,
   files: (source) => [dirname(source.path)],

@@ -2,10 +2,13 @@
 
 import { join } from "node:path";
 import { expandPath, type Host } from "../../../platform/host";
+import { readFirstRecord } from "../../../platform/records";
 import type { Agent } from "../../agent";
-import { discoverPiSessions, piFormat, piPromptArguments, piTidying, readPi } from "../../formats/pi";
+import { discoverPiSessions, parentIn, piFormat, piPromptArguments, piTidying, readPi } from "../../formats/pi";
 import { appendSystemPrompt, curlFailed, refuseFlag, when } from "../../kit/arguments";
 import { PI_JUDGE_FLAGS } from "../../kit/judging";
+
+const RUN_ID = /^(?:subagent|workflow)-/;
 
 function agentFolders(host: Host): string[] {
   const moved = host.env.STEP_CODING_AGENT_DIR;
@@ -23,9 +26,10 @@ export const step: Agent = {
   rootVariable: "STEP_CODING_AGENT_SESSION_DIR",
   transcriptFolder: ".",
   discover: (scan) => discoverPiSessions(scan, scan.root),
+  parentOf: async ({ id, path }) => (RUN_ID.test(id) ? parentIn(await readFirstRecord(path)) : undefined),
   formats: [piFormat],
   read(source, out) {
-    if (/^(?:subagent|workflow)-/.test(source.id)) out.facts.hidden = "subagent";
+    if (RUN_ID.test(source.id)) out.facts.hidden = "subagent";
     return readPi(source, out);
   },
   launch(flags) {

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import type { Agent } from "../../agent";
+import { hintedParent } from "../../kit/scan";
 import { launchZcode, resumeZcode, seedZcode } from "./launch";
 import { discoverZcode, readZcode } from "./read";
 import { renameZcode } from "./rename";
@@ -14,6 +15,7 @@ export const zcode: Agent = {
   roots: (host) => [host.env.ZCODE_SESSION_DB || join(host.home, ".zcode", "cli", "db", "db.sqlite")],
   rootVariable: "ZCODE_SESSION_DB_PATH",
   discover: discoverZcode,
+  parentOf: hintedParent,
   read: readZcode,
   launch: launchZcode,
   resume: resumeZcode,

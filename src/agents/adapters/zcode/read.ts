@@ -42,20 +42,24 @@ interface Part {
 /** A guess at a session's size, for progress; the real one would mean reading its rows. */
 const NOMINAL_BYTES = 200_000;
 
+/** parent_id is set on the user's own forks too, which only task_type tells apart. */
+function isSubagent({ task_type, parent_id }: SessionRow): boolean {
+  return task_type ? String(task_type).endsWith("_child") : Boolean(parent_id);
+}
+
 export function discoverZcode(scan: StoreScan): void {
   using db = openForeignDatabase(scan.root);
   const columns = columnsOf(db, "session");
   if (columns.size === 0) throw new Error("it has no session table");
   // Columns arrived by migration. Renaming, archiving and rewinding need not move time_updated.
   const state = ["title", "title_source", "directory", "time_archived", "revert"].filter((name) => columns.has(name));
-  const rows = db
-    .query<{ id: string; mtime: number; state: string }, []>(
-      `SELECT id, coalesce(time_updated, time_created) AS mtime, json_array(${state}) AS state FROM session
-       ${columns.has("time_deleted") ? "WHERE time_deleted IS NULL" : ""}`,
-    )
-    .all();
-  for (const { id, mtime, state } of rows) {
-    scan.add({ id, path: scan.root, stamp: mtime + textStamp(state), mtime, size: NOMINAL_BYTES });
+  const identity = ["id", "parent_id", "task_type"].filter((name) => columns.has(name));
+  const sql = `SELECT ${identity}, coalesce(time_updated, time_created) AS mtime, json_array(${state}) AS state
+    FROM session ${columns.has("time_deleted") ? "WHERE time_deleted IS NULL" : ""}`;
+  for (const row of db.query<SessionRow & { mtime: number; state: string }, []>(sql).all()) {
+    const { id, mtime } = row;
+    const hints = row.parent_id && isSubagent(row) ? { parent: row.parent_id } : undefined;
+    scan.add({ id, path: scan.root, stamp: mtime + textStamp(row.state), mtime, size: NOMINAL_BYTES, hints });
   }
 }
 
@@ -100,9 +104,7 @@ export async function readZcode(source: Source, out: Transcript): Promise<void> 
   using db = openForeignDatabase(source.path);
   const session = db.query<SessionRow, [string]>("SELECT * FROM session WHERE id = ?").get(source.id);
   if (!session) throw new Error(`session ${source.id} is no longer in it`);
-  // parent_id is set on the user's own forks too, which only task_type tells apart.
-  const isSubagent = session.task_type ? session.task_type.endsWith("_child") : Boolean(session.parent_id);
-  if (isSubagent) Object.assign(out.facts, { hidden: "subagent", parent: session.parent_id });
+  if (isSubagent(session)) Object.assign(out.facts, { hidden: "subagent", parent: session.parent_id });
   Object.assign(out.facts, {
     cwd: session.directory,
     started: session.time_created,
