@@ -1,5 +1,6 @@
 import { UsageError } from "../platform/errors";
 import { suggestion } from "../platform/suggest";
+import type { Session } from "../session/model";
 import { aider } from "./adapters/aider";
 import { amp } from "./adapters/amp";
 import { antigravity } from "./adapters/antigravity";
@@ -76,4 +77,9 @@ export function requireAgent(name: string): Agent {
   const names = agents.map((known) => known.name);
   const some = `use one of ${names.slice(0, NAMES_IN_HINT).join(", ")}, or another that cw scan lists`;
   throw new UsageError(`unknown tool "${name}"`, suggestion(name, names) ?? some);
+}
+
+/** Only an agent with a writer can be given a session back, and never a subagent's run. */
+export function canRebuild({ tool, parent }: Pick<Session, "tool" | "parent">): boolean {
+  return Boolean(findAgent(tool)?.write) && !parent;
 }

@@ -12,7 +12,7 @@ export interface Gap {
   toolsOnly: boolean;
 }
 
-export type Entry = Message | Gap;
+export type MessageOrGap = Message | Gap;
 
 interface Held {
   message: Message;
@@ -75,8 +75,8 @@ class Window {
   }
 }
 
-function withGaps(held: Held[], end: Omit<Held, "message">): Entry[] {
-  const entries: Entry[] = [];
+function withGaps(held: Held[], end: Omit<Held, "message">): MessageOrGap[] {
+  const entries: MessageOrGap[] = [];
   let next = { index: 0, dialogueBefore: 0 };
   for (const { message, index, dialogueBefore } of [...held, { ...end, message: undefined }]) {
     if (index > next.index)
@@ -125,7 +125,7 @@ export class Excerpt {
     this.position.dialogueBefore += Number(isDialogue(message));
   }
 
-  entries(): Entry[] {
+  entries(): MessageOrGap[] {
     const { dialogue, tools, lastPrompt } = this;
     const pinned = [...new Set([...this.opening, this.recap, lastPrompt])].filter((held) => held !== undefined);
     const left = this.budget - cost(pinned);
@@ -150,7 +150,7 @@ export class Excerpt {
   }
 }
 
-export function excerpt(messages: Iterable<Message>, budget: number, mark?: TrimMark): Entry[] {
+export function excerpt(messages: Iterable<Message>, budget: number, mark?: TrimMark): MessageOrGap[] {
   const collected = new Excerpt(budget, mark);
   for (const message of messages) collected.add(message);
   return collected.entries();

@@ -1,4 +1,4 @@
-import { describeGap, type Entry } from "./excerpt";
+import { describeGap, type MessageOrGap } from "./excerpt";
 import type { Message, Role, Session } from "./model";
 import { oneLine } from "./text";
 
@@ -54,7 +54,7 @@ export function toolMarkdown(message: Message): string {
 }
 
 /** Paragraphs of Markdown, with a heading wherever the speaker changes. */
-export function* entriesMarkdown(entries: Iterable<Entry>): Generator<string> {
+export function* entriesMarkdown(entries: Iterable<MessageOrGap>): Generator<string> {
   let speaker: string | undefined;
   for (const entry of entries) {
     if (entry.role === "gap") {

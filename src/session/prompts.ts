@@ -1,5 +1,5 @@
 // Agents store much that nobody typed under the user's role. This file tells the two apart.
-import type { HiddenReason, Origin } from "./model";
+import type { HiddenReason } from "./model";
 
 const INJECTED_TAGS = [
   "system-reminder",
@@ -81,19 +81,6 @@ export function typedText(block: string): string {
 
 export function isRecap(text: string): boolean {
   return RECAP.test(text);
-}
-
-/** How a handoff opens. The Python crossweave writes and recognises the same sentence. */
-export function handoffOpening(tool: string, id: string): string {
-  return `Continue the work from this ${tool} session (${id}).`;
-}
-
-/** Follows the opening in a session that cw wrote itself, and not in one that an agent started on a prompt. */
-export const CARRIED_OVER = "cw carried it over:";
-
-export function handoffOrigin(prompt: string): Origin | undefined {
-  const [, tool, id] = /^Continue the work from this ([\w-]+) session \(([^)\s]+)\)/.exec(prompt) ?? [];
-  return tool && id ? { kind: "handoff", tool, id } : undefined;
 }
 
 const JUDGE_OPENINGS = [

@@ -2,8 +2,7 @@
 import { join } from "node:path";
 import { listDir } from "../../platform/files";
 import type { Source } from "../../session/model";
-import { setJsonFields } from "../kit/write-json";
-import { appendRecords } from "../kit/write-records";
+import { appendRecords, setJsonFields } from "../kit/write";
 import { type ChatHeader, chatId, projectFolder, SHORT_ID } from "./gemini";
 
 /** The summary is what the picker shows, and Gemini never replaces one that is there. */

@@ -16,7 +16,7 @@ export interface Spending {
 }
 
 /** A message up to 1.x, whose content is in parts. */
-export interface Info extends Spending {
+export interface MessageV1 extends Spending {
   role?: string;
   modelID?: string;
   /** `true` on a compaction's recap. On a prompt it is an object of diffs. */
@@ -44,7 +44,7 @@ export interface Part {
 }
 
 /** A message in 2.x. */
-export interface Entry extends Spending {
+export interface MessageV2 extends Spending {
   text?: string;
   summary?: string;
   model?: { id?: string };
@@ -96,7 +96,7 @@ export function readUsage(out: Transcript, { time, tokens, cost }: Spending, mod
   out.usage({ id, time: time?.created, model, input, output, cacheRead, cacheWrite, cost });
 }
 
-export function readMessage(out: Transcript, { role, time, modelID, summary }: Info, parts: Part[]): void {
+export function readMessageV1(out: Transcript, { role, time, modelID, summary }: MessageV1, parts: Part[]): void {
   if (summary === true) out.recap(parts.filter(isSaid), time?.created);
   else if (role === "assistant") readReply(out, parts, modelID, time?.created);
   else if (role === "user") {
@@ -105,14 +105,14 @@ export function readMessage(out: Transcript, { role, time, modelID, summary }: I
   }
 }
 
-export function readEntry(out: Transcript, type: string, entry: Entry): void {
-  const time = entry.time?.created;
-  if (type === "assistant") readReply(out, entry.content ?? [], entry.model?.id, time);
-  else if (type === "compaction") out.recap(entry.summary, time);
+export function readMessageV2(out: Transcript, type: string, message: MessageV2): void {
+  const time = message.time?.created;
+  if (type === "assistant") readReply(out, message.content ?? [], message.model?.id, time);
+  else if (type === "compaction") out.recap(message.summary, time);
   else if (type === "user")
-    out.prompt(unquote(entry.text)?.replace(/^You are a subagent spawned by another session\.\n/, ""), time);
+    out.prompt(unquote(message.text)?.replace(/^You are a subagent spawned by another session\.\n/, ""), time);
   else if (type === "shell") {
-    const { command, output, exit } = entry;
+    const { command, output, exit } = message;
     out.call("shell", { command }, time);
     out.result(typeof output === "string" ? output : output?.output, time, { failed: Boolean(exit) });
   }

@@ -12,7 +12,14 @@ import { restatesSeed } from "../../session/titles";
 import type { Transcript } from "../../session/transcript";
 import type { Format } from "../agent";
 import { child, type StoreScan, textStamp } from "../kit/scan";
-import { type Entry, type Info, type Part, readEntry, readMessage, readUsage } from "./opencode-messages";
+import {
+  type MessageV1,
+  type MessageV2,
+  type Part,
+  readMessageV1,
+  readMessageV2,
+  readUsage,
+} from "./opencode-messages";
 
 export const openCodeFormat: Format = { revision: 0 };
 
@@ -135,32 +142,32 @@ function readSession(out: Transcript, row: SessionRow): string | undefined {
   return row.revert ? out.parseRow<{ messageID?: string }>(row.revert)?.messageID : undefined;
 }
 
-function readTables1(db: Database, id: string, out: Transcript, undone: string | undefined): void {
+function readTablesV1(db: Database, id: string, out: Transcript, undone: string | undefined): void {
   const messages = db.query<{ id: string; data: string }, [string]>(
     "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id",
   );
   const parts = db.query<{ data: string }, [string]>("SELECT data FROM part WHERE message_id = ? ORDER BY id");
   let hidden = false;
   for (const row of messages.iterate(id)) {
-    const info = out.parseRow<Info>(row.data) ?? {};
+    const info = out.parseRow<MessageV1>(row.data) ?? {};
     readUsage(out, info, info.modelID);
     hidden ||= row.id === undone;
     if (hidden) continue;
     const parsed = parts.all(row.id).flatMap((part) => out.parseRow<Part>(part.data) ?? []);
-    readMessage(out, info, parsed);
+    readMessageV1(out, info, parsed);
   }
 }
 
-function readTables2(db: Database, id: string, out: Transcript, undone: string | undefined): void {
-  const entries = db.query<{ id: string; type: string; data: string }, [string]>(
+function readTablesV2(db: Database, id: string, out: Transcript, undone: string | undefined): void {
+  const messages = db.query<{ id: string; type: string; data: string }, [string]>(
     "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq",
   );
   let hidden = false;
-  for (const row of entries.iterate(id)) {
-    const entry = out.parseRow<Entry>(row.data) ?? {};
-    readUsage(out, entry, entry.model?.id);
+  for (const row of messages.iterate(id)) {
+    const message = out.parseRow<MessageV2>(row.data) ?? {};
+    readUsage(out, message, message.model?.id);
     hidden ||= row.id === undone;
-    if (!hidden) readEntry(out, row.type, entry);
+    if (!hidden) readMessageV2(out, row.type, message);
   }
 }
 
@@ -169,7 +176,7 @@ function readUsageBeforeUpgrade(db: Database, id: string, out: Transcript): void
   for (const { data } of db
     .query<{ data: string }, [string]>("SELECT data FROM message WHERE session_id = ?")
     .all(id)) {
-    const info = out.parseRow<Info>(data) ?? {};
+    const info = out.parseRow<MessageV1>(data) ?? {};
     readUsage(out, info, info.modelID);
   }
 }
@@ -179,7 +186,7 @@ function readDatabase({ path, id }: Source, out: Transcript): void {
   const [row, older] = sessionRows(db, id);
   if (!row) throw new Error(`session ${id} is no longer in it`);
   if (older?.table === "session") readUsageBeforeUpgrade(db, id, out);
-  (row.table === "session" ? readTables1 : readTables2)(db, id, out, readSession(out, row));
+  (row.table === "session" ? readTablesV1 : readTablesV2)(db, id, out, readSession(out, row));
   if (row.fork_session_id) out.facts.origin = { kind: "fork", id: row.fork_session_id };
 }
 
@@ -200,12 +207,12 @@ function readFiles({ root, path, id }: Source, out: Transcript): void {
   let hidden = false;
   for (const file of storedFiles(root, "message", id)) {
     const messageId = basename(file, ".json");
-    const info = parse<Info>(file) ?? {};
+    const info = parse<MessageV1>(file) ?? {};
     readUsage(out, info, info.modelID);
     hidden ||= messageId === undone;
     if (hidden) continue;
     const parts = storedFiles(root, "part", messageId).flatMap((part) => parse<Part>(part) ?? []);
-    readMessage(out, info, parts);
+    readMessageV1(out, info, parts);
   }
 }
 

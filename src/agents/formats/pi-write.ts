@@ -4,7 +4,7 @@ import { expandPath, type Host } from "../../platform/host";
 import { readRecords } from "../../platform/records";
 import type { Source } from "../../session/model";
 import type { NewSession } from "../agent";
-import { appendRecords, copyTranscript, createTranscript, type Move, realDirectory } from "../kit/write-records";
+import { appendRecords, copyTranscript, createTranscript, type Move, realDirectory } from "../kit/write";
 import { requireAgent } from "../registry";
 import type { PiRecord } from "./pi";
 

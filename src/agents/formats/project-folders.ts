@@ -5,7 +5,7 @@ import { stampOf } from "../../platform/cursor";
 import { listDir, listFiles, readJsonIfValid } from "../../platform/files";
 import type { Source } from "../../session/model";
 import { child, type StoreScan } from "../kit/scan";
-import { copyFolder, copyTranscript, type Move, movedDirectory } from "../kit/write-records";
+import { copyFolder, copyTranscript, type Move, movedDirectory } from "../kit/write";
 
 const EXTENSION = ".jsonl";
 

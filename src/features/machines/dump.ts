@@ -6,7 +6,7 @@ import { listDir, statOf } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
 import { dataPath } from "../../platform/own-files";
 import type { Session } from "../../session/model";
-import { portableId } from "../../session/portable-id";
+import { portableId } from "../../session/text";
 import { machineId, machineName } from "./identity";
 import { type Machine, readIndex } from "./machine-index";
 import { reportSkipped } from "./sync-directory";

@@ -13,7 +13,7 @@ import {
 import { CwError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import { isDialogue, type Message, type RemoteSession, type Session } from "../../session/model";
-import { portableId } from "../../session/portable-id";
+import { portableId } from "../../session/text";
 import { rebuild } from "../tidy/rebuild";
 import type { Bundle } from "./bundle";
 import { Directories } from "./directories";

@@ -1,5 +1,4 @@
-import { canRebuild } from "../../agents/abilities";
-import { requireAgent } from "../../agents/registry";
+import { canRebuild, requireAgent } from "../../agents/registry";
 import type { Copy } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import {

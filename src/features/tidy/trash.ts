@@ -2,7 +2,7 @@
 // written before anything moves and is marked complete last, so whatever a kill interrupts can be put back.
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { movedDirectory } from "../../agents/kit/write-records";
+import { movedDirectory } from "../../agents/kit/write";
 import { requireAgent } from "../../agents/registry";
 import { Archive, copySessions, familyKeys, lockArchive, removeSessions } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";

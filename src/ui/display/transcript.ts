@@ -1,6 +1,6 @@
 // A transcript for a terminal. Piped, the same entries go out as Markdown.
 import { findSpans, type Term } from "../../catalog/search";
-import type { Entry, TrimMark } from "../../session/excerpt";
+import type { MessageOrGap, TrimMark } from "../../session/excerpt";
 import { SPEAKERS } from "../../session/markdown";
 import type { Message, Role, Session } from "../../session/model";
 import { oneLine } from "../../session/text";
@@ -46,7 +46,7 @@ function lineStyle(message: Message, line: string, colors: Palette): (text: stri
 }
 
 export function* entriesText(
-  entries: Iterable<Entry>,
+  entries: Iterable<MessageOrGap>,
   colors: Palette,
   words: Wording,
   term?: Term,

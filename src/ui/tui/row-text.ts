@@ -1,5 +1,5 @@
 // A session as a line of the list, and as the pane under it.
-import { canRebuild } from "../../agents/abilities";
+import { canRebuild } from "../../agents/registry";
 import { findSpans, type Span, type Term, termFor } from "../../catalog/search";
 import { type Host, tildePath } from "../../platform/host";
 import type { Session } from "../../session/model";

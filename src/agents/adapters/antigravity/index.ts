@@ -3,8 +3,8 @@
 
 import { basename, join } from "node:path";
 import type { Agent } from "../../agent";
+import { refuseResume, resumeById } from "../../kit/arguments";
 import { storedTime } from "../../kit/documents";
-import { refuseResume, resumeById } from "../../kit/resume-by-id";
 import { child, hintedParent, type StoreScan, textStamp } from "../../kit/scan";
 import { conversationSummaries, summariesPath } from "./summaries";
 

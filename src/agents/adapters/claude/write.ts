@@ -4,7 +4,7 @@ import type { Host } from "../../../platform/host";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
 import { sessionFolder, transcriptPath } from "../../formats/project-folders";
-import { appendRecords, createTranscript, realDirectory } from "../../kit/write-records";
+import { appendRecords, createTranscript, realDirectory } from "../../kit/write";
 import { TITLE_SIDECAR } from "./read";
 
 const MAX_SLUG = 200;

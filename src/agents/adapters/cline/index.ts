@@ -6,8 +6,8 @@ import { expandPath, type Host } from "../../../platform/host";
 import type { Source } from "../../../session/model";
 import type { Agent } from "../../agent";
 import { clineFormat, discoverTasks, readTask, taskParent } from "../../formats/cline-tasks";
+import { refuseResume, resumeById } from "../../kit/arguments";
 import { extensionFolders } from "../../kit/editors";
-import { refuseResume, resumeById } from "../../kit/resume-by-id";
 import { child, type StoreScan } from "../../kit/scan";
 
 function movedSessions(host: Host): string[] {

@@ -2,7 +2,7 @@ import { readFirstRecord } from "../../../platform/records";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
 import { transcriptPath } from "../../formats/project-folders";
-import { appendRecords, createTranscript, realDirectory } from "../../kit/write-records";
+import { appendRecords, createTranscript, realDirectory } from "../../kit/write";
 
 const MAX_SLUG_BYTES = 255;
 const CUT_SLUG_BYTES = 180;

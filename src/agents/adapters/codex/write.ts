@@ -11,7 +11,7 @@ import {
   type JsonRecord,
   type Move,
   movedDirectory,
-} from "../../kit/write-records";
+} from "../../kit/write";
 import type { CodexRecord } from "./records";
 import { listRollouts, NAME_INDEX } from "./store";
 

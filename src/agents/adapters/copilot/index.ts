@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { listDir } from "../../../platform/files";
 import type { Session } from "../../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
-import { when } from "../../kit/arguments";
+import { promptFlag, splitPrompt, when } from "../../kit/arguments";
 import { liveMarkers } from "../../kit/pid-markers";
-import { promptFlag, splitPrompt } from "../../kit/prompt-flag";
 import { discoverCopilot, readCopilot, requireFolder, SESSIONS, sessionFolder } from "./read";
 
 function launch(flags: LaunchFlags): LaunchPlan {

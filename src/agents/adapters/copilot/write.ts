@@ -3,14 +3,7 @@ import { join } from "node:path";
 import { listDir, writeAtomic } from "../../../platform/files";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
-import {
-  copyFolder,
-  copyTranscript,
-  createTranscript,
-  createWhole,
-  type Move,
-  movedDirectory,
-} from "../../kit/write-records";
+import { copyFolder, copyTranscript, createTranscript, createWhole, type Move, movedDirectory } from "../../kit/write";
 import { type CopilotEvent, EVENTS, readWorkspace, requireFolder, SESSIONS, WORKSPACE } from "./read";
 
 function writeWorkspace(folder: string, fields: object): void {

@@ -3,11 +3,10 @@
 import { dirname, join } from "node:path";
 import { type Host, xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";
-import { when } from "../../kit/arguments";
-import { resumeById } from "../../kit/resume-by-id";
+import { discoverSessionTables } from "../../formats/session-tables";
+import { resumeById, when } from "../../kit/arguments";
 import type { StoreScan } from "../../kit/scan";
 import { hintedParent } from "../../kit/scan";
-import { discoverSessionTables } from "../../kit/session-tables";
 import { projectsByDatabase, projectsFile } from "./projects";
 
 function dataFolder(host: Host): string {

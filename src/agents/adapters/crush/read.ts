@@ -1,8 +1,8 @@
 import { openForeignDatabase } from "../../../platform/sqlite";
 import type { Source } from "../../../session/model";
 import type { Transcript } from "../../../session/transcript";
+import { sessionRow } from "../../formats/session-tables";
 import { readEach, realTitle, storedTime } from "../../kit/documents";
-import { sessionRow } from "../../kit/session-tables";
 import { projectsByDatabase } from "./projects";
 
 interface MessageRow {

@@ -7,8 +7,8 @@ import type { Source } from "../../../session/model";
 import type { Transcript } from "../../../session/transcript";
 import type { Agent } from "../../agent";
 import { contentBlocksFormat } from "../../formats/content-blocks";
+import { refuseResume, resumeById } from "../../kit/arguments";
 import { userFolder } from "../../kit/editors";
-import { refuseResume, resumeById } from "../../kit/resume-by-id";
 import { child, hintedParent, type StoreScan } from "../../kit/scan";
 import { composersIn } from "./composers";
 

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";
+import { discoverSessionTables } from "../../formats/session-tables";
 import { when } from "../../kit/arguments";
 import { applicationFolder } from "../../kit/editors";
-import { discoverSessionTables } from "../../kit/session-tables";
 
 export const devin: Agent = {
   name: "devin",

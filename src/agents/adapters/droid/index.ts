@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Agent } from "../../agent";
 import { contentBlocksFormat } from "../../formats/content-blocks";
-import { resumeById } from "../../kit/resume-by-id";
+import { resumeById } from "../../kit/arguments";
 import { child, type StoreScan } from "../../kit/scan";
 
 /** Early versions put the files straight in `sessions`. */

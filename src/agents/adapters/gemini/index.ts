@@ -6,8 +6,7 @@ import { type Env, expandPath, type Host } from "../../../platform/host";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { discoverChats, geminiFormat, projectFolder, readChat } from "../../formats/gemini";
 import { chatFiles, renameChat } from "../../formats/gemini-tidy";
-import { when } from "../../kit/arguments";
-import { promptFlag, splitPrompt } from "../../kit/prompt-flag";
+import { promptFlag, splitPrompt, when } from "../../kit/arguments";
 
 interface Settings {
   general?: { sessionRetention?: { enabled?: boolean; maxAge?: string } };

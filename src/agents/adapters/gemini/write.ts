@@ -4,7 +4,7 @@ import type { Host } from "../../../platform/host";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
 import { type ChatRecord, PROJECT_MARKER, projectHash, registeredProjects, SHORT_ID } from "../../formats/gemini";
-import { copyTranscript, createTranscript, type Move, realDirectory } from "../../kit/write-records";
+import { copyTranscript, createTranscript, type Move, realDirectory } from "../../kit/write";
 
 /** Gemini adopts a folder whose marker names the directory, so its registry, which it locks, need not be touched. */
 function claimProject(root: string, directory: string, host: Host): string {

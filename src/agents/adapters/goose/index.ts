@@ -3,10 +3,10 @@
 import { join } from "node:path";
 import { type Host, xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";
+import { discoverSessionTables } from "../../formats/session-tables";
+import { resumeById } from "../../kit/arguments";
 import { applicationFolder } from "../../kit/editors";
-import { resumeById } from "../../kit/resume-by-id";
 import { hintedParent } from "../../kit/scan";
-import { discoverSessionTables } from "../../kit/session-tables";
 
 function dataFolder(host: Host): string {
   if (host.env.GOOSE_PATH_ROOT) return join(host.env.GOOSE_PATH_ROOT, "data");

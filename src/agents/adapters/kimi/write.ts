@@ -3,14 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { readJson, readText, writeAtomic } from "../../../platform/files";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
-import {
-  copyFolder,
-  copyTranscript,
-  createTranscript,
-  createWhole,
-  type Move,
-  realDirectory,
-} from "../../kit/write-records";
+import { copyFolder, copyTranscript, createTranscript, createWhole, type Move, realDirectory } from "../../kit/write";
 import { type KimiState, statePath } from "./read";
 
 const WIRE = join("agents", "main", "wire.jsonl");

@@ -6,8 +6,8 @@ import { xdgDir } from "../../../platform/host";
 import { columnsOf, openForeignDatabase } from "../../../platform/sqlite";
 import type { Source } from "../../../session/model";
 import type { Agent } from "../../agent";
+import { resumeById } from "../../kit/arguments";
 import { applicationFolder } from "../../kit/editors";
-import { resumeById } from "../../kit/resume-by-id";
 import { child, type SharedSource, type StoreScan } from "../../kit/scan";
 
 function conversationsIn(path: string): SharedSource[] {

@@ -4,8 +4,7 @@ import { dirname } from "node:path";
 import type { Host } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { discoverOpenCode, openCodeFormat, openCodeParent, readOpenCode } from "../../formats/opencode";
-import { when } from "../../kit/arguments";
-import { promptFlag } from "../../kit/prompt-flag";
+import { promptFlag, when } from "../../kit/arguments";
 import { activeDatabase, dataFolder } from "./paths";
 
 /** A database that OPENCODE_DB names is a root of its own, unless the scan of the data folder finds it. */

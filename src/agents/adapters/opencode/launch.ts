@@ -4,8 +4,7 @@ import { type Env, expandPath, type Host } from "../../../platform/host";
 import type { Session } from "../../../session/model";
 import type { LaunchFlags, LaunchPlan } from "../../agent";
 import { isInDatabase, type SessionTable } from "../../formats/opencode";
-import { promptArguments, refuseFlag, when } from "../../kit/arguments";
-import { promptFlag, splitPrompt } from "../../kit/prompt-flag";
+import { promptArguments, promptFlag, refuseFlag, splitPrompt, when } from "../../kit/arguments";
 import { activeDatabase } from "./paths";
 import { databaseEnvironment, installedTable, neededTable, OpenCodeProgram } from "./program";
 

@@ -10,9 +10,9 @@ import type { Remover } from "../../agent";
 import { isInDatabase, type SessionTable, sessionRows, storedFiles, upgradeTime } from "../../formats/opencode";
 import { OpenCodeProgram, VERSION_OF } from "./program";
 
-const BUNDLE_VERSION = 1;
+const BACKUP_VERSION = 1;
 
-interface Bundle {
+interface Backup {
   version: number;
   /** Missing for a session that is only in the JSON layout. */
   table?: SessionTable;
@@ -53,11 +53,11 @@ function olderFiles(root: string, id: string): string[] {
   ];
 }
 
-function readOlderFiles({ root, id }: Source): Bundle["files"] {
+function readOlderFiles({ root, id }: Source): Backup["files"] {
   return olderFiles(root, id).map((path) => ({ path, text: readFileSync(path, "utf8") }));
 }
 
-function putBack(files: Bundle["files"]): void {
+function putBack(files: Backup["files"]): void {
   for (const { path, text } of files.toReversed()) if (!existsSync(path)) writeAtomic(path, text);
 }
 
@@ -73,7 +73,7 @@ async function deleter(source: Source, host: Host): Promise<OpenCodeProgram> {
   return program;
 }
 
-async function importAll({ table, sessions }: Bundle, source: Source, host: Host): Promise<void> {
+async function importAll({ table, sessions }: Backup, source: Source, host: Host): Promise<void> {
   if (!table) return;
   const program = await OpenCodeProgram.find(host, source.path);
   if (program.table !== table)
@@ -87,14 +87,14 @@ async function importAll({ table, sessions }: Bundle, source: Source, host: Host
 
 export const remover: Remover = {
   async export(source, file, host) {
-    const bundle: Bundle = { version: BUNDLE_VERSION, sessions: [], files: readOlderFiles(source) };
+    const backup: Backup = { version: BACKUP_VERSION, sessions: [], files: readOlderFiles(source) };
     if (isInDatabase(source)) {
       const program = await deleter(source, host);
-      bundle.table = program.table;
+      backup.table = program.table;
       for (const member of family(source, program))
-        bundle.sessions.push({ ...member, exported: await program.export(member.id) });
+        backup.sessions.push({ ...member, exported: await program.export(member.id) });
     }
-    writeAtomic(file, JSON.stringify(bundle));
+    writeAtomic(file, JSON.stringify(backup));
   },
 
   // The files go first: with only them left, an interrupted delete would look like one that never began.
@@ -110,9 +110,9 @@ export const remover: Remover = {
   },
 
   async restore(source, file, _cwd, host) {
-    const bundle = readJson<Bundle>(file);
-    if (bundle?.version !== BUNDLE_VERSION) throw new CwError(`${file} is from another version of cw`, "run cw update");
-    await importAll(bundle, source, host);
-    putBack(bundle.files);
+    const backup = readJson<Backup>(file);
+    if (backup?.version !== BACKUP_VERSION) throw new CwError(`${file} is from another version of cw`, "run cw update");
+    await importAll(backup, source, host);
+    putBack(backup.files);
   },
 };

@@ -8,8 +8,8 @@ import { columnsOf, openForeignDatabase } from "../../../platform/sqlite";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
 import { isInDatabase, sessionTables } from "../../formats/opencode";
-import { setJsonFields } from "../../kit/write-json";
-import type { Move } from "../../kit/write-records";
+import type { Move } from "../../kit/write";
+import { setJsonFields } from "../../kit/write";
 import { databaseIn, OpenCodeProgram } from "./program";
 
 interface Model {
@@ -55,7 +55,7 @@ function latestModel(database: string): Model | undefined {
   return db.query<Model, []>(sql).get() ?? undefined;
 }
 
-function exportFor1({ cwd, title, messages }: NewSession, id: string, time: object, model: Model): object {
+function exportForV1({ cwd, title, messages }: NewSession, id: string, time: object, model: Model): object {
   const started = Date.now() - messages.length;
   const ids = messages.map((_, at) => newId("msg", started + at));
   return {
@@ -74,7 +74,7 @@ function exportFor1({ cwd, title, messages }: NewSession, id: string, time: obje
   };
 }
 
-function exportFor2({ cwd, title, messages }: NewSession, id: string, time: object): object {
+function exportForV2({ cwd, title, messages }: NewSession, id: string, time: object): object {
   const started = Date.now() - messages.length;
   const model = { id: UNKNOWN_MODEL.modelID, providerID: UNKNOWN_MODEL.providerID };
   return {
@@ -96,7 +96,8 @@ export async function writeOpenCode(session: NewSession, host: Host): Promise<st
   const time = { created: messages[0]?.time ?? Date.now(), updated: Date.now() };
   // 1.x goes on with the model of the last prompt, and fails on one that the user does not have.
   const model = (): Model => configuredModel(cwd, host) ?? latestModel(database) ?? UNKNOWN_MODEL;
-  const document = program.table === "session" ? exportFor1(session, id, time, model()) : exportFor2(session, id, time);
+  const document =
+    program.table === "session" ? exportForV1(session, id, time, model()) : exportForV2(session, id, time);
   await program.import(id, JSON.stringify(document), cwd);
   return id;
 }

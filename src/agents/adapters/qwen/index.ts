@@ -8,9 +8,8 @@ import type { Session, Source } from "../../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { geminiFormat } from "../../formats/gemini";
 import { chatFiles } from "../../formats/gemini-tidy";
-import { appendSystemPrompt, when } from "../../kit/arguments";
+import { appendSystemPrompt, promptFlag, splitPrompt, when } from "../../kit/arguments";
 import { registeredSessions } from "../../kit/pid-markers";
-import { promptFlag, splitPrompt } from "../../kit/prompt-flag";
 import { discoverQwen, isArchived, isGeminiFormat, readQwen } from "./read";
 
 function launch(flags: LaunchFlags): LaunchPlan {

@@ -12,7 +12,7 @@ import {
   type Move,
   movedDirectory,
   realDirectory,
-} from "../../kit/write-records";
+} from "../../kit/write";
 import { isGeminiFormat, type QwenRecord } from "./read";
 
 function transcriptPath(root: string, cwd: string, id: string, host: Host): string {

@@ -1,23 +1,23 @@
 // A conversation as the plain, alternating text that a native writer takes. Tool calls go in as quoted text, never as
 // the target's own tool blocks, which a real API may reject.
 import type { NewSession } from "../../../agents/agent";
-import { describeGap, type Entry, fold } from "../../../session/excerpt";
+import { describeGap, fold, type MessageOrGap } from "../../../session/excerpt";
+import { NO_REPLY, WORK_STATE_HEADING } from "../../../session/handoff-text";
 import { fenced, toolLabel } from "../../../session/markdown";
-import { NO_REPLY, WORK_STATE_HEADING } from "../../../session/quoted";
 import type { CommandRun, WorkState } from "../../../session/work-state";
 
 export type History = NewSession["messages"];
 
 const MAX_FILES = 40;
 
-function textOf(entry: Entry): string {
+function textOf(entry: MessageOrGap): string {
   if (entry.role === "gap") return describeGap(entry);
   if (entry.role === "recap") return `[Recap of earlier turns]\n${fenced(entry.text)}`;
   return entry.role === "call" || entry.role === "result" ? `[${toolLabel(entry)}]\n${fenced(entry.text)}` : entry.text;
 }
 
 /** Starts with a user message and ends with an assistant one. A message with no time takes the one before's. */
-export function alternate(entries: Iterable<Entry>, startTime: number): History {
+export function alternate(entries: Iterable<MessageOrGap>, startTime: number): History {
   const history: History = [];
   let time = startTime;
   const say = (role: "user" | "assistant", text: string): void => {

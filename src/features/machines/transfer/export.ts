@@ -7,8 +7,7 @@ import type { Filter } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import { makePrivateDir, statOf } from "../../../platform/files";
 import type { Session } from "../../../session/model";
-import { portableId } from "../../../session/portable-id";
-import { sanitize } from "../../../session/text";
+import { portableId, sanitize } from "../../../session/text";
 import { shareableSessions } from "../own-index";
 
 export const CORPUS_FILE = "qa.jsonl";

@@ -10,8 +10,7 @@ import { isDirectory, makePrivateDir, statOf, writeAtomic } from "../../../platf
 import { lock } from "../../../platform/lock";
 import { dataPath } from "../../../platform/own-files";
 import { fileChunks, type RecordsRead, readRecords } from "../../../platform/records";
-import { portableId } from "../../../session/portable-id";
-import { oneLine, sanitize, timeOf } from "../../../session/text";
+import { oneLine, portableId, sanitize, timeOf } from "../../../session/text";
 import { forgottenKeys } from "../own-index";
 import { CORPUS_FILE, CORPUS_FOLDER } from "./export";
 

@@ -4,7 +4,7 @@ import { messageJson, sessionJson, withChildren } from "../../../catalog/session
 import { UsageError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
 import { isTerminal } from "../../../platform/terminal";
-import { type Entry, excerpt } from "../../../session/excerpt";
+import { excerpt, type MessageOrGap } from "../../../session/excerpt";
 import { entriesMarkdown, headerMarkdown, inlineText } from "../../../session/markdown";
 import type { Message, Session } from "../../../session/model";
 import { outline } from "../../../session/outline";
@@ -19,7 +19,7 @@ import { userWords } from "../words";
 
 const BOUNDED_CHARS = 24_000;
 
-function* jsonLines(session: Session, entries: Iterable<Entry>): Generator<string> {
+function* jsonLines(session: Session, entries: Iterable<MessageOrGap>): Generator<string> {
   yield `${JSON.stringify(sessionJson(session)).slice(0, -1)},"messages":[`;
   let separator = "";
   for (const entry of entries) {
@@ -29,7 +29,7 @@ function* jsonLines(session: Session, entries: Iterable<Entry>): Generator<strin
   yield "]}";
 }
 
-function* markdownLines(session: Session, entries: Iterable<Entry>): Generator<string> {
+function* markdownLines(session: Session, entries: Iterable<MessageOrGap>): Generator<string> {
   yield headerMarkdown(session);
   for (const paragraph of entriesMarkdown(entries)) yield `\n${paragraph}`;
 }
@@ -39,7 +39,7 @@ function isForScreen(host: Host): boolean {
   return isTerminal(1) || host.env.CROSSWEAVE_COLOR === "always";
 }
 
-async function showEntries(host: Host, session: Session, entries: Iterable<Entry>, term?: Term): Promise<void> {
+async function showEntries(host: Host, session: Session, entries: Iterable<MessageOrGap>, term?: Term): Promise<void> {
   if (!isForScreen(host)) return page(host, markdownLines(session, entries));
   const colors = await palette(host);
   const words = await userWords();

@@ -1,8 +1,8 @@
 // The layout that Goose, Crush and Devin share: a `sessions` table, and a table of messages that name their session.
 import type { Database } from "bun:sqlite";
 import { columnsOf, openForeignDatabase } from "../../platform/sqlite";
-import { storedTime } from "./documents";
-import { type StoreScan, textStamp } from "./scan";
+import { storedTime } from "../kit/documents";
+import { type StoreScan, textStamp } from "../kit/scan";
 
 export interface SessionTables {
   /** The session's column for its last change, and those that can change without it. Missing ones are passed over. */

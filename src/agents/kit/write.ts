@@ -1,4 +1,4 @@
-// The ways in which cw writes to a store of JSON Lines files.
+// The ways in which cw writes to a store of JSON or JSON Lines files.
 import {
   closeSync,
   cpSync,
@@ -11,11 +11,13 @@ import {
   readSync,
   renameSync,
   rmSync,
+  statSync,
+  utimesSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { CwError } from "../../platform/errors";
-import { followLinks, writeAtomic } from "../../platform/files";
+import { followLinks, readJson, writeAtomic } from "../../platform/files";
 import { readRecords } from "../../platform/records";
 
 export type JsonRecord = Record<string, unknown>;
@@ -99,4 +101,11 @@ export function movedDirectory(recorded: unknown, { from, to }: Move): unknown {
   const inside =
     typeof recorded === "string" && recorded.startsWith(from) && /^$|^[\\/]/.test(recorded.slice(from.length));
   return inside ? to + recorded.slice(from.length) : recorded;
+}
+
+/** Sets fields of a session that is one JSON document, leaving its mode and its age as they were. */
+export function setJsonFields(path: string, fields: object): void {
+  const { mode, atimeMs, mtimeMs } = statSync(path);
+  writeAtomic(path, JSON.stringify({ ...readJson<object>(path), ...fields }, null, 2), { mode: mode & 0o777 });
+  utimesSync(path, atimeMs / 1000, mtimeMs / 1000);
 }
