@@ -1,4 +1,4 @@
-// Times the compiled binary beside ripgrep on a generated corpus, and prints a Markdown table. See docs/performance.md.
+// Times the compiled binary beside ripgrep on a generated corpus, and prints a Markdown table. See docs/dev/performance.md.
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";

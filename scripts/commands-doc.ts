@@ -31,10 +31,25 @@ function optionTable(options: [string, Options[string]][]): string {
   );
 }
 
+const link = ({ name }: CommandEntry): string => `[${name}](#cw-${name.replaceAll(" ", "-")})`;
+
+/** Finds an earlier command whose help is the same but for its summary and examples, as `sessions` is for `full`. */
+async function earlierTwin(entry: CommandEntry): Promise<CommandEntry | undefined> {
+  const { usage, details, options } = await entry.load();
+  if (!details) return undefined;
+  for (const earlier of commands.slice(0, commands.indexOf(entry))) {
+    const other = await earlier.load();
+    if (Bun.deepEquals([usage, details, options], [other.usage, other.details, other.options])) return earlier;
+  }
+  return undefined;
+}
+
 async function describe(entry: CommandEntry): Promise<string> {
   const heading = `### cw ${entry.name}`;
   const summary = `${prose(entry.summary.replace(/^./, (first) => first.toUpperCase()))}.`;
   if (entry.summary.startsWith("the same as")) return `${heading}\n\n${summary}`;
+  const twin = await earlierTwin(entry);
+  if (twin) return `${heading}\n\n${summary} It is otherwise the same as ${link(twin)}.`;
   const { usage, details, options, examples } = await entry.load();
   const { common = [], own = [] } = Object.groupBy(Object.entries(options), ([name, option]) =>
     Bun.deepEquals(option, COMMON[name]) ? "common" : "own",
@@ -53,10 +68,9 @@ async function describe(entry: CommandEntry): Promise<string> {
 }
 
 export async function currentPage(): Promise<string> {
-  const link = ({ name }: CommandEntry): string => `[${name}](#cw-${name.replaceAll(" ", "-")})`;
   const parts = [
     "# Commands",
-    "`npm run docs:commands` writes this page from the text of `cw COMMAND --help`.",
+    "This page is generated from the text of `cw COMMAND --help`.",
     table(
       ["Shorthand", "Means"],
       SHORTHANDS.map(([typed, meaning]) => [code(typed), meaning]),

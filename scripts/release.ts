@@ -1,4 +1,4 @@
-// Builds a release into dist/release: npm run release -- [TARGET...] [--assemble] [--url URL]. See docs/releasing.md.
+// Builds a release into dist/release: npm run release -- [TARGET...] [--assemble] [--url URL]. See docs/dev/releasing.md.
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

@@ -1,4 +1,4 @@
-// Runs tests on the Windows binary under Wine 10: npm run test:wine -- DEBIAN_ROOT [FILE...]. See docs/releasing.md.
+// Runs tests on the Windows binary under Wine 10: npm run test:wine -- DEBIAN_ROOT [FILE...]. See docs/dev/testing.md.
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { ROOT } from "./build";
@@ -31,6 +31,6 @@ if (debianRoot && existsSync(join(debianRoot, WINE))) {
   process.exitCode = await Bun.spawn([...isolate, ...enter, ...test], { stdio: ["ignore", "inherit", "inherit"] })
     .exited;
 } else {
-  console.error(`name a Debian 13 root that holds ${WINE}; docs/releasing.md shows how to make one`);
+  console.error(`name a Debian 13 root that holds ${WINE}; docs/dev/testing.md shows how to make one`);
   process.exitCode = 2;
 }

@@ -1,5 +1,5 @@
 // The npm package ships source and Bun, and compiles the same binary as a release on its first run.
-// It has no install script: docs/releasing.md says why.
+// It has no install script: docs/dev/releasing.md says why.
 import { spawnSync } from "node:child_process";
 import { accessSync, existsSync, lstatSync, constants as modes, renameSync, statSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";

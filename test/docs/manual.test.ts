@@ -9,7 +9,7 @@ import { commandWords, findCommand } from "../../src/ui/cli/commands";
 const ROOT = join(import.meta.dir, "../..");
 const read = (path: string) => readFileSync(join(ROOT, path), "utf8");
 const filesLike = (pattern: string) => [...new Bun.Glob(pattern).scanSync(ROOT)];
-const pages = ["README.md", ...filesLike("docs/**/*.md")];
+const pages = ["README.md", "CHANGELOG.md", ...filesLike("docs/**/*.md")];
 const prose = (page: string) => read(page).replace(/^(`{3,})[\s\S]*?^\1$/gm, "");
 
 function anchors(page: string) {
@@ -72,4 +72,19 @@ test("the tree in docs/dev/architecture.md has the folders of src, two levels de
     return path.join("/");
   });
   expect(drawn.sort()).toEqual(folders.sort());
+});
+
+test("the README links to every page", () => {
+  const readme = read("README.md");
+  expect(filesLike("docs/**/*.md").filter((page) => !readme.includes(`](${page.replaceAll("\\", "/")})`))).toEqual([]);
+});
+
+test("every page that the code names exists", () => {
+  const files = ["biome.json", "build.mjs", ...filesLike("{src,scripts,bench,test/fixtures}/**/*.{ts,mjs}")];
+  const missing = files.flatMap((file) =>
+    (read(file).match(/(?<![\w/])docs\/[\w/-]+\.md/g) ?? [])
+      .filter((page) => !existsSync(join(ROOT, page)))
+      .map((page) => `${file}: ${page}`),
+  );
+  expect(missing).toEqual([]);
 });

@@ -12,7 +12,7 @@ import type { OpenEdit } from "./edit-log";
 
 export const ARCHIVE_VERSION = 1;
 
-// docs/storage.md describes these tables. A change needs a new version and a migration: this is the user's data.
+// docs/dev/formats.md describes these tables. A change needs a new version and a migration: this is the user's data.
 const SCHEMA = `
   CREATE TABLE identity (token TEXT NOT NULL);
   INSERT INTO identity VALUES (hex(randomblob(16)));

@@ -1,4 +1,4 @@
-// Who may read: docs/web.md gives the reasons.
+// These guards decide who may read the page. docs/dev/internals.md gives the reason for each.
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
 

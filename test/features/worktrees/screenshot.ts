@@ -1,4 +1,4 @@
-// Draws the rail as docs/images/rail.png: `bun test/worktrees/screenshot.ts`. It needs Chromium.
+// Draws the rail as docs/images/rail.png: `bun test/features/worktrees/screenshot.ts`. It needs Chromium.
 import { join } from "node:path";
 import { build, ROOT } from "../../../scripts/build";
 import { savePicture, screenHtml } from "../../ui/tui/screenshot";

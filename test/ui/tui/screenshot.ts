@@ -1,4 +1,4 @@
-// Draws the picker on the demo home as docs/images/picker.png: `bun test/tui/screenshot.ts`. It needs Chromium.
+// Draws the picker on the demo home as docs/images/picker.png: `bun test/ui/tui/screenshot.ts`. It needs Chromium.
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import type { IBufferCell, Terminal } from "@xterm/headless";

@@ -9,7 +9,7 @@ import { type Category, type Citation, isPersonal, MAX_MEMORY_CHARS, type Memory
 
 const VERSION = 1;
 
-// docs/memory.md describes these tables. A change needs a new version and a migration: this is the user's data.
+// docs/dev/formats.md describes these tables. A change needs a new version and a migration: this is the user's data.
 const SCHEMA = `
   CREATE TABLE memories (
     id TEXT PRIMARY KEY, category TEXT NOT NULL, text TEXT NOT NULL, project TEXT, stated REAL NOT NULL,

@@ -1,5 +1,5 @@
 // English, whose shape every other catalogue must have. It is plain data, which the page is sent as JSON.
-// `{name}` is a placeholder. See docs/languages.md.
+// `{name}` is a placeholder. See "Translations" in docs/dev/architecture.md.
 
 /** A form for each of the language's plural categories, in which `{count}` is the number. */
 export type Plural = Partial<Record<Intl.LDMLPluralRule, string>> & { other: string };
