@@ -1,6 +1,7 @@
 import type { Host } from "../platform/host";
 import type { Launch } from "../platform/process";
 import type { Session, Source } from "../session/model";
+import type { InjectedText } from "../session/prompts";
 import type { Transcript } from "../session/transcript";
 import type { Integration } from "./kit/integration";
 import type { JudgeCall, JudgePlan } from "./kit/judging";
@@ -66,6 +67,8 @@ export interface Format {
    * sessions of every agent that uses the format, and no others.
    */
   revision?: number;
+  /** These rules apply to its prompts, together with those of the shared formats. */
+  injected?: InjectedText;
   /** The shared formats that its reader is built on. A test holds this list against the reader's imports. */
   formats?: Format[];
 }

@@ -1,6 +1,7 @@
 import { canResume } from "../platform/cursor";
 import { RereadNeeded } from "../session/branches";
 import type { Message, Overview, Source } from "../session/model";
+import { ANY_AGENT, type InjectedText } from "../session/prompts";
 import { type Checkpoint, Transcript } from "../session/transcript";
 import type { Usage } from "../session/usage";
 import type { Format } from "./agent";
@@ -22,6 +23,11 @@ export function readerVersion(tool: string): number {
   return formatsOf(findAgent(tool) ?? {}).reduce((sum, { revision = 0 }) => sum + revision, SHARED_RULES_VERSION);
 }
 
+/** Gives the rules for all the text that these agents inject. */
+export function injectedText(...formats: Format[]): InjectedText[] {
+  return [...formatsOf({ formats }).flatMap(({ injected }) => injected ?? []), ANY_AGENT];
+}
+
 export interface Reading {
   overview: Overview;
   /** Turns that are off the live branch. */
@@ -32,8 +38,15 @@ export interface Reading {
 type Listener = (message: Message) => void;
 type UsageListener = (usage: Usage) => void;
 
-async function read(source: Source, out: Transcript): Promise<Reading> {
-  await requireAgent(source.tool).read(source, out);
+async function read(
+  source: Source,
+  onMessage?: Listener,
+  onUsage?: UsageListener,
+  from?: Checkpoint,
+): Promise<Reading> {
+  const agent = requireAgent(source.tool);
+  const out = new Transcript(injectedText(agent), onMessage, from, onUsage);
+  await agent.read(source, out);
   const checkpoint = out.checkpoint();
   return {
     overview: out.overview(source),
@@ -54,7 +67,7 @@ export async function parentOf(source: Source): Promise<string | undefined> {
 }
 
 export function readWhole(source: Source, onMessage?: Listener, onUsage?: UsageListener): Promise<Reading> {
-  return read(source, new Transcript(onMessage, undefined, onUsage));
+  return read(source, onMessage, onUsage);
 }
 
 /**
@@ -71,7 +84,7 @@ export async function readAppended(
   if (checkpoint?.version !== readerVersion(source.tool) || !canResume(source.path, checkpoint.cursor))
     return undefined;
   try {
-    return await read(source, new Transcript(onMessage, checkpoint, onUsage));
+    return await read(source, onMessage, onUsage, checkpoint);
   } catch (error) {
     if (error instanceof RereadNeeded) return undefined;
     throw error;

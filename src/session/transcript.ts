@@ -5,7 +5,7 @@ import { Branches, type SavedBranches } from "./branches";
 import { absolutePath, type CallText, describeCall } from "./calls";
 import { CARRIED_OVER, handoffOrigin, ownWords } from "./handoff-text";
 import type { HiddenReason, Message, Origin, Overview, Role, Source } from "./model";
-import { isRecap, machineRun, tagged, typedText, withoutReminders } from "./prompts";
+import { firstAnswer, type InjectedText, isRecap, typedText, withoutReminders } from "./prompts";
 import { oneLine, sanitize, stripControls, textOf, timeOf } from "./text";
 import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
 import type { Usage } from "./usage";
@@ -66,6 +66,7 @@ export class Transcript {
   private cursor: Cursor | undefined;
 
   constructor(
+    private readonly injected: InjectedText[],
     private readonly onMessage?: (message: Message) => void,
     private readonly from?: Checkpoint,
     private readonly onUsage?: (usage: Usage) => void,
@@ -110,9 +111,15 @@ export class Transcript {
   prompt(content: unknown, time: unknown): void {
     const blocks = (Array.isArray(content) ? content : [content]).map(textOf);
     const opening = blocks[0] ?? "";
-    if (isRecap(opening)) this.recap(opening, time);
-    else if (opening.startsWith("<bash-")) this.shellEscape(opening, time);
-    else this.typed(blocks.map(typedText).filter(Boolean).join("\n"), time);
+    const shell = firstAnswer(this.injected, (rule) => rule.shellEscape?.(opening));
+    if (isRecap(opening, this.injected)) this.recap(opening, time);
+    else if (shell?.command !== undefined) this.call("shell", { command: shell.command }, time);
+    else if (shell) this.result(shell.output, time);
+    else this.typed(this.typedIn(blocks), time);
+  }
+
+  typedIn(blocks: string[]): string {
+    return blocks.flatMap((block) => typedText(block, this.injected) || []).join("\n");
   }
 
   reply(content: unknown, time: unknown): void {
@@ -230,16 +237,9 @@ export class Transcript {
       this.emit("seed", text, time);
       return true;
     }
-    const run = machineRun(text);
-    if (run) Object.assign(this.facts, { hidden: run.hidden, autoTitle: run.title });
+    const run = firstAnswer(this.injected, (rule) => rule.machineRun?.(text));
+    Object.assign(this.facts, run);
     return run !== undefined;
-  }
-
-  /** A `!command` line, which several agents store as tagged user messages. */
-  private shellEscape(text: string, time: unknown): void {
-    const command = tagged(text, "bash-input");
-    if (command !== undefined) this.call("shell", { command }, time);
-    else this.result([tagged(text, "bash-stdout"), tagged(text, "bash-stderr")], time);
   }
 
   private emit(role: Role, text: string, rawTime: unknown, details?: Partial<Message>): void {

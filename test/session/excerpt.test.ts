@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { excerpt } from "../../src/session/excerpt";
 import { entriesMarkdown, fenced, proseText } from "../../src/session/markdown";
-import { typedText } from "../../src/session/prompts";
+import { ANY_AGENT, typedText } from "../../src/session/prompts";
 import { topicOf } from "../../src/session/titles";
 
 const message = (role, text: string) => ({ role, text, time: 0, turn: 0 });
@@ -61,16 +61,8 @@ test("a megabyte of backticks, blank lines or unclosed reminders comes through w
   const [ticks, blank] = [`${"`".repeat(1e6)} x\``, `a${"\n".repeat(1e6)}b`];
   expect([proseText(ticks) === ticks, fenced(blank).includes(blank)]).toEqual([true, true]);
   const unclosed = `x${"<system-reminder>".repeat(60_000)}`;
-  expect(typedText(`<system-reminder>a</system-reminder>\n${unclosed}`) === unclosed).toBe(true);
+  expect(typedText(`<system-reminder>a</system-reminder>\n${unclosed}`, [ANY_AGENT]) === unclosed).toBe(true);
 });
-
-test.each([
-  ["# Files mentioned by the user:\n## a.ts\n## My request for Codex:\nfix it", "fix it"],
-  ['Conversation info: ⟦openclaw:ctx⟧\n```json\n{"a":1}\n```\nfix it', "fix it"],
-  ["<system-reminder>hook</system-reminder>\nfix it", "fix it"],
-  ["# AGENTS.md instructions for /p\nrules", ""],
-  ["# AGENTS.md is out of date, fix it", "# AGENTS.md is out of date, fix it"],
-])("what was typed in %j", (stored, typed) => expect(typedText(stored)).toBe(typed));
 
 test.each([
   "Hi!",

@@ -1,11 +1,26 @@
 // The transcript format of CodeBuddy Code, and of WorkBuddy, which runs the same engine.
 
 import type { Source } from "../../session/model";
+import { tagged } from "../../session/prompts";
 import { textOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
 import type { Format } from "../agent";
+import { claudeText } from "./claude-text";
 
-export const buddyFormat: Format = { revision: 0 };
+export const buddyFormat: Format = {
+  revision: 0,
+  formats: [claudeText],
+  injected: {
+    tags: ["turn_aborted>"],
+    recaps: ["<cb_summary", "<conversation_history_summary"],
+    attachments: /^(?:@image#\S*\s*|<image_local_path>[^<]*(?:<\/image_local_path>)?\s*)+/,
+    // The desktop apps put their context first, and what was typed after it.
+    unwrap: (text) =>
+      text.startsWith("<system-reminder")
+        ? tagged(text.slice(Math.max(0, text.lastIndexOf("</system-reminder>"))), "user_query")
+        : undefined,
+  },
+};
 
 interface BuddyRecord {
   type?: string;

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import type { Agent } from "../../agent";
+import { claudeText } from "../../formats/claude-text";
 import { contentBlocksFormat } from "../../formats/content-blocks";
 import {
   cleanupPeriodDays,
@@ -26,7 +27,7 @@ export const claude: Agent = {
   transcriptFolder: "projects",
   discover: (scan) => discoverProjects(scan, TITLE_SIDECAR),
   parentOf: claudeParent,
-  formats: [contentBlocksFormat],
+  formats: [contentBlocksFormat, claudeText],
   read: readClaude,
   sideFiles: toolResultFiles,
   retentionDays: cleanupPeriodDays,

@@ -9,6 +9,7 @@ import { registeredHandler } from "../../../platform/open-url";
 import { findProgram } from "../../../platform/process";
 import type { Session } from "../../../session/model";
 import type { Agent, LaunchPlan } from "../../agent";
+import { buddyFormat } from "../../formats/buddy";
 import { when } from "../../kit/arguments";
 import { applicationFolder, extensionFolder, userFolder } from "../../kit/editors";
 import { discoverDesktop, discoverExtension, EXTENSION, TRANSCRIPT_TREE } from "./discover";
@@ -47,6 +48,7 @@ function guiClient(own: Pick<GuiClient, "name" | "label" | "roots" | "extraFolde
     ...own,
     support: "documented",
     unlisted: true,
+    formats: [buddyFormat],
     read: async (source, out) => (await import("./read")).readConversation(source, out),
     resume({ id, cwd }: Session, prompt: string, host: Host) {
       if (!prompt) return planFolder(host, client, cwd);

@@ -5,6 +5,8 @@ import { CwError, UsageError } from "../../../platform/errors";
 import { readText } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import { claudeText } from "../../formats/claude-text";
+import { codexText } from "../../formats/codex-text";
 import { companionCodexRoots } from "../../hosts/companion";
 import { curlFailed, promptArguments, when } from "../../kit/arguments";
 import { setThreadName } from "./app-server";
@@ -50,6 +52,8 @@ export const codex: Agent = {
   transcriptFolder: "sessions",
   discover: discoverCodex,
   parentOf: codexParent,
+  // Codex can import the sessions of Claude Code.
+  formats: [codexText, claudeText],
   read: readCodex,
   launch,
   resume(session, prompt) {

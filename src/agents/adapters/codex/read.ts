@@ -1,9 +1,10 @@
 import { basename, dirname } from "node:path";
 import { readFirstRecord, readRecords } from "../../../platform/records";
 import type { Source } from "../../../session/model";
-import { tagged, typedText } from "../../../session/prompts";
+import { tagged } from "../../../session/prompts";
 import { textOf, timeOf } from "../../../session/text";
 import type { Facts, Transcript } from "../../../session/transcript";
+import { APPROVAL_REVIEW } from "../../formats/codex-text";
 import type { CodexRecord, Payload } from "./records";
 import { ARCHIVED_FOLDER, listRollouts, type Rollout } from "./store";
 import { readCall, readOutput, readToolEvent } from "./tools";
@@ -23,8 +24,7 @@ interface Memo {
 function runFacts(meta: Payload): Facts {
   const subagent = typeof meta.source === "object" ? meta.source?.subagent : undefined;
   const parent = meta.parent_thread_id ?? subagent?.thread_spawn?.parent_thread_id;
-  if (meta.thread_source === "guardian_review" || subagent?.other === "guardian")
-    return { hidden: "approval-review", autoTitle: "codex approval review", parent };
+  if (meta.thread_source === "guardian_review" || subagent?.other === "guardian") return { ...APPROVAL_REVIEW, parent };
   return subagent || meta.thread_source === "subagent" ? { hidden: "subagent", parent } : {};
 }
 
@@ -47,7 +47,7 @@ function readModelMessage(out: Transcript, memo: Partial<Memo>, item: Payload, t
   } else if (item.role === "user") {
     const blocks = [item.content].flat().map(textOf);
     out.facts.cwd ||= tagged(tagged(blocks.join("\n"), "environment_context") ?? "", "cwd");
-    const text = blocks.map(typedText).filter(Boolean).join("\n");
+    const text = out.typedIn(blocks);
     if (text) memo.unconfirmed = { text, time };
     if (memo.early) confirmPrompt(out, memo);
   }

@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import type { Agent } from "../../agent";
+import { claudeText } from "../../formats/claude-text";
 import { contentBlocksFormat } from "../../formats/content-blocks";
 import { resumeById } from "../../kit/arguments";
 import { child, type StoreScan } from "../../kit/scan";
@@ -22,7 +23,7 @@ export const droid: Agent = {
   roots: (host) => [host.env.FACTORY_DIR || join(host.home, ".factory")],
   transcriptFolder: "sessions",
   discover,
-  formats: [contentBlocksFormat],
+  formats: [contentBlocksFormat, claudeText],
   read: async (source, out) => (await import("./read")).readDroid(source, out),
   resume: (session, prompt) => resumeById(["droid", "--resume"], session, prompt),
   files: ({ path }) => [path, path.replace(/\.jsonl$/, ".settings.json")],

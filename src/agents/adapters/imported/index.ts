@@ -1,8 +1,12 @@
 // Sessions that `cw import` brought in: one file of qa.jsonl lines for each, in cw's own data folder.
+
 import { join } from "node:path";
 import type { Host } from "../../../platform/host";
 import { dataPath } from "../../../platform/own-files";
 import type { Agent } from "../../agent";
+import { buddyFormat } from "../../formats/buddy";
+import { claudeText } from "../../formats/claude-text";
+import { codexText } from "../../formats/codex-text";
 
 /** The last part is the format's version. */
 export function importedRoot(host: Host): string {
@@ -20,6 +24,8 @@ export const imported: Agent = {
   storedByCw: true,
   roots: (host) => [importedRoot(host)],
   discover: (scan) => void scan.addFiles(scan.root, /^qa-(.+)\.jsonl$/),
+  // An exported prompt may still have the wrappers of the agent that it came from.
+  formats: [claudeText, codexText, buddyFormat],
   read: async (source, out) => (await import("./pairs")).readPairs(source, out),
   files: (source) => [source.path],
 };

@@ -4,6 +4,8 @@ import { dirname, join } from "node:path";
 import { stampOf } from "../../../platform/cursor";
 import { listFiles } from "../../../platform/files";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import { claudeText } from "../../formats/claude-text";
+import { codexText } from "../../formats/codex-text";
 import { splitPrompt, when } from "../../kit/arguments";
 import { child, type StoreScan } from "../../kit/scan";
 import { readKimi, statePath } from "./read";
@@ -56,6 +58,9 @@ export const kimi: Agent = {
   rootVariable: "KIMI_CODE_HOME",
   transcriptFolder: "sessions",
   discover,
+  injected: { tags: ["notification id="] },
+  // Kimi Code records `!command` lines as Claude Code does, and can import its sessions and those of Codex.
+  formats: [claudeText, codexText],
   read: readKimi,
   sideFiles: (source) => [
     ...listFiles(join(dirname(source.path), "tasks")).filter((path) => path.endsWith("output.log")),

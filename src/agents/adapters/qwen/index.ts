@@ -57,6 +57,7 @@ export const qwen: Agent = {
   transcriptFolder: "projects",
   discover: discoverQwen,
   formats: [geminiFormat],
+  injected: { tags: ["task-notification"] },
   read: readQwen,
   launch,
   resume,

@@ -2,6 +2,8 @@
 
 import { join } from "node:path";
 import type { Agent } from "../../agent";
+import { claudeText } from "../../formats/claude-text";
+import { codexText } from "../../formats/codex-text";
 import { hintedParent } from "../../kit/scan";
 import { launchZcode, resumeZcode, seedZcode } from "./launch";
 import { discoverZcode, readZcode } from "./read";
@@ -16,6 +18,8 @@ export const zcode: Agent = {
   rootVariable: "ZCODE_SESSION_DB_PATH",
   discover: discoverZcode,
   parentOf: hintedParent,
+  // ZCode can import the sessions of other agents.
+  formats: [claudeText, codexText],
   read: readZcode,
   launch: launchZcode,
   resume: resumeZcode,

@@ -1,4 +1,6 @@
 // Titles from the judge, for sessions whose own say nothing.
+import { injectedText } from "../../../agents/read";
+import { agents } from "../../../agents/registry";
 import type { Catalog } from "../../../catalog/catalog";
 import type { Filter } from "../../../catalog/sessions";
 import { isRecent, NO_TITLE, topicOfTitle } from "../../../catalog/sessions";
@@ -20,13 +22,18 @@ Reply with one line for each session, in the form "1: the title", and nothing el
 /** A banner, a comment, a scheduled prompt, or the head of an e-mail. */
 const NOISE =
   /[\u2500-\u259f]{6}|^(?:<!--|\[(?:cron:|mailto:|答复_|转发_)|(?:From|To|Cc|Bcc|Sent|Subject|Reply-To|发件人|收件人|主题)[:：])/;
+const INJECTED = injectedText(...agents);
 const TOKEN = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[!-~]{41,}$/;
 
 /** It is a matter of shape, not of length: a pasted listing says less than "hi". */
 export function isTrivialTitle(shown: string): boolean {
   const title = topicOfTitle(shown);
   return (
-    title === NO_TITLE || title.length <= 2 || !topicOf(typedText(title)) || NOISE.test(title) || TOKEN.test(title)
+    title === NO_TITLE ||
+    title.length <= 2 ||
+    !topicOf(typedText(title, INJECTED)) ||
+    NOISE.test(title) ||
+    TOKEN.test(title)
   );
 }
 
