@@ -16,30 +16,67 @@ function fillOptionalDirectories(args: string[], options: Options): string[] {
   });
 }
 
+type Token = NonNullable<ReturnType<typeof parseArgs>["tokens"]>[number];
+
+export function isHelpFlag(arg: string | undefined): boolean {
+  return arg === "--help" || arg === "-h";
+}
+
 /** cac turns an id such as 012e4 into a number, so values come from `parseArgs`, which leaves strings alone. */
+function tokenize(args: string[], options: Options): { values: object; tokens: Token[] } {
+  const config: ParseArgsOptionsConfig = {};
+  for (const [flag, { value, short, multiple }] of Object.entries(options)) {
+    config[flag] = { type: value ? "string" : "boolean", multiple: multiple ?? false, ...(short && { short }) };
+  }
+  return parseArgs({ args, options: config, strict: false, tokens: true });
+}
+
+function spellingHint(typed: string, options: Options): string | undefined {
+  const known = Object.keys(options).map((flag) => `--${flag}`);
+  return synonymHint(typed, known) ?? suggestion(typed, known);
+}
+
+/**
+ * Gives the positions of the arguments that are words. In `cw 3 add a -h flag` those include the `-h`, because it stands
+ * inside a prompt, title or query. An option that takes a value, or looks like a misspelt one, is never part of the text.
+ */
+function wordPositions({ usage = "", options }: Command, args: string[]): Set<number> {
+  const { tokens } = tokenize(args, options);
+  const plain = tokens.flatMap(({ kind, index }) => (kind === "positional" ? [index] : []));
+  const beforeText = /^(.*?)\[?\b(?:words|TEXT|TITLE|TOPIC)\b/.exec(usage)?.[1];
+  const first = plain[beforeText?.replace(/\[\w+\]/g, "").match(/\w+/g)?.length ?? 0];
+  if (beforeText === undefined || first === undefined) return new Set(plain);
+  const inText = tokens.filter((token) => {
+    if (token.kind !== "option" || token.index < first || token.index > (plain.at(-1) ?? 0)) return false;
+    if (!Object.hasOwn(options, token.name)) return !spellingHint(token.rawName, options);
+    return !options[token.name]?.value && plain.includes(token.index - 1) && plain.includes(token.index + 1);
+  });
+  return new Set([...plain, ...inText.map(({ index }) => index)]);
+}
+
+/** Gives undefined when the arguments ask for the command's help. */
 export function parseArguments(
   name: string,
   command: Command,
-  args: string[],
-): { flags: Flags<Options>; words: string[] } {
+  typed: string[],
+): { flags: Flags<Options>; words: string[] } | undefined {
   const help = `see cw ${name} --help`;
-  const options: ParseArgsOptionsConfig = {};
-  for (const [flag, { value, short, multiple }] of Object.entries(command.options)) {
-    options[flag] = { type: value ? "string" : "boolean", multiple: multiple ?? false, ...(short && { short }) };
-  }
-  const { values, positionals, tokens } = parseArgs({
-    args: fillOptionalDirectories(args, command.options),
-    options,
-    strict: false,
-    tokens: true,
-  });
-  for (const token of tokens) {
-    if (token.kind !== "option") continue;
+  const args = fillOptionalDirectories(typed, command.options);
+  const wordsAt = wordPositions(command, args);
+  const words = args.filter((_, at) => wordsAt.has(at));
+  const flagArgs = args.filter((_, at) => !wordsAt.has(at));
+  const { values, tokens } = tokenize(flagArgs, command.options);
+  const given = tokens.filter((token) => token.kind === "option");
+  // --help is obeyed after an option that lacks its value too, where -h is that value.
+  const asksForHelp = given.some(
+    ({ index, value, inlineValue }) => isHelpFlag(flagArgs[index]) || (value === "--help" && !inlineValue),
+  );
+  if (asksForHelp) return undefined;
+  for (const token of given) {
     const option = Object.hasOwn(command.options, token.name) ? command.options[token.name] : undefined;
     if (!option) {
-      const known = Object.keys(command.options).map((flag) => `--${flag}`);
       const fallback = command.usage ? `put -- before words that start with a dash, or ${help}` : help;
-      const hint = synonymHint(token.rawName, known) ?? suggestion(token.rawName, known) ?? fallback;
+      const hint = spellingHint(token.rawName, command.options) ?? fallback;
       throw new UsageError(`cw ${name} has no option ${token.rawName}`, hint);
     }
     const swallowedOption = !token.inlineValue && token.value?.startsWith("--");
@@ -48,7 +85,6 @@ export function parseArguments(
     }
     if (!option.value && token.value !== undefined) throw new UsageError(`${token.rawName} takes no value`, help);
   }
-  if (!command.usage && positionals.length > 0)
-    throw new UsageError(`cw ${name} does not take "${positionals[0]}"`, help);
-  return { flags: values as Flags<Options>, words: positionals };
+  if (!command.usage && words.length > 0) throw new UsageError(`cw ${name} does not take "${words[0]}"`, help);
+  return { flags: values as Flags<Options>, words };
 }

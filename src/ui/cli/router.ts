@@ -3,17 +3,12 @@ import { requireHome, withHomes } from "../../platform/homes";
 import { bareHost, type Host, loadHost } from "../../platform/host";
 import { debug } from "../../platform/log";
 import { suggestion } from "../../platform/suggest";
-import { parseArguments } from "./arguments";
+import { isHelpFlag, parseArguments } from "./arguments";
 import { type Command, type CommandEntry, type Flags, type homeOption, takesReference } from "./command";
 import { bareListing, commandWords, findCommand, listedCommands, subcommandsOf } from "./commands";
 import { print, warn } from "./output";
 import { synonymHint } from "./synonyms";
 import { versionLine } from "./version";
-
-function asksForHelp(args: string[]): boolean {
-  const end = args.includes("--") ? args.indexOf("--") : args.length;
-  return args.slice(0, end).some((arg) => arg === "--help" || arg === "-h");
-}
 
 async function hostFor(command: Command, { home = [] }: Flags<typeof homeOption>, words: string[]): Promise<Host> {
   const own = command.ignoresConfig ? bareHost() : await loadHost();
@@ -27,12 +22,12 @@ async function hostFor(command: Command, { home = [] }: Flags<typeof homeOption>
 
 async function runCommand(entry: CommandEntry, args: string[]): Promise<number> {
   const command = await entry.load();
-  if (asksForHelp(args)) {
-    (await import("./help")).printCommandHelp(entry, command);
-    return 0;
-  }
   try {
     const parsed = parseArguments(entry.name, command, args);
+    if (!parsed) {
+      (await import("./help")).printCommandHelp(entry, command);
+      return 0;
+    }
     debug("command", { name: entry.name });
     const host = await hostFor(command, parsed.flags as Flags<typeof homeOption>, parsed.words);
     return (await command.run({ host, ...parsed })) ?? 0;
@@ -44,7 +39,7 @@ async function runCommand(entry: CommandEntry, args: string[]): Promise<number> 
 }
 
 async function runGroup(name: string, word: string | undefined): Promise<number> {
-  if (word === undefined || asksForHelp([word])) {
+  if (word === undefined || isHelpFlag(word)) {
     (await import("./help")).printSubcommands(name);
     return 0;
   }
@@ -93,7 +88,7 @@ async function route(args: string[]): Promise<number> {
     return 0;
   }
   if (first === "help" && rest.length > 0) return route([...rest, "--help"]);
-  if (first === "help" || asksForHelp([first])) {
+  if (first === "help" || isHelpFlag(first)) {
     (await import("./help")).printOverview();
     return 0;
   }
