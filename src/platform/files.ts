@@ -6,13 +6,12 @@ import {
   readdirSync,
   readFileSync,
   realpathSync,
-  renameSync,
-  rmSync,
   type Stats,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
+import { Draft } from "./drafts";
 import { CwError, isMissing } from "./errors";
 
 /** Runs a read, giving undefined when its file is not there. Any other failure is thrown: unreadable is not empty. */
@@ -104,20 +103,14 @@ export function writeAtomic(
   content: string | Uint8Array | Iterable<string | Uint8Array>,
   { mode = 0o600, disposable = false }: WriteOptions = {},
 ): void {
-  makePrivateDir(dirname(path));
-  const draft = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
+  using draft = new Draft(path);
+  const file = openSync(draft.path, "w", mode);
   try {
-    const file = openSync(draft, "w", mode);
-    try {
-      const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
-      for (const piece of pieces) writeFileSync(file, piece);
-      if (!disposable) fsyncSync(file);
-    } finally {
-      closeSync(file);
-    }
-    renameSync(draft, path);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw error;
+    const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
+    for (const piece of pieces) writeFileSync(file, piece);
+    if (!disposable) fsyncSync(file);
+  } finally {
+    closeSync(file);
   }
+  draft.finish();
 }

@@ -1,15 +1,7 @@
 // Agents mark an open session with a file that names their process. A crash leaves the file behind.
 import { join } from "node:path";
-import { errorCode } from "../../platform/errors";
+import { isAlive } from "../../platform/drafts";
 import { listDir, readJsonIfValid } from "../../platform/files";
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === "EPERM";
-  }
-}
 
 /** The markers in a folder whose process still runs. `pattern` captures the pid in a marker's name. */
 export function liveMarkers(folder: string, pattern: RegExp): string[] {

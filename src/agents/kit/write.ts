@@ -6,16 +6,13 @@ import {
   fstatSync,
   fsyncSync,
   futimesSync,
-  mkdirSync,
   openSync,
   readSync,
-  renameSync,
-  rmSync,
   statSync,
   utimesSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { Draft } from "../../platform/drafts";
 import { CwError } from "../../platform/errors";
 import { followLinks, readJson, writeAtomic } from "../../platform/files";
 import { readRecords } from "../../platform/records";
@@ -66,14 +63,9 @@ export function createTranscript(path: string, records: object[]): void {
 /** Has `fill` make a file or folder under a hidden name, and gives it its real one only when it is whole. */
 export async function createWhole(path: string, fill: (draft: string) => void | Promise<void>): Promise<void> {
   refuseToOverwrite(path);
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const draft = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
-  try {
-    await fill(draft);
-    renameSync(draft, path);
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
-  }
+  using draft = new Draft(path);
+  await fill(draft.path);
+  draft.finish();
 }
 
 /** Streams a transcript to a new file; `edit` changes each record in place. */

@@ -1,7 +1,8 @@
-import { appendFileSync, rmSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Catalog } from "../../catalog/catalog";
+import { scratchFolder } from "../../platform/drafts";
 import { CwError, describeError } from "../../platform/errors";
-import { writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
 import type { RemoteSession } from "../../session/model";
@@ -12,19 +13,16 @@ import { remoteAt } from "./targets";
 
 async function overSsh(host: Host, session: RemoteSession): Promise<Bundle> {
   const request: PeerRequest = { version: 1, ask: "session", tool: session.tool, id: session.id };
-  const path = cachePath(host, "scratch", `incoming-${process.pid}.jsonl`);
-  writeAtomic(path, "", { disposable: true });
-  try {
-    await remoteAt(host, session.ssh ?? session.machine).ask(["peer"], {
-      input: JSON.stringify(request),
-      maxBytes: MAX_BUNDLE_BYTES,
-      timed: "silence",
-      onOutput: (chunk) => appendFileSync(path, chunk),
-    });
-    return await readBundle(path, session);
-  } finally {
-    rmSync(path, { force: true });
-  }
+  using scratch = scratchFolder(cachePath(host, "scratch"));
+  const path = join(scratch.path, "incoming.jsonl");
+  writeFileSync(path, "", { mode: 0o600 });
+  await remoteAt(host, session.ssh ?? session.machine).ask(["peer"], {
+    input: JSON.stringify(request),
+    maxBytes: MAX_BUNDLE_BYTES,
+    timed: "silence",
+    onOutput: (chunk) => appendFileSync(path, chunk),
+  });
+  return await readBundle(path, session);
 }
 
 /** A copy that cannot be read is reported, and the machine itself may still answer. */

@@ -1,7 +1,7 @@
-// Putting cw on a machine that cannot download it.
-import { rmSync } from "node:fs";
+// This puts cw on a machine that cannot download it.
+import { Draft } from "../../platform/drafts";
 import { CwError } from "../../platform/errors";
-import { statOf, writeAtomic } from "../../platform/files";
+import { statOf } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
 import { capture } from "../../platform/process";
@@ -49,16 +49,12 @@ async function binaryFor(host: Host, platform: Target, events: DownloadEvents): 
 
 /** Neither Windows shell passes binary stdin on unchanged, so the file goes by scp. */
 async function installOnWindows(host: Host, remote: Remote, binary: Blob): Promise<Reply> {
-  const draft = cachePath(host, "scratch", WINDOWS_DRAFT);
-  writeAtomic(draft, await binary.bytes(), { disposable: true });
-  try {
-    const { target } = remote;
-    const to = target.startsWith("ssh://") ? `scp${target.slice(3)}/${WINDOWS_DRAFT}` : `${target}:${WINDOWS_DRAFT}`;
-    const copied = await capture(host, { argv: ["scp", ...BATCH_OPTIONS, "--", draft, to] });
-    if (copied.exitCode !== 0) return copied;
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  using draft = new Draft(cachePath(host, "scratch", WINDOWS_DRAFT));
+  await Bun.write(draft.path, binary);
+  const { target } = remote;
+  const to = target.startsWith("ssh://") ? `scp${target.slice(3)}/${WINDOWS_DRAFT}` : `${target}:${WINDOWS_DRAFT}`;
+  const copied = await capture(host, { argv: ["scp", ...BATCH_OPTIONS, "--", draft.path, to] });
+  if (copied.exitCode !== 0) return copied;
   const call = { maxBytes: SMALL_OUTPUT, timed: "connection" } as const;
   const reply = await remote.run(`.\\${WINDOWS_DRAFT} self-install`, call);
   await remote.run(`del ${WINDOWS_DRAFT}`, call);

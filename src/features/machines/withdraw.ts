@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Catalog } from "../../catalog/catalog";
+import { sweepDrafts } from "../../platform/drafts";
 import { readJsonIfValid, statOf } from "../../platform/files";
 import { tildePath } from "../../platform/host";
 import type { Session } from "../../session/model";
@@ -16,6 +17,7 @@ export async function withdraw(catalog: Catalog, session: Session): Promise<stri
   const staged = join(folder, transcriptFile(session));
   const wasSynced = statOf(staged) !== undefined;
   rmSync(staged, { force: true });
+  sweepDrafts(join(folder, "sessions"));
   const index = readJsonIfValid<IndexJson>(join(folder, DUMP_INDEX));
   const sessions = index?.sessions.filter((entry) => fleetKey(entry) !== fleetKey(session));
   if (index && sessions) writeIndex(join(folder, DUMP_INDEX), { ...index, sessions });

@@ -3,9 +3,10 @@ import { requireAgent } from "../../agents/registry";
 import { familyKeys, removeSessions } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { keepName, keepSummaries } from "../../catalog/sessions";
+import { sweepDrafts } from "../../platform/drafts";
 import { isTaken, removeWhole } from "../../platform/move";
 import type { Session } from "../../session/model";
-import { exportPath } from "../continue/handoff/export";
+import { exportPath, exportsFolder } from "../continue/handoff/export";
 import { MemoryStore } from "../knowledge/memory/store";
 import { listTrash, lockTrash } from "./trash";
 
@@ -24,6 +25,7 @@ export async function forget(catalog: Catalog, session: Session): Promise<void> 
     keepName(host, key, undefined);
     rmSync(exportPath(host, { tool: session.tool, id: archive.row(key)?.id ?? session.id }), { force: true });
   }
+  sweepDrafts(exportsFolder(host));
   keepSummaries(
     host,
     keys.map((key) => [key, undefined]),

@@ -3,11 +3,11 @@
 import { rmSync } from "node:fs";
 import { uptime } from "node:os";
 import { join } from "node:path";
-import { CwError, describeError, errorCode } from "../../platform/errors";
-import { readText } from "../../platform/files";
+import { isAlive, scratchFolder } from "../../platform/drafts";
+import { CwError, describeError } from "../../platform/errors";
 import { type Git, gitFailure, nulSeparated } from "../../platform/git";
 import { VersionedRecord } from "../../platform/versioned";
-import { entryAt, scratchFolder } from "./changes";
+import { entryAt } from "./changes";
 import type { Repository } from "./repository";
 import { projectFile } from "./store";
 import { diffTrees, removeFile } from "./tree-diff";
@@ -62,14 +62,7 @@ export async function moveBase(repository: Repository, move: Move, reason: strin
 }
 
 function isRunning({ pid, started }: Journal): boolean {
-  if (!pid || started < Date.now() - uptime() * 1000 - CLOCK_SLACK_MS) return false;
-  try {
-    process.kill(pid, 0);
-    // In a container, nothing may ever collect an orphan that has ended.
-    return !/\) Z /.test(readText(`/proc/${pid}/stat`) ?? "");
-  } catch (error) {
-    return errorCode(error) === "EPERM";
-  }
+  return pid !== undefined && started >= Date.now() - uptime() * 1000 - CLOCK_SLACK_MS && isAlive(pid);
 }
 
 async function lockFiles(git: Git, base: string): Promise<string[]> {
@@ -79,7 +72,7 @@ async function lockFiles(git: Git, base: string): Promise<string[]> {
 
 /** Takes back the files that git had got to. One that holds anything else has been edited since, and is left alone. */
 async function rollBack(repository: Repository, git: Git, { from, to, started }: Journal): Promise<boolean> {
-  using scratch = scratchFolder(projectFile(repository.project, "scratch-"));
+  using scratch = scratchFolder(projectFile(repository.project));
   const landed = git.with({ GIT_INDEX_FILE: join(scratch.path, "index") });
   await landed.text(["read-tree", to]);
   await landed.run(["update-index", "-q", "--refresh"]);

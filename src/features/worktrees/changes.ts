@@ -1,8 +1,9 @@
 // What a checkout holds that is not committed.
 
-import { copyFileSync, lstatSync, mkdirSync, mkdtempSync, rmSync, type Stats, statSync, utimesSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { makePrivateDir, unlessMissing } from "../../platform/files";
+import { copyFileSync, lstatSync, mkdirSync, type Stats, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { scratchFolder } from "../../platform/drafts";
+import { unlessMissing } from "../../platform/files";
 import { type Git, nulSeparated } from "../../platform/git";
 import type { Repository } from "./repository";
 import { stateFile, type Worktree } from "./store";
@@ -40,13 +41,6 @@ export async function uncommitted({ git }: Repository, worktree: Worktree): Prom
   return changes.filter((change) => !isUntouchedCopy(worktree, change));
 }
 
-/** A folder that is removed at the end of its `using` block. */
-export function scratchFolder(prefix: string): { path: string } & Disposable {
-  makePrivateDir(dirname(prefix));
-  const path = mkdtempSync(prefix);
-  return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
-}
-
 /** In a conflict, "UD" is a file that the other side deleted, and that is still there. */
 export function isDeletion({ code }: Change): boolean {
   return code[1] === "D" && code[0] !== "U";
@@ -68,7 +62,7 @@ export async function stage(git: Git, changes: Change[], ...options: string[]): 
 export async function workingTree(repository: Repository, worktree: Worktree, changes: Change[]): Promise<string> {
   const git = repository.git.at(worktree.path);
   if (changes.length === 0) return git.text(["rev-parse", "HEAD^{tree}"]);
-  using scratch = scratchFolder(stateFile(worktree, "scratch-"));
+  using scratch = scratchFolder(stateFile(worktree));
   const [index, objects] = [join(scratch.path, "index"), join(scratch.path, "objects")];
   const original = await git.text(["rev-parse", "--path-format=absolute", "--git-path", "index"]);
   // git reads again any file that is as new as its index, so the copy must not look newer.

@@ -1,8 +1,9 @@
 // 1.x and 2.x are both `opencode` and share one database, but each sees only its own tables in it.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { scratchFolder } from "../../../platform/drafts";
 import { CwError } from "../../../platform/errors";
-import { makePrivateDir, statOf } from "../../../platform/files";
+import { statOf } from "../../../platform/files";
 import type { Env, Host } from "../../../platform/host";
 import { cachePath } from "../../../platform/own-files";
 import { capture, spawnOptions } from "../../../platform/process";
@@ -101,24 +102,19 @@ export class OpenCodeProgram {
     input?: string,
   ): Promise<{ ok: boolean; output: string; complaint: string }> {
     const { host, table } = this;
-    makePrivateDir(cachePath(host, "scratch"));
-    const scratch = mkdtempSync(cachePath(host, "scratch", "opencode-"));
-    try {
-      const [inputFile, outputFile] = [join(scratch, "session.json"), join(scratch, "output")];
-      if (input !== undefined) writeFileSync(inputFile, input);
-      const words = input === undefined ? args : [...args, inputFile];
-      // Without --standalone, 2.x would start its background service, or use one that is on another database.
-      const argv =
-        table === "session_v2"
-          ? ["opencode", "session", ...words, "--standalone"]
-          : ["opencode", ...(args[0] === "delete" ? ["session"] : []), ...words, "--pure"];
-      const options = spawnOptions(host, { argv, cwd, env: databaseEnvironment(this.database, host) });
-      const child = Bun.spawn({ ...options, stdio: ["ignore", Bun.file(outputFile), "pipe"], timeout: TIMEOUT_MS });
-      const [stderr, code] = await Promise.all([child.stderr.text(), child.exited]);
-      const output = readFileSync(outputFile, "utf8");
-      return { ok: code === 0, output, complaint: stderr || output };
-    } finally {
-      rmSync(scratch, { recursive: true, force: true });
-    }
+    using scratch = scratchFolder(cachePath(host, "scratch"));
+    const [inputFile, outputFile] = [join(scratch.path, "session.json"), join(scratch.path, "output")];
+    if (input !== undefined) writeFileSync(inputFile, input);
+    const words = input === undefined ? args : [...args, inputFile];
+    // Without --standalone, 2.x would start its background service, or use one that is on another database.
+    const argv =
+      table === "session_v2"
+        ? ["opencode", "session", ...words, "--standalone"]
+        : ["opencode", ...(args[0] === "delete" ? ["session"] : []), ...words, "--pure"];
+    const options = spawnOptions(host, { argv, cwd, env: databaseEnvironment(this.database, host) });
+    const child = Bun.spawn({ ...options, stdio: ["ignore", Bun.file(outputFile), "pipe"], timeout: TIMEOUT_MS });
+    const [stderr, code] = await Promise.all([child.stderr.text(), child.exited]);
+    const output = readFileSync(outputFile, "utf8");
+    return { ok: code === 0, output, complaint: stderr || output };
   }
 }

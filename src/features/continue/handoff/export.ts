@@ -21,10 +21,12 @@ export function exportPath(host: Host, { tool, id }: Pick<Session, "tool" | "id"
 
 /** An export can be printed again, so old ones go once there are many. */
 function prune(folder: string): void {
-  const files = listDir(folder).map((name) => ({
-    path: join(folder, name),
-    time: statOf(join(folder, name))?.mtimeMs ?? 0,
-  }));
+  const files = listDir(folder)
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => ({
+      path: join(folder, name),
+      time: statOf(join(folder, name))?.mtimeMs ?? 0,
+    }));
   for (const { path, time } of files.sort((a, b) => b.time - a.time).slice(KEPT_EXPORTS)) {
     if (Date.now() - time > KEPT_MS) rmSync(path, { force: true });
   }

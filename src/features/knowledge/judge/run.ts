@@ -1,9 +1,9 @@
-// One call to one agent.
-import { mkdtempSync, rmSync } from "node:fs";
+// This makes one call to one agent, and ends it cleanly.
 import type { Subprocess } from "bun";
 import type { Agent } from "../../../agents/agent";
 import type { JudgePlan } from "../../../agents/kit/judging";
 import { activeRoots } from "../../../agents/stores";
+import { scratchFolder } from "../../../platform/drafts";
 import { CwError } from "../../../platform/errors";
 import { makePrivateDir } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
@@ -65,12 +65,13 @@ export async function callAgent(host: Host, agent: JudgeAgent, prompt: string, s
   // Agents keep a list of the directories that they have run in, which one fixed directory does not swell.
   const cwd = cachePath(host, "judge", "cw-judge");
   makePrivateDir(cwd);
-  const scratch = mkdtempSync(cachePath(host, "judge", "call-"));
+  using scratch = scratchFolder(cachePath(host, "judge"));
   const seconds = host.config.judgeTimeout ?? DEFAULT_TIMEOUT_SECONDS;
   const timeout = AbortSignal.timeout(seconds * 1000);
   let plan: JudgePlan | undefined;
   try {
-    plan = await agent.judge({ host, root: activeRoots(agent, host)[0] ?? "", id: crypto.randomUUID(), cwd, scratch });
+    const root = activeRoots(agent, host)[0] ?? "";
+    plan = await agent.judge({ host, root, id: crypto.randomUUID(), cwd, scratch: scratch.path });
     const limit = signal ? AbortSignal.any([signal, timeout]) : timeout;
     const result = await run(host, plan, cwd, prompt.replaceAll("@", INERT_AT), limit);
     const answer = stripControls(plan.answer?.(result.stdout) ?? result.stdout).trim();
@@ -80,6 +81,5 @@ export async function callAgent(host: Host, agent: JudgeAgent, prompt: string, s
     throw error === timeout.reason ? new CwError(`no answer within ${seconds} s`) : error;
   } finally {
     plan?.cleanUp?.();
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 }

@@ -1,11 +1,12 @@
-import { closeSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { toPairs } from "../../../agents/adapters/imported/pairs";
 import { messagesOf, withIndex } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import type { Filter } from "../../../catalog/sessions";
+import { Draft } from "../../../platform/drafts";
 import { CwError } from "../../../platform/errors";
-import { makePrivateDir, statOf } from "../../../platform/files";
+import { statOf } from "../../../platform/files";
 import type { Session } from "../../../session/model";
 import { portableId, sanitize } from "../../../session/text";
 import { shareableSessions } from "../own-index";
@@ -44,9 +45,8 @@ export async function exportCorpus(
   if (sessions.length === 0) throw new CwError("no session matches, so nothing was written", "cw lists what there is");
   if (mask) await archiveAll(catalog, sessions);
   const exported = { path: join(folder, CORPUS_FILE), sessions: sessions.length, pairs: 0 };
-  const draft = join(folder, `.${CORPUS_FILE}.${process.pid}.tmp`);
-  makePrivateDir(folder);
-  const file = openSync(draft, "w", 0o600);
+  using draft = new Draft(exported.path);
+  const file = openSync(draft.path, "w", 0o600);
   try {
     for (const [at, [id, session]] of byExportedId(sessions).entries()) {
       const messages = await messagesOf(catalog, session, { mask: mask || !session.source });
@@ -57,10 +57,9 @@ export async function exportCorpus(
       catalog.observer.progress?.(at + 1, sessions.length);
     }
     fsyncSync(file);
-    renameSync(draft, exported.path);
   } finally {
     closeSync(file);
-    rmSync(draft, { force: true });
   }
+  draft.finish();
   return exported;
 }

@@ -1,12 +1,13 @@
-import { appendFileSync, renameSync, rmSync } from "node:fs";
+import { appendFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { imported, importedPath, importedRoot } from "../../../agents/adapters/imported";
 import type { Pair } from "../../../agents/adapters/imported/pairs";
 import type { Catalog } from "../../../catalog/catalog";
 import { sessionKey } from "../../../catalog/sessions";
+import { scratchFolder } from "../../../platform/drafts";
 import { CwError } from "../../../platform/errors";
-import { isDirectory, makePrivateDir, statOf, writeAtomic } from "../../../platform/files";
+import { isDirectory, statOf, writeAtomic } from "../../../platform/files";
 import { lock } from "../../../platform/lock";
 import { dataPath } from "../../../platform/own-files";
 import { fileChunks, type RecordsRead, readRecords } from "../../../platform/records";
@@ -193,36 +194,31 @@ export async function runImport(catalog: Catalog, { path, merge, into, changed }
   if (changed.size === 0) return;
   const { host } = catalog;
   using _ = await lock(dataPath(host, "import.lock"), catalog.observer.waiting);
-  const drafts = join(importedRoot(host), ".incoming");
-  rmSync(drafts, { recursive: true, force: true });
-  makePrivateDir(drafts);
+  using scratch = scratchFolder(importedRoot(host));
+  const drafts = scratch.path;
   const draftOf = (id: string): string => join(drafts, `qa-${id}`);
   // A qa.jsonl is taken apart into the sessions that change and the rest, then joined again.
   const storedAt = (id: string): string => (into ? join(drafts, `held-${id}`) : importedPath(host, id));
   const rest = join(drafts, "rest");
-  try {
-    await readCorpus(catalog, path, (pair) => {
-      if (changed.has(pair.sessionId)) appendLine(draftOf(pair.sessionId), pair);
+  await readCorpus(catalog, path, (pair) => {
+    if (changed.has(pair.sessionId)) appendLine(draftOf(pair.sessionId), pair);
+  });
+  if (into && statOf(into)) {
+    await readRecords(into, (record) => {
+      const pair = toPair(record);
+      if (changed.has(pair.sessionId)) appendLine(storedAt(pair.sessionId), pair);
+      else appendLine(rest, record);
     });
-    if (into && statOf(into)) {
-      await readRecords(into, (record) => {
-        const pair = toPair(record);
-        if (changed.has(pair.sessionId)) appendLine(storedAt(pair.sessionId), pair);
-        else appendLine(rest, record);
-      });
-    }
-    for (const id of changed) {
-      if (merge && statOf(storedAt(id))) await mergeInto(storedAt(id), draftOf(id));
-      else renameSync(draftOf(id), storedAt(id));
-    }
-    if (into) {
-      const parts = [rest, ...[...changed].map(storedAt)].filter((part) => statOf(part));
-      writeAtomic(
-        into,
-        parts.values().flatMap((part) => fileChunks(part, 0)),
-      );
-    }
-  } finally {
-    rmSync(drafts, { recursive: true, force: true });
+  }
+  for (const id of changed) {
+    if (merge && statOf(storedAt(id))) await mergeInto(storedAt(id), draftOf(id));
+    else renameSync(draftOf(id), storedAt(id));
+  }
+  if (into) {
+    const parts = [rest, ...[...changed].map(storedAt)].filter((part) => statOf(part));
+    writeAtomic(
+      into,
+      parts.values().flatMap((part) => fileChunks(part, 0)),
+    );
   }
 }

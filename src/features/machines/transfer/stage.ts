@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { READER_VERSION } from "../../../agents/read";
 import type { Catalog } from "../../../catalog/catalog";
+import { sweepDrafts } from "../../../platform/drafts";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../../platform/files";
 import { cachePath } from "../../../platform/own-files";
 import type { Session } from "../../../session/model";
@@ -44,6 +45,7 @@ function* compressed(lines: Iterable<string>): Generator<Uint8Array> {
 
 /** Removes the transcripts in a machine's folder that are not of `sessions`. */
 export function removeUnlisted(folder: string, sessions: Pick<Session, "tool" | "id">[]): void {
+  sweepDrafts(join(folder, "sessions"));
   const listed = new Set(sessions.map(transcriptFile));
   for (const name of listDir(join(folder, "sessions"))) {
     if (name.endsWith(".jsonl.zst") && !listed.has(`sessions/${name}`)) rmSync(join(folder, "sessions", name));

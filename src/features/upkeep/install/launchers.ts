@@ -1,14 +1,6 @@
-import {
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  symlinkSync,
-} from "node:fs";
+import { lstatSync, mkdirSync, readFileSync, readlinkSync, realpathSync, symlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { Draft } from "../../../platform/drafts";
 import { CwError } from "../../../platform/errors";
 import { statOf, unlessMissing, writeAtomic } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
@@ -109,8 +101,7 @@ export function writeLauncher(host: Host, name: string, binary: string): void {
   }
   // The file may be the binary itself, under a name that the user gave it.
   if (!linkTarget(path) && isSameFile(path, binary)) return;
-  const draft = join(dirname(path), `.${name}.${process.pid}.tmp`);
-  rmSync(draft, { force: true });
-  symlinkSync(isSameFile(dirname(binary), dirname(path)) ? basename(binary) : binary, draft);
-  renameSync(draft, path);
+  using draft = new Draft(path);
+  symlinkSync(isSameFile(dirname(binary), dirname(path)) ? basename(binary) : binary, draft.path);
+  draft.finish();
 }

@@ -1,12 +1,11 @@
-import { accessSync, constants, existsSync, renameSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { Draft, scratchFolder } from "../../../platform/drafts";
 import { CwError, describeError, errorCode } from "../../../platform/errors";
-import { listDir } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import { capture } from "../../../platform/process";
 
 const START_TIMEOUT_MS = 60_000;
-const RETIRED = /^\.cw-\d+\.old$/;
 
 /** The version that a binary reports. */
 async function tryStart(host: Host, path: string): Promise<string> {
@@ -20,35 +19,21 @@ async function tryStart(host: Host, path: string): Promise<string> {
   throw new CwError(`the new cw does not start on this machine (${cause})`, "the installed one was kept");
 }
 
-/** Windows lets a running program be renamed, but neither replaced nor deleted. */
-function retiredPath(path: string): string {
-  return join(dirname(path), `.cw-${process.pid}.old`);
-}
-
-/** Deletes the binaries that earlier updates on Windows had to leave behind. */
-export function sweepRetired(folder: string): void {
-  for (const name of listDir(folder).filter((entry) => RETIRED.test(entry))) {
-    try {
-      rmSync(join(folder, name));
-    } catch {
-      // It is still running; a later update gets it.
-    }
-  }
-}
-
 function swap(host: Host, draft: string, path: string): void {
   if (host.platform !== "win32" || !existsSync(path)) {
     renameSync(draft, path);
     return;
   }
-  renameSync(path, retiredPath(path));
+  // Windows lets a running program be renamed, but neither replaced nor deleted. A later update sweeps it away.
+  const retired = new Draft(path);
+  renameSync(path, retired.path);
   try {
     renameSync(draft, path);
   } catch (error) {
-    renameSync(retiredPath(path), path);
+    renameSync(retired.path, path);
     throw error;
   }
-  sweepRetired(dirname(path));
+  retired[Symbol.dispose]();
 }
 
 /**
@@ -62,9 +47,11 @@ export async function replaceBinary(
   expectedVersion?: string,
 ): Promise<string> {
   const folder = dirname(path);
-  const draft = join(folder, `.new-${process.pid}-${basename(path)}`);
   try {
     accessSync(folder, constants.W_OK);
+    // In a folder of its own the draft has its real name, without whose .exe Windows would not start it.
+    using scratch = scratchFolder(folder);
+    const draft = join(scratch.path, basename(path));
     await write(draft);
     const version = await tryStart(host, draft);
     if (expectedVersion && version !== expectedVersion) {
@@ -78,7 +65,5 @@ export async function replaceBinary(
       `cannot write to ${folder} (${errorCode(error)})`,
       "run this as the folder's owner, or install into another with cw self-install and CROSSWEAVE_BIN_DIR",
     );
-  } finally {
-    if (existsSync(draft)) rmSync(draft, { force: true, maxRetries: 3 });
   }
 }

@@ -1,13 +1,14 @@
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { scratchFolder, sweepDrafts } from "../../../platform/drafts";
 import { CwError } from "../../../platform/errors";
 import { writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import { capture, findProgram } from "../../../platform/process";
 import { buildInfo, isPackage } from "./build-info";
 import { type DownloadEvents, downloadBinary, downloadFile, latestRelease, type Release, releaseUrl } from "./release";
-import { replaceBinary, sweepRetired } from "./replace-binary";
+import { replaceBinary } from "./replace-binary";
 import { packageName, type Target } from "./targets";
 
 /** Whether there is a newer cw. For a clone, `current` and `latest` are commits. */
@@ -59,15 +60,12 @@ async function fromPackage(host: Host, root: string, events: DownloadEvents): Pr
     const prefix = root.match(/^(.*)\/lib\/node_modules\/[^/]+$/)?.[1];
     if (prefix === undefined) throw new CwError(`cw cannot replace the package in ${root} by itself`, byHand);
     const bytes = await downloadFile(host, release, name, events);
-    const folder = mkdtempSync(join(tmpdir(), "cw-update-"));
-    try {
-      writeAtomic(join(folder, name), bytes);
-      await run(host, ["npm", "install", "--global", `--prefix=${prefix || "/"}`, `./${name}`], folder, byHand);
-      // The first run compiles the binary, which hooks and aliases name by its path.
-      await run(host, [`${prefix}/bin/cw`, "--version"], folder, byHand);
-    } finally {
-      rmSync(folder, { recursive: true, force: true });
-    }
+    using scratch = scratchFolder(tmpdir());
+    const folder = scratch.path;
+    writeAtomic(join(folder, name), bytes);
+    await run(host, ["npm", "install", "--global", `--prefix=${prefix || "/"}`, `./${name}`], folder, byHand);
+    // The first run compiles the binary, which hooks and aliases name by its path.
+    await run(host, [`${prefix}/bin/cw`, "--version"], folder, byHand);
   };
   return { installedFrom: "package", ...compared(release), apply };
 }
@@ -103,7 +101,7 @@ export function findSelfUpdate(host: Host, events: DownloadEvents = {}): Promise
   const packaged = isPackage(sourceDir);
   // A binary that was copied out of its package is on its own.
   if (packaged && (!target || process.execPath.startsWith(sourceDir))) return fromPackage(host, sourceDir, events);
-  if (host.platform === "win32") sweepRetired(dirname(process.execPath));
+  if (target) sweepDrafts(dirname(process.execPath));
   const followsClone = sourceDir && !packaged && !host.env.CROSSWEAVE_RELEASE_URL;
   return target && !followsClone ? fromRelease(host, target, events) : fromClone(host, sourceDir);
 }
