@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
-import { BINARY } from "../../scripts/build";
 import { findAgent } from "../../src/agents/registry";
 import { recentSessions } from "../../src/features/context/hooks/recent";
 import { readText } from "../../src/platform/files";
+import { binary } from "../support/binary";
 import { until } from "../support/until";
 import { contractAgents } from "./agents";
 import { Wiretap } from "./wiretap";
@@ -110,7 +110,7 @@ describe.each(contractAgents)("setup: $name", (agent) => {
     await world.cw("setup", "--tool", name, "-y");
     await world.cw(name, "-p", "explain ask-plover");
     await world.cw("uninstall", "-y");
-    expect(files.map(readText).join()).not.toContain(BINARY);
+    expect(files.map(readText).join()).not.toContain(binary());
     expect(await world.cw(name, "-p", "explain ask-tern")).toContain("reply-tern");
   });
 });

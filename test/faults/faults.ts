@@ -1,7 +1,7 @@
 // Ways to make the machine fail under the compiled binary. Each gives the words to put before its command line.
 import { readdirSync, readlinkSync } from "node:fs";
-import { BINARY } from "../../scripts/build";
 import { Random } from "../../scripts/made-up/random";
+import { binary } from "../support/binary";
 import type { RunOptions, TempHome } from "../support/home";
 import { until } from "../support/until";
 
@@ -31,7 +31,7 @@ function worksIn(folder: string, pid: string) {
 
 /** Runs cw under a wrapper. After a kill it also waits for any git that cw had started. */
 export async function runUnder(home: TempHome, wrapper: string[], args: string[], options: RunOptions = {}) {
-  const child = Bun.spawn([Bun.which(wrapper[0]), ...wrapper.slice(1), BINARY, ...args], {
+  const child = Bun.spawn([Bun.which(wrapper[0]), ...wrapper.slice(1), binary(), ...args], {
     cwd: options.cwd ?? home.dir,
     env: { ...home.env, ...options.env },
     stdin: Buffer.from(options.input ?? ""),

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { BINARY } from "../../scripts/build";
 import { MadeUpSession, type MadeUpTool, type Script } from "../../scripts/made-up/session";
 import { bareHost } from "../../src/platform/host";
+import { binary } from "./binary";
 
 export interface RunOptions {
   cwd?: string;
@@ -64,7 +64,7 @@ export class TempHome {
 
   spawn(args: string[], { cwd = this.dir, env, input }: RunOptions = {}) {
     const stdin = input === undefined ? "ignore" : Buffer.from(input);
-    return Bun.spawn([BINARY, ...args], { cwd, env: { ...this.env, ...env }, stdin, stdout: "pipe", stderr: "pipe" });
+    return Bun.spawn([binary(), ...args], { cwd, env: { ...this.env, ...env }, stdin, stdout: "pipe", stderr: "pipe" });
   }
 
   async run(args: string[], options?: RunOptions) {
@@ -101,6 +101,9 @@ export class TempHome {
   }
 
   [Symbol.dispose]() {
+    // A tmux server that cw started here would outlive its folder.
+    const socket = this.path(`tmux-${process.getuid?.()}/default`);
+    if (existsSync(socket)) Bun.spawnSync(["tmux", "-S", socket, "kill-server"]);
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 3 });
   }
 }

@@ -1,11 +1,8 @@
-// Builds the binary that the end-to-end tests run, and keeps every test away from the real home and its credentials.
+// This runs before the tests, and keeps every one of them away from the real home and its credentials.
 import { afterAll } from "bun:test";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { build } from "../../scripts/build";
-
-build();
 
 const home = mkdtempSync(join(tmpdir(), "cw-preload-"));
 for (const name of Object.keys(process.env)) {

@@ -1,5 +1,5 @@
 import { Terminal } from "@xterm/headless";
-import { BINARY } from "../../scripts/build";
+import { binary } from "./binary";
 import type { RunOptions, TempHome } from "./home";
 
 /** The compiled binary in a real pseudo-terminal, with an emulator to read its screen. Declare it with `using`. */
@@ -14,7 +14,7 @@ export class TerminalRun {
     args: string[],
     options: RunOptions & { cols?: number; rows?: number; program?: string } = {},
   ) {
-    const { cols = 100, rows = 30, cwd = home.dir, env, program = BINARY } = options;
+    const { cols = 100, rows = 30, cwd = home.dir, env, program = binary() } = options;
     const decoder = new TextDecoder();
     this.emulator = new Terminal({ cols, rows, allowProposedApi: true });
     this.child = Bun.spawn([program, ...args], {

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { BINARY } from "../../../scripts/build";
+import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
 import { GuiStores } from "./support";
 
@@ -138,7 +138,7 @@ test("a damaged database costs one warning line", async () => {
 test.skipIf(process.platform === "win32")("under the name cb, the binary is cw cb", async () => {
   using home = new TempHome();
   threeClients(home);
-  symlinkSync(BINARY, home.path("cb"));
+  symlinkSync(binary(), home.path("cb"));
   const cb = (...args: string[]) => Bun.spawnSync([home.path("cb"), ...args], { env: home.env }).stdout.toString();
   expect(JSON.parse(cb("--json"))).toHaveLength(4);
   expect(cb("--version")).toBe((await home.cw("--version")).stdout);

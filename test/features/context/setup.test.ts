@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { BINARY } from "../../../scripts/build";
 import { toolsWithSetup } from "../../../src/features/context/setup/setup";
+import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
 
 const POSIX = process.platform !== "win32";
@@ -54,7 +54,7 @@ test("in an empty home, uninstall leaves no file or folder of any agent", async 
   using home = new TempHome();
   await expectRoundTrip(home, ALL, () => {
     expect(JSON.parse(home.read(".claude.json")).mcpServers.cw).toMatchObject({
-      command: BINARY,
+      command: binary(),
       args: ["mcp", "--tool=claude"],
     });
     expect(home.read(".codex/skills/crossweave/SKILL.md")).toContain("name: crossweave");
@@ -77,7 +77,7 @@ test.each(Object.entries(TOML_LAYOUTS))("TOML and Markdown come back byte for by
   using home = new TempHome();
   for (const file of [".codex/config.toml", ".kimi-code/config.toml", ".kimi-code/AGENTS.md"]) home.write(file, text);
   await expectRoundTrip(home, [], () => {
-    expect(Bun.TOML.parse(home.read(".codex/config.toml")).mcp_servers.cw.command).toBe(BINARY);
+    expect(Bun.TOML.parse(home.read(".codex/config.toml")).mcp_servers.cw.command).toBe(binary());
     expect(Bun.TOML.parse(home.read(".kimi-code/config.toml")).hooks.at(-1).command).toEndWith("ask kimi");
   });
 });
@@ -192,7 +192,7 @@ test("doctor reports the state, and setup mends entries for a binary that has mo
   expect((await cw(home, "doctor")).stdout).toContain("MCP server outdated, hooks outdated, skill ok; run cw setup");
   await cw(home, "setup", "-y", "--tool", "claude");
   expect(home.read(".claude/settings.json")).toBe(current);
-  expect(JSON.parse(home.read(".claude.json")).mcpServers.cw.command).toBe(BINARY);
+  expect(JSON.parse(home.read(".claude.json")).mcpServers.cw.command).toBe(binary());
 });
 
 test("hooks install adds the hooks alone; uninstall finds another profile's, and needs no ledger", async () => {

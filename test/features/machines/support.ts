@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
-import { BINARY } from "../../../scripts/build";
 import { hasSshd, SshClient, startSshd } from "../../../scripts/loopback-sshd";
+import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
 
 if (!hasSshd) console.warn("sshd is not installed, so the tests that need it are skipped");
@@ -34,7 +34,7 @@ export class Fleet {
     const home = this.owned.use(namedHome(name));
     home.mkdir(home.bin);
     home.write(".profile", `PATH="${home.bin}:$PATH"\n`);
-    if (cw) symlinkSync(BINARY, `${home.mkdir(".local/bin")}/cw`);
+    if (cw) symlinkSync(binary(), `${home.mkdir(".local/bin")}/cw`);
     const env = { HOME: home.dir, SHELL: shell, CROSSWEAVE_MACHINE_NAME: name, LANG: "C.UTF-8" };
     const sshd = this.owned.use(await startSshd(this.client, env, settings));
     this.client.addHost(name, sshd.port);

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { closeSync, existsSync, mkdtempSync, openSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { BINARY } from "../../../scripts/build";
+import { binary } from "../../support/binary";
 import { found, messages, onWindows, snapshot } from "../../support/catalog";
 import { TempHome } from "../../support/home";
 import { TerminalRun } from "../../support/terminal";
@@ -140,7 +140,7 @@ describe.skipIf(onWindows)("asking", () => {
     async (verb, ...rest) => {
       using home = new TempHome();
       const { id } = home.session("claude", "fix the cart");
-      Bun.spawnSync(["sh", "-c", '"$0"; true', BINARY], { env: home.env });
+      Bun.spawnSync(["sh", "-c", '"$0"; true', binary()], { env: home.env });
       const title = rest.filter((word) => typeof word === "string");
       expect(await home.cw(verb, "1", ...title, "-y")).toMatchObject({ code: 1, stderr: expect.stringContaining(id) });
       expect(await home.json("search", "cart")).toMatchObject([{ title: "fix the cart" }]);

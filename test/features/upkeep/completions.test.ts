@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
-import { BINARY } from "../../../scripts/build";
+import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
 import { TerminalRun } from "../../support/terminal";
 import { available, exec, SESSION_ID, WINDOWS, writeSession } from "./support";
@@ -56,7 +56,7 @@ describe.skipIf(WINDOWS)("in a real shell", () => {
     const home = new TempHome();
     writeSession(home);
     home.mkdir(".test-bin");
-    symlinkSync(BINARY, home.path(".test-bin/cw"));
+    symlinkSync(binary(), home.path(".test-bin/cw"));
     return home;
   }
 

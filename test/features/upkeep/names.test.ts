@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { lstatSync, readdirSync, readlinkSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter } from "node:path";
-import { BINARY } from "../../../scripts/build";
+import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
 import { exec, WINDOWS } from "./support";
 
@@ -72,7 +72,7 @@ describe("cw self-install", () => {
   test("wires the four names and no others, and can be run again", async () => {
     using home = new TempHome();
     const names = ["cb", "crossweave", "cw", "cx"];
-    for (const program of [BINARY, BINARY, home.path(launcher("cx"))]) {
+    for (const program of [binary(), binary(), home.path(launcher("cx"))]) {
       const { code, stderr } = await exec(home, [program, "self-install"]);
       expect(stderr).not.toContain("skipped");
       expect(code).toBe(0);

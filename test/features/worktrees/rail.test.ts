@@ -1,7 +1,7 @@
 import { expect } from "bun:test";
 import { readdirSync } from "node:fs";
-import { BINARY } from "../../../scripts/build";
 import { nextActivity } from "../../../src/features/worktrees/inference";
+import { binary } from "../../support/binary";
 import { TerminalRun } from "../../support/terminal";
 import { until } from "../../support/until";
 import { Repo, test } from "./support";
@@ -44,7 +44,7 @@ test("notify never fails, and outside a worktree writes and runs nothing", async
     expect(await repo.run("notify stop", { input })).toMatchObject({ code: 0, stdout: "", stderr: "" });
   for (const line of ["notify other", "notify stop --nope", "notify stop --tool", "hooks run start --nope"])
     expect(await repo.run(line)).toMatchObject({ code: 0, stdout: "", stderr: expect.stringContaining("cw: ") });
-  const leftOpen = Bun.spawn([BINARY, "notify", "prompt"], { cwd: repo.root, env: repo.home.env, stdin: "pipe" });
+  const leftOpen = Bun.spawn([binary(), "notify", "prompt"], { cwd: repo.root, env: repo.home.env, stdin: "pipe" });
   expect(await leftOpen.exited).toBe(0);
   expect([readdirSync(repo.home.dir), repo.home.calls("git")]).toEqual([before, []]);
 });
@@ -80,7 +80,7 @@ test("an agent in one of the user's own panes is working until it exits, and wha
   using repo = new Repo(undefined, { tmux: true });
   const path = await repo.add("a");
   const waitFor = (file: string) => `until test -e "$HOME/${file}"; do sleep 0.1; done`;
-  repo.home.write("agent", `echo '{"session_id": "s"}' | '${BINARY}' notify prompt; ${waitFor("end")}`);
+  repo.home.write("agent", `echo '{"session_id": "s"}' | '${binary()}' notify prompt; ${waitFor("end")}`);
   repo.tmux("new-session", "-d", "-s", "mine", "-c", path, "bash");
   repo.tmux("send-keys", "-t", "mine", "sh ~/agent", "Enter");
   await repo.rowBecomes("a", { state: "working", inferred: false });

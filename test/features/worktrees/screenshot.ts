@@ -1,11 +1,10 @@
 // Draws the rail as docs/images/rail.png: `bun test/features/worktrees/screenshot.ts`. It needs Chromium.
 import { join } from "node:path";
-import { build, ROOT } from "../../../scripts/build";
+import { ROOT } from "../../../scripts/build";
 import { savePicture, screenHtml } from "../../ui/tui/screenshot";
 import { PickerRun } from "../../ui/tui/support";
 import { busyProject } from "./busy-project";
 
-build();
 using repo = await busyProject();
 const { login, limit, docs } = repo.paths;
 await repo.ok("check fix-login");

@@ -108,7 +108,6 @@ export class Repo {
   }
 
   [Symbol.dispose]() {
-    if (this.options.tmux) this.tmux("kill-server");
     if (!this.options.home) this.home[Symbol.dispose]();
   }
 }

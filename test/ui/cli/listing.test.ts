@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { cpSync, utimesSync } from "node:fs";
-import { BINARY } from "../../../scripts/build";
+import { binary } from "../../support/binary";
 import { onWindows } from "../../support/catalog";
 import { TempHome } from "../../support/home";
 import { TerminalRun } from "../../support/terminal";
@@ -159,7 +159,7 @@ describe.skipIf(onWindows)("output", () => {
       steps: [{ user: "go" }, { run: "cat", output: "line\n".repeat(400_000) }],
     });
     const piped = (reader: string) =>
-      Bun.spawnSync(["sh", "-c", `"$0" show ${id} --full --json | ${reader}`, BINARY], { env: home.env });
+      Bun.spawnSync(["sh", "-c", `"$0" show ${id} --full --json | ${reader}`, binary()], { env: home.env });
     expect(JSON.parse(piped("(sleep 0.5; cat)").stdout.toString()).messages[2].text).toHaveLength(2_000_000);
     expect(piped("head -c 10").stderr.toString()).toBe("");
   });
@@ -167,7 +167,7 @@ describe.skipIf(onWindows)("output", () => {
   test("row numbers are kept for each terminal", async () => {
     using home = new TempHome();
     const [claude] = [home.session("claude", "one"), home.session("codex", "two")];
-    using run = new TerminalRun(home, ["-c", '"$0" --tool claude; read go; "$0" 1 --dry-run', BINARY], {
+    using run = new TerminalRun(home, ["-c", '"$0" --tool claude; read go; "$0" 1 --dry-run', binary()], {
       program: "/bin/sh",
       cols: 200,
     });

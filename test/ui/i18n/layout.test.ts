@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { serveWeb } from "../../../bench/web";
-import { BINARY } from "../../../scripts/build";
 import { writeDemoHome } from "../../../scripts/made-up/demo-home";
+import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
 import { KEY, PickerRun } from "../tui/support";
 import { noBrowser, useBrowser } from "../web/support";
@@ -39,7 +39,7 @@ describe.skipIf(noBrowser)("the page on a phone", () => {
   test.each(widest)("in %s nothing runs off its side", async (tag, { strings: { page: text } }) => {
     using home = new TempHome();
     writeDemoHome(home.dir);
-    await using web = await serveWeb([BINARY], { ...home.env, CW_LANG: tag });
+    await using web = await serveWeb([binary()], { ...home.env, CW_LANG: tag });
     await using tab = await open(web.link, { viewport: { width: 360, height: 740 } });
     const { page } = tab;
     const fitsOnceShown = async (selector: string) => {

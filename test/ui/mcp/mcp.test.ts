@@ -2,14 +2,14 @@ import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { BINARY } from "../../../scripts/build";
 import { tryLock } from "../../../src/platform/lock";
 import { repository, SECRET } from "../../features/context/hooks/support";
+import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
 
 async function connect(home: TempHome, cwd = home.dir, args = ["mcp"], env = {}) {
   const client = new Client({ name: "test", version: "1" });
-  await client.connect(new StdioClientTransport({ command: BINARY, args, cwd, env: { ...home.env, ...env } }));
+  await client.connect(new StdioClientTransport({ command: binary(), args, cwd, env: { ...home.env, ...env } }));
   const call = async (name: string, input: object = {}) => {
     const { content, isError } = await client.callTool({ name, arguments: input });
     return (isError ? "ERROR " : "") + content[0].text;

@@ -3,7 +3,7 @@ import { open } from "node:fs/promises";
 import { join } from "node:path";
 import type { IBufferCell, Terminal } from "@xterm/headless";
 import { chromium } from "playwright-core";
-import { build, ROOT } from "../../../scripts/build";
+import { ROOT } from "../../../scripts/build";
 import { writeDemoHome } from "../../../scripts/made-up/demo-home";
 import { TempHome } from "../../support/home";
 import { TerminalRun } from "../../support/terminal";
@@ -38,7 +38,6 @@ export async function savePicture(html: string, path: string, deviceScaleFactor 
 }
 
 if (import.meta.main) {
-  build();
   using home = new TempHome();
   const [newest] = writeDemoHome(home.dir);
   // An open transcript is what marks a session as running.

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { BINARY, ROOT } from "../../../scripts/build";
+import { ROOT } from "../../../scripts/build";
 import { writeDemoHome } from "../../../scripts/made-up/demo-home";
+import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
 import { TerminalRun } from "../../support/terminal";
 import { ctrl, KEY, openPicker } from "./support";
@@ -25,7 +26,7 @@ test.each([
   writeDemoHome(home.dir);
   const script = `before=$(stty -g); sh -c 'echo $$ > pid; exec "$0" ui' "$0"; code=$?
     [ "$before" = "$(stty -g)" ] && echo "same modes, exit $code"`;
-  using run = new TerminalRun(home, ["-c", script, BINARY], { program: "/bin/sh" });
+  using run = new TerminalRun(home, ["-c", script, binary()], { program: "/bin/sh" });
   await run.waitFor("6 sessions");
   if (keys) run.type(keys);
   else process.kill(Number(home.read("pid")), way);
@@ -42,7 +43,7 @@ test.each([
 test("Ctrl-Z gives the shell its terminal, and fg brings the picker back", async () => {
   using home = new TempHome();
   writeDemoHome(home.dir);
-  using shell = new TerminalRun(home, ["--norc", "-i"], { program: "/bin/bash", env: { CW: BINARY } });
+  using shell = new TerminalRun(home, ["--norc", "-i"], { program: "/bin/bash", env: { CW: binary() } });
   shell.type('"$CW" ui\r');
   await shell.waitFor("6 sessions");
   shell.type(ctrl("z"));

@@ -1,14 +1,14 @@
 import { afterAll } from "bun:test";
 import type { Browser, BrowserContextOptions } from "playwright-core";
 import { findChromium, launchChromium, type RunningWeb, serveWeb } from "../../../bench/web";
-import { BINARY } from "../../../scripts/build";
+import { binary } from "../../support/binary";
 import type { TempHome } from "../../support/home";
 
 export const noBrowser = !findChromium();
 if (noBrowser) console.warn("Skipping the browser tests: put chromium on PATH, or name a Chrome binary in CHROMIUM.");
 
 export function serve(home: TempHome) {
-  return serveWeb([BINARY], home.env);
+  return serveWeb([binary()], home.env);
 }
 
 export function api(web: RunningWeb, route: string, query = {}) {
