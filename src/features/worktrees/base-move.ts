@@ -34,6 +34,8 @@ const PATIENCE_MS = 30_000;
 const LONGEST_LANDING_MS = 120_000;
 /** File systems round times, some to two seconds. */
 const CLOCK_SLACK_MS = 2000;
+/** The kernel stamps files by a clock that lags up to one tick, and git may write its first file sooner than that. */
+const CLOCK_TICK_MS = 20;
 
 function journalPath({ project }: Repository): string {
   return projectFile(project, "landing.json");
@@ -81,7 +83,7 @@ async function rollBack(repository: Repository, git: Git, { from, to, started }:
     const found = entryAt(git.cwd, path);
     if (!found || found.isDirectory()) return true;
     // A file that was there before the landing is what made git refuse it.
-    if (found.ctimeMs < started - (action === "create" ? 0 : CLOCK_SLACK_MS)) return false;
+    if (found.ctimeMs < started - (action === "create" ? CLOCK_TICK_MS : CLOCK_SLACK_MS)) return false;
     return action !== "delete" && (!unlike.has(path) || found.size === 0);
   });
   const created = reached.filter(({ action }) => action === "create").map(({ path }) => path);
