@@ -38,7 +38,7 @@ function spellingHint(typed: string, options: Options): string | undefined {
 
 /**
  * Gives the positions of the arguments that are words. In `cw 3 add a -h flag` those include the `-h`, because it stands
- * inside a prompt, title or query. An option that takes a value, or looks like a misspelt one, is never part of the text.
+ * inside a prompt, title or query. The command's own options, and misspellings of them, are options wherever they stand.
  */
 function wordPositions({ usage = "", options }: Command, args: string[]): Set<number> {
   const { tokens } = tokenize(args, options);
@@ -46,12 +46,16 @@ function wordPositions({ usage = "", options }: Command, args: string[]): Set<nu
   const beforeText = /^(.*?)\[?\b(?:words|TEXT|TITLE|TOPIC)\b/.exec(usage)?.[1];
   const first = plain[beforeText?.replace(/\[\w+\]/g, "").match(/\w+/g)?.length ?? 0];
   if (beforeText === undefined || first === undefined) return new Set(plain);
-  const inText = tokens.filter((token) => {
-    if (token.kind !== "option" || token.index < first || token.index > (plain.at(-1) ?? 0)) return false;
-    if (!Object.hasOwn(options, token.name)) return !spellingHint(token.rawName, options);
-    return !options[token.name]?.value && plain.includes(token.index - 1) && plain.includes(token.index + 1);
+  const last = plain.at(-1) ?? first;
+  const isOption = (arg: string): boolean =>
+    Object.entries(options).some(([name, { short }]) => arg === `-${short}` || arg.split("=")[0] === `--${name}`);
+  const inText = tokens.flatMap(({ kind, index }) => {
+    const arg = args[index] as string;
+    return kind === "option" && index > first && index < last && !isOption(arg) && !spellingHint(arg, options)
+      ? [index]
+      : [];
   });
-  return new Set([...plain, ...inText.map(({ index }) => index)]);
+  return new Set([...plain, ...inText]);
 }
 
 /** Gives undefined when the arguments ask for the command's help. */

@@ -21,14 +21,14 @@ test("a word with a dash inside a prompt, title, query or memory is part of it",
   using home = new TempHome();
   home.session("claude", { id: "abc-1", steps: [{ user: "what is the -h flag for" }] });
   const said = async (line: string) => (await home.cw(...line.split(" "))).stdout;
-  for (const prompt of ["add a -h flag", "add a --help flag", "add a -y flag", "try ls -la --color there"])
+  for (const prompt of ["add a -h flag", "add a --help flag", "try ls -la --color there"])
     expect(await said(`abc-1 ${prompt} --dry-run`)).toEndWith(`--resume abc-1 '${prompt}'\n`);
   expect(await said("abc-1 --dry-run fix --cwd . it")).not.toContain("--cwd");
   expect(await home.json("search", "the", "-h", "flag")).toMatchObject([{ id: "abc-1", match: "exact" }]);
   expect(await said("show abc-1 --grep -h")).toContain("the -h flag for");
   expect(await said("abc-1 rename the -h flag")).toEndWith("-> the -h flag\n");
-  await said("memory save pass --yes always");
-  expect(await home.json("memory search")).toMatchObject([{ text: "pass --yes always" }]);
+  await said("memory save pass --force always");
+  expect(await home.json("memory search")).toMatchObject([{ text: "pass --force always" }]);
 
   for (const line of [
     "abc-1 -h",
