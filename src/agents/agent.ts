@@ -6,6 +6,7 @@ import type { Transcript } from "../session/transcript";
 import type { Integration } from "./kit/integration";
 import type { JudgeCall, JudgePlan } from "./kit/judging";
 import type { StoreScan } from "./kit/scan";
+import type { Move } from "./kit/write";
 
 /** The flags that mean the same for every agent. */
 export interface LaunchFlags {
@@ -126,7 +127,7 @@ export interface Agent extends Format {
   picker?: string[];
   update?: Updater;
   /** Where it keeps its MCP servers, hooks, skills and instructions, for `cw setup`. */
-  integration?(host: Host): Promise<Integration>;
+  integration?(host: Host): Integration;
   /** Arguments that add `text` to a new session's system prompt; none when `rest` sets one of its own. */
   instructions?(text: string, rest: string[], host: Host): string[];
   /** Only for an agent that can be run without any tool. */
@@ -151,7 +152,7 @@ export interface Agent extends Format {
   /** The other way round: the ids in the names of other sessions' files that this one cannot be resumed without. */
   bases?(source: Source): Promise<string[]>;
   /** Copies a session's own records to a new session in `cwd`, and gives its id. */
-  migrate?(source: Source, move: { from: string; to: string }, host: Host): Promise<string>;
+  migrate?(source: Source, move: Move, host: Host): Promise<string>;
   /** The ids of the sessions that the agent's own markers say are open now. */
   running?(root: string): string[];
 }

@@ -46,6 +46,7 @@ async function read(
 ): Promise<Reading> {
   const agent = requireAgent(source.tool);
   const out = new Transcript(injectedText(agent), onMessage, from, onUsage);
+  if (source.parent) out.subagentOf(source.parent);
   await agent.read(source, out);
   const checkpoint = out.checkpoint();
   return {

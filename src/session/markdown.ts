@@ -48,7 +48,7 @@ export function toolLabel({ role, tool, failed }: Message): string {
   return role === "output" ? "Saved output" : failed ? "Result (failed)" : "Result";
 }
 
-export function toolMarkdown(message: Message): string {
+function toolMarkdown(message: Message): string {
   const language = message.action === "edit" ? "diff" : message.action === "shell" ? "sh" : "";
   return `**${inlineText(toolLabel(message))}**\n${fenced(message.text, language)}`;
 }
@@ -69,7 +69,7 @@ export function* entriesMarkdown(entries: Iterable<MessageOrGap>): Generator<str
 }
 
 /** What orients a reader, as label and value. */
-export function sessionFacts(session: Session): [string, string][] {
+function sessionFacts(session: Session): [string, string][] {
   const whereabouts = session.machine ? ` (on ${session.machine})` : " (kept by cw; the agent has deleted it)";
   const facts: [string, string | null][] = [
     ["Session", `${session.tool} ${session.id}${session.source ? "" : whereabouts}`],

@@ -161,6 +161,10 @@ export class Transcript {
     this.onUsage?.({ ...usage, model: usage.model || this.facts.model });
   }
 
+  subagentOf(parent: string | null | undefined): void {
+    Object.assign(this.facts, { hidden: "subagent", parent });
+  }
+
   /** Marks the end of inherited history: a fork is titled by its own first prompt. */
   fork(parentId: string): void {
     this.facts.origin = { kind: "fork", id: parentId };

@@ -1,5 +1,4 @@
 // The transcript format of CodeBuddy Code, and of WorkBuddy, which runs the same engine.
-
 import type { Source } from "../../session/model";
 import { tagged } from "../../session/prompts";
 import { textOf } from "../../session/text";
@@ -100,6 +99,5 @@ function readRecord(out: Transcript, record: BuddyRecord): void {
 }
 
 export async function readBuddy(source: Source, out: Transcript): Promise<void> {
-  if (source.parent) Object.assign(out.facts, { hidden: "subagent", parent: source.parent });
   await out.follow<BuddyRecord>(source.path, (record) => readRecord(out, record));
 }

@@ -1,5 +1,5 @@
 // The layout that the Cline, Roo Code and Kilo Code extensions share: <storage>/tasks/<id>/.
-
+import { basename } from "node:path";
 import { stampOf } from "../../platform/cursor";
 import type { Source } from "../../session/model";
 import type { Transcript } from "../../session/transcript";
@@ -10,10 +10,10 @@ import { contentBlocksFormat } from "./content-blocks";
 
 export const clineFormat: Format = { revision: 0, formats: [contentBlocksFormat] };
 
-export function discoverTasks(scan: StoreScan, storage: string): void {
-  const tasks = child(storage, "tasks");
-  for (const id of scan.list(tasks)) {
-    const task = child(tasks, id);
+export function discoverTasks(scan: StoreScan): void {
+  const folders = scan.folders.map((storage) => child(storage, "tasks"));
+  for (const task of folders.flatMap((tasks) => scan.list(tasks).map((id) => child(tasks, id)))) {
+    const id = basename(task);
     const source =
       scan.addFile(id, child(task, "api_conversation_history.json")) ??
       scan.addFile(id, child(task, "claude_messages.json"));

@@ -104,11 +104,8 @@ export function readClineMessages(out: Transcript, messages: ClineMessage[] | un
     if (isTruncationMarker) return;
     const blocks = blocksOf(content);
     out.facts.model = modelInfo?.id ?? modelInfo?.modelId ?? out.facts.model;
-    if (isSummary)
-      out.recap(
-        blocks.filter((block) => block.type === "text"),
-        ts,
-      );
+    const texts = blocks.filter((block) => block.type === "text");
+    if (isSummary) out.recap(texts, ts);
     else if (role === "user") readUser(out, blocks, ts);
     else if (role === "assistant") {
       for (const block of blocks) {
@@ -138,6 +135,6 @@ export async function readClineTask(source: Source, out: Transcript): Promise<vo
     started: timeOf(shown[0]?.ts),
     updated: timeOf(shown.at?.(-1)?.ts) || timeOf(item.ts) || source.mtime,
   });
-  if (item.parentTaskId) Object.assign(out.facts, { hidden: "subagent", parent: item.parentTaskId });
+  if (item.parentTaskId) out.subagentOf(item.parentTaskId);
   readClineMessages(out, messages);
 }

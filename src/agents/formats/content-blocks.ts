@@ -1,5 +1,4 @@
 // Message content in the shape of Anthropic's API, which several agents store as it is.
-
 import type { Transcript } from "../../session/transcript";
 import type { Format } from "../agent";
 

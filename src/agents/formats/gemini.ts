@@ -1,9 +1,8 @@
 // What Gemini CLI (checked against 0.72.0) and its offshoot Qwen Code share: message parts in the shape of Google's
 // API, and the chat log under tmp/<project>/chats/, which Qwen Code wrote too in its early versions.
-
-import { closeSync, openSync, readSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { readJson, readJsonIfValid, readText } from "../../platform/files";
+import { fileChunks } from "../../platform/records";
 import type { Source } from "../../session/model";
 import { textOf, timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
@@ -118,14 +117,8 @@ export function readTokens(out: Transcript, id: string | undefined, tokens: Toke
 
 /** The whole id is only in the header. */
 export function chatId(path: string): string {
-  const head = Buffer.allocUnsafe(HEADER_BYTES);
-  const file = openSync(path, "r");
-  try {
-    const id = /"sessionId":\s*"([\w-]+)"/.exec(head.toString("utf8", 0, readSync(file, head)))?.[1];
-    return id ?? basename(path).replace(/^.*-|\.jsonl?$/g, "");
-  } finally {
-    closeSync(file);
-  }
+  const [head = ""] = fileChunks(path, 0, HEADER_BYTES).map(String);
+  return /"sessionId":\s*"([\w-]+)"/.exec(head)?.[1] ?? basename(path).replace(/^.*-|\.jsonl?$/g, "");
 }
 
 /** An upgrade copies a `.json` and a resume converts it to a log, and a run that is killed can leave a stub log. */
@@ -287,7 +280,6 @@ function isSnapshot({ type, content }: ChatMessage): boolean {
 /** Reads the history as it happened: what a compaction removed from the model's context stays. */
 export async function readChat(source: Source, out: Transcript): Promise<void> {
   out.facts.cwd = recordedDirectory(source) ?? out.facts.cwd;
-  if (source.parent) Object.assign(out.facts, { hidden: "subagent", parent: source.parent });
   const reader = new ChatReader(source, out);
   if (source.path.endsWith(".json")) reader.record(readJson<ChatRecord>(source.path) ?? {});
   else await out.follow<ChatRecord>(source.path, (record) => reader.record(record));

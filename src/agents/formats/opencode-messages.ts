@@ -84,11 +84,8 @@ function readReply(out: Transcript, parts: Part[], model: string | undefined, ti
 /** A fork gives its copies of messages new ids, but keeps when each was created. */
 export function readUsage(out: Transcript, { time, tokens, cost }: Spending, model: string | undefined): void {
   if (!tokens) return;
-  const [input, cacheRead, cacheWrite] = [
-    amount(tokens.input),
-    amount(tokens.cache?.read),
-    amount(tokens.cache?.write),
-  ];
+  const input = amount(tokens.input);
+  const [cacheRead, cacheWrite] = [amount(tokens.cache?.read), amount(tokens.cache?.write)];
   // Some versions count reasoning within the output as well as beside it, but the total has it once.
   const output =
     amount(amount(tokens.total) - input - cacheRead - cacheWrite) || amount(tokens.output) + amount(tokens.reasoning);

@@ -1,7 +1,6 @@
 // OpenCode's store (checked against 1.19.5 and 2.2.5), which Kilo Code shares. One data folder can hold three
 // generations of a session: JSON files under storage/, the 1.x tables, and the 2.x tables. Each upgrade copies the
 // sessions once and leaves the originals.
-
 import type { Database } from "bun:sqlite";
 import { basename, join } from "node:path";
 import { stampOf } from "../../platform/cursor";
@@ -138,7 +137,7 @@ function readSession(out: Transcript, row: SessionRow): string | undefined {
   Object.assign(facts, { cwd: row.directory, started: row.time_created, archived: Boolean(row.time_archived) });
   // A title that the user gave looks like one that a model did.
   if (!PLACEHOLDER_TITLE.test(row.title ?? "")) facts.name = row.title ?? undefined;
-  if (row.parent_id) Object.assign(facts, { hidden: "subagent", parent: row.parent_id });
+  if (row.parent_id) out.subagentOf(row.parent_id);
   return row.revert ? out.parseRow<{ messageID?: string }>(row.revert)?.messageID : undefined;
 }
 
@@ -173,9 +172,8 @@ function readTablesV2(db: Database, id: string, out: Transcript, undone: string 
 
 /** The upgrade to 2.x copies a compaction without its tokens. */
 function readUsageBeforeUpgrade(db: Database, id: string, out: Transcript): void {
-  for (const { data } of db
-    .query<{ data: string }, [string]>("SELECT data FROM message WHERE session_id = ?")
-    .all(id)) {
+  const messages = db.query<{ data: string }, [string]>("SELECT data FROM message WHERE session_id = ?");
+  for (const { data } of messages.all(id)) {
     const info = out.parseRow<MessageV1>(data) ?? {};
     readUsage(out, info, info.modelID);
   }

@@ -5,7 +5,6 @@ import { readRecords } from "../../platform/records";
 import type { Source } from "../../session/model";
 import type { NewSession } from "../agent";
 import { appendRecords, copyTranscript, createTranscript, type Move, realDirectory } from "../kit/write";
-import { requireAgent } from "../registry";
 import type { PiRecord } from "./pi";
 
 const NO_TOKENS = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
@@ -24,8 +23,8 @@ function entryId(): string {
 }
 
 /** A session folder that the user chose holds the files themselves, with no folder for each project. */
-function sessionPath({ tool, root }: Pick<Source, "tool" | "root">, cwd: string, id: string, host: Host): string {
-  const chosen = host.env[requireAgent(tool).rootVariable ?? ""];
+function sessionPath(root: string, cwd: string, id: string, host: Host, rootVariable: string): string {
+  const chosen = host.env[rootVariable];
   const isFlat = basename(root) !== "sessions" || (chosen && expandPath(host, chosen) === root);
   const project = `--${realDirectory(cwd)
     .replace(/^[/\\]/, "")
@@ -33,7 +32,8 @@ function sessionPath({ tool, root }: Pick<Source, "tool" | "root">, cwd: string,
   return join(root, isFlat ? "" : project, `${new Date().toISOString().replace(/[:.]/g, "-")}_${id}.jsonl`);
 }
 
-export function writePi({ root, cwd, title, messages, id = Bun.randomUUIDv7() }: NewSession, host: Host): string {
+export function writePi(session: NewSession, host: Host, rootVariable: string): string {
+  const { root, cwd, title, messages, id = Bun.randomUUIDv7() } = session;
   const entries = messages.map(({ role, text, time }) => ({
     type: "message",
     timestamp: new Date(time).toISOString(),
@@ -41,7 +41,7 @@ export function writePi({ root, cwd, title, messages, id = Bun.randomUUIDv7() }:
   }));
   const name = { type: "session_info", timestamp: new Date().toISOString(), name: title };
   const ids = [...entries, name].map((_, at) => (at + 1).toString(16).padStart(8, "0"));
-  createTranscript(sessionPath({ tool: "pi", root }, cwd, id, host), [
+  createTranscript(sessionPath(root, cwd, id, host, rootVariable), [
     { type: "session", version: 3, id, timestamp: (entries[0] ?? name).timestamp, cwd },
     ...[...entries, name].map((entry, at) => ({ ...entry, id: ids[at], parentId: ids[at - 1] ?? null })),
   ]);
@@ -59,9 +59,9 @@ export async function renamePi(source: Source, name: string): Promise<void> {
   appendRecords(source.path, [{ type: "session_info", ...place, timestamp: new Date().toISOString(), name }]);
 }
 
-export async function migratePi(source: Source, { to }: Move, host: Host): Promise<string> {
+export async function migratePi(source: Source, { to }: Move, host: Host, rootVariable: string): Promise<string> {
   const id = Bun.randomUUIDv7();
-  await copyTranscript(source.path, sessionPath(source, to, id, host), (record) => {
+  await copyTranscript(source.path, sessionPath(source.root, to, id, host, rootVariable), (record) => {
     if (record.type === "session") Object.assign(record, { id, cwd: to });
   });
   return id;

@@ -4,7 +4,8 @@ import type { Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
 import type { Agent, Format } from "../agent";
-import { promptArguments } from "../kit/arguments";
+import { appendSystemPrompt, promptArguments } from "../kit/arguments";
+import { JUDGE_ROLE } from "../kit/judging";
 import { child, type StoreScan } from "../kit/scan";
 
 export const piFormat: Format = { revision: 0 };
@@ -56,7 +57,7 @@ export function parentIn(header: PiRecord | undefined): string | undefined {
 }
 
 /** `folder` holds a folder for each project or, when the user has named it as the session folder, the files. */
-export function discoverPiSessions(scan: StoreScan, folder: string, depth = 0): void {
+export function discoverPiSessions(scan: StoreScan, folder = scan.root, depth = 0): void {
   for (const name of scan.list(folder)) {
     const id = idOfFile(name);
     if (id) scan.addFile(id, child(folder, name));
@@ -115,13 +116,39 @@ export async function readPi(source: Source, out: Transcript): Promise<void> {
   facts.cwd ||= /^-(-.*)--$/.exec(basename(dirname(source.path)))?.[1]?.replaceAll("-", "/");
 }
 
+export const PI_JUDGE_FLAGS = [
+  "-p",
+  "--no-session",
+  "--no-tools",
+  "--no-extensions",
+  "--no-skills",
+  "--no-prompt-templates",
+  "--no-context-files",
+  "--system-prompt",
+  JUDGE_ROLE,
+];
+
 /** A leading `@` would attach the file of that name. */
-export function piPromptArguments(prompt: string): string[] {
+function piPrompt(prompt: string): string[] {
   return promptArguments(prompt.startsWith("@") ? ` ${prompt}` : prompt);
 }
 
-export const piTidying: Pick<Agent, "rename" | "migrate" | "files"> = {
-  rename: async (source, title) => (await import("./pi-write")).renamePi(source, title),
-  migrate: async (...args) => (await import("./pi-write")).migratePi(...args),
-  files: (source) => [source.path],
-};
+/** Gives the members that pi and Step Code, which is a fork of it, have in common. */
+export function piFamily(program: string, rootVariable: string): Pick<Agent, "discover" | "read"> & Partial<Agent> {
+  return {
+    program,
+    rootVariable,
+    transcriptFolder: ".",
+    discover: discoverPiSessions,
+    formats: [piFormat],
+    read: readPi,
+    // A path resumes from anywhere. Given an id in another directory, pi offers to fork, and Step Code finds nothing.
+    resume: ({ source, id }, prompt) => ({ argv: [program, "--session", source?.path ?? id, ...piPrompt(prompt)] }),
+    picker: ["--resume"],
+    instructions: appendSystemPrompt,
+    seed: (prompt) => ({ argv: [program, ...piPrompt(prompt)] }),
+    rename: async (source, title) => (await import("./pi-write")).renamePi(source, title),
+    migrate: async (...args) => (await import("./pi-write")).migratePi(...args, rootVariable),
+    files: (source) => [source.path],
+  };
+}

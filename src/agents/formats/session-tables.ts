@@ -53,8 +53,8 @@ export function discoverSessionTables(scan: StoreScan, path: string, tables: Ses
   });
 }
 
-export function sessionRow<Row>(db: Database, id: string): Row {
-  const row = db.query<Row, [string]>("SELECT * FROM sessions WHERE id = ?").get(id);
+export function sessionRow<Row>(db: Database, id: string, table = "sessions"): Row {
+  const row = db.query<Row, [string]>(`SELECT * FROM ${table} WHERE id = ?`).get(id);
   if (!row) throw new Error(`session ${id} is no longer in it`);
   return row;
 }

@@ -1,6 +1,5 @@
 // Companion, a web page in front of Claude Code and Codex, from its public source. It gives each session an id of its
 // own, which names its files and its page, and learns the agent's id once the agent has started.
-
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listDir, readJsonIfValid } from "../../platform/files";

@@ -30,19 +30,6 @@ export function appendSystemPrompt(text: string, rest: string[]): string[] {
   return when(!rest.some((word) => /^--(?:append-)?system-prompt/.test(word)), "--append-system-prompt", text);
 }
 
-/** The launch flags that Claude Code and CodeBuddy Code share. */
-export function claudeStyleArguments(flags: LaunchFlags, continueFlag: string): string[] {
-  return [
-    ...when(flags.print, "-p"),
-    ...when(flags.continue, continueFlag),
-    ...when(flags.model, "--model", flags.model),
-    // Without the `=` it would take the prompt for a further directory.
-    ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
-    ...when(flags.yolo, "--dangerously-skip-permissions"),
-    ...flags.rest,
-  ];
-}
-
 /** One plain word may be a subcommand or a folder. Several words, or another script, can only be a prompt. */
 const PROSE = /[^!-~]/;
 

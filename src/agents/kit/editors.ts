@@ -12,6 +12,12 @@ export function applicationFolder(host: Host): string {
   return host.platform === "darwin" ? join(host.home, "Library", "Application Support") : xdgDir(host, "CONFIG");
 }
 
+/** Gives the folder where programs keep data that stays on this machine. */
+export function localDataFolder(host: Host): string {
+  if (host.platform === "win32") return host.env.LOCALAPPDATA || join(host.home, "AppData", "Local");
+  return host.platform === "darwin" ? applicationFolder(host) : xdgDir(host, "DATA");
+}
+
 export function userFolder(host: Host, editor = "Code"): string {
   return join(applicationFolder(host), editor, "User");
 }

@@ -26,27 +26,3 @@ export interface JudgePlan {
 /** In place of an agent's own system prompt, which is long and about tools. */
 export const JUDGE_ROLE =
   "You read records of past coding sessions and answer in exactly the format asked for. You have no tools.";
-
-/** The flags that Claude Code and CodeBuddy Code share. With --tools "" alone, MCP tools would still be sent. */
-export const CLAUDE_JUDGE_FLAGS = [
-  "-p",
-  "--tools",
-  "",
-  "--no-session-persistence",
-  "--strict-mcp-config",
-  "--system-prompt",
-  JUDGE_ROLE,
-];
-
-/** The flags that pi and Step Code share. */
-export const PI_JUDGE_FLAGS = [
-  "-p",
-  "--no-session",
-  "--no-tools",
-  "--no-extensions",
-  "--no-skills",
-  "--no-prompt-templates",
-  "--no-context-files",
-  "--system-prompt",
-  JUDGE_ROLE,
-];

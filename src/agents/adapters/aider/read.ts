@@ -46,7 +46,8 @@ function readInput(out: Transcript, input: string): void {
   else if (ASKING_COMMAND.test(input) || !OTHER_COMMAND.test(input)) out.prompt(input.replace(ASKING_COMMAND, ""), 0);
 }
 
-function readNotices(out: Transcript, lines: string[]): void {
+function readNotices(out: Transcript, padded: string[]): void {
+  const lines = padded.map((line) => line.trimEnd());
   for (const line of lines) {
     out.facts.model = /^(?:Main model|Model): (\S+)/.exec(line)?.[1] ?? out.facts.model;
     const file = /^Applied edit to (.+)/.exec(line)?.[1];
@@ -61,11 +62,7 @@ export function readAider(source: Source, out: Transcript): void {
   Object.assign(out.facts, { cwd: dirname(source.path), started, updated: source.mtime });
   for (const { speaker, lines } of passagesOf(text)) {
     if (speaker === "user") readInput(out, lines.join("\n").trim());
-    else if (speaker === "tool")
-      readNotices(
-        out,
-        lines.map((line) => line.trimEnd()),
-      );
+    else if (speaker === "tool") readNotices(out, lines);
     else if (out.facts.hasMessages) out.reply(lines.join("\n"), 0);
   }
 }

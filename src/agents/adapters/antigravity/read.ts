@@ -62,7 +62,8 @@ function summaryOf({ root, id }: Source): Partial<ConversationSummary> {
 export async function readAntigravity(source: Source, out: Transcript): Promise<void> {
   const { title, preview, workspace_uris: uris, parent_conversation_id: parent } = summaryOf(source);
   const cwd = uriPath(out.parseRow<string[]>(uris || "[]")?.[0]) ?? (await directoryInHistory(source));
-  Object.assign(out.facts, { cwd, autoTitle: title || preview }, parent && { hidden: "subagent", parent });
+  Object.assign(out.facts, { cwd, autoTitle: title || preview });
+  if (parent) out.subagentOf(parent);
   if (source.path.endsWith(".jsonl")) return out.follow<Step>(source.path, (step) => readStep(out, step));
   // With no log, the preview is all that there is to search.
   out.facts.hasMessages = true;

@@ -1,47 +1,39 @@
 // Claude Code, checked against 2.1.358: ~/.claude/projects/<slug>/<id>.jsonl.
-
 import { join } from "node:path";
+import { expandPath, type Host } from "../../../platform/host";
 import type { Agent } from "../../agent";
+import { CLAUDE_JUDGE_FLAGS, claudeFamily, discoverProjects, migrateProjectSession } from "../../formats/claude-family";
 import { claudeText } from "../../formats/claude-text";
 import { contentBlocksFormat } from "../../formats/content-blocks";
-import {
-  cleanupPeriodDays,
-  discoverProjects,
-  migrateProjectSession,
-  sessionFiles,
-  toolResultFiles,
-} from "../../formats/project-folders";
-import { appendSystemPrompt, claudeStyleArguments, promptArguments } from "../../kit/arguments";
-import { CLAUDE_JUDGE_FLAGS } from "../../kit/judging";
-import { registeredSessions } from "../../kit/pid-markers";
+import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { claudeParent, readClaude, TITLE_SIDECAR } from "./read";
 import { claudeSlug, renameClaude, writeClaude } from "./write";
+
+function integration(host: Host): Integration {
+  const moved = host.env.CLAUDE_CONFIG_DIR;
+  const folder = expandPath(host, moved || "~/.claude");
+  return inFolder(folder, {
+    // This file is beside the default folder, but inside a moved one.
+    mcp: mcpServers(join(moved ? folder : host.home, ".claude.json"), { type: "stdio" }),
+    hooks: claudeStyleHooks(join(folder, "settings.json")),
+  });
+}
 
 export const claude: Agent = {
   name: "claude",
   label: "Claude Code",
   support: "verified",
-  program: "claude",
+  ...claudeFamily("claude", "--resume", "--continue"),
   roots: (host) => [join(host.home, ".claude")],
   rootVariable: "CLAUDE_CONFIG_DIR",
-  transcriptFolder: "projects",
   discover: (scan) => discoverProjects(scan, TITLE_SIDECAR),
   parentOf: claudeParent,
   formats: [contentBlocksFormat, claudeText],
   read: readClaude,
-  sideFiles: toolResultFiles,
-  retentionDays: cleanupPeriodDays,
-  launch: (flags) => ({ argv: ["claude", ...claudeStyleArguments(flags, "--continue")] }),
-  resume: (session, prompt) => ({ argv: ["claude", "--resume", session.id, ...promptArguments(prompt)] }),
-  picker: ["--resume"],
   update: { argv: ["claude", "update"], retries: 2 },
-  instructions: appendSystemPrompt,
   judge: () => ({ argv: ["claude", ...CLAUDE_JUDGE_FLAGS, "--safe-mode"] }),
-  integration: async (host) => (await import("./integration")).integration(host),
+  integration,
   write: writeClaude,
-  seed: (prompt) => ({ argv: ["claude", prompt] }),
   rename: renameClaude,
-  files: sessionFiles,
   migrate: (source, move, host) => migrateProjectSession(source, move, claudeSlug(move.to, host)),
-  running: registeredSessions,
 };

@@ -5,8 +5,8 @@ import { describeCall } from "../../../session/calls";
 import type { Source } from "../../../session/model";
 import { textOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
+import { runDescription, sessionFolder } from "../../formats/claude-family";
 import { type Content, readAssistantContent, readUserContent } from "../../formats/content-blocks";
-import { sessionFolder } from "../../formats/project-folders";
 import { readUsage, type UsageRecord } from "./usage";
 
 export const TITLE_SIDECAR = "custom-title.json";
@@ -87,7 +87,7 @@ export async function readClaude(source: Source, out: Transcript): Promise<void>
   const { facts, branches } = out;
   const memo = out.memo<Memo>();
   const isSubagent = source.id.startsWith("agent-");
-  if (isSubagent) Object.assign(facts, { hidden: "subagent", parent: source.parent ?? facts.parent });
+  if (isSubagent) out.subagentOf(facts.parent);
 
   await out.follow<ClaudeRecord>(source.path, (record) => {
     const { type, uuid } = record;
@@ -112,7 +112,7 @@ export async function readClaude(source: Source, out: Transcript): Promise<void>
   const folder = sessionFolder(source);
   facts.name = memo.customTitle ?? readJsonIfValid<ClaudeRecord>(join(folder, TITLE_SIDECAR))?.customTitle;
   if (branches.has(memo.summary?.leafUuid ?? "")) facts.autoTitle ??= memo.summary?.title;
-  if (isSubagent) facts.autoTitle = readJsonIfValid<{ description?: string }>(`${folder}.meta.json`)?.description;
+  if (isSubagent) facts.autoTitle = runDescription(source);
   // A last resort: the slug cannot tell a dash from a slash, a dot or a space.
   if (!facts.cwd && branches.current.depth > 0)
     facts.cwd = /[\\/]projects[\\/](-[^\\/]*)/.exec(folder)?.[1]?.replaceAll("-", "/");

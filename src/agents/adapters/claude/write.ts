@@ -3,7 +3,7 @@ import { writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
-import { sessionFolder, transcriptPath } from "../../formats/project-folders";
+import { sessionFolder, transcriptPath } from "../../formats/claude-family";
 import { appendRecords, createTranscript, realDirectory } from "../../kit/write";
 import { TITLE_SIDECAR } from "./read";
 

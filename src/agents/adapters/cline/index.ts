@@ -1,5 +1,4 @@
 // Cline: the extension's tasks, in each editor's storage or ~/.cline/data/tasks, and the CLI's ~/.cline/data/sessions.
-
 import { dirname, join } from "node:path";
 import { stampOf } from "../../../platform/cursor";
 import { expandPath, type Host } from "../../../platform/host";
@@ -19,8 +18,8 @@ function isFromCli(source: Source | null): boolean {
 }
 
 function discover(scan: StoreScan): void {
+  discoverTasks(scan);
   for (const folder of scan.folders) {
-    discoverTasks(scan, folder);
     const sessions = movedSessions(scan.host).includes(folder) ? folder : child(folder, "sessions");
     for (const id of scan.list(sessions)) {
       const source = scan.addFile(id, join(sessions, id, `${id}.messages.json`));

@@ -1,29 +1,22 @@
 // CodeBuddy's VS Code extension and desktop app, from public readers. Each knows its conversations' directories, and
 // both keep their transcripts in one tree that does not.
-
 import { join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { isDirectory } from "../../../platform/files";
-import { type Host, xdgDir } from "../../../platform/host";
+import type { Host } from "../../../platform/host";
 import { registeredHandler } from "../../../platform/open-url";
 import { findProgram } from "../../../platform/process";
 import type { Session } from "../../../session/model";
 import type { Agent, LaunchPlan } from "../../agent";
 import { buddyFormat } from "../../formats/buddy";
 import { when } from "../../kit/arguments";
-import { applicationFolder, extensionFolder, userFolder } from "../../kit/editors";
+import { applicationFolder, extensionFolder, localDataFolder, userFolder } from "../../kit/editors";
 import { discoverDesktop, discoverExtension, EXTENSION, TRANSCRIPT_TREE } from "./discover";
 
 /** A client that can be opened on a folder, though on no one conversation. */
 export interface GuiClient extends Agent {
   /** The command line that opens a folder; with `history`, on the client's list of conversations if it can. */
   open(host: Host, folder: string, history?: boolean): Promise<string[]>;
-}
-
-function transcriptTree(host: Host): string {
-  if (host.platform === "win32")
-    return join(host.env.LOCALAPPDATA || join(host.home, "AppData", "Local"), TRANSCRIPT_TREE);
-  return join(host.platform === "darwin" ? applicationFolder(host) : xdgDir(host, "DATA"), TRANSCRIPT_TREE);
 }
 
 export async function planFolder(
@@ -62,7 +55,7 @@ export const codebuddyVscode: GuiClient = guiClient({
   name: "codebuddy-vscode",
   label: "CodeBuddy for VS Code",
   roots: (host) => [extensionFolder(userFolder(host), EXTENSION)],
-  extraFolders: (host) => [transcriptTree(host)],
+  extraFolders: (host) => [join(localDataFolder(host), TRANSCRIPT_TREE)],
   discover: discoverExtension,
   open: async (_, folder, history) => [
     "code",
@@ -83,7 +76,7 @@ export const codebuddyDesktop: GuiClient = guiClient({
   name: "codebuddy-desktop",
   label: "CodeBuddy desktop",
   roots: (host) => [join(applicationFolder(host), "CodeBuddy")],
-  extraFolders: (host) => [join(applicationFolder(host), "CodeBuddy CN"), transcriptTree(host)],
+  extraFolders: (host) => [join(applicationFolder(host), "CodeBuddy CN"), join(localDataFolder(host), TRANSCRIPT_TREE)],
   discover: discoverDesktop,
   open: async (host, folder) => [...(await desktopProgram(host)), folder],
 });

@@ -1,47 +1,41 @@
 // CodeBuddy Code, checked against 2.192.0: ~/.codebuddy/projects/<slug>/<id>.jsonl.
-
+import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { expandPath, type Host } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { buddyFormat, readBuddy } from "../../formats/buddy";
-import {
-  cleanupPeriodDays,
-  discoverProjects,
-  migrateProjectSession,
-  sessionFiles,
-  toolResultFiles,
-} from "../../formats/project-folders";
-import { appendSystemPrompt, claudeStyleArguments, promptArguments } from "../../kit/arguments";
-import { CLAUDE_JUDGE_FLAGS } from "../../kit/judging";
-import { registeredSessions } from "../../kit/pid-markers";
+import { CLAUDE_JUDGE_FLAGS, claudeFamily, discoverProjects, migrateProjectSession } from "../../formats/claude-family";
+import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { codebuddySlug, renameCodebuddy, writeCodebuddy } from "./write";
+
+function integration(host: Host): Integration {
+  const folder = expandPath(host, host.env.CODEBUDDY_CONFIG_DIR || "~/.codebuddy");
+  const current = join(folder, ".mcp.json");
+  // Only the first of these that exists is read, so a new one would hide the user's servers.
+  const file = [current, join(folder, "mcp.json"), join(host.home, ".codebuddy.json")].find(existsSync) ?? current;
+  return inFolder(folder, {
+    mcp: mcpServers(file, { type: "stdio" }),
+    hooks: claudeStyleHooks(join(folder, "settings.json")),
+  });
+}
 
 export const codebuddy: Agent = {
   name: "codebuddy",
   label: "CodeBuddy Code",
   support: "verified",
-  program: "codebuddy",
+  ...claudeFamily("codebuddy", "-r", "-c"),
   roots: (host) => [join(host.home, ".codebuddy")],
   rootVariable: "CODEBUDDY_CONFIG_DIR",
-  transcriptFolder: "projects",
   discover: discoverProjects,
   formats: [buddyFormat],
   read: readBuddy,
-  sideFiles: toolResultFiles,
-  retentionDays: cleanupPeriodDays,
-  launch: (flags) => ({ argv: ["codebuddy", ...claudeStyleArguments(flags, "-c")] }),
-  resume: (session, prompt) => ({ argv: ["codebuddy", "-r", session.id, ...promptArguments(prompt)] }),
-  picker: ["-r"],
-  instructions: appendSystemPrompt,
   judge: () => ({
     argv: ["codebuddy", ...CLAUDE_JUDGE_FLAGS],
     // Its traces would keep the prompt, and its memory could learn from it.
     env: { CODEBUDDY_DISABLE_TRACE_COLLECTOR: "1", CODEBUDDY_DISABLE_AUTO_MEMORY: "1" },
   }),
-  integration: async (host) => (await import("./integration")).integration(host),
+  integration,
   write: writeCodebuddy,
-  seed: (prompt) => ({ argv: ["codebuddy", prompt] }),
   rename: renameCodebuddy,
-  files: sessionFiles,
   migrate: (source, move) => migrateProjectSession(source, move, codebuddySlug(move.to)),
-  running: registeredSessions,
 };

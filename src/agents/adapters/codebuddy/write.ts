@@ -1,7 +1,7 @@
 import { readFirstRecord } from "../../../platform/records";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
-import { transcriptPath } from "../../formats/project-folders";
+import { transcriptPath } from "../../formats/claude-family";
 import { appendRecords, createTranscript, realDirectory } from "../../kit/write";
 
 const MAX_SLUG_BYTES = 255;

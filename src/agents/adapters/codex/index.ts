@@ -1,5 +1,4 @@
 // OpenAI Codex, checked against 0.177.4: ~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl.
-
 import { join } from "node:path";
 import { CwError, UsageError } from "../../../platform/errors";
 import { readText } from "../../../platform/files";
@@ -10,6 +9,7 @@ import { codexText } from "../../formats/codex-text";
 import { companionCodexRoots } from "../../hosts/companion";
 import { curlFailed, promptArguments, when } from "../../kit/arguments";
 import { setThreadName } from "./app-server";
+import { integration } from "./integration";
 import { codexParent, readCodex } from "./read";
 import { discoverCodex } from "./store";
 import { codexBases, codexDependents, codexFiles, migrateCodex, writeCodex } from "./write";
@@ -73,7 +73,7 @@ export const codex: Agent = {
   },
   instructions,
   judge: async (call) => (await import("./judge")).judgeWithCodex(call),
-  integration: async (host) => (await import("./integration")).integration(host),
+  integration,
   write: writeCodex,
   seed: (prompt) => ({ argv: ["codex", prompt] }),
   rename: setThreadName,

@@ -32,11 +32,8 @@ function readCall(out: Transcript, state: CallState, answered: Set<string | unde
   const { toolCall, toolCallId: callId = toolCall?.id, parsedArgs, output, status } = state;
   out.call(toolCall?.function?.name, parsedArgs ?? toolCall?.function?.arguments, 0, callId);
   if (!output?.length) return;
-  out.result(
-    output.map((item) => item.content),
-    0,
-    { callId, failed: status === "errored" },
-  );
+  const texts = output.map((item) => item.content);
+  out.result(texts, 0, { callId, failed: status === "errored" });
   answered.add(callId);
 }
 

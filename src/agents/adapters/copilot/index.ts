@@ -1,9 +1,11 @@
 // GitHub Copilot CLI, checked against 1.0.102: ~/.copilot/session-state/<id>/events.jsonl and workspace.yaml.
 import { join } from "node:path";
 import { listDir } from "../../../platform/files";
+import { expandPath, type Host } from "../../../platform/host";
 import type { Session } from "../../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { promptFlag, splitPrompt, when } from "../../kit/arguments";
+import { type HookEvent, type HookScript, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { liveMarkers } from "../../kit/pid-markers";
 import { discoverCopilot, readCopilot, requireFolder, SESSIONS, sessionFolder } from "./read";
 
@@ -34,6 +36,22 @@ function running(root: string): string[] {
   return listDir(sessions).filter((id) => liveMarkers(join(sessions, id), /^inuse\.(\d+)\.lock$/).length > 0);
 }
 
+const hooksFile: HookScript["text"] = (call) => {
+  const run = (event: HookEvent): object[] => [
+    { type: "command", bash: call(event).shell, powershell: call(event).powershell },
+  ];
+  const hooks = { sessionStart: run("start"), userPromptSubmitted: run("prompt"), agentStop: run("stop") };
+  return `${JSON.stringify({ version: 1, hooks }, null, 2)}\n`;
+};
+
+function integration(host: Host): Integration {
+  const folder = expandPath(host, host.env.COPILOT_HOME || "~/.copilot");
+  return inFolder(folder, {
+    mcp: mcpServers(join(folder, "mcp-config.json"), { type: "local", tools: ["*"] }),
+    hooks: { file: join(folder, "hooks", "crossweave.json"), reply: "json", text: hooksFile },
+  });
+}
+
 export const copilot: Agent = {
   name: "copilot",
   label: "Copilot CLI",
@@ -50,7 +68,7 @@ export const copilot: Agent = {
   update: { argv: ["copilot", "update"], retries: 2 },
   judge: async (call) => (await import("./judge")).judgeWithCopilot(call),
   seed: (prompt) => ({ argv: ["copilot", ...promptFlag("--interactive", prompt)] }),
-  integration: async (host) => (await import("./integration")).integration(host),
+  integration,
   write: async (session) => (await import("./write")).writeCopilot(session),
   rename: async (source, title) => (await import("./write")).renameCopilot(source, title),
   migrate: async (source, move) => (await import("./write")).migrateCopilot(source, move),

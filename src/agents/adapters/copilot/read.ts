@@ -114,15 +114,8 @@ function readUsage(out: Transcript, { id, type, data = {}, timestamp: time }: Co
   const memo = out.memo<{ hasUsageRecords: boolean }>();
   const report = (request: string, usage: CopilotUsage): void => {
     const { model, inputTokens: prompt, outputTokens: output } = usage;
-    out.usage({
-      id: request,
-      time,
-      model,
-      prompt,
-      output,
-      cacheRead: usage.cacheReadTokens,
-      cacheWrite: usage.cacheWriteTokens,
-    });
+    const { cacheReadTokens: cacheRead, cacheWriteTokens: cacheWrite } = usage;
+    out.usage({ id: request, time, model, prompt, output, cacheRead, cacheWrite });
   };
   if (type === "session.usage_record") {
     memo.hasUsageRecords = true;

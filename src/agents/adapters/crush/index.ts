@@ -1,21 +1,29 @@
 // Crush, from its source: a database in each project, <project>/.crush/crush.db, and one list of the projects.
-
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import { readJson } from "../../../platform/files";
 import { type Host, xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { discoverSessionTables } from "../../formats/session-tables";
 import { resumeById, when } from "../../kit/arguments";
-import type { StoreScan } from "../../kit/scan";
-import { hintedParent } from "../../kit/scan";
-import { projectsByDatabase, projectsFile } from "./projects";
+import { localDataFolder } from "../../kit/editors";
+import { hintedParent, type StoreScan } from "../../kit/scan";
+
+const PROJECTS = "projects.json";
 
 function dataFolder(host: Host): string {
-  if (host.platform !== "win32" || host.env.XDG_DATA_HOME) return xdgDir(host, "DATA");
-  return host.env.LOCALAPPDATA || join(host.home, "AppData", "Local");
+  return host.platform !== "win32" || host.env.XDG_DATA_HOME ? xdgDir(host, "DATA") : localDataFolder(host);
+}
+
+/** The directory of each project that Crush has been run in, by the path of its database. */
+function projectsByDatabase(root: string): Map<string, string> {
+  const { projects = [] } = readJson<{ projects?: { path: string; data_dir?: string }[] }>(join(root, PROJECTS)) ?? {};
+  // Crush run in a subfolder uses the database above it, so the shortest path, which is set last, is the project.
+  const deepestFirst = (projects ?? []).toSorted((a, b) => b.path.length - a.path.length);
+  return new Map(deepestFirst.map(({ path, data_dir }) => [resolve(path, data_dir || ".crush", "crush.db"), path]));
 }
 
 function discover(scan: StoreScan): void {
-  for (const database of scan.attempt(projectsFile(scan.root), () => projectsByDatabase(scan.root).keys()) ?? []) {
+  for (const database of scan.attempt(join(scan.root, PROJECTS), () => projectsByDatabase(scan.root).keys()) ?? []) {
     discoverSessionTables(scan, database, {
       updated: "updated_at",
       state: ["title"],
@@ -36,7 +44,10 @@ export const crush: Agent = {
   rootVariable: "CRUSH_GLOBAL_DATA",
   discover,
   parentOf: hintedParent,
-  read: async (source, out) => (await import("./read")).readCrush(source, out),
+  async read(source, out) {
+    out.facts.cwd = projectsByDatabase(source.root).get(source.path);
+    (await import("./read")).readCrush(source, out);
+  },
   resume(session, prompt) {
     const folder = session.source && dirname(session.source.path);
     const moved = when(folder && folder !== join(session.cwd, ".crush"), "--data-dir", folder ?? undefined);

@@ -3,7 +3,6 @@ import type { Source } from "../../../session/model";
 import type { Transcript } from "../../../session/transcript";
 import { sessionRow } from "../../formats/session-tables";
 import { readEach, realTitle, storedTime } from "../../kit/documents";
-import { projectsByDatabase } from "./projects";
 
 interface MessageRow {
   role: string;
@@ -47,12 +46,8 @@ function readMessage(out: Transcript, row: MessageRow): void {
 export function readCrush(source: Source, out: Transcript): void {
   using db = openForeignDatabase(source.path);
   const session = sessionRow<{ title?: string; created_at?: number; parent_session_id?: string | null }>(db, source.id);
-  Object.assign(out.facts, {
-    cwd: projectsByDatabase(source.root).get(source.path),
-    autoTitle: realTitle(session.title),
-    started: storedTime(session.created_at),
-  });
-  if (session.parent_session_id) Object.assign(out.facts, { hidden: "subagent", parent: session.parent_session_id });
+  Object.assign(out.facts, { autoTitle: realTitle(session.title), started: storedTime(session.created_at) });
+  if (session.parent_session_id) out.subagentOf(session.parent_session_id);
   const rows = db.query<MessageRow, [string]>("SELECT * FROM messages WHERE session_id = ? ORDER BY created_at, rowid");
   readEach(out, rows.all(source.id), (row) => readMessage(out, row));
 }

@@ -1,6 +1,5 @@
 // Cursor keeps a session in the editor's state.vscdb or the CLI's ~/.cursor/chats/<hash>/<id>/store.db, and may also
 // write it, without times or tool results, under ~/.cursor/projects/<slug>/agent-transcripts.
-
 import { basename, join } from "node:path";
 import { stampOf } from "../../../platform/cursor";
 import type { Source } from "../../../session/model";

@@ -62,7 +62,7 @@ export function readComposer(source: Source, out: Transcript): void {
     updated: source.mtime,
   });
   const parent = composer.subagentInfo?.parentComposerId;
-  if (parent) Object.assign(out.facts, { hidden: "subagent", parent });
+  if (parent) out.subagentOf(parent);
 
   readEach(out, bubblesOf(composer), (header) => {
     const { type, text, createdAt, toolFormerData } =

@@ -29,9 +29,9 @@ function readPlain(out: Transcript, text: string): void {
 }
 
 export async function readTranscript(source: Source, out: Transcript): Promise<void> {
-  const { path, parent, mtime } = source;
+  const { path, mtime } = source;
   out.facts.cwd ??= directoryOfSlug(basename(path.slice(0, path.lastIndexOf("agent-transcripts"))));
-  Object.assign(out.facts, { updated: mtime }, parent && { hidden: "subagent", parent });
+  out.facts.updated = mtime;
   if (path.endsWith(".txt")) return readPlain(out, readText(path) ?? "");
   await out.follow<{ role?: string; message?: { content?: Content } }>(path, ({ role, message }) => {
     if (role === "user") readUserText(out, textOf(message?.content));

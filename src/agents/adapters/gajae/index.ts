@@ -1,10 +1,8 @@
 // gajae-code: ~/.gjc/agent/sessions, in pi's format.
-
 import { join, resolve } from "node:path";
 import { type Host, xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { discoverPiSessions, piFormat, readPi } from "../../formats/pi";
-import { sessionFolder } from "../../formats/project-folders";
 
 function roots(host: Host): string[] {
   const { GJC_CODING_AGENT_DIR: moved, GJC_CONFIG_DIR: config } = host.env;
@@ -18,8 +16,8 @@ export const gajae: Agent = {
   support: "documented",
   roots,
   transcriptFolder: ".",
-  discover: (scan) => discoverPiSessions(scan, scan.root),
+  discover: discoverPiSessions,
   formats: [piFormat],
   read: readPi,
-  files: (source) => [source.path, sessionFolder(source)],
+  files: ({ path }) => [path, path.replace(/\.jsonl$/, "")],
 };

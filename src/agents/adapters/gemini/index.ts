@@ -1,5 +1,4 @@
 // Gemini CLI, checked against 0.72.0: ~/.gemini/tmp/<project>/chats/session-<time>-<id8>.jsonl.
-
 import { dirname, join } from "node:path";
 import { listFiles, readText } from "../../../platform/files";
 import { type Env, expandPath, type Host } from "../../../platform/host";
@@ -7,22 +6,29 @@ import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { discoverChats, geminiFormat, projectFolder, readChat } from "../../formats/gemini";
 import { chatFiles, renameChat } from "../../formats/gemini-tidy";
 import { promptFlag, splitPrompt, when } from "../../kit/arguments";
+import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
 
 interface Settings {
   general?: { sessionRetention?: { enabled?: boolean; maxAge?: string } };
 }
 
+const HOOK_EVENTS = { start: "SessionStart", prompt: "BeforeAgent", stop: "AfterAgent", ask: "Notification" };
 const DAYS_PER_UNIT: Record<string, number> = { h: 1 / 24, d: 1, w: 7, m: 30 };
 
-/** GEMINI_CLI_HOME stands in for the home, not the root. Runs in the macOS sandbox keep theirs under ~/.cache. */
+/** GEMINI_CLI_HOME stands in for the home, not the root. */
+function geminiHome(host: Host): string {
+  return expandPath(host, host.env.GEMINI_CLI_HOME || host.home);
+}
+
+/** Runs in the macOS sandbox keep their sessions under ~/.cache. */
 function roots(host: Host): string[] {
-  const home = expandPath(host, host.env.GEMINI_CLI_HOME || host.home);
+  const home = geminiHome(host);
   return [join(home, ".gemini"), ...when(host.platform === "darwin", join(home, ".cache", ".gemini"))];
 }
 
 function homeEnvironment(root: string, host: Host): Env {
   if (!roots(host).includes(root)) return { GEMINI_CLI_HOME: dirname(root) };
-  return host.env.GEMINI_CLI_HOME ? { GEMINI_CLI_HOME: expandPath(host, host.env.GEMINI_CLI_HOME) } : {};
+  return host.env.GEMINI_CLI_HOME ? { GEMINI_CLI_HOME: geminiHome(host) } : {};
 }
 
 function readSettings(root: string): Settings {
@@ -62,6 +68,15 @@ function launch(flags: LaunchFlags): LaunchPlan {
   return { argv: [...argv, ...promptFlag(flags.print ? "--prompt" : "--prompt-interactive", prompt)] };
 }
 
+function integration(host: Host): Integration {
+  const folder = join(geminiHome(host), ".gemini");
+  const settings = join(folder, "settings.json");
+  return inFolder(folder, {
+    mcp: mcpServers(settings),
+    hooks: claudeStyleHooks(settings, HOOK_EVENTS, host.platform === "win32" ? "powershell" : "shell"),
+  });
+}
+
 export const gemini: Agent = {
   name: "gemini",
   label: "Gemini CLI",
@@ -77,7 +92,7 @@ export const gemini: Agent = {
   resume: ({ id, root }, prompt, host) => reopen(["gemini", "--resume", id], prompt, homeEnvironment(root, host)),
   judge: async (call) => (await import("./judge")).judgeWithGemini(call),
   seed: (prompt) => ({ argv: ["gemini", ...promptFlag("--prompt-interactive", prompt)] }),
-  integration: async (host) => (await import("./integration")).integration(host),
+  integration,
   write: async (...args) => (await import("./write")).writeGemini(...args),
   migrate: async (...args) => (await import("./write")).migrateGemini(...args),
   rename: renameChat,

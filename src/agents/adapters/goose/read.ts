@@ -37,11 +37,8 @@ function readMessage(out: Transcript, role: string, blocks: Block[], time: numbe
     else if (type === "toolResponse")
       out.result(value?.content ?? value ?? error, time, { callId: id, failed: status === "error" || value?.isError });
   }
-  if (role === "user")
-    out.prompt(
-      blocks.filter((block) => block.type === "text"),
-      time,
-    );
+  const texts = blocks.filter((block) => block.type === "text");
+  if (role === "user") out.prompt(texts, time);
 }
 
 export function readGoose(source: Source, out: Transcript): void {
@@ -53,8 +50,7 @@ export function readGoose(source: Source, out: Transcript): void {
     archived: Boolean(session.archived_at),
     [session.user_set_name ? "name" : "autoTitle"]: realTitle(session.name) ?? realTitle(session.description),
   });
-  if (session.session_type === "sub_agent")
-    Object.assign(out.facts, { hidden: "subagent", parent: session.parent_session_id });
+  if (session.session_type === "sub_agent") out.subagentOf(session.parent_session_id);
   const rows = db.query<MessageRow, [string]>("SELECT * FROM messages WHERE session_id = ? ORDER BY id");
   readEach(out, rows.all(source.id), (row) => {
     if (out.parseRow<{ userVisible?: boolean }>(row.metadata_json || "{}")?.userVisible === false) return;

@@ -1,5 +1,4 @@
 // Sessions that `cw import` brought in: one file of qa.jsonl lines for each, in cw's own data folder.
-
 import { join } from "node:path";
 import type { Host } from "../../../platform/host";
 import { dataPath } from "../../../platform/own-files";

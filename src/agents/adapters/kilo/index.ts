@@ -1,5 +1,4 @@
 // Kilo Code: since 2026 an OpenCode store in ~/.local/share/kilo, and before that tasks in the editor, kept as Cline's are.
-
 import { basename, dirname, join } from "node:path";
 import { xdgDir } from "../../../platform/host";
 import type { Source } from "../../../session/model";
@@ -20,7 +19,7 @@ export const kilo: Agent = {
   extraFolders: (host) => extensionFolders(host, "kilocode.kilo-code"),
   discover(scan) {
     discoverOpenCode(scan);
-    for (const folder of scan.folders) discoverTasks(scan, folder);
+    discoverTasks(scan);
   },
   parentOf: (source) => (isTask(source) ? taskParent : openCodeParent)(source),
   formats: [clineFormat, openCodeFormat],

@@ -1,12 +1,13 @@
 // Kimi Code, checked against 2.11.1: ~/.kimi-code/sessions/<workspace>/session_<uuid>/.
-
 import { dirname, join } from "node:path";
 import { stampOf } from "../../../platform/cursor";
 import { listFiles } from "../../../platform/files";
+import { expandPath, type Host } from "../../../platform/host";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { claudeText } from "../../formats/claude-text";
 import { codexText } from "../../formats/codex-text";
 import { splitPrompt, when } from "../../kit/arguments";
+import { type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { child, type StoreScan } from "../../kit/scan";
 import { readKimi, statePath } from "./read";
 import { defaultModel, migrateKimi, renameKimi, writeKimi } from "./write";
@@ -49,6 +50,20 @@ function launch(flags: LaunchFlags): LaunchPlan {
   };
 }
 
+function integration(host: Host): Integration {
+  const folder = expandPath(host, host.env.KIMI_CODE_HOME || "~/.kimi-code");
+  return inFolder(folder, {
+    mcp: mcpServers(join(folder, "mcp.json")),
+    // What its start hook prints never reaches the model.
+    hooks: {
+      file: join(folder, "config.toml"),
+      events: { prompt: "UserPromptSubmit", stop: "Stop", ask: "PermissionRequest" },
+      item: (event, { shell }) => ({ list: ["hooks"], value: { event, command: shell } }),
+    },
+    instructions: join(folder, "AGENTS.md"),
+  });
+}
+
 export const kimi: Agent = {
   name: "kimi",
   label: "Kimi Code",
@@ -78,7 +93,7 @@ export const kimi: Agent = {
   picker: ["-S"],
   update: { argv: ["kimi", "update", "--yes"], retries: 2 },
   judge: async (call) => (await import("./judge")).judgeWithKimi(call),
-  integration: async (host) => (await import("./integration")).integration(host),
+  integration,
   write: writeKimi,
   seed: (prompt) => ({ argv: ["kimi", "-p", prompt], headless: true }),
   rename: renameKimi,

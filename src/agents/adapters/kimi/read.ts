@@ -116,8 +116,7 @@ export async function readKimi(source: Source, out: Transcript): Promise<void> {
   const state = readJsonIfValid<KimiState>(statePath(source));
   if (!state) throw new Error("its state.json is missing or not valid JSON");
   facts.cwd = state.cwd ?? state.workDir;
-  if (source.parent) Object.assign(facts, { hidden: "subagent", parent: source.parent });
-  else {
+  if (!source.parent) {
     const custom = state.titleKind === "custom" || state.isCustomTitle;
     facts.name = custom ? state.title : undefined;
     facts.archived = state.archived;

@@ -1,16 +1,33 @@
 // OpenCode, checked against 1.19.5 and 2.2.5: ~/.local/share/opencode/opencode.db.
-
-import { dirname } from "node:path";
-import type { Host } from "../../../platform/host";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Host, xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { discoverOpenCode, openCodeFormat, openCodeParent, readOpenCode } from "../../formats/opencode";
 import { promptFlag, when } from "../../kit/arguments";
+import { type Integration, inFolder } from "../../kit/integration";
 import { activeDatabase, dataFolder } from "./paths";
 
 /** A database that OPENCODE_DB names is a root of its own, unless the scan of the data folder finds it. */
 function roots(host: Host): string[] {
   const [folder, database] = [dataFolder(host), activeDatabase(host)];
   return [...when(dirname(database) !== folder || !database.endsWith(".db"), database), folder];
+}
+
+function integration(host: Host): Integration {
+  const folder = join(xdgDir(host, "CONFIG"), "opencode");
+  const commented = join(folder, "opencode.jsonc");
+  const own = join(folder, "AGENTS.md");
+  // With no AGENTS.md it reads Claude Code's instructions, which a new one would hide.
+  const borrowsInstructions = !existsSync(own) && existsSync(join(host.home, ".claude", "CLAUDE.md"));
+  return inFolder(folder, {
+    mcp: {
+      file: existsSync(commented) ? commented : join(folder, "opencode.json"),
+      table: "mcp",
+      entry: ({ command, args }) => ({ type: "local", command: [command, ...args] }),
+    },
+    instructions: borrowsInstructions ? undefined : own,
+  });
 }
 
 export const opencode: Agent = {
@@ -28,7 +45,7 @@ export const opencode: Agent = {
   update: { argv: ["opencode", "upgrade"], retries: 2 },
   judge: async (call) => (await import("./judge")).judgeWithOpenCode(call),
   seed: (prompt) => ({ argv: ["opencode", ...promptFlag("--prompt", prompt)] }),
-  integration: async (host) => (await import("./integration")).integration(host),
+  integration,
   write: async (...args) => (await import("./write")).writeOpenCode(...args),
   rename: async (source, title) => (await import("./write")).renameOpenCode(source, title),
   migrate: async (...args) => (await import("./write")).migrateOpenCode(...args),

@@ -8,8 +8,7 @@ import { columnsOf, openForeignDatabase } from "../../../platform/sqlite";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
 import { isInDatabase, sessionTables } from "../../formats/opencode";
-import type { Move } from "../../kit/write";
-import { setJsonFields } from "../../kit/write";
+import { type Move, setJsonFields } from "../../kit/write";
 import { databaseIn, OpenCodeProgram } from "./program";
 
 interface Model {

@@ -1,14 +1,14 @@
 // Qwen Code, checked against 0.24.4: ~/.qwen/projects/<slug>/chats/<id>.jsonl.
-
 import { join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { listDir } from "../../../platform/files";
-import { expandPath } from "../../../platform/host";
+import { expandPath, type Host } from "../../../platform/host";
 import type { Session, Source } from "../../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { geminiFormat } from "../../formats/gemini";
 import { chatFiles } from "../../formats/gemini-tidy";
 import { appendSystemPrompt, promptFlag, splitPrompt, when } from "../../kit/arguments";
+import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { registeredSessions } from "../../kit/pid-markers";
 import { discoverQwen, isArchived, isGeminiFormat, readQwen } from "./read";
 
@@ -47,6 +47,12 @@ function files(source: Source): string[] {
   return [...new Set([path, ...sidecars]), join(project, "subagents", id), join(root, "file-history", id)];
 }
 
+function integration(host: Host): Integration {
+  const folder = expandPath(host, host.env.QWEN_HOME || "~/.qwen");
+  const settings = join(folder, "settings.json");
+  return inFolder(folder, { mcp: mcpServers(settings), hooks: claudeStyleHooks(settings) });
+}
+
 export const qwen: Agent = {
   name: "qwen",
   label: "Qwen Code",
@@ -65,7 +71,7 @@ export const qwen: Agent = {
   update: { argv: ["qwen", "update"], retries: 2 },
   instructions: appendSystemPrompt,
   seed: (prompt) => ({ argv: ["qwen", ...promptFlag("--prompt-interactive", prompt)] }),
-  integration: async (host) => (await import("./integration")).integration(host),
+  integration,
   write: async (...args) => (await import("./write")).writeQwen(...args),
   rename: async (source, title) => (await import("./write")).renameQwen(source, title),
   migrate: async (...args) => (await import("./write")).migrateQwen(...args),

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
-import { readJsonIfValid } from "../../../platform/files";
 import type { Source } from "../../../session/model";
 import type { Transcript } from "../../../session/transcript";
+import { runDescription } from "../../formats/claude-family";
 import { discoverChats, type Part, readChat, readFunctionResponse, readTokens, typedParts } from "../../formats/gemini";
 import { child, type StoreScan } from "../../kit/scan";
 
@@ -96,10 +96,7 @@ export async function readQwen(source: Source, out: Transcript): Promise<void> {
   if (isGeminiFormat(source)) return readChat(source, out);
   const { facts } = out;
   facts.archived = isArchived(source);
-  if (source.parent) {
-    const meta = readJsonIfValid<{ description?: string }>(source.path.replace(/\.jsonl$/, ".meta.json"));
-    Object.assign(facts, { hidden: "subagent", parent: source.parent, autoTitle: meta?.description });
-  }
+  if (source.parent) facts.autoTitle = runDescription(source);
   let forkedFrom: string | undefined;
   await out.follow<QwenRecord>(source.path, (record) => {
     if (record.uuid) out.branches.link(record.uuid, record.parentUuid);

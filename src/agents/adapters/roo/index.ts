@@ -1,5 +1,4 @@
 // Roo Code, an editor extension that keeps its tasks as Cline does.
-
 import { dirname } from "node:path";
 import type { Agent } from "../../agent";
 import { clineFormat, discoverTasks, readTask, taskParent } from "../../formats/cline-tasks";
@@ -13,9 +12,7 @@ export const roo: Agent = {
   support: "documented",
   roots: (host) => [extensionFolder(userFolder(host), EXTENSION)],
   extraFolders: (host) => otherUserFolders(host).map((user) => extensionFolder(user, EXTENSION)),
-  discover(scan) {
-    for (const folder of scan.folders) discoverTasks(scan, folder);
-  },
+  discover: discoverTasks,
   parentOf: taskParent,
   formats: [clineFormat],
   read: readTask,

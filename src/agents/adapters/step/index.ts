@@ -1,12 +1,10 @@
 // Step Code, from its public source: ~/.stepcode/agent/sessions, in pi's format.
-
 import { join } from "node:path";
 import { expandPath, type Host } from "../../../platform/host";
 import { readFirstRecord } from "../../../platform/records";
 import type { Agent } from "../../agent";
-import { discoverPiSessions, parentIn, piFormat, piPromptArguments, piTidying, readPi } from "../../formats/pi";
-import { appendSystemPrompt, curlFailed, refuseFlag, when } from "../../kit/arguments";
-import { PI_JUDGE_FLAGS } from "../../kit/judging";
+import { PI_JUDGE_FLAGS, parentIn, piFamily, readPi } from "../../formats/pi";
+import { curlFailed, refuseFlag, when } from "../../kit/arguments";
 
 const RUN_ID = /^(?:subagent|workflow)-/;
 
@@ -21,13 +19,9 @@ export const step: Agent = {
   name: "step",
   label: "Step Code",
   support: "documented",
-  program: "step",
+  ...piFamily("step", "STEP_CODING_AGENT_SESSION_DIR"),
   roots: (host) => agentFolders(host).map((folder) => join(folder, "sessions")),
-  rootVariable: "STEP_CODING_AGENT_SESSION_DIR",
-  transcriptFolder: ".",
-  discover: (scan) => discoverPiSessions(scan, scan.root),
   parentOf: async ({ id, path }) => (RUN_ID.test(id) ? parentIn(await readFirstRecord(path)) : undefined),
-  formats: [piFormat],
   read(source, out) {
     if (RUN_ID.test(source.id)) out.facts.hidden = "subagent";
     return readPi(source, out);
@@ -45,14 +39,6 @@ export const step: Agent = {
       ],
     };
   },
-  // By path it resumes from anywhere; by id it looks only under the current directory's folder.
-  resume: (session, prompt) => ({
-    argv: ["step", "--session", session.source?.path ?? session.id, ...piPromptArguments(prompt)],
-  }),
-  picker: ["--resume"],
   update: { argv: ["step", "update"], retries: 0, failed: (output) => curlFailed(output, /installed StepCode/) },
-  instructions: appendSystemPrompt,
   judge: () => ({ argv: ["step", ...PI_JUDGE_FLAGS, "--non-interactive-approval", "deny"] }),
-  seed: (prompt) => ({ argv: ["step", ...piPromptArguments(prompt)] }),
-  ...piTidying,
 };

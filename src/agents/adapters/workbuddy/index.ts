@@ -1,11 +1,10 @@
 // WorkBuddy and WorkBuddy AI, desktop apps, from public readers of 5.8: ~/.workbuddy[-ai]/projects/<slug>/<id>.jsonl.
-
 import { basename, join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { urlLaunch } from "../../../platform/open-url";
 import type { Agent } from "../../agent";
 import { buddyFormat, readBuddy } from "../../formats/buddy";
-import { discoverProjects, sessionFolder, toolResultFiles } from "../../formats/project-folders";
+import { discoverProjects, sessionFolder, toolResultFiles } from "../../formats/claude-family";
 
 /** Each edition registers its own scheme, and has never heard of the other's sessions. */
 const STANDARD = { folder: ".workbuddy", scheme: "workbuddy", app: "WorkBuddy" };

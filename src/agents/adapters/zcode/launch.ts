@@ -1,24 +1,22 @@
-import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { CwError } from "../../../platform/errors";
 import { readJsonIfValid, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import { urlLaunch } from "../../../platform/open-url";
 import { cachePath } from "../../../platform/own-files";
 import { findProgram } from "../../../platform/process";
+import { fileChunks } from "../../../platform/records";
 import type { Session } from "../../../session/model";
 import type { LaunchFlags, LaunchPlan } from "../../agent";
 import { refuseFlag, when } from "../../kit/arguments";
 
 /** The CLI and the desktop app are both `zcode`. Probing with --help would open the app, so the file's header decides. */
-export function findZcodeCli(host: Host): string | undefined {
+function findZcodeCli(host: Host): string | undefined {
   const path = findProgram(host, "zcode");
   if (!path || /\.(?:cmd|bat)$/i.test(path)) return path;
   try {
-    const header = Buffer.alloc(2);
-    const file = openSync(path, "r");
-    readSync(file, header);
-    closeSync(file);
-    return header.toString() === "#!" ? path : undefined;
+    const [header] = fileChunks(path, 0, 2).map(String);
+    return header === "#!" ? path : undefined;
   } catch {
     return undefined;
   }

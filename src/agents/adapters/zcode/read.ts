@@ -2,6 +2,8 @@ import type { Database } from "bun:sqlite";
 import { columnsOf, openForeignDatabase } from "../../../platform/sqlite";
 import type { Source } from "../../../session/model";
 import type { Transcript } from "../../../session/transcript";
+import type { Part as OpenCodePart } from "../../formats/opencode-messages";
+import { sessionRow } from "../../formats/session-tables";
 import { type StoreScan, textStamp } from "../../kit/scan";
 import { readUsage } from "./usage";
 
@@ -29,15 +31,7 @@ interface MessageData {
   modelID?: string;
 }
 
-interface Part {
-  type?: string;
-  text?: string;
-  synthetic?: boolean;
-  blockIndex?: number;
-  tool?: string;
-  callID?: string;
-  state?: { status?: string; input?: unknown; output?: string; error?: string };
-}
+type Part = OpenCodePart & { blockIndex?: number };
 
 /** A guess at a session's size, for progress; the real one would mean reading its rows. */
 const NOMINAL_BYTES = 200_000;
@@ -102,9 +96,8 @@ function readReply(out: Transcript, message: MessageData, parts: Part[], time: n
 
 export async function readZcode(source: Source, out: Transcript): Promise<void> {
   using db = openForeignDatabase(source.path);
-  const session = db.query<SessionRow, [string]>("SELECT * FROM session WHERE id = ?").get(source.id);
-  if (!session) throw new Error(`session ${source.id} is no longer in it`);
-  if (isSubagent(session)) Object.assign(out.facts, { hidden: "subagent", parent: session.parent_id });
+  const session = sessionRow<SessionRow>(db, source.id, "session");
+  if (isSubagent(session)) out.subagentOf(session.parent_id);
   Object.assign(out.facts, {
     cwd: session.directory,
     started: session.time_created,

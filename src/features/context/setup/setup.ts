@@ -43,7 +43,7 @@ export function toolsWithSetup(): string[] {
 async function findTargets(host: Host, { tools, parts }: SetupRequest): Promise<Target[]> {
   const targets: Target[] = [];
   for (const agent of [...new Set(tools ?? toolsWithSetup())].map(requireAgent)) {
-    const integration = await agent.integration?.(host);
+    const integration = agent.integration?.(host);
     if (!integration) {
       throw new CwError(
         `cw does not know where ${agent.label} keeps its settings`,
@@ -189,7 +189,7 @@ export async function checkSetup(host: Host, tools?: string[]): Promise<PartRepo
 
 /** Whether an agent's model gets the brief: its start hook can give one, is in place and has been approved. */
 export async function isBriefedByHook(host: Host, tool: string): Promise<boolean> {
-  const integration = await requireAgent(tool).integration?.(host);
+  const integration = requireAgent(tool).integration?.(host);
   if (!integration?.hooks?.reply) return false;
   const reports = await setUp(host, { tools: [tool], parts: ["hooks"], binary: process.execPath });
   return reports.every(({ state, note }) => state === "current" && !note);

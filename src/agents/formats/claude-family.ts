@@ -4,6 +4,10 @@ import { join } from "node:path";
 import { stampOf } from "../../platform/cursor";
 import { listDir, listFiles, readJsonIfValid } from "../../platform/files";
 import type { Source } from "../../session/model";
+import type { Agent, LaunchFlags } from "../agent";
+import { appendSystemPrompt, promptArguments, when } from "../kit/arguments";
+import { JUDGE_ROLE } from "../kit/judging";
+import { registeredSessions } from "../kit/pid-markers";
 import { child, type StoreScan } from "../kit/scan";
 import { copyFolder, copyTranscript, type Move, movedDirectory } from "../kit/write";
 
@@ -38,17 +42,21 @@ export function sessionFolder(source: Source): string {
   return source.path.slice(0, -EXTENSION.length);
 }
 
+export function runDescription(source: Source): string | undefined {
+  return readJsonIfValid<{ description?: string }>(`${sessionFolder(source)}.meta.json`)?.description;
+}
+
 export function toolResultFiles(source: Source): string[] {
   return listFiles(join(sessionFolder(source), "tool-results")).filter((path) => /\.(txt|json|log|md)$/.test(path));
 }
 
 /** `cleanupPeriodDays` in the root's settings, which is 30 unless set. */
-export function cleanupPeriodDays(root: string): number {
+function cleanupPeriodDays(root: string): number {
   return Number(readJsonIfValid<{ cleanupPeriodDays?: number }>(join(root, "settings.json"))?.cleanupPeriodDays ?? 30);
 }
 
 /** An agent may have left an older copy in another project's folder, which would take the session's place. */
-export function sessionFiles(source: Source): string[] {
+function sessionFiles(source: Source): string[] {
   const slugs = listDir(join(source.root, "projects"));
   const paths = new Set([source.path, ...slugs.map((slug) => transcriptPath(source.root, slug, source.id))]);
   return [...paths].flatMap((path) => [path, sessionFolder({ ...source, path })]);
@@ -68,4 +76,44 @@ export async function migrateProjectSession(source: Source, move: Move, slug: st
     if (record.sessionId === source.id) record.sessionId = id;
   });
   return id;
+}
+
+/** With --tools "" alone, MCP tools would still be sent. */
+export const CLAUDE_JUDGE_FLAGS = [
+  "-p",
+  "--tools",
+  "",
+  "--no-session-persistence",
+  "--strict-mcp-config",
+  "--system-prompt",
+  JUDGE_ROLE,
+];
+
+function launchArguments(flags: LaunchFlags, continueFlag: string): string[] {
+  return [
+    ...when(flags.print, "-p"),
+    ...when(flags.continue, continueFlag),
+    ...when(flags.model, "--model", flags.model),
+    // Without the `=` it would take the prompt for a further directory.
+    ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
+    ...when(flags.yolo, "--dangerously-skip-permissions"),
+    ...flags.rest,
+  ];
+}
+
+/** Gives the members that Claude Code and CodeBuddy Code have in common, apart from the spelling of two flags. */
+export function claudeFamily(program: string, resumeFlag: string, continueFlag: string): Partial<Agent> {
+  return {
+    program,
+    transcriptFolder: "projects",
+    sideFiles: toolResultFiles,
+    retentionDays: cleanupPeriodDays,
+    launch: (flags) => ({ argv: [program, ...launchArguments(flags, continueFlag)] }),
+    resume: (session, prompt) => ({ argv: [program, resumeFlag, session.id, ...promptArguments(prompt)] }),
+    picker: [resumeFlag],
+    instructions: appendSystemPrompt,
+    seed: (prompt) => ({ argv: [program, prompt] }),
+    files: sessionFiles,
+    running: registeredSessions,
+  };
 }
