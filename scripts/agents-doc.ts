@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Agent } from "../src/agents/agent";
 import { agents } from "../src/agents/registry";
-import { parseLaunchFlags } from "../src/features/continue/launch/flags";
+import { parseLaunchFlags } from "../src/features/continue/launch-flags";
 import { UsageError } from "../src/platform/errors";
 import { bareHost, type Host, tildePath } from "../src/platform/host";
 import { code, table } from "./markdown";

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type CommandEntry, GROUPS, homeOption, jsonOption, type Options, yesOption } from "../src/ui/cli/command";
-import { commands, listedCommands } from "../src/ui/cli/commands";
+import { commands } from "../src/ui/cli/commands";
 import { filterOptions, limitOption } from "../src/ui/cli/filters";
 import { optionSyntax, SHORTHANDS } from "../src/ui/cli/help";
 import { code, table } from "./markdown";
@@ -12,8 +12,8 @@ export const PAGE = join(import.meta.dir, "../docs/commands.md");
 const COMMON: Options = { ...filterOptions, ...limitOption, ...homeOption, ...jsonOption, ...yesOption };
 
 const SECTIONS: [title: string, entries: CommandEntry[]][] = [
-  ...GROUPS.map((title): [string, CommandEntry[]] => [title, listedCommands.filter(({ group }) => group === title)]),
-  ["Run by cw itself", commands.filter(({ internal }) => internal)],
+  ...GROUPS.map((title): [string, CommandEntry[]] => [title, commands.listed.filter(({ group }) => group === title)]),
+  ["Run by cw itself", commands.all.filter(({ internal }) => internal)],
 ];
 
 /** Help is plain text, apart from its backticks and its indented columns. */
@@ -37,7 +37,7 @@ const link = ({ name }: CommandEntry): string => `[${name}](#cw-${name.replaceAl
 async function earlierTwin(entry: CommandEntry): Promise<CommandEntry | undefined> {
   const { usage, details, options } = await entry.load();
   if (!details) return undefined;
-  for (const earlier of commands.slice(0, commands.indexOf(entry))) {
+  for (const earlier of commands.all.slice(0, commands.all.indexOf(entry))) {
     const other = await earlier.load();
     if (Bun.deepEquals([usage, details, options], [other.usage, other.details, other.options])) return earlier;
   }

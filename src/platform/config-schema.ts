@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { validate } from "./validate";
+import { CwError } from "./errors";
 
 const paths = z.union([z.string().transform((path) => [path]), z.array(z.string())]);
 
@@ -36,4 +36,17 @@ export type Config = z.output<typeof configSchema>;
 
 export function checkConfig(raw: unknown, path: string): Config {
   return validate(configSchema, raw, path, "cw config lists the settings");
+}
+
+/** The parsed content of a settings file, checked. The error names every fault. */
+export function validate<Schema extends z.ZodType>(
+  schema: Schema,
+  raw: unknown,
+  path: string,
+  hint: string,
+): z.output<Schema> {
+  const checked = schema.safeParse(raw);
+  if (checked.success) return checked.data;
+  const faults = checked.error.issues.map((issue) => [...issue.path, issue.message].join(": "));
+  throw new CwError(`${path}: ${faults.join(", ")}`, hint);
 }

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { currentPage, PAGE } from "../../scripts/commands-doc";
 import { configSchema } from "../../src/platform/config-schema";
 import { parseArguments } from "../../src/ui/cli/arguments";
-import { commandWords, findCommand } from "../../src/ui/cli/commands";
+import { commands } from "../../src/ui/cli/commands";
 
 const ROOT = join(import.meta.dir, "../..");
 const read = (path: string) => readFileSync(join(ROOT, path), "utf8");
@@ -39,10 +39,10 @@ test("every example's options are those of its command", async () => {
   const lines = pages.flatMap((page) => [...read(page).matchAll(/^(?:\$ )?cw ([^#|>\n]*)/gm)].map(([, line]) => line));
   const examples = lines
     .map((line) => line.match(/"[^"]*"|\S+/g) ?? [])
-    .filter(([word]) => commandWords().includes(word));
+    .filter(([word]) => commands.words().includes(word));
   expect(examples.length).toBeGreaterThan(100);
   for (const words of examples) {
-    const entry = findCommand(words.slice(0, 2).join(" ")) ?? findCommand(words[0]);
+    const entry = commands.find(words.slice(0, 2).join(" ")) ?? commands.find(words[0]);
     if (!entry) throw new Error(`there is no cw ${words.join(" ")}`);
     parseArguments(entry.name, await entry.load(), words.slice(entry.name.split(" ").length));
   }

@@ -24,7 +24,9 @@ const WORDS = [
   "",
 ];
 const DASHED = ["-", "--", "-y", "-yy", "-1", "--=", "---", "--no-json", "--json=1", "--__proto__", "--limit", "--cwd"];
-const loaded = await Promise.all(commands.map(async (entry) => ({ name: entry.name, command: await entry.load() })));
+const loaded = await Promise.all(
+  commands.all.map(async (entry) => ({ name: entry.name, command: await entry.load() })),
+);
 
 test("every command is given its values and words exactly as they were typed, in any order", () => {
   const random = seeded("round trip");

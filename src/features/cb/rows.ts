@@ -1,15 +1,19 @@
 import { changedFiles } from "../../agents/adapters/codebuddy-gui/read";
 import type { Catalog } from "../../catalog/catalog";
 import {
+  idMatches,
+  isRowNumber,
   type ListOptions,
   listSessions,
   newestFirst,
+  resolveRow,
   type SessionJson,
   sameDirectoryAs,
   sessionJson,
 } from "../../catalog/sessions";
+import { CwError } from "../../platform/errors";
 import type { Session } from "../../session/model";
-import { CLIENT_NAMES, CLIENTS, type Client, clientOf, hasTranscript, isGui } from "./clients";
+import { CLIENT_NAMES, CLIENTS, type Client, clientOf, hasTranscript, isClient, isGui } from "./clients";
 
 /** The clients write one Windows directory in different cases, and with either slash. */
 export function directoryKey(path: string): string {
@@ -71,4 +75,23 @@ export function rowJson(session: Session): RowJson {
     transcript: hasTranscript(session),
     changedFiles: session.source ? changedFiles(session.source) : 0,
   };
+}
+
+/** Keeps cb's row numbers apart from cw's. */
+export const CB_SERIES = "cb";
+
+/** The sessions that a target could mean: a row of cb's last listing, or `[client:]` and an id prefix or part of a path. */
+export async function findTargets(catalog: Catalog, target: string): Promise<Session[]> {
+  if (isRowNumber(target)) return [await resolveRow(catalog, Number(target), CB_SERIES)];
+  const [, client = "", rest = ""] = /^(\w+):(.*)/s.exec(target) ?? [];
+  const text = isClient(client) ? rest : target;
+  const rows = text ? await listRows(catalog, { clients: isClient(client) ? [client] : undefined }) : [];
+  const tests: ((row: Session) => boolean)[] = [
+    ({ id }) => id === text,
+    ({ id }) => idMatches(id, text),
+    ({ cwd }) => directoryKey(cwd).includes(directoryKey(text)),
+  ];
+  const matches = tests.map((test) => rows.filter(test)).find((found) => found.length > 0);
+  if (matches) return matches;
+  throw new CwError(`no CodeBuddy session has an id or a directory like "${target}"`, "cb full lists them all");
 }

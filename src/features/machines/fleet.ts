@@ -4,10 +4,9 @@ import { type ListOptions, matcherFor, newestFirst } from "../../catalog/session
 import { CwError, describeError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import type { RemoteSession } from "../../session/model";
-import { distinctBy, fleetKey } from "./distinct";
-import { dumpedMachines } from "./dump";
-import { machineId } from "./identity";
+import { distinctBy, fleetKey, machineId } from "./identity";
 import { identityOf, MAX_INDEX_BYTES, type Machine, parseIndex } from "./machine-index";
+import { mirroredMachines } from "./mirror";
 import { INDEX_SESSIONS } from "./own-index";
 import { checkTarget, timeoutSeconds } from "./ssh";
 import { readSyncDirectory } from "./sync-directory";
@@ -70,7 +69,7 @@ export async function findMachines(
   );
   const routes = new Map(preferredTargets(host).map((known) => [identityOf(known), known.target]));
   const live = distinctBy([...others.map(({ machine }) => machine), ...synced], identityOf);
-  return [...live, ...dumpedMachines(catalog)].map((machine) => {
+  return [...live, ...mirroredMachines(catalog)].map((machine) => {
     const ssh = machine.ssh ?? routes.get(identityOf(machine));
     return { ...machine, ssh, sessions: machine.sessions.map((session) => ({ ...session, ssh })) };
   });

@@ -1,6 +1,7 @@
 import { isDirectory, readText, writeAtomic } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
 import { dataPath, sharedPath } from "../../platform/own-files";
+import type { Session } from "../../session/model";
 
 export const MACHINE_ID = /^[0-9a-f]{32}$/;
 
@@ -27,4 +28,14 @@ export function machineId(host: Host): string {
 export function syncDirectory(host: Host): string | undefined {
   const path = expandPath(host, host.env.CROSSWEAVE_MACHINES_DIR || sharedPath(host, "machines"));
   return isDirectory(path) ? path : undefined;
+}
+
+/** Keeps the first of the items that share a key, so that order says which is preferred. */
+export function distinctBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
+  return [...Map.groupBy(items, keyOf).values()].map(([first]) => first as Item);
+}
+
+/** What tells sessions apart between machines, whose roots differ. */
+export function fleetKey({ tool, id }: Pick<Session, "tool" | "id">): string {
+  return `${tool} ${id}`;
 }

@@ -7,8 +7,7 @@ import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
 import { sanitize } from "../../session/text";
 import { buildInfo } from "../upkeep/install/build-info";
-import { distinctBy, fleetKey } from "./distinct";
-import { machineId, machineName } from "./identity";
+import { distinctBy, fleetKey, machineId, machineName } from "./identity";
 
 export const INDEX_SESSIONS = 1000;
 export const REFRESH_MS = 86400e3;

@@ -4,9 +4,9 @@ import type { Catalog } from "../../catalog/catalog";
 import { search } from "../../catalog/search";
 import { newestFirst, sessionsWithId, withTitles } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
-import { bundleLines } from "./bundle";
 import { Directories } from "./directories";
 import { forgottenKeys, indexEntry } from "./own-index";
+import { portableLines } from "./portable-session";
 
 export const MAX_PEER_HITS = 1000;
 
@@ -49,5 +49,5 @@ export async function answerPeer(catalog: Catalog, raw: unknown): Promise<Iterab
   const found = await sessionsWithId(catalog, (id) => id === request.id, request.tool);
   const [session] = await withTitles(catalog, found.filter(({ key }) => !forgotten.has(key)).sort(newestFirst));
   if (!session) throw new CwError(`${request.tool} session ${request.id} is no longer there`, "list again");
-  return bundleLines(catalog, session, new Directories(catalog.host));
+  return portableLines(catalog, session, new Directories(catalog.host));
 }

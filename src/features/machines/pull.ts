@@ -15,10 +15,10 @@ import { isDirectory } from "../../platform/files";
 import { isDialogue, type Message, type RemoteSession, type Session } from "../../session/model";
 import { portableId } from "../../session/text";
 import { rebuild } from "../tidy/rebuild";
-import type { Bundle } from "./bundle";
 import { Directories } from "./directories";
 import { fetchSession } from "./fetch";
 import { findMachines, mergeSessions } from "./fleet";
+import type { PortableSession } from "./portable-session";
 
 const NEARBY_SESSIONS = 1000;
 
@@ -44,7 +44,11 @@ export async function resolveRemote(catalog: Catalog, ref: string, tool?: string
 }
 
 /** Where a fetched session continues on this machine. */
-export async function directoryHere(catalog: Catalog, { session, place }: Bundle, given?: string): Promise<string> {
+export async function directoryHere(
+  catalog: Catalog,
+  { session, place }: PortableSession,
+  given?: string,
+): Promise<string> {
   if (given !== undefined && !isDirectory(given))
     throw new CwError(`the directory ${given} is not there`, "make it, or name another with --cwd DIR");
   const nearby = async (): Promise<string[]> => [
@@ -76,11 +80,11 @@ function saysAllOf(local: Iterable<Message>, remote: Message[]): boolean {
 }
 
 /** Told by what was said: a later pull has another id, and a copy that is newer may have gone another way. */
-async function copyHere(catalog: Catalog, bundle: Bundle, directory?: string): Promise<Session | undefined> {
-  const { tool, updated } = bundle.session;
+async function copyHere(catalog: Catalog, fetched: PortableSession, directory?: string): Promise<Session | undefined> {
+  const { tool, updated } = fetched.session;
   for (const local of await listSessions(catalog, { tools: [tool], since: updated, cwd: directory })) {
     if (!local.source || local.started > updated) continue;
-    if (saysAllOf(await messagesOf(catalog, local, { dialogueOnly: true }), bundle.messages)) return local;
+    if (saysAllOf(await messagesOf(catalog, local, { dialogueOnly: true }), fetched.messages)) return local;
   }
   return undefined;
 }
@@ -91,13 +95,13 @@ export async function pullSession(catalog: Catalog, remote: RemoteSession, direc
   if (!agent?.write) {
     throw new CwError(`cw cannot write ${remote.tool} sessions`, "cw REF TOOL continues it here in another agent");
   }
-  const bundle = await fetchSession(catalog, remote);
-  const current = await copyHere(catalog, bundle, directory);
+  const fetched = await fetchSession(catalog, remote);
+  const current = await copyHere(catalog, fetched, directory);
   if (current) return { session: current, written: false };
-  const { id, title } = bundle.session;
+  const { id, title } = fetched.session;
   const taken = (await sessionsWithId(catalog, (other) => other === id, agent.name)).some(({ source }) => source);
-  const cwd = await directoryHere(catalog, bundle, directory);
+  const cwd = await directoryHere(catalog, fetched, directory);
   const root = activeRoots(agent, catalog.host)[0] as string;
   const as = { id: !taken && portableId(id) === id ? id : undefined, title, cwd };
-  return { session: await rebuild(catalog, { ...bundle.session, root }, bundle.messages, as), written: true };
+  return { session: await rebuild(catalog, { ...fetched.session, root }, fetched.messages, as), written: true };
 }

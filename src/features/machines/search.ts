@@ -16,12 +16,12 @@ import { matcherFor } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { HIDDEN_REASONS, isDialogue, isSearchable, type RemoteSession } from "../../session/model";
-import { readBundle } from "./bundle";
-import { fleetKey } from "./distinct";
-import { type DumpedMachine, dumpedMachines, transcriptFile } from "./dump";
 import { onEach, reachableMachines, reportNoMachines } from "./fleet";
+import { fleetKey } from "./identity";
 import { entrySchema, identityOf, lineSchema, MAX_INDEX_BYTES, remoteSession } from "./machine-index";
+import { type MirroredMachine, mirroredMachines, transcriptFile } from "./mirror";
 import { MAX_PEER_HITS, type PeerRequest } from "./peer";
+import { readPortableSession } from "./portable-session";
 import { reportSkipped } from "./sync-directory";
 import { remoteAt } from "./targets";
 
@@ -67,7 +67,7 @@ async function searchOverSsh(
 }
 
 async function searchCopy(path: string, session: RemoteSession, query: Query): Promise<Hit | undefined> {
-  const messages = (await readBundle(path, session)).messages.filter(isSearchable);
+  const messages = (await readPortableSession(path, session)).messages.filter(isSearchable);
   const texts = [
     ...messages.filter(isDialogue),
     { role: "title" as const, text: session.title },
@@ -84,9 +84,9 @@ async function searchCopy(path: string, session: RemoteSession, query: Query): P
 }
 
 /** Synced transcripts have no index, so they are read, newest first, until no other could rank higher. */
-async function searchDump(
+async function searchMirror(
   catalog: Catalog,
-  machine: DumpedMachine,
+  machine: MirroredMachine,
   query: Query,
   options: SearchOptions,
 ): Promise<Hit[]> {
@@ -141,12 +141,12 @@ export async function searchMachines(catalog: Catalog, text: string, options: Se
     search(catalog, text, options),
   ]);
   const lists = [local.hits, ...answers.map(({ hits }) => hits)];
-  const dumped = dumpedMachines(catalog);
-  for (const machine of dumped) {
+  const mirrored = mirroredMachines(catalog);
+  for (const machine of mirrored) {
     const answered = answers.some(({ place }) => identityOf(place) === identityOf(machine));
-    if (!answered) lists.push(await searchDump(catalog, machine, query, options));
+    if (!answered) lists.push(await searchMirror(catalog, machine, query, options));
   }
-  if (places.length + dumped.length === 0) reportNoMachines(catalog);
+  if (places.length + mirrored.length === 0) reportNoMachines(catalog);
   const hits = mergeHits(lists).slice(0, options.limit);
   return { ...local, hits, limited: hits.length === options.limit };
 }

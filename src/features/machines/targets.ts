@@ -4,10 +4,12 @@ import { CwError } from "../../platform/errors";
 import { readJsonIfValid, writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
-import { distinctBy } from "./distinct";
+import type { Launch } from "../../platform/process";
+import type { RemoteSession } from "../../session/model";
+import { distinctBy } from "./identity";
 import { identityOf } from "./machine-index";
-import { SHELLS } from "./remote-command";
-import { DESTINATION, Remote } from "./ssh";
+import { cwCommand, SHELLS, type Shell } from "./remote-command";
+import { CONNECT_OPTIONS, DESTINATION, NeedsTerminal, Remote } from "./ssh";
 
 const targetSchema = z.object({
   target: z.string().regex(DESTINATION),
@@ -52,4 +54,18 @@ export function forgetTargets(host: Host, targets: string[]): void {
 /** Knowing its shell saves a connection. */
 export function remoteAt(host: Host, target: string): Remote {
   return new Remote(host, target, knownTargets(host).find((known) => known.target === target)?.shell);
+}
+
+/** Runs `cw resume` where the session lives, on this terminal. */
+export async function planRemoteResume(host: Host, session: RemoteSession, prompt: string): Promise<Launch> {
+  const remote = remoteAt(host, session.ssh ?? session.machine);
+  // A host that wants a password fails the probe, and can still be resumed on.
+  const shell = await remote.shell().catch((error: unknown): Shell => {
+    if (error instanceof NeedsTerminal) return "posix";
+    throw error;
+  });
+  const words = prompt ? [...(/(^| )-/.test(prompt) ? ["--"] : []), prompt] : [];
+  const command = cwCommand(shell, ["resume", session.tool, session.id, ...words], "terminal");
+  // A forward that a tunnel already holds is a warning, not the end of the connection.
+  return { argv: ["ssh", ...CONNECT_OPTIONS, "-o", "ExitOnForwardFailure=no", "-t", "--", remote.target, command] };
 }

@@ -6,7 +6,7 @@ import { CwError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { sizeOnDisk } from "../../platform/move";
 import type { Session } from "../../session/model";
-import { exportsFolder } from "../continue/handoff/export";
+import { exportsFolder } from "../continue/export";
 import { checkDeletable } from "./delete";
 import { previousCopy } from "./restore";
 import { trashFolder } from "./trash";

@@ -6,7 +6,7 @@ import { keepName, keepSummaries } from "../../catalog/sessions";
 import { sweepDrafts } from "../../platform/drafts";
 import { isTaken, removeWhole } from "../../platform/move";
 import type { Session } from "../../session/model";
-import { exportPath, exportsFolder } from "../continue/handoff/export";
+import { exportPath, exportsFolder } from "../continue/export";
 import { MemoryStore } from "../knowledge/memory/store";
 import { listTrash, lockTrash } from "./trash";
 

@@ -5,7 +5,7 @@ import { sameDirectoryAs } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import type { Session } from "../../session/model";
-import { writtenSession } from "../continue/handoff/native";
+import { writtenSession } from "../continue/write-session";
 import { rebuild } from "./rebuild";
 
 /** Copies a session to a new one that its agent resumes in `directory`. The original stays. */

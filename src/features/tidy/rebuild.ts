@@ -6,8 +6,8 @@ import { CwError } from "../../platform/errors";
 import { fold } from "../../session/excerpt";
 import type { Message, Session } from "../../session/model";
 import { oneLine } from "../../session/text";
-import { alternate } from "../continue/handoff/history";
-import { writeSession } from "../continue/handoff/native";
+import { alternate } from "../continue/history";
+import { writeSession } from "../continue/write-session";
 
 /** Beyond about 100,000 tokens, whole tool output would leave a model no room to work in. */
 const WHOLE_TOOL_CHARS = 350_000;

@@ -1,6 +1,6 @@
 import type { Host } from "../../platform/host";
 import { startDetached } from "../../platform/process";
-import { ownCommand } from "./install/own-command";
+import { ownCommand } from "./install/build-info";
 
 /** Has another cw do the slow work, so that no agent waits for it. See `upkeep`. */
 export function startUpkeep(host: Host): void {

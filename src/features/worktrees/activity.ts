@@ -2,10 +2,10 @@ import { VersionedRecord } from "../../platform/versioned";
 import { stateFile, type Worktree } from "./store";
 
 /** `finished` lasts until the user has looked. */
-export type State = "working" | "finished" | "asking" | "idle";
+export type ActivityState = "working" | "finished" | "asking" | "idle";
 
 export interface Activity {
-  state: State;
+  state: ActivityState;
   /** False when an agent's hook said so. */
   inferred: boolean;
   since: number;

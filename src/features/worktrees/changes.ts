@@ -47,7 +47,7 @@ export function isDeletion({ code }: Change): boolean {
 }
 
 /** Brings an index up to date with changes. Deletions go first, since a file may have replaced a folder. */
-export async function stage(git: Git, changes: Change[], ...options: string[]): Promise<void> {
+export async function updateIndex(git: Git, changes: Change[], ...options: string[]): Promise<void> {
   const update = async (deleted: boolean, ...flags: string[]): Promise<void> => {
     const paths = changes
       .filter((change) => change.code[1] !== " " && isDeletion(change) === deleted)
@@ -75,7 +75,7 @@ export async function workingTree(repository: Repository, worktree: Worktree, ch
     GIT_OBJECT_DIRECTORY: objects,
     ...borrowedObjects(repository),
   });
-  await stage(apart, changes, "--info-only");
+  await updateIndex(apart, changes, "--info-only");
   return await apart.text(["write-tree", "--missing-ok"]);
 }
 

@@ -1,19 +1,20 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { constants, copyFileSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { CwError, UsageError } from "../../platform/errors";
-import { makePrivateDir } from "../../platform/files";
+import { makePrivateDir, statOf } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { lock } from "../../platform/lock";
-import { spawnOptions } from "../../platform/process";
-import { entryAt } from "./changes";
+import { shellLine, spawnOptions } from "../../platform/process";
+import { entryAt, fileStamp, readStatus } from "./changes";
 import { startCheckpoints } from "./checkpoints/snapshot";
-import { copyIncluded } from "./include";
 import { cacheFolder, freePortBlock, isolationEnvironment } from "./isolation";
 import { requireProject } from "./lookup";
-import { openRepository, type Repository } from "./repository";
+import type { Repository } from "./repository";
+import { openRepository } from "./repository";
 import { readSettings } from "./settings";
-import { shellLine } from "./shell";
-import { saveWorktree, stateFile, type Worktree, worktreeAt, worktreesOf, worktreesRoot } from "./store";
+import type { Worktree } from "./store";
+import { saveWorktree, stateFile, worktreeAt, worktreesOf, worktreesRoot } from "./store";
+import { parentsOf } from "./tree-diff";
 import { requireTrust } from "./trust";
 
 /** It has to serve as a folder and as the end of a branch's name. */
@@ -70,6 +71,25 @@ async function addCheckout(repository: Repository, name: string, base: string, s
     throw error;
   }
   return worktree;
+}
+
+/**
+ * Copies in the untracked files that .worktreeinclude names, and gives the record's `included`. The repository writes
+ * that file, so nothing is replaced, and no link is followed on either side.
+ */
+async function copyIncluded({ git, project }: Repository, worktree: Worktree): Promise<Worktree["included"]> {
+  if (!statOf(join(project.root, ".worktreeinclude"))) return {};
+  for (const path of await git.list(["ls-files", "-z", "--others", "--ignored", "--exclude-from=.worktreeinclude"])) {
+    const [from, to] = [join(project.root, path), join(worktree.path, path)];
+    const source = entryAt(from);
+    const blocked = parentsOf(path).some((parent) => entryAt(worktree.path, parent)?.isDirectory() === false);
+    if (!source || source.isDirectory() || blocked || entryAt(to)) continue;
+    mkdirSync(dirname(to), { recursive: true });
+    if (source.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
+    else copyFileSync(from, to, constants.COPYFILE_FICLONE);
+  }
+  const visible = await readStatus(git.at(worktree.path), "--untracked-files=all");
+  return Object.fromEntries(visible.map(({ path }) => [path, fileStamp(join(worktree.path, path))]));
 }
 
 /** Makes a branch and a checkout of it for the project that cw runs in. `runSetup` comes next. */

@@ -1,6 +1,6 @@
 // Tells what is going on in a worktree from its tmux panes, for agents whose hooks say nothing.
 
-import type { Activity, State } from "./activity";
+import type { Activity, ActivityState } from "./activity";
 
 export interface PaneView {
   id: string;
@@ -46,13 +46,13 @@ function isBusyProgram(pane: PaneView): boolean {
 }
 
 /** A hook's word stands, except for the three things that no hook reports: an exit, an interruption and an answer. */
-function amendReported(last: Activity, pane: PaneView | undefined): State {
+function amendReported(last: Activity, pane: PaneView | undefined): ActivityState {
   if (!last.reporter || last.state === "finished" || last.state === "idle") return last.state;
   if (!pane) return "idle";
   return stateShown(pane) ?? (INTERRUPTED.test(footOf(pane)) ? "idle" : last.state);
 }
 
-function inferState(last: Activity, panes: PaneView[]): State {
+function inferState(last: Activity, panes: PaneView[]): ActivityState {
   const shown = panes.map(stateShown);
   if (shown.includes("asking")) return "asking";
   if (shown.includes("working")) return "working";

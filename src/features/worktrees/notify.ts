@@ -1,9 +1,9 @@
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
-import { type State, writeActivity } from "./activity";
+import { type ActivityState, writeActivity } from "./activity";
 import { worktreeAt } from "./store";
 
-const STATES = { prompt: "working", stop: "finished", ask: "asking" } satisfies Record<string, State>;
+const STATES = { prompt: "working", stop: "finished", ask: "asking" } satisfies Record<string, ActivityState>;
 
 export type NotifyEvent = keyof typeof STATES;
 

@@ -5,7 +5,7 @@ import type { Catalog } from "../../catalog/catalog";
 import { listSessions, type SessionJson, sessionJson } from "../../catalog/sessions";
 import { describeError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
-import type { Activity, State } from "./activity";
+import type { Activity, ActivityState } from "./activity";
 import { uncommittedReason } from "./changes";
 import { currentVerdict, isBeingChecked } from "./check";
 import { allReasons, type Clash, converge, type LandingState } from "./converge";
@@ -45,7 +45,7 @@ export interface WorktreeJson {
 export interface RailRow extends WorktreeJson, Evidence {
   /** Names it to a command, from any directory. */
   reference: string;
-  state: State;
+  state: ActivityState;
   inferred: boolean;
   since: string;
   tool: string | null;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { validate } from "../../platform/validate";
+import { validate } from "../../platform/config-schema";
 
 const command = z.string().trim().min(1).optional();
 const flag = z.boolean().optional();

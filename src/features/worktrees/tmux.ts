@@ -1,9 +1,8 @@
 import { agents } from "../../agents/registry";
 import { CwError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
-import { type Captured, capture, findProgram, type Launch } from "../../platform/process";
+import { type Captured, capture, findProgram, interactiveShell, type Launch } from "../../platform/process";
 import { uniqueName } from "./isolation";
-import { interactiveShell } from "./shell";
 import type { Worktree } from "./store";
 
 export interface Pane {

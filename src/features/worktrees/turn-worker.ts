@@ -1,6 +1,6 @@
 import type { Host } from "../../platform/host";
 import { spawnOptions } from "../../platform/process";
-import { ownCommand } from "../upkeep/install/own-command";
+import { ownCommand } from "../upkeep/install/build-info";
 import type { Worktree } from "./store";
 
 export type TurnEvent = "prompt" | "stop";

@@ -3,7 +3,26 @@ import { UsageError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import { suggestion } from "../../platform/suggest";
 import type { Command, Flags, Options } from "./command";
-import { synonymHint } from "./synonyms";
+
+/** Other session tools have these names for cw's commands and options. They earn a hint, and are never run. */
+const SYNONYMS = new Map([
+  ["install", "setup"],
+  ["mcp-server", "mcp"],
+  ["memory-status", "memory status"],
+  ["memory-search", "memory search"],
+  ["enable-memory", "memory enable"],
+  ["disable-memory", "memory disable"],
+  ["extract-memory", "memory extract"],
+  ["--provider", "--tool"],
+  ["--agent", "--tool"],
+  ["--folder", "--cwd"],
+]);
+
+/** "did you mean X?" when the word is another tool's name for one of those known. */
+export function synonymHint(typed: string, known: string[]): string | undefined {
+  const name = SYNONYMS.get(typed);
+  return name && known.includes(name) ? `did you mean ${name}?` : undefined;
+}
 
 /** `--cwd` takes the next word only when that is a directory, so `cw search --cwd lock` searches for "lock". */
 function fillOptionalDirectories(args: string[], options: Options): string[] {

@@ -26,6 +26,12 @@ export interface Invocation<O extends Options> {
   words: string[];
 }
 
+/** The router lends this to a command, which cannot import the table that loads it. */
+export interface Router {
+  commands: CommandTable;
+  run(args: string[]): Promise<number>;
+}
+
 export interface Command<O extends Options = Options> {
   /** What follows the command's name, such as `REF [words]`. A command without it takes no words. */
   usage?: string;
@@ -39,7 +45,7 @@ export interface Command<O extends Options = Options> {
   /** Its --tool chooses agents in this home, not sessions, so it takes no --home. */
   ownHomeOnly?: true;
   /** Gives the exit code, or nothing for 0. */
-  run(invocation: Invocation<O>): Promise<number | undefined>;
+  run(invocation: Invocation<O>, router: Router): Promise<number | undefined>;
 }
 
 /** The router acts on it: a command finds the homes in its host's config. */
@@ -81,5 +87,39 @@ export interface CommandEntry {
   load(): Promise<Command>;
 }
 
+export class CommandTable {
+  /** These are the commands that people type. */
+  readonly listed: CommandEntry[];
+
+  /** `bare` is what `cw` runs when no command is named. */
+  constructor(
+    readonly all: CommandEntry[],
+    readonly bare: CommandEntry,
+  ) {
+    this.listed = all.filter((entry) => !entry.internal);
+  }
+
+  find(name: string): CommandEntry | undefined {
+    return this.all.find((entry) => entry.name === name);
+  }
+
+  subcommandsOf(name: string): CommandEntry[] {
+    return this.listed.filter((entry) => entry.name.startsWith(`${name} `));
+  }
+
+  /** Gives the first word of each command, once. */
+  words(entries: CommandEntry[] = this.listed): string[] {
+    return [...new Set(entries.map((entry) => entry.name.split(" ")[0] as string))];
+  }
+}
+
 export const jsonOption = { json: { help: "print JSON" } } as const;
 export const yesOption = { yes: { short: "y", help: "do not ask" } } as const;
+
+export const judgeOption = {
+  judge: { value: "NAME", help: "the agent to ask, in place of the config's judges" },
+} as const;
+
+export const vaultOption = {
+  vault: { value: "DIR", help: "the folder of notes, in place of CW_VAULT or the config's" },
+} as const;

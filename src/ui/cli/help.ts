@@ -1,7 +1,7 @@
 import { cac } from "cac";
 import { alignColumns } from "../display/columns";
 import { type Command, type CommandEntry, GROUPS, type Option } from "./command";
-import { commandWords, listedCommands, subcommandsOf } from "./commands";
+import { commands } from "./commands";
 import { print } from "./output";
 
 export const SHORTHANDS: [typed: string, meaning: string][] = [
@@ -17,7 +17,7 @@ const NAMES_WIDTH = 66;
 
 export function printOverview(): void {
   const groups = GROUPS.flatMap((group) => {
-    const names = commandWords(listedCommands.filter((entry) => entry.group === group)).join(", ");
+    const names = commands.words(commands.listed.filter((entry) => entry.group === group)).join(", ");
     const lines = names ? Bun.wrapAnsi(names, NAMES_WIDTH).split("\n") : [];
     return lines.map((line, at) => [at === 0 ? `  ${group}` : "", line]);
   });
@@ -32,7 +32,7 @@ export function printOverview(): void {
 }
 
 function subcommandList(name: string): string {
-  return alignColumns(subcommandsOf(name).map((entry) => [`  cw ${entry.name}`, entry.summary]));
+  return alignColumns(commands.subcommandsOf(name).map((entry) => [`  cw ${entry.name}`, entry.summary]));
 }
 
 export function printSubcommands(name: string): void {
@@ -54,7 +54,7 @@ export function printCommandHelp(entry: CommandEntry, command: Command): void {
     { body: [`cw ${entry.name}: ${entry.summary}`, command.details].filter(Boolean).join("\n\n") },
     // cac takes a `--no-x` switch for the negation of an `x` that is on by default.
     ...sections.map((section) => ({ ...section, body: section.body.replace(/ (\(default: true\))?$/gm, "") })),
-    ...(subcommandsOf(entry.name).length > 0 ? [{ title: "Commands", body: subcommandList(entry.name) }] : []),
+    ...(commands.subcommandsOf(entry.name).length > 0 ? [{ title: "Commands", body: subcommandList(entry.name) }] : []),
   ]);
   described.outputHelp();
 }

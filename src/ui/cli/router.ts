@@ -1,14 +1,13 @@
+import { versionLine } from "../../features/upkeep/install/build-info";
 import { CwError, describeError, UsageError } from "../../platform/errors";
 import { requireHome, withHomes } from "../../platform/homes";
 import { bareHost, type Host, loadHost } from "../../platform/host";
 import { debug } from "../../platform/log";
 import { suggestion } from "../../platform/suggest";
-import { isHelpFlag, parseArguments } from "./arguments";
+import { isHelpFlag, parseArguments, synonymHint } from "./arguments";
 import { type Command, type CommandEntry, type Flags, type homeOption, takesReference } from "./command";
-import { bareListing, commandWords, findCommand, listedCommands, subcommandsOf } from "./commands";
+import { commands } from "./commands";
 import { print, warn } from "./output";
-import { synonymHint } from "./synonyms";
-import { versionLine } from "./version";
 
 async function hostFor(command: Command, { home = [] }: Flags<typeof homeOption>, words: string[]): Promise<Host> {
   const own = command.ignoresConfig ? bareHost() : await loadHost();
@@ -30,7 +29,7 @@ async function runCommand(entry: CommandEntry, args: string[]): Promise<number> 
     }
     debug("command", { name: entry.name });
     const host = await hostFor(command, parsed.flags as Flags<typeof homeOption>, parsed.words);
-    return (await command.run({ host, ...parsed })) ?? 0;
+    return (await command.run({ host, ...parsed }, { commands, run: runCli })) ?? 0;
   } catch (error) {
     if (!command.isHook) throw error;
     warn(describeError(error));
@@ -43,7 +42,7 @@ async function runGroup(name: string, word: string | undefined): Promise<number>
     (await import("./help")).printSubcommands(name);
     return 0;
   }
-  const known = subcommandsOf(name).map((entry) => entry.name);
+  const known = commands.subcommandsOf(name).map((entry) => entry.name);
   throw new UsageError(`cw ${name} has no command "${word}"`, suggestion(`${name} ${word}`, known) ?? `see cw ${name}`);
 }
 
@@ -59,10 +58,10 @@ async function routeShorthand(first: string, rest: string[]): Promise<number> {
   if (agent) return (await import("./continue/launch")).launchAgent(await loadHost(), agent, rest);
   const synonym = synonymHint(
     first,
-    listedCommands.map(({ name }) => name),
+    commands.listed.map(({ name }) => name),
   );
   if (synonym || !looksLikeReference(first)) {
-    const known = [...commandWords(), ...agents.map(({ name }) => name)];
+    const known = [...commands.words(), ...agents.map(({ name }) => name)];
     const hint = synonym ?? suggestion(first, known) ?? "see cw --help, or try cw search";
     throw new UsageError(`unknown command "${first}"`, hint);
   }
@@ -71,7 +70,7 @@ async function routeShorthand(first: string, rest: string[]): Promise<number> {
   // A name such as Continue's is also what people say to a session, and stays a prompt when it can take no handoff.
   const named = findAgent(verb);
   if (named && (named.write || named.seed || !isPleasantry(verb))) return route(["handoff", first, ...rest]);
-  return route(findCommand(verb)?.followsReference ? [verb, first, ...others] : ["resume", first, ...rest]);
+  return route(commands.find(verb)?.followsReference ? [verb, first, ...others] : ["resume", first, ...rest]);
 }
 
 /** `cb` is a program of its own to its users, with cw's shorthands: `cb 3`, `cb help` and `cb --version`. */
@@ -92,14 +91,14 @@ async function route(args: string[]): Promise<number> {
     (await import("./help")).printOverview();
     return 0;
   }
-  const subcommand = findCommand(`${first} ${rest[0]}`);
+  const subcommand = commands.find(`${first} ${rest[0]}`);
   if (subcommand) return runCommand(subcommand, rest.slice(1));
   const expanded = first === "cb" && expandCb(rest);
   if (expanded) return route(expanded);
-  const command = findCommand(first);
+  const command = commands.find(first);
   if (command) return runCommand(command, rest);
-  if (subcommandsOf(first).length > 0) return runGroup(first, rest[0]);
-  if (args.length === 0 || first.startsWith("-")) return runCommand(bareListing, args);
+  if (commands.subcommandsOf(first).length > 0) return runGroup(first, rest[0]);
+  if (args.length === 0 || first.startsWith("-")) return runCommand(commands.bare, args);
   return routeShorthand(first, rest);
 }
 

@@ -6,7 +6,7 @@ import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
 import { drawsUnicode, type Palette, PLAIN, palette, toolColor } from "../display/colors";
 import { clip, clipStart, padEnd, padStart, widest } from "../display/columns";
-import { vaultSuffix } from "../display/vault-marks";
+import { vaultSuffix } from "../display/marks";
 import type { Wording } from "../i18n/wording";
 import { outputWidth } from "./output";
 import { userWords } from "./words";

@@ -1,5 +1,6 @@
 import type { Colors } from "picocolors/types";
 import { agents } from "../../agents/registry";
+import type { Span } from "../../catalog/search";
 import type { Host } from "../../platform/host";
 import { isTerminal } from "../../platform/terminal";
 
@@ -29,4 +30,20 @@ export function drawsUnicode({ env, platform }: Host): boolean {
   if (platform === "win32") return Boolean(env.WT_SESSION || env.TERM_PROGRAM);
   const locale = env.LC_ALL || env.LC_CTYPE || env.LANG;
   return env.TERM !== "linux" && (!locale || /utf-?8/i.test(locale));
+}
+
+/** Marks the spans of a text; `rest` styles what lies between them. */
+export function highlight(
+  text: string,
+  spans: Span[],
+  colors: Palette,
+  rest: (text: string) => string = String,
+): string {
+  let styled = "";
+  let at = 0;
+  for (const [start, end] of spans) {
+    styled += rest(text.slice(at, start)) + colors.bold(colors.yellow(text.slice(start, end)));
+    at = end;
+  }
+  return styled + rest(text.slice(at));
 }

@@ -6,8 +6,8 @@ import type { Message, Role, Session } from "../../session/model";
 import { oneLine } from "../../session/text";
 import type { Wording } from "../i18n/wording";
 import type { Palette } from "./colors";
+import { highlight } from "./colors";
 import { padEnd, widest } from "./columns";
-import { highlight } from "./highlight";
 
 export function headerText(session: Session, colors: Palette, words: Wording): string {
   const { marks, transcript } = words.strings;

@@ -1,6 +1,6 @@
 import { findGuardrails, PRECEDENCE } from "../../features/context/load/guardrails";
-import { quoted } from "../../features/context/load/quote";
-import { type Gist, gistOf } from "../../features/knowledge/memory/instant";
+import { quoted } from "../../features/context/quote";
+import { type Gist, gistOf } from "../../features/knowledge/memory/gist";
 import { hotLines } from "../../features/knowledge/memory/recall";
 import { projectContext as notesOn } from "../../features/knowledge/notes/context";
 import { oneLine } from "../../session/text";

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { archiveNow, messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { listSessions } from "../../catalog/sessions";
-import { quoted } from "../../features/context/load/quote";
+import { quoted } from "../../features/context/quote";
 import { isForgotten } from "../../features/knowledge/memory/extract";
 import { CATEGORIES, CATEGORY_NAMES, MAX_MEMORY_CHARS } from "../../features/knowledge/memory/model";
 import { citedId, memoryLine, recall } from "../../features/knowledge/memory/recall";

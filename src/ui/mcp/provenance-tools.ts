@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { quoted } from "../../features/context/load/quote";
+import { quoted } from "../../features/context/quote";
 import { type BlameRun, blameFile, parseLineRange } from "../../features/insight/provenance/blame";
 import { traceFile } from "../../features/insight/provenance/trace";
 import { formatAge, plural } from "../../platform/format";

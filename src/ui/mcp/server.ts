@@ -1,7 +1,7 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { projectOf } from "../../catalog/sessions";
-import { quoted } from "../../features/context/load/quote";
+import { quoted } from "../../features/context/quote";
 import { hotLines } from "../../features/knowledge/memory/recall";
 import { isContextOff } from "../../features/knowledge/notes/context";
 import { startUpkeep } from "../../features/upkeep/background";

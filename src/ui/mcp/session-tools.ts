@@ -6,7 +6,7 @@ import { parseQuery } from "../../catalog/search";
 import { type Filter, parseTime, shortIds } from "../../catalog/sessions";
 import { BUDGETS, sessionExcerpt } from "../../features/context/load/bundle";
 import { pageOf } from "../../features/context/load/pages";
-import { quoted, sessionLine } from "../../features/context/load/quote";
+import { quoted, sessionLine } from "../../features/context/quote";
 import { CwError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";

@@ -1,16 +1,19 @@
 import { padEnd, widest } from "../display/columns";
-import { LIST_ACTIONS, MOVEMENT, RAIL_ACTIONS, type Scrollable, TRANSCRIPT_ACTIONS } from "./actions";
-import { type Action, dispatch, keyName } from "./keys";
+import { type Action, dispatch, keyName, MOVEMENT, type Scrollable } from "./keys";
 import { clamp, fill } from "./layout";
+import { LIST_ACTIONS } from "./list-view";
+import type { HelpTopic } from "./picker";
 import { GUESS_MARK } from "./rail-text";
+import { RAIL_ACTIONS } from "./rail-view";
 import type { Screen, View } from "./screen";
 import type { Theme } from "./theme";
+import { TRANSCRIPT_ACTIONS } from "./transcript-view";
 
-type Entry = [keys: string, meaning: string];
+type HelpLine = [keys: string, meaning: string];
 
 const COLUMN_GAP = 3;
 
-function entriesOf(actions: Action<never>[], theme: Theme): Entry[] {
+function helpLinesOf(actions: Action<never>[], theme: Theme): HelpLine[] {
   // Whoever reads this page has found its key, and the line is needed to fit 24 rows.
   const listed = actions.filter(({ help }) => help !== "help");
   // For the same reason, actions with the same words share a line.
@@ -25,7 +28,7 @@ function entriesOf(actions: Action<never>[], theme: Theme): Entry[] {
 
 interface Content {
   columns: [heading: string, actions: Action<never>[]][][];
-  marks: Entry[];
+  marks: HelpLine[];
 }
 
 function sessionsHelp({ glyphs, words, strings: { help, legend, preview } }: Theme): Content {
@@ -45,7 +48,7 @@ function sessionsHelp({ glyphs, words, strings: { help, legend, preview } }: The
       [`${glyphs.open} ${glyphs.recent}`, `${legend.open}; ${legend.recent}`],
       [glyphs.here, legend.here],
       [`${glyphs.note} ${glyphs.page}`, `${preview.note.fresh}; ${legend.page}`],
-      ...(["kept", "unrestorable"] as const).map((mark): Entry => [`[${words.strings.marks[mark]}]`, legend[mark]]),
+      ...(["kept", "unrestorable"] as const).map((mark): HelpLine => [`[${words.strings.marks[mark]}]`, legend[mark]]),
     ],
   };
 }
@@ -55,15 +58,13 @@ function railHelp({ glyphs, words, strings: { help } }: Theme): Content {
   return {
     columns: [[[page.pages.rail, RAIL_ACTIONS]], [[help.movement, MOVEMENT]]],
     marks: [
-      ...(["working", "asking", "finished"] as const).map((state): Entry => [glyphs[state], rail.states[state]]),
+      ...(["working", "asking", "finished"] as const).map((state): HelpLine => [glyphs[state], rail.states[state]]),
       [GUESS_MARK, rail.inferredLegend],
     ],
   };
 }
 
 const CONTENTS = { sessions: sessionsHelp, rail: railHelp };
-
-export type HelpTopic = keyof typeof CONTENTS;
 
 /** The `?` page. A key that does not scroll it closes it. */
 export class HelpView implements View, Scrollable {
@@ -93,7 +94,9 @@ export class HelpView implements View, Scrollable {
     const { help } = strings;
     const content = CONTENTS[this.topic](this.theme);
     const [left = [], right = []] = content.columns.map((sections) =>
-      sections.flatMap(([heading, actions]) => ["", ...this.section(heading, entriesOf(actions, this.theme))]).slice(1),
+      sections
+        .flatMap(([heading, actions]) => ["", ...this.section(heading, helpLinesOf(actions, this.theme))])
+        .slice(1),
     );
     const leftWidth = widest(left) + COLUMN_GAP;
     const keys =
@@ -110,7 +113,7 @@ export class HelpView implements View, Scrollable {
     return [...fill(lines.slice(this.top), this.page), rule(width), ` ${colors.dim(footer)}`];
   }
 
-  private section(heading: string, entries: Entry[]): string[] {
+  private section(heading: string, entries: HelpLine[]): string[] {
     const { colors } = this.theme;
     const width = widest(entries.map(([keys]) => keys));
     const lines = entries.map(([keys, meaning]) => ` ${colors.cyan(padEnd(keys, width))}  ${meaning}`);

@@ -70,3 +70,19 @@ export function hintLine<Target>(
   }
   return line();
 }
+
+export interface Scrollable {
+  /** The lines on show. */
+  readonly page: number;
+  step(direction: 1 | -1): void;
+  scroll(lines: number): void;
+}
+
+export const MOVEMENT: Action<Scrollable>[] = [
+  { keys: ["up", "k", "ctrl+p"], help: "up", run: (view) => view.step(-1) },
+  { keys: ["down", "j", "ctrl+n"], help: "down", run: (view) => view.step(1) },
+  { keys: ["pageUp"], help: "pageUp", run: (view) => view.scroll(-view.page) },
+  { keys: ["pageDown"], help: "pageDown", run: (view) => view.scroll(view.page) },
+  { keys: ["home", "g"], help: "first", run: (view) => view.scroll(Number.NEGATIVE_INFINITY) },
+  { keys: ["end", "G"], help: "last", run: (view) => view.scroll(Number.POSITIVE_INFINITY) },
+];

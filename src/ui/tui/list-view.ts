@@ -3,14 +3,38 @@ import { tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { toolColor } from "../display/colors";
 import { clip, clipStart, padEnd } from "../display/columns";
-import { LIST_ACTIONS, MOVEMENT, type Scrollable } from "./actions";
-import { dispatch, hintLine } from "./keys";
+import { type Action, dispatch, hintLine, MOVEMENT, type Scrollable } from "./keys";
 import { clamp, fill, inverse, spread, wrap } from "./layout";
 import type { Picker } from "./picker";
 import { TextField } from "./prompts";
+import { RailView } from "./rail-view";
 import { previewLines, type RowStyle, rowLines } from "./row-text";
 import type { View } from "./screen";
 import type { SessionList } from "./session-list";
+import { TranscriptView } from "./transcript-view";
+
+// biome-ignore format: a line for each key
+export const LIST_ACTIONS: Action<ListView>[] = [
+  { keys: ["enter"], help: "resume", hint: "resume", run: ({ picker }) => picker.resume() },
+  { keys: ["space", "ctrl+t", "right"], help: "read", hint: "read", run: (view) => view.read() },
+  { keys: ["/"], help: "filter", hint: "filter", run: (view) => view.focusFilter(true) },
+  { keys: ["ctrl+f"], help: "leaveFilter", hint: "toList", when: (view) => view.typing, run: (view) => view.focusFilter(false) },
+  { keys: ["escape"], help: "clear", hint: "clear", when: (view) => view.filtering, run: (view) => view.clearFilter() },
+  { keys: ["w"], help: "rail", hint: "rail", hintWhen: ({ picker }) => picker.hasWorktrees, run: ({ picker }) => picker.screen.push(new RailView(picker)) },
+  { keys: ["h"], help: "handoff", hint: "handoff", run: ({ picker }) => picker.handOff() },
+  { keys: ["n"], help: "writeUp", run: ({ picker }) => picker.runOnRow((row) => ["note", row]) },
+  { keys: ["s"], help: "writeUp", run: ({ picker }) => picker.runOnRow((row) => ["summarize", row]) },
+  { keys: ["r"], help: "rename", hint: "rename", run: ({ picker }) => picker.rename() },
+  { keys: ["d", "ctrl+d"], help: "delete", hint: "delete", run: ({ picker }) => picker.runOnRow((row) => ["delete", row]) },
+  { keys: ["o", "ctrl+o"], help: "companion", run: ({ picker }) => picker.runOnRow((row) => ["resume", row, "--companion"]) },
+  { keys: ["tab"], help: "tool", hint: "tool", run: ({ list }) => list.cycleTool(1) },
+  { keys: ["shift+tab"], help: "tool", run: ({ list }) => list.cycleTool(-1) },
+  { keys: ["."], help: "here", hint: "here", run: ({ list }) => list.toggleDirectory() },
+  { keys: ["a"], help: "hidden", run: ({ list }) => list.toggleHidden() },
+  { keys: ["ctrl+r"], help: "refresh", run: ({ list }) => list.refresh() },
+  { keys: ["q", "escape"], help: "quit", hint: "quit", when: (view) => !view.typing, run: ({ picker }) => picker.quit() },
+  { keys: ["?", "f1"], help: "help", hint: "help", run: ({ picker }) => picker.showKeys() },
+];
 
 const ACTIONS = [...LIST_ACTIONS, ...MOVEMENT];
 /** The tools, the filter and a rule. */
@@ -41,6 +65,13 @@ export class ListView implements View, Scrollable {
 
   get filtering(): boolean {
     return this.typing || this.list.text !== "";
+  }
+
+  read(): void {
+    const { selected, text } = this.list;
+    if (!selected) return;
+    const sought = text ? { text, match: selected.hit?.match ?? "words" } : undefined;
+    this.picker.screen.push(new TranscriptView(this.picker, selected.session, sought));
   }
 
   focusFilter(focused: boolean): void {

@@ -12,6 +12,19 @@ export async function pick(
 ): Promise<Ending> {
   // The listing starts first, so that it is under way while the terminal library loads.
   const list = new SessionList(host, options);
-  const [{ Picker }, theme] = await Promise.all([import("./picker"), loadTheme(host, words)]);
-  return new Picker(host, theme, list, options.runCommand).run(options);
+  const [{ Picker }, { ListView }, { RailView }, { HelpView }, theme] = await Promise.all([
+    import("./picker"),
+    import("./list-view"),
+    import("./rail-view"),
+    import("./help-view"),
+    loadTheme(host, words),
+  ]);
+  const picker = new Picker(
+    host,
+    theme,
+    list,
+    options.runCommand,
+    (screen, topic) => new HelpView(screen, theme, topic),
+  );
+  return picker.run([new ListView(picker, list), ...(options.rail ? [new RailView(picker)] : [])]);
 }

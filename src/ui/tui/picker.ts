@@ -4,14 +4,10 @@ import { hasWorktrees } from "../../features/worktrees/store";
 import type { Host } from "../../platform/host";
 import { findProgram } from "../../platform/process";
 import type { Session } from "../../session/model";
-import { type HelpTopic, HelpView } from "./help-view";
-import { ListView } from "./list-view";
 import { askChoice, askText } from "./prompts";
-import { RailView } from "./rail-view";
-import { Screen } from "./screen";
+import { Screen, type View } from "./screen";
 import type { SessionList } from "./session-list";
 import type { Theme } from "./theme";
-import { TranscriptView } from "./transcript-view";
 import { Background } from "./work/background";
 
 /** Runs a cw command on the plain terminal, and gives its exit code. */
@@ -20,7 +16,9 @@ export type RunCommand = (args: string[]) => Promise<number>;
 /** How the picker was left: with a cw command that is to take its place, or with nothing more to do. */
 export type Ending = { command: string[] } | { exitCode: number };
 
-interface Aside {
+export type HelpTopic = "sessions" | "rail";
+
+interface AsideOptions {
   /** What it prints is to be read even when it succeeds. */
   reports?: boolean;
   after?(): void;
@@ -44,6 +42,7 @@ export class Picker {
     readonly theme: Theme,
     private readonly list: SessionList,
     private readonly runCommand: RunCommand,
+    private readonly helpView: (screen: Screen, topic: HelpTopic) => View,
   ) {
     this.screen = new Screen({ interrupted: (exitCode) => this.quit(exitCode), crashed: this.ending.reject });
     list.onChange = () => this.screen.redraw();
@@ -52,14 +51,13 @@ export class Picker {
     this.hasWorktrees = hasWorktrees(host);
   }
 
-  async run({ rail }: { rail: boolean }): Promise<Ending> {
+  async run(views: View[]): Promise<Ending> {
     const { screen, list } = this;
     const timer = setInterval(() => {
       if (screen.active && !list.lister.busy && !list.searcher.busy) list.refresh({ quietly: true });
     }, REFRESH_EVERY_MS);
     try {
-      screen.push(new ListView(this, list));
-      if (rail) this.showRail();
+      for (const view of views) screen.push(view);
       screen.enter();
       return await this.ending.promise;
     } finally {
@@ -79,19 +77,8 @@ export class Picker {
     if (row) this.end({ command: ["resume", row] });
   }
 
-  read(): void {
-    const { selected, text } = this.list;
-    if (!selected) return;
-    const sought = text ? { text, match: selected.hit?.match ?? "words" } : undefined;
-    this.screen.push(new TranscriptView(this, selected.session, sought));
-  }
-
-  showRail(): void {
-    this.screen.push(new RailView(this));
-  }
-
   showKeys(topic: HelpTopic = "sessions"): void {
-    this.screen.push(new HelpView(this.screen, this.theme, topic));
+    this.screen.push(this.helpView(this.screen, topic));
   }
 
   handOff(): void {
@@ -127,11 +114,11 @@ export class Picker {
   }
 
   /** Runs a cw command in the plain terminal, and comes back. */
-  runAside(args: string[], options: Aside = {}): void {
+  runAside(args: string[], options: AsideOptions = {}): void {
     this.runAndReturn(args, options).catch(this.ending.reject);
   }
 
-  private async runAndReturn(args: string[], { reports, after }: Aside): Promise<void> {
+  private async runAndReturn(args: string[], { reports, after }: AsideOptions): Promise<void> {
     await this.stepAside();
     // Coming back covers what the command printed, which after a failure has yet to be read.
     if ((await this.runCommand(args)) !== 0 || reports) await this.screen.pause(this.theme.strings.pressAnyKey);

@@ -5,8 +5,8 @@ import { type Host, tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { PLAIN, toolColor } from "../display/colors";
 import { clip, clipStart, widest } from "../display/columns";
-import { paint } from "../display/worktree-status";
-import { changeTexts, isGuess, overlapTexts, stateText } from "../i18n/rail";
+import { paint } from "../display/marks";
+import { changeTexts, isGuess, overlapTexts, stateText } from "../display/rail";
 import { fill, fit, inverse, spread, wrap } from "./layout";
 import type { Theme } from "./theme";
 

@@ -1,12 +1,25 @@
 import type { RailRow } from "../../features/worktrees/rail";
 import { oneLine } from "../../session/text";
-import { paint } from "../display/worktree-status";
-import { MOVEMENT, RAIL_ACTIONS, type Scrollable } from "./actions";
-import { dispatch, hintLine } from "./keys";
+import { paint } from "../display/marks";
+import { type Action, dispatch, hintLine, MOVEMENT, type Scrollable } from "./keys";
 import { clamp, fill, spread, wrap } from "./layout";
 import type { Picker } from "./picker";
 import { detailLines, type RailLine, railTable } from "./rail-text";
 import type { View } from "./screen";
+
+const hasRow = (view: RailView): boolean => view.selected !== undefined;
+
+// biome-ignore format: a line for each key
+export const RAIL_ACTIONS: Action<RailView>[] = [
+  { keys: ["enter"], help: "open", hint: "open", when: hasRow, run: (view) => view.run((row) => ["work", "open", row.reference]) },
+  { keys: ["c"], help: "check", hint: "check", when: hasRow, run: (view) => view.run((row) => ["check", row.reference], { reports: true }) },
+  { keys: ["l"], help: "land", hint: "land", when: hasRow, run: (view) => view.run((row) => ["land", row.reference], { reports: true }) },
+  { keys: ["L"], help: "landAll", hint: "landAll", when: hasRow, run: (view) => view.run((row) => ["land", "all", `--cwd=${row.root}`], { reports: true }) },
+  { keys: ["ctrl+r"], help: "refresh", run: (view) => view.refresh() },
+  { keys: ["escape", "w", "left"], help: "back", hint: "back", run: (view) => view.close() },
+  { keys: ["q"], help: "quit", hint: "quit", run: ({ picker }) => picker.quit() },
+  { keys: ["?", "f1"], help: "help", hint: "help", run: ({ picker }) => picker.showKeys("rail") },
+];
 
 const ACTIONS = [...RAIL_ACTIONS, ...MOVEMENT];
 /** The title, a rule and the columns' names. */

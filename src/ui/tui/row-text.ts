@@ -4,10 +4,9 @@ import { findSpans, type Span, type Term, termFor } from "../../catalog/search";
 import { type Host, tildePath } from "../../platform/host";
 import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
-import { PLAIN, toolColor } from "../display/colors";
+import { highlight, PLAIN, toolColor } from "../display/colors";
 import { clip, padEnd, padStart, widest } from "../display/columns";
-import { highlight } from "../display/highlight";
-import { vaultSuffix } from "../display/vault-marks";
+import { vaultSuffix } from "../display/marks";
 import { clamp, fill, fit, inverse, spread, wrap } from "./layout";
 import type { Theme } from "./theme";
 import type { Row } from "./work/tasks";
@@ -90,7 +89,7 @@ function subjectCells(row: Row, room: number, style: RowStyle): string {
   return `${place} ${titleCell(row, title, style)}${GAP}${snippetCell(inside, left - title - GAP.length, style)}`;
 }
 
-export interface Page {
+export interface VisibleRows {
   rows: Row[];
   /** The position of the first of them in the whole list, and of the selected one. */
   top: number;
@@ -100,7 +99,7 @@ export interface Page {
   tools: string[];
 }
 
-export function rowLines({ rows, top, selected, total, tools }: Page, base: RowStyle): string[] {
+export function rowLines({ rows, top, selected, total, tools }: VisibleRows, base: RowStyle): string[] {
   const { words } = base.theme;
   const now = Date.now();
   const widths = {

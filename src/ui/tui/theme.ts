@@ -1,7 +1,6 @@
 import type { Host } from "../../platform/host";
 import { drawsUnicode, type Palette, palette } from "../display/colors";
-import { vaultGlyphs } from "../display/vault-marks";
-import { STATE_MARKS } from "../display/worktree-status";
+import { STATE_MARKS, vaultGlyphs } from "../display/marks";
 import type { Strings } from "../i18n/catalogues/en";
 import type { Wording } from "../i18n/wording";
 

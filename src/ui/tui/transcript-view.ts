@@ -1,13 +1,23 @@
 import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
 import { toolColor } from "../display/colors";
-import { MOVEMENT, type Scrollable, TRANSCRIPT_ACTIONS } from "./actions";
-import { dispatch, hintLine } from "./keys";
+import { type Action, dispatch, hintLine, MOVEMENT, type Scrollable } from "./keys";
 import { clamp, fill, spread, wrap } from "./layout";
 import type { Picker } from "./picker";
 import { askText } from "./prompts";
 import type { View } from "./screen";
-import type { Sought, TranscriptLine } from "./work/tasks";
+import type { SoughtText, TranscriptLine } from "./work/tasks";
+
+// biome-ignore format: a line for each key
+export const TRANSCRIPT_ACTIONS: Action<TranscriptView>[] = [
+  { keys: ["enter"], help: "resume", hint: "resume", run: ({ picker, session }) => picker.resume(session) },
+  { keys: ["/"], help: "find", hint: "find", run: (view) => view.askForText() },
+  { keys: ["n"], help: "nextHit", hint: "nextHit", run: (view) => view.goToHit(1) },
+  { keys: ["N", "p"], help: "previousHit", hint: "previousHit", run: (view) => view.goToHit(-1) },
+  { keys: ["space"], help: "pageDown", run: (view) => view.scroll(view.page) },
+  { keys: ["escape", "q", "left"], help: "back", hint: "back", run: (view) => view.close() },
+  { keys: ["?", "f1"], help: "help", hint: "help", run: ({ picker }) => picker.showKeys() },
+];
 
 const ACTIONS = [...TRANSCRIPT_ACTIONS, ...MOVEMENT];
 /** The title, the hints and a rule beside each. */
@@ -29,7 +39,7 @@ export class TranscriptView implements View, Scrollable {
   constructor(
     readonly picker: Picker,
     readonly session: Session,
-    private sought: Sought | undefined,
+    private sought: SoughtText | undefined,
   ) {
     this.goal = sought && "hit";
   }

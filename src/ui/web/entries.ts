@@ -4,11 +4,11 @@ import { isSearchable, type Message } from "../../session/model";
 import { outline } from "../../session/outline";
 import { cut } from "../../session/text";
 import { markdownTree, plainTree } from "./markdown";
-import type { Contents, Entry, ToolUse } from "./protocol";
+import type { Contents, ToolUse, TranscriptEntry } from "./protocol";
 import { diffLineKind } from "./view/code";
 
 /** A message with its place in the view. A call has its result beside it. */
-export interface Step extends Pick<Entry, "at" | "turn" | "opensReply" | "clipped"> {
+export interface Step extends Pick<TranscriptEntry, "at" | "turn" | "opensReply" | "clipped"> {
   message: Message;
   result?: Message;
   /** Kept from before clipping. */
@@ -78,7 +78,7 @@ function relativeTo(cwd: string, path: string): string {
   return cwd && path.startsWith(cwd) && /[\\/]/.test(path.charAt(cwd.length)) ? path.slice(cwd.length + 1) : path;
 }
 
-export function entryOf(step: Step, cwd: string): Entry {
+export function entryOf(step: Step, cwd: string): TranscriptEntry {
   const { message, result, lines, ...place } = step;
   const { role, text, time, tool, action, files = [] } = message;
   if (role !== "call" && role !== "result" && role !== "output") {

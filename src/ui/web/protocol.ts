@@ -2,7 +2,7 @@
 // it imports nothing that needs Bun.
 
 import type { HiddenReason, Message, Problem } from "../../session/model";
-import type { RailFacts } from "../i18n/rail";
+import type { RailFacts } from "../display/rail";
 import type { Tree } from "./view/tree";
 
 /** A transcript travels, and is drawn, in chunks of this many entries. */
@@ -66,7 +66,7 @@ export interface ToolUse extends Pick<Message, "tool" | "action" | "failed"> {
 }
 
 /** A message, or a tool call with its result. */
-export type Entry = (Speech | ToolUse) & {
+export type TranscriptEntry = (Speech | ToolUse) & {
   at: number;
   turn: number;
   /** The agent's first entry since someone else spoke. */
@@ -157,8 +157,8 @@ export interface Api {
   stats: { query: Filters; reply: Activity & { tokens: Spending } };
   rail: { query: object; reply: RailProject[] };
   session: { query: Address; reply: SessionDetail };
-  chunk: { query: Address & { chunk: number }; reply: Entry[] };
+  chunk: { query: Address & { chunk: number }; reply: TranscriptEntry[] };
   /** One entry, unclipped. */
-  entry: { query: Address & { at: number }; reply: Entry };
+  entry: { query: Address & { at: number }; reply: TranscriptEntry };
   matches: { query: Address & { q: string }; reply: Matches };
 }

@@ -15,7 +15,7 @@ import { CwError } from "../../platform/errors";
 import type { Session } from "../../session/model";
 import { commandsFor, factsOf } from "./describe";
 import { clip, contentsOf, entriesHolding, entryOf, type Step, stepsOf } from "./entries";
-import { type Address, CHUNK_ENTRIES, type Entry, type Matches, type SessionDetail } from "./protocol";
+import { type Address, CHUNK_ENTRIES, type Matches, type SessionDetail, type TranscriptEntry } from "./protocol";
 
 interface Opened {
   address: Address;
@@ -46,13 +46,13 @@ export class Reader {
     };
   }
 
-  async chunk(catalog: Catalog, address: Address, chunk: number): Promise<Entry[]> {
+  async chunk(catalog: Catalog, address: Address, chunk: number): Promise<TranscriptEntry[]> {
     const { last } = this;
     const { session, steps } = last && Bun.deepEquals(last.address, address) ? last : await this.open(catalog, address);
     return steps.slice(chunk * CHUNK_ENTRIES, (chunk + 1) * CHUNK_ENTRIES).map((step) => entryOf(step, session.cwd));
   }
 
-  async wholeEntry(catalog: Catalog, address: Address, at: number): Promise<Entry> {
+  async wholeEntry(catalog: Catalog, address: Address, at: number): Promise<TranscriptEntry> {
     const session = await sessionAt(catalog, address);
     const step = stepsOf(await messagesOf(catalog, session)).find((one) => one.at === at);
     if (!step) throw new CwError("this session has changed since it was opened", "reload the page");

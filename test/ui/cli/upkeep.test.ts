@@ -115,6 +115,6 @@ test("help fits one screen, and every command's help has an example", async () =
   expect(lines.filter((line) => line.length > 80)).toEqual([]);
   expect(lines.join()).not.toMatch(/peer|self-install/);
   expect((await home.cw("hooks")).stdout).not.toContain("hooks run");
-  for (const { name } of commands)
+  for (const { name } of commands.all)
     expect((await home.cw(...name.split(" "), "--help")).stdout).toMatch(/Examples:\n.*\b(cw|cb)\b/);
 });

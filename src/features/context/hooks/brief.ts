@@ -5,7 +5,7 @@ import { debug } from "../../../platform/log";
 import { oneLine } from "../../../session/text";
 import { citedId, hotLines } from "../../knowledge/memory/recall";
 import { hookWantsContext, isContextOff, projectContext } from "../../knowledge/notes/context";
-import { quoted, sessionLine } from "../load/quote";
+import { quoted, sessionLine } from "../quote";
 import { recentSessions } from "./recent";
 
 const SESSIONS = 5;

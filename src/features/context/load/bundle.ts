@@ -1,11 +1,18 @@
+import { existsSync, lstatSync } from "node:fs";
+import { join } from "node:path";
 import { messagesOf } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
+import { checkoutChain } from "../../../catalog/sessions";
+import { CwError } from "../../../platform/errors";
+import { readText, writeAtomic } from "../../../platform/files";
+import { Git } from "../../../platform/git";
+import type { Host } from "../../../platform/host";
 import { excerpt } from "../../../session/excerpt";
 import { entriesMarkdown, headerMarkdown, inlineText } from "../../../session/markdown";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
+import { quoted } from "../quote";
 import { findGuardrails, type Guardrail, guardrailsMarkdown } from "./guardrails";
-import { quoted } from "./quote";
 
 /** Bytes for each session. */
 export const BUDGETS = { summary: 9000, full: 24_000 };
@@ -13,7 +20,7 @@ export type Mode = keyof typeof BUDGETS;
 
 const GUARDRAIL_CHARS = 8000;
 
-export interface Bundle {
+export interface ContextBundle {
   directory: string;
   mode: Mode;
   guardrails: Guardrail[];
@@ -27,14 +34,19 @@ export async function sessionExcerpt(catalog: Catalog, session: Session, budget:
   return [header, ...entriesMarkdown(entries)].join("\n\n");
 }
 
-export async function makeBundle(catalog: Catalog, directory: string, chosen: Session[], mode: Mode): Promise<Bundle> {
-  const sessions: Bundle["sessions"] = [];
+export async function makeBundle(
+  catalog: Catalog,
+  directory: string,
+  chosen: Session[],
+  mode: Mode,
+): Promise<ContextBundle> {
+  const sessions: ContextBundle["sessions"] = [];
   for (const session of chosen)
     sessions.push({ session, excerpt: await sessionExcerpt(catalog, session, BUDGETS[mode]) });
   return { directory, mode, guardrails: findGuardrails(directory), sessions };
 }
 
-export function bundleMarkdown({ directory, guardrails, sessions }: Bundle): string {
+export function bundleMarkdown({ directory, guardrails, sessions }: ContextBundle): string {
   return [
     `# Context for ${inlineText(oneLine(directory, 1000))}`,
     guardrailsMarkdown(guardrails, GUARDRAIL_CHARS),
@@ -44,4 +56,25 @@ export function bundleMarkdown({ directory, guardrails, sessions }: Bundle): str
       : "No agent has a session here yet.",
     ...sessions.map((one, at) => quoted(`Session ${at + 1} of ${sessions.length}`, one.excerpt)),
   ].join("\n\n");
+}
+
+const FOLDER = ".crossweave";
+const IGNORE_ALL = "*";
+
+/** Saves a bundle at the top of the checkout, in a folder that has git ignore it, and gives the file's path. */
+export async function keepBundle(host: Host, directory: string, markdown: string): Promise<string> {
+  const [top] = checkoutChain(directory);
+  const folder = join(top, FOLDER);
+  const [file, ignore] = [join(folder, "context.md"), join(folder, ".gitignore")];
+  // A repository could otherwise point these anywhere.
+  const link = [folder, ignore].find((path) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink());
+  if (link) throw new CwError(`${link} is a link`, "remove it, or write the bundle elsewhere with --out");
+  // Ignoring does nothing for a file that is tracked, and the next commit would publish the sessions.
+  const git = existsSync(join(top, ".git")) ? await Git.open(host, top) : undefined;
+  if (await git?.text(["ls-files", "--", `${FOLDER}/context.md`]))
+    throw new CwError(`git tracks ${file}`, "git rm --cached it, or write the bundle elsewhere with --out");
+  const rules = readText(ignore)?.trimEnd();
+  if (rules?.split("\n").at(-1) !== IGNORE_ALL) writeAtomic(ignore, `${rules ? `${rules}\n` : ""}${IGNORE_ALL}\n`);
+  writeAtomic(file, `${markdown}\n`);
+  return file;
 }

@@ -10,7 +10,7 @@ import { findProgram } from "../../../platform/process";
 import { buildInfo } from "../../upkeep/install/build-info";
 import { ownBinary } from "../../upkeep/install/launchers";
 import { type Addition, additionsFor, PARTS, type Part } from "./additions";
-import { Draft, type State } from "./draft";
+import { type AdditionState, AgentFile } from "./agent-file";
 import { type Ledger, readLedger, samePlace, writeLedger } from "./ledger";
 
 export interface SetupRequest {
@@ -26,12 +26,12 @@ export interface PartReport {
   tool: string;
   part: Part;
   file: string;
-  state: State | "unreadable";
+  state: AdditionState | "unreadable";
   /** Why the file cannot be used, or what the user has still to do. */
   note?: string;
 }
 
-interface Target {
+interface SetupTarget {
   agent: Agent;
   integration: Integration;
 }
@@ -40,8 +40,8 @@ export function toolsWithSetup(): string[] {
   return agents.filter((agent) => agent.integration).map(({ name }) => name);
 }
 
-async function findTargets(host: Host, { tools, parts }: SetupRequest): Promise<Target[]> {
-  const targets: Target[] = [];
+async function findTargets(host: Host, { tools, parts }: SetupRequest): Promise<SetupTarget[]> {
+  const targets: SetupTarget[] = [];
   for (const agent of [...new Set(tools ?? toolsWithSetup())].map(requireAgent)) {
     const integration = agent.integration?.(host);
     if (!integration) {
@@ -58,7 +58,7 @@ async function findTargets(host: Host, { tools, parts }: SetupRequest): Promise<
   return targets;
 }
 
-function wantedAdditions(host: Host, targets: Target[], { parts = PARTS, binary }: SetupRequest): Addition[] {
+function wantedAdditions(host: Host, targets: SetupTarget[], { parts = PARTS, binary }: SetupRequest): Addition[] {
   return targets
     .flatMap(({ agent, integration }) => additionsFor(host, agent, integration, binary))
     .filter(({ part }) => parts.includes(part));
@@ -79,17 +79,17 @@ function reportsOf(additions: Addition[], stateOf: (addition: Addition) => PartR
 function visit(
   additions: Addition[],
   ledger: Ledger,
-  change: (draft: Draft, addition: Addition, state: State) => void,
-  finish?: (draft: Draft) => void,
+  change: (agentFile: AgentFile, addition: Addition, state: AdditionState) => void,
+  finish?: (agentFile: AgentFile) => void,
 ): PartReport[] {
   return [...Map.groupBy(additions, ({ file }) => file)].flatMap(([file, group]) => {
     try {
-      const draft = new Draft(file, new Set(ledger.found[file]));
+      const agentFile = new AgentFile(file, new Set(ledger.found[file]));
       const recorded = (addition: Addition): Addition | undefined => ledger.added.find((a) => samePlace(a, addition));
-      const states = new Map(group.map((addition) => [addition, draft.state(addition, recorded(addition))]));
-      for (const [addition, state] of states) change(draft, addition, state);
-      finish?.(draft);
-      return reportsOf(group, (addition) => states.get(addition) as State);
+      const states = new Map(group.map((addition) => [addition, agentFile.state(addition, recorded(addition))]));
+      for (const [addition, state] of states) change(agentFile, addition, state);
+      finish?.(agentFile);
+      return reportsOf(group, (addition) => states.get(addition) as AdditionState);
     } catch (error) {
       return reportsOf(group, () => "unreadable").map((report) => ({ ...report, note: describeError(error) }));
     }
@@ -108,7 +108,7 @@ function missingAncestry(path: string): string[] {
   return existsSync(path) ? [] : [path, ...missingAncestry(dirname(path))];
 }
 
-function withApprovals(reports: PartReport[], targets: Target[]): PartReport[] {
+function withApprovals(reports: PartReport[], targets: SetupTarget[]): PartReport[] {
   return reports.map((report) => {
     const approval = targets.find(({ agent }) => agent.name === report.tool)?.integration.hooks?.approval;
     if (report.part !== "hooks" || report.state === "unreadable" || !approval) return report;
@@ -126,20 +126,20 @@ export async function setUp(host: Host, request: SetupRequest, write = false): P
   const targets = await findTargets(host, request);
   const ledger = readLedger(host);
   const added: Addition[] = [];
-  const add = (draft: Draft, addition: Addition, state: State): void => {
+  const add = (agentFile: AgentFile, addition: Addition, state: AdditionState): void => {
     if (!needsAdding(state)) return;
-    draft.add(addition);
+    agentFile.add(addition);
     added.push(addition);
   };
-  const save = (draft: Draft): void => {
-    if (!draft.changed) return;
-    const own = added.filter(({ file }) => file === draft.file);
+  const save = (agentFile: AgentFile): void => {
+    if (!agentFile.changed) return;
+    const own = added.filter(({ file }) => file === agentFile.file);
     ledger.added = [...ledger.added.filter((old) => !own.some((addition) => samePlace(old, addition))), ...own];
-    ledger.created = [...new Set([...ledger.created, ...missingAncestry(draft.file)])];
-    if (draft.found.size > 0) ledger.found[draft.file] = [...draft.found];
+    ledger.created = [...new Set([...ledger.created, ...missingAncestry(agentFile.file)])];
+    if (agentFile.found.size > 0) ledger.found[agentFile.file] = [...agentFile.found];
     // The ledger goes first: an entry for a change that was never made does no harm.
     writeLedger(host, ledger);
-    draft.save();
+    agentFile.save();
   };
   return withApprovals(visit(wantedAdditions(host, targets, request), ledger, add, write ? save : undefined), targets);
 }
@@ -162,14 +162,14 @@ export async function uninstall(host: Host, request: SetupRequest, write = false
   const unlisted = wantedAdditions(host, await findTargets(host, request), request).filter(
     (addition) => !listed.some((other) => samePlace(addition, other)),
   );
-  const remove = (draft: Draft, addition: Addition, state: State): void => {
-    if (needsRemoving(state)) draft.remove(addition);
+  const remove = (agentFile: AgentFile, addition: Addition, state: AdditionState): void => {
+    if (needsRemoving(state)) agentFile.remove(addition);
   };
-  const save = (draft: Draft): void => {
-    const { file } = draft;
+  const save = (agentFile: AgentFile): void => {
+    const { file } = agentFile;
     const isOwnFile = [...listed, ...unlisted].some((addition) => addition.file === file && addition.kind === "file");
-    if (draft.changed && draft.isBlank && (isOwnFile || ledger.created.includes(file))) draft.delete();
-    else if (draft.changed) draft.save();
+    if (agentFile.changed && agentFile.isBlank && (isOwnFile || ledger.created.includes(file))) agentFile.delete();
+    else if (agentFile.changed) agentFile.save();
     ledger.added = ledger.added.filter((addition) => addition.file !== file || !listed.includes(addition));
     if (!ledger.added.some((addition) => addition.file === file)) delete ledger.found[file];
   };

@@ -6,7 +6,7 @@ import { excerpt } from "../../../session/excerpt";
 import { entriesMarkdown } from "../../../session/markdown";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
-import { asData } from "./data";
+import { asData } from "../../context/quote";
 
 /** Below this, tool traffic would crowd out what was said. */
 const MIN_BYTES_FOR_TOOLS = 8000;

@@ -8,9 +8,9 @@ import { matcherFor, newestFirst, sessionsWithId, withTitledSessions } from "../
 import type { CwError } from "../../../platform/errors";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
+import { asData } from "../../context/quote";
 import type { VaultContents } from "../notes/contents";
 import { freshNote, readNote } from "../notes/note";
-import { asData } from "./data";
 import type { Judge } from "./judge";
 import { describeForJudge, digest, isNone, numbered, parseNumbered } from "./prompt";
 import { hasWords, listSubjects } from "./subjects";

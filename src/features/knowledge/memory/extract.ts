@@ -3,7 +3,7 @@ import type { Catalog } from "../../../catalog/catalog";
 import { type ListOptions, listSessions, projectOf } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
-import { asData } from "../judge/data";
+import { asData } from "../../context/quote";
 import type { Judge, Outcome } from "../judge/judge";
 import { digest } from "../judge/prompt";
 import { CATEGORIES, type Category, isCategory, isPersonal, MAX_MEMORY_CHARS, type Memory } from "./model";

@@ -15,7 +15,7 @@ const SETTLED_MS = 2000;
 /** Times in frontmatter are cut to the minute. */
 export const MINUTE_MS = 60e3;
 
-export interface NoteEntry {
+export interface NoteHeader {
   folder: string;
   file: string;
   session: string;
@@ -29,7 +29,7 @@ export interface NoteEntry {
   mtime: number;
 }
 
-export interface PageEntry {
+export interface PageHeader {
   file: string;
   topic: string;
   built: number;
@@ -43,18 +43,18 @@ type PackedNote = [file: string, updated: number, place: string, freshUntil: num
 interface Folder {
   stamp: number;
   sessions: string[];
-  pages: PageEntry[];
+  pages: PageHeader[];
   /** Each session's `PackedNote` as JSON, with tabs between. It is decoded only when wanted: a listing wants few. */
   notes: Buffer;
 }
 
-export function pageEntry(file: string, document: Document): PageEntry | undefined {
+export function pageHeader(file: string, document: Document): PageHeader | undefined {
   if (textField(document, "kind") !== "cw-wiki") return undefined;
   const topic = textField(document, "topic") || textField(document, "title") || file.slice(0, -3);
   return { file, topic, built: timeField(document, "built"), sources: listField(document, "sources") };
 }
 
-function noteEntry(folder: string, file: string, head: Document, mtime: number): NoteEntry | undefined {
+function noteHeader(folder: string, file: string, head: Document, mtime: number): NoteHeader | undefined {
   const session = textField(head, "session");
   // Users' own files have a `session` too: of a game, a course, a therapy.
   if (!session || !textField(head, "tool")) return undefined;
@@ -72,15 +72,15 @@ function noteEntry(folder: string, file: string, head: Document, mtime: number):
 }
 
 function readFolder(vault: string, name: string, stamp: number): Folder {
-  const notes: NoteEntry[] = [];
-  const pages: PageEntry[] = [];
+  const notes: NoteHeader[] = [];
+  const pages: PageHeader[] = [];
   for (const file of listDir(join(vault, name)).sort()) {
     const path = join(vault, name, file);
     const stats = file.endsWith(".md") ? statOf(path) : undefined;
     const head = stats?.isFile() && readHead(path);
     if (!stats || !head) continue;
-    const page = name === WIKI_FOLDER && pageEntry(file, head);
-    const note = noteEntry(name, file, head, stats.mtimeMs);
+    const page = name === WIKI_FOLDER && pageHeader(file, head);
+    const note = noteHeader(name, file, head, stats.mtimeMs);
     if (page) pages.push(page);
     else if (note) notes.push(note);
   }
@@ -153,20 +153,20 @@ export class VaultContents {
     return [...this.folders.keys()];
   }
 
-  get pages(): PageEntry[] {
+  get pages(): PageHeader[] {
     return this.folders.get(WIKI_FOLDER)?.pages ?? [];
   }
 
-  notesIn(folder: string): NoteEntry[] {
+  notesIn(folder: string): NoteHeader[] {
     return this.folders.get(folder)?.sessions.map((_, at) => this.noteAt(folder, at)) ?? [];
   }
 
   /** Every note, newest first. */
-  notes(): NoteEntry[] {
+  notes(): NoteHeader[] {
     return this.folderNames.flatMap((folder) => this.notesIn(folder)).sort((a, b) => b.updated - a.updated);
   }
 
-  noteOf({ id }: Pick<Session, "id">): NoteEntry | undefined {
+  noteOf({ id }: Pick<Session, "id">): NoteHeader | undefined {
     if (!this.folderOf) {
       this.folderOf = new Map();
       for (const [name, { sessions }] of this.folders) for (const session of sessions) this.folderOf.set(session, name);
@@ -177,7 +177,7 @@ export class VaultContents {
       : this.noteAt(folder, (this.folders.get(folder) as Folder).sessions.lastIndexOf(id));
   }
 
-  pathOf({ folder, file }: Pick<NoteEntry, "folder" | "file">): string {
+  pathOf({ folder, file }: Pick<NoteHeader, "folder" | "file">): string {
     return join(this.path, folder, file);
   }
 
@@ -187,18 +187,18 @@ export class VaultContents {
     const stats = note && statOf(this.pathOf(note));
     if (note && stats?.mtimeMs !== note.mtime) {
       const head = readHead(this.pathOf(note));
-      note = stats && head && noteEntry(note.folder, note.file, head, stats.mtimeMs);
+      note = stats && head && noteHeader(note.folder, note.file, head, stats.mtimeMs);
     }
     if (note?.session !== session.id) return undefined;
     return Math.floor(session.updated) > note.freshUntil ? "stale" : "fresh";
   }
 
-  pagesCiting({ tool, id }: Pick<Session, "tool" | "id">): PageEntry[] {
+  pagesCiting({ tool, id }: Pick<Session, "tool" | "id">): PageHeader[] {
     const source = `${tool} ${id}`;
     return this.pages.filter(({ sources }) => sources.includes(source) || sources.includes(id));
   }
 
-  private noteAt(folder: string, at: number): NoteEntry {
+  private noteAt(folder: string, at: number): NoteHeader {
     const { sessions, notes } = this.folders.get(folder) as Folder;
     const entries = this.decoded.get(folder) ?? notes.toString().split("\t");
     this.decoded.set(folder, entries);

@@ -6,7 +6,7 @@ import { formatDay } from "../../../platform/format";
 import type { Host } from "../../../platform/host";
 import { fold } from "../../../session/excerpt";
 import { oneLine } from "../../../session/text";
-import { asData } from "../judge/data";
+import { asData } from "../../context/quote";
 import { VaultContents } from "./contents";
 import { linesOf, resumeCommand } from "./markdown";
 import { type Note, readNote } from "./note";

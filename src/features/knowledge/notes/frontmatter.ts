@@ -67,7 +67,7 @@ export function minuteOf(time: number): string {
   return localIso(time).slice(0, 16);
 }
 
-export function quoted(text: string): string {
+export function yamlString(text: string): string {
   // To YAML and to Python, these two end a line.
   return JSON.stringify(text).replace(/[\u2028\u2029]/g, " ");
 }

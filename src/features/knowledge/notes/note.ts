@@ -3,7 +3,7 @@ import { readText } from "../../../platform/files";
 import type { Session } from "../../../session/model";
 import { oneLine, sanitize } from "../../../session/text";
 import type { VaultContents } from "./contents";
-import { type Document, frontmatter, minuteOf, parseDocument, quoted, textField, timeField } from "./frontmatter";
+import { type Document, frontmatter, minuteOf, parseDocument, textField, timeField, yamlString } from "./frontmatter";
 import { literal, resumeCommand, type Section, sectionsMarkdown, sectionsOf } from "./markdown";
 
 export const NOTE_HEADINGS = [
@@ -105,17 +105,17 @@ export function noteText({ session, sections, project, root }: NoteDraft, earlie
   const earlier = earlierText === undefined ? undefined : parseDocument(earlierText);
   const title = (earlier && usersTitle(earlier)) || session.title;
   const fields = {
-    title: quoted(title),
-    tool: quoted(tool),
-    session: quoted(id),
-    cwd: quoted(cwd),
-    project: quoted(project),
+    title: yamlString(title),
+    tool: yamlString(tool),
+    session: yamlString(id),
+    cwd: yamlString(cwd),
+    project: yamlString(project),
     updated: minuteOf(updated),
     noted: minuteOf(Math.max(Date.now(), updated)),
-    resume: quoted(resumeCommand(tool, id)),
+    resume: yamlString(resumeCommand(tool, id)),
     tags: `[ai-session, ${tool}]`,
-    root: quoted(root),
-    covers: quoted(new Date(updated).toISOString()),
+    root: yamlString(root),
+    covers: yamlString(new Date(updated).toISOString()),
   };
   const own = `# ${literal(title)}\n\n${sectionsMarkdown(sections)}`;
   const checksums = [session.title, ...own.split("\n").filter((line) => line.trim())].map(checksum);

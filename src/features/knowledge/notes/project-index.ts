@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { formatTime } from "../../../platform/format";
 import type { VaultContents } from "./contents";
-import { frontmatter, listField, minuteOf, quoted, readHead } from "./frontmatter";
+import { frontmatter, listField, minuteOf, readHead, yamlString } from "./frontmatter";
 import { linkTo, literal, resumeCommand, writeVaultFile } from "./markdown";
 import { readNote } from "./note";
 import { INDEX_FILE } from "./vault";
@@ -32,7 +32,7 @@ export function writeProjectIndex(vault: VaultContents, folder: string): string 
     ({ updated, tool, session, link }) =>
       `| ${formatTime(updated)} | ${literal(tool)} | ${link} | \`${resumeCommand(tool, session)}\` |`,
   );
-  const fields = { project: quoted(folder), generated: minuteOf(Date.now()), tags: `[${INDEX_TAG}]` };
+  const fields = { project: yamlString(folder), generated: minuteOf(Date.now()), tags: `[${INDEX_TAG}]` };
   const body = [
     `# ${literal(folder)}`,
     "## Open",

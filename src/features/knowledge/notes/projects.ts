@@ -3,7 +3,7 @@ import { realpathSync } from "node:fs";
 import { win32 } from "node:path";
 import { type Project, projectFinder } from "../../../catalog/sessions";
 import { expandPath, type Host, tildePath } from "../../../platform/host";
-import type { NoteEntry, VaultContents } from "./contents";
+import type { NoteHeader, VaultContents } from "./contents";
 import { nameKey, safeName } from "./markdown";
 import { WIKI_FOLDER } from "./vault";
 
@@ -17,7 +17,7 @@ export function portableRoot(host: Host, root: string): string {
 }
 
 /** A test for whether a note is about a project. The folder does not say: the Python crossweave goes by name alone. */
-export function belongsTo(host: Host, project: Project): (note: NoteEntry) => boolean {
+export function belongsTo(host: Host, project: Project): (note: NoteHeader) => boolean {
   const projectOf = projectFinder();
   return ({ place }) => projectOf(place.startsWith("~") ? expandPath(host, place) : place).root === project.root;
 }

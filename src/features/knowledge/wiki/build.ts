@@ -7,7 +7,7 @@ import { listDir, readText } from "../../../platform/files";
 import { fold } from "../../../session/excerpt";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
-import { asData } from "../judge/data";
+import { asData } from "../../context/quote";
 import type { Judge } from "../judge/judge";
 import { describeForJudge, digest } from "../judge/prompt";
 import { semanticSearch } from "../judge/semantic-search";

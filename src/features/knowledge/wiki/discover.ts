@@ -1,5 +1,5 @@
 import { oneLine } from "../../../session/text";
-import { asData } from "../judge/data";
+import { asData } from "../../context/quote";
 import type { Judge } from "../judge/judge";
 import { isNone, parseNumbered } from "../judge/prompt";
 import type { VaultContents } from "../notes/contents";

@@ -1,7 +1,7 @@
 // The links between pages, which are cw's doing and not the judge's.
 
 import { plural } from "../../../platform/format";
-import type { PageEntry } from "../notes/contents";
+import type { PageHeader } from "../notes/contents";
 import { parseDocument } from "../notes/frontmatter";
 import { linkTo, replaceProse, stemOf } from "../notes/markdown";
 import { KEEP_MARKER, RELATED_HEADING, SOURCES_HEADING } from "./page";
@@ -11,7 +11,7 @@ export function sourceId(source: string): string {
 }
 
 /** Links the first mention of a page's topic, outside headings, code and other links. */
-function linkMention(text: string, { file, topic }: PageEntry): string {
+function linkMention(text: string, { file, topic }: PageHeader): string {
   const stem = stemOf(file);
   if (topic.length < 2 || /[[\]|]/.test(topic) || text.includes(`[[${stem}]]`) || text.includes(`[[${stem}|`))
     return text;
@@ -28,7 +28,7 @@ function linkMention(text: string, { file, topic }: PageEntry): string {
   });
 }
 
-function relatedSection(page: PageEntry, others: PageEntry[]): string {
+function relatedSection(page: PageHeader, others: PageHeader[]): string {
   const own = new Set(page.sources.map(sourceId));
   const bullets = others
     .map(({ file, sources }) => ({ file, shared: sources.filter((source) => own.has(sourceId(source))).length }))
@@ -39,7 +39,7 @@ function relatedSection(page: PageEntry, others: PageEntry[]): string {
 }
 
 /** A page's text with its links to `others` brought up to date. Its frontmatter and the user's part stay as they are. */
-export function withLinks(saved: string, page: PageEntry, others: PageEntry[]): string {
+export function withLinks(saved: string, page: PageHeader, others: PageHeader[]): string {
   const text = saved.replaceAll("\r\n", "\n");
   const start = text.length - parseDocument(text).body.length;
   const end = text.lastIndexOf(`\n${SOURCES_HEADING}`, text.indexOf(KEEP_MARKER)) + 1;

@@ -3,7 +3,7 @@
 import { formatDay } from "../../../platform/format";
 import { shellQuote } from "../../../platform/process";
 import type { Session } from "../../../session/model";
-import { frontmatter, minuteOf, parseDocument, quoted, textField } from "../notes/frontmatter";
+import { frontmatter, minuteOf, parseDocument, textField, yamlString } from "../notes/frontmatter";
 import {
   inert,
   linesOf,
@@ -32,14 +32,14 @@ export const KEEP_MARKER = "<!-- cw wiki: 下面是你自己的内容，重建�
 const CITATION = / ?\[(S\d+(?:\s*[,，;、]\s*S?\d+)*)\]/g;
 const BULLET = /^(?:[-*+]|\d+[.)]) /;
 
-export interface Source {
+export interface CitedSession {
   session: Session;
   /** The file name of its note. */
   note?: string;
 }
 
 /** Turns `[S1]` into a link to the source's note, and drops a citation of a source that there is not. */
-function checkCitations(text: string, sources: Source[]): { text: string; valid: number; invented: number } {
+function checkCitations(text: string, sources: CitedSession[]): { text: string; valid: number; invented: number } {
   const count = { valid: 0, invented: 0 };
   // Only cw makes links, so that none leads to a page that a judge imagined.
   const unlinked = Array.from(linesOf(text), ({ line, code }) =>
@@ -75,7 +75,7 @@ function blocksOf(text: string): string[] {
 }
 
 /** The sections of a reply, less every bullet that rests on no real source. Undefined when nothing is left that does. */
-export function parsePage(reply: string, sources: Source[]): Section[] | undefined {
+export function parsePage(reply: string, sources: CitedSession[]): Section[] | undefined {
   let citations = 0;
   const sections = sectionsOfReply(reply, PAGE_HEADINGS).flatMap((section) => {
     const supported = blocksOf(section?.text ?? "").flatMap((block) => {
@@ -94,7 +94,7 @@ export interface PageDraft {
   judge: string;
   built: number;
   sections: Section[];
-  sources: Source[];
+  sources: CitedSession[];
 }
 
 /** What follows the marker. A page whose marker was deleted is kept whole, as there is no telling whose its text is. */
@@ -110,13 +110,13 @@ export function pageText(
 ): string {
   const earlier = earlierText === undefined ? undefined : parseDocument(earlierText);
   const fields = {
-    title: quoted((earlier && textField(earlier, "title")) || topic),
+    title: yamlString((earlier && textField(earlier, "title")) || topic),
     kind: "cw-wiki",
     built: minuteOf(built),
-    judge: quoted(judge),
-    topic: quoted(topic),
+    judge: yamlString(judge),
+    topic: yamlString(topic),
     sources: JSON.stringify(sources.map(({ session }) => `${session.tool} ${session.id}`)),
-    rebuild: quoted(`cw wiki ${topic.startsWith("-") ? "-- " : ""}${shellQuote(topic)}`),
+    rebuild: yamlString(`cw wiki ${topic.startsWith("-") ? "-- " : ""}${shellQuote(topic)}`),
     tags: "[cw-wiki]",
   };
   const cited = sources.map(({ session: { tool, id, title, updated }, note }, at) =>

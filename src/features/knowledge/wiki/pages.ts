@@ -7,13 +7,13 @@ import { listDir, readText, statOf } from "../../../platform/files";
 import { formatTime, plural } from "../../../platform/format";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
-import { MINUTE_MS, type PageEntry, pageEntry } from "../notes/contents";
+import { MINUTE_MS, type PageHeader, pageHeader } from "../notes/contents";
 import { frontmatter, minuteOf, readHead } from "../notes/frontmatter";
 import { linkTo, literal, stemOf, writeVaultFile } from "../notes/markdown";
 import { INDEX_FILE, WIKI_FOLDER } from "../notes/vault";
 import { sourceId, withLinks } from "./links";
 
-export interface Page extends PageEntry {
+export interface WikiPage extends PageHeader {
   path: string;
   /** Its sources that are still there. */
   sessions: Session[];
@@ -21,17 +21,17 @@ export interface Page extends PageEntry {
 }
 
 /** Newest first. */
-export function readPages(vault: string): (PageEntry & { path: string })[] {
+export function readPages(vault: string): (PageHeader & { path: string })[] {
   const pages = listDir(join(vault, WIKI_FOLDER)).flatMap((file) => {
     const path = join(vault, WIKI_FOLDER, file);
     const head = file.endsWith(".md") && statOf(path)?.isFile() && readHead(path);
-    const entry = head && pageEntry(file, head);
+    const entry = head && pageHeader(file, head);
     return entry ? [{ ...entry, topic: oneLine(entry.topic), path }] : [];
   });
   return pages.sort((a, b) => b.built - a.built || a.file.localeCompare(b.file));
 }
 
-export async function listPages(catalog: Catalog, vault: string): Promise<Page[]> {
+export async function listPages(catalog: Catalog, vault: string): Promise<WikiPage[]> {
   const pages = readPages(vault);
   const ids = new Set(pages.flatMap(({ sources }) => sources.map(sourceId)));
   const forgotten = catalog.fromArchive((archive) => archive.forgottenKeys());
@@ -46,7 +46,7 @@ export async function listPages(catalog: Catalog, vault: string): Promise<Page[]
 }
 
 /** Brings the links in every page, and the index, up to date. The caller holds the vault's lock. */
-export function writeLinksAndIndex(vault: string, pages: Page[]): void {
+export function writeLinksAndIndex(vault: string, pages: WikiPage[]): void {
   for (const page of pages) {
     const text = readText(page.path);
     const others = pages.filter((other) => other !== page);

@@ -8,7 +8,7 @@ import { oneLine } from "../../../session/text";
 const NO_DIRECTORY = 3;
 
 /** The remote that was named, or the standing one: `NAME:PATH`, or a folder such as a mounted drive. */
-export function resolveRemote(host: Host, named: string | undefined): string {
+export function rcloneRemote(host: Host, named: string | undefined): string {
   const remote = (named ?? host.config.sync?.remote)?.trim();
   if (!remote)
     throw new UsageError("sync with which remote?", "pass --remote NAME:PATH, or cw config set sync.remote NAME:PATH");

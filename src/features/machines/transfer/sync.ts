@@ -5,10 +5,17 @@ import { makePrivateDir, statOf, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import { lock } from "../../../platform/lock";
 import { cachePath, dataPath } from "../../../platform/own-files";
-import { MAX_BUNDLE_BYTES } from "../bundle";
-import { DUMP_INDEX, dumpDir, dumpedMachines, ownFolderName, ownFolderSuffix, transcriptFile } from "../dump";
+import {
+  MIRROR_INDEX,
+  mirroredMachines,
+  mirrorFolder,
+  ownFolderName,
+  ownFolderSuffix,
+  transcriptFile,
+} from "../mirror";
+import { MAX_PORTABLE_BYTES } from "../portable-session";
+import { type MirrorUpdate, planMirrorUpdate, removeUnlisted, updateOwnMirror } from "./own-mirror";
 import { copyFiles, rclone, remotePath } from "./rclone";
-import { planStaging, removeUnlisted, type Staging, stage } from "./stage";
 
 const TRANSCRIPTS = "sessions/*.jsonl.zst";
 
@@ -31,7 +38,7 @@ async function listRemote(host: Host, path: string, filters: string[]): Promise<
 export interface Push {
   /** This machine's folder at the remote. */
   destination: string;
-  staging: Staging;
+  update: MirrorUpdate;
   /** How many transcripts are new or changed. */
   sending: number;
   /** Transcripts there of sessions that this machine no longer offers. */
@@ -41,25 +48,25 @@ export interface Push {
 export async function planPush(catalog: Catalog, remote: string): Promise<Push> {
   const destination = remotePath(remote, ownFolderName(catalog.host));
   const there = (await listRemote(catalog.host, destination, only(TRANSCRIPTS))) ?? new Map<string, number>();
-  const staging = await planStaging(catalog);
-  const files = new Set(staging.sessions.map(transcriptFile));
-  const stale = new Set(staging.stale.map(transcriptFile));
+  const update = await planMirrorUpdate(catalog);
+  const files = new Set(update.sessions.map(transcriptFile));
+  const stale = new Set(update.stale.map(transcriptFile));
   const differs = (file: string): boolean =>
-    stale.has(file) || there.get(file) !== statOf(join(staging.folder, file))?.size;
+    stale.has(file) || there.get(file) !== statOf(join(update.folder, file))?.size;
   const extras = [...there.keys()].filter((file) => !files.has(file) && !file.includes("\n"));
-  return { destination, staging, sending: [...files].filter(differs).length, extras };
+  return { destination, update, sending: [...files].filter(differs).length, extras };
 }
 
-function lockDump({ host, observer }: Catalog): Promise<Disposable> {
+function lockMirror({ host, observer }: Catalog): Promise<Disposable> {
   return lock(dataPath(host, "sync.lock"), observer.waiting);
 }
 
-export async function push(catalog: Catalog, { staging, destination }: Push): Promise<void> {
-  using _ = await lockDump(catalog);
-  await stage(catalog, staging);
+export async function push(catalog: Catalog, { update, destination }: Push): Promise<void> {
+  using _ = await lockMirror(catalog);
+  await updateOwnMirror(catalog, update);
   // The index goes last, so that it never names a transcript that has not arrived.
-  await copyFiles(catalog.host, staging.folder, destination, only(TRANSCRIPTS));
-  await rclone(catalog.host, ["copy", ...only(DUMP_INDEX)], [staging.folder, destination]);
+  await copyFiles(catalog.host, update.folder, destination, only(TRANSCRIPTS));
+  await rclone(catalog.host, ["copy", ...only(MIRROR_INDEX)], [update.folder, destination]);
 }
 
 /** A session that could not be read only looks gone, so nothing is pruned after a partial scan. */
@@ -79,26 +86,26 @@ export interface PullResult {
 }
 
 /** Brings the other machines' folders, and drops the transcripts that their indexes no longer list. */
-export async function pullDump(catalog: Catalog, remote: string, dryRun: boolean): Promise<PullResult> {
+export async function pullMirror(catalog: Catalog, remote: string, dryRun: boolean): Promise<PullResult> {
   const { host } = catalog;
-  const root = dumpDir(host);
+  const root = mirrorFolder(host);
   const filters = [
-    ...["--max-size", `${MAX_BUNDLE_BYTES}B`, "--filter", `- /*${ownFolderSuffix(host)}/**`],
-    ...only(`*/${DUMP_INDEX}`, `*/${TRANSCRIPTS}`),
+    ...["--max-size", `${MAX_PORTABLE_BYTES}B`, "--filter", `- /*${ownFolderSuffix(host)}/**`],
+    ...only(`*/${MIRROR_INDEX}`, `*/${TRANSCRIPTS}`),
   ];
   const there = await listRemote(host, remote, filters);
   if (!there) throw new CwError(`${remote} is not there`, "run cw sync on another machine first");
   const machines = [...there.keys()].flatMap((path) => /^(\w[\w.-]*-[\da-f]{8})\/index\.json$/.exec(path)?.[1] ?? []);
   const changed = (files: string[]): number =>
     files.filter((file) => statOf(join(root, file))?.size !== there.get(file)).length;
-  if (dryRun) return { machines, receiving: changed([...there.keys()].filter((file) => !file.endsWith(DUMP_INDEX))) };
+  if (dryRun) return { machines, receiving: changed([...there.keys()].filter((file) => !file.endsWith(MIRROR_INDEX))) };
   if (machines.length === 0) return { machines, receiving: 0 };
 
-  using _ = await lockDump(catalog);
+  using _ = await lockMirror(catalog);
   makePrivateDir(root);
-  const indexes = machines.map((name) => `${name}/${DUMP_INDEX}`);
+  const indexes = machines.map((name) => `${name}/${MIRROR_INDEX}`);
   await rclone(host, ["copy", "--files-from-raw", "-"], [remote, root], indexes.join("\n"));
-  const pulled = dumpedMachines(catalog).filter(({ folder }) => machines.includes(basename(folder)));
+  const pulled = mirroredMachines(catalog).filter(({ folder }) => machines.includes(basename(folder)));
   const wanted = pulled
     .flatMap(({ folder, sessions }) => sessions.map((session) => `${basename(folder)}/${transcriptFile(session)}`))
     .filter((file) => there.has(file));

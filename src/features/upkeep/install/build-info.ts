@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { version } from "../../../../package.json";
 import type { Target } from "./targets";
 
@@ -21,6 +22,17 @@ export function isPackage(sourceDir: string): boolean {
 declare const CW_BUILD: BuildInfo | undefined;
 
 export const buildInfo: BuildInfo =
-  typeof CW_BUILD === "undefined"
-    ? { version, sourceDir: require("node:path").join(import.meta.dir, "../../../..") }
-    : CW_BUILD;
+  typeof CW_BUILD === "undefined" ? { version, sourceDir: join(import.meta.dir, "../../../..") } : CW_BUILD;
+
+/** The command line that runs this cw. From source, Bun has to be told not to load the current directory's .env and bunfig.toml. */
+export function ownCommand(...args: string[]): string[] {
+  const { target, sourceDir = "" } = buildInfo;
+  if (target) return [process.execPath, ...args];
+  const config = `--config=${require("node:os").devNull}`;
+  return [process.execPath, "--no-env-file", config, join(sourceDir, "src/main.ts"), ...args];
+}
+
+export function versionLine(): string {
+  const { version, commit, target = "from source" } = buildInfo;
+  return `cw ${version} (${commit ? `${commit}, ` : ""}${target})`;
+}

@@ -22,7 +22,7 @@ export interface Checkpoint {
   note: string | null;
 }
 
-export type Saved = Checkpoint & { commit: string };
+export type SavedCheckpoint = Checkpoint & { commit: string };
 type Occasion = Pick<Checkpoint, "kind"> & Partial<Pick<Checkpoint, "tool" | "note">>;
 
 const LOG = new VersionedRecord<{ checkpoints: Checkpoint[] }>(1, ({ checkpoints }) => Array.isArray(checkpoints));
@@ -36,11 +36,11 @@ function writeLog(worktree: Worktree, checkpoints: Checkpoint[]): void {
   LOG.write(stateFile(worktree, "checkpoints.json"), { checkpoints });
 }
 
-function isSaved(checkpoint: Checkpoint): checkpoint is Saved {
+function isSaved(checkpoint: Checkpoint): checkpoint is SavedCheckpoint {
   return checkpoint.commit !== null;
 }
 
-export function findCheckpoint(worktree: Worktree, typed: string): Saved {
+export function findCheckpoint(worktree: Worktree, typed: string): SavedCheckpoint {
   const hint = `cw checkpoint list ${worktree.name} shows them`;
   if (!/^#?\d+$/.test(typed)) throw new UsageError(`"${typed}" is not a checkpoint's number`, hint);
   const found = listCheckpoints(worktree).find(({ number }) => number === Number(typed.replace("#", "")));
@@ -100,8 +100,8 @@ export async function saveCheckpoint(
 export async function diffCheckpoint(
   repository: Repository,
   worktree: Worktree,
-  from: Saved,
-  to?: Saved,
+  from: SavedCheckpoint,
+  to?: SavedCheckpoint,
 ): Promise<{ files: FileChange[]; patch: string }> {
   using snapshots = await Snapshots.open(repository, worktree);
   const ends = [from.commit, to?.commit ?? (await snapshots.take())] as const;

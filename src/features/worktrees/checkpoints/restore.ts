@@ -6,7 +6,7 @@ import { entryAt, nameSome } from "../changes";
 import type { Repository } from "../repository";
 import { stateFile, type Worktree } from "../store";
 import { diffTrees, type FileChange, parentsOf, removeFile } from "../tree-diff";
-import { dropOldest, record, type Saved } from "./log";
+import { dropOldest, record, type SavedCheckpoint } from "./log";
 import { Snapshots } from "./snapshot";
 
 export interface Restore {
@@ -16,7 +16,7 @@ export interface Restore {
 }
 
 /** A checkpoint's files, unpacked beside the worktree, from where each is renamed into place whole. */
-class Staging {
+class UnpackedCheckpoint {
   readonly files: string;
   private readonly folder: string;
 
@@ -58,9 +58,9 @@ function isIgnoreFile(path: string): boolean {
 }
 
 /** A file is not deleted for being absent from a checkpoint that would have ignored it. */
-async function withoutIgnored(staging: Staging, files: FileChange[]): Promise<FileChange[]> {
+async function withoutIgnored(unpacked: UnpackedCheckpoint, files: FileChange[]): Promise<FileChange[]> {
   if (!files.some(({ path }) => isIgnoreFile(path))) return files;
-  const ignored = await staging.ignored(files.filter(({ action }) => action === "delete").map(({ path }) => path));
+  const ignored = await unpacked.ignored(files.filter(({ action }) => action === "delete").map(({ path }) => path));
   return files.filter(({ path }) => !ignored.has(path));
 }
 
@@ -84,7 +84,7 @@ function obstacleTo(root: string, path: string, deleted: Set<string>): string | 
   return survivor ? `overwrite the ignored file ${survivor}` : undefined;
 }
 
-function refuseHarm(root: string, files: FileChange[], target: Saved): void {
+function refuseHarm(root: string, files: FileChange[], target: SavedCheckpoint): void {
   const deleted = new Set(files.filter(({ action }) => action === "delete").map(({ path }) => path));
   const obstacles = files.flatMap(({ path, action }) => (action === "create" && obstacleTo(root, path, deleted)) || []);
   if (obstacles.length === 0) return;
@@ -95,12 +95,12 @@ function refuseHarm(root: string, files: FileChange[], target: Saved): void {
 }
 
 function moveIntoPlace(from: string, to: string): void {
-  const [staged, present] = [entryAt(from), entryAt(to)];
+  const [incoming, present] = [entryAt(from), entryAt(to)];
   // Only empty folders can be left in it.
   if (present?.isDirectory()) rmSync(to, { recursive: true });
   // git knows of no permission but "executable", and a private file has to stay private.
-  if (staged?.isFile() && present?.isFile()) {
-    chmodSync(from, (present.mode & 0o666) | (staged.mode & ((present.mode & 0o444) >> 2)));
+  if (incoming?.isFile() && present?.isFile()) {
+    chmodSync(from, (present.mode & 0o666) | (incoming.mode & ((present.mode & 0o444) >> 2)));
   }
   mkdirSync(dirname(to), { recursive: true });
   renameSync(from, to);
@@ -113,23 +113,23 @@ function moveIntoPlace(from: string, to: string): void {
 export async function restoreCheckpoint(
   repository: Repository,
   worktree: Worktree,
-  target: Saved,
+  target: SavedCheckpoint,
   apply: boolean,
 ): Promise<Restore> {
   using snapshots = await Snapshots.open(repository, worktree);
   const now = await snapshots.take().catch((error: unknown) => {
     throw new CwError(`nothing was changed, since no return point could be saved: ${describeError(error)}`);
   });
-  using staging = new Staging(snapshots, target.commit);
-  const files = await withoutIgnored(staging, await diffTrees(snapshots.git, now, target.commit));
+  using unpacked = new UnpackedCheckpoint(snapshots, target.commit);
+  const files = await withoutIgnored(unpacked, await diffTrees(snapshots.git, now, target.commit));
   refuseHarm(worktree.path, files, target);
   if (!apply || files.length === 0) return { files, returnPoint: null };
 
   const written = new Set(files.filter(({ action }) => action !== "delete").map(({ path }) => path));
-  await staging.unpack((path) => written.has(path));
+  await unpacked.unpack((path) => written.has(path));
   const { number } = await record(snapshots, now, { kind: "return-point", note: `before restoring ${target.number}` });
   for (const { path } of files) if (!written.has(path)) removeFile(worktree.path, path);
-  for (const path of written) moveIntoPlace(join(staging.files, path), join(worktree.path, path));
+  for (const path of written) moveIntoPlace(join(unpacked.files, path), join(worktree.path, path));
   await dropOldest(snapshots);
   return { files, returnPoint: number };
 }

@@ -11,7 +11,7 @@ import { listDir, readText, writeAtomic } from "../../../platform/files";
 import { formatBytes } from "../../../platform/format";
 import type { Git } from "../../../platform/git";
 import { lock } from "../../../platform/lock";
-import { borrowedObjects, type Change, entryAt, isDeletion, readStatus, stage, UNTRACKED } from "../changes";
+import { borrowedObjects, type Change, entryAt, isDeletion, readStatus, UNTRACKED, updateIndex } from "../changes";
 import { type Repository, requireFolder } from "../repository";
 import { stateFile, type Worktree } from "../store";
 
@@ -113,7 +113,7 @@ export class Snapshots {
     this.refuseOversized(
       await this.repository.git.at(this.worktree.path).list(["ls-files", "-z", ":(attr:filter=lfs)"]),
     );
-    await stage(this.git, await this.pendingChanges());
+    await updateIndex(this.git, await this.pendingChanges());
     await this.commitIndex();
   }
 
@@ -122,7 +122,7 @@ export class Snapshots {
     await this.prepare();
     const changes = await this.pendingChanges();
     this.refuseOversized(changes.filter((change) => !isDeletion(change)).map(({ path }) => path));
-    await stage(this.writer, changes);
+    await updateIndex(this.writer, changes);
     return this.commitIndex();
   }
 

@@ -4,13 +4,12 @@ import { startUpkeep } from "../../../features/upkeep/background";
 import { setSetting } from "../../../platform/config-edit";
 import { CwError, UsageError } from "../../../platform/errors";
 import { plural } from "../../../platform/format";
-import { defineCommand, jsonOption, yesOption } from "../command";
+import { defineCommand, jsonOption, judgeOption, yesOption } from "../command";
 import { filterFrom, filterOptions, limitFrom } from "../filters";
-import { confirm, confirmOrStop, print, printJson, tell } from "../output";
+import { print, printJson, tell } from "../output";
 import { reportFailures, requireJudges, withJudge } from "../remember/judge";
-import { judgeOption } from "../remember/options";
 import { findSession, withCatalog } from "../sessions";
-import { question } from "../words";
+import { confirm, confirmOrStop, question } from "../words";
 
 /** Each session costs a model call, so a run that would make more than this asks first. */
 const UNASKED_SESSIONS = 10;

@@ -1,9 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { listSessions, projectOf, sessionJson } from "../../../catalog/sessions";
-import { BUDGETS, bundleMarkdown, makeBundle } from "../../../features/context/load/bundle";
+import { BUDGETS, bundleMarkdown, keepBundle, makeBundle } from "../../../features/context/load/bundle";
 import { findGuardrails, guardrailsMarkdown } from "../../../features/context/load/guardrails";
-import { keepBundle } from "../../../features/context/load/keep";
 import { CwError, UsageError } from "../../../platform/errors";
 import { isDirectory, makePrivateDir } from "../../../platform/files";
 import { expandPath, type Host, tildePath } from "../../../platform/host";

@@ -1,5 +1,5 @@
 import { listSessions, projectOf } from "../../../catalog/sessions";
-import { type Gist, gistOf } from "../../../features/knowledge/memory/instant";
+import { type Gist, gistOf } from "../../../features/knowledge/memory/gist";
 import { CATEGORY_NAMES, type Category, isCategory, type Memory } from "../../../features/knowledge/memory/model";
 import { citedId, type HotMemory, memoryLine, recall } from "../../../features/knowledge/memory/recall";
 import { describeStatus, memoryStatus } from "../../../features/knowledge/memory/status";
@@ -12,9 +12,9 @@ import { oneLine } from "../../../session/text";
 import { alignColumns } from "../../display/columns";
 import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
 import { limitFrom, limitOption } from "../filters";
-import { confirmOrStop, print, printJson, tell } from "../output";
+import { print, printJson, tell } from "../output";
 import { findSession, withCatalog } from "../sessions";
-import { question } from "../words";
+import { confirmOrStop, question } from "../words";
 
 const RECENT_SESSIONS = 5;
 const DEFAULT_HITS = 20;

@@ -13,8 +13,8 @@ import { CwError, UsageError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
 import { type Command, defineCommand, type Flags, jsonOption, yesOption } from "../command";
 import { toolOption, toolsFrom } from "../filters";
-import { confirmOrStop, print, printJson, tell, warn } from "../output";
-import { question } from "../words";
+import { print, printJson, tell, warn } from "../output";
+import { confirmOrStop, question } from "../words";
 import { changeTable, remarks } from "./setup-report";
 
 const changeOptions = { "dry-run": { help: "show the changes, and make none" }, ...yesOption, ...jsonOption } as const;

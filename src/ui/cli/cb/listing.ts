@@ -30,9 +30,9 @@ const options = {
   ...jsonOption,
 } as const;
 
-type Given = Flags<typeof options>;
+type GivenFlags = Flags<typeof options>;
 
-function requestFrom(host: Host, flags: Given): RowOptions {
+function requestFrom(host: Host, flags: GivenFlags): RowOptions {
   const { client, sort = "updated" } = flags;
   if (!Object.hasOwn(ORDERS, sort))
     throw new UsageError(`--sort cannot be "${sort}"`, `use one of ${Object.keys(ORDERS).join(", ")}`);
@@ -47,7 +47,7 @@ function requestFrom(host: Host, flags: Given): RowOptions {
   };
 }
 
-function windowFrom({ window = String(DEFAULT_WINDOW_MINUTES) }: Given): number {
+function windowFrom({ window = String(DEFAULT_WINDOW_MINUTES) }: GivenFlags): number {
   if (/^\d+(\.\d+)?$/.test(window)) return Number(window) * 60e3;
   throw new UsageError(`--window cannot be "${window}"`, "give a number of minutes");
 }
@@ -65,7 +65,7 @@ function printClustersJson(clusters: Cluster[]): void {
   );
 }
 
-async function showClusters(catalog: Catalog, flags: Given, limit: number): Promise<void> {
+async function showClusters(catalog: Catalog, flags: GivenFlags, limit: number): Promise<void> {
   const { host } = catalog;
   const clusters = clusterRows(await listRows(catalog, requestFrom(host, flags)), windowFrom(flags))
     .filter(({ sessions }) => sessions.length > 1 || flags["all-clusters"] || flags.json)
@@ -86,7 +86,7 @@ async function showClusters(catalog: Catalog, flags: Given, limit: number): Prom
   }
 }
 
-async function showRows(catalog: Catalog, flags: Given, limit: number): Promise<void> {
+async function showRows(catalog: Catalog, flags: GivenFlags, limit: number): Promise<void> {
   const sessions = await listRows(catalog, { ...requestFrom(catalog.host, flags), limit });
   numberRows(catalog.host, sessions);
   if (flags.json)

@@ -2,7 +2,7 @@ import { planFolder } from "../../../agents/adapters/codebuddy-gui";
 import type { Catalog } from "../../../catalog/catalog";
 import { withListedHomes } from "../../../catalog/sessions";
 import { CLIENTS, clientOf, hasTranscript, isGui, requireClient } from "../../../features/cb/clients";
-import { CB_SERIES, findTargets } from "../../../features/cb/targets";
+import { CB_SERIES, findTargets } from "../../../features/cb/rows";
 import { CwError, UsageError } from "../../../platform/errors";
 import { localDirectory } from "../../../platform/homes";
 import { expandPath } from "../../../platform/host";

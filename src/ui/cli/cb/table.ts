@@ -2,7 +2,7 @@ import { changedFiles } from "../../../agents/adapters/codebuddy-gui/read";
 import type { Catalog } from "../../../catalog/catalog";
 import { saveListing } from "../../../catalog/sessions";
 import { clientOf, hasTranscript } from "../../../features/cb/clients";
-import { CB_SERIES } from "../../../features/cb/targets";
+import { CB_SERIES } from "../../../features/cb/rows";
 import type { Host } from "../../../platform/host";
 import type { Session } from "../../../session/model";
 import { PLAIN, palette } from "../../display/colors";

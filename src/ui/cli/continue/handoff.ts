@@ -9,7 +9,7 @@ import {
   planSeed,
   previewHistory,
   startHandoff,
-} from "../../../features/continue/handoff/handoff";
+} from "../../../features/continue/handoff";
 import { CwError } from "../../../platform/errors";
 import { plural } from "../../../platform/format";
 import { runInForeground } from "../../../platform/process";

@@ -1,6 +1,6 @@
 import type { Agent } from "../../../agents/agent";
-import { parseLaunchFlags } from "../../../features/continue/launch/flags";
-import { planLaunch } from "../../../features/continue/launch/plan";
+import { parseLaunchFlags } from "../../../features/continue/launch-flags";
+import { planLaunch } from "../../../features/continue/launch-plan";
 import { withNotes } from "../../../features/knowledge/notes/launch";
 import type { Host } from "../../../platform/host";
 import { runPlan } from "./run-plan";

@@ -3,15 +3,14 @@ import { findAgent, requireAgent } from "../../../agents/registry";
 import { isOnOtherSystem } from "../../../agents/stores";
 import type { Catalog } from "../../../catalog/catalog";
 import { sameDirectoryAs } from "../../../catalog/sessions";
-import { planCompanion, planPicker, planResume } from "../../../features/continue/launch/plan";
+import { planCompanion, planPicker, planResume } from "../../../features/continue/launch-plan";
 import { CwError, UsageError } from "../../../platform/errors";
 import { expandPath, type Host } from "../../../platform/host";
 import { isTerminal } from "../../../platform/terminal";
 import { isRemote, type RemoteSession, type Session } from "../../../session/model";
 import { defineCommand, type Flags, yesOption } from "../command";
-import { confirm } from "../output";
 import { takeSessionAnywhere, withCatalog } from "../sessions";
-import { question } from "../words";
+import { confirm, question } from "../words";
 import { printPlan, runPlan } from "./run-plan";
 
 const MIN_BUDGET = 1000;
@@ -24,23 +23,23 @@ const options = {
   ...yesOption,
 } as const;
 
-type Given = Flags<typeof options>;
+type GivenFlags = Flags<typeof options>;
 /** What is left to do once the catalog is closed. */
 type Finish = () => Promise<number>;
 
-function routeFrom({ via }: Given): "native" | "prompt" | undefined {
+function routeFrom({ via }: GivenFlags): "native" | "prompt" | undefined {
   if (via === undefined || via === "native" || via === "prompt") return via;
   throw new UsageError(`--via cannot be "${via}"`, "use native or prompt");
 }
 
-function budgetFrom({ budget }: Given): number | undefined {
+function budgetFrom({ budget }: GivenFlags): number | undefined {
   if (budget === undefined) return undefined;
   const tokens = Number(budget.replace(/[,_]/g, "").replace(/k$/i, "e3"));
   if (Number.isFinite(tokens) && tokens >= MIN_BUDGET) return tokens;
   throw new UsageError(`--budget cannot be "${budget}"`, `give at least ${MIN_BUDGET} tokens, as in 20000 or 20k`);
 }
 
-export function finishWith(host: Host, plan: LaunchPlan, flags: Given): Finish {
+export function finishWith(host: Host, plan: LaunchPlan, flags: GivenFlags): Finish {
   return async () => {
     if (!flags["dry-run"]) return runPlan(host, plan);
     printPlan(plan);
@@ -49,7 +48,7 @@ export function finishWith(host: Host, plan: LaunchPlan, flags: Given): Finish {
 }
 
 /** A session that its agent has deleted is offered back first. */
-async function liveSession(catalog: Catalog, session: Session, flags: Given): Promise<Session> {
+async function liveSession(catalog: Catalog, session: Session, flags: GivenFlags): Promise<Session> {
   const agent = requireAgent(session.tool);
   if (session.source || !agent.write || flags["dry-run"] || !(flags.yes || isTerminal(0))) return session;
   if (!(await confirm(await question("rebuild", { agent: agent.label, title: session.title }), flags.yes)))
@@ -57,7 +56,7 @@ async function liveSession(catalog: Catalog, session: Session, flags: Given): Pr
   return (await import("../../../features/tidy/rebuild")).rebuildKept(catalog, session);
 }
 
-async function resumeRemote(host: Host, session: RemoteSession, prompt: string, flags: Given): Promise<Finish> {
+async function resumeRemote(host: Host, session: RemoteSession, prompt: string, flags: GivenFlags): Promise<Finish> {
   if (flags.cwd !== undefined || flags.via || flags.budget) {
     throw new CwError(
       `"${session.title}" is on ${session.machine}, and resumes as it is there`,
@@ -66,7 +65,7 @@ async function resumeRemote(host: Host, session: RemoteSession, prompt: string, 
   }
   return finishWith(
     host,
-    await (await import("../../../features/machines/resume")).planRemoteResume(host, session, prompt),
+    await (await import("../../../features/machines/targets")).planRemoteResume(host, session, prompt),
     flags,
   );
 }
@@ -77,14 +76,14 @@ export async function continueSession(
   session: Session,
   tool: string | undefined,
   prompt: string,
-  flags: Given,
+  flags: GivenFlags,
 ): Promise<Finish> {
   const { host } = catalog;
   const cwd = flags.cwd === undefined ? undefined : expandPath(host, flags.cwd);
   const request = { tool: tool ?? session.tool, cwd, via: routeFrom(flags), budget: budgetFrom(flags), prompt };
   if (isRemote(session)) {
     if (tool === undefined) return resumeRemote(host, session, prompt, flags);
-    const { fetchForHandoff } = await import("../machines/continue");
+    const { fetchForHandoff } = await import("../machines/pull");
     const fetched = await fetchForHandoff(catalog, session, request, flags.yes || flags["dry-run"]);
     return (await import("./handoff")).prepareHandoff(catalog, fetched, request, flags["dry-run"]);
   }

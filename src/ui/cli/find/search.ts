@@ -3,12 +3,10 @@ import { type Hit, type JudgedHit, search as searchSessions } from "../../../cat
 import { hitJson, listedRow, saveListing } from "../../../catalog/sessions";
 import { UsageError } from "../../../platform/errors";
 import { isTerminal } from "../../../platform/terminal";
-import { palette } from "../../display/colors";
-import { highlight } from "../../display/highlight";
-import { defineCommand, jsonOption } from "../command";
+import { highlight, palette } from "../../display/colors";
+import { defineCommand, jsonOption, judgeOption } from "../command";
 import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
 import { print, printJson, tell } from "../output";
-import { judgeOption } from "../remember/options";
 import { withCatalog } from "../sessions";
 import { sessionTable } from "../table";
 import { userWords } from "../words";
@@ -48,12 +46,12 @@ export const search = defineCommand({
     "cw search timeout --file src/lock.ts",
     "cw search -- --force-with-lease",
   ],
-  async run({ host, flags, words }) {
+  async run({ host, flags, words }, router) {
     const { file, hidden } = flags;
     if (file !== undefined && flags.machines)
       throw new UsageError("--file knows only this machine's edits", "leave out --machines");
     if (file !== undefined && words.length === 0)
-      return (await import("../provenance/trace")).trace.run({ host, flags, words: [file] });
+      return (await import("../provenance/trace")).trace.run({ host, flags, words: [file] }, router);
     const wording = await userWords();
     const text = wording.strings.listing;
     return withCatalog(

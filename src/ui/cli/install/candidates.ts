@@ -4,8 +4,7 @@ import { Catalog } from "../../../catalog/catalog";
 import { idMatches, listSessions, shortIds } from "../../../catalog/sessions";
 import { aliasNames } from "../../../features/upkeep/install/aliases";
 import { type Host, loadHost } from "../../../platform/host";
-import type { Command, CommandEntry } from "../command";
-import { bareListing, commands, commandWords, findCommand, subcommandsOf } from "../commands";
+import type { Command, CommandEntry, CommandTable } from "../command";
 
 export type Candidate = [word: string, description?: string];
 
@@ -71,31 +70,41 @@ async function withinCommand(host: Host, entry: CommandEntry, args: string[], ty
   return (await Promise.all(open.map((next) => valuesOf(host, next, typed, findAgent(words[0])?.name)))).flat();
 }
 
-async function possibleWords(host: Host, before: string[], typed: string): Promise<Candidate[]> {
+async function possibleWords(
+  host: Host,
+  commands: CommandTable,
+  before: string[],
+  typed: string,
+): Promise<Candidate[]> {
   const [first, second, ...rest] = before;
-  if ((first ?? typed).startsWith("-")) return withinCommand(host, bareListing, before, typed);
+  if ((first ?? typed).startsWith("-")) return withinCommand(host, commands.bare, before, typed);
   if (first === undefined) {
-    const named = commandWords().map((word): Candidate => [word, findCommand(word)?.summary]);
+    const named = commands.words().map((word): Candidate => [word, commands.find(word)?.summary]);
     // An id has a digit early on; without one, the stores are not worth reading.
     return [...named, ...tools(), ...(/[\d_]/.test(typed) ? await sessions(host, typed, undefined) : [])];
   }
-  if (first === "help") return possibleWords(host, before.slice(1), typed);
-  const subcommand = findCommand(`${first} ${second}`);
+  if (first === "help") return possibleWords(host, commands, before.slice(1), typed);
+  const subcommand = commands.find(`${first} ${second}`);
   if (subcommand) return withinCommand(host, subcommand, rest, typed);
-  const command = findCommand(first);
+  const command = commands.find(first);
   const own = command ? await withinCommand(host, command, before.slice(1), typed) : [];
   if (second !== undefined || findAgent(first)) return own;
-  const subcommands = subcommandsOf(first).map(
-    ({ name, summary }): Candidate => [name.slice(first.length + 1), summary],
-  );
+  const subcommands = commands
+    .subcommandsOf(first)
+    .map(({ name, summary }): Candidate => [name.slice(first.length + 1), summary]);
   if (command || subcommands.length > 0) return [...subcommands, ...own];
-  const verbs = commands.filter((entry) => entry.followsReference);
+  const verbs = commands.all.filter((entry) => entry.followsReference);
   return [...verbs.map(({ name, summary }): Candidate => [name, summary]), ...tools()];
 }
 
 /** The words that could complete `typed`, given the words between `cw` and it. */
-export async function candidates(host: Host, before: string[], typed: string): Promise<Candidate[]> {
-  const possible = await possibleWords(host, before, typed);
+export async function candidates(
+  host: Host,
+  commands: CommandTable,
+  before: string[],
+  typed: string,
+): Promise<Candidate[]> {
+  const possible = await possibleWords(host, commands, before, typed);
   // An id comes from a file name, and bash would put it on the command line unquoted.
   return possible.filter(([word]) => word.startsWith(typed) && /^[\w.:@=-]+$/.test(word));
 }

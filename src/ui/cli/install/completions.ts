@@ -20,9 +20,9 @@ export const completions = defineCommand({
     "cw completions powershell | Out-String | Invoke-Expression",
   ],
   ignoresConfig: true,
-  async run({ host, flags, words }) {
+  async run({ host, flags, words }, router) {
     if (flags.word !== undefined) {
-      const found = await (await import("./candidates")).candidates(host, words, flags.word);
+      const found = await (await import("./candidates")).candidates(host, router.commands, words, flags.word);
       for (const [word, description = ""] of found) print(`${word}\t${oneLine(description, DESCRIPTION_CHARS)}`);
       return;
     }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { dumpDir } from "../../../features/machines/dump";
+import { mirrorFolder } from "../../../features/machines/mirror";
 import { CORPUS_FILE, CORPUS_FOLDER, exportCorpus } from "../../../features/machines/transfer/export";
 import { type ImportCounts, planImport, runImport } from "../../../features/machines/transfer/import";
 import { CwError, UsageError } from "../../../platform/errors";
@@ -8,9 +8,9 @@ import { plural } from "../../../platform/format";
 import { expandPath, tildePath } from "../../../platform/host";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
-import { confirmOrStop, print, printJson, warn } from "../output";
+import { print, printJson, warn } from "../output";
 import { withCatalog } from "../sessions";
-import { question } from "../words";
+import { confirmOrStop, question } from "../words";
 
 export const exportCommand = defineCommand({
   usage: "[DIR]",
@@ -32,7 +32,7 @@ export const exportCommand = defineCommand({
       async (catalog) => {
         if (extra !== undefined) throw new UsageError("cw export takes one directory", "--out names where it goes");
         const filter = filterFrom(host, { ...flags, cwd: directory ?? flags.cwd });
-        const standing = filter.cwd ? join(filter.cwd, CORPUS_FOLDER) : dumpDir(host);
+        const standing = filter.cwd ? join(filter.cwd, CORPUS_FOLDER) : mirrorFolder(host);
         const folder = flags.out === undefined ? standing : expandPath(host, flags.out);
         const path = join(folder, CORPUS_FILE);
         // It may be the only copy of another machine's conversations.

@@ -1,5 +1,5 @@
-import { distinctBy } from "../../../features/machines/distinct";
 import { findMachines } from "../../../features/machines/fleet";
+import { distinctBy } from "../../../features/machines/identity";
 import { identityOf, type Machine, parseIndex } from "../../../features/machines/machine-index";
 import { INDEX_SESSIONS, ownIndex } from "../../../features/machines/own-index";
 import { publishIndex, publishNow } from "../../../features/machines/publish";

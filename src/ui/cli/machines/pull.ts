@@ -1,9 +1,15 @@
+import { requireAgent } from "../../../agents/registry";
+import { activeRoots } from "../../../agents/stores";
+import type { Catalog } from "../../../catalog/catalog";
 import { sessionJson } from "../../../catalog/sessions";
-import { pullSession, resolveRemote } from "../../../features/machines/pull";
+import { fetchSession } from "../../../features/machines/fetch";
+import { directoryHere, pullSession, resolveRemote } from "../../../features/machines/pull";
 import { expandPath, tildePath } from "../../../platform/host";
+import type { RemoteSession, Session } from "../../../session/model";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson } from "../output";
 import { onlyReference, withCatalog } from "../sessions";
+import { confirmOrStop, question } from "../words";
 
 export const pull = defineCommand({
   usage: "[TOOL] REF",
@@ -34,3 +40,20 @@ export const pull = defineCommand({
       return 0;
     }),
 });
+
+/** Asks, then gives the session as a handoff can take it: with its messages, in a directory of this machine. */
+export async function fetchForHandoff(
+  catalog: Catalog,
+  remote: RemoteSession,
+  { tool, cwd }: { tool: string; cwd?: string },
+  yes: boolean | undefined,
+): Promise<Session> {
+  const target = requireAgent(tool);
+  await confirmOrStop(
+    await question("pull", { title: remote.title, machine: remote.machine, agent: target.label }),
+    yes,
+  );
+  const fetched = await fetchSession(catalog, remote);
+  const root = activeRoots(target, catalog.host)[0] ?? "";
+  return { ...fetched.session, root, cwd: await directoryHere(catalog, fetched, cwd) };
+}

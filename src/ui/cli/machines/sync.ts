@@ -1,12 +1,12 @@
 import type { Catalog } from "../../../catalog/catalog";
-import { resolveRemote } from "../../../features/machines/transfer/rclone";
-import { checkPrunable, planPush, prune, pullDump, push } from "../../../features/machines/transfer/sync";
+import { rcloneRemote } from "../../../features/machines/transfer/rclone";
+import { checkPrunable, planPush, prune, pullMirror, push } from "../../../features/machines/transfer/sync";
 import { UsageError } from "../../../platform/errors";
 import { plural } from "../../../platform/format";
 import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
-import { confirmOrStop, print, printJson, tell } from "../output";
+import { print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
-import { question } from "../words";
+import { confirmOrStop, question } from "../words";
 
 const options = {
   remote: { value: "REMOTE", help: "NAME:PATH, or a folder; sync.remote in the config by default" },
@@ -19,7 +19,7 @@ const options = {
 
 async function receive(catalog: Catalog, remote: string, flags: Flags<typeof options>): Promise<void> {
   const { "dry-run": dryRun = false } = flags;
-  const { machines, receiving } = await pullDump(catalog, remote, dryRun);
+  const { machines, receiving } = await pullMirror(catalog, remote, dryRun);
   if (flags.json) return printJson({ dryRun, machines, transcripts: receiving });
   print(
     `${dryRun ? "Would fetch" : "Fetched"} ${plural(receiving, "transcript")} of ${plural(machines.length, "other machine")}`,
@@ -30,7 +30,7 @@ async function receive(catalog: Catalog, remote: string, flags: Flags<typeof opt
 async function send(catalog: Catalog, remote: string, flags: Flags<typeof options>): Promise<void> {
   const { "dry-run": dryRun = false } = flags;
   const plan = await planPush(catalog, remote);
-  const { destination, sending, staging } = plan;
+  const { destination, sending, update } = plan;
   const pruned = flags.prune ? plan.extras : [];
   const files = plural(pruned.length, "file");
   if (pruned.length > 0) {
@@ -41,9 +41,9 @@ async function send(catalog: Catalog, remote: string, flags: Flags<typeof option
   if (!dryRun) await push(catalog, plan);
   if (!dryRun && pruned.length > 0) await prune(catalog.host, plan);
   if (flags.json)
-    return printJson({ dryRun, destination, sessions: staging.sessions.length, transcripts: sending, pruned });
+    return printJson({ dryRun, destination, sessions: update.sessions.length, transcripts: sending, pruned });
   print(
-    `${dryRun ? "Would send" : "Sent"} ${sending} of ${plural(staging.sessions.length, "transcript")} to ${destination}`,
+    `${dryRun ? "Would send" : "Sent"} ${sending} of ${plural(update.sessions.length, "transcript")} to ${destination}`,
   );
   if (flags.prune) print(`${dryRun ? "Would delete" : "Deleted"} ${files}`);
   else if (plan.extras.length > 0)
@@ -63,7 +63,7 @@ export const sync = defineCommand({
         if (flags.pull && flags.prune) {
           throw new UsageError("--prune touches only this machine's folder, which --pull leaves alone", "choose one");
         }
-        await (flags.pull ? receive : send)(catalog, resolveRemote(host, flags.remote), flags);
+        await (flags.pull ? receive : send)(catalog, rcloneRemote(host, flags.remote), flags);
         return 0;
       },
       "Preparing",

@@ -2,10 +2,9 @@ import { DEFAULT_NOTES, projectContext } from "../../../features/knowledge/notes
 import { requireVault } from "../../../features/knowledge/notes/vault";
 import { UsageError } from "../../../platform/errors";
 import { expandPath } from "../../../platform/host";
-import { defineCommand, jsonOption } from "../command";
+import { defineCommand, jsonOption, vaultOption } from "../command";
 import { limitFrom } from "../filters";
 import { print, printJson, tell } from "../output";
-import { vaultOption } from "./options";
 
 export const context = defineCommand({
   usage: "[DIR]",

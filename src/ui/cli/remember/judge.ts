@@ -6,9 +6,9 @@ import type { JudgeAgent } from "../../../features/knowledge/judge/run";
 import { CwError, describeError, UsageError } from "../../../platform/errors";
 import { type Host, tildePath } from "../../../platform/host";
 import { isTerminal } from "../../../platform/terminal";
-import { askLine, print, tell, warn } from "../output";
+import { print, tell, warn } from "../output";
 import { showProgress } from "../progress";
-import { question } from "../words";
+import { askLine, question } from "../words";
 
 class Interrupted extends CwError {
   override readonly exitCode = 130;

@@ -15,20 +15,19 @@ import {
 import { UsageError } from "../../../platform/errors";
 import { plural } from "../../../platform/format";
 import type { Session } from "../../../session/model";
-import { defineCommand, yesOption } from "../command";
+import { defineCommand, judgeOption, vaultOption, yesOption } from "../command";
 import { filterFrom, filterOptions } from "../filters";
-import { confirmOrStop, print, tell, warn } from "../output";
+import { print, tell, warn } from "../output";
 import { everySession, withCatalog } from "../sessions";
-import { question } from "../words";
+import { confirmOrStop, question } from "../words";
 import { reportFailures, withJudge } from "./judge";
-import { judgeOption, vaultOption } from "./options";
 
-interface Choices {
+interface JudgeFlags {
   judge?: string;
   yes?: boolean;
 }
 
-function writeNotes(catalog: Catalog, vault: string, sessions: Session[], flags: Choices): Promise<number> {
+function writeNotes(catalog: Catalog, vault: string, sessions: Session[], flags: JudgeFlags): Promise<number> {
   return withJudge(catalog.host, flags, "Writing notes", async (judge, report) => {
     const outcomes = await judge.each(sessions, async (session) =>
       report(await writeNote(catalog, judge, vault, session)),
@@ -37,7 +36,7 @@ function writeNotes(catalog: Catalog, vault: string, sessions: Session[], flags:
   });
 }
 
-async function sweep(catalog: Catalog, vault: string, filter: Filter, flags: Choices): Promise<number> {
+async function sweep(catalog: Catalog, vault: string, filter: Filter, flags: JudgeFlags): Promise<number> {
   const { host } = catalog;
   const wanted = await sessionsToNote(catalog, vault, filter);
   if (wanted.length === 0) {

@@ -16,7 +16,7 @@ import { sessionTable } from "../table";
 import { userWords } from "../words";
 import { withJudge } from "./judge";
 
-interface Choices {
+interface JudgeFlags {
   judge?: string;
   why?: boolean;
   json?: boolean;
@@ -28,7 +28,7 @@ const REASON_INDENT = "       ";
 type Section = (catalog: Catalog, text: string, request: SearchOptions, local: Hit[]) => Promise<JudgedHit[]>;
 
 /** It says how many sessions the judge saw, since that is seldom all. A judge that fails costs this section alone. */
-function askJudge(catalog: Catalog, text: string, options: SemanticOptions, flags: Choices): Promise<JudgedHit[]> {
+function askJudge(catalog: Catalog, text: string, options: SemanticOptions, flags: JudgeFlags): Promise<JudgedHit[]> {
   return withJudge(catalog.host, flags, "Searching by meaning", async (judge) => {
     try {
       const { hits, seen, failure } = await semanticSearch(catalog, judge, text, options);
@@ -69,7 +69,7 @@ async function printSection(catalog: Catalog, hits: JudgedHit[], firstRow: numbe
 }
 
 /** Refuses a judge's misspelt name now, before any work. */
-export function semanticSection(host: Host, flags: Choices): Section {
+export function semanticSection(host: Host, flags: JudgeFlags): Section {
   chosenJudges(host, flags.judge);
   return async (catalog, text, { limit, ...scope }, local) => {
     const except = local.map(({ session }) => session.key);

@@ -2,13 +2,12 @@ import { sessionJson } from "../../../catalog/sessions";
 import { hasWords, listSubjects, requireWords } from "../../../features/knowledge/judge/subjects";
 import { hasFreshSummary, summarize as summarizeSessions } from "../../../features/knowledge/judge/summarize";
 import { UsageError } from "../../../platform/errors";
-import { defineCommand, jsonOption, yesOption } from "../command";
+import { defineCommand, jsonOption, judgeOption, yesOption } from "../command";
 import { filterFrom, filterOptions, parseLimit } from "../filters";
 import { print, printJson, tell } from "../output";
 import { everySession, withCatalog } from "../sessions";
 import { describeSession } from "../tidy/consent";
 import { reportFailures, withJudge } from "./judge";
-import { judgeOption } from "./options";
 
 export const summarize = defineCommand({
   usage: "[REF...]",

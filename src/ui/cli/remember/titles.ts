@@ -18,12 +18,12 @@ import { describeError } from "../../../platform/errors";
 import { plural } from "../../../platform/format";
 import type { Session } from "../../../session/model";
 import { alignColumns, clip } from "../../display/columns";
-import { confirmOrStop, print, tell, warn } from "../output";
+import { print, tell, warn } from "../output";
 import { describeSession } from "../tidy/consent";
-import { question } from "../words";
+import { confirmOrStop, question } from "../words";
 import { reportFailures, withJudge } from "./judge";
 
-interface Choices {
+interface JudgeFlags {
   judge?: string;
   trivial?: boolean;
   yes?: boolean;
@@ -36,12 +36,12 @@ const SKIPS: Record<Skip, string> = {
   titled: "has a real title",
 };
 
-function propose(catalog: Catalog, sessions: Session[], flags: Choices): Promise<Outcome<Session, string>[]> {
+function propose(catalog: Catalog, sessions: Session[], flags: JudgeFlags): Promise<Outcome<Session, string>[]> {
   return withJudge(catalog.host, flags, "Proposing titles", (judge) => proposeTitles(catalog, judge, sessions));
 }
 
 /** A better title for one session; undefined, which is reported, when the judge has none. */
-export async function suggestTitle(catalog: Catalog, session: Session, flags: Choices): Promise<string | undefined> {
+export async function suggestTitle(catalog: Catalog, session: Session, flags: JudgeFlags): Promise<string | undefined> {
   requireWords(session);
   const [outcome] = (await propose(catalog, [session], flags)) as [Outcome<Session, string>];
   if ("error" in outcome) throw outcome.error;
@@ -51,7 +51,7 @@ export async function suggestTitle(catalog: Catalog, session: Session, flags: Ch
 }
 
 /** Sessions that were named are reported one by one when they are left out; those of a sweep are counted. */
-async function pickSessions(catalog: Catalog, named: Session[], filter: Filter, flags: Choices): Promise<Session[]> {
+async function pickSessions(catalog: Catalog, named: Session[], filter: Filter, flags: JudgeFlags): Promise<Session[]> {
   const pool = named.length > 0 ? named : await triviallyTitled(catalog, filter);
   const groups = Map.groupBy(pool, (session) => reasonToSkip(session, flags.trivial ?? false));
   for (const [skip, sessions] of groups) {
@@ -69,7 +69,7 @@ export async function renameAutomatically(
   catalog: Catalog,
   named: Session[],
   filter: Filter,
-  flags: Choices,
+  flags: JudgeFlags,
 ): Promise<number> {
   const sessions = await pickSessions(catalog, named, filter, flags);
   if (sessions.length === 0) {

@@ -10,17 +10,16 @@ import {
   MAX_SOURCES,
 } from "../../../features/knowledge/wiki/build";
 import { discoverTopics } from "../../../features/knowledge/wiki/discover";
-import { listPages, type Page } from "../../../features/knowledge/wiki/pages";
+import { listPages, type WikiPage } from "../../../features/knowledge/wiki/pages";
 import { CwError, UsageError } from "../../../platform/errors";
 import { formatAge, plural } from "../../../platform/format";
 import { alignColumns } from "../../display/columns";
-import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
+import { defineCommand, type Flags, jsonOption, judgeOption, vaultOption, yesOption } from "../command";
 import { filterFrom, filterOptions, parseLimit } from "../filters";
-import { confirmOrStop, print, printJson, tell } from "../output";
+import { print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
-import { question } from "../words";
+import { confirmOrStop, question } from "../words";
 import { reportFailures, withJudge } from "./judge";
-import { judgeOption, vaultOption } from "./options";
 
 const options = {
   stale: { help: "list the pages whose sessions have moved on" },
@@ -42,7 +41,7 @@ function maxSources({ max }: WikiFlags, fallback: number): number {
   throw new UsageError(`--max cannot be "${max}"`, `give a number from 1 to ${MAX_SOURCES}`);
 }
 
-function printPages(pages: Page[], flags: WikiFlags): void {
+function printPages(pages: WikiPage[], flags: WikiFlags): void {
   if (flags.json) {
     printJson(
       pages.map(({ topic, path, built, sources, stale }) => ({
@@ -80,7 +79,7 @@ async function buildTopics(catalog: Catalog, vault: string, topics: string[], fl
   });
 }
 
-async function rebuild(catalog: Catalog, vault: string, stale: Page[], flags: WikiFlags): Promise<number> {
+async function rebuild(catalog: Catalog, vault: string, stale: WikiPage[], flags: WikiFlags): Promise<number> {
   const max = maxSources(flags, MAX_SOURCES);
   for (const { topic } of stale) tell(`  ${topic}`);
   await confirmOrStop(await question("rebuildPages", { count: stale.length }), flags.yes, "nothing was written");

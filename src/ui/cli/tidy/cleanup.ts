@@ -1,14 +1,14 @@
 import { sessionJson } from "../../../catalog/sessions";
 import { diskUsage, findLeftovers } from "../../../features/tidy/cleanup";
-import { deleteSessions } from "../../../features/tidy/delete";
+import { checkDeletable, deleteSessions } from "../../../features/tidy/delete";
 import { formatBytes, plural } from "../../../platform/format";
 import { tildePath } from "../../../platform/host";
 import { alignColumns } from "../../display/columns";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson } from "../output";
-import { withCatalog } from "../sessions";
+import { everyReference, everySession, withCatalog } from "../sessions";
 import { question } from "../words";
-import { agree, describeSession } from "./consent";
+import { agree, describeSession, usesForeignListing } from "./consent";
 
 export const cleanup = defineCommand({
   details: "Sessions in which nothing was said go to the trash, from which cw restore brings them back.",
@@ -37,6 +37,24 @@ export const cleanup = defineCommand({
         );
         print(alignColumns(usage.map(({ name, path, bytes }) => [name, formatBytes(bytes), tildePath(host, path)])));
       }
+      return 0;
+    }),
+});
+
+export const remove = defineCommand({
+  usage: "REF...",
+  details:
+    "Every file of each session goes to cw's trash, and cw restore brings it back. A running session is refused.",
+  options: { force: { help: "delete a session that was active in the last five minutes" }, ...yesOption },
+  examples: ["cw delete 7", "cw delete 3 4 327e2ad9 -y", "cw 7 delete"],
+  run: ({ host, flags, words }) =>
+    withCatalog(host, async (catalog) => {
+      const sessions = await everySession(catalog, words);
+      await checkDeletable(sessions, flags.force);
+      const foreign = usesForeignListing(catalog, everyReference(words));
+      await agree(await question("trash", { count: sessions.length }), sessions, { yes: flags.yes, foreign });
+      await deleteSessions(catalog, sessions, flags.force);
+      for (const { tool, id } of sessions) print(`Deleted ${tool} ${id}; cw restore ${id} undoes it.`);
       return 0;
     }),
 });

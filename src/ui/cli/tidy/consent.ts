@@ -3,9 +3,9 @@ import { isRowNumber, lastListing } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import { isTerminal } from "../../../platform/terminal";
 import type { Session } from "../../../session/model";
-import { confirmOrStop, tell } from "../output";
+import { tell } from "../output";
 import type { Reference } from "../sessions";
-import { userWords } from "../words";
+import { confirmOrStop, userWords } from "../words";
 
 export function describeSession({ tool, id, title }: Session): string {
   return `${tool}  ${id}  ${title}`;

@@ -1,5 +1,5 @@
 import { writtenFrom } from "../../../features/knowledge/notes/marks";
-import { withdraw } from "../../../features/machines/withdraw";
+import { withdraw } from "../../../features/machines/transfer/own-mirror";
 import { beyondReach, forget as forgetSession } from "../../../features/tidy/forget";
 import { findTrashed } from "../../../features/tidy/restore";
 import { defineCommand, yesOption } from "../command";

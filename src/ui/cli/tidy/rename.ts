@@ -1,10 +1,9 @@
 import type { Catalog } from "../../../catalog/catalog";
 import { renameSession } from "../../../features/tidy/rename";
 import { UsageError } from "../../../platform/errors";
-import { defineCommand, type Flags, yesOption } from "../command";
+import { defineCommand, type Flags, judgeOption, yesOption } from "../command";
 import { filterFrom, filterOptions } from "../filters";
 import { print, tell } from "../output";
-import { judgeOption } from "../remember/options";
 import { everyReference, everySession, findSession, takeReference, withCatalog } from "../sessions";
 import { question } from "../words";
 import { agree, usesForeignListing } from "./consent";

@@ -5,7 +5,7 @@ import { plural } from "../../../platform/format";
 import { oneLine } from "../../../session/text";
 import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
-import { paint } from "../../display/worktree-status";
+import { paint } from "../../display/marks";
 import { defineCommand, jsonOption } from "../command";
 import { print, printJson, tell } from "../output";
 import { NO_WORKTREES, projectAt, projectOption } from "./target";

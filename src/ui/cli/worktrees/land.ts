@@ -1,3 +1,4 @@
+import { runCheck } from "../../../features/worktrees/check";
 import { type Landing, land, planLanding } from "../../../features/worktrees/land";
 import { openRepository, type Repository } from "../../../features/worktrees/repository";
 import type { Worktree } from "../../../features/worktrees/store";
@@ -6,9 +7,9 @@ import type { Host } from "../../../platform/host";
 import { ENGLISH, wordingOf } from "../../i18n/choose";
 import type { Wording } from "../../i18n/wording";
 import { defineCommand, jsonOption, yesOption } from "../command";
-import { confirm, print, printJson, tell, warn } from "../output";
-import { question, userWords } from "../words";
-import { openTarget, projectAt, projectOption, requiredName } from "./target";
+import { print, printJson, tell, warn, writeStderr } from "../output";
+import { confirm, question, userWords } from "../words";
+import { onlyName, openTarget, projectAt, projectOption, requiredName } from "./target";
 
 async function targetOf(host: Host, name: string, cwd?: string): Promise<[Repository, Worktree?]> {
   if (cwd !== undefined && name !== "all")
@@ -68,5 +69,26 @@ export const landCommand = defineCommand({
       });
     }
     return refused.length > 0 ? 1 : 0;
+  },
+});
+
+export const check = defineCommand({
+  usage: "[NAME]",
+  details:
+    "It runs converge.testCommand from crossweave.config.json, once cw config trust has allowed it. The verdict\n" +
+    "holds for exactly the files that were tested, committed or not. The exit code is 1 when the check fails.",
+  options: { ...jsonOption, ...yesOption },
+  examples: ["cw check fix-login"],
+  async run({ host, flags, words }) {
+    const [repository, worktree] = await openTarget(host, onlyName(words));
+    const { name } = worktree;
+    const onWait = (): void => warn(`waiting for another check of ${name} to end`);
+    const record = await runCheck(repository, worktree, { onOutput: writeStderr, onWait });
+    const verdict = record.passed ? "passed" : "failed";
+    const cause = record.timedOut ? " (timed out: see converge.timeoutSeconds)" : ` (exit code ${record.exitCode})`;
+    if (flags.json) printJson({ name, verdict, ...record, finished: new Date(record.finished).toISOString() });
+    else print(`${name} ${verdict} in ${(record.milliseconds / 1000).toFixed(1)} s${record.passed ? "" : cause}`);
+    if (!record.tree) warn("files changed while the check ran, so its verdict is stale already");
+    return record.passed ? 0 : 1;
   },
 });

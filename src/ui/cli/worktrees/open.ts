@@ -1,8 +1,10 @@
 import { createWorktree, runSetup } from "../../../features/worktrees/create";
 import { isolationEnvironment, uniqueName } from "../../../features/worktrees/isolation";
 import { findWorktree } from "../../../features/worktrees/lookup";
+import { observe } from "../../../features/worktrees/observe";
 import { checkOpenOptions, chooseLauncher, type OpenOptions, openWorktree } from "../../../features/worktrees/open";
 import { worktreeJson } from "../../../features/worktrees/rail";
+import { removeWorktree } from "../../../features/worktrees/remove";
 import { requireFolder } from "../../../features/worktrees/repository";
 import { readSettings } from "../../../features/worktrees/settings";
 import type { Worktree } from "../../../features/worktrees/store";
@@ -14,6 +16,7 @@ import { isTerminal } from "../../../platform/terminal";
 import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
 import { print, printJson, tell, warn } from "../output";
 import { findSession, withCatalog } from "../sessions";
+import { confirmOrStop, question } from "../words";
 import { onlyName, requiredName } from "./target";
 
 const options = {
@@ -24,9 +27,9 @@ const options = {
   ...yesOption,
 } as const;
 
-type Given = Flags<typeof options>;
+type GivenFlags = Flags<typeof options>;
 
-async function openOptionsFrom(host: Host, flags: Given): Promise<OpenOptions> {
+async function openOptionsFrom(host: Host, flags: GivenFlags): Promise<OpenOptions> {
   const { from: ref } = flags;
   const from = ref === undefined ? undefined : await withCatalog(host, (catalog) => findSession(catalog, { ref }));
   const launcher = await chooseLauncher(host, flags.launch, from);
@@ -50,7 +53,7 @@ async function setUp(host: Host, worktree: Worktree): Promise<boolean> {
   }
 }
 
-async function enter(host: Host, worktree: Worktree, flags: Given, opening: OpenOptions): Promise<number> {
+async function enter(host: Host, worktree: Worktree, flags: GivenFlags, opening: OpenOptions): Promise<number> {
   const steps = await openWorktree(host, worktree, opening);
   const last = steps.pop();
   if (flags.json) {
@@ -91,5 +94,25 @@ export const open = defineCommand({
     const opening = await openOptionsFrom(host, flags);
     await setUp(host, worktree);
     return enter(host, worktree, flags, opening);
+  },
+});
+
+export const remove = defineCommand({
+  usage: "NAME",
+  details: "Its folder, ignored files included, its branch, its checkpoints and its tmux session all go.",
+  options: { force: { short: "f", help: "discard uncommitted and unmerged work" }, ...yesOption },
+  examples: ["cw work rm fix-login", "cw work rm dead-end --force"],
+  async run({ host, flags: { force, yes }, words }) {
+    const worktree = await findWorktree(host, requiredName(words));
+    const { name, branch } = worktree;
+    const [activity] = force || yes ? [] : await observe(host, [worktree]);
+    const busy = activity?.state === "working" ? "removeWorking" : activity?.state === "asking" && "removeAsking";
+    if (busy) await confirmOrStop(await question(busy, { name }), yes);
+    const onRemoved = (head: string | undefined): void => {
+      const wayBack = force && head ? ` git branch ${branch} ${head.slice(0, 12)} brings its commits back.` : "";
+      tell(`Removed ${name}.${wayBack}`);
+    };
+    await removeWorktree(host, worktree, { force, onRemoved });
+    return 0;
   },
 });

@@ -2,8 +2,8 @@ import { requireProject } from "../../../features/worktrees/lookup";
 import { SETTINGS_FILE } from "../../../features/worktrees/settings";
 import { repositoryCommands, revokeTrust, trust } from "../../../features/worktrees/trust";
 import { defineCommand, jsonOption, yesOption } from "../command";
-import { confirmOrStop, print, printJson, tell } from "../output";
-import { question } from "../words";
+import { print, printJson, tell } from "../output";
+import { confirmOrStop, question } from "../words";
 
 /** What is agreed to must be what is seen, so characters that hide or reorder text are spelt out. */
 function spelt(text: string): string {

@@ -1,8 +1,8 @@
 import type { Host } from "../../../platform/host";
-import type { Delay, Kind, Order, Report, Tasks } from "./tasks";
+import type { Delay, Order, Report, TaskKind, Tasks } from "./tasks";
 
 /** A worker for one kind of task, started when first needed. Each request takes the place of the one before. */
-export class Background<K extends Kind> {
+export class Background<K extends TaskKind> {
   busy = false;
   delay: Delay | undefined;
   failure: string | undefined;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Catalog } from "../../../catalog/catalog";
 import { readRail } from "../../../features/worktrees/rail";
-import { restAfter } from "../../../features/worktrees/rail-pace";
 import { describeError } from "../../../platform/errors";
+import { restAfter } from "../../display/rail";
 import type { TaskContext } from "./tasks";
 
 /** Reads the rail again and again until it is cancelled. A failure may pass, so it does not end the task. */

@@ -1,9 +1,9 @@
 import { describeError } from "../../../platform/errors";
-import type { Kind, Order, Report, TaskContext, Tasks } from "./tasks";
+import type { Order, Report, TaskContext, TaskKind, Tasks } from "./tasks";
 
-type Runner<K extends Kind> = (request: Tasks[K]["request"], context: TaskContext<K>) => Promise<void>;
+type Runner<K extends TaskKind> = (request: Tasks[K]["request"], context: TaskContext<K>) => Promise<void>;
 
-const RUNNERS: { [K in Kind]: () => Promise<Runner<K>> } = {
+const RUNNERS: { [K in TaskKind]: () => Promise<Runner<K>> } = {
   list: async () => (await import("./list")).list,
   search: async () => (await import("./search")).searchInside,
   transcript: async () => (await import("./transcript")).transcript,
@@ -12,7 +12,7 @@ const RUNNERS: { [K in Kind]: () => Promise<Runner<K>> } = {
 
 const port = globalThis as unknown as Worker;
 
-async function perform<K extends Kind>({ id, job }: Order<K>, signal: AbortSignal): Promise<void> {
+async function perform<K extends TaskKind>({ id, job }: Order<K>, signal: AbortSignal): Promise<void> {
   if (!job || signal.aborted) return;
   const report = (message: Report<K>): void => port.postMessage(message);
   try {
@@ -33,7 +33,7 @@ async function perform<K extends Kind>({ id, job }: Order<K>, signal: AbortSigna
 export function serveTasks(): void {
   let controller = new AbortController();
   let queue = Promise.resolve();
-  port.onmessage = ({ data }: MessageEvent<Order<Kind>>) => {
+  port.onmessage = ({ data }: MessageEvent<Order<TaskKind>>) => {
     controller.abort();
     controller = new AbortController();
     const { signal } = controller;

@@ -22,7 +22,7 @@ export interface Scope extends Filter {
 }
 
 /** Text to mark in a transcript: as typed, or each word of it. */
-export interface Sought {
+export interface SoughtText {
   text: string;
   match: Hit["match"];
 }
@@ -46,7 +46,7 @@ export interface Tasks {
     update: { rows: Row[]; limited: boolean; final: boolean; unreadable: number };
   };
   transcript: {
-    request: { session: Session; width: number; sought?: Sought };
+    request: { session: Session; width: number; sought?: SoughtText };
     update: TranscriptLine[];
   };
   rail: {
@@ -56,12 +56,12 @@ export interface Tasks {
   };
 }
 
-export type Kind = keyof Tasks;
+export type TaskKind = keyof Tasks;
 
 /** What a task is held up by: reading, with how far it has got, or another cw. */
 export type Delay = { percent: number } | "waiting";
 
-export interface TaskContext<K extends Kind> {
+export interface TaskContext<K extends TaskKind> {
   host: Host;
   /** Aborts when a newer request has taken this one's place. */
   signal: AbortSignal;
@@ -70,12 +70,12 @@ export interface TaskContext<K extends Kind> {
 }
 
 /** With no `job`, it cancels the one before. */
-export interface Order<K extends Kind> {
+export interface Order<K extends TaskKind> {
   id: number;
   job?: { kind: K; host: Host; request: Tasks[K]["request"] };
 }
 
-export type Report<K extends Kind> = { id: number } & (
+export type Report<K extends TaskKind> = { id: number } & (
   | { update: Tasks[K]["update"] }
   | { delay: Delay }
   | { done: true; failure?: string }

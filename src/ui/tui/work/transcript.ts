@@ -8,11 +8,11 @@ import { type Palette, palette } from "../../display/colors";
 import { entriesText, trimMark } from "../../display/transcript";
 import { loadWording } from "../../i18n/choose";
 import { INVERSE, inverse, wrap } from "../layout";
-import type { Sought, TaskContext, Tasks, TranscriptLine } from "./tasks";
+import type { SoughtText, TaskContext, Tasks, TranscriptLine } from "./tasks";
 
 const PART_LINES = 2000;
 
-function termOf({ text, match }: Sought): Term {
+function termOf({ text, match }: SoughtText): Term {
   const { phrase, words } = parseQuery(text);
   if (match === "exact" || words.length === 0) return phrase;
   return { ...phrase, pattern: new RegExp(words.map((word) => word.pattern.source).join("|"), "i") };

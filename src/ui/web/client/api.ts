@@ -1,6 +1,6 @@
 import type { Api } from "../protocol";
 import { queryString } from "./address";
-import { strings, words } from "./words";
+import { strings, words } from "./page";
 
 // Unlike a cookie, local storage is not shared with servers on other ports.
 const TOKEN = "token";
@@ -49,7 +49,7 @@ export async function whileWaiting<Reply>(reply: Promise<Reply>, say: (status: s
 }
 
 /** Work of which only the newest matters: each run aborts the one before. */
-export class Latest {
+export class LatestWork {
   private controller = new AbortController();
 
   constructor(private readonly onError: (message: string) => void) {}

@@ -2,7 +2,7 @@ import type { Tool } from "../protocol";
 import { toolBadge } from "../view/transcript";
 import { type Branch, h } from "../view/tree";
 import { currentFilters, listLink } from "./address";
-import { strings, words } from "./words";
+import { strings, words } from "./page";
 
 const MIN_DAYS = 30;
 const MAX_DAYS = 90;

@@ -2,7 +2,7 @@ import type { Commands } from "../protocol";
 import { icon } from "../view/icons";
 import { h } from "../view/tree";
 import { box, fill, render } from "./dom";
-import { strings } from "./words";
+import { strings } from "./page";
 
 const COPIED_MS = 1500;
 const text = strings.commands;

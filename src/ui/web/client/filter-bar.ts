@@ -3,7 +3,7 @@ import { h } from "../view/tree";
 import { changeQuery, currentFilters } from "./address";
 import { ask } from "./api";
 import { box, fill, render } from "./dom";
-import { strings, words } from "./words";
+import { strings, words } from "./page";
 
 type Choice = [value: string, label: string];
 

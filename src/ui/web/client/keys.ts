@@ -1,14 +1,6 @@
 import { type Branch, h } from "../view/tree";
 import { fill, render } from "./dom";
-import { strings } from "./words";
-
-export interface Shortcut {
-  /** Values of `KeyboardEvent.key`. `run` is told which of them was pressed. */
-  keys: string[];
-  help: string;
-  /** Missing for a key that the browser handles. */
-  run?(which: number): void;
-}
+import { type Shortcut, strings } from "./page";
 
 export function listenForKeys(shortcuts: () => Shortcut[]): void {
   addEventListener("keydown", (event) => {

@@ -1,17 +1,34 @@
+import type { Strings } from "../../i18n/catalogues/en";
 import { icon } from "../view/icons";
 import { type Branch, h } from "../view/tree";
 import { currentFilters, navigate, queryString } from "./address";
 import { signIn } from "./api";
 import { box, fill, iconButton, notice, render } from "./dom";
-import { listenForKeys, type Shortcut, showKeys } from "./keys";
+import { listenForKeys, showKeys } from "./keys";
 import type { Page } from "./page";
-import { type PageEntry, pages } from "./pages";
-import { setWindowTitle, strings, words } from "./words";
+import { type Shortcut, setWindowTitle, strings, words } from "./page";
+import { railPage } from "./rail-page";
+import { sessionsPage } from "./sessions-page";
+import { statsPage } from "./stats-page";
+
+interface Tab {
+  /** Its label's key in the strings. */
+  name: keyof Strings["page"]["pages"];
+  path: string;
+  create(): Page;
+}
+
+/** The tabs, their number keys and the routing come from this table. The first page takes any path that no other has. */
+const pages: [Tab, ...Tab[]] = [
+  { name: "sessions", path: "/", create: sessionsPage },
+  { name: "stats", path: "/stats", create: statsPage },
+  { name: "rail", path: "/worktrees", create: railPage },
+];
 
 const root = document.documentElement;
 const tabs = box("nav.tabs");
 const main = box("main");
-let shown: { entry: PageEntry; page: Page } | undefined;
+let shown: { entry: Tab; page: Page } | undefined;
 
 /** A choice is remembered only while it differs from the system's, so that switching back follows the system again. */
 function toggleTheme(): void {
@@ -20,7 +37,7 @@ function toggleTheme(): void {
   localStorage.setItem("theme", root.dataset.theme);
 }
 
-function pageLink({ path }: PageEntry): string {
+function pageLink({ path }: Tab): string {
   return path + queryString(currentFilters());
 }
 
@@ -31,7 +48,7 @@ function shortcuts(): Shortcut[] {
     {
       keys: pages.map((_, at) => `${at + 1}`),
       help: keys.page,
-      run: (at) => navigate(pageLink(pages[at] as PageEntry)),
+      run: (at) => navigate(pageLink(pages[at] as Tab)),
     },
     { keys: ["t"], help: keys.theme, run: toggleTheme },
     { keys: ["?"], help: keys.title, run: () => showKeys(shortcuts()) },
@@ -40,7 +57,7 @@ function shortcuts(): Shortcut[] {
 
 function route(): void {
   const entry = pages.find(({ path }) => path === location.pathname) ?? pages[0];
-  const tab = (one: PageEntry): Branch =>
+  const tab = (one: Tab): Branch =>
     h("a", { href: pageLink(one), "aria-current": one === entry && "page" }, strings.pages[one.name]);
   fill(tabs, pages.map(tab));
   if (shown?.entry !== entry) {

@@ -1,5 +1,4 @@
-import { restAfter } from "../../../features/worktrees/rail-pace";
-import { changeTexts, isGuess, overlapTexts, stateText } from "../../i18n/rail";
+import { changeTexts, isGuess, overlapTexts, restAfter, stateText } from "../../display/rail";
 import type { RailProject, RailWorktree } from "../protocol";
 import { icon } from "../view/icons";
 import { toolBadge } from "../view/transcript";
@@ -9,7 +8,7 @@ import { ask } from "./api";
 import { copyButton } from "./command-bar";
 import { box, fill, notice, render } from "./dom";
 import type { Page } from "./page";
-import { strings, words } from "./words";
+import { strings, words } from "./page";
 
 const text = words.strings.rail;
 

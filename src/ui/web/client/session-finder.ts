@@ -1,10 +1,10 @@
 import type { Address, Matches } from "../protocol";
 import { icon } from "../view/icons";
 import { h } from "../view/tree";
-import { ask, Latest } from "./api";
+import { ask, LatestWork } from "./api";
 import { box, fill, iconButton, render } from "./dom";
+import { strings, words } from "./page";
 import type { Transcript } from "./transcript";
-import { strings, words } from "./words";
 
 const TYPING_PAUSE_MS = 120;
 const MAX_RANGES_IN_ENTRY = 200;
@@ -46,8 +46,8 @@ export class SessionFinder {
     iconButton("previous", text.previous, icon("up"), () => this.step(-1)),
     iconButton("next", text.next, icon("down"), () => this.step(1)),
   );
-  private readonly finding: Latest;
-  private readonly moving: Latest;
+  private readonly finding: LatestWork;
+  private readonly moving: LatestWork;
   private matches: Matches | undefined;
   private current = -1;
 
@@ -56,7 +56,7 @@ export class SessionFinder {
     private readonly transcript: Transcript,
     onError: (message: string) => void,
   ) {
-    [this.finding, this.moving] = [new Latest(onError), new Latest(onError)];
+    [this.finding, this.moving] = [new LatestWork(onError), new LatestWork(onError)];
     let timer: number | undefined;
     this.input.addEventListener("input", () => {
       clearTimeout(timer);

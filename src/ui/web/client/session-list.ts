@@ -2,9 +2,9 @@ import type { Listing, Row } from "../protocol";
 import { markTags, toolBadge } from "../view/transcript";
 import { type Branch, h, type Tree } from "../view/tree";
 import { currentQuery, currentSession, type ListQuery, listLink, queryString, sessionLink } from "./address";
-import { ask, Latest, whileWaiting } from "./api";
+import { ask, LatestWork, whileWaiting } from "./api";
 import { box, fill, markCurrent, notice, render } from "./dom";
-import { strings, words } from "./words";
+import { strings, words } from "./page";
 
 function highlighted({ detail, highlights }: Row): Tree[] {
   const parts = highlights.flatMap(([start, end], at) => [
@@ -45,7 +45,7 @@ export class SessionList {
   private readonly rows = box("div.rows");
   private readonly end = box("div.end");
   readonly element = box("div.list", this.status, this.rows, this.end);
-  private readonly loading = new Latest((message) => fill(this.rows, notice(message)));
+  private readonly loading = new LatestWork((message) => fill(this.rows, notice(message)));
   private readonly nearEnd = new IntersectionObserver(
     (changes) => changes.at(-1)?.isIntersecting && this.load(this.received),
     { root: this.element, rootMargin: "200px" },

@@ -3,12 +3,12 @@ import { icon } from "../view/icons";
 import { contentsView, factsView } from "../view/transcript";
 import { h } from "../view/tree";
 import { currentQuery, navigate } from "./address";
-import { Latest } from "./api";
+import { LatestWork } from "./api";
 import { commandBar } from "./command-bar";
 import { box, fill, iconButton, render } from "./dom";
+import { strings, words } from "./page";
 import { SessionFinder } from "./session-finder";
 import { Transcript } from "./transcript";
-import { strings, words } from "./words";
 
 /** One session: its facts and commands, the transcript, and the outline beside it. */
 export class SessionView {
@@ -17,7 +17,7 @@ export class SessionView {
   readonly finder: SessionFinder;
   private readonly contents: HTMLElement;
   private readonly turnLinks: NodeListOf<HTMLElement>;
-  private readonly moving: Latest;
+  private readonly moving: LatestWork;
   private turn = 0;
   /** Where the last jump left the transcript. The last turns may be too short to reach the top of the view. */
   private jumpedTo: number | undefined;
@@ -30,7 +30,7 @@ export class SessionView {
   ) {
     const status = render(h("p.status", { role: "alert" }));
     const onError = (message: string): void => fill(status, message);
-    this.moving = new Latest(onError);
+    this.moving = new LatestWork(onError);
     this.transcript = new Transcript(address, detail, onError);
     this.finder = new SessionFinder(address, this.transcript, onError);
     this.contents = render(contentsView(words, detail.contents));

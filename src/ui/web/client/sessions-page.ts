@@ -1,14 +1,14 @@
 import { icon } from "../view/icons";
 import { h } from "../view/tree";
 import { changeQuery, currentQuery, currentSession, listLink, navigate, sessionLink } from "./address";
-import { ask, Latest, whileWaiting } from "./api";
+import { ask, LatestWork, whileWaiting } from "./api";
 import { box, fill, notice, render } from "./dom";
 import { FilterBar } from "./filter-bar";
-import { keysView, type Shortcut } from "./keys";
+import { keysView } from "./keys";
 import type { Page } from "./page";
+import { type Shortcut, setWindowTitle, strings } from "./page";
 import { SessionList } from "./session-list";
 import { SessionView } from "./session-view";
-import { setWindowTitle, strings } from "./words";
 
 function searchField(list: SessionList): HTMLInputElement {
   const label = strings.filters.search;
@@ -39,7 +39,7 @@ export function sessionsPage(): Page {
   let shownLink: string | undefined;
 
   const backLink = (): string => listLink(currentQuery());
-  const opening = new Latest((message) => {
+  const opening = new LatestWork((message) => {
     const { failedToOpen, back } = strings.transcript;
     fill(pane, notice(failedToOpen, h("p", {}, message), h("a", { href: backLink() }, back)));
   });

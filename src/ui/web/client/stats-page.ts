@@ -1,12 +1,12 @@
 import type { Activity, Api, Count, Spending, TokenCount, Tool } from "../protocol";
 import { type Branch, h } from "../view/tree";
 import { currentFilters, listLink } from "./address";
-import { ask, Latest, whileWaiting } from "./api";
+import { ask, LatestWork, whileWaiting } from "./api";
 import { type Bar, barChart, type Column, dayChart } from "./charts";
 import { box, fill, notice, render } from "./dom";
 import { FilterBar } from "./filter-bar";
 import type { Page } from "./page";
-import { strings, words } from "./words";
+import { strings, words } from "./page";
 
 const TOP_PROJECTS = 10;
 const text = strings.stats;
@@ -109,7 +109,7 @@ function statsView(stats: Api["stats"]["reply"]): Branch[] {
 export function statsPage(): Page {
   const filters = new FilterBar();
   const cards = box("div.cards");
-  const loading = new Latest((message) => fill(cards, notice(message)));
+  const loading = new LatestWork((message) => fill(cards, notice(message)));
   filters.loadChoices();
   return {
     element: box("div.stats", box("header", render(h("h1", {}, strings.pages.stats)), filters.element), cards),

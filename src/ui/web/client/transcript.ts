@@ -1,9 +1,9 @@
-import { type Address, CHUNK_ENTRIES, type Entry, type SessionDetail } from "../protocol";
+import { type Address, CHUNK_ENTRIES, type SessionDetail, type TranscriptEntry } from "../protocol";
 import { entryView } from "../view/transcript";
 import { h } from "../view/tree";
 import { ask } from "./api";
 import { box, render } from "./dom";
-import { words } from "./words";
+import { words } from "./page";
 
 const ESTIMATED_ENTRY_PX = 80;
 /** Where the reader's eye is taken to be, from the top of the view. */
@@ -84,7 +84,7 @@ export class Transcript {
     });
   }
 
-  private make(entry: Entry): HTMLElement {
+  private make(entry: TranscriptEntry): HTMLElement {
     return render(entryView(words, this.detail.facts.tool, entry));
   }
 

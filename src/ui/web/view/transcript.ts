@@ -1,7 +1,7 @@
 // The transcript as both the page and the exported file show it.
 
 import type { Wording } from "../../i18n/wording";
-import type { Contents, Entry, SessionFacts, Speech, Tool, ToolUse } from "../protocol";
+import type { Contents, SessionFacts, Speech, Tool, ToolUse, TranscriptEntry } from "../protocol";
 import { codeBlock } from "./code";
 import { icon } from "./icons";
 import { type Branch, type Child, h } from "./tree";
@@ -82,7 +82,7 @@ function toolView(words: Wording, use: ToolUse, more: Child): Branch {
   );
 }
 
-function speechView(words: Wording, { role, time, body, turn }: Speech & Entry, more: Child): Branch {
+function speechView(words: Wording, { role, time, body, turn }: Speech & TranscriptEntry, more: Child): Branch {
   const { transcript } = words.strings.page;
   const speakers = { ...words.strings.transcript.speakers, user: transcript.user };
   const prose = h("div.prose", { dir: "auto" }, body, more);
@@ -99,7 +99,7 @@ function speechView(words: Wording, { role, time, body, turn }: Speech & Entry, 
   return h("div.prompt", { id: `turn-${turn}` }, heading, prose);
 }
 
-export function entryView(words: Wording, tool: Tool, entry: Entry): Branch {
+export function entryView(words: Wording, tool: Tool, entry: TranscriptEntry): Branch {
   const more = entry.clipped && h("button.show-all", { type: "button" }, words.strings.page.transcript.showAll);
   return h(
     "article.entry",

@@ -1,12 +1,11 @@
-import { ownCommand } from "../../../features/upkeep/install/own-command";
-import { CwError } from "../../../platform/errors";
-import { runInForeground } from "../../../platform/process";
-import { isTerminal } from "../../../platform/terminal";
-import { pick } from "../../tui/pick";
-import { defineCommand } from "../command";
-import { filterFrom, filterOptions } from "../filters";
-import { runCli } from "../router";
-import { userWords } from "../words";
+import { ownCommand } from "../../features/upkeep/install/build-info";
+import { CwError } from "../../platform/errors";
+import { runInForeground } from "../../platform/process";
+import { isTerminal } from "../../platform/terminal";
+import { pick } from "../tui/pick";
+import { defineCommand } from "./command";
+import { filterFrom, filterOptions } from "./filters";
+import { userWords } from "./words";
 
 export const ui = defineCommand({
   usage: "[TEXT]",
@@ -19,7 +18,7 @@ export const ui = defineCommand({
     rail: { help: "start with the worktrees, which w shows" },
   },
   examples: ["cw ui", "cw ui --cwd", 'cw ui "rate limit" --since 1w', "cw ui --rail"],
-  async run({ host, flags, words }) {
+  async run({ host, flags, words }, router) {
     const filter = filterFrom(host, flags);
     if (!isTerminal(0) || !isTerminal(1) || host.env.TERM === "dumb") {
       throw new CwError("cw ui needs a terminal", "cw sessions prints the same list");
@@ -32,6 +31,6 @@ export const ui = defineCommand({
       // In a process of its own, because a command that starts an agent becomes that agent.
       runCommand: (args) => runInForeground(host, { argv: ownCommand(...args) }),
     });
-    return "command" in ending ? runCli(ending.command) : ending.exitCode;
+    return "command" in ending ? router.run(ending.command) : ending.exitCode;
   },
 });

@@ -1,12 +1,12 @@
-import { UsageError } from "../../../platform/errors";
-import type { Host } from "../../../platform/host";
-import { urlLaunch } from "../../../platform/open-url";
-import { startDetached } from "../../../platform/process";
-import { isTerminal } from "../../../platform/terminal";
-import { DEFAULT_PORT, startWeb } from "../../web/server";
-import { defineCommand, jsonOption } from "../command";
-import { print, printJson, tell } from "../output";
-import { userWords } from "../words";
+import { UsageError } from "../../platform/errors";
+import type { Host } from "../../platform/host";
+import { urlLaunch } from "../../platform/open-url";
+import { startDetached } from "../../platform/process";
+import { isTerminal } from "../../platform/terminal";
+import { DEFAULT_PORT, startWeb } from "../web/server";
+import { defineCommand, jsonOption } from "./command";
+import { print, printJson, tell } from "./output";
+import { userWords } from "./words";
 
 function portFrom(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);

@@ -1,5 +1,5 @@
-import type { LaunchFlags } from "../../../agents/agent";
-import { UsageError } from "../../../platform/errors";
+import type { LaunchFlags } from "../../agents/agent";
+import { UsageError } from "../../platform/errors";
 
 const SWITCHES: Record<string, "print" | "continue" | "yolo" | "noContext"> = {
   "--no-context": "noContext",

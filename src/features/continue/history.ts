@@ -1,10 +1,10 @@
 // A conversation as the plain, alternating text that a native writer takes. Tool calls go in as quoted text, never as
 // the target's own tool blocks, which a real API may reject.
-import type { NewSession } from "../../../agents/agent";
-import { describeGap, fold, type MessageOrGap } from "../../../session/excerpt";
-import { NO_REPLY, WORK_STATE_HEADING } from "../../../session/handoff-text";
-import { fenced, toolLabel } from "../../../session/markdown";
-import type { CommandRun, WorkState } from "../../../session/work-state";
+import type { NewSession } from "../../agents/agent";
+import { describeGap, fold, type MessageOrGap } from "../../session/excerpt";
+import { NO_REPLY, WORK_STATE_HEADING } from "../../session/handoff-text";
+import { fenced, toolLabel } from "../../session/markdown";
+import type { CommandRun, WorkState } from "../../session/work-state";
 
 export type History = NewSession["messages"];
 

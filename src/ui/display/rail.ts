@@ -1,6 +1,6 @@
 // A worktree in words, for the picker and the page. It runs in the browser too.
-import type { Strings } from "./catalogues/en";
-import type { Wording } from "./wording";
+import type { Strings } from "../i18n/catalogues/en";
+import type { Wording } from "../i18n/wording";
 
 const FILES_NAMED = 3;
 
@@ -39,4 +39,9 @@ export function overlapTexts(words: Wording, { overlap }: RailFacts): string[] {
     const more = files.length > FILES_NAMED ? ` +${words.number(files.length - FILES_NAMED)}` : "";
     return words.fill(words.strings.rail.overlap, { name, files: files.slice(0, FILES_NAMED).join(", ") + more });
   });
+}
+
+/** How long a live view waits after a reading that took so long. Large repositories get a fifth of the time at most. */
+export function restAfter(milliseconds: number): number {
+  return Math.max(1000, 4 * milliseconds);
 }

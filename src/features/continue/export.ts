@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { listDir, statOf, writeAtomic } from "../../../platform/files";
-import type { Host } from "../../../platform/host";
-import { cachePath } from "../../../platform/own-files";
-import { entriesMarkdown } from "../../../session/markdown";
-import type { Message, Session } from "../../../session/model";
+import { listDir, statOf, writeAtomic } from "../../platform/files";
+import type { Host } from "../../platform/host";
+import { cachePath } from "../../platform/own-files";
+import { entriesMarkdown } from "../../session/markdown";
+import type { Message, Session } from "../../session/model";
 
 const KEPT_EXPORTS = 20;
 const KEPT_MS = 7 * 86400e3;

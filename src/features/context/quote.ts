@@ -1,10 +1,10 @@
 // The form in which anything from a past session reaches an agent.
-import { formatAge, plural } from "../../../platform/format";
-import type { Host } from "../../../platform/host";
-import { tildePath } from "../../../platform/host";
-import { fenced } from "../../../session/markdown";
-import type { Session } from "../../../session/model";
-import { oneLine, sanitize } from "../../../session/text";
+import { formatAge, plural } from "../../platform/format";
+import type { Host } from "../../platform/host";
+import { tildePath } from "../../platform/host";
+import { fenced } from "../../session/markdown";
+import type { Session } from "../../session/model";
+import { oneLine, sanitize } from "../../session/text";
 
 /** Masked text in a fence that it cannot close, under a heading of cw's own that says what it is. */
 export function quoted(heading: string, text: string): string {
@@ -16,4 +16,9 @@ export function sessionLine(session: Omit<Session, "source" | "root">, id: strin
   const { tool, updated, turns, branch, cwd, title } = session;
   const facts = [id, tool, formatAge(updated), plural(turns, "turn"), host && cwd && tildePath(host, cwd), branch];
   return [...facts, title].flatMap((fact) => (fact ? [oneLine(fact)] : [])).join(" | ");
+}
+
+/** Marks text as quoted material, which it cannot break out of. */
+export function asData(text: string): string {
+  return `<data>\n${text.replace(/<(?=\s*\/?\s*data\b)/gi, "&lt;")}\n</data>`;
 }

@@ -11,14 +11,14 @@ import { machineId, machineName } from "./identity";
 import { type Machine, readIndex } from "./machine-index";
 import { reportSkipped } from "./sync-directory";
 
-export const DUMP_INDEX = "index.json";
-const MAX_DUMP_SESSIONS = 100_000;
+export const MIRROR_INDEX = "index.json";
+const MAX_MIRROR_SESSIONS = 100_000;
 
-export interface DumpedMachine extends Machine {
+export interface MirroredMachine extends Machine {
   folder: string;
 }
 
-export function dumpDir(host: Host): string {
+export function mirrorFolder(host: Host): string {
   return expandPath({ ...host, cwd: host.home }, host.config.dumpDir ?? dataPath(host, "sync"));
 }
 
@@ -30,7 +30,7 @@ export function ownFolderSuffix(host: Host): string {
 /** It keeps the name that it was made under, since a laptop's host name can change with the network. */
 export function ownFolderName(host: Host): string {
   const suffix = ownFolderSuffix(host);
-  return listDir(dumpDir(host)).find((name) => name.endsWith(suffix)) ?? machineName(host) + suffix;
+  return listDir(mirrorFolder(host)).find((name) => name.endsWith(suffix)) ?? machineName(host) + suffix;
 }
 
 /** Within a machine's folder, with the slashes that rclone uses. */
@@ -39,14 +39,14 @@ export function transcriptFile({ tool, id }: Pick<Session, "tool" | "id">): stri
 }
 
 /** The other machines that `cw sync --pull` has brought. They do not expire: they are for when a machine is off. */
-export function dumpedMachines(catalog: Catalog): DumpedMachine[] {
-  const root = dumpDir(catalog.host);
+export function mirroredMachines(catalog: Catalog): MirroredMachine[] {
+  const root = mirrorFolder(catalog.host);
   return listDir(root).flatMap((name) => {
     const folder = join(root, name);
-    const path = join(folder, DUMP_INDEX);
+    const path = join(folder, MIRROR_INDEX);
     if (name.endsWith(ownFolderSuffix(catalog.host)) || !statOf(path)) return [];
     try {
-      return [{ ...readIndex(path, { name, via: "cw sync" }, MAX_DUMP_SESSIONS), folder }];
+      return [{ ...readIndex(path, { name, via: "cw sync" }, MAX_MIRROR_SESSIONS), folder }];
     } catch (error) {
       reportSkipped(catalog, path, describeError(error));
       return [];
@@ -55,8 +55,8 @@ export function dumpedMachines(catalog: Catalog): DumpedMachine[] {
 }
 
 /** The synced copies of a session, in whichever machines' folders they are. */
-export function dumpedCopies(host: Host, session: Pick<Session, "tool" | "id">): string[] {
-  const root = dumpDir(host);
+export function mirroredCopies(host: Host, session: Pick<Session, "tool" | "id">): string[] {
+  const root = mirrorFolder(host);
   return listDir(root)
     .map((name) => join(root, name, transcriptFile(session)))
     .filter((path) => statOf(path)?.isFile());

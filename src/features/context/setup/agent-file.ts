@@ -7,7 +7,7 @@ import { OWN_FILE_MARK } from "./guidance";
 import { isContainer, type Path, SettingsFile } from "./settings-file";
 
 /** `outdated` is cw's, but not what this cw would write. `taken` is someone else's, in the spot that cw would use. */
-export type State = "missing" | "current" | "outdated" | "taken";
+export type AdditionState = "missing" | "current" | "outdated" | "taken";
 
 const BOM = "\ufeff";
 const HOOK_CALL = /\bhooks\W+run\W+(?:start|prompt|stop|ask)\b/;
@@ -41,7 +41,7 @@ function covers(value: unknown, wanted: unknown): boolean {
 }
 
 /** One of an agent's files, changed in memory until it is saved. */
-export class Draft {
+export class AgentFile {
   private readonly original: string;
   private readonly bom: string;
   private text: string;
@@ -62,7 +62,7 @@ export class Draft {
   }
 
   /** `recorded` is what the ledger says that setup put in the same spot. */
-  state(addition: Addition, recorded: Addition | undefined): State {
+  state(addition: Addition, recorded: Addition | undefined): AdditionState {
     if (addition.kind === "key") {
       const value = this.settings().get(addition.path);
       if (value === undefined) return "missing";

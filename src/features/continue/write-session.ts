@@ -1,9 +1,9 @@
-import type { Agent, NewSession } from "../../../agents/agent";
-import { Catalog } from "../../../catalog/catalog";
-import { sessionKey, sessionWithKey, withTitle } from "../../../catalog/sessions";
-import { CwError } from "../../../platform/errors";
-import type { Host } from "../../../platform/host";
-import type { Session } from "../../../session/model";
+import type { Agent, NewSession } from "../../agents/agent";
+import { Catalog } from "../../catalog/catalog";
+import { sessionKey, sessionWithKey, withTitle } from "../../catalog/sessions";
+import { CwError } from "../../platform/errors";
+import type { Host } from "../../platform/host";
+import type { Session } from "../../session/model";
 
 /** Reads back a session that was just written, which also proves that it can be read. */
 export async function writtenSession(host: Host, agent: Agent, root: string, id: string): Promise<Session> {

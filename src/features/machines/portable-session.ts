@@ -8,13 +8,13 @@ import type { Message, RemoteSession, Session } from "../../session/model";
 import { timeOf } from "../../session/text";
 import { sanitizeMessage } from "../../session/transcript";
 import type { Directories, Place } from "./directories";
-import { fleetKey } from "./distinct";
+import { fleetKey } from "./identity";
 import { entrySchema, lineSchema, remoteSession } from "./machine-index";
 import { indexEntry } from "./own-index";
 
 const FORMAT = "cw-session";
 const VERSION = 1;
-export const MAX_BUNDLE_BYTES = 512e6;
+export const MAX_PORTABLE_BYTES = 512e6;
 /** What a message costs in memory apart from its text, so that millions of empty ones also meet the limit. */
 const MESSAGE_OVERHEAD = 200;
 
@@ -41,13 +41,13 @@ const messageSchema = z.object({
   failed: z.boolean().optional(),
 });
 
-export interface Bundle {
+export interface PortableSession {
   session: RemoteSession;
   place: Place;
   messages: Message[];
 }
 
-export async function bundleLines(
+export async function portableLines(
   catalog: Catalog,
   session: Session,
   directories: Directories,
@@ -68,7 +68,7 @@ export async function bundleLines(
 }
 
 /** Checks a bundle, plain or `.zst`, and masks it again. Lines before the header, such as a banner, are passed over. */
-export async function readBundle(path: string, wanted: RemoteSession): Promise<Bundle> {
+export async function readPortableSession(path: string, wanted: RemoteSession): Promise<PortableSession> {
   const fault = (what: string): CwError => new CwError(`the transcript from ${wanted.machine} ${what}`);
   const messages: Message[] = [];
   let header: z.output<typeof headerSchema> | undefined;
@@ -85,7 +85,7 @@ export async function readBundle(path: string, wanted: RemoteSession): Promise<B
       const message = messageSchema.safeParse(record).data;
       if (!message) return false;
       size += MESSAGE_OVERHEAD + message.text.length + String(message.files).length;
-      if (size > MAX_BUNDLE_BYTES) throw fault(`is over the limit of ${MAX_BUNDLE_BYTES / 1e6} MB`);
+      if (size > MAX_PORTABLE_BYTES) throw fault(`is over the limit of ${MAX_PORTABLE_BYTES / 1e6} MB`);
       messages.push(sanitizeMessage(message));
     }
     return true;

@@ -1,22 +1,22 @@
-import type { Agent, LaunchPlan } from "../../../agents/agent";
-import { activeRoots, isOnOtherSystem } from "../../../agents/stores";
-import { messagesOf } from "../../../catalog/archive";
-import { Catalog } from "../../../catalog/catalog";
-import { listSessions, topicOfTitle } from "../../../catalog/sessions";
-import { CwError, describeError } from "../../../platform/errors";
-import { isDirectory } from "../../../platform/files";
-import { localDirectory } from "../../../platform/homes";
-import type { Host } from "../../../platform/host";
-import { requireProgram, shellQuote } from "../../../platform/process";
-import { Excerpt, type MessageOrGap } from "../../../session/excerpt";
-import { CARRIED_OVER, handoffOpening } from "../../../session/handoff-text";
-import type { Message, Session } from "../../../session/model";
-import { oneLine } from "../../../session/text";
-import { WorkState } from "../../../session/work-state";
-import { placePlan, planResume } from "../launch/plan";
+import type { Agent, LaunchPlan } from "../../agents/agent";
+import { activeRoots, isOnOtherSystem } from "../../agents/stores";
+import { messagesOf } from "../../catalog/archive";
+import { Catalog } from "../../catalog/catalog";
+import { listSessions, topicOfTitle } from "../../catalog/sessions";
+import { CwError, describeError } from "../../platform/errors";
+import { isDirectory } from "../../platform/files";
+import { localDirectory } from "../../platform/homes";
+import type { Host } from "../../platform/host";
+import { requireProgram, shellQuote } from "../../platform/process";
+import { Excerpt, type MessageOrGap } from "../../session/excerpt";
+import { CARRIED_OVER, handoffOpening } from "../../session/handoff-text";
+import type { Message, Session } from "../../session/model";
+import { oneLine } from "../../session/text";
+import { WorkState } from "../../session/work-state";
 import { exportPath, writeExport } from "./export";
 import { alternate, closingState, type History } from "./history";
-import { writeSession } from "./native";
+import { placePlan, planResume } from "./launch-plan";
+import { writeSession } from "./write-session";
 
 const DEFAULT_BUDGET = 40_000;
 /** Prose runs near 4 bytes a token, and code and Chinese near 3. */
@@ -44,7 +44,7 @@ export interface Handoff extends Required<HandoffRequest> {
   exportPath: string;
 }
 
-export interface Started {
+export interface StartedHandoff {
   plan: LaunchPlan & { headless?: boolean };
   /** The new session, when it was written natively. */
   session?: Session;
@@ -139,13 +139,13 @@ export async function previewHistory(catalog: Catalog, handoff: Handoff): Promis
   return builder.build();
 }
 
-export function planSeed(host: Host, handoff: Handoff): Started["plan"] {
-  const plan = handoff.target.seed?.(seedPrompt(handoff), host) as Started["plan"];
+export function planSeed(host: Host, handoff: Handoff): StartedHandoff["plan"] {
+  const plan = handoff.target.seed?.(seedPrompt(handoff), host) as StartedHandoff["plan"];
   return { ...placePlan(host, handoff.target, plan, handoff), headless: plan.headless };
 }
 
 /** Writes the export and, natively, the new session. Gives what to run next. */
-export async function startHandoff(catalog: Catalog, handoff: Handoff): Promise<Started> {
+export async function startHandoff(catalog: Catalog, handoff: Handoff): Promise<StartedHandoff> {
   const { host } = catalog;
   const { source, target, root, cwd } = handoff;
   const builder = new HistoryBuilder(handoff);

@@ -1,13 +1,13 @@
-import type { Agent, LaunchFlags, LaunchPlan } from "../../../agents/agent";
-import { companionUrl } from "../../../agents/hosts/companion";
-import { requireAgent } from "../../../agents/registry";
-import { isOnOtherSystem, rootEnvironment } from "../../../agents/stores";
-import { CwError, UsageError } from "../../../platform/errors";
-import { isDirectory } from "../../../platform/files";
-import type { Host } from "../../../platform/host";
-import { urlLaunch } from "../../../platform/open-url";
-import type { Launch } from "../../../platform/process";
-import type { Session } from "../../../session/model";
+import type { Agent, LaunchFlags, LaunchPlan } from "../../agents/agent";
+import { companionUrl } from "../../agents/hosts/companion";
+import { requireAgent } from "../../agents/registry";
+import { isOnOtherSystem, rootEnvironment } from "../../agents/stores";
+import { CwError, UsageError } from "../../platform/errors";
+import { isDirectory } from "../../platform/files";
+import type { Host } from "../../platform/host";
+import { urlLaunch } from "../../platform/open-url";
+import type { Launch } from "../../platform/process";
+import type { Session } from "../../session/model";
 
 /** An id comes from a file name or a database row, and must not be able to pose as an option. */
 const SAFE_ID = /^\w[\w.:@-]*$/;
