@@ -13,7 +13,7 @@ export const READER_VERSION = 1;
 /** Raise this when a rule in session/ or kit/ changes what readers give, and every agent's sessions are read again. */
 const SHARED_RULES_VERSION = 1;
 
-/** A format, and all those that it is built on. */
+/** The result has the format itself, and all those that it is built on. */
 export function formatsOf(format: Format): Format[] {
   return [...new Set([format, ...(format.formats ?? []).flatMap(formatsOf)])];
 }
@@ -23,14 +23,13 @@ export function readerVersion(tool: string): number {
   return formatsOf(findAgent(tool) ?? {}).reduce((sum, { revision = 0 }) => sum + revision, SHARED_RULES_VERSION);
 }
 
-/** Gives the rules for all the text that these agents inject. */
 export function injectedText(...formats: Format[]): InjectedText[] {
   return [...formatsOf({ formats }).flatMap(({ injected }) => injected ?? []), ANY_AGENT];
 }
 
 export interface Reading {
   overview: Overview;
-  /** Turns that are off the live branch. */
+  /** These turns are off the live branch. */
   abandoned: number[];
   checkpoint: (Checkpoint & { version: number }) | null;
 }
@@ -56,7 +55,7 @@ async function read(
   };
 }
 
-/** Gives the id of a subagent run's parent, and undefined for any other session, without reading its messages. */
+/** Only a subagent's run has a parent, and its messages are not read to find it. */
 export async function parentOf(source: Source): Promise<string | undefined> {
   // A file that cannot be read is reported when its messages are.
   const parent =
@@ -72,8 +71,8 @@ export function readWhole(source: Source, onMessage?: Listener, onUsage?: UsageL
 }
 
 /**
- * Reads only what was appended since an earlier reading. Gives undefined when that cannot be done, in which case any
- * messages already passed on are void.
+ * `readAppended` reads only what was appended since an earlier reading. Gives undefined when that cannot be done, in
+ * which case any messages already passed on are void.
  */
 export async function readAppended(
   source: Source,

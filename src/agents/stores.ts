@@ -4,7 +4,7 @@ import { type Env, expandPath, type Host } from "../platform/host";
 import type { Agent } from "./agent";
 import { findAgent } from "./registry";
 
-/** Where the agent itself would keep its sessions if it were started now. */
+/** The active roots are where the agent itself would keep its sessions if it were started now. */
 export function activeRoots(agent: Agent, host: Host): string[] {
   const moved = agent.rootVariable && host.env[agent.rootVariable];
   return (moved ? [moved] : agent.roots(host)).map((root) => expandPath(host, root));
@@ -14,14 +14,14 @@ function rootsInHome(agent: Agent, home: Host): string[] {
   return [...activeRoots(agent, home), ...(agent.hostedRoots?.(home) ?? [])];
 }
 
-/** Every place to look: the agent's own, those that the config adds, and those in each extra home. */
+/** cw looks in the agent's own roots, those that the config adds, and those in each extra home. */
 export function storeRoots(agent: Agent, host: Host): string[] {
   const added = host.config.stores?.[agent.name]?.map((root) => expandPath({ ...host, cwd: host.home }, root)) ?? [];
   const abroad = extraHomes(host).flatMap((home) => rootsInHome(agent, home));
   return [...new Set([...rootsInHome(agent, host), ...added, ...abroad])];
 }
 
-/** The extra home that a root is in, or else the user's own. */
+/** A root belongs to the extra home that it is in, or else to the user's own. */
 export function homeOf(agent: Agent, root: string, host: Host): Host {
   const home = extraHomes(host).find((extra) => rootsInHome(agent, extra).includes(root));
   return home && !activeRoots(agent, host).includes(root) ? home : host;
@@ -33,8 +33,8 @@ export function isOnOtherSystem(agent: Agent, root: string, host: Host): boolean
 }
 
 /**
- * The environment under which the agent uses `root`. For a default root the variable is unset rather than set to it:
- * Claude Code, for one, looks for its login elsewhere once the variable is set.
+ * The agent uses `root` when it is started with this environment. For a default root the variable is unset rather than
+ * set to it, because Claude Code, for one, looks for its login elsewhere once the variable is set.
  */
 export function rootEnvironment(agent: Agent, root: string, host: Host): Env {
   const variable = agent.rootVariable;

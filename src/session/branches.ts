@@ -1,12 +1,12 @@
 import { oneLine } from "./text";
 
-/** The conversation as it stands at the end of one turn. */
+/** A turn holds the conversation as it stands at the end of one turn. */
 export interface Turn {
   index: number;
-  /** Prompts on the way here. */
+  /** The depth counts the prompts that lead to this turn. */
   depth: number;
   firstPrompt: string;
-  /** The first prompt that says something. */
+  /** The topic is the first prompt that says what the session is about. */
   topic: string;
   lastPrompt: string;
   lastWords: string;
@@ -27,9 +27,9 @@ export class RereadNeeded extends Error {}
 const RECENT_RECORDS = 12;
 
 /**
- * The tree of turns. Rewinding removes nothing from a transcript: later records hang from an earlier one. The live
- * branch is the chain back from the last record. Whole turns are the unit, because parallel tool calls also make
- * records branch, inside a turn, with nothing abandoned.
+ * The turns of a session form a tree. Rewinding removes nothing from a transcript: later records hang from an earlier
+ * one, and the live branch is the chain back from the last record. Whole turns are the unit, because parallel tool
+ * calls also make records branch, inside a turn, with nothing abandoned.
  */
 export class Branches {
   current: Turn;
@@ -49,7 +49,7 @@ export class Branches {
     return this.turnOfRecord.has(id);
   }
 
-  /** Places the next record. A null parent starts the conversation over; a missing or lost one carries on. */
+  /** A record with a null parent starts the conversation over. One whose parent is missing or lost carries it on. */
   link(id: string, parentId: string | null | undefined): void {
     if (parentId === null) this.rewind(this.current.depth);
     else if (parentId !== undefined) {
@@ -61,7 +61,6 @@ export class Branches {
     this.turnOfRecord.set(id, this.current);
   }
 
-  /** Withdraws the latest turns. */
   rewind(count: number): void {
     for (let left = Math.min(count, this.current.depth); left > 0; left--) {
       if (!this.current.parent) throw new RereadNeeded();
@@ -76,7 +75,6 @@ export class Branches {
     return this.current;
   }
 
-  /** The turns that are off the live branch. */
   abandoned(): number[] {
     const live = new Set<number>();
     for (let turn: Turn | undefined = this.current; turn; turn = turn.parent) live.add(turn.index);
@@ -87,7 +85,7 @@ export class Branches {
     return abandoned;
   }
 
-  /** Enough to carry on from the end of the live branch, whatever the session's length. */
+  /** The saved state is enough to carry on from the end of the live branch, and stays small in a long session. */
   save(): SavedBranches {
     const { parent: _, ...current } = this.current;
     for (const field of ["firstPrompt", "topic", "lastPrompt", "lastWords"] as const)

@@ -45,7 +45,7 @@ function firstString(fields: Fields, keys: string[]): string | undefined {
   return undefined;
 }
 
-/** Values as they were written, not as JSON, whose escapes would hide a quote or a newline from search. */
+/** Values are given as they were written, because JSON's escapes would hide a quote or a newline from search. */
 export function plainText(value: unknown): string {
   if (Array.isArray(value)) return value.map(plainText).join("\n");
   if (!isFields(value)) return String(value ?? "");
@@ -109,7 +109,7 @@ export function absolutePath(path: string, cwd: string | undefined): string {
   return (cwd.startsWith("/") ? posix : win32).join(cwd, path);
 }
 
-/** A tool call's input, given as an object, a JSON string or free text, in readable form. */
+/** A tool call's input may be an object, a JSON string or free text. */
 export function describeCall(rawInput: unknown): CallText {
   const input = parseInput(rawInput);
   const known = isFields(input)

@@ -1,16 +1,16 @@
 import type { Message } from "./model";
 
-/** What one edit did to one file. A line that it only repeated, as context, is in neither list. */
+/** A change is what one edit did to one file. A line that the edit only repeated, as context, is in neither list. */
 export interface Change {
   added: string[];
   removed: string[];
-  /** It gave the file's whole text, so some of `added` may have been there before. */
+  /** The edit gave the file's whole text, so some of `added` may have been there before. */
   whole: boolean;
 }
 
 const PATCH_HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)/;
 
-/** The lines of `lines` that are left when each of `others` has taken out one of its kind. */
+/** Each of `others` takes one equal line out of `lines`. */
 function without(lines: string[], others: string[]): string[] {
   const counts = new Map<string, number>();
   for (const line of others) counts.set(line, (counts.get(line) ?? 0) + 1);
@@ -21,7 +21,7 @@ function without(lines: string[], others: string[]): string[] {
   });
 }
 
-/** The change that an edit call made to each of its `files`, whose diffs follow one another in its text. */
+/** The diffs of an edit call's `files` follow one another in its text. */
 export function changesOf({ text, files = [] }: Pick<Message, "text" | "files">): Map<string, Change> {
   const blank = (): Change => ({ added: [], removed: [], whole: true });
   const changes = new Map<string, Change>();

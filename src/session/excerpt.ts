@@ -1,14 +1,14 @@
-// The one bounded view of a session, for show, handoffs and anything else that has a budget.
+// An excerpt is the one bounded view of a session, for show, handoffs and anything else that has a budget.
 import { plural } from "../platform/format";
 import { isDialogue, type Message } from "./model";
 import { cut } from "./text";
 import { topicOf } from "./titles";
 
-/** Stands where messages were left out. */
+/** A gap stands where messages were left out. */
 export interface Gap {
   role: "gap";
   count: number;
-  /** Only tool calls and results are missing here; what was said is not. */
+  /** Only tool calls and results were left out here, and no dialogue. */
   toolsOnly: boolean;
 }
 
@@ -16,24 +16,24 @@ export type MessageOrGap = Message | Gap;
 
 interface Held {
   message: Message;
-  /** Its place among all messages, and how much dialogue came before it. */
+  /** The index is the message's place among all of the session's messages. */
   index: number;
   dialogueBefore: number;
 }
 
 const TOOL_CHARS = 600;
-/** A heading or a fence, and a gap mark before it. */
+/** These bytes pay for a message's heading or fence, and for a gap mark before it. */
 const ENTRY_OVERHEAD = 60;
-/** What tool traffic may take when dialogue could use the whole budget. */
+/** Tool traffic may take this share of the budget when dialogue could use all of it. */
 const TOOL_SHARE = 0.4;
 const MAX_OPENING_PROMPTS = 3;
 
-/** Says how many characters were left out. */
+/** A trim mark tells the reader how many characters were left out. */
 export type TrimMark = (chars: number) => string;
 
 const englishMark: TrimMark = (chars) => `${chars} chars trimmed`;
 
-/** Keeps the start and the end, where a command's subject and outcome are. */
+/** Folding keeps the start and the end, where a command's subject and outcome are. */
 export function fold(text: string, chars: number = TOOL_CHARS, mark: TrimMark = englishMark): string {
   if (text.length <= chars) return text;
   const head = cut(text, Math.ceil(chars / 2));
@@ -59,7 +59,7 @@ function newestWithin(held: Held[], budget: number): Held[] {
   return held.slice(from);
 }
 
-/** The newest messages of one kind, trimmed now and then so that memory follows the budget and not the session. */
+/** A window holds the newest messages of one kind, so that memory follows the budget and not the session. */
 class Window {
   held: Held[] = [];
   private added = 0;
@@ -89,9 +89,8 @@ function withGaps(held: Held[], end: Omit<Held, "message">): MessageOrGap[] {
 }
 
 /**
- * Collects at most about `budget` bytes of a session: its opening, the latest compaction recap, the last prompt, and
- * then as much of the newest dialogue and folded tool traffic as fits. Bytes track tokens in any script, which
- * characters do not.
+ * An excerpt collects about `budget` bytes of a session: its opening, the latest compaction recap, the last prompt, and
+ * as much of the newest dialogue and folded tool traffic as fits. Bytes track tokens in any script.
  */
 export class Excerpt {
   private readonly dialogue: Window;

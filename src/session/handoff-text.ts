@@ -1,12 +1,12 @@
 // cw writes this text into the sessions that it makes, and recognises it when it reads them back.
 import type { Origin } from "./model";
 
-/** How a handoff opens. The Python crossweave writes and recognises the same sentence. */
+/** The Python crossweave opens a handoff with the same sentence, and recognises it. */
 export function handoffOpening(tool: string, id: string): string {
   return `Continue the work from this ${tool} session (${id}).`;
 }
 
-/** Follows the opening in a session that cw wrote itself, and not in one that an agent started on a prompt. */
+/** These words follow the opening in a session that cw wrote, and not in one that an agent started on a prompt. */
 export const CARRIED_OVER = "cw carried it over:";
 
 export function handoffOrigin(prompt: string): Origin | undefined {
@@ -19,7 +19,7 @@ export const NO_REPLY = "[No reply was recorded.]";
 
 const QUOTED_BLOCK = /^\[(?:Tool call: .*|Result(?: \(failed\))?|Recap of earlier turns)\]\n(`{3,})\n[\s\S]*?^\1$/gm;
 
-/** A reply less the tool traffic and notes that cw quoted into it. */
+/** An agent's own words are its reply without the tool traffic and notes that cw quoted into it. */
 export function ownWords(reply: string): string {
   if (reply === NO_REPLY) return "";
   if (!reply.includes("]\n")) return reply;

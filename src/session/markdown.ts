@@ -10,7 +10,7 @@ export const SPEAKERS: Partial<Record<Role, string>> = {
   seed: "Handoff",
 };
 
-/** A code block that no run of backticks in the text can close. */
+/** The fence is longer than any run of backticks in the text, so that the text cannot close it. */
 export function fenced(text: string, language = ""): string {
   const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
@@ -18,8 +18,8 @@ export function fenced(text: string, language = ""): string {
 }
 
 /**
- * One line, with the HTML and images in it made inert. Code spans are inert already. A run of backticks that nothing
- * closes is passed over whole, since no part of it opens a span.
+ * HTML and images in the line are made inert. Code spans are inert already, and a run of backticks that nothing closes
+ * is passed over whole, since no part of it opens a span.
  */
 export function inlineText(line: string): string {
   return line.replace(/\\.|(`+)(?!`).*?[^`]\1(?!`)|`+|<(?=[a-z/!?])|!(?=\[)/gi, (found) =>
@@ -27,7 +27,7 @@ export function inlineText(line: string): string {
   );
 }
 
-/** Prose that keeps its code blocks and lists but cannot add HTML, load an image, or pose as a section of the page. */
+/** Prose keeps its code blocks and lists, but cannot add HTML, load an image, or pose as a section of the page. */
 export function proseText(text: string): string {
   let openFence = "";
   const lines = text.split("\n").map((line) => {
@@ -53,7 +53,6 @@ function toolMarkdown(message: Message): string {
   return `**${inlineText(toolLabel(message))}**\n${fenced(message.text, language)}`;
 }
 
-/** Paragraphs of Markdown, with a heading wherever the speaker changes. */
 export function* entriesMarkdown(entries: Iterable<MessageOrGap>): Generator<string> {
   let speaker: string | undefined;
   for (const entry of entries) {
@@ -68,7 +67,6 @@ export function* entriesMarkdown(entries: Iterable<MessageOrGap>): Generator<str
   }
 }
 
-/** What orients a reader, as label and value. */
 function sessionFacts(session: Session): [string, string][] {
   const whereabouts = session.machine ? ` (on ${session.machine})` : " (kept by cw; the agent has deleted it)";
   const facts: [string, string | null][] = [

@@ -1,25 +1,25 @@
 /**
- * - `user`: a prompt that a person typed, which starts a turn. `assistant`: what the agent said.
- * - `call`, `result`: a tool call and its outcome. `output`: output kept outside the conversation, as in a side file.
- * - `task`: the prompt that an agent gave its subagent.
- * - `recap`: a compaction summary. `seed`: the opening of a handoff. Neither is searched: they repeat other text.
+ * - `user` is a prompt that a person typed, which starts a turn, and `assistant` is what the agent said.
+ * - `call` and `result` are a tool call and its outcome. `output` was kept outside the conversation, as in a side file.
+ * - `task` is the prompt that an agent gave its subagent.
+ * - `recap` is a compaction summary, and `seed` opens a handoff. Neither is searched, since they repeat other text.
  */
 export type Role = "user" | "assistant" | "call" | "result" | "output" | "task" | "recap" | "seed";
 
 export interface Message {
   role: Role;
   text: string;
-  /** Epoch milliseconds; 0 when the store records none. */
+  /** The time is in epoch milliseconds, or is 0 when the store records none. */
   time: number;
-  /** Which prompt this follows, counting from 1 in the order written, rewound prompts included. */
+  /** Turns count from 1 in the order written, rewound ones included. */
   turn: number;
-  /** The tool's name, on a call. */
+  /** Only a call names a tool. */
   tool?: string;
-  /** Joins a call to its result. */
+  /** A call and its result have the same id. */
   callId?: string;
-  /** What a call's text is: a command line, a diff (`-` and `+` lines), or a checklist. */
+  /** The action says whether a call's text is a command line, a diff (`-` and `+` lines) or a checklist. */
   action?: "shell" | "edit" | "todo";
-  /** The files that a call edited. */
+  /** These are the files that a call edited. */
   files?: string[];
   failed?: boolean;
 }
@@ -28,21 +28,21 @@ export const HIDDEN_REASONS = ["subagent", "approval-review", "judge", "archived
 
 export type HiddenReason = (typeof HIDDEN_REASONS)[number];
 
-/** The session that this one continues. */
+/** An origin is the session that another one continues. */
 export interface Origin {
   kind: "fork" | "handoff";
-  /** Missing for a fork, which stays in its own tool. */
+  /** A fork names no tool, because it stays in its own. */
   tool?: string;
   id: string;
 }
 
-/** What a listing needs of a session. Its text is masked and on one line. */
+/** An overview is what a listing needs of a session. Its text is masked and on one line. */
 export interface Overview {
-  /** Empty when the session has neither a name nor a prompt. */
+  /** The title is empty when the session has neither a name nor a prompt. */
   title: string;
   /** The title is a name that was given, not a prompt or a generated one. */
   named: boolean;
-  /** Empty when the store does not say. */
+  /** The directory is empty when the store does not record one. */
   cwd: string;
   branch: string | null;
   model: string | null;
@@ -53,59 +53,59 @@ export interface Overview {
   started: number;
   updated: number;
   hidden: HiddenReason | null;
-  /** The id of the session that started this one as its subagent. */
+  /** The parent is the id of the session that started this one as its subagent. */
   parent: string | null;
   origin: Origin | null;
-  /** Lines that could not be read. */
+  /** This counts the lines and rows that could not be read. */
   skipped: number;
 }
 
-/** Where a session is in its agent's store, as far as can be told without reading it. Plain data. */
+/** A source says where a session is in its agent's store, and what is known without reading it. It is plain data. */
 export interface Source {
   tool: string;
   root: string;
   id: string;
-  /** The transcript, or the database that holds it. */
+  /** The path names the transcript, or the database that holds it. */
   path: string;
-  /** Changes whenever anything that the reader would see does. */
+  /** The stamp changes whenever anything that the reader would see does. */
   stamp: number;
-  /** No earlier than the last message. */
+  /** This time is never earlier than the last message. */
   mtime: number;
-  /** Bytes, or a rough equivalent, for sharing out work and showing progress. */
+  /** The size is in bytes, or a rough equivalent, and serves to share out work and show progress. */
   size: number;
-  /** A name kept in an index of the whole store. */
+  /** Some agents keep a session's name in an index of the whole store. */
   name?: string;
-  /** Whatever else the adapter found in such indexes and its reader needs. It is stored unmasked, so holds no prose. */
+  /** Hints are whatever else the scan found in such indexes. They are stored unmasked, so they hold no prose. */
   hints?: Record<string, string | number | undefined>;
-  /** The store lists it and holds none of its messages. */
+  /** The store lists the session but holds none of its messages. */
   withoutTranscript?: boolean;
-  /** Set on a subagent's run whose place in the store says whose it is. */
+  /** A parent is set on a subagent's run that is stored as a part of that session, and cannot be used without it. */
   parent?: string;
 }
 
 export interface Session extends Overview {
-  /** Tool, root and id together: two profiles may hold the same id. */
+  /** The key joins tool, root and id, because two profiles may hold the same id. */
   key: string;
   tool: string;
   root: string;
   id: string;
-  /** Null for a kept session: one that its agent has deleted and the archive still holds. */
+  /** A kept session has no source: its agent has deleted it, and the archive still holds it. */
   source: Source | null;
-  /** What `cw summarize` kept. */
+  /** The summary is the one that `cw summarize` kept. */
   summary?: string;
-  /** Companion's id for it, if it was run there. */
+  /** Companion has an id of its own for a session that was run in it. */
   companion?: string;
-  /** The swapdex account that was in use when it started. */
+  /** This swapdex account was in use when the session started. */
   account?: string;
-  /** The ids of its subagent runs, once `withChildren` has looked for them. */
+  /** These are the ids of the session's subagent runs. */
   children?: string[];
-  /** Set on a session that lives on another machine, which has no source here. */
+  /** A machine is named only for a session that lives on another one, and so has no source here. */
   machine?: string;
 }
 
 export interface RemoteSession extends Session {
   machine: string;
-  /** The destination that is known to reach its machine. */
+  /** This destination is known to reach the session's machine. */
   ssh?: string;
 }
 
@@ -113,9 +113,9 @@ export function isRemote(session: Session): session is RemoteSession {
   return session.machine !== undefined;
 }
 
-/** Something that could not be read. It travels beside the results, because unreadable is not empty. */
+/** A problem is something that could not be read. It travels beside the results, because unreadable is not empty. */
 export interface Problem {
-  /** The agent whose store holds the file. A file of cw's own has none, and its message names it. */
+  /** The tool is the agent whose store holds the file. A file of cw's own has none, and its message names it. */
   tool?: string;
   path: string;
   message: string;

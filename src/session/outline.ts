@@ -2,11 +2,11 @@ import type { Message } from "./model";
 import { oneLine } from "./text";
 
 export interface OutlineTurn {
-  /** Counts from 1 along the live branch. */
+  /** Turns are numbered from 1 along the live branch. */
   number: number;
   time: number;
   prompt: string;
-  /** The last thing that the agent said in the turn. */
+  /** The reply is the last thing that the agent said in the turn. */
   reply: string;
   calls: number;
   files: string[];

@@ -9,13 +9,13 @@ export interface InjectedText {
   openings?: string[];
   /** A message that opens with one of these is the recap of a compaction. */
   recaps?: string[];
-  /** Gives what was typed, if the block is one of the agent's wrappers around it. */
+  /** `unwrap` gives what was typed, if the block is one of the agent's wrappers around it. */
   unwrap?(text: string): string | undefined;
   /** This pattern matches references to attachments, which come before what was typed. */
   attachments?: RegExp;
-  /** Gives the command or the output, if the message records a `!command` line. */
+  /** `shellEscape` gives the command or the output, if the message records a `!command` line. */
   shellEscape?(text: string): { command?: string; output: unknown } | undefined;
-  /** Recognises the first prompt of a session that a program started, and that only quotes other sessions. */
+  /** A machine run is a session that a program started, whose first prompt only quotes other sessions. */
   machineRun?(prompt: string): { hidden: HiddenReason; autoTitle: string } | undefined;
 }
 
@@ -41,7 +41,7 @@ function opensWith(text: string, openings: string[] = [], position = 0): boolean
   return openings.some((opening) => text.startsWith(opening, position));
 }
 
-/** The text inside a tag; an unclosed one runs to the end. */
+/** An unclosed tag runs to the end of the text. */
 export function tagged(text: string, tag: string): string | undefined {
   const start = text.indexOf(`<${tag}>`);
   if (start < 0) return undefined;
@@ -56,7 +56,6 @@ export function withoutReminders(text: string): string {
   return text.slice(0, end).replace(REMINDER, "") + text.slice(end).trimStart();
 }
 
-/** Gives the first answer that any of the rules has. */
 export function firstAnswer<Answer>(rules: InjectedText[], ask: (rule: InjectedText) => Answer): Answer | undefined {
   return rules.map(ask).find((answer) => answer !== undefined);
 }
@@ -65,7 +64,7 @@ function isInjected(text: string, { tags, openings }: InjectedText): boolean {
   return opensWith(text, openings) || (text.startsWith("<") && opensWith(text, tags, 1));
 }
 
-/** Gives what a person typed in one block of a user-role message, which is empty when nobody did. */
+/** The result is what a person typed in one block of a user-role message, and is empty when nobody did. */
 export function typedText(block: string, rules: InjectedText[]): string {
   const whole = block.trim();
   let text = withoutReminders(firstAnswer(rules, (rule) => rule.unwrap?.(whole)) ?? whole).trim();

@@ -1,8 +1,8 @@
 export const MASK = "[redacted]";
 
 /**
- * Credentials that their own shape gives away. In JSON and URLs, the escape before one ends in a letter or digit.
- * A part that something must follow is bounded, or a long run of openings would take quadratic time.
+ * These credentials are known by their shape. In JSON and URLs, the escape before one ends in a letter or digit. A part
+ * that something must follow is bounded, or a long run of openings would take quadratic time.
  */
 const TOKEN = new RegExp(
   `(\\b|\\\\[nrt]|%[0-9A-F]{2})(?:${[
@@ -60,14 +60,14 @@ const PASSPHRASE = /(pass(?:word|phrase)["']?[ \t]{0,8}[:=][ \t]{0,8}(["'])\[red
 const BEARER = /(Bearer )(?=[\w.~+/-]*\d)[\w.~+/=-]{20,}/g;
 const PLACEHOLDER = /^[$%{<[(*&=:]|^(?:x+|\.+|true|false|null|none|undefined|string)\W*$/i;
 
-/** Whether the value after a name such as `password` is a secret, rather than code that mentions one. */
+/** The value after a name such as `password` may be a secret, or only code that mentions one. */
 function isSecretValue(name: string, separator: string, quoted: boolean, value: string): boolean {
   if (PLACEHOLDER.test(value)) return false;
   const mixed = /\d/.test(value) && /[a-z]/i.test(value);
   const isPassword = /pass|pwd|secret/i.test(name);
   if (quoted) return isPassword || (mixed && value.length >= 8) || value.length >= 24;
   if (/^[a-z_][\w.]*[([]|^[a-z_]\w*(?:\.[a-z_]\w*)+[,;)]*$/i.test(value)) return false;
-  // NAME=value, as in a .env file or a shell.
+  // A .env file or a shell writes NAME=value.
   if (separator === "=" && name === name.toUpperCase()) return isPassword || mixed || value.length >= 16;
   return mixed && value.length >= (isPassword ? 6 : 12);
 }
@@ -79,12 +79,12 @@ function maskAssignment(whole: string, name: string, separator: string, quote = 
   return secret ? name + separator + quote + scheme + MASK : whole;
 }
 
-/** Masks private keys, the only secrets that span lines, leaving every line where it was. */
+/** Private keys are the only secrets that span lines. Masking them here leaves every line where it was. */
 export function redactKeysByLine(text: string): string {
   return text.replace(PRIVATE_KEY, (key) => key.replace(/.+/g, MASK));
 }
 
-/** Masks credentials, and drops inline image data. Masking twice changes nothing more. */
+/** `redact` masks credentials, and drops inline image data. Masking twice changes nothing more. */
 export function redact(text: string): string {
   let masked = text.replace(TOKEN, `$1${MASK}`).replace(ASSIGNMENT, maskAssignment);
   if (masked.includes("PRIVATE KEY")) masked = masked.replace(PRIVATE_KEY, MASK);

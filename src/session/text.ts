@@ -1,32 +1,32 @@
 import { redact, redactKeysByLine } from "./redact";
 
-// Control characters other than tab and newline, and the overrides that reorder text on screen.
-// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it finds
+// These are the control characters other than tab and newline, and the overrides that reorder text on screen.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: The pattern exists to find them.
 const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
-/** Text that cannot move a terminal's cursor or change its state. */
+/** The result cannot move a terminal's cursor or change its state. */
 export function stripControls(text: string): string {
   if (text.search(CONTROL) < 0) return text;
   return Bun.stripANSI(text).replace(/\r\n?/g, "\n").replace(CONTROL, "");
 }
 
-/** What may be stored, printed or sent. Escapes go first, since one could split a key that the redactor looks for. */
+/** Text is sanitized before it is stored, printed or sent. Escapes go first, since one could split a secret. */
 export function sanitize(text: string): string {
   return redact(stripControls(text));
 }
 
-/** Sanitizes a file's lines, giving one for each, without its line break. */
+/** The result has one line for each of the file's lines, without its line break. */
 export function sanitizeLines(lines: string[]): string[] {
   const plain = lines.map((line) => stripControls(line).replace(/[\n\ufeff]/g, ""));
   return redactKeysByLine(plain.join("\n")).split("\n", lines.length).map(redact);
 }
 
-/** Cuts to a number of UTF-16 units, never through a surrogate pair. */
+/** The length is in UTF-16 units, and the cut never goes through a surrogate pair. */
 export function cut(text: string, length: number): string {
   return text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, "");
 }
 
-/** Sanitized text on one line of at most `length` characters. */
+/** The result is sanitized, and has at most `length` characters. */
 export function oneLine(text: string, length = 200): string {
   const line = sanitize(cut(text, length * 20))
     .replace(/\s+/g, " ")
@@ -34,7 +34,7 @@ export function oneLine(text: string, length = 200): string {
   return (line.length > length ? `${cut(line, length - 1)}…` : line).toWellFormed();
 }
 
-/** The text of message content as stores write it: a string, or blocks of which some have `text`. */
+/** Stores write a message's content as a string, or as blocks of which some have `text`. */
 export function textOf(content: unknown): string {
   if (typeof content === "string") return content;
   if (Array.isArray(content)) return content.map(textOf).filter(Boolean).join("\n");
@@ -42,13 +42,13 @@ export function textOf(content: unknown): string {
   return typeof text === "string" ? text : "";
 }
 
-/** Epoch milliseconds from an ISO string or a number of them; 0 for anything else. */
+/** An ISO string or a number becomes epoch milliseconds, and anything else becomes 0. */
 export function timeOf(value: unknown): number {
   const time = typeof value === "string" ? Date.parse(value) : typeof value === "number" ? value : 0;
   return time > 0 && time < 8.64e15 ? time : 0;
 }
 
-/** An id that is safe as part of a file name on every OS. Most are already, and stay as they are. */
+/** A portable id is safe as part of a file name on every OS. Most ids are already, and stay as they are. */
 export function portableId(id: string): string {
   if (/^\w[\w.-]{0,119}$/.test(id)) return id;
   const readable = id.replace(/\W+/g, "-").slice(-60).replace(/^-|-$/g, "");

@@ -1,4 +1,4 @@
-/** Greetings and go-aheads in the languages that cw speaks. The list is model-made. */
+/** These are greetings and go-aheads in the languages that cw speaks. The list is model-made. */
 const PLEASANTRIES = new Set(
   [
     "yes|no|ok|okay|sure|yep|yeah|nope|please|continue|go on|go ahead|do it|thanks|thank you|correct|proceed|fine",
@@ -16,11 +16,11 @@ const PLEASANTRIES = new Set(
   ].flatMap((line) => line.split("|")),
 );
 
-/** Judged by the opening alone: a shell prompt, an `ls -l` listing, a timestamped log, a lone path or link. */
+/** A paste is known by its opening: a shell prompt, an `ls -l` listing, a timestamped log, a lone path or link. */
 const PASTE =
   /^(?:(?:\S+ )?[\w.-]+@[\w.-]+[: ][^\n]{0,200}?\n?[$#] |\$ \S|[-dl][-r][-w][-xsS][-rwxsStT]{6}|\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d|(?:~\/|\/[^\s/]+\/|\w+:\/\/)\S*$)/;
 
-/** A greeting, a go-ahead, or a keystroke or two. */
+/** A pleasantry is a greeting, a go-ahead, or a keystroke or two. */
 export function isPleasantry(text: string): boolean {
   if (text.length > 40) return false;
   if (/^[ -~]{1,2}$/.test(text)) return true;
@@ -31,7 +31,7 @@ export function isPaste(text: string): boolean {
   return PASTE.test(text);
 }
 
-/** A prompt as a title, or empty when it does not say what the session is about. */
+/** The topic is a prompt made into a title. It is empty when the prompt does not say what the session is about. */
 export function topicOf(prompt: string): string {
   const text = prompt.replace(/\[Image #\d+\]/g, "").trim();
   return isPleasantry(text) || isPaste(text) ? "" : text;

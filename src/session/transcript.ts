@@ -10,12 +10,12 @@ import { oneLine, sanitize, stripControls, textOf, timeOf } from "./text";
 import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
 import type { Usage } from "./usage";
 
-/** What a store says about a session, apart from its messages. */
+/** Facts are what a store says about a session, apart from its messages. */
 export interface Facts {
   cwd?: string;
   branch?: string;
   model?: string;
-  /** Given by the user, or kept where the user's name and the agent's look alike. */
+  /** The name is one that the user gave, or any title in a store that does not tell the user's from the agent's. */
   name?: string;
   autoTitle?: string;
   hidden?: HiddenReason;
@@ -24,15 +24,15 @@ export interface Facts {
   cleared?: boolean;
   parent?: string;
   origin?: Origin;
-  /** A handoff that the agent started on a prompt, so that it had no title from cw. */
+  /** The session is a handoff that the agent started on a prompt, so it had no title from cw. */
   seeded?: boolean;
   hasMessages?: boolean;
   started?: number;
-  /** For a store that dates the session but not its messages. */
+  /** A reader sets this when its store dates the session but not its messages. */
   updated?: number;
 }
 
-/** Lets the next read start where this one stopped. It holds no unmasked text. */
+/** A checkpoint lets the next read start where this one stopped. It holds no unmasked text. */
 export interface Checkpoint {
   cursor: Cursor;
   facts: Facts;
@@ -54,13 +54,13 @@ function line(value: unknown): string {
 }
 
 /**
- * What every reader writes to. It applies the rules that all agents share (what is a turn, a title, the live branch),
- * passes each message on as it comes, and keeps no more than a overview needs. Messages are not yet sanitized.
+ * Every reader writes to a transcript. It applies the rules that all agents share (what is a turn, a title, the live
+ * branch), passes each message on unsanitized as it comes, and keeps no more than an overview needs.
  */
 export class Transcript {
   readonly facts: Facts;
   readonly branches: Branches;
-  /** Lines and rows that could not be read. */
+  /** This counts the lines and rows that could not be read. */
   skipped: number;
   private readonly readerMemo: object;
   private cursor: Cursor | undefined;
@@ -82,12 +82,12 @@ export class Transcript {
     return this.from !== undefined;
   }
 
-  /** The reader's own state between records, which a checkpoint keeps. */
+  /** The memo is the reader's own state between records, which a checkpoint keeps. */
   memo<Shape extends object>(): Partial<Shape> {
     return this.readerMemo;
   }
 
-  /** Reads the source's append-only JSON Lines file, from the checkpoint if there is one. */
+  /** `follow` reads the source's append-only JSON Lines file, from the checkpoint if there is one. */
   async follow<Shape>(path: string, onRecord: (record: Shape) => void): Promise<void> {
     const before = statSync(path);
     const read = await readRecords(path, onRecord, this.from?.cursor.offset);
@@ -97,7 +97,7 @@ export class Transcript {
     if (!path.endsWith(".zst")) this.cursor = cursorAt(path, read.offset, before);
   }
 
-  /** Parses the JSON in a database row, counting one that is broken as skipped. */
+  /** A database row whose JSON is broken is counted as skipped. */
   parseRow<Shape>(json: string): Shape | undefined {
     try {
       return JSON.parse(json) ?? undefined;
@@ -107,7 +107,7 @@ export class Transcript {
     }
   }
 
-  /** A user-role message, as a string or blocks. It becomes a turn only if a person typed something in it. */
+  /** A user-role message, given as a string or as blocks, becomes a turn only if a person typed something in it. */
   prompt(content: unknown, time: unknown): void {
     const blocks = (Array.isArray(content) ? content : [content]).map(textOf);
     const opening = blocks[0] ?? "";
@@ -145,7 +145,7 @@ export class Transcript {
     this.emit("result", text, time, { callId, failed: failed || undefined });
   }
 
-  /** Text to search that is no part of the conversation's flow, such as a subagent's work in its parent's file. */
+  /** Output is searched but is no part of the conversation, such as a subagent's work in its parent's file. */
   output(content: unknown, time: unknown): void {
     const text = this.onMessage ? withoutReminders(textOf(content)) : "";
     if (text) this.emit("output", text, time);
@@ -156,7 +156,7 @@ export class Transcript {
     if (text) this.emit("recap", text, time);
   }
 
-  /** The tokens of one request. Report every record of it, rewound and inherited ones too: it is counted once. */
+  /** A reader reports every record of a request's tokens, rewound and inherited ones too. Each is counted once. */
   usage(usage: Usage): void {
     this.onUsage?.({ ...usage, model: usage.model || this.facts.model });
   }
@@ -165,7 +165,7 @@ export class Transcript {
     Object.assign(this.facts, { hidden: "subagent", parent });
   }
 
-  /** Marks the end of inherited history: a fork is titled by its own first prompt. */
+  /** A reader calls this where inherited history ends, because a fork is titled by its own first prompt. */
   fork(parentId: string): void {
     this.facts.origin = { kind: "fork", id: parentId };
     this.branches.current.topic = "";
@@ -200,7 +200,7 @@ export class Transcript {
     };
   }
 
-  /** Null unless the reader followed a file. */
+  /** There is a checkpoint only if the reader followed a file. */
   checkpoint(): Checkpoint | null {
     if (!this.cursor) return null;
     const masked = <Value>(value: Value): Value =>
@@ -232,7 +232,7 @@ export class Transcript {
     this.emit("user", text, time);
   }
 
-  /** Handles a first prompt that a handoff, a judge or an approval review wrote. */
+  /** A handoff, a judge or an approval review writes a first prompt that is no turn. */
   private openedByProgram(text: string, time: unknown): boolean {
     const origin = this.facts.origin ? undefined : handoffOrigin(text);
     if (origin) {
@@ -258,7 +258,7 @@ export class Transcript {
   }
 }
 
-/** A message that is safe to store and show; `mask: false` keeps secrets but never terminal escapes. */
+/** The result is safe to store and show. With `mask` off it keeps secrets, but never terminal escapes. */
 export function sanitizeMessage(message: Message, mask = true): Message {
   const clean = mask ? sanitize : stripControls;
   const text = clean(message.text).toWellFormed();

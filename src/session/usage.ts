@@ -1,21 +1,21 @@
-/** What a store says of one request to a model. A count that is missing, or no positive number, is 0. */
+/** Usage is what a store says of one request to a model. A count that is missing, or no positive number, is 0. */
 export interface Usage {
-  /** Names the request wherever it is recorded, forks included. Of several records with one id, the last counts. */
+  /** The id names the request wherever it is recorded, forks included. Of records with one id, the last counts. */
   id: string;
   time: unknown;
-  /** The session's current model by default. */
+  /** The model defaults to the session's current one. */
   model?: string;
-  /** Prompt tokens that were neither read from a cache nor written to one. */
+  /** The input is the prompt tokens that were neither read from a cache nor written to one. */
   input?: number;
-  /** In place of `input`, for a store that counts cached tokens as part of the prompt. */
+  /** A store that counts cached tokens as part of the prompt gives this in place of `input`. */
   prompt?: number;
-  /** Reasoning included. */
+  /** The output includes reasoning. */
   output?: number;
   cacheRead?: number;
   cacheWrite?: number;
-  /** In US dollars. */
+  /** The cost is in US dollars. */
   cost?: number;
-  /** For a store that has only a running total of `model`'s cost: the total after the request `id`. */
+  /** A store that has only a running total of `model`'s cost gives the total after the request `id`. */
   costSoFar?: { series: string; total?: number };
 }
 

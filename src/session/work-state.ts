@@ -3,15 +3,15 @@ import type { Message } from "./model";
 export interface CommandRun {
   command: string;
   callId?: string;
-  /** Missing while no result has been recorded. */
+  /** The outcome is missing while no result has been recorded. */
   outcome?: { failed: boolean; output: string };
 }
 
 const RECENT_COMMANDS = 5;
 
-/** Where the work stands after some messages: what was edited, what was run, and what is left to do. */
+/** The state of the work is what was edited, what was run, and what is left to do. */
 export class WorkState {
-  /** The most recently edited last. */
+  /** The most recently edited file comes last. */
   private readonly files = new Set<string>();
   private readonly recent: CommandRun[] = [];
   private lastFailure: CommandRun | undefined;
@@ -40,7 +40,7 @@ export class WorkState {
     return [...new Set([...this.files, ...[...this.unconfirmed.values()].flat()])];
   }
 
-  /** The last few commands, after the last one that failed and has not passed since. */
+  /** The last command that failed and has not passed since is kept, ahead of the most recent few. */
   commands(): CommandRun[] {
     return this.lastFailure && !this.recent.includes(this.lastFailure)
       ? [this.lastFailure, ...this.recent]

@@ -1,4 +1,4 @@
-// The transcript format of CodeBuddy Code, and of WorkBuddy, which runs the same engine.
+// CodeBuddy Code writes this transcript format, and so does WorkBuddy, which runs the same engine.
 import type { Source } from "../../session/model";
 import { tagged } from "../../session/prompts";
 import { textOf } from "../../session/text";

@@ -1,5 +1,5 @@
-// The layout that Claude Code, CodeBuddy and WorkBuddy share: projects/<slug>/<id>.jsonl, with subagent runs and
-// oversized tool output in a folder <id>/ beside it.
+// Claude Code, CodeBuddy and WorkBuddy keep projects/<slug>/<id>.jsonl, with subagent runs and oversized tool output in
+// a folder <id>/ beside it. CodeBuddy Code also took its command line from Claude Code.
 import { join } from "node:path";
 import { stampOf } from "../../platform/cursor";
 import { listDir, listFiles, readJsonIfValid } from "../../platform/files";
@@ -50,7 +50,6 @@ export function toolResultFiles(source: Source): string[] {
   return listFiles(join(sessionFolder(source), "tool-results")).filter((path) => /\.(txt|json|log|md)$/.test(path));
 }
 
-/** `cleanupPeriodDays` in the root's settings, which is 30 unless set. */
 function cleanupPeriodDays(root: string): number {
   return Number(readJsonIfValid<{ cleanupPeriodDays?: number }>(join(root, "settings.json"))?.cleanupPeriodDays ?? 30);
 }
@@ -66,7 +65,6 @@ export function transcriptPath(root: string, slug: string, id: string): string {
   return join(root, "projects", slug, id + EXTENSION);
 }
 
-/** Copies a session into another project's folder under a new id. */
 export async function migrateProjectSession(source: Source, move: Move, slug: string): Promise<string> {
   const id = crypto.randomUUID();
   const path = transcriptPath(source.root, slug, id);
@@ -94,14 +92,14 @@ function launchArguments(flags: LaunchFlags, continueFlag: string): string[] {
     ...when(flags.print, "-p"),
     ...when(flags.continue, continueFlag),
     ...when(flags.model, "--model", flags.model),
-    // Without the `=` it would take the prompt for a further directory.
+    // Without the `=`, the flag would take the prompt for a further directory.
     ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
     ...when(flags.yolo, "--dangerously-skip-permissions"),
     ...flags.rest,
   ];
 }
 
-/** Gives the members that Claude Code and CodeBuddy Code have in common, apart from the spelling of two flags. */
+/** Claude Code and CodeBuddy Code have these members in common, apart from the spelling of two flags. */
 export function claudeFamily(program: string, resumeFlag: string, continueFlag: string): Partial<Agent> {
   return {
     program,

@@ -1,4 +1,4 @@
-// The layout that the Cline, Roo Code and Kilo Code extensions share: <storage>/tasks/<id>/.
+// The Cline, Roo Code and Kilo Code extensions keep each task in <storage>/tasks/<id>/.
 import { basename } from "node:path";
 import { stampOf } from "../../platform/cursor";
 import type { Source } from "../../session/model";

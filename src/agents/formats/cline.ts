@@ -1,5 +1,5 @@
-// The messages of Cline and its forks: Anthropic's blocks, with tool calls as blocks or as XML in the text, and with
-// what the user typed in tags, often inside a tool's result.
+// Cline and its forks store Anthropic's blocks. Tool calls are blocks or XML in the text, and what the user typed is in
+// tags, often inside a tool's result.
 import { join, win32 } from "node:path";
 import { readJsonIfValid } from "../../platform/files";
 import { plainText } from "../../session/calls";
@@ -24,7 +24,7 @@ interface Outcome {
   success?: boolean;
 }
 
-/** Tools that speak to the user, with the parameter that holds the words. */
+/** These tools speak to the user, and each is paired with the parameter that holds the words. */
 const SPEAKING_TOOLS = new Map([
   ["attempt_completion", "result"],
   ["ask_followup_question", "question"],

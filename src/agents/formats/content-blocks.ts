@@ -1,4 +1,4 @@
-// Message content in the shape of Anthropic's API, which several agents store as it is.
+// Several agents store a message's content as it is, in the shape of Anthropic's API.
 import type { Transcript } from "../../session/transcript";
 import type { Format } from "../agent";
 

@@ -1,4 +1,4 @@
-// Renaming and deleting a session in the chat format that Gemini CLI and early Qwen Code share.
+// Gemini CLI and early Qwen Code share a chat format, whose sessions are renamed and deleted here.
 import { join } from "node:path";
 import { listDir } from "../../platform/files";
 import type { Source } from "../../session/model";
@@ -12,7 +12,7 @@ export function renameChat({ path }: Source, title: string): void {
   else setJsonFields(path, name);
 }
 
-/** What `gemini --delete-session` removes, and the copies that upgrades left, which would take the session's place. */
+/** The files are what `gemini --delete-session` removes, and upgrades' copies, which would take the session's place. */
 export function chatFiles(source: Source): string[] {
   const { root, id, path } = source;
   const copies = listDir(join(root, "tmp")).flatMap((project) => {

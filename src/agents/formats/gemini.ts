@@ -1,5 +1,5 @@
-// What Gemini CLI (checked against 0.72.0) and its offshoot Qwen Code share: message parts in the shape of Google's
-// API, and the chat log under tmp/<project>/chats/, which Qwen Code wrote too in its early versions.
+// Gemini CLI (checked against 0.72.0) and its offshoot Qwen Code store message parts in the shape of Google's API.
+// Gemini keeps its chat logs under tmp/<project>/chats/, as Qwen Code did in its early versions.
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { readJson, readJsonIfValid, readText } from "../../platform/files";
 import { fileChunks } from "../../platform/records";
@@ -41,7 +41,7 @@ interface ChatMessage {
   timestamp?: string;
   type?: string;
   content?: string | Part[];
-  /** What was typed, when `content` also holds the files that it named. */
+  /** This is what was typed, when `content` also holds the files that it named. */
   displayContent?: string | Part[];
   model?: string;
   tokens?: TokenCounts | null;
@@ -55,7 +55,7 @@ export interface ChatHeader {
   lastUpdated?: string;
   kind?: string;
   summary?: string;
-  /** cw's own field, which tells a name that the user chose from a summary that a model wrote. */
+  /** cw adds this field, to tell a name that the user chose from a summary that a model wrote. */
   userTitle?: string;
   messages?: ChatMessage[];
 }
@@ -67,16 +67,16 @@ export interface ChatRecord extends ChatMessage, ChatHeader {
 }
 
 interface Memo {
-  /** The latest message, which is written again each time that one of its tool calls moves on. */
+  /** The latest message is written again each time that one of its tool calls moves on. */
   latest: { id?: string; said: boolean; calls: string[] };
-  /** Calls whose result is yet to come, either inside the call or as a message of its own. */
+  /** The results of these calls are yet to come, either inside the call or as a message of its own. */
   pending: string[];
   /** After a compaction's snapshot come copies of the turns that it kept, up to the next edit of the log. */
   inCopies: boolean;
 }
 
 export const PROJECT_MARKER = ".project_root";
-/** How much of an id is in a file's name. */
+/** A file's name has this many characters of the session's id. */
 export const SHORT_ID = 8;
 const HEADER_BYTES = 1024;
 const INJECTED = /^\s*<(?:session_context|loaded_context|hook_context)>/;
@@ -90,7 +90,7 @@ function partsOf(content: string | Part[] | undefined): Part[] {
   return typeof content === "string" ? [{ text: content }] : (content ?? []);
 }
 
-/** A prompt without the context put before it and the `@file` contents put after it. */
+/** Gemini puts context before what was typed, and the contents of each `@file` after it. */
 export function typedParts(content: string | Part[] | undefined): Part[] {
   const parts = partsOf(content);
   const files = parts.findIndex((part) => part.text?.trimStart().startsWith("--- Content from referenced files"));
@@ -150,12 +150,12 @@ export function projectHash(cwd: string): string {
   return Bun.SHA256.hash(cwd, "hex");
 }
 
-/** The folder `tmp/<project>` that holds a session. */
+/** A session is in the `chats` folder of `tmp/<project>`, and a subagent's run is one folder deeper. */
 export function projectFolder(source: Source): string {
   return join(source.path, "..", "..", source.parent ? ".." : "");
 }
 
-/** The registry of project folders, by directory. */
+/** Gemini's registry gives the name of each directory's project folder. */
 export function registeredProjects(root: string): Record<string, string> {
   return readJsonIfValid<{ projects?: Record<string, string> }>(join(root, "projects.json"))?.projects ?? {};
 }
@@ -277,7 +277,7 @@ function isSnapshot({ type, content }: ChatMessage): boolean {
   return type === "user" && /^\s*<state_snapshot>/.test(partsOf(content)[0]?.text ?? "");
 }
 
-/** Reads the history as it happened: what a compaction removed from the model's context stays. */
+/** The history is read as it happened, so what a compaction removed from the model's context stays. */
 export async function readChat(source: Source, out: Transcript): Promise<void> {
   out.facts.cwd = recordedDirectory(source) ?? out.facts.cwd;
   const reader = new ChatReader(source, out);

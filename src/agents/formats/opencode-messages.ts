@@ -1,8 +1,8 @@
-// What OpenCode's messages say, wherever they are stored.
+// OpenCode's messages have these shapes, wherever they are stored.
 import type { Transcript } from "../../session/transcript";
 import { amount } from "../../session/usage";
 
-/** What every generation records of a request. */
+/** Every generation records these fields of a request. */
 export interface Spending {
   time?: { created?: number };
   tokens?: {
@@ -15,11 +15,11 @@ export interface Spending {
   cost?: number;
 }
 
-/** A message up to 1.x, whose content is in parts. */
+/** Up to 1.x, a message's content is in separate parts. */
 export interface MessageV1 extends Spending {
   role?: string;
   modelID?: string;
-  /** `true` on a compaction's recap. On a prompt it is an object of diffs. */
+  /** The summary is `true` on a compaction's recap. On a prompt it is an object of diffs. */
   summary?: unknown;
 }
 
@@ -43,7 +43,6 @@ export interface Part {
   };
 }
 
-/** A message in 2.x. */
 export interface MessageV2 extends Spending {
   text?: string;
   summary?: string;

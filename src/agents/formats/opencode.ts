@@ -1,6 +1,6 @@
-// OpenCode's store (checked against 1.19.5 and 2.2.5), which Kilo Code shares. One data folder can hold three
-// generations of a session: JSON files under storage/, the 1.x tables, and the 2.x tables. Each upgrade copies the
-// sessions once and leaves the originals.
+// OpenCode (checked against 1.19.5 and 2.2.5) and Kilo Code use this store. One data folder can hold three generations
+// of a session: JSON files under storage/, the 1.x tables, and the 2.x tables. Each upgrade copies the sessions once
+// and leaves the originals.
 import type { Database } from "bun:sqlite";
 import { basename, join } from "node:path";
 import { stampOf } from "../../platform/cursor";
@@ -56,8 +56,8 @@ export function sessionTables(db: Database): SessionTable[] {
 }
 
 /**
- * When 2.x copied the 1.x sessions, or 0. A 1.x row that has not changed since then is only a leftover: if its copy is
- * gone, the session was deleted.
+ * The upgrade time is when 2.x copied the 1.x sessions, or 0. A 1.x row that has not changed since then is only a
+ * leftover: if its copy is gone, the session was deleted.
  */
 export function upgradeTime(db: Database): number {
   if (!columnsOf(db, "kv").has("time_created")) return 0;
@@ -65,7 +65,7 @@ export function upgradeTime(db: Database): number {
   return db.query<{ time: number }, []>(sql).get()?.time ?? 0;
 }
 
-/** A session's row in each table that has one, the current one first: the later, or 2.x's when they are level. */
+/** A session may have a row in each table. The current one comes first: the later, or 2.x's when they are level. */
 export function sessionRows(db: Database, id: string): (SessionRow & { table: SessionTable })[] {
   const rows = sessionTables(db).flatMap((table) => {
     const row = db.query<SessionRow, [string]>(`SELECT * FROM ${table} WHERE id = ?`).get(id);
@@ -74,7 +74,7 @@ export function sessionRows(db: Database, id: string): (SessionRow & { table: Se
   return rows.reverse().sort((a, b) => b.time_updated - a.time_updated);
 }
 
-/** Gives every id that the database has, deleted leftovers included. */
+/** The result has every id in the database, deleted leftovers included. */
 function discoverDatabase(scan: StoreScan, path: string): string[] {
   using db = openForeignDatabase(path);
   const tables = sessionTables(db);
@@ -131,7 +131,7 @@ export async function openCodeParent(source: Source): Promise<string | undefined
   return isInDatabase(source) ? undefined : readJson<SessionFile>(source.path)?.parentID;
 }
 
-/** Gives the id of the first message that an undo has hidden. The rows stay until the next prompt. */
+/** The result is the id of the first message that an undo has hidden. The rows stay until the next prompt. */
 function readSession(out: Transcript, row: SessionRow): string | undefined {
   const { facts } = out;
   Object.assign(facts, { cwd: row.directory, started: row.time_created, archived: Boolean(row.time_archived) });
@@ -188,7 +188,7 @@ function readDatabase({ path, id }: Source, out: Transcript): void {
   if (row.fork_session_id) out.facts.origin = { kind: "fork", id: row.fork_session_id };
 }
 
-/** The files in one of storage/'s folders, whose names sort in the order written. */
+/** The names in one of storage/'s folders sort in the order written. */
 export function storedFiles(root: string, kind: "message" | "part", owner: string): string[] {
   const folder = join(root, "storage", kind, owner);
   return listDir(folder)
@@ -216,7 +216,7 @@ function readFiles({ root, path, id }: Source, out: Transcript): void {
 
 export async function readOpenCode(source: Source, out: Transcript): Promise<void> {
   (isInDatabase(source) ? readDatabase : readFiles)(source, out);
-  // The title may be the user's, so it is kept and marked, where another agent's own gives way to the source's.
+  // A handoff usually takes its source's title. This title may be the user's, so it is kept and marked instead.
   const { seeded, name } = out.facts;
   if (seeded && name && !restatesSeed(name)) out.facts.name = `(handoff) ${name.replace(/^\(handoff\) /, "")}`;
 }

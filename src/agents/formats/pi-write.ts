@@ -1,4 +1,3 @@
-// Writing to a store in pi's format.
 import { basename, join } from "node:path";
 import { expandPath, type Host } from "../../platform/host";
 import { readRecords } from "../../platform/records";

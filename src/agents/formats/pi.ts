@@ -1,4 +1,4 @@
-// The session format of pi (checked against 1.11.0), which Step Code shares: <encoded cwd>/<time>_<id>.jsonl.
+// pi (checked against 1.11.0) and Step Code keep each session in <encoded cwd>/<time>_<id>.jsonl.
 import { basename, dirname, win32 } from "node:path";
 import type { Source } from "../../session/model";
 import { timeOf } from "../../session/text";
@@ -36,13 +36,13 @@ export interface PiRecord {
   parentId?: string | null;
   timestamp?: string;
   cwd?: string;
-  /** The path of the file that this one was forked from. */
+  /** This is the path of the file that this one was forked from. */
   parentSession?: string;
   title?: string;
   name?: string;
   summary?: string;
   message?: PiMessage;
-  /** On a compaction, or another request that is no message. */
+  /** A compaction, or another request that is no message, has its usage here. */
   usage?: PiUsage;
   model?: string;
 }
@@ -51,7 +51,7 @@ function idOfFile(name: string): string | undefined {
   return /^(?:[\dTZ-]+_)?(.+)\.jsonl$/.exec(name)?.[1];
 }
 
-/** Gives the id of the session that a header says its own was forked or spawned from. */
+/** A header names the file of the session that its own was forked or spawned from. */
 export function parentIn(header: PiRecord | undefined): string | undefined {
   return header?.parentSession && idOfFile(win32.basename(header.parentSession));
 }
@@ -112,7 +112,7 @@ export async function readPi(source: Source, out: Transcript): Promise<void> {
   });
   if (parent && facts.hidden === "subagent") facts.parent = parent;
   else if (parent) facts.origin = { kind: "fork", id: parent };
-  // A last resort: the folder's name cannot tell a dash from a slash.
+  // The folder's name is a last resort, because it cannot tell a dash from a slash.
   facts.cwd ||= /^-(-.*)--$/.exec(basename(dirname(source.path)))?.[1]?.replaceAll("-", "/");
 }
 
@@ -133,7 +133,7 @@ function piPrompt(prompt: string): string[] {
   return promptArguments(prompt.startsWith("@") ? ` ${prompt}` : prompt);
 }
 
-/** Gives the members that pi and Step Code, which is a fork of it, have in common. */
+/** Step Code is a fork of pi, and has these members in common with it. */
 export function piFamily(program: string, rootVariable: string): Pick<Agent, "discover" | "read"> & Partial<Agent> {
   return {
     program,

@@ -1,16 +1,16 @@
-// The layout that Goose, Crush and Devin share: a `sessions` table, and a table of messages that name their session.
+// Goose, Crush and Devin each have a `sessions` table, and a table of messages that name their session.
 import type { Database } from "bun:sqlite";
 import { columnsOf, openForeignDatabase } from "../../platform/sqlite";
 import { storedTime } from "../kit/documents";
 import { type StoreScan, textStamp } from "../kit/scan";
 
 export interface SessionTables {
-  /** The session's column for its last change, and those that can change without it. Missing ones are passed over. */
+  /** `updated` is the column of a session's last change. The `state` columns can change without it, or be missing. */
   updated: string;
   state: string[];
-  /** An SQL expression for the id of a subagent run's parent, and the columns that it needs, which came late. */
+  /** This SQL expression gives the id of a subagent run's parent, in a database that has the columns. */
   parent?: { sql: string; columns: string[] };
-  /** The table of messages, with its columns for a message's time and content. */
+  /** `messages` names a table, and `time` and `content` name two of its columns. */
   messages: string;
   time: string;
   content: string;
@@ -25,7 +25,7 @@ interface SessionState {
   count: number | null;
 }
 
-/** A guess, for progress; the real size would mean reading the rows. */
+/** A message's size is guessed, for progress, because measuring it would mean reading the rows. */
 const NOMINAL_MESSAGE_BYTES = 2000;
 
 export function discoverSessionTables(scan: StoreScan, path: string, tables: SessionTables): void {

@@ -1,5 +1,5 @@
-// Companion's recordings of its traffic: <Companion's id>_<backend>_<time>_<suffix>.jsonl. Claude Code names its own
-// session in the messages that it sends, and goes on to a new one after /clear.
+// Companion records its traffic in <Companion's id>_<backend>_<time>_<suffix>.jsonl. Claude Code names its own session
+// in the messages that it sends, and goes on to a new one after /clear.
 import { join } from "node:path";
 import { errorCode } from "../../platform/errors";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
@@ -8,7 +8,7 @@ import { debug } from "../../platform/log";
 import { cachePath } from "../../platform/own-files";
 import { readRecords } from "../../platform/records";
 
-/** How far a recording has been read, and the agent's ids up to there. */
+/** Progress is how far a recording has been read, and the agent's ids up to there. */
 interface Progress {
   offset: number;
   ids: string[];
@@ -32,8 +32,8 @@ async function readOn(path: string, { offset, ids }: Progress): Promise<Progress
 }
 
 /**
- * Pairs of the agent's id and Companion's. Only new bytes are read, and a pair is remembered after Companion has
- * rotated its recording away. A recording that cannot be read costs only its mark.
+ * Each pair is the agent's id and Companion's. Only new bytes are read, and a pair is remembered after Companion has
+ * rotated its recording away. The sessions of an unreadable recording are only not marked as Companion's.
  */
 export async function recordedSessions(host: Host, folder: string): Promise<[string, string][]> {
   const file = cachePath(host, "scans", `companion-${Bun.hash(folder).toString(36)}.json`);

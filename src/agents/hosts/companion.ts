@@ -1,5 +1,5 @@
-// Companion, a web page in front of Claude Code and Codex, from its public source. It gives each session an id of its
-// own, which names its files and its page, and learns the agent's id once the agent has started.
+// Companion (known from its public source) is a web page in front of Claude Code and Codex. It gives each session an id
+// of its own, which names its files and its page, and learns the agent's id once the agent has started.
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { listDir, readJsonIfValid } from "../../platform/files";
@@ -24,7 +24,7 @@ export function companionCodexRoots(host: Host): string[] {
   return existsSync(folder) ? listDir(folder).map((id) => child(folder, id)) : [];
 }
 
-/** Pairs of the agent's id and Companion's. The file is in the temporary folder, so a restart may have removed it. */
+/** Each pair is the agent's id and Companion's. The file is temporary, so a restart may have removed it. */
 function launchedSessions({ env, platform }: Host): [string, string][] {
   const temporary = platform === "win32" ? env.TEMP : env.TMPDIR || "/tmp";
   const folder = env.COMPANION_SESSION_DIR || (temporary && join(temporary, "vibe-sessions"));
@@ -34,7 +34,7 @@ function launchedSessions({ env, platform }: Host): [string, string][] {
   return launched.flatMap((one) => (one?.cliSessionId && one.sessionId ? [[one.cliSessionId, one.sessionId]] : []));
 }
 
-/** Gives the means to find Companion's id for a session, or undefined in a home where Companion has never run. */
+/** The result looks up Companion's id for a session. It is undefined in a home where Companion has never run. */
 export async function companionIds(host: Host): Promise<((session: Session) => string | undefined) | undefined> {
   const folder = companionFolder(host);
   if (!existsSync(folder)) return undefined;

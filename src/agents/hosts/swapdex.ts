@@ -18,7 +18,7 @@ function timelinePath(host: Host): string {
   return join(root ? join(root, ".local", "share") : data, "swapdex", "timeline.jsonl");
 }
 
-/** Gives the means to find the account that was in use when a session started, or undefined without a timeline. */
+/** The result looks up the account that was in use when a session started. It is undefined without a timeline. */
 export async function swapdexAccounts(host: Host): Promise<((session: Session) => string | undefined) | undefined> {
   const path = timelinePath(host);
   if (!existsSync(path)) return undefined;

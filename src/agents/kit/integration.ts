@@ -1,17 +1,16 @@
-// Where an agent can be told about cw. These are descriptions only: src/setup does the reading and writing.
+// An integration describes where an agent can be told about cw. features/context/setup does the reading and writing.
 import { join } from "node:path";
 
 /** A session starts, a prompt is sent, a turn ends, or the agent waits for the user's answer. */
 export const HOOK_EVENTS = ["start", "prompt", "stop", "ask"] as const;
 export type HookEvent = (typeof HOOK_EVENTS)[number];
 
-/** The agent's own name for each event that it has. */
 export type EventNames = Partial<Record<HookEvent, string>>;
 
-/** How a start hook prints text for the model: as it is, as `additionalContext`, or that inside `hookSpecificOutput`. */
+/** A start hook prints text for the model as it is, as `additionalContext`, or as that inside `hookSpecificOutput`. */
 export type HookReply = "text" | "json" | "nested-json";
 
-/** One call of cw, as a command line for this machine's usual shell and as one for PowerShell. */
+/** One call of cw is written twice: for this machine's usual shell, and for PowerShell. */
 export interface HookCommand {
   shell: string;
   powershell: string;
@@ -20,49 +19,49 @@ export interface HookCommand {
 export interface McpServer {
   command: string;
   args: string[];
-  /** The variables that tell cw where things are, for an agent that hides its environment from servers. */
+  /** These variables tell cw where things are, for an agent that hides its environment from servers. */
   variables: string[];
 }
 
 interface HookFile {
   file: string;
-  /** Missing when nothing that a start hook prints reaches the model. */
+  /** There is no reply when nothing that a start hook prints reaches the model. */
   reply?: HookReply;
-  /** For an agent that runs no hook until the user has approved it. */
+  /** Some agents run no hook until the user has approved it. */
   approval?: { given(): boolean; how: string };
 }
 
-/** Hooks that are items of lists in a JSON or TOML file, which others may have items in too. */
+/** These hooks are items of lists in a JSON or TOML file, which other programs may have items in too. */
 export interface HookLists extends HookFile {
   events: EventNames;
   item(event: string, command: HookCommand): { list: string[]; value: object };
 }
 
-/** Hooks that are a whole file of cw's own. */
+/** These hooks are a whole file of cw's own. */
 export interface HookScript extends HookFile {
   text(call: (event: HookEvent) => HookCommand & { argv: string[] }): string;
 }
 
 export interface Integration {
-  /** The agent's settings folder. */
+  /** The agent keeps its settings in this folder. */
   folder: string;
   /** `entry` gives the value for cw in the table of servers, which is at the top level of a JSON or TOML file. */
   mcp?: { file: string; table: string; entry(server: McpServer): object };
   hooks?: HookLists | HookScript;
-  /** The folder that holds a folder for each skill. */
+  /** This folder holds a folder for each skill. */
   skills?: string;
-  /** The Markdown file that every session reads, for an agent whose hooks cannot give the model a brief. */
+  /** Every session reads this Markdown file. It serves an agent whose hooks cannot give the model a brief. */
   instructions?: string;
 }
 
-/** The `mcpServers` table that most agents share. */
+/** Most agents list their MCP servers in a table of this name and shape. */
 export function mcpServers(file: string, extra: object = {}): Integration["mcp"] {
   return { file, table: "mcpServers", entry: ({ command, args }) => ({ command, args, ...extra }) };
 }
 
 const CLAUDE_EVENTS = { start: "SessionStart", prompt: "UserPromptSubmit", stop: "Stop", ask: "PermissionRequest" };
 
-/** Claude Code's layout for hooks, which several agents have taken up. */
+/** Several agents have taken up Claude Code's layout for hooks. */
 export function claudeStyleHooks(
   file: string,
   events: EventNames = CLAUDE_EVENTS,
@@ -79,7 +78,7 @@ export function claudeStyleHooks(
   };
 }
 
-/** An agent that keeps skills in `skills/` under its settings folder, as all that have them do. */
+/** Every agent that has skills keeps them in `skills/` under its settings folder. */
 export function inFolder(folder: string, parts: Omit<Integration, "folder" | "skills">): Integration {
   return { folder, skills: join(folder, "skills"), ...parts };
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isAlive } from "../../platform/drafts";
 import { listDir, readJsonIfValid } from "../../platform/files";
 
-/** The markers in a folder whose process still runs. `pattern` captures the pid in a marker's name. */
+/** A marker is live while its process runs. `pattern` captures the pid in a marker's name. */
 export function liveMarkers(folder: string, pattern: RegExp): string[] {
   return listDir(folder).flatMap((name) => {
     const pid = Number(pattern.exec(name)?.[1]);
@@ -11,7 +11,7 @@ export function liveMarkers(folder: string, pattern: RegExp): string[] {
   });
 }
 
-/** For an agent whose processes each keep sessions/<pid>.json. */
+/** Each process of some agents keeps sessions/<pid>.json, which names its session. */
 export function registeredSessions(root: string): string[] {
   return liveMarkers(join(root, "sessions"), /^(\d+)\.json$/).flatMap(
     (path) => readJsonIfValid<{ sessionId?: string }>(path)?.sessionId ?? [],

@@ -8,20 +8,20 @@ import { cachePath } from "../../platform/own-files";
 import type { Problem, Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 
-/** One of several sessions in a file. */
+/** A shared source is one of several sessions in a file. */
 export type SharedSource = Pick<Source, "id" | "stamp" | "mtime" | "size" | "hints">;
 
-/** Raise it when an adapter changes what it gives to `addShared`. */
+/** Raise this version when an adapter changes what it gives to `addShared`. */
 const SHARED_VERSION = 2;
 /** File times are coarse: a file written more recently than this could change again and keep its stamp. */
 const SETTLED_MS = 2000;
 
-/** Folds text that lives outside a transcript, such as its name, into a stamp. */
+/** Text that lives outside a transcript, such as its name, is folded into the stamp with this number. */
 export function textStamp(text: string | null | undefined): number {
   return text ? Bun.hash.crc32(String(text)) : 0;
 }
 
-/** `join` without the normalising, which thousands of paths make noticeable. */
+/** This is `join` without the normalising, whose cost shows over thousands of paths. */
 export function child(folder: string, name: string): string {
   return folder + sep + name;
 }
@@ -31,11 +31,11 @@ export async function hintedParent({ hints }: Source): Promise<string | undefine
   return typeof hints?.parent === "string" ? hints.parent : undefined;
 }
 
-/** One look at one store. What cannot be read becomes a problem, and the rest of the store is still found. */
+/** A scan is one look at one store. What cannot be read becomes a problem, and the rest is still found. */
 export class StoreScan {
   readonly sources: Source[] = [];
   readonly problems: Problem[] = [];
-  /** Those of the root and its extra folders that exist. */
+  /** The root and its extra folders are listed here if they exist. */
   readonly folders: string[];
   private readonly deferred = new Map<string | undefined, (() => void)[]>();
 
@@ -48,7 +48,7 @@ export class StoreScan {
     this.folders = [root, ...extraFolders].filter((folder) => this.stat(folder));
   }
 
-  /** Gives undefined when `read` fails, and records why unless its file is simply not there. */
+  /** When `read` fails, the result is undefined, and the cause is recorded unless the file is simply not there. */
   attempt<Result>(path: string, read: () => Result): Result | undefined {
     try {
       return read();
@@ -58,7 +58,7 @@ export class StoreScan {
     }
   }
 
-  /** The names in a folder; none if it is missing or a file. */
+  /** A folder that is missing, or is a file, has no names. */
   list(folder: string): string[] {
     return this.attempt(folder, () => readdirSync(folder)) ?? [];
   }
@@ -68,14 +68,14 @@ export class StoreScan {
   }
 
   /**
-   * Puts off the search for a session's subagent runs until `findRuns` asks for them, since most commands show none.
-   * With no `parentId`, `find` runs before any session's runs are looked for, and may itself defer more.
+   * `deferRuns` puts off the search for a session's subagent runs until `findRuns` asks for them, since most commands
+   * show none. With no `parentId`, `find` runs before any session's runs are looked for, and may itself defer more.
    */
   deferRuns(parentId: string | undefined, find: () => void): void {
     this.deferred.set(parentId, [...(this.deferred.get(parentId) ?? []), find]);
   }
 
-  /** Does the deferred work for one session's runs, or for all, once. It returns the sources that this call added. */
+  /** The deferred work for one session's runs, or for all, is done once. The result is what this call added. */
   findRuns(parentId?: string): Source[] {
     const known = this.sources.length;
     for (const id of parentId === undefined ? this.deferred.keys() : [undefined, parentId]) {
@@ -106,8 +106,8 @@ export class StoreScan {
   }
 
   /**
-   * Adds the sessions that share a file or a database, if it is there. `find` runs only when the file has changed since
-   * an earlier run of cw, and is given what it found then. That is stored unmasked, so it must hold no session's text.
+   * Several sessions may share a file or a database. `find` runs only when the file has changed since an earlier run of
+   * cw, and is given what it found then. That is stored unmasked, so it must hold no session's text.
    */
   addShared(path: string, find: (stats: Stats, earlier: SharedSource[]) => SharedSource[]): void {
     const stats = this.stat(path);
@@ -128,7 +128,7 @@ export class StoreScan {
     }
   }
 
-  /** Adds each file in a folder whose name fits `pattern`, of which the first group is the id. */
+  /** The first group of `pattern` captures the id in the name of a session's file. */
   addFiles(folder: string, pattern: RegExp, parent?: string): Source[] {
     return this.list(folder).flatMap((name) => {
       const id = pattern.exec(name)?.[1];
@@ -136,7 +136,7 @@ export class StoreScan {
     });
   }
 
-  /** Adds a session that is one file, and gives its source for the adapter to add to. */
+  /** The source of a session that is one file is returned, so that the adapter can add to it. */
   addFile(id: string, path: string, parent?: string): Source | undefined {
     const source = this.fileSource(id, path);
     if (source && parent) source.parent = parent;
@@ -144,7 +144,6 @@ export class StoreScan {
     return source;
   }
 
-  /** Describes a session that is one file, without adding it. */
   fileSource(id: string, path: string): Source | undefined {
     const stats = this.stat(path);
     if (!stats?.isFile()) return undefined;

@@ -1,4 +1,4 @@
-// The ways in which cw writes to a store of JSON or JSON Lines files.
+// Adapters write to a store of JSON or JSON Lines files with these functions.
 import {
   closeSync,
   cpSync,
@@ -33,7 +33,7 @@ export function realDirectory(path: string): string {
   return followLinks(path);
 }
 
-/** Appends in one write, never joined to an unfinished line, and puts the mtime back, since pickers sort by it. */
+/** Records go in one write, never joined to an unfinished line. The mtime is put back, since pickers sort by it. */
 export function appendRecords(path: string, records: object[]): void {
   const file = openSync(path, "a+", 0o600);
   try {
@@ -60,7 +60,7 @@ export function createTranscript(path: string, records: object[]): void {
   writeAtomic(path, jsonLines(records));
 }
 
-/** Has `fill` make a file or folder under a hidden name, and gives it its real one only when it is whole. */
+/** `fill` makes a file or folder under a hidden name, which is given its real one only when it is whole. */
 export async function createWhole(path: string, fill: (draft: string) => void | Promise<void>): Promise<void> {
   refuseToOverwrite(path);
   using draft = new Draft(path);
@@ -68,7 +68,7 @@ export async function createWhole(path: string, fill: (draft: string) => void | 
   draft.finish();
 }
 
-/** Streams a transcript to a new file; `edit` changes each record in place. */
+/** The transcript is streamed, and `edit` changes each record in place. */
 export function copyTranscript(from: string, to: string, edit: (record: JsonRecord) => void): Promise<void> {
   return createWhole(to, async (draft) => {
     const file = openSync(draft, "wx", 0o600);
@@ -88,14 +88,14 @@ export function copyFolder(from: string, to: string): void {
   if (existsSync(from)) cpSync(from, to, { recursive: true, verbatimSymlinks: true });
 }
 
-/** A recorded directory after its project has moved. One outside the project stays as it is. */
+/** A recorded directory moves with its project. One outside the project stays as it is. */
 export function movedDirectory(recorded: unknown, { from, to }: Move): unknown {
   const inside =
     typeof recorded === "string" && recorded.startsWith(from) && /^$|^[\\/]/.test(recorded.slice(from.length));
   return inside ? to + recorded.slice(from.length) : recorded;
 }
 
-/** Sets fields of a session that is one JSON document, leaving its mode and its age as they were. */
+/** A session that is one JSON document keeps its mode and its age when its fields are set. */
 export function setJsonFields(path: string, fields: object): void {
   const { mode, atimeMs, mtimeMs } = statSync(path);
   writeAtomic(path, JSON.stringify({ ...readJson<object>(path), ...fields }, null, 2), { mode: mode & 0o777 });

@@ -1,4 +1,4 @@
-// Aider: .aider.chat.history.md in each repository, where every start of the program opens a session.
+// Aider keeps .aider.chat.history.md in each repository, and every start of the program opens a session in it.
 import type { Agent } from "../../agent";
 import { when } from "../../kit/arguments";
 import { child, type StoreScan, textStamp } from "../../kit/scan";

@@ -15,7 +15,7 @@ const ASKING_COMMAND = /^\/(?:ask|code|architect|context|help)\s+(?=\S)/;
 const SHELL_COMMAND = /^(?:!|\/(?:run|test) )\s*(.+)/s;
 const OTHER_COMMAND = /^(?:\/[a-z-]+(?:\s|$)|<blank>$)/;
 
-/** A history holds hundreds of runs, which are read one after another. */
+/** The last history file is kept, because it holds hundreds of runs, which are read one after another. */
 let lastFile: { path: string; stamp: number; runs: Run[] } | undefined;
 
 function findRun({ path, id }: Source): Run {

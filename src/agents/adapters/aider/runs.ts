@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { readText, refuseUtf16 } from "../../../platform/files";
 
-/** One start of Aider, and all that it logged. */
+/** A run is one start of Aider, and all that it logged. */
 export interface Run {
   id: string;
   started: number;

@@ -1,4 +1,4 @@
-// Amp: ~/.local/share/amp/threads/T-<uuid>.json. Public sources disagree on how it resumes, so cw does not try.
+// Amp keeps ~/.local/share/amp/threads/T-<uuid>.json. Public sources disagree on how it resumes, so cw does not try.
 import { join } from "node:path";
 import { xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";

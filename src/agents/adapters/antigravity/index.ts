@@ -1,5 +1,5 @@
-// Antigravity, the app and the CLI: ~/.gemini/antigravity[-cli]/brain/<id>/.system_generated/logs/transcript.jsonl.
-// A conversation with no such log is encrypted, and only its title and directory can be read.
+// Antigravity's app and CLI keep ~/.gemini/antigravity[-cli]/brain/<id>/.system_generated/logs/transcript.jsonl. A
+// conversation with no such log is encrypted, and only its title and directory can be read.
 import { basename, join } from "node:path";
 import type { Agent } from "../../agent";
 import { refuseResume, resumeById } from "../../kit/arguments";

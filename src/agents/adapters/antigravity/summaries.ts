@@ -7,7 +7,7 @@ export interface ConversationSummary {
   title?: string;
   preview?: string;
   last_modified_time?: string | number;
-  /** A JSON array of `file:` URIs. */
+  /** The column holds a JSON array of `file:` URIs. */
   workspace_uris?: string;
   parent_conversation_id?: string;
   step_count?: number;
@@ -17,7 +17,6 @@ export function summariesPath(root: string): string {
   return join(root, "conversation_summaries.db");
 }
 
-/** The summary of one conversation, or of all. */
 export function conversationSummaries(root: string, id?: string): ConversationSummary[] {
   if (!existsSync(summariesPath(root))) return [];
   using db = openForeignDatabase(summariesPath(root));

@@ -1,4 +1,4 @@
-// Claude Code, checked against 2.1.358: ~/.claude/projects/<slug>/<id>.jsonl.
+// Claude Code (checked against 2.1.358) keeps ~/.claude/projects/<slug>/<id>.jsonl.
 import { join } from "node:path";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Agent } from "../../agent";

@@ -59,7 +59,7 @@ function readConversation(out: Transcript, record: ClaudeRecord): void {
     out.facts.model = message?.model ?? out.facts.model;
     readAssistantContent(out, message?.content, timestamp);
   } else if (attachment?.type === "queued_command" && isHuman(attachment.origin)) {
-    // Typed while the agent worked. No user record exists for it.
+    // A prompt that was typed while the agent worked has no user record.
     if ((attachment.commandMode ?? "prompt") === "prompt") out.prompt(attachment.prompt, timestamp);
   }
 }
@@ -113,7 +113,7 @@ export async function readClaude(source: Source, out: Transcript): Promise<void>
   facts.name = memo.customTitle ?? readJsonIfValid<ClaudeRecord>(join(folder, TITLE_SIDECAR))?.customTitle;
   if (branches.has(memo.summary?.leafUuid ?? "")) facts.autoTitle ??= memo.summary?.title;
   if (isSubagent) facts.autoTitle = runDescription(source);
-  // A last resort: the slug cannot tell a dash from a slash, a dot or a space.
+  // The slug is a last resort, because it cannot tell a dash from a slash, a dot or a space.
   if (!facts.cwd && branches.current.depth > 0)
     facts.cwd = /[\\/]projects[\\/](-[^\\/]*)/.exec(folder)?.[1]?.replaceAll("-", "/");
 }

@@ -15,9 +15,9 @@ export interface UsageRecord {
       cache_creation_input_tokens?: number;
     };
   };
-  /** On each reply, in the earliest versions. */
+  /** The earliest versions put a cost on each reply. */
   costUSD?: number;
-  /** On a `cost-state`. `--fork-session` carries on its parent's totals and start; /branch begins its own. */
+  /** A `cost-state` has these. `--fork-session` carries on its parent's totals and start; /branch begins its own. */
   startTime?: number;
   modelUsage?: Record<string, { costUSD?: number } | null>;
 }

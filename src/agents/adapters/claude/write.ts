@@ -36,7 +36,7 @@ export function writeClaude({ root, cwd, title, messages, id = crypto.randomUUID
   return id;
 }
 
-/** What /rename writes. The picker misses the record once 70 KB follows it, and then goes by the sidecar. */
+/** /rename writes the same. The picker misses the record once 70 KB follows it, and then goes by the sidecar. */
 export function renameClaude(source: Source, title: string): void {
   const sessionId = source.id;
   appendRecords(source.path, [

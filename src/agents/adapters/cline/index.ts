@@ -1,4 +1,4 @@
-// Cline: the extension's tasks, in each editor's storage or ~/.cline/data/tasks, and the CLI's ~/.cline/data/sessions.
+// Cline keeps the extension's tasks in each editor's storage or ~/.cline/data/tasks, and the CLI's in data/sessions.
 import { dirname, join } from "node:path";
 import { stampOf } from "../../../platform/cursor";
 import { expandPath, type Host } from "../../../platform/host";

@@ -1,4 +1,4 @@
-// Joins, by conversation id, the several places where CodeBuddy's GUI clients each say a little.
+// CodeBuddy's GUI clients say a little about a conversation in each of several places, which are joined here by id.
 import { join, relative, sep } from "node:path";
 import { stampOf } from "../../../platform/cursor";
 import { readJson, readJsonIfValid } from "../../../platform/files";
@@ -13,21 +13,20 @@ export const TRANSCRIPT_TREE = join("CodeBuddyExtension", "Data");
 const HISTORY_DEPTH = 3;
 const ID = /^\w[\w.-]*$/;
 
-/** What a source carries to the reader. */
 export type Hints = {
   cwd?: string;
   started?: number;
   updated?: number;
-  /** The folder of its messages. */
+  /** This folder holds the conversation's messages. */
   transcript?: string;
-  /** The extension's folder, with its to-do list and file snapshots. */
+  /** This folder is the extension's, and holds the to-do list and file snapshots. */
   storage?: string;
 };
 
 type Conversation = Hints & { path: string; name?: string };
 
 class Conversations extends Map<string, Conversation> {
-  /** The first place to state a fact is believed, except that the latest time is. */
+  /** The first place to state a fact is believed. For the time of the last change, the latest is taken. */
   learn(id: unknown, facts: Conversation): void {
     if (typeof id !== "string" || !ID.test(id)) return;
     const known = this.get(id);
@@ -88,7 +87,7 @@ function learnDatabase(path: string, found: Conversations): void {
   }
 }
 
-/** The project folders in the transcript tree. `Public`, beside them, holds logins and is not entered. */
+/** The folder `Public`, beside the projects in the transcript tree, holds logins and is not entered. */
 function projectFolders(scan: StoreScan, folder: string, depth = 0): string[] {
   const names = scan.list(folder).filter((name) => name !== "Public");
   const history = child(folder, "history");

@@ -1,5 +1,5 @@
-// CodeBuddy's VS Code extension and desktop app, from public readers. Each knows its conversations' directories, and
-// both keep their transcripts in one tree that does not.
+// CodeBuddy's VS Code extension and desktop app are known from public readers. Each records its conversations'
+// directories, and both keep their transcripts in one tree that does not.
 import { join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { isDirectory } from "../../../platform/files";
@@ -13,9 +13,9 @@ import { when } from "../../kit/arguments";
 import { applicationFolder, extensionFolder, localDataFolder, userFolder } from "../../kit/editors";
 import { discoverDesktop, discoverExtension, EXTENSION, TRANSCRIPT_TREE } from "./discover";
 
-/** A client that can be opened on a folder, though on no one conversation. */
+/** A GUI client can be opened on a folder, but not on one conversation. */
 export interface GuiClient extends Agent {
-  /** The command line that opens a folder; with `history`, on the client's list of conversations if it can. */
+  /** The command line opens a folder. With `history` it shows the list of conversations, if the client can. */
   open(host: Host, folder: string, history?: boolean): Promise<string[]>;
 }
 
@@ -68,7 +68,7 @@ async function desktopProgram(host: Host): Promise<string[]> {
   if (host.platform === "darwin") return ["open", "-a", "CodeBuddy"];
   if (host.platform !== "win32") return ["codebuddy-desktop"];
   const installed = join(host.env.LOCALAPPDATA ?? "", "Programs", "CodeBuddy", "CodeBuddy.exe");
-  // Not CodeBuddy.exe on PATH, which on Windows is also the CLI's name.
+  // CodeBuddy.exe is not looked for on PATH, because on Windows that is also the CLI's name.
   return [(await registeredHandler(host, "codebuddy")) ?? findProgram(host, installed) ?? "codebuddy-desktop"];
 }
 

@@ -20,7 +20,7 @@ interface Block {
 
 interface MessageFile {
   role?: string;
-  /** JSON, in a string. */
+  /** The message is JSON inside a string. */
   message?: string;
   createdAt?: string;
 }
@@ -60,7 +60,7 @@ export function readConversation(source: Source, out: Transcript): void {
   if (storage && !out.facts.hasMessages) out.facts.autoTitle ??= firstTodo(storage, source.id);
 }
 
-/** How many snapshots of edited files the client holds for a conversation. */
+/** The client holds a snapshot of each file that a conversation edited. */
 export function changedFiles({ id, hints }: Source): number {
   const { storage }: Hints = hints ?? {};
   return storage ? listFiles(join(storage, "file-changes", id)).length : 0;

@@ -1,4 +1,4 @@
-// CodeBuddy Code, checked against 2.192.0: ~/.codebuddy/projects/<slug>/<id>.jsonl.
+// CodeBuddy Code (checked against 2.192.0) keeps ~/.codebuddy/projects/<slug>/<id>.jsonl.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expandPath, type Host } from "../../../platform/host";
@@ -31,7 +31,7 @@ export const codebuddy: Agent = {
   read: readBuddy,
   judge: () => ({
     argv: ["codebuddy", ...CLAUDE_JUDGE_FLAGS],
-    // Its traces would keep the prompt, and its memory could learn from it.
+    // CodeBuddy's traces would keep the prompt, and its memory could learn from it.
     env: { CODEBUDDY_DISABLE_TRACE_COLLECTOR: "1", CODEBUDDY_DISABLE_AUTO_MEMORY: "1" },
   }),
   integration,

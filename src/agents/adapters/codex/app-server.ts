@@ -10,7 +10,7 @@ interface Reply {
   error?: { message?: string };
 }
 
-/** The one way to rename that Codex's picker honours for both kinds of session. It leaves the session's age alone. */
+/** Codex's picker honours no other way to rename both kinds of session. This one leaves the session's age alone. */
 export async function setThreadName(source: Source, name: string, host: Host): Promise<void> {
   const options = spawnOptions(host, {
     argv: ["codex", "app-server"],

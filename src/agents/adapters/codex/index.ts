@@ -1,4 +1,4 @@
-// OpenAI Codex, checked against 0.177.4: ~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl.
+// OpenAI Codex (checked against 0.177.4) keeps ~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl.
 import { join } from "node:path";
 import { CwError, UsageError } from "../../../platform/errors";
 import { readText } from "../../../platform/files";
@@ -25,7 +25,7 @@ function launch(flags: LaunchFlags): LaunchPlan {
       ...when(flags.print, "exec"),
       ...when(flags.model, "-m", flags.model),
       ...flags.addDirs.flatMap((dir) => ["--add-dir", dir]),
-      // Still sandboxed, unlike Codex's own --yolo.
+      // This flag keeps the sandbox, unlike Codex's own --yolo.
       ...when(flags.yolo, "--approve-for-me"),
       ...when(flags.continue, "resume", "--last"),
       ...flags.rest,

@@ -13,14 +13,14 @@ import { readUsage } from "./usage";
 interface Memo {
   /** The file has events for speech. They hold only what was said; the model's copies also hold injected text. */
   hasEvents: boolean;
-  /** The model's copy of a prompt, used if the reply comes with no event before it. */
+  /** The model's copy of a prompt is held here, and is used if the reply comes with no event before it. */
   unconfirmed: { text: string; time?: string };
   /** Records below this ordinal are a copy of a subagent's parent. */
   ownFrom: number;
   early: boolean;
 }
 
-/** Gives the facts of a run that Codex started by itself, and none for a session that a person started. */
+/** A run that Codex started by itself says so in its header. A session that a person started has no such facts. */
 function runFacts(meta: Payload): Facts {
   const subagent = typeof meta.source === "object" ? meta.source?.subagent : undefined;
   const parent = meta.parent_thread_id ?? subagent?.thread_spawn?.parent_thread_id;
@@ -86,7 +86,7 @@ function readRecord(out: Transcript, record: CodexRecord): void {
   }
 }
 
-/** The file that a `history_base` points into: the newest older one of that thread that starts before the cut. */
+/** A `history_base` points into the newest older file of its thread that starts before the cut. */
 async function findBase(older: Rollout[], threadId: string | undefined, cut: number): Promise<Rollout | undefined> {
   for (const rollout of older.toReversed()) {
     if (rollout.id !== threadId && rollout.continuation !== threadId) continue;

@@ -6,7 +6,7 @@ export interface TokenUsage {
   total_tokens?: number;
 }
 
-/** The fields that cw reads, across every kind of payload and item. */
+/** These are the fields that cw reads, across every kind of payload and item. */
 export interface Payload {
   type?: string;
   id?: string;

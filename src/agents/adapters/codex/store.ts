@@ -16,7 +16,7 @@ export interface Rollout {
   continuation?: string;
 }
 
-/** Every rollout under a root, oldest first. */
+/** The rollouts come oldest first. */
 export function listRollouts(root: string): Rollout[] {
   return FOLDERS.flatMap((folder) => listFiles(join(root, folder)))
     .sort((a, b) => (basename(a) < basename(b) ? -1 : 1))

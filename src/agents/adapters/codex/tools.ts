@@ -6,13 +6,13 @@ import type { Transcript } from "../../../session/transcript";
 import type { Payload } from "./records";
 
 interface Memo {
-  /** Calls whose output has not come, and whether an event has already reported it. */
+  /** These calls have had no output yet. The value says whether an event has already reported it. */
   open: Record<string, boolean>;
-  /** An `exec` script, held back in case events report what it ran. `reported` counts their characters. */
+  /** An `exec` script is held back in case events report what it ran. `reported` counts their characters. */
   script: { id?: string; input: unknown; time?: string; reported?: number };
 }
 
-/** Room for the lines that Codex puts around a script's output. */
+/** This leaves room for the lines that Codex puts around a script's output. */
 const WRAPPER_CHARS = 300;
 
 export function readCall(out: Transcript, item: Payload, time: string | undefined): void {
@@ -41,7 +41,7 @@ function unwrapOutput(text: string): { text: string; failed: boolean } {
       const { output, metadata } = JSON.parse(text);
       return { text: textOf(output), failed: Boolean(metadata?.exit_code) };
     } catch {
-      // It was output that only looked like the wrapper.
+      // The text was output that only looked like the wrapper.
     }
   }
   return { text, failed: /^(?:Process exited with code|Exit code:) -?[1-9]|^Script failed/m.test(text.slice(0, 400)) };
@@ -60,7 +60,7 @@ export function readOutput(out: Transcript, item: Payload, time: string | undefi
   if (!reported) out.result(text, time, { callId, failed });
 }
 
-/** A finished command or patch. */
+/** A tool event reports a finished command or patch. */
 export function readToolEvent(out: Transcript, event: Payload, time: string | undefined): void {
   const memo = out.memo<Memo>();
   const callId = event.call_id ?? event.id ?? "";

@@ -4,9 +4,9 @@ import type { CodexRecord, TokenUsage } from "./records";
 interface Memo {
   /** The file has a record for each request, which its `token_count` events only repeat. */
   hasUsageRecords: boolean;
-  /** The running total at the last event. One that leaves it as it was reports no new request. */
+  /** This is the running total at the last event. An event that leaves it as it was reports no new request. */
   spent: number;
-  /** The last header read. A legacy fork copies its parent's after its own, so both name their events alike. */
+  /** This is the last header's id. A legacy fork copies its parent's after its own, so both name events alike. */
   thread: string;
 }
 

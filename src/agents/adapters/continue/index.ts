@@ -1,4 +1,4 @@
-// Continue, the extension and the CLI: ~/.continue/sessions/<id>.json, with an index, sessions.json, among them.
+// Continue's extension and CLI keep ~/.continue/sessions/<id>.json, with an index, sessions.json, among them.
 import { join } from "node:path";
 import type { Agent } from "../../agent";
 import { child } from "../../kit/scan";

@@ -1,20 +1,20 @@
-// VS Code's log of changes to one JSON object.
+// VS Code stores a chat as a log of changes to one JSON object.
 import { readRecords } from "../../../platform/records";
 
 type Container = Record<string | number, unknown>;
 
 interface Change {
   kind?: number;
-  /** The path to the value that changes. */
+  /** `k` is the path to the value that changes. */
   k?: (string | number)[];
   v?: unknown;
-  /** Where an array is cut before it is added to. */
+  /** `i` is where an array is cut before it is added to. */
   i?: number;
 }
 
 const [REPLACE_ALL, SET, APPEND, DELETE] = [0, 1, 2, 3];
 
-/** Follows own properties only, so that a path cannot lead into a prototype. */
+/** Only own properties are followed, so that a path cannot lead into a prototype. */
 function own(container: unknown, key: string | number): unknown {
   return Object.hasOwn(container as Container, key) ? (container as Container)[key] : undefined;
 }
@@ -28,7 +28,7 @@ function apply(state: unknown, { kind, k: path = [], v: value, i: cut }: Change)
   else if (kind === APPEND) parent[key] = ((own(parent, key) ?? []) as unknown[]).slice(0, cut).concat(value ?? []);
 }
 
-/** The object as the log leaves it, and how many changes could not be applied. */
+/** `skipped` counts the changes that could not be applied. */
 export async function replay<State>(path: string): Promise<{ state: State | undefined; skipped: number }> {
   let state: unknown;
   const { skipped } = await readRecords<Change>(path, (change) => {

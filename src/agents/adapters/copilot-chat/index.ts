@@ -1,4 +1,4 @@
-// Copilot Chat in VS Code: <User>/workspaceStorage/<hash>/chatSessions/<id>.json or .jsonl.
+// Copilot Chat in VS Code keeps <User>/workspaceStorage/<hash>/chatSessions/<id>.json or .jsonl.
 import { join } from "node:path";
 import type { Agent } from "../../agent";
 import { otherUserFolders, userFolder } from "../../kit/editors";

@@ -48,14 +48,13 @@ interface Chat {
   requests?: ChatRequest[];
 }
 
-/** What is left of the code block that an edit was shown in. */
+/** A lone fence is what is left of the code block that an edit was shown in. */
 const LONE_FENCE = /^\s*`{3,}\w*\s*$/;
 
 function markdownText(markdown: unknown): string {
   return typeof markdown === "string" ? markdown : ((markdown as { value?: string } | undefined)?.value ?? "");
 }
 
-/** The words that an item adds to the reply. */
 function wordsOf({ kind, value, content, name, inlineReference: reference }: ResponseItem): string {
   if (kind === undefined || kind === "markdownContent") return markdownText(value ?? content);
   if (kind !== "inlineReference") return "";

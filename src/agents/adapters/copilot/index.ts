@@ -1,4 +1,4 @@
-// GitHub Copilot CLI, checked against 1.0.102: ~/.copilot/session-state/<id>/events.jsonl and workspace.yaml.
+// GitHub Copilot CLI (checked against 1.0.102) keeps ~/.copilot/session-state/<id>/events.jsonl and workspace.yaml.
 import { join } from "node:path";
 import { listDir } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
@@ -14,7 +14,7 @@ function launch(flags: LaunchFlags): LaunchPlan {
   return {
     argv: [
       "copilot",
-      // Without it, usage figures follow the answer.
+      // Without -s, usage figures follow the answer.
       ...when(flags.print, "-s"),
       ...when(flags.continue, "--continue"),
       ...when(flags.model, "--model", flags.model),

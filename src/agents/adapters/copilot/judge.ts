@@ -10,7 +10,7 @@ const SETTINGS_FILES = ["config.json", "settings.json"];
 export function judgeWithCopilot({ root, scratch }: JudgeCall): JudgePlan {
   for (const name of SETTINGS_FILES) unlessMissing(() => copyFileSync(join(root, name), join(scratch, name)));
   return {
-    // An empty --available-tools would offer all of them.
+    // An empty --available-tools would offer every tool.
     argv: [
       "copilot",
       "-s",

@@ -18,7 +18,7 @@ export interface Workspace {
   branch?: string;
   name?: unknown;
   user_named?: boolean;
-  /** What older versions have in place of a name. */
+  /** Older versions have a summary in place of a name. */
   summary?: string;
 }
 
@@ -34,7 +34,7 @@ export interface CopilotEvent {
   id?: string;
   type?: string;
   timestamp?: string;
-  /** Set on what a subagent wrote. Its work is in its parent's file. */
+  /** A subagent's work is in its parent's file, and its events have this id. */
   agentId?: string;
   data?: {
     sessionId?: string;
@@ -61,7 +61,7 @@ export interface CopilotEvent {
   };
 }
 
-/** The one document of a session from before 0.0.342. */
+/** Before 0.0.342, a session was this one document. */
 interface History {
   startTime?: string;
   chatMessages?: {
@@ -91,7 +91,7 @@ export function discoverCopilot(scan: StoreScan): void {
   }
 }
 
-/** Undefined for a session in one of the older layouts, which are a single file. */
+/** A session in one of the older layouts is a single file, and has no folder. */
 export function sessionFolder(source: Source): string | undefined {
   return basename(source.path) === EVENTS ? dirname(source.path) : undefined;
 }
@@ -173,7 +173,7 @@ function workspaceIfValid(source: Source): Workspace {
   try {
     return folder ? readWorkspace(folder) : {};
   } catch {
-    // The events have all but the name.
+    // The events hold everything but the session's name.
     return {};
   }
 }

@@ -10,7 +10,7 @@ function writeWorkspace(folder: string, fields: object): void {
   writeAtomic(join(folder, WORKSPACE), `${Bun.YAML.stringify(fields, null, 2)}\n`);
 }
 
-/** Written directly, since `copilot sessions import` cannot keep the id of a session that is being rebuilt. */
+/** The files are written directly, since `copilot sessions import` cannot keep the id of a rebuilt session. */
 export async function writeCopilot(session: NewSession): Promise<string> {
   const { root, cwd, title, messages, id = crypto.randomUUID() } = session;
   const startTime = new Date(messages[0]?.time ?? Date.now()).toISOString();
@@ -33,7 +33,7 @@ export async function writeCopilot(session: NewSession): Promise<string> {
   return id;
 }
 
-/** What /rename writes. */
+/** /rename writes the same fields. */
 export function renameCopilot(source: Source, name: string): void {
   const folder = requireFolder(source);
   writeWorkspace(folder, { id: source.id, ...readWorkspace(folder), name, user_named: true });

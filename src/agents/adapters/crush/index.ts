@@ -1,4 +1,4 @@
-// Crush, from its source: a database in each project, <project>/.crush/crush.db, and one list of the projects.
+// Crush (known from its source) keeps <project>/.crush/crush.db in each project, and one list of the projects.
 import { dirname, join, resolve } from "node:path";
 import { readJson } from "../../../platform/files";
 import { type Host, xdgDir } from "../../../platform/host";
@@ -14,7 +14,6 @@ function dataFolder(host: Host): string {
   return host.platform !== "win32" || host.env.XDG_DATA_HOME ? xdgDir(host, "DATA") : localDataFolder(host);
 }
 
-/** The directory of each project that Crush has been run in, by the path of its database. */
 function projectsByDatabase(root: string): Map<string, string> {
   const { projects = [] } = readJson<{ projects?: { path: string; data_dir?: string }[] }>(join(root, PROJECTS)) ?? {};
   // Crush run in a subfolder uses the database above it, so the shortest path, which is set last, is the project.

@@ -25,7 +25,7 @@ interface Part {
   };
 }
 
-/** The shell tool ends every result with it. */
+/** The shell tool ends every result with this note. */
 const DIRECTORY_NOTE = /\s*<cwd>[^<]*<\/cwd>\s*$/;
 
 function readMessage(out: Transcript, row: MessageRow): void {

@@ -19,7 +19,7 @@ export interface ToolData {
   status?: string;
 }
 
-/** One of the editor's conversations. */
+/** A composer is one of the editor's conversations. */
 export interface Composer {
   name?: string;
   createdAt?: number;
@@ -41,14 +41,14 @@ export const VALUE_BY_KEY = "SELECT CAST(value AS TEXT) AS json FROM cursorDiskK
 const COMPOSERS = `SELECT substr(key, 14) AS id, CAST(value AS BLOB) AS bytes FROM cursorDiskKV
   WHERE key > 'composerData:' AND key < 'composerData;' AND value IS NOT NULL`;
 
-/** A guess, for progress: most of a conversation is in its messages' rows. */
+/** This ratio is a guess, for progress, since most of a conversation is in its messages' rows. */
 const BYTES_PER_COMPOSER_BYTE = 10;
 
 export function bubblesOf({ fullConversationHeadersOnly: headers, conversation }: Composer): Bubble[] {
   return headers?.length ? headers : (conversation ?? []);
 }
 
-/** Undefined for a damaged value. */
+/** A damaged value gives undefined. */
 function parsed<Shape>(json: string | null | undefined): Partial<Shape> | undefined {
   try {
     return JSON.parse(json || "null") ?? {};
@@ -58,8 +58,8 @@ function parsed<Shape>(json: string | null | undefined): Partial<Shape> | undefi
 }
 
 /**
- * The editor's conversations, less the empty ones that it makes for every new tab. The database changes all the time
- * while the editor runs, so only the rows that differ from `earlier` are parsed.
+ * The empty conversations that the editor makes for every new tab are left out. The database changes all the time while
+ * the editor runs, so only the rows that differ from `earlier` are parsed.
  */
 export function composersIn(path: string, earlier: SharedSource[]): SharedSource[] {
   using db = openForeignDatabase(path);
@@ -71,7 +71,7 @@ export function composersIn(path: string, earlier: SharedSource[]): SharedSource
     const source = known.get(id);
     if (source?.stamp === stamp) return [source];
     const composer = parsed<Composer>(new TextDecoder().decode(bytes));
-    // Left out, it would pass for deleted. Its reader reports it.
+    // A damaged conversation would pass for deleted if it were left out. Its reader reports the damage.
     if (!composer) return [{ id, stamp, mtime: source?.mtime ?? 0, size: bytes.length }];
     const last = bubblesOf(composer).at(-1);
     if (!last) return [];

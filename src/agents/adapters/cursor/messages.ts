@@ -1,10 +1,10 @@
-// What the CLI's store and the transcripts have in common.
+// The CLI's store and the transcripts write prompts and name projects alike.
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { tagged } from "../../../session/prompts";
 import type { Transcript } from "../../../session/transcript";
 
-/** As in `<timestamp>Thursday, Jul 2, 2026, 11:11 AM (UTC-4)</timestamp>`. */
+/** Cursor writes `<timestamp>Thursday, Jul 2, 2026, 11:11 AM (UTC-4)</timestamp>`. */
 const TIMESTAMP = /<timestamp>\w+, ([^(<]+) \(UTC(?:([+-])(\d+)(?::(\d+))?)?\)/;
 
 function sentAt(text: string): number {
@@ -45,7 +45,7 @@ function descend(folder: string, slug: string): string | undefined {
   return undefined;
 }
 
-/** The directory on this disk that a project's folder is named after. The name has a dash for all punctuation. */
+/** A project's folder is named after its directory, with a dash for all punctuation, so the disk is searched. */
 export function directoryOfSlug(slug: string): string | undefined {
   const [, drive, rest] = (process.platform === "win32" && /^([a-z])-(.+)/i.exec(slug)) || [];
   return descend(drive ? `${drive}:\\` : "/", slugOf(rest ?? slug));

@@ -24,7 +24,7 @@ interface Part {
   result?: unknown;
 }
 
-/** Protobuf's key for field 1 with a length, then that length. Fields are written in order, so these come first. */
+/** Each id follows Protobuf's key for field 1 and a length. Fields are written in order, so the ids come first. */
 const MESSAGE_ID_PREFIX = [0x0a, 32];
 
 function messageIds(root: Uint8Array): string[] {

@@ -9,7 +9,7 @@ import { type Bubble, bubblesOf, type Composer, type ToolData, VALUE_BY_KEY } fr
 
 const USER_BUBBLE = 1;
 
-/** Each workspace's list of conversations, kept while its database is unchanged: many sessions ask in a row. */
+/** Each workspace's list of conversations is kept while its database is unchanged, as many sessions ask in a row. */
 const workspaceLists = new Map<string, { mtime: number; list: string }>();
 
 function composerList(path: string): string {
@@ -28,7 +28,7 @@ function composerList(path: string): string {
   }
 }
 
-/** Older conversations do not name their workspace; it lists them. */
+/** Older conversations do not name their workspace, but the workspace lists them. */
 function listingWorkspace({ path, id }: Source): string | undefined {
   const storage = join(path, "..", "..", "workspaceStorage");
   const hash = listDir(storage).find((name) => composerList(join(storage, name, "state.vscdb")).includes(`"${id}"`));

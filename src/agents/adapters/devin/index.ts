@@ -1,4 +1,4 @@
-// Devin CLI: ~/.local/share/devin/cli/sessions.db.
+// Devin CLI keeps ~/.local/share/devin/cli/sessions.db.
 import { join } from "node:path";
 import { xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";

@@ -1,4 +1,4 @@
-// Factory Droid: ~/.factory/sessions/<slug>/<id>.jsonl, with <id>.settings.json beside it.
+// Factory Droid keeps ~/.factory/sessions/<slug>/<id>.jsonl, with <id>.settings.json beside it.
 import { join } from "node:path";
 import type { Agent } from "../../agent";
 import { claudeText } from "../../formats/claude-text";

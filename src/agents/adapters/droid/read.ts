@@ -16,7 +16,7 @@ const ATTACHMENT = /^Contents of .+ \(lines \d+/;
 
 export async function readDroid(source: Source, out: Transcript): Promise<void> {
   await out.follow<DroidRecord>(source.path, ({ type, timestamp, cwd, sessionTitle, message }) => {
-    // Its `title` is only the first prompt, cut short.
+    // The record's `title` is only the first prompt, cut short.
     if (type === "session_start") Object.assign(out.facts, { cwd, autoTitle: realTitle(sessionTitle) });
     else if (message?.role === "assistant") readAssistantContent(out, message.content, timestamp);
     else if (message?.role === "user") {

@@ -1,4 +1,4 @@
-// gajae-code: ~/.gjc/agent/sessions, in pi's format.
+// gajae-code keeps ~/.gjc/agent/sessions, in pi's format.
 import { join, resolve } from "node:path";
 import { type Host, xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";

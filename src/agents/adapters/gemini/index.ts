@@ -1,4 +1,4 @@
-// Gemini CLI, checked against 0.72.0: ~/.gemini/tmp/<project>/chats/session-<time>-<id8>.jsonl.
+// Gemini CLI (checked against 0.72.0) keeps ~/.gemini/tmp/<project>/chats/session-<time>-<id8>.jsonl.
 import { dirname, join } from "node:path";
 import { listFiles, readText } from "../../../platform/files";
 import { type Env, expandPath, type Host } from "../../../platform/host";
@@ -46,7 +46,7 @@ function retentionDays(root: string): number {
   return enabled === false ? Number.POSITIVE_INFINITY : Number(count) * (DAYS_PER_UNIT[unit] ?? 1);
 }
 
-/** Given a prompt, its screen sends it before the resumed history has loaded, so the model would see none of it. */
+/** Gemini's screen sends a prompt before the resumed history has loaded, so the model would see none of the history. */
 function reopen(argv: string[], prompt: string, env?: Env): LaunchPlan {
   if (!prompt) return { argv, env };
   const notice = "gemini's screen cannot resume on a prompt, so it runs in print mode first";

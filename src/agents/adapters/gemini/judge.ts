@@ -22,7 +22,7 @@ export function judgeWithGemini(call: JudgeCall): JudgePlan {
   const withoutTools = ["--policy", policy, "-e", "none", "--allowed-mcp-server-names", "none"];
   return {
     argv: ["gemini", "--skip-trust", ...withoutTools, "--session-id", call.id],
-    // It writes the whole request to the temporary folder when a call fails.
+    // Gemini writes the whole request to the temporary folder when a call fails.
     env: { TMPDIR: call.scratch, TEMP: call.scratch },
     cleanUp: () => removeSession(call),
   };

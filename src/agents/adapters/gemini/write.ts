@@ -27,7 +27,7 @@ function claimProject(root: string, directory: string, host: Host): string {
   return join(root, "tmp", slug);
 }
 
-/** A new session's path and header. It is dated now, as Gemini deletes one that seems to have been idle for long. */
+/** A new session is dated now, because Gemini deletes one that seems to have been idle for long. */
 function newChat(root: string, directory: string, id: string, host: Host): { path: string; header: ChatRecord } {
   const cwd = realDirectory(directory);
   const lastUpdated = new Date().toISOString();

@@ -1,4 +1,4 @@
-// Goose: ~/.local/share/goose/sessions/sessions.db, on macOS too.
+// Goose keeps ~/.local/share/goose/sessions/sessions.db, on macOS too.
 import { join } from "node:path";
 import { type Host, xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";

@@ -1,4 +1,4 @@
-// Sessions that `cw import` brought in: one file of qa.jsonl lines for each, in cw's own data folder.
+// `cw import` keeps each session that it brings in as one file of qa.jsonl lines, in cw's own data folder.
 import { join } from "node:path";
 import type { Host } from "../../../platform/host";
 import { dataPath } from "../../../platform/own-files";
@@ -7,7 +7,7 @@ import { buddyFormat } from "../../formats/buddy";
 import { claudeText } from "../../formats/claude-text";
 import { codexText } from "../../formats/codex-text";
 
-/** The last part is the format's version. */
+/** The path ends in the format's version. */
 export function importedRoot(host: Host): string {
   return dataPath(host, "imported", "v1");
 }

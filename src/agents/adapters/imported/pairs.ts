@@ -1,10 +1,10 @@
-// crossmem's qa.jsonl: a line for each question, with its answer and all that happened in between.
+// crossmem's qa.jsonl has a line for each question, with its answer and all that happened in between.
 import type { Message, Source } from "../../../session/model";
 import type { Transcript } from "../../../session/transcript";
 
 export interface PairMessage {
   role: string;
-  /** On a tool message that is a call. A result has none. */
+  /** A tool message has a name if it is a call, and none if it is a result. */
   name?: string;
   content: string;
 }
@@ -14,7 +14,7 @@ export interface Pair {
   folder: string;
   q: string;
   a: string;
-  /** ISO 8601, or empty. */
+  /** The time is in ISO 8601, or is empty. */
   time: string;
   messages: PairMessage[];
 }

@@ -1,4 +1,4 @@
-// Kilo Code: since 2026 an OpenCode store in ~/.local/share/kilo, and before that tasks in the editor, kept as Cline's are.
+// Kilo Code has had an OpenCode store in ~/.local/share/kilo since 2026. Before that it kept tasks as Cline does.
 import { basename, dirname, join } from "node:path";
 import { xdgDir } from "../../../platform/host";
 import type { Source } from "../../../session/model";

@@ -1,4 +1,4 @@
-// Kimi Code, checked against 2.11.1: ~/.kimi-code/sessions/<workspace>/session_<uuid>/.
+// Kimi Code (checked against 2.11.1) keeps ~/.kimi-code/sessions/<workspace>/session_<uuid>/.
 import { dirname, join } from "node:path";
 import { stampOf } from "../../../platform/cursor";
 import { listFiles } from "../../../platform/files";
@@ -54,7 +54,7 @@ function integration(host: Host): Integration {
   const folder = expandPath(host, host.env.KIMI_CODE_HOME || "~/.kimi-code");
   return inFolder(folder, {
     mcp: mcpServers(join(folder, "mcp.json")),
-    // What its start hook prints never reaches the model.
+    // What kimi's start hook prints never reaches the model.
     hooks: {
       file: join(folder, "config.toml"),
       events: { prompt: "UserPromptSubmit", stop: "Stop", ask: "PermissionRequest" },

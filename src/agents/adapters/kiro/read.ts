@@ -8,7 +8,7 @@ import { readBeside, readEach, realTitle, storedTime } from "../../kit/documents
 
 interface CliBlock {
   kind?: string;
-  /** A string, in a text block. */
+  /** In a text block, the data is a string. */
   data: {
     toolUseId?: string;
     name?: string;

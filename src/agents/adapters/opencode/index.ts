@@ -1,4 +1,4 @@
-// OpenCode, checked against 1.19.5 and 2.2.5: ~/.local/share/opencode/opencode.db.
+// OpenCode (checked against 1.19.5 and 2.2.5) keeps ~/.local/share/opencode/opencode.db.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Host, xdgDir } from "../../../platform/host";
@@ -18,7 +18,7 @@ function integration(host: Host): Integration {
   const folder = join(xdgDir(host, "CONFIG"), "opencode");
   const commented = join(folder, "opencode.jsonc");
   const own = join(folder, "AGENTS.md");
-  // With no AGENTS.md it reads Claude Code's instructions, which a new one would hide.
+  // With no AGENTS.md, OpenCode reads Claude Code's instructions, which a new AGENTS.md would hide.
   const borrowsInstructions = !existsSync(own) && existsSync(join(host.home, ".claude", "CLAUDE.md"));
   return inFolder(folder, {
     mcp: {

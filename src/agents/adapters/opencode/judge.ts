@@ -4,7 +4,7 @@ import { installedTable } from "./program";
 
 const AGENT = "cw-judge";
 
-/** An agent of cw's own, since permissions that the user gave the default one would beat a general denial. */
+/** The judge is an agent of cw's own, since permissions that the user gave the default one would beat a denial. */
 export async function judgeWithOpenCode({ host }: JudgeCall): Promise<JudgePlan> {
   if ((await installedTable(host)) === "session_v2") throw new CwError("OpenCode 2 cannot be run without tools");
   const config = {
@@ -14,7 +14,7 @@ export async function judgeWithOpenCode({ host }: JudgeCall): Promise<JudgePlan>
     agent: { [AGENT]: { mode: "primary", prompt: JUDGE_ROLE, permission: { "*": "deny" } } },
   };
   return {
-    // With a title it makes no second request for one.
+    // Given a title, OpenCode makes no second request for one.
     argv: ["opencode", "run", "--pure", "--agent", AGENT, "--title", AGENT],
     env: {
       OPENCODE_DB: ":memory:",

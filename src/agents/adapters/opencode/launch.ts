@@ -24,7 +24,7 @@ export async function launchOpenCode(flags: LaunchFlags, host: Host): Promise<La
     ...when(flags.yolo, "--auto"),
   ];
   if (flags.print) return { argv: ["opencode", "run", ...options, ...flags.rest] };
-  // To its screen a plain word is a directory.
+  // OpenCode's screen takes a plain word for a directory.
   const split = splitPrompt(flags);
   const { prompt, others } = isDirectory(expandPath(host, split.prompt)) ? { prompt: "", others: flags.rest } : split;
   const table = flags.model || (flags.continue && prompt) ? await installedTable(host) : undefined;
@@ -33,7 +33,7 @@ export async function launchOpenCode(flags: LaunchFlags, host: Host): Promise<La
   return { argv: ["opencode", ...options, ...promptFlag("--prompt", prompt), ...others] };
 }
 
-/** Given an id that it lacks, 2.x would open an empty session, and either would open a stale copy, without a word. */
+/** 2.x silently opens an empty session for an id that it lacks, and both versions silently open a stale copy. */
 export async function resumeOpenCode({ id, source }: Session, prompt: string, host: Host): Promise<LaunchPlan> {
   const options = ["-s", id];
   if (!source || !(isInDatabase(source) || existsSync(activeDatabase(host)))) return reopen("session", options, prompt);

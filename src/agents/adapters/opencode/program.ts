@@ -26,7 +26,7 @@ export function databaseEnvironment(database: string, host: Host): Env {
   return database === activeDatabase(host) ? {} : { OPENCODE_DB: database };
 }
 
-/** The table that the installed version uses. Asking takes up to a second, so it is done only where it matters. */
+/** Asking OpenCode for its version takes up to a second, so it is done only where the version matters. */
 export async function installedTable(host: Host): Promise<SessionTable> {
   const { stdout } = await capture(host, { argv: ["opencode", "--version"], cwd: host.home });
   const major = /(\d+)\.\d+/.exec(stdout)?.[1];
@@ -34,7 +34,7 @@ export async function installedTable(host: Host): Promise<SessionTable> {
   return Number(major) >= 2 ? "session_v2" : "session";
 }
 
-/** The one version that has a session as it now stands; undefined when whichever is installed has. */
+/** A table is needed when only its version has the session as it now stands. Otherwise either version will do. */
 export function neededTable({ path, id }: Source): SessionTable | undefined {
   using db = openForeignDatabase(path);
   const [current, other] = sessionRows(db, id);
@@ -43,7 +43,7 @@ export function neededTable({ path, id }: Source): SessionTable | undefined {
   return shared ? undefined : current?.table;
 }
 
-/** The installed OpenCode, at work on one database. */
+/** This class runs the installed OpenCode on one database. */
 export class OpenCodeProgram {
   private constructor(
     private readonly host: Host,
@@ -55,7 +55,7 @@ export class OpenCodeProgram {
     return new OpenCodeProgram(host, database, await installedTable(host));
   }
 
-  /** Refuses, with `hint`, a session that the installed version lacks or has only a stale copy of. */
+  /** A session that the installed version lacks, or has only a stale copy of, is refused with `hint`. */
   static async holding(source: Source, host: Host, hint: string): Promise<OpenCodeProgram> {
     if (!isInDatabase(source)) throw new CwError("this session is only in OpenCode's older files", hint);
     const program = await OpenCodeProgram.find(host, source.path);
@@ -64,13 +64,13 @@ export class OpenCodeProgram {
     throw new CwError(`only OpenCode ${VERSION_OF[needed]} has this session as it now stands`, hint);
   }
 
-  /** A session as the JSON that `import` takes. */
+  /** The result is the JSON that `import` takes. */
   async export(id: string): Promise<string> {
     const { output, complaint } = await this.run(["export", id]);
     try {
       if (JSON.parse(output).info.id === id) return output;
     } catch {
-      // Reported below, in OpenCode's own words.
+      // The failure is reported below, in OpenCode's own words.
     }
     throw this.failure("export", complaint);
   }

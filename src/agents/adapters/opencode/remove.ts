@@ -14,11 +14,11 @@ const BACKUP_VERSION = 1;
 
 interface Backup {
   version: number;
-  /** Missing for a session that is only in the JSON layout. */
+  /** A session that is only in the JSON layout has no table. */
   table?: SessionTable;
-  /** Parents before their children. */
+  /** Parents come before their children. */
   sessions: { id: string; directory: string; exported: string }[];
-  /** Those of the JSON layout. An upgrade leaves them behind, and they would list the session again. */
+  /** An upgrade leaves these files of the JSON layout behind, and they would list the session again. */
   files: { path: string; text: string }[];
 }
 
@@ -31,7 +31,7 @@ function family(source: Source, { table }: OpenCodeProgram): { id: string; direc
   return db.query<{ id: string; directory: string }, [string]>(sql).all(source.id);
 }
 
-/** What the JSON layout has of a session and its subagents' runs, the file that lists the session first. */
+/** These are the JSON layout's files of a session and its subagents' runs. The one that lists it comes first. */
 function olderFiles(root: string, id: string): string[] {
   const projects = join(root, "storage", "session");
   const path = listDir(projects)
@@ -61,7 +61,7 @@ function putBack(files: Backup["files"]): void {
   for (const { path, text } of files.toReversed()) if (!existsSync(path)) writeAtomic(path, text);
 }
 
-/** The installed version, provided that its delete would leave no copy that the other version is using. */
+/** The installed version may delete a session only if that leaves no copy that the other version is using. */
 async function deleter(source: Source, host: Host): Promise<OpenCodeProgram> {
   const program = await OpenCodeProgram.holding(source, host, "delete it with that version");
   using db = openForeignDatabase(source.path);

@@ -101,7 +101,7 @@ export async function writeOpenCode(session: NewSession, host: Host): Promise<st
   return id;
 }
 
-/** OpenCode has no command for it. Every copy takes the name, and time_updated stays as it is. */
+/** OpenCode has no command that renames. Every copy takes the name, and time_updated stays as it is. */
 export function renameOpenCode(source: Source, title: string): void {
   if (!isInDatabase(source)) {
     setJsonFields(source.path, { title });

@@ -1,4 +1,4 @@
-// pi, checked against 1.11.0: ~/.pi/agent/sessions/--<cwd>--/<time>_<id>.jsonl.
+// pi (checked against 1.11.0) keeps ~/.pi/agent/sessions/--<cwd>--/<time>_<id>.jsonl.
 import { join } from "node:path";
 import { readJsonIfValid } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
@@ -23,7 +23,7 @@ export const pi: Agent = {
   roots,
   launch(flags) {
     refuseFlag("pi", "--add-dir", flags.addDirs.length > 0, "leave it out, as pi's tools reach any folder");
-    // -y needs no flag: its tools never ask.
+    // cw's -y needs no flag here, because pi's tools never ask.
     return {
       argv: [
         "pi",

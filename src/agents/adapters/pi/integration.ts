@@ -32,7 +32,7 @@ export default function (pi) {
 export function integration(host: Host): Integration {
   const folder = expandPath(host, host.env.PI_CODING_AGENT_DIR || "~/.pi/agent");
   return inFolder(folder, {
-    // By default its model reaches a server's tools only by writing code.
+    // By default, pi's model reaches a server's tools only by writing code.
     mcp: mcpServers(join(folder, "mcp.json"), { exposure: "direct" }),
     hooks: { file: join(folder, "extensions", "crossweave.ts"), reply: "text", text: extension },
   });

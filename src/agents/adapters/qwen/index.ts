@@ -1,4 +1,4 @@
-// Qwen Code, checked against 0.24.4: ~/.qwen/projects/<slug>/chats/<id>.jsonl.
+// Qwen Code (checked against 0.24.4) keeps ~/.qwen/projects/<slug>/chats/<id>.jsonl.
 import { join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { listDir } from "../../../platform/files";

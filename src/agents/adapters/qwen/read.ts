@@ -53,7 +53,7 @@ export function isArchived(source: Source): boolean {
   return basename(dirname(source.path)) === "archive";
 }
 
-/** Early versions wrote Gemini CLI's format, which today's cannot resume. */
+/** Early versions wrote Gemini CLI's format, which today's Qwen Code cannot resume. */
 export function isGeminiFormat(source: Source): boolean {
   return source.path.startsWith(join(source.root, "tmp"));
 }

@@ -20,7 +20,7 @@ function transcriptPath(root: string, cwd: string, id: string, host: Host): stri
   return join(root, "projects", slug, "chats", `${id}.jsonl`);
 }
 
-/** It hangs from the last record. With no parent the name would show too, but a resume would send no history. */
+/** A title hangs from the last record. With no parent it would show too, but a resume would send no history. */
 function titleRecord({ uuid, sessionId, cwd }: QwenRecord, customTitle: string): QwenRecord {
   return {
     uuid: crypto.randomUUID(),

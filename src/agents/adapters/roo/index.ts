@@ -1,4 +1,4 @@
-// Roo Code, an editor extension that keeps its tasks as Cline does.
+// Roo Code is an editor extension that keeps its tasks as Cline does.
 import { dirname } from "node:path";
 import type { Agent } from "../../agent";
 import { clineFormat, discoverTasks, readTask, taskParent } from "../../formats/cline-tasks";

@@ -1,4 +1,4 @@
-// Step Code, from its public source: ~/.stepcode/agent/sessions, in pi's format.
+// Step Code (known from its public source) keeps ~/.stepcode/agent/sessions, in pi's format.
 import { join } from "node:path";
 import { expandPath, type Host } from "../../../platform/host";
 import { readFirstRecord } from "../../../platform/records";

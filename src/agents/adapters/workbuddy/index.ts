@@ -1,4 +1,4 @@
-// WorkBuddy and WorkBuddy AI, desktop apps, from public readers of 5.8: ~/.workbuddy[-ai]/projects/<slug>/<id>.jsonl.
+// The WorkBuddy desktop apps (known from public readers of 5.8) keep ~/.workbuddy[-ai]/projects/<slug>/<id>.jsonl.
 import { basename, join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { urlLaunch } from "../../../platform/open-url";
@@ -6,7 +6,7 @@ import type { Agent } from "../../agent";
 import { buddyFormat, readBuddy } from "../../formats/buddy";
 import { discoverProjects, sessionFolder, toolResultFiles } from "../../formats/claude-family";
 
-/** Each edition registers its own scheme, and has never heard of the other's sessions. */
+/** Each edition registers its own URL scheme, and cannot open the other's sessions. */
 const STANDARD = { folder: ".workbuddy", scheme: "workbuddy", app: "WorkBuddy" };
 const AI = { folder: ".workbuddy-ai", scheme: "workbuddy-ai", app: "WorkBuddyAI" };
 

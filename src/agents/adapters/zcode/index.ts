@@ -1,4 +1,4 @@
-// ZCode, a desktop app and a CLI on one SQLite store, from the maker's type definitions: ~/.zcode/cli/db/db.sqlite.
+// ZCode's desktop app and CLI (known from the maker's type definitions) share ~/.zcode/cli/db/db.sqlite.
 import { Database } from "bun:sqlite";
 import { join } from "node:path";
 import { columnsOf } from "../../../platform/sqlite";

@@ -33,7 +33,7 @@ interface MessageData {
 
 type Part = OpenCodePart & { blockIndex?: number };
 
-/** A guess at a session's size, for progress; the real one would mean reading its rows. */
+/** A session's size is guessed, for progress, because measuring it would mean reading its rows. */
 const NOMINAL_BYTES = 200_000;
 
 /** parent_id is set on the user's own forks too, which only task_type tells apart. */
