@@ -7,9 +7,6 @@ import type { Usage } from "../session/usage";
 import type { Format } from "./agent";
 import { findAgent, requireAgent } from "./registry";
 
-/** Raise it when a reader's results change, and every cached or archived session is read again. */
-export const READER_VERSION = 1;
-
 /** Raise this when a rule in session/ or kit/ changes what readers give, and every agent's sessions are read again. */
 const SHARED_RULES_VERSION = 1;
 
@@ -76,11 +73,10 @@ export function readWhole(source: Source, onMessage?: Listener, onUsage?: UsageL
  */
 export async function readAppended(
   source: Source,
-  earlier: Reading,
+  checkpoint: Reading["checkpoint"],
   onMessage?: Listener,
   onUsage?: UsageListener,
 ): Promise<Reading | undefined> {
-  const { checkpoint } = earlier;
   if (checkpoint?.version !== readerVersion(source.tool) || !canResume(source.path, checkpoint.cursor))
     return undefined;
   try {

@@ -1,27 +1,34 @@
+import type { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
 import { agents } from "../agents/registry";
 import { checkConfiguredStores } from "../agents/stores";
 import { describeError } from "../platform/errors";
-import { expandPath, type Host } from "../platform/host";
+import type { Host } from "../platform/host";
+import { lockUnlessAborted, tryLock } from "../platform/lock";
 import { debug } from "../platform/log";
-import { copyInMemory } from "../platform/sqlite";
-import type { Message, Overview, Problem, Session, Source } from "../session/model";
-import { Archive, archivePath, explainArchiveError } from "./archive/archive";
-import { type Store, scanStores } from "./sessions/inventory";
-import { ListingCache } from "./sessions/listing-cache";
-import { namesPath, readNames } from "./sessions/names";
-import { readSummaries, type Summary, summariesPath } from "./sessions/summaries";
+import { dataPath } from "../platform/own-files";
+import { removeDatabase } from "../platform/sqlite";
+import type { Message, Problem } from "../session/model";
+import { Archive } from "./archive/archive";
+import { archivePath, explainArchiveError, openDatabase, openInMemory } from "./database";
+import type { Refreshed, RefreshOptions } from "./ingest/refresh";
+import { indexPath, SearchIndex } from "./search/search-index";
+import { namesPath, readNames, readSummaries, type Summary, summariesPath } from "./sessions/labels";
+import { projectFinder } from "./sessions/project";
+import { type Store, scanStores } from "./sessions/store";
+import { SessionTable } from "./sessions/table";
 
 /** The callbacks through which an interface hears of long work, to show its progress. */
 export interface Observer {
   progress?(doneBytes: number, totalBytes: number): void;
-  /** Another cw holds the index. */
+  /** Called when another cw has held the writer's lock for long enough to notice. */
   waiting?(): void;
 }
 
 /**
- * One look at every store, with cw's caches and archive beside it. Stores are scanned once, when first needed, so a
- * long-running interface opens a new catalog for each request. Declare it with `using`.
+ * One look at every store, with cw's own data beside it. Stores are scanned once, when first needed, so a long-running
+ * interface opens a new catalog for each request. Declare it with `using`, and pass it to the functions of the entry
+ * modules: `db`, `table`, `archive` and `index` are for the catalog's own parts.
  */
 export class Catalog {
   /** What could not be read so far. Every interface reports these beside its results. */
@@ -30,11 +37,13 @@ export class Catalog {
   readonly notices = new Set<string>();
   /** The messages of sessions that have been fetched from other machines, by key. */
   readonly fetched = new Map<string, Message[]>();
-  detached = false;
-  private readonly scans = new Map<string, { stores: Store[]; subagents: boolean }>();
-  private openArchive: Archive | undefined;
-  private archiveFailed = false;
-  private openCache: ListingCache | undefined;
+  readonly projectAt = projectFinder();
+  /** The database is a copy in memory, so nothing that is added to it lasts. */
+  inMemory = false;
+  private readonly scans = new Map<string, Store[]>();
+  private opened: { db: Database; table: SessionTable; archive: Archive } | undefined;
+  private openIndex: SearchIndex | undefined;
+  private unreadable = false;
   private keptSummaries: Record<string, Summary> | undefined;
   private keptNames: Map<string, string> | undefined;
 
@@ -47,102 +56,122 @@ export class Catalog {
 
   /** The stores of some tools, or all. Subagent runs may be left out unless asked for. */
   stores({ tools, subagents = false }: { tools?: string[]; subagents?: boolean } = {}): Store[] {
-    return agents.flatMap((agent) => {
-      if (tools && !tools.includes(agent.name)) return [];
-      const known = this.scans.get(agent.name);
-      if (known && (known.subagents || !subagents)) return known.stores;
-      const stores = scanStores(this.host, agent, subagents, (problem) => this.report(problem));
-      this.scans.set(agent.name, { stores, subagents });
-      for (const problem of stores.flatMap((store) => store.problems)) this.report(problem);
-      return stores;
-    });
+    const stores = (tools ? agents.filter(({ name }) => tools.includes(name)) : agents).flatMap((agent) =>
+      this.scans.getOrInsertComputed(agent.name, () => scanStores(this.host, agent, this.report)),
+    );
+    if (subagents) for (const store of stores) store.findRuns();
+    return stores;
   }
 
-  /** For after cw itself has changed a store. */
+  /** The store that a session is in, if this run looks there. The root may be written from `~`. */
+  storeOf({ tool, root }: { tool: string; root: string }): Store | undefined {
+    const stores = this.scans.get(tool) ?? this.stores({ tools: [tool] });
+    return stores.find((store) => store.storedRoot === root || store.root === root);
+  }
+
+  /** Call it after cw itself has changed a store. */
   rescan(): void {
     this.scans.clear();
   }
 
-  report(problem: Problem): void {
+  report = (problem: Problem): void => {
     if (this.problems.some(({ path, message }) => path === problem.path && message === problem.message)) return;
     debug("problem", { tool: problem.tool, path: problem.path });
     this.problems.push(problem);
-  }
-
-  get cache(): ListingCache {
-    this.openCache ??= new ListingCache(this.host);
-    return this.openCache;
-  }
+  };
 
   /** Names that cw keeps for sessions whose agent has nowhere to put one, by key. */
   get names(): Map<string, string> {
-    try {
-      this.keptNames ??= readNames(this.host);
-    } catch (error) {
-      this.keptNames = new Map();
-      this.report({ path: namesPath(this.host), message: describeError(error) });
-    }
+    this.keptNames ??= this.attempt(namesPath(this.host), () => readNames(this.host)) ?? new Map();
     return this.keptNames;
   }
 
   /** What `cw summarize` has kept, by key. */
   get summaries(): Record<string, Summary> {
-    try {
-      this.keptSummaries ??= readSummaries(this.host);
-    } catch (error) {
-      this.keptSummaries = {};
-      this.report({ path: summariesPath(this.host), message: describeError(error) });
-    }
+    this.keptSummaries ??= this.attempt(summariesPath(this.host), () => readSummaries(this.host)) ?? {};
     return this.keptSummaries;
   }
 
-  /** The archive, created if there is none. */
-  get archive(): Archive {
-    this.openArchive ??= new Archive(this.host);
-    return this.openArchive;
+  /** Brings the archive and the search index up to date with the stores. */
+  async refresh(options: RefreshOptions = {}): Promise<Refreshed> {
+    return (await import("./ingest/refresh")).refresh(this, options);
   }
 
-  /** From here on the archive is a copy in memory, so nothing that is added to it lasts. */
-  detachArchive(): void {
-    this.openArchive?.close();
-    this.openArchive = undefined;
-    this.openArchive = new Archive(this.host, archivePath(this.host), copyInMemory);
-    this.detached = true;
+  /** Whoever writes to the archive, the index, the trash or the names holds this lock. Readers take none. */
+  lock(): Promise<Disposable>;
+  lock(signal: AbortSignal | undefined): Promise<Disposable | undefined>;
+  lock(signal?: AbortSignal): Promise<Disposable | undefined> {
+    return lockUnlessAborted(dataPath(this.host, "archive.lock"), this.observer.waiting, signal);
   }
 
-  /** For work that can do without the archive: undefined when there is none, or it is damaged, which is reported. */
-  fromArchive<Result>(read: (archive: Archive) => Result): Result | undefined {
+  tryLock(): Disposable | undefined {
+    return tryLock(dataPath(this.host, "archive.lock"));
+  }
+
+  /** Runs reads that must agree with one another, whatever another cw commits meanwhile. */
+  snapshot<Result>(read: () => Result): Result {
+    return this.db.inTransaction ? read() : this.db.transaction(read)();
+  }
+
+  /** For work that can do without the database: gives undefined when there is none, or it is damaged, which is reported. */
+  ifReadable<Result>(read: () => Result): Result | undefined {
     const path = archivePath(this.host);
-    if (this.archiveFailed || !(this.openArchive || existsSync(path))) return undefined;
-    try {
-      return read(this.archive);
-    } catch (error) {
-      this.archiveFailed = true;
-      this.report({ path, message: describeError(explainArchiveError(this.host, error)) });
-      return undefined;
-    }
+    if (this.unreadable || !(this.opened || existsSync(path))) return undefined;
+    const outcome = this.attempt(path, () => ({ result: this.snapshot(read) }));
+    this.unreadable = !outcome;
+    return outcome?.result;
   }
 
-  /**
-   * An archived session as it stands now: live, kept (no source), or undefined when it belongs to a profile that is
-   * still on disk and that this run was not asked to look at.
-   */
-  archivedSession(
-    key: string,
-    { overview, source: last }: { overview: Overview; source: Source },
-  ): Session | undefined {
-    const { tool, id } = last;
-    const root = expandPath(this.host, last.root);
-    const stores = this.stores({ tools: [tool], subagents: last.parent !== undefined });
-    const store = stores.find((candidate) => candidate.root === root);
-    if (!store && existsSync(root)) return undefined;
-    const unseen = store?.problems.length ? { ...last, root } : null;
-    return { ...overview, key, tool, root, id, source: store?.sources.get(key) ?? unseen };
+  /** The database, which is created if there is none. */
+  get db(): Database {
+    return this.open().db;
+  }
+
+  get table(): SessionTable {
+    return this.open().table;
+  }
+
+  get archive(): Archive {
+    return this.open().archive;
+  }
+
+  get index(): SearchIndex {
+    this.openIndex ??= new SearchIndex(this.host, this.inMemory);
+    return this.openIndex;
+  }
+
+  /** Removes a damaged index, so that the next refresh builds it again. The caller holds the lock. */
+  discardIndex(): void {
+    this.openIndex?.close();
+    this.openIndex = undefined;
+    if (!this.inMemory) removeDatabase(indexPath(this.host));
+  }
+
+  moveToMemory(): void {
+    this[Symbol.dispose]();
+    this.inMemory = true;
   }
 
   [Symbol.dispose](): void {
-    this.openCache?.close();
-    this.openArchive?.close();
-    this.openCache = this.openArchive = undefined;
+    this.opened?.db.close();
+    this.openIndex?.close();
+    this.opened = this.openIndex = undefined;
+  }
+
+  private open(): NonNullable<Catalog["opened"]> {
+    if (this.opened) return this.opened;
+    const db = this.inMemory ? openInMemory(this.host) : openDatabase(this.host);
+    const table = new SessionTable(db, this.host);
+    this.opened = { db, table, archive: new Archive(db, table, this.host) };
+    return this.opened;
+  }
+
+  private attempt<Result>(path: string, read: () => Result): Result | undefined {
+    try {
+      return read();
+    } catch (error) {
+      this.report({ path, message: describeError(explainArchiveError(this.host, error)) });
+      return undefined;
+    }
   }
 }

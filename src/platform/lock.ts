@@ -22,12 +22,20 @@ export function tryLock(path: string): Disposable | undefined {
   }
 }
 
-/** Waits for the lock; `onWait` is called once if that takes long enough to notice. */
-export async function lock(path: string, onWait?: () => void): Promise<Disposable> {
+/** Waits for the lock, and gives undefined if `signal` aborts first. `onWait` is called once if the wait is noticeable. */
+export async function lockUnlessAborted(
+  path: string,
+  onWait?: () => void,
+  signal?: AbortSignal,
+): Promise<Disposable | undefined> {
   for (let waited = 0; ; waited += POLL_MS) {
     const held = tryLock(path);
-    if (held) return held;
+    if (held || signal?.aborted) return held;
     if (waited === 50 * POLL_MS) onWait?.();
     await Bun.sleep(POLL_MS);
   }
+}
+
+export function lock(path: string, onWait?: () => void): Promise<Disposable> {
+  return lockUnlessAborted(path, onWait) as Promise<Disposable>;
 }

@@ -19,9 +19,7 @@ type DataName =
 
 /** cw makes each of these again when it is missing or damaged. */
 type CacheName =
-  | "listing.db"
   | "index.db"
-  | "recent.json"
   | "machine-targets.json"
   | "published.json"
   | "staged.json"

@@ -60,6 +60,16 @@ export function schemaVersion(db: Database): number {
   return db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
 }
 
+/** Runs `write` in a transaction, and waits no longer than `ms` for another process's to end. */
+export function writeWithin(db: Database, ms: number, write: () => void): void {
+  db.run(`PRAGMA busy_timeout = ${ms}`);
+  try {
+    db.transaction(write).immediate();
+  } finally {
+    db.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
+  }
+}
+
 /** Runs `schema` on a database that has none yet, once even when several processes race to it. */
 export function createSchema(db: Database, version: number, schema: string): void {
   db.transaction(() => {
@@ -69,6 +79,11 @@ export function createSchema(db: Database, version: number, schema: string): voi
 
 export function isCorruption(error: unknown): boolean {
   return /^SQLITE_(CORRUPT|NOTADB)/.test(errorCode(error));
+}
+
+/** For damage that SQLite cannot see itself, such as a blob of the wrong length. */
+export function corruptionError(what: string): Error {
+  return Object.assign(new Error(`${what} is damaged`), { code: "SQLITE_CORRUPT" });
 }
 
 export function removeDatabase(path: string): void {
@@ -81,7 +96,10 @@ export function openCacheDatabase(path: string, version: number, schema: string)
     const db = openOwnDatabase(path);
     try {
       db.run("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON");
-      if (schemaVersion(db) === 0) createSchema(db, version, schema);
+      if (schemaVersion(db) === 0) {
+        db.run("PRAGMA journal_mode = WAL");
+        createSchema(db, version, schema);
+      }
       if (schemaVersion(db) === version) return db;
     } catch (error) {
       if (!isCorruption(error)) throw error;

@@ -89,6 +89,8 @@ export interface Session extends Overview {
   tool: string;
   root: string;
   id: string;
+  /** The root of its project is the main checkout of its repository, or else its directory. */
+  project: string;
   /** A kept session has no source: its agent has deleted it, and the archive still holds it. */
   source: Source | null;
   /** The summary is the one that `cw summarize` kept. */
@@ -98,7 +100,7 @@ export interface Session extends Overview {
   /** This swapdex account was in use when the session started. */
   account?: string;
   /** These are the ids of the session's subagent runs. */
-  children?: string[];
+  children: string[];
   /** A machine is named only for a session that lives on another one, and so has no source here. */
   machine?: string;
 }

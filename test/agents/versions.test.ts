@@ -52,7 +52,7 @@ test("a checkpoint is void after a revision of its own agent's reader only", asy
   const [{ source }] = await listed(home);
   const reading = await readWhole(source);
   using _other = revised(requireAgent("codex"));
-  expect(await readAppended(source, reading)).toBeDefined();
+  expect(await readAppended(source, reading.checkpoint)).toBeDefined();
   using _own = revised(requireAgent("claude"));
-  expect(await readAppended(source, reading)).toBeUndefined();
+  expect(await readAppended(source, reading.checkpoint)).toBeUndefined();
 });

@@ -85,7 +85,7 @@ describe.each(samples.map((sample) => [`${sample.tool} ${sample.form ?? ""}`.tri
       const source = sourceOf(home, tool);
       const clean = await readWhole(source);
       // Any other store is read whole each time.
-      if (!clean.checkpoint) return expect(await readAppended(source, clean)).toBeUndefined();
+      if (!clean.checkpoint) return expect(await readAppended(source, clean.checkpoint)).toBeUndefined();
       const random = seeded(name);
       for (let round = 0; round < MUTATIONS; round++) {
         const lines = files.get(source.path).toString().split("\n");
@@ -97,7 +97,8 @@ describe.each(samples.map((sample) => [`${sample.tool} ${sample.form ?? ""}`.tri
         const first = await readWhole(source, (message) => pieced.push(message)).catch(() => undefined);
         appendFileSync(source.path, bytes.subarray(cut));
         const resumed =
-          first && (await readAppended(source, JSON.parse(JSON.stringify(first)), (one) => pieced.push(one)));
+          first &&
+          (await readAppended(source, JSON.parse(JSON.stringify(first.checkpoint)), (one) => pieced.push(one)));
         if (!resumed) continue;
         const { overview, abandoned } = await readWhole(source, (message) => whole.push(message));
         expect([resumed.overview, resumed.abandoned, pieced], `cut at ${cut} of ${bytes}`).toEqual([

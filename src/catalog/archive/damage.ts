@@ -1,17 +1,27 @@
 // One damaged block costs that block alone. It is set aside rather than removed, and its session is read again from the
 // agent's own copy, if there still is one.
-import { CwError, errorCode } from "../../platform/errors";
+import { describeError, errorCode, isUnwritable } from "../../platform/errors";
+import { statOf } from "../../platform/files";
 import type { Problem } from "../../session/model";
 import type { Catalog } from "../catalog";
-import { type Archive, archivePath, type Copy } from "./archive";
+import { archivePath, explainArchiveError } from "../database";
+import type { Copy } from "./archive";
 import { isWholeBlock, SET_ASIDE } from "./blocks";
+
+export interface ArchiveHealth {
+  path: string;
+  status: "ok" | "absent" | "broken";
+  sessions: number;
+  bytes: number;
+  faults: string[];
+}
 
 export function isBlockDamage(error: unknown): boolean {
   return errorCode(error) === "ERR_ZSTD";
 }
 
-/** Unpacks every block, and sets aside those that fail. The caller holds the archive lock. */
-export function setAsideDamage({ db }: Archive): void {
+/** Unpacks every block, and sets aside those that fail. The caller holds the catalog's lock. */
+export function setAsideDamage({ db, table }: Catalog): void {
   const blocks = db.query<{ id: number; copy: number; data: Uint8Array }, []>(
     `SELECT id, copy, data FROM blocks WHERE lane <> ${SET_ASIDE}`,
   );
@@ -20,20 +30,13 @@ export function setAsideDamage({ db }: Archive): void {
   db.transaction(() => {
     for (const { id, copy } of damaged) {
       db.run("UPDATE blocks SET lane = ? WHERE id = ?", [SET_ASIDE, id]);
-      // No transcript has this stamp or this hash, so the next refresh makes a new copy.
-      db.run("UPDATE sessions SET stamp = 0 WHERE copy = ?", [copy]);
+      // No transcript has this hash, so the next refresh makes a new copy.
       db.run("UPDATE copies SET progress = json_set(progress, '$.checkpoint', NULL, '$.hash', -1) WHERE id = ?", [
         copy,
       ]);
+      table.markDamaged(copy);
     }
   })();
-}
-
-/** The current copies that have a block set aside. */
-export function damagedCopies(archive: Archive): Copy[] {
-  const sql = `SELECT copy FROM sessions
-    WHERE stamp = 0 AND EXISTS (SELECT 1 FROM blocks WHERE blocks.copy = sessions.copy AND lane = ${SET_ASIDE})`;
-  return (archive.db.query(sql).values().flat() as number[]).map((id) => archive.copy(id));
 }
 
 export function damageProblem({ host }: Catalog, { source }: Copy): Problem {
@@ -45,7 +48,36 @@ export function damageProblem({ host }: Catalog, { source }: Copy): Problem {
   };
 }
 
-/** For work that met a damaged block part way, and cannot start over. */
-export function damageMetError(): CwError {
-  return new CwError("part of this session's archive copy is damaged", "run the command again to get past it");
+/** Gives a problem for each current copy that has a block set aside. */
+export function damageProblems(catalog: Catalog): Problem[] {
+  return catalog.table.copies({ damaged: true }).map((copy) => damageProblem(catalog, catalog.archive.copy(copy)));
+}
+
+/** Reads the whole archive. Where it cannot be written, damage is set aside in a copy, only to be named. */
+export async function checkArchive(catalog: Catalog): Promise<ArchiveHealth> {
+  const path = archivePath(catalog.host);
+  const bytes = statOf(path)?.size;
+  if (bytes === undefined) return { path, status: "absent", sessions: 0, bytes: 0, faults: [] };
+  try {
+    catalog.archive.verify();
+    try {
+      using _ = await catalog.lock();
+      setAsideDamage(catalog);
+    } catch (error) {
+      if (!isUnwritable(error)) throw error;
+      catalog.moveToMemory();
+      setAsideDamage(catalog);
+    }
+    const faults = damageProblems(catalog).map(({ message }) => message);
+    return {
+      path,
+      status: faults.length > 0 ? "broken" : "ok",
+      sessions: catalog.table.copies().length,
+      bytes,
+      faults,
+    };
+  } catch (error) {
+    const faults = [describeError(explainArchiveError(catalog.host, error))];
+    return { path, status: "broken", sessions: 0, bytes, faults };
+  }
 }

@@ -1,9 +1,19 @@
-export { Archive, type ArchiveRow, archivePath, type Copy, explainArchiveError } from "./archive";
-export { DIALOGUE } from "./blocks";
-export { damagedCopies, damageProblem, setAsideDamage } from "./damage";
+// The entry module of the archive: sessions' messages, edits and usage, and the copies that hold them.
+export { archivePath } from "../database";
+export type { Copy } from "./archive";
+export {
+  archivedCount,
+  archivedRows,
+  copyFamily,
+  familyIds,
+  forgottenKeys,
+  isArchived,
+  originalsFirst,
+  previousCopies,
+  removeFamily,
+  rewrittenKeys,
+} from "./copies";
+export { type ArchiveHealth, checkArchive } from "./damage";
 export { editsAt, type FileEdits } from "./edits";
-export { archiveNow, messagesOf, messagesOfCopy } from "./messages";
-export { type Indexed, lockArchive, useIndex, withIndex } from "./refresh";
-export { copySessions, familyKeys, removeSessions } from "./removal";
-export { COST_UNITS, hasRequest, RequestReader } from "./requests";
-export { allUsage, type ModelUsage } from "./usage";
+export { archiveNow, messagesOf, messagesOfCopy, toolMessageFinder } from "./messages";
+export { COST_UNITS, type Counts, requestsOf, type StoredDay, storedUsage } from "./usage";

@@ -1,15 +1,14 @@
 import { readWhole } from "../../agents/read";
 import { requireAgent } from "../../agents/registry";
-import { CwError } from "../../platform/errors";
+import { CwError, errorCode } from "../../platform/errors";
 import { debug } from "../../platform/log";
 import { readTextPieces } from "../../platform/records";
 import type { Message, Session, Source } from "../../session/model";
 import { sanitizeMessage } from "../../session/transcript";
 import type { Catalog } from "../catalog";
-import { type Archive, type Copy, explainArchiveError } from "./archive";
-import { BLOCK_CHARS, Block, DIALOGUE, encodeBlock, SET_ASIDE, type StoredMessage } from "./blocks";
-import { damageMetError, damageProblem, isBlockDamage, setAsideDamage } from "./damage";
-import { tryLockArchive, useIndex } from "./refresh";
+import { BLOCK_CHARS, Block, DIALOGUE, encodeBlock, SET_ASIDE, type StoredMessage, TOOLS } from "./blocks";
+import { isArchived } from "./copies";
+import { damageProblem, isBlockDamage, setAsideDamage } from "./damage";
 
 export interface MessageOptions {
   /** False leaves secrets in, which needs the agent's own copy. */
@@ -42,34 +41,56 @@ async function readFromStore(source: Source, mask: boolean): Promise<Iterable<Me
   };
 }
 
-/** Brings one session's archive copy up to date, unless another cw is writing there or the archive is unusable. */
-export async function archiveNow(catalog: Catalog, key: string, source: Source): Promise<void> {
+/** Brings one session's copy up to date, unless another cw is writing or the archive is unusable, and says if it did. */
+export async function archiveNow(catalog: Catalog, source: Source): Promise<boolean> {
+  if (isArchived(catalog, source)) return true;
   try {
-    using held = tryLockArchive(catalog);
-    if (held) await useIndex(catalog, { sources: [[key, source]] }, () => {});
-  } catch {
-    debug("not archived", { key });
+    await catalog.refresh({ sources: [source], opportunistic: true });
+  } catch (error) {
+    debug("not archived", { id: source.id, code: errorCode(error) });
   }
+  return isArchived(catalog, source);
 }
 
-/** A copy's live branch, which can be gone through more than once while the catalog is open. */
-export function messagesOfCopy(catalog: Catalog, copy: Copy, dialogueOnly = false): Iterable<Message> {
+function* laneMessages(blocks: Uint8Array[]): Generator<StoredMessage, undefined> {
+  for (const data of blocks) yield* new Block(data).messages();
+}
+
+/**
+ * A copy's live branch, which can be gone through more than once. Its blocks are taken at once, still compressed, so a
+ * slow reader neither sees what another cw archives meanwhile nor keeps the database's log from being emptied.
+ */
+export function messagesOfCopy(catalog: Catalog, id: number, dialogueOnly = false): Iterable<StoredMessage> {
+  const { archive } = catalog;
+  const [abandoned, dialogue, tools] = catalog.snapshot(() => {
+    if (archive.blockIds(id, SET_ASIDE).length > 0) catalog.report(damageProblem(catalog, archive.copy(id)));
+    return [
+      new Set(archive.abandoned(id)),
+      archive.laneData(id, DIALOGUE),
+      dialogueOnly ? [] : archive.laneData(id, TOOLS),
+    ];
+  });
   return {
     *[Symbol.iterator]() {
       try {
-        if (catalog.archive.blockIds(copy.id, SET_ASIDE).length > 0) catalog.report(damageProblem(catalog, copy));
-        yield* catalog.archive.messages(copy, dialogueOnly ? [DIALOGUE] : undefined);
+        const [first, second] = [laneMessages(dialogue), laneMessages(tools)];
+        let [a, b] = [first.next().value, second.next().value];
+        for (let next = a ?? b; next; next = a ?? b) {
+          if (b && b.seq <= next.seq) [next, b] = [b, second.next().value];
+          else a = first.next().value;
+          if (!abandoned.has(next.turn)) yield next;
+        }
       } catch (error) {
-        if (!isBlockDamage(error)) throw explainArchiveError(catalog.host, error);
-        using held = tryLockArchive(catalog);
-        if (held) setAsideDamage(catalog.archive);
-        throw damageMetError();
+        if (!isBlockDamage(error)) throw error;
+        using held = catalog.tryLock();
+        if (held) setAsideDamage(catalog);
+        throw new CwError("part of this session's archive copy is damaged", "run the command again to get past it");
       }
     },
   };
 }
 
-/** A session's live branch: streamed from the archive where possible, and never waiting for the index. */
+/** A session's live branch. It comes from the archive where possible, and never waits for another cw. */
 export async function messagesOf(
   catalog: Catalog,
   session: Session,
@@ -83,13 +104,36 @@ export async function messagesOf(
     throw new CwError(`${session.tool} has deleted this session, and cw's copy is masked`, "leave out --no-redact");
   }
   if (fetched) return fetched;
-  const currentCopy = (archive: Archive): Copy | undefined => {
-    const row = archive.row(key);
-    return row && (!source || row.stamp === source.stamp) ? archive.copy(row.copy) : undefined;
-  };
-  if (source && !catalog.fromArchive(currentCopy)) await archiveNow(catalog, key, source);
-  const copy = catalog.fromArchive(currentCopy);
-  if (copy) return messagesOfCopy(catalog, copy, options.dialogueOnly);
+  if (source && !(await archiveNow(catalog, source))) return readFromStore(source, true);
+  const archived = catalog.ifReadable(() => {
+    const copy = catalog.table.row(key)?.copy;
+    return copy ? messagesOfCopy(catalog, copy, options.dialogueOnly) : undefined;
+  });
+  if (archived) return archived;
   if (source) return readFromStore(source, true);
   throw new CwError("the archive no longer holds this session", "run cw to list again");
+}
+
+/** Looks up a copy's calls and results by `seq`, unpacking only the blocks that a binary search meets. */
+export function toolMessageFinder({ archive }: Catalog, copy: number): (seq: number) => StoredMessage | undefined {
+  const ids = archive.blockIds(copy, TOOLS);
+  const firstSeqs: number[] = [];
+  let open: StoredMessage[] = [];
+  const unpack = (at: number): number => {
+    if (firstSeqs[at] === undefined || open[0]?.seq !== firstSeqs[at])
+      open = new Block(archive.blockData(ids[at] as number) as Uint8Array).messages();
+    firstSeqs[at] = open[0]?.seq ?? 0;
+    return firstSeqs[at];
+  };
+  return (seq) => {
+    if (ids.length === 0) return undefined;
+    let [low, high] = [0, ids.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if ((firstSeqs[middle] ?? unpack(middle)) <= seq) low = middle;
+      else high = middle - 1;
+    }
+    unpack(low);
+    return open.find((message) => message.seq === seq);
+  };
 }

@@ -1,42 +1,156 @@
-// The archive's `usage` table: each copy's requests, by model. A fork's copies of them are told apart when counted.
-import type { Archive } from "./archive";
-import { joinRequests } from "./requests";
+// The requests that each copy made to each model, summed by UTC day. A fork's copies of them are told apart when counted.
+import type { Database } from "bun:sqlite";
+import { oneLine, timeOf } from "../../session/text";
+import { amount, type Usage } from "../../session/usage";
+import type { Catalog } from "../catalog";
 
-/** A running total of cost, with the mark and time of the request that it followed. */
-export type RunningCost = [series: number, after: number, time: number, total: number];
-
-export interface ModelUsage {
-  /** Empty when the store does not say. */
-  model: string;
-  /** Encoded as in requests.ts. */
-  requests: Uint8Array;
-  costs: RunningCost[];
-}
-
-/** `appended` says that `models` hold only what is new; otherwise they replace what the copy had. */
-export function saveUsage({ db }: Archive, copy: number, models: ModelUsage[], appended: boolean): void {
-  if (!appended) db.query("DELETE FROM usage WHERE copy = ?").run(copy);
-  const held = db.query<{ requests: Uint8Array; costs: string }, [number, string]>(
-    "SELECT requests, costs FROM usage WHERE copy = ? AND model = ?",
+export const USAGE_TABLES = `
+  CREATE TABLE usage (
+    copy INTEGER NOT NULL, model TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL, input INTEGER NOT NULL,
+    output INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL, cost INTEGER NOT NULL,
+    marks BLOB NOT NULL, requests BLOB NOT NULL
   );
-  for (const { model, requests, costs } of models) {
-    const earlier = held.get(copy, model);
-    db.query("INSERT OR REPLACE INTO usage VALUES (?, ?, ?, ?)").run(
-      copy,
+  CREATE INDEX usage_by_copy ON usage (copy);
+  CREATE TABLE running_costs (
+    copy INTEGER NOT NULL, model TEXT NOT NULL, series INTEGER NOT NULL, after INTEGER NOT NULL, time INTEGER NOT NULL,
+    total INTEGER NOT NULL
+  );
+  CREATE INDEX running_costs_by_copy ON running_costs (copy)`;
+
+/** Costs are whole billionths of a dollar. */
+export const COST_UNITS = 1e9;
+const DAY_SECONDS = 86400;
+
+export type Counts = [input: number, output: number, cacheRead: number, cacheWrite: number, cost: number];
+/** The mark is a hash that is the same in every fork that holds the request. Times are epoch seconds, or 0 if unknown. */
+export type Request = [mark: number, time: number, ...counts: Counts];
+
+/** One day's requests to one model, whose name is empty when the store does not say. */
+export interface UsageDay {
+  model: string;
+  first: number;
+  last: number;
+  counts: Counts;
+  /** The low 32 bits of each request's mark, which say quickly whether two days may hold the same request. */
+  marks: Int32Array;
+  /** The requests themselves, as compressed JSON. A row for each takes four times the room, and slows indexing by 7%. */
+  requests: Uint8Array;
+}
+
+/** A running total of a model's cost, with the mark and time of the request that it followed. */
+export interface RunningCost {
+  model: string;
+  series: number;
+  after: number;
+  time: number;
+  total: number;
+}
+
+export interface UsageBatch {
+  days: UsageDay[];
+  totals: RunningCost[];
+}
+
+export type StoredDay = Omit<UsageDay, "requests"> & { id: number; copy: number };
+
+/** 48 bits of a hash: among a million requests, a clash is unlikely, and would lose one request. */
+function markOf(id: string): number {
+  return Number(Bun.hash.xxHash3(id) >> 16n);
+}
+
+/** Of several records of one request, as when a reply was still streaming, the first time and the last counts stand. */
+export function summarizeRequests(model: string, records: Request[]): UsageDay[] {
+  const byMark = new Map<number, Request>();
+  for (const [mark, time, ...counts] of records) byMark.set(mark, [mark, byMark.get(mark)?.[1] ?? time, ...counts]);
+  return [...Map.groupBy(byMark.values(), ([, time]) => Math.floor(time / DAY_SECONDS)).values()].map((requests) => {
+    const fold = (field: number, join: (a: number, b: number) => number): number =>
+      requests.map((request) => request[field] as number).reduce((a, b) => join(a, b));
+    return {
       model,
-      earlier ? joinRequests(earlier.requests, requests) : requests,
-      (earlier?.costs ?? "") + costs.map((cost) => `${JSON.stringify(cost)}\n`).join(""),
-    );
+      first: fold(1, Math.min),
+      last: fold(1, Math.max),
+      counts: [2, 3, 4, 5, 6].map((field) => fold(field, (a, b) => a + b)) as Counts,
+      marks: Int32Array.from(requests, ([mark]) => mark),
+      requests: Bun.zstdCompressSync(JSON.stringify(requests)),
+    };
+  });
+}
+
+function unpack(requests: Uint8Array): Request[] {
+  return JSON.parse(Bun.zstdDecompressSync(requests).toString());
+}
+
+/** Notes a session's requests as it is read. It touches no database, so it can run in a worker. */
+export class UsageLog {
+  private readonly requests = new Map<string, Request[]>();
+  private readonly totals: RunningCost[] = [];
+
+  add = (usage: Usage): void => {
+    const model = typeof usage.model === "string" ? usage.model : "";
+    const [mark, time] = [markOf(usage.id), Math.floor(timeOf(usage.time) / 1000)];
+    const [cacheRead, cacheWrite] = [amount(usage.cacheRead), amount(usage.cacheWrite)];
+    const input = amount(usage.input ?? amount(usage.prompt) - cacheRead - cacheWrite);
+    const counts = [input, amount(usage.output), cacheRead, cacheWrite, amount(usage.cost) * COST_UNITS];
+    const total = Math.round(amount(usage.costSoFar?.total) * COST_UNITS);
+    if (total > 0)
+      this.totals.push({
+        model: oneLine(model),
+        series: markOf(usage.costSoFar?.series ?? ""),
+        after: mark,
+        time,
+        total,
+      });
+    else if (counts.some(Boolean))
+      this.requests.getOrInsert(model, []).push([mark, time, ...(counts.map(Math.round) as Counts)]);
+  };
+
+  finish(): UsageBatch {
+    const days = [...this.requests].flatMap(([model, requests]) => summarizeRequests(oneLine(model), requests));
+    return { days, totals: this.totals };
   }
 }
 
-/** The usage of every copy, by its id. */
-export function allUsage({ db }: Archive): Map<number, ModelUsage[]> {
-  const usage = new Map<number, ModelUsage[]>();
-  const rows = db.query("SELECT copy, model, requests, costs FROM usage").values();
-  for (const [copy, model, requests, costs] of rows as [number, string, Uint8Array, string][]) {
-    const own = { model, requests, costs: costs ? (Bun.JSONL.parse(costs) as RunningCost[]) : [] };
-    usage.set(copy, [...(usage.get(copy) ?? []), own]);
+function selectDays(db: Database, where: string): StoredDay[] {
+  const sql = `SELECT rowid, copy, model, first, last, marks, input, output, cache_read, cache_write, cost FROM usage ${where}`;
+  const rows = db.query(sql).values() as [number, number, string, number, number, Uint8Array, ...Counts][];
+  return rows.map(([id, copy, model, first, last, bytes, ...counts]) => {
+    return { id, copy, model, first, last, counts, marks: new Int32Array(bytes.buffer, 0, bytes.length >> 2) };
+  });
+}
+
+export function requestsOf({ db }: Pick<Catalog, "db">, { id }: StoredDay): Request[] {
+  return unpack(db.query("SELECT requests FROM usage WHERE rowid = ?").values(id)[0]?.[0] as Uint8Array);
+}
+
+/** Takes out the stored days that have a new day's date or one of its requests, and sums them again with it. */
+function mergeWithStored(db: Database, copy: number, added: UsageDay): UsageDay[] {
+  const marks = new Set(added.marks);
+  const touched = selectDays(db, `WHERE copy = ${copy} ORDER BY first`).filter(
+    (day) =>
+      day.model === added.model &&
+      (Math.floor(day.first / DAY_SECONDS) === Math.floor(added.first / DAY_SECONDS) ||
+        day.marks.some((mark) => marks.has(mark))),
+  );
+  const earlier = touched.flatMap((day) => requestsOf({ db }, day));
+  for (const { id } of touched) db.run("DELETE FROM usage WHERE rowid = ?", [id]);
+  return summarizeRequests(added.model, earlier.concat(unpack(added.requests)));
+}
+
+/** `appended` says that the batch holds only what is new. Otherwise it replaces what the copy had. */
+export function saveUsage(db: Database, copy: number, { days, totals }: UsageBatch, appended = false): void {
+  for (const table of appended ? [] : ["usage", "running_costs"])
+    db.query(`DELETE FROM ${table} WHERE copy = ?`).run(copy);
+  const addDay = db.query("INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  for (const added of days) {
+    for (const { model, first, last, counts, marks, requests } of appended ? mergeWithStored(db, copy, added) : [added])
+      addDay.run(copy, model, first, last, ...counts, marks, requests);
   }
-  return usage;
+  const addTotal = db.query("INSERT INTO running_costs VALUES (?, ?, ?, ?, ?, ?)");
+  for (const { model, series, after, time, total } of totals) addTotal.run(copy, model, series, after, time, total);
+}
+
+/** The usage of every copy, previous ones included. */
+export function storedUsage({ db }: Catalog): { days: StoredDay[]; totals: (RunningCost & { copy: number })[] } {
+  const totals = db.query<RunningCost & { copy: number }, []>("SELECT * FROM running_costs").all();
+  return { days: selectDays(db, ""), totals };
 }

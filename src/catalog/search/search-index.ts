@@ -3,13 +3,13 @@ import { errorCode } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
 import { cachePath } from "../../platform/own-files";
-import { copyInMemory, openCacheDatabase, schemaVersion } from "../../platform/sqlite";
+import { copyInMemory, corruptionError, openCacheDatabase, schemaVersion } from "../../platform/sqlite";
 import type { Archive } from "../archive/archive";
 import { Block, type Lane } from "../archive/blocks";
 import { forEachBit, SIGNATURE_BITS, signaturesOf } from "./signature";
 
 /** Raise it with any change to signatures or to this layout. */
-const INDEX_VERSION = 3;
+const INDEX_VERSION = 4;
 
 // New signatures wait in `pending`. Every SLOTS of them are sealed into a segment, stored sliced by bit, so that a
 // query reads only its own bits: one short slice for each, in each segment.
@@ -63,9 +63,9 @@ function words(blob: Uint8Array): Int32Array {
 }
 
 /** SQLite cannot tell when the overflow pages of a long blob are damaged, and a lost bit here would be a missed hit. */
-function checked(blob: Uint8Array, crc: number): Uint8Array {
-  if (Bun.hash.crc32(blob) === crc) return blob;
-  throw Object.assign(new Error("the search index is damaged"), { code: "SQLITE_CORRUPT" });
+function checked(blob: unknown, crc: number): Uint8Array {
+  if (blob instanceof Uint8Array && Bun.hash.crc32(blob) === crc) return blob;
+  throw corruptionError("the search index");
 }
 
 /** The slots that are set in every one of some slices, laid end to end. */
@@ -82,7 +82,7 @@ function intersect(slices: Int32Array): Int32Array {
 /**
  * Says which archive blocks may hold a query. It is a function of the archive alone: blocks never change and their ids
  * only grow, so it catches up, after a crash or from nothing, by signing the blocks past the last one it has seen.
- * It may name blocks that are gone. Its users hold the index lock.
+ * It may name blocks that are gone. Its writers hold the catalog's lock.
  */
 export class SearchIndex {
   private readonly db: Database;
@@ -91,11 +91,28 @@ export class SearchIndex {
     this.db = inMemory ? indexInMemory(host) : openCacheDatabase(indexPath(host), INDEX_VERSION, SCHEMA);
   }
 
+  /** Runs reads that must agree with one another. */
+  snapshot<Result>(read: () => Result): Result {
+    return this.db.transaction(read)();
+  }
+
+  /** The last block that it has seen of an archive, which is none if it was made for another. */
+  signedTo(archive: Archive): number {
+    const [madeFor, signedTo] = this.db.query("SELECT archive, last_block FROM state").values()[0] ?? [];
+    if (typeof signedTo !== "number") throw corruptionError("the search index");
+    const { token, lastBlock } = archive.state();
+    return madeFor === token && signedTo <= lastBlock ? signedTo : -1;
+  }
+
+  isAbreastOf(archive: Archive): boolean {
+    return this.signedTo(archive) === archive.state().lastBlock;
+  }
+
   catchUp(archive: Archive, onProgress?: (done: number, total: number) => void): void {
     const { token, lastBlock } = archive.state();
-    const sql = "SELECT archive, last_block, dead, (SELECT count(*) FROM segments) FROM state";
-    let [madeFor, signedTo, dead, segments] = this.db.query(sql).values().flat() as [string, number, number, number];
-    if (madeFor !== token || signedTo > lastBlock || dead > (segments * SLOTS) / 2) {
+    let signedTo = this.signedTo(archive);
+    const isHalfDead = this.db.query(`SELECT 1 FROM state WHERE dead > (SELECT count(*) FROM segments) * ${SLOTS / 2}`);
+    if (signedTo < 0 || isHalfDead.get()) {
       this.db.transaction(() => {
         this.db.run("DELETE FROM pending; DELETE FROM segments; DELETE FROM slices");
         this.db.run("UPDATE state SET archive = ?, last_block = 0, dead = 0", [token]);
@@ -181,6 +198,7 @@ export class SearchIndex {
         db.run("UPDATE state SET dead = dead + ?", [doomed.length]);
       }
     })();
+    db.run("PRAGMA wal_checkpoint(TRUNCATE)");
   }
 
   close(): void {

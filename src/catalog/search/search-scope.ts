@@ -1,17 +1,12 @@
-import { isSearchable, type Message, type Session } from "../../session/model";
-import type { ArchiveRow, Copy } from "../archive/archive";
+import { isSearchable, type Message } from "../../session/model";
 import { Block, type Lane, TOOLS } from "../archive/blocks";
-import type { Indexed } from "../archive/refresh";
 import type { Catalog } from "../catalog";
 import { type Filter, matcherFor } from "../sessions/filter";
-import { topmostRow } from "../sessions/subagents";
+import { topmostRow } from "../sessions/lookup";
+import { isInView } from "../sessions/reading";
+import type { SessionRow } from "../sessions/table";
 import type { Term } from "./query";
 import { queryBits } from "./signature";
-
-export interface ScopeOptions extends Filter {
-  /** Lists subagent runs, reviews and judge runs themselves. */
-  hidden?: boolean;
-}
 
 /** A block that may hold a term, with the copy that it belongs to. */
 export interface Candidate {
@@ -20,81 +15,62 @@ export interface Candidate {
 }
 
 /** For each session that may hold a term, its candidate blocks in each lane. */
-export type Candidates = Map<ArchiveRow, [dialogue: Candidate[], tools: Candidate[]]>;
+export type Candidates = Map<SessionRow, [dialogue: Candidate[], tools: Candidate[]]>;
+
+export interface Label {
+  role: "title" | "summary";
+  text: string;
+}
 
 /** The sessions that one search may list, and the means to check what the index says of them. */
 export class SearchScope {
   /** The row that a hit in each copy is listed as: its own, or for a subagent its parent's. */
-  private readonly listedAs = new Map<number, ArchiveRow>();
-  private readonly copies = new Map<number, Copy>();
-  private readonly matches: (session: Session) => boolean;
-  private readonly filtered: boolean;
+  private readonly listedAs = new Map<number, SessionRow | undefined>();
+  private readonly rows = new Map<string, SessionRow>();
+  private readonly matches: (row: SessionRow) => boolean;
+  private readonly labels: (Label & { copy: number })[];
   /** A word search asks several things of one block in a row. */
   private readonly recentBlocks = new Map<number, Block | undefined>();
   blocksRead = 0;
 
   constructor(
     private readonly catalog: Catalog,
-    private readonly indexed: Indexed,
-    options: ScopeOptions,
+    private readonly filter: Filter,
   ) {
-    this.matches = matcherFor(options);
-    const { tools, cwd, project, since, until, branch } = options;
-    this.filtered = [tools, cwd, project, since, until, branch].some((filter) => filter !== undefined);
-    for (const [key, name] of catalog.names) Object.assign(indexed.rows.get(key) ?? {}, { title: name });
-    for (const own of indexed.rows.values()) {
-      const row = options.hidden ? own : topmostRow(indexed.rows, own);
-      if (options.keys?.has(row.key) === false) continue;
-      const visible = !row.hidden || row.hidden === "archived" || row.hidden === "subagent";
-      if (options.hidden || (visible && own.hidden !== "approval-review")) this.listedAs.set(own.copy, row);
-    }
+    const { table, names, summaries } = catalog;
+    this.matches = matcherFor({ ...filter, hidden: true });
+    const titles = new Map(table.titles());
+    for (const { copy, key } of table.withKeys(names.keys())) if (copy) titles.set(copy, names.get(key) as string);
+    this.labels = [...titles].map(([copy, text]) => ({ copy, role: "title", text }));
+    for (const { copy, key } of table.withKeys(Object.keys(summaries)))
+      if (copy) this.labels.push({ copy, role: "summary", text: summaries[key]?.text ?? "" });
   }
 
-  /** The rows whose title or summary holds a term. */
-  titled({ pattern }: Term): Set<ArchiveRow> {
-    const rows = new Set<ArchiveRow>();
-    for (const row of this.indexed.rows.values()) {
-      if (pattern.test(row.title) && this.listedAs.get(row.copy) === row) rows.add(row);
-    }
-    for (const [key, { text }] of Object.entries(this.catalog.summaries)) {
-      const row = pattern.test(text) && this.indexed.rows.get(key);
-      if (row && this.listedAs.get(row.copy) === row) rows.add(row);
+  /** The rows whose title, or else whose summary, holds a term. */
+  titled({ pattern }: Term): Map<SessionRow, Label> {
+    const labels = this.labels.filter(({ text }) => pattern.test(text));
+    this.load(labels.map(({ copy }) => copy));
+    const rows = new Map<SessionRow, Label>();
+    for (const label of labels) {
+      const row = this.listedAs.get(label.copy);
+      if (row?.copy === label.copy && !rows.has(row)) rows.set(row, label);
     }
     return rows;
   }
 
-  /** Whichever of the two made `titled` give a row for a term. */
-  label({ key, title }: ArchiveRow, { pattern }: Term): { role: "title" | "summary"; text: string } {
-    const summary = pattern.test(title) ? undefined : this.catalog.summaries[key];
-    return summary ? { role: "summary", text: summary.text } : { role: "title", text: title };
-  }
-
   candidates({ text, wholeWord }: Term): Candidates {
+    const slots: (Candidate & { lane: Lane })[] = [];
+    this.catalog.index.candidates(queryBits(text, wholeWord), (block, copy, lane) => slots.push({ block, copy, lane }));
+    this.load(slots.map(({ copy }) => copy));
     const found: Candidates = new Map();
-    this.indexed.index.candidates(queryBits(text, wholeWord), (block, copy, ownLane) => {
-      const row = this.listedAs.get(copy);
-      if (!row) return;
-      let lanes = found.get(row);
-      if (!lanes) {
-        lanes = [[], []];
-        found.set(row, lanes);
-      }
+    for (const slot of slots) {
+      const row = this.listedAs.get(slot.copy);
+      if (!row) continue;
       // To its parent, all that a subagent says is tool output.
-      const lane: Lane = row.copy === copy ? ownLane : TOOLS;
-      if (lanes[lane].at(-1)?.block !== block) lanes[lane].push({ block, copy });
-    });
+      const blocks = found.getOrInsertComputed(row, () => [[], []])[row.copy === slot.copy ? slot.lane : TOOLS];
+      if (blocks.at(-1)?.block !== slot.block) blocks.push(slot);
+    }
     return found;
-  }
-
-  /** Worth asking before a row's blocks are read, and free when there are no filters. */
-  filtersOut(row: ArchiveRow): boolean {
-    return this.filtered && !this.session(row);
-  }
-
-  /** The session behind a row, if it passes the filters. */
-  session(row: ArchiveRow): Session | undefined {
-    const session = this.catalog.archivedSession(row.key, this.copy(row.copy));
-    return session && this.matches(session) ? session : undefined;
   }
 
   /** The first message in some blocks that is on the live branch and holds every one of `terms`. */
@@ -103,7 +79,7 @@ export class SearchScope {
     for (const { block: id, copy } of candidates ?? []) {
       const block = this.block(id);
       if (!block || !holds(block.texts)) continue;
-      const abandoned = this.indexed.archive.abandoned(copy);
+      const abandoned = this.catalog.archive.abandoned(copy);
       const message = block
         .messages()
         .find((one) => isSearchable(one) && holds(one.text) && !abandoned.includes(one.turn));
@@ -112,16 +88,23 @@ export class SearchScope {
     return undefined;
   }
 
-  private copy(id: number): Copy {
-    const copy = this.copies.get(id) ?? this.indexed.archive.copy(id);
-    this.copies.set(id, copy);
-    return copy;
+  private load(copies: number[]): void {
+    const { catalog, filter } = this;
+    const unknown = new Set(copies.filter((copy) => !this.listedAs.has(copy)));
+    for (const copy of unknown) this.listedAs.set(copy, undefined);
+    for (const own of catalog.table.withCopies(unknown)) {
+      const top = filter.hidden ? own : topmostRow(catalog, own);
+      const row = this.rows.getOrInsert(top.key, top);
+      const visible = !row.hidden || row.hidden === "archived" || row.hidden === "subagent";
+      const shown = filter.hidden || (visible && own.hidden !== "approval-review");
+      if (shown && this.matches(row) && isInView(catalog, row)) this.listedAs.set(own.copy, row);
+    }
   }
 
   private block(id: number): Block | undefined {
     if (!this.recentBlocks.has(id)) {
       if (this.recentBlocks.size >= 16) this.recentBlocks.clear();
-      const data = this.indexed.archive.blockData(id);
+      const data = this.catalog.archive.blockData(id);
       this.recentBlocks.set(id, data && new Block(data));
       this.blocksRead++;
     }

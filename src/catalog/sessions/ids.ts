@@ -1,7 +1,13 @@
-import type { Session } from "../../session/model";
+import { type Host, tildePath } from "../../platform/host";
+import type { Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 
 const SHORT_ID_CHARS = 8;
+
+/** The root is written from `~`, so that cw's data still fits after its home folder has moved. */
+export function sessionKey(host: Host, { tool, root, id }: Pick<Source, "tool" | "root" | "id">): string {
+  return `${tool}:${tildePath(host, root)}:${id}`;
+}
 
 /** An id less the prefix that all of its agent's ids share. */
 export function bareId(id: string): string {
@@ -20,7 +26,8 @@ export function shortIds(catalog: Catalog, sessions: Pick<Session, "id">[]): Map
     rivals.get(bare.slice(0, SHORT_ID_CHARS))?.add(bare);
   };
   for (const store of catalog.stores()) for (const source of store.sources.values()) consider(source.id);
-  for (const id of catalog.fromArchive((archive) => archive.idsStartingWith([...rivals.keys()])) ?? []) consider(id);
+  for (const { id, copy } of catalog.ifReadable(() => catalog.table.withIdPrefixes([...rivals.keys()])) ?? [])
+    if (copy) consider(id);
 
   return new Map(
     sessions.map(({ id }) => {

@@ -1,26 +1,40 @@
-export { withChildren } from "./children";
-export { comparablePath, type Filter, matcherFor, parseTime, sameDirectoryAs } from "./filter";
-export { type Holder, precedes } from "./forks";
-export { bareId, idMatches, shortIds } from "./ids";
-export { type Store, sessionKey } from "./inventory";
+// The entry module of the session table: listing, filters, references and projects.
+export { NO_TITLE, topicOfTitle } from "./complete";
+export { comparablePath, type Filter, matcherFor, sameDirectoryAs } from "./filter";
+export { bareId, idMatches, sessionKey, shortIds } from "./ids";
 export { hitJson, messageJson, type SessionJson, sessionJson } from "./json";
-export { lastListing, listedRow, saveListing, withListedHomes } from "./last-listing";
-export { NO_TITLE, topicOfTitle, withTitle, withTitledSessions, withTitles } from "./lineage";
-export { allSessions, archivedOnly, type ListOptions, listSessions, newestFirst } from "./listing";
-export { sessionsWithId, sessionWithKey } from "./lookup";
-export { keepName, namesPath, readNames } from "./names";
-export { readSessions } from "./overviews";
+export { keepName, keepSummaries, namesPath, readSummaries } from "./labels";
+export { lastListing, saveListing, withListedHomes } from "./last-listing";
+export {
+  type CountedSession,
+  keptSessions,
+  type ListOptions,
+  lastArchived,
+  listSessions,
+  newestFirst,
+  sessionsToCount,
+} from "./listing";
+export {
+  sessionAt,
+  sessionsOfSources,
+  sessionsWithIds,
+  sessionsWithKeys,
+  sessionsWithPrefix,
+  topmostRow,
+} from "./lookup";
+export { parseFilter, parseProject, type TypedFilter } from "./parse-filter";
 export { checkoutAround, checkoutChain, mainCheckoutPath, type Project, projectFinder, projectOf } from "./project";
+export { isInView } from "./reading";
 export {
   AmbiguousReference,
   isRowNumber,
-  keyAtRow,
+  listedAtRow,
   RemoteReference,
   resolveId,
   resolveReference,
   resolveRow,
+  resolveTranscript,
 } from "./references";
 export { type Activity, activityProbe, isRecent } from "./running";
-export { topmostRow } from "./subagents";
-export { keepSummaries, readSummaries } from "./summaries";
-export { resolveTranscript } from "./transcript-path";
+export type { Store } from "./store";
+export type { ArchivedRow, SessionRow } from "./table";

@@ -21,8 +21,7 @@ export interface SessionJson {
   branch: string | null;
   model: string | null;
   parent: string | null;
-  /** Left out by commands that change sessions rather than read them. */
-  children?: string[];
+  children: string[];
   companion: string | null;
   account: string | null;
   root: string;

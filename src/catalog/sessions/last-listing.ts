@@ -10,18 +10,13 @@ import { terminalId } from "../../platform/terminal";
 import { isRemote, type RemoteSession, type Session } from "../../session/model";
 
 /** What a row number stands for. */
-export interface ListedRow {
-  key: string;
+export interface ListedRow extends Pick<Session, "key" | "tool" | "root" | "id"> {
   /** All that is known of a session on another machine, since no store here can be asked. */
   remote?: RemoteSession;
 }
 
-export function listedRow(session: Session): ListedRow {
-  return { key: session.key, remote: isRemote(session) ? session : undefined };
-}
-
-export interface LastListing<Row> {
-  rows: Row[];
+export interface LastListing {
+  rows: ListedRow[];
   /** The extra homes that it looked in. */
   homes?: string[];
   /** It was printed on this terminal, rather than being the newest of another's. */
@@ -44,7 +39,11 @@ function folderOf(host: Host, series: string): string {
 }
 
 /** Sets what `cw 3` means on this terminal. `series` names another command, whose row numbers are kept apart. */
-export function saveListing<Row = ListedRow>(host: Host, rows: Row[], series = "cw"): void {
+export function saveListing(host: Host, sessions: Session[], series = "cw"): void {
+  const rows = sessions.map((session): ListedRow => {
+    const { key, tool, root, id } = session;
+    return { key, tool, root, id, remote: isRemote(session) ? session : undefined };
+  });
   const folder = folderOf(host, series);
   try {
     const listing = JSON.stringify({ rows, homes: host.config.homes });
@@ -69,12 +68,14 @@ export function requireKeptListings(host: Host, series = "cw"): void {
   }
 }
 
-export function lastListing<Row = ListedRow>(host: Host, series = "cw"): LastListing<Row> | undefined {
+export function lastListing(host: Host, series = "cw"): LastListing | undefined {
   const folder = folderOf(host, series);
   const own = join(folder, `${terminalId()}.json`);
   const path = statOf(own) ? own : newestFirst(folder)[0];
-  const saved = path ? readJsonIfValid<LastListing<Row>>(path) : undefined;
-  return Array.isArray(saved?.rows) ? { ...saved, own: path === own } : undefined;
+  const saved = path ? readJsonIfValid<LastListing>(path) : undefined;
+  return Array.isArray(saved?.rows) && saved.rows.every((row) => row.root !== undefined)
+    ? { ...saved, own: path === own }
+    : undefined;
 }
 
 /** Adds the homes of the last listing, so that its rows and ids resolve without a further --home. */

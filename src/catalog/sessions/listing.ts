@@ -1,18 +1,22 @@
 import { agents } from "../../agents/registry";
-import type { Session } from "../../session/model";
-import type { Indexed } from "../archive/refresh";
+import type { Overview, Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
+import { complete } from "./complete";
 import { type Filter, matcherFor } from "./filter";
-import { withTitles } from "./lineage";
-import { type Entry, readSessions } from "./overviews";
+import { currentProject } from "./project";
+import { isCurrent, locate, outdated, readTranscripts, type StoredSession, storedSession } from "./reading";
+import type { SessionRow, WholeRow } from "./table";
 
 export interface ListOptions extends Filter {
   limit?: number;
-  /** Includes hidden sessions. */
-  hidden?: boolean;
+  /** Leaves out this many of the newest, which count toward the limit. */
+  skip?: number;
   /** Stops the reading of transcripts, so that older rows may be missing. */
   signal?: AbortSignal;
 }
+
+/** What a count needs of a session. A session that the archive lacks has no copy. */
+export type CountedSession = Omit<SessionRow, "stamp" | "copyStamp" | "copy"> & { copy?: number | null };
 
 const LISTED_TOOLS = agents.filter((agent) => !agent.unlisted).map((agent) => agent.name);
 
@@ -20,73 +24,85 @@ export function newestFirst(a: Pick<Session, "updated" | "key">, b: Pick<Session
   return b.updated - a.updated || (a.key < b.key ? -1 : 1);
 }
 
-/** Sessions that only the archive can supply, newest first, down to `oldest`. */
-export function archivedOnly(
-  catalog: Catalog,
-  options: ListOptions,
-  oldest: number,
-  accepts: (session: Session) => boolean,
-): Session[] {
-  const { tools, hidden, limit = Number.POSITIVE_INFINITY } = options;
-  const stores = catalog.stores({ tools }).filter((store) => store.sources.size > 0);
-  const sessions: Session[] = [];
-  catalog.fromArchive((archive) => {
-    for (const row of archive.rowsSince(oldest)) {
-      if (sessions.length >= limit) break;
-      if ((row.hidden && !hidden) || stores.some((store) => store.sources.has(row.key))) continue;
-      if (tools?.every((tool) => !row.key.startsWith(`${tool}:`))) continue;
-      const session = catalog.archivedSession(row.key, archive.copy(row.copy));
-      if (session && accepts(session)) sessions.push(session);
+/** The sources that a filter does not rule out before they are read. A file's mtime is never before its last message. */
+function possibleSources(catalog: Catalog, { tools, hidden, since = 0 }: Filter, known: Set<Source | null>): Source[] {
+  const sources: Source[] = [];
+  for (const store of catalog.stores({ tools, subagents: hidden })) {
+    for (const source of store.sources.values())
+      if (source.mtime >= since && (hidden || !source.parent) && !known.has(source)) sources.push(source);
+  }
+  return sources;
+}
+
+/** Gives sessions newest first. Transcripts are read in mtime order, and only until no unread one could reach the list. */
+export async function listSessions(catalog: Catalog, options: ListOptions = {}): Promise<Session[]> {
+  const { since = 0, limit = Number.POSITIVE_INFINITY, skip = 0 } = options;
+  const filter = { ...options, tools: options.tools ?? LISTED_TOOLS };
+  let listed: StoredSession[] = [];
+  catalog.ifReadable(() => {
+    for (const row of catalog.table.newest(filter)) {
+      const session = storedSession(catalog, row);
+      if (session && isCurrent(row, session.source) && listed.push(session) >= limit) break;
     }
   });
+
+  const oldestListed = (): number => listed[limit - 1]?.updated ?? since;
+  const known = new Set(listed.map(({ source }) => source));
+  const unread = outdated(catalog, possibleSources(catalog, { ...filter, since: oldestListed() }, known));
+  unread.sort((a, b) => b.mtime - a.mtime);
+  const matches = matcherFor(filter);
+  for (let read = 0; (unread[read]?.mtime ?? -1) >= oldestListed() && !options.signal?.aborted; ) {
+    // Batches grow when rows are hard to find, so that a long hunt is shared between the cores.
+    const size = Math.max(limit - listed.length, Math.ceil(read / 2), 1);
+    const batch = unread.slice(read, read + size).filter(({ mtime }) => mtime >= oldestListed());
+    read += size;
+    listed = [...listed, ...(await readTranscripts(catalog, batch)).filter(matches)].sort(newestFirst).slice(0, limit);
+  }
+  return complete(catalog, listed.sort(newestFirst).slice(skip));
+}
+
+/** Every session that passes a filter, in no order and without its words, which makes this much quicker than a list. */
+export async function sessionsToCount(catalog: Catalog, given: Filter): Promise<CountedSession[]> {
+  const filter = { ...given, tools: given.tools ?? LISTED_TOOLS };
+  const known = new Set<Source | null>();
+  const counted: CountedSession[] = [];
+  catalog.ifReadable(() => {
+    for (const row of catalog.table.matching(filter)) {
+      const source = locate(catalog, row);
+      if (source === undefined || !isCurrent(row, source)) continue;
+      known.add(source);
+      counted.push(row);
+    }
+  });
+  const read = await readTranscripts(catalog, outdated(catalog, possibleSources(catalog, filter, known)));
+  const sessions = counted.concat(read.filter(matcherFor(filter)));
+  for (const session of sessions) session.project = currentProject(session, catalog.projectAt);
   return sessions;
 }
 
-/**
- * Sessions, newest first. A file's mtime is never before its last message, so files are read in mtime order only until
- * no unread one could reach the list.
- */
-export async function listSessions(catalog: Catalog, options: ListOptions = {}): Promise<Session[]> {
-  const { tools = LISTED_TOOLS, hidden = false, since = 0, limit = Number.POSITIVE_INFINITY } = options;
-  const matches = matcherFor(options);
-  const accepts = (session: Session): boolean => (hidden || !session.hidden) && matches(session);
-
-  const unread: Entry[] = [];
-  for (const store of catalog.stores({ tools, subagents: hidden })) {
-    for (const entry of store.sources) if (entry[1].mtime >= since && (hidden || !entry[1].parent)) unread.push(entry);
-  }
-  unread.sort((a, b) => b[1].mtime - a[1].mtime);
-
-  let listed: Session[] = [];
-  const oldestListed = (): number => listed[limit - 1]?.updated ?? since;
-  for (let read = 0; (unread[read]?.[1].mtime ?? -1) >= oldestListed() && !options.signal?.aborted; ) {
-    // Batches grow when rows are hard to find, so that a long hunt is shared between the cores.
-    const size = Math.max(limit - listed.length, Math.ceil(read / 2), 1);
-    const batch = unread.slice(read, read + size).filter(([, source]) => source.mtime >= oldestListed());
-    read += size;
-    listed = [...listed, ...(await readSessions(catalog, batch)).filter(accepts)].sort(newestFirst).slice(0, limit);
-  }
-  const kept = archivedOnly(catalog, { ...options, tools }, oldestListed(), accepts);
-  return withTitles(catalog, [...listed, ...kept].sort(newestFirst).slice(0, limit));
+/** The sessions that their agents have deleted and the archive still holds, hidden ones too, newest first. */
+export function keptSessions(catalog: Catalog): Promise<Session[]> {
+  const kept = catalog.ifReadable(() => {
+    const rows = catalog.table.matching({ hidden: true }).filter((row) => locate(catalog, row) === null);
+    return catalog.table.withKeys(rows.map(({ key }) => key)).flatMap((row) => storedSession(catalog, row) ?? []);
+  });
+  return complete(catalog, kept?.sort(newestFirst) ?? []);
 }
 
-/** Every session, hidden ones too, in no order and with titles as stored. With the index fresh, it is a single read. */
-export async function allSessions(
+/** The newest sessions that the archive holds, as they were last read. It looks at no store, which a hook has no time for. */
+export function lastArchived(
   catalog: Catalog,
-  { archive, rows }: Indexed,
-  tools: string[] = LISTED_TOOLS,
-): Promise<Session[]> {
-  const summaries = archive.summaries();
-  const sessions: Session[] = [];
-  const unarchived: Entry[] = [];
-  for (const { tool, root, sources } of catalog.stores({ tools, subagents: true })) {
-    for (const [key, source] of sources) {
-      const row = rows.get(key);
-      const overview = row?.stamp === source.stamp && summaries.get(row.copy);
-      if (overview) sessions.push(Object.assign(overview, { key, tool, root, id: source.id, source }));
-      else unarchived.push([key, source]);
-    }
-  }
-  const kept = sessions.length < rows.size ? archivedOnly(catalog, { tools, hidden: true }, 0, () => true) : [];
-  return sessions.concat(kept, await readSessions(catalog, unarchived));
+  filter: Filter,
+  limit: number,
+): (Overview & Pick<Session, "tool" | "id">)[] {
+  const newest = (): WholeRow[] =>
+    catalog.table
+      .newest(filter)
+      .filter(({ copy }) => copy)
+      .take(limit)
+      .toArray();
+  return (catalog.ifReadable(newest) ?? []).map(({ key, tool, id, overview }) => {
+    const stored: Overview = JSON.parse(overview);
+    return { ...stored, tool, id, title: catalog.names.get(key) ?? stored.title };
+  });
 }

@@ -1,41 +1,67 @@
-import type { Session } from "../../session/model";
+import type { Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
-import { type Entry, readSessions } from "./overviews";
+import { complete } from "./complete";
+import { bareId, idMatches, sessionKey } from "./ids";
+import { newestFirst } from "./listing";
+import { currentSessions, storedAt, storedSession } from "./reading";
+import type { SessionRow } from "./table";
 
-/** Every session, live or kept, whose id passes `test`. Titles are as stored. */
-export async function sessionsWithId(
+const MAX_SUBAGENT_DEPTH = 8;
+
+async function sessionsWhere(
   catalog: Catalog,
-  test: (id: string) => boolean,
+  prefixes: string[],
+  test: (session: Pick<Source, "tool" | "id">) => boolean,
   tool?: string,
 ): Promise<Session[]> {
-  const live: Entry[] = [];
-  for (const store of catalog.stores({ tools: tool ? [tool] : undefined, subagents: true })) {
-    for (const entry of store.sources) if (test(entry[1].id)) live.push(entry);
-  }
-  const sessions = await readSessions(catalog, live);
-  const found = new Set(sessions.map((session) => session.key));
-  catalog.fromArchive((archive) => {
-    for (const row of archive.rows()) {
-      if (found.has(row.key) || !test(row.id) || (tool && !row.key.startsWith(`${tool}:`))) continue;
-      const session = catalog.archivedSession(row.key, archive.copy(row.copy));
-      if (session) sessions.push(session);
-    }
-  });
-  return sessions;
+  const stores = catalog.stores({ tools: tool ? [tool] : undefined, subagents: true });
+  const sources = stores.flatMap((store) => store.sources.values().filter(test).toArray());
+  const found = await currentSessions(catalog, () => catalog.table.withIdPrefixes(prefixes).filter(test), sources);
+  return complete(catalog, found.sort(newestFirst));
 }
 
-/** One session, live or kept, with its title as stored. */
-export async function sessionWithKey(catalog: Catalog, key: string): Promise<Session | undefined> {
-  const tools = [key.slice(0, key.indexOf(":"))];
-  for (const subagents of [false, true]) {
-    for (const store of catalog.stores({ tools, subagents })) {
-      const source = store.sources.get(key);
-      const [session] = source ? await readSessions(catalog, [[key, source]]) : [];
-      if (session) return session;
-    }
+/** Every session, live or kept, whose id starts with a prefix, newest first. */
+export function sessionsWithPrefix(catalog: Catalog, prefix: string, tool?: string): Promise<Session[]> {
+  // The prefix may end inside the part that all of an agent's ids share, which the table's index leaves out.
+  const bare = "session_".startsWith(prefix) || "sess_".startsWith(prefix) ? "" : bareId(prefix);
+  return sessionsWhere(catalog, [bare], (one) => idMatches(one.id, prefix) && one.tool === (tool ?? one.tool), tool);
+}
+
+/** Every session, live or kept, that has one of some ids, newest first. */
+export function sessionsWithIds(catalog: Catalog, ids: Iterable<string>, tool?: string): Promise<Session[]> {
+  const wanted = new Set(ids);
+  const test = (one: Pick<Source, "tool" | "id">): boolean => wanted.has(one.id) && one.tool === (tool ?? one.tool);
+  return sessionsWhere(catalog, [...wanted].map(bareId), test, tool);
+}
+
+/** The sessions of some sources, in no order. One that cannot be read is reported and left out. */
+export async function sessionsOfSources(catalog: Catalog, sources: Source[]): Promise<Session[]> {
+  const keys = sources.map((source) => sessionKey(catalog.host, source));
+  return complete(catalog, await currentSessions(catalog, () => catalog.table.withKeys(keys), sources));
+}
+
+/** One session, live or kept. */
+export async function sessionAt(
+  catalog: Catalog,
+  place: Pick<Source, "tool" | "root" | "id">,
+): Promise<Session | undefined> {
+  return (await complete(catalog, await storedAt(catalog, place)))[0];
+}
+
+/** The sessions that the table has for some keys, by key. No transcript is read, so the caller has refreshed. */
+export async function sessionsWithKeys(catalog: Catalog, keys: Iterable<string>): Promise<Map<string, Session>> {
+  const stored =
+    catalog.ifReadable(() => catalog.table.withKeys(keys).flatMap((row) => storedSession(catalog, row) ?? [])) ?? [];
+  return new Map((await complete(catalog, stored)).map((session) => [session.key, session]));
+}
+
+/** The session that a subagent's work counts for, or any other session's own row. */
+export function topmostRow(catalog: Catalog, own: SessionRow): SessionRow {
+  let row = own;
+  for (let depth = 0; row.hidden === "subagent" && row.parent && depth < MAX_SUBAGENT_DEPTH; depth++) {
+    const parent = catalog.table.row(sessionKey(catalog.host, { ...row, id: row.parent }));
+    if (!parent?.copy) break;
+    row = parent;
   }
-  return catalog.fromArchive((archive) => {
-    const row = archive.row(key);
-    return row ? catalog.archivedSession(key, archive.copy(row.copy)) : undefined;
-  });
+  return row;
 }

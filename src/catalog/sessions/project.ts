@@ -85,12 +85,16 @@ export function projectOf(directory: string): Project {
   return { root, name, git: repository !== undefined };
 }
 
-/** `projectOf` for many sessions: it looks at each directory once. */
-export function projectFinder(): (directory: string) => Project {
+export type ProjectFinder = (directory: string) => Project;
+
+/** Gives a `projectOf` for many sessions, which looks at each directory once. */
+export function projectFinder(): ProjectFinder {
   const known = new Map<string, Project>();
-  return (directory) => {
-    const project = known.get(directory) ?? projectOf(directory);
-    known.set(directory, project);
-    return project;
-  };
+  return (directory) => known.getOrInsertComputed(directory, projectOf);
+}
+
+/** The root of a session's project as its directory now says, or as it was recorded if that no longer can. */
+export function currentProject({ cwd, project }: { cwd: string; project: string }, projectAt: ProjectFinder): string {
+  const { root } = projectAt(cwd);
+  return root === project || existsSync(cwd) ? root : project;
 }

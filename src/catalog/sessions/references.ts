@@ -1,11 +1,11 @@
+import { realpathSync } from "node:fs";
+import { basename } from "node:path";
 import { CwError } from "../../platform/errors";
 import type { RemoteSession, Session } from "../../session/model";
 import type { Catalog } from "../catalog";
 import { bareId, idMatches } from "./ids";
-import { lastListing, requireKeptListings } from "./last-listing";
-import { withTitle, withTitles } from "./lineage";
-import { newestFirst } from "./listing";
-import { sessionsWithId, sessionWithKey } from "./lookup";
+import { type ListedRow, lastListing, requireKeptListings } from "./last-listing";
+import { sessionAt, sessionsOfSources, sessionsWithPrefix } from "./lookup";
 
 /** A prefix that several sessions have. The interface lists them rather than guessing. */
 export class AmbiguousReference extends CwError {
@@ -29,37 +29,34 @@ export function isRowNumber(ref: string): boolean {
   return /^(?:0|[1-9]\d{0,6})$/.test(ref);
 }
 
-export function keyAtRow(catalog: Catalog, row: number, series = "cw"): string {
+export function listedAtRow(catalog: Catalog, row: number, series = "cw"): ListedRow {
   requireKeptListings(catalog.host, series);
   const listing = lastListing(catalog.host, series);
   if (!listing) throw new CwError(`there is no listing to take row ${row} from`, `run ${series} first, or give an id`);
-  const { key, remote } = listing.rows[row - 1] ?? {};
-  if (remote) throw new RemoteReference(remote);
-  if (typeof key !== "string") {
+  const listed = listing.rows[row - 1];
+  if (listed?.remote) throw new RemoteReference(listed.remote);
+  if (!listed) {
     throw new CwError(
       `the last listing has ${listing.rows.length} rows, so no row ${row}`,
       `run ${series} to list again`,
     );
   }
-  return key;
+  return listed;
 }
 
-async function sessionAtRow(catalog: Catalog, row: number, series = "cw"): Promise<Session> {
-  const session = await sessionWithKey(catalog, keyAtRow(catalog, row, series));
+/** The session at a row of the last listing, or of another command's. */
+export async function resolveRow(catalog: Catalog, row: number, series = "cw"): Promise<Session> {
+  const session = await sessionAt(catalog, listedAtRow(catalog, row, series));
   if (!session) throw new CwError(`the session at row ${row} is no longer there`, `run ${series} to list again`);
   return session;
 }
 
-/** The session at a row of another command's listing. */
-export async function resolveRow(catalog: Catalog, row: number, series: string): Promise<Session> {
-  return withTitle(catalog, await sessionAtRow(catalog, row, series));
-}
-
-async function sessionWithPrefix(catalog: Catalog, prefix: string, tool: string | undefined): Promise<Session> {
-  const found = prefix ? await sessionsWithId(catalog, (id) => idMatches(id, prefix), tool) : [];
+/** The session that an id prefix names. */
+export async function resolveId(catalog: Catalog, prefix: string, tool?: string): Promise<Session> {
+  const found = prefix ? await sessionsWithPrefix(catalog, prefix, tool) : [];
   const whole = found.filter(({ id }) => id === prefix || bareId(id) === prefix);
-  const matches = (whole.length > 0 ? whole : found).sort(newestFirst);
-  if (matches.length > 1) throw new AmbiguousReference(prefix, await withTitles(catalog, matches));
+  const matches = whole.length > 0 ? whole : found;
+  if (matches.length > 1) throw new AmbiguousReference(prefix, matches);
   if (matches[0]) return matches[0];
   const [remote, rival] = (lastListing(catalog.host)?.rows ?? [])
     .flatMap((row) => row.remote ?? [])
@@ -74,12 +71,22 @@ async function sessionWithPrefix(catalog: Catalog, prefix: string, tool: string 
 }
 
 /** The session that a REF names: a row of the last listing, or an id prefix. With a tool it is always a prefix. */
-export async function resolveReference(catalog: Catalog, ref: string, tool?: string): Promise<Session> {
-  const found = !tool && isRowNumber(ref) ? sessionAtRow(catalog, Number(ref)) : sessionWithPrefix(catalog, ref, tool);
-  return withTitle(catalog, await found);
+export function resolveReference(catalog: Catalog, ref: string, tool?: string): Promise<Session> {
+  return !tool && isRowNumber(ref) ? resolveRow(catalog, Number(ref)) : resolveId(catalog, ref, tool);
 }
 
-/** The session that an id prefix names, for callers that have no listing. */
-export async function resolveId(catalog: Catalog, prefix: string): Promise<Session> {
-  return withTitle(catalog, await sessionWithPrefix(catalog, prefix, undefined));
+/** The session whose transcript is at a path. A file outside every store is not opened. */
+export async function resolveTranscript(catalog: Catalog, path: string): Promise<Session> {
+  const real = realpathSync(path);
+  const sources = catalog
+    .stores({ subagents: true })
+    .flatMap((store) => [...store.sources.values()])
+    .filter((source) => basename(source.path) === basename(path) && realpathSync(source.path) === real);
+  if (sources.length > 1) throw new CwError(`${path} holds ${sources.length} sessions`, "name one by its id");
+  const [session] = await sessionsOfSources(catalog, sources);
+  if (session) return session;
+  throw new CwError(
+    `${path} is not a transcript in a store that cw reads`,
+    "cw config set stores.TOOL DIR adds a store",
+  );
 }

@@ -1,9 +1,10 @@
 // The form in which anything from a past session reaches an agent.
+
 import { formatAge, plural } from "../../platform/format";
 import type { Host } from "../../platform/host";
 import { tildePath } from "../../platform/host";
 import { fenced } from "../../session/markdown";
-import type { Session } from "../../session/model";
+import type { Overview, Session } from "../../session/model";
 import { oneLine, sanitize } from "../../session/text";
 
 /** Masked text in a fence that it cannot close, under a heading of cw's own that says what it is. */
@@ -12,7 +13,7 @@ export function quoted(heading: string, text: string): string {
 }
 
 /** `id` is the one to pass to a follow-up call. With a host, the line also says where the session ran. */
-export function sessionLine(session: Omit<Session, "source" | "root">, id: string, host?: Host): string {
+export function sessionLine(session: Overview & Pick<Session, "tool">, id: string, host?: Host): string {
   const { tool, updated, turns, branch, cwd, title } = session;
   const facts = [id, tool, formatAge(updated), plural(turns, "turn"), host && cwd && tildePath(host, cwd), branch];
   return [...facts, title].flatMap((fact) => (fact ? [oneLine(fact)] : [])).join(" | ");

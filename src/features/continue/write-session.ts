@@ -1,6 +1,6 @@
 import type { Agent, NewSession } from "../../agents/agent";
 import { Catalog } from "../../catalog/catalog";
-import { sessionKey, sessionWithKey, withTitle } from "../../catalog/sessions";
+import { sessionAt } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
@@ -8,9 +8,9 @@ import type { Session } from "../../session/model";
 /** Reads back a session that was just written, which also proves that it can be read. */
 export async function writtenSession(host: Host, agent: Agent, root: string, id: string): Promise<Session> {
   using catalog = new Catalog(host);
-  const session = await sessionWithKey(catalog, sessionKey(host, { tool: agent.name, root, id }));
+  const session = await sessionAt(catalog, { tool: agent.name, root, id });
   if (!session?.source) throw new CwError(`the new ${agent.label} session ${id} cannot be read back`, "see cw doctor");
-  return await withTitle(catalog, session);
+  return session;
 }
 
 /** Writes a session in an agent's own store. */

@@ -72,6 +72,8 @@ export function remoteSession(
     started: updated,
     updated,
     root: "",
+    project: cwd === "?" ? "" : cwd,
+    children: [],
     source: null,
     named: false,
     model: null,

@@ -1,8 +1,8 @@
 // What this machine says of its sessions.
-import { archivePath } from "../../catalog/archive";
+import { forgottenKeys } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { type ListOptions, listSessions } from "../../catalog/sessions";
-import { readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
+import { readJsonIfValid, writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
 import { sanitize } from "../../session/text";
@@ -31,11 +31,6 @@ export interface IndexJson {
   generated_at: string;
   cw_version: string;
   sessions: IndexEntry[];
-}
-
-export function forgottenKeys(catalog: Catalog): Set<string> {
-  // Without the archive there is no telling what was forgotten, so a damaged one stops the caller.
-  return statOf(archivePath(catalog.host)) ? catalog.archive.forgottenKeys() : new Set();
 }
 
 /** The sessions that may leave this machine, newest first: neither hidden nor forgotten. */

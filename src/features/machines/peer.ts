@@ -1,11 +1,13 @@
 // `cw peer`: what one cw asks of another over ssh. The request travels on stdin, so no shell ever sees its text.
+
 import * as z from "zod";
+import { forgottenKeys } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { search } from "../../catalog/search";
-import { newestFirst, sessionsWithId, withTitles } from "../../catalog/sessions";
+import { sessionsWithIds } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { Directories } from "./directories";
-import { forgottenKeys, indexEntry } from "./own-index";
+import { indexEntry } from "./own-index";
 import { portableLines } from "./portable-session";
 
 export const MAX_PEER_HITS = 1000;
@@ -46,8 +48,8 @@ export async function answerPeer(catalog: Catalog, raw: unknown): Promise<Iterab
     return [JSON.stringify({ hits: answer })];
   }
   const forgotten = forgottenKeys(catalog);
-  const found = await sessionsWithId(catalog, (id) => id === request.id, request.tool);
-  const [session] = await withTitles(catalog, found.filter(({ key }) => !forgotten.has(key)).sort(newestFirst));
+  const found = await sessionsWithIds(catalog, [request.id], request.tool);
+  const session = found.find(({ key }) => !forgotten.has(key));
   if (!session) throw new CwError(`${request.tool} session ${request.id} is no longer there`, "list again");
   return portableLines(catalog, session, new Directories(catalog.host));
 }

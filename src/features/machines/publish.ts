@@ -1,7 +1,8 @@
 // Keeping this machine's file in the sync directory current, at little cost to a listing.
+
 import { accessSync, constants, rmSync } from "node:fs";
 import { join } from "node:path";
-import { archivePath } from "../../catalog/archive";
+import { archivedCount, forgottenKeys } from "../../catalog/archive";
 import { Catalog } from "../../catalog/catalog";
 import { namesPath } from "../../catalog/sessions";
 import { stampOf } from "../../platform/cursor";
@@ -29,7 +30,8 @@ function stampPath(host: Host): string {
 /** Changes whenever the index could, and needs no more than the scan that a listing has made already. */
 function inputsStamp(catalog: Catalog, path: string): string {
   const { host } = catalog;
-  const stamps = [path, namesPath(host), archivePath(host)].map((file) => stampOf(statOf(file)));
+  const stamps = [path, namesPath(host)].map((file) => stampOf(statOf(file)));
+  stamps.push(archivedCount(catalog), forgottenKeys(catalog).size);
   for (const store of catalog.stores()) {
     // Whether subagent runs were scanned depends on the listing.
     for (const source of store.sources.values()) if (!source.parent) stamps.push(source.stamp);

@@ -5,10 +5,10 @@ import type { Catalog } from "../../catalog/catalog";
 import {
   idMatches,
   isRowNumber,
-  keyAtRow,
+  listedAtRow,
   listSessions,
   RemoteReference,
-  sessionsWithId,
+  sessionsWithIds,
 } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
@@ -26,7 +26,7 @@ const NEARBY_SESSIONS = 1000;
 export async function resolveRemote(catalog: Catalog, ref: string, tool?: string): Promise<RemoteSession> {
   if (!tool && isRowNumber(ref)) {
     try {
-      keyAtRow(catalog, Number(ref));
+      listedAtRow(catalog, Number(ref));
     } catch (error) {
       if (error instanceof RemoteReference) return error.session;
       throw error;
@@ -99,7 +99,7 @@ export async function pullSession(catalog: Catalog, remote: RemoteSession, direc
   const current = await copyHere(catalog, fetched, directory);
   if (current) return { session: current, written: false };
   const { id, title } = fetched.session;
-  const taken = (await sessionsWithId(catalog, (other) => other === id, agent.name)).some(({ source }) => source);
+  const taken = (await sessionsWithIds(catalog, [id], agent.name)).some(({ source }) => source);
   const cwd = await directoryHere(catalog, fetched, directory);
   const root = activeRoots(agent, catalog.host)[0] as string;
   const as = { id: !taken && portableId(id) === id ? id : undefined, title, cwd };

@@ -147,6 +147,9 @@ export async function searchMachines(catalog: Catalog, text: string, options: Se
     if (!answered) lists.push(await searchMirror(catalog, machine, query, options));
   }
   if (places.length + mirrored.length === 0) reportNoMachines(catalog);
-  const hits = mergeHits(lists).slice(0, options.limit);
+  const inProject = matcherFor({ project: options.project, hidden: true });
+  const hits = mergeHits(lists)
+    .filter(({ session }) => inProject(session))
+    .slice(0, options.limit);
   return { ...local, hits, limited: hits.length === options.limit };
 }

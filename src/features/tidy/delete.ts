@@ -1,6 +1,6 @@
 import { requireAgent } from "../../agents/registry";
 import type { Catalog } from "../../catalog/catalog";
-import { activityProbe, sessionWithKey } from "../../catalog/sessions";
+import { activityProbe, sessionAt } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { isTaken } from "../../platform/move";
 import type { Session } from "../../session/model";
@@ -45,7 +45,7 @@ export async function deleteSessions(catalog: Catalog, named: Session[], force =
   // A delete that was cut short leaves a session looking kept, and taking the lock has just put its files back.
   const sessions: Session[] = [];
   for (const session of named) {
-    const source = session.source ?? (await sessionWithKey(catalog, session.key))?.source ?? null;
+    const source = session.source ?? (await sessionAt(catalog, session))?.source ?? null;
     sessions.push({ ...session, source });
   }
   // While the user was being asked, a session may have been opened, moved, or deleted by another cw.

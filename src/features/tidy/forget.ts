@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { requireAgent } from "../../agents/registry";
-import { familyKeys, removeSessions } from "../../catalog/archive";
+import { familyIds, removeFamily } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { keepName, keepSummaries } from "../../catalog/sessions";
+import { keepName, keepSummaries, sessionKey } from "../../catalog/sessions";
 import { sweepDrafts } from "../../platform/drafts";
 import { isTaken, removeWhole } from "../../platform/move";
 import type { Session } from "../../session/model";
@@ -13,29 +13,20 @@ import { listTrash, lockTrash } from "./trash";
 /** Erases all that cw holds of a session and its subagents, and remembers not to archive them again. */
 export async function forget(catalog: Catalog, session: Session): Promise<void> {
   using _ = await lockTrash(catalog);
-  const { host, archive } = catalog;
-  const unarchivedRuns = catalog
-    .stores({ tools: [session.tool], subagents: true })
-    .flatMap((store) =>
-      [...store.sources].filter(([, { parent, root }]) => parent === session.id && root === session.root),
-    );
-  const keys = [...new Set([...familyKeys(archive, session), ...unarchivedRuns.map(([key]) => key)])];
-  for (const key of keys) {
-    archive.markForgotten(key);
-    keepName(host, key, undefined);
-    rmSync(exportPath(host, { tool: session.tool, id: archive.row(key)?.id ?? session.id }), { force: true });
-  }
+  const { host } = catalog;
+  const ids = familyIds(catalog, session);
+  const keys = ids.map((id) => sessionKey(host, { ...session, id }));
+  for (const key of keys) keepName(host, key, undefined);
+  for (const id of ids) rmSync(exportPath(host, { tool: session.tool, id }), { force: true });
   sweepDrafts(exportsFolder(host));
   keepSummaries(
     host,
     keys.map((key) => [key, undefined]),
   );
-  removeSessions(catalog, keys);
+  removeFamily(catalog, session, { forGood: true });
   using memories = MemoryStore.existing(host);
   memories?.eraseSessions(keys);
   if (session.source && requireAgent(session.tool).storedByCw) rmSync(session.source.path, { force: true });
-  // All of it, since a fork or a handoff that is long gone may have left this title there.
-  catalog.cache.clear();
   for (const { folder, session: deleted } of listTrash(catalog)) if (keys.includes(deleted.key)) removeWhole(folder);
 }
 

@@ -42,7 +42,7 @@ export async function rebuildKept(catalog: Catalog, session: Session): Promise<S
 /** Brings back, as a new session, what a transcript held before it shrank or was rewritten. */
 export function rebuildPrevious(catalog: Catalog, session: Session, copy: Copy): Promise<Session> {
   const title = oneLine(`(restored) ${copy.overview.title || session.title}`);
-  return rebuild(catalog, { ...session, ...copy.overview }, messagesOfCopy(catalog, copy), {
+  return rebuild(catalog, { ...session, ...copy.overview }, messagesOfCopy(catalog, copy.id), {
     title,
     cwd: copy.overview.cwd || session.cwd,
   });

@@ -1,5 +1,4 @@
 import { requireAgent } from "../../agents/registry";
-import { lockArchive } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { keepName } from "../../catalog/sessions";
 import { UsageError } from "../../platform/errors";
@@ -30,7 +29,7 @@ export async function renameSession(catalog: Catalog, session: Session, typed: s
   const keptBecause = whyNotNative(catalog, session);
   if (session.source && !keptBecause) await requireAgent(session.tool).rename?.(session.source, title, catalog.host);
   if (keptBecause || catalog.names.has(session.key)) {
-    using _ = await lockArchive(catalog);
+    using _ = await catalog.lock();
     keepName(catalog.host, session.key, keptBecause && title);
   }
   return { title, keptBecause };

@@ -1,15 +1,16 @@
 import { canRebuild, requireAgent } from "../../agents/registry";
 import type { Copy } from "../../catalog/archive";
+import { previousCopies, rewrittenKeys } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import {
   AmbiguousReference,
-  archivedOnly,
   idMatches,
   isRowNumber,
-  keyAtRow,
-  sessionsWithId,
-  sessionWithKey,
-  withTitles,
+  keptSessions,
+  listedAtRow,
+  sessionAt,
+  sessionsWithKeys,
+  sessionsWithPrefix,
 } from "../../catalog/sessions";
 import type { Session } from "../../session/model";
 import { rebuildKept, rebuildPrevious } from "./rebuild";
@@ -28,22 +29,16 @@ export type Restorable = { session: Session } & (
 
 /** The longest is the one with the most to bring back. */
 export function previousCopy(catalog: Catalog, key: string): Copy | undefined {
-  const copies = catalog.fromArchive((archive) => archive.previousCopies(key)) ?? [];
-  return copies.toSorted((a, b) => b.overview.turns - a.overview.turns)[0];
+  return previousCopies(catalog, key).toSorted((a, b) => b.overview.turns - a.overview.turns)[0];
 }
 
 /** What can come back: from the trash, from the archive after the agent deleted it, or from before a rewrite. */
 export async function listRestorable(catalog: Catalog): Promise<Restorable[]> {
   const found: Restorable[] = listTrash(catalog).map((entry) => ({ from: "trash", entry, session: entry.session }));
-  const kept = archivedOnly(
-    catalog,
-    { hidden: true },
-    0,
-    (session) => !session.source && session.turns > 0 && canRebuild(session),
-  );
-  for (const session of await withTitles(catalog, kept)) found.push({ from: "archive", session });
-  for (const key of catalog.fromArchive((archive) => archive.rewrittenKeys()) ?? []) {
-    const [session, copy] = [await sessionWithKey(catalog, key), previousCopy(catalog, key)];
+  for (const session of await keptSessions(catalog))
+    if (session.turns > 0 && canRebuild(session)) found.push({ from: "archive", session });
+  for (const place of (await sessionsWithKeys(catalog, rewrittenKeys(catalog))).values()) {
+    const [session, copy] = [await sessionAt(catalog, place), previousCopy(catalog, place.key)];
     if (!session?.source || !copy || !canRebuild(session)) continue;
     const alike = (["turns", "firstPrompt", "lastPrompt"] as const).every(
       (field) => copy.overview[field] === session[field],
@@ -59,7 +54,7 @@ export function pickByReference<Candidate extends { session: Session }>(
   candidates: Candidate[],
   { ref, tool }: { ref: string; tool?: string },
 ): Candidate | undefined {
-  const key = !tool && isRowNumber(ref) ? keyAtRow(catalog, Number(ref)) : undefined;
+  const key = !tool && isRowNumber(ref) ? listedAtRow(catalog, Number(ref)).key : undefined;
   const matches = candidates.filter(({ session }) =>
     key ? session.key === key : ref !== "" && idMatches(session.id, ref) && (!tool || session.tool === tool),
   );
@@ -76,10 +71,8 @@ export async function findTrashed(
   const { ref, tool } = reference;
   const trashed = pickByReference(catalog, listTrash(catalog), reference)?.session;
   if (!trashed || (!tool && isRowNumber(ref))) return trashed;
-  const others = (await sessionsWithId(catalog, (id) => idMatches(id, ref), tool)).filter(
-    ({ key }) => key !== trashed.key,
-  );
-  if (others.length > 0) throw new AmbiguousReference(ref, [trashed, ...(await withTitles(catalog, others))]);
+  const others = (await sessionsWithPrefix(catalog, ref, tool)).filter(({ key }) => key !== trashed.key);
+  if (others.length > 0) throw new AmbiguousReference(ref, [trashed, ...others]);
   return trashed;
 }
 

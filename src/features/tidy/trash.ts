@@ -1,12 +1,13 @@
 // The trash: a folder for each deleted session, holding its files, its archive copy and a manifest. The manifest is
 // written before anything moves and is marked complete last, so whatever a kill interrupts can be put back.
+
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { movedDirectory } from "../../agents/kit/write";
 import { requireAgent } from "../../agents/registry";
-import { Archive, copySessions, familyKeys, lockArchive, removeSessions } from "../../catalog/archive";
+import { copyFamily, removeFamily } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { sessionWithKey, withChildren } from "../../catalog/sessions";
+import { sessionAt } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
 import { listDir } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
@@ -45,13 +46,19 @@ function saveManifest({ folder, ...manifest }: TrashEntry, complete: boolean): v
 
 /** Its paths are absolute, but its key has the store's root from `~`, which still holds after the home has moved. */
 function inThisHome(host: Host, manifest: Manifest): Manifest {
-  const { key, tool, id, root: from, source } = manifest.session;
+  const { key, tool, id, root: from, source, cwd, project = cwd, children = [] } = manifest.session;
   const root = expandPath(host, key.slice(tool.length + 1, -id.length - 1));
   const moved = (path: string): string => movedDirectory(path, { from, to: root }) as string;
   return {
     ...manifest,
     files: manifest.files.map((file) => ({ ...file, original: moved(file.original) })),
-    session: { ...manifest.session, root, source: source && { ...source, root, path: moved(source.path) } },
+    session: {
+      ...manifest.session,
+      project,
+      children,
+      root,
+      source: source && { ...source, root, path: moved(source.path) },
+    },
   };
 }
 
@@ -71,15 +78,6 @@ export function listTrash(catalog: Catalog): TrashEntry[] {
   return entries.sort((a, b) => b.deletedAt.localeCompare(a.deletedAt));
 }
 
-function withArchiveCopy(host: Host, folder: string, use: (copy: Archive) => void): void {
-  const copy = new Archive(host, archiveCopyPath(folder));
-  try {
-    use(copy);
-  } finally {
-    copy.close();
-  }
-}
-
 /** Undoes a delete, whole or interrupted. It overwrites nothing, and refuses before it changes anything. */
 export async function putBack(catalog: Catalog, entry: TrashEntry): Promise<void> {
   const { host } = catalog;
@@ -95,8 +93,7 @@ export async function putBack(catalog: Catalog, entry: TrashEntry): Promise<void
     await requireAgent(session.tool).remover?.restore(session.source, exported, session.cwd, host);
   }
   saveManifest(entry, false);
-  if (existsSync(archiveCopyPath(folder)))
-    withArchiveCopy(host, folder, (copy) => copySessions(copy, catalog.archive, copy.rows()));
+  copyFamily(catalog, session, "from", archiveCopyPath(folder));
   // The transcript goes last, so that the agent never sees a session with parts missing.
   for (const { original, backup } of moved.toReversed()) if (!isTaken(original)) moveWhole(backup, original);
   removeWhole(folder);
@@ -104,7 +101,7 @@ export async function putBack(catalog: Catalog, entry: TrashEntry): Promise<void
 
 /** Takes the lock for a change to the trash, and first undoes any delete, or finishes any restore, that was cut short. */
 export async function lockTrash(catalog: Catalog): Promise<Disposable> {
-  const held = await lockArchive(catalog);
+  const held = await catalog.lock();
   const trash = trashFolder(catalog.host);
   for (const name of listDir(trash)) if (name.endsWith(".cw-moving")) rmSync(join(trash, name), { recursive: true });
   for (const entry of listTrash(catalog).filter(({ complete }) => !complete)) {
@@ -118,14 +115,14 @@ export async function lockTrash(catalog: Catalog): Promise<Disposable> {
 
 /** The files of a session, of its older copies, and of any subagent runs that are stored as sessions of their own. */
 async function familyFiles(catalog: Catalog, session: Session): Promise<string[]> {
-  const { key, id, tool, root, source } = session;
+  const { id, tool, root, source, children } = session;
   const filesOf = (copy: Source): string[] => (requireAgent(tool).files?.(copy) ?? []).filter(isTaken);
   const paths = source && !source.parent ? filesOf(source) : [];
   if (paths.length === 0) return paths;
   const older = catalog.stores({ tools: [tool] }).flatMap((store) => (store.root === root ? store.superseded : []));
   paths.push(...older.filter((copy) => copy.id === id).flatMap(filesOf));
-  for (const child of (await withChildren(catalog, [session]))[0]?.children ?? []) {
-    const run = await sessionWithKey(catalog, key.slice(0, -id.length) + child);
+  for (const child of children) {
+    const run = await sessionAt(catalog, { tool, root, id: child });
     if (run) paths.push(...(await familyFiles(catalog, run)));
   }
   return [...new Set(paths)];
@@ -133,7 +130,7 @@ async function familyFiles(catalog: Catalog, session: Session): Promise<string[]
 
 /** Moves a session to the trash, all or nothing. The caller holds the trash lock and has checked that it may go. */
 export async function moveToTrash(catalog: Catalog, session: Session): Promise<TrashEntry> {
-  const { host, archive } = catalog;
+  const { host } = catalog;
   const { tool, id, source } = session;
   const { remover } = requireAgent(tool);
   const paths = await familyFiles(catalog, session);
@@ -148,11 +145,9 @@ export async function moveToTrash(catalog: Catalog, session: Session): Promise<T
     // The name in its source is the agent's own, not yet masked.
     session: { ...session, source: source && { ...source, name: undefined } },
   };
-  const keys = familyKeys(archive, session);
   saveManifest(entry, false);
   try {
-    const rows = keys.flatMap((key) => archive.row(key) ?? []);
-    if (rows.length > 0) withArchiveCopy(host, entry.folder, (copy) => copySessions(archive, copy, rows));
+    copyFamily(catalog, session, "to", archiveCopyPath(entry.folder));
     for (const { original, backup } of entry.files) moveWhole(original, join(entry.folder, backup));
     if (source && paths.length === 0 && remover) {
       const draft = `${agentExportPath(entry.folder)}.part`;
@@ -160,7 +155,7 @@ export async function moveToTrash(catalog: Catalog, session: Session): Promise<T
       moveWhole(draft, agentExportPath(entry.folder));
       await remover.remove(source, host);
     }
-    removeSessions(catalog, keys);
+    removeFamily(catalog, session);
     saveManifest(entry, true);
   } catch (error) {
     await putBack(catalog, entry);

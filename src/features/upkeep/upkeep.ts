@@ -1,11 +1,9 @@
-import { lockArchive, useIndex } from "../../catalog/archive";
 import { Catalog } from "../../catalog/catalog";
 import type { Host } from "../../platform/host";
 import { lock, tryLock } from "../../platform/lock";
 import { cachePath } from "../../platform/own-files";
-import { saveShortlist } from "../context/hooks/recent";
 
-/** The index is let go before a waiting MCP call gives up on it, and for long enough that the call notices. */
+/** The lock is let go this often, and for long enough that another writer, such as a rename, can take its turn. */
 const SLICE_MS = 700;
 const PAUSE_MS = 50;
 /** Some agents write a turn's last records just after their stop hook returns. */
@@ -13,13 +11,10 @@ const SETTLE_MS = 300;
 
 async function archiveEverything(host: Host): Promise<void> {
   using catalog = new Catalog(host);
-  const slice = async (ms: number): Promise<boolean> => {
-    using _ = await lockArchive(catalog);
-    return await useIndex(catalog, { signal: AbortSignal.timeout(ms) }, (indexed) => indexed.remaining === 0);
-  };
+  const slice = async (ms: number): Promise<boolean> =>
+    (await catalog.refresh({ signal: AbortSignal.timeout(ms), requireWritable: true })).remaining === 0;
   // Each slice is a little longer, so that the work ends even if getting ready takes a whole one.
   for (let ms = SLICE_MS; !(await slice(ms)); ms *= 1.01) await Bun.sleep(PAUSE_MS);
-  saveShortlist(host, catalog.archive);
 }
 
 /**

@@ -1,7 +1,4 @@
-import { requireAgent } from "../../agents/registry";
-import { type Filter, parseTime } from "../../catalog/sessions";
 import { UsageError } from "../../platform/errors";
-import { expandPath, type Host } from "../../platform/host";
 import type { Flags } from "./command";
 
 export const toolOption = {
@@ -11,27 +8,17 @@ export const toolOption = {
 export const filterOptions = {
   ...toolOption,
   cwd: { value: "DIR", optionalDirectory: true, help: "only sessions started in DIR, or here" },
+  project: {
+    value: "DIR",
+    optionalDirectory: true,
+    help: "only the project that holds DIR, or this one, with its worktrees",
+  },
   since: { value: "WHEN", help: "active since an age (12h, 2d, 1w) or a date" },
   until: { value: "WHEN", help: "last active no later than an age or a date" },
   branch: { value: "NAME", help: "only sessions on this git branch" },
 } as const;
 
 export const limitOption = { limit: { value: "N", help: "at most N rows, or all" } } as const;
-
-export function toolsFrom(flags: Flags<typeof toolOption>): string[] | undefined {
-  return flags.tool?.flatMap((names) => names.split(",")).map((name) => requireAgent(name.trim()).name);
-}
-
-export function filterFrom(host: Host, flags: Flags<typeof filterOptions>): Filter {
-  const { cwd, since, until, branch } = flags;
-  return {
-    tools: toolsFrom(flags),
-    cwd: cwd === undefined ? undefined : expandPath(host, cwd),
-    since: since === undefined ? undefined : parseTime(since, "since"),
-    until: until === undefined ? undefined : parseTime(until, "until"),
-    branch,
-  };
-}
 
 /** Undefined for anything but a positive number or `all`. */
 export function parseLimit(text: string): number | undefined {

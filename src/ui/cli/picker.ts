@@ -1,10 +1,11 @@
+import { parseFilter } from "../../catalog/sessions";
 import { ownCommand } from "../../features/upkeep/install/build-info";
 import { CwError } from "../../platform/errors";
 import { runInForeground } from "../../platform/process";
 import { isTerminal } from "../../platform/terminal";
 import { pick } from "../tui/pick";
 import { defineCommand } from "./command";
-import { filterFrom, filterOptions } from "./filters";
+import { filterOptions } from "./filters";
 import { userWords } from "./words";
 
 export const ui = defineCommand({
@@ -19,7 +20,7 @@ export const ui = defineCommand({
   },
   examples: ["cw ui", "cw ui --cwd", 'cw ui "rate limit" --since 1w', "cw ui --rail"],
   async run({ host, flags, words }, router) {
-    const filter = filterFrom(host, flags);
+    const filter = parseFilter(host, flags);
     if (!isTerminal(0) || !isTerminal(1) || host.env.TERM === "dumb") {
       throw new CwError("cw ui needs a terminal", "cw sessions prints the same list");
     }

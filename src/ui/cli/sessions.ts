@@ -41,10 +41,7 @@ async function listMatches(catalog: Catalog, matches: Session[]): Promise<void> 
       )
     ).join("\n"),
   );
-  saveListing(
-    catalog.host,
-    sessions.map(({ key }) => ({ key })),
-  );
+  saveListing(catalog.host, sessions);
 }
 
 /** Lends a catalog that shows its progress, then says in one line what could not be read. */

@@ -90,9 +90,7 @@ export const saveSnapshot = defineTool({
     if (sessions.length === 0) throw new CwError("no session is at work in this directory", "give its id as session");
     const lines: string[] = [];
     for (const session of sessions) {
-      const { key, source } = session;
-      if (source) await archiveNow(catalog, key, source);
-      const saved = !source || catalog.archive.row(key)?.stamp === source.stamp;
+      const saved = !session.source || (await archiveNow(catalog, session.source));
       const name = `${session.tool} session ${oneLine(citedId(session.id))}`;
       if (saved) lines.push(`Archived ${name}.`);
       else if (isForgotten(catalog, session)) lines.push(`The user had cw forget ${name}, so it is not archived.`);

@@ -1,41 +1,27 @@
 import * as z from "zod";
-import { requireAgent } from "../../agents/registry";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { parseQuery } from "../../catalog/search";
-import { type Filter, parseTime, shortIds } from "../../catalog/sessions";
+import { parseQuery, search } from "../../catalog/search";
+import { parseFilter, shortIds } from "../../catalog/sessions";
 import { BUDGETS, sessionExcerpt } from "../../features/context/load/bundle";
 import { pageOf } from "../../features/context/load/pages";
 import { quoted, sessionLine } from "../../features/context/quote";
 import { CwError } from "../../platform/errors";
-import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
-import { listInTime, searchInTime } from "./freshness";
-import { defineTool, limitInput, projectFrom, sessionFrom } from "./tool";
+import { indexInTime, listInTime } from "./freshness";
+import { defineTool, limitInput, sessionFrom } from "./tool";
 
 const PAGE_BYTES = 16_000;
 
 const filterInput = {
   project: z.string().optional().describe('Only the project that holds this directory; "." is the current one'),
+  cwd: z.string().optional().describe("Only sessions started in exactly this directory"),
   tool: z.string().optional().describe("Only this agent, such as claude or codex"),
   since: z.string().optional().describe("An age (12h, 2d, 1w) or a date"),
   until: z.string().optional().describe("An age or a date"),
   branch: z.string().optional(),
   limit: limitInput(10),
 };
-
-/** Models fill the arguments that they have no use for with empty strings. */
-function filterFrom(host: Host, input: z.output<z.ZodObject<typeof filterInput>>): Filter & { limit: number } {
-  const { project, tool, since, until, branch, limit } = input;
-  return {
-    project: project ? projectFrom(host, project) : undefined,
-    tools: tool ? [requireAgent(tool).name] : undefined,
-    since: since ? parseTime(since, "since") : undefined,
-    until: until ? parseTime(until, "until") : undefined,
-    branch: branch || undefined,
-    limit,
-  };
-}
 
 /** A line for each session, opening with the id that `read-session` takes, and its details below. */
 export function sessionList(catalog: Catalog, rows: { session: Session; details: string[] }[]): string {
@@ -62,8 +48,9 @@ export const searchSessions = defineTool({
     "one is given. Exact matches come first, then sessions that have every word. Each line opens with an id for read-session.",
   input: { query: z.string().describe("Plain text: a phrase, or a few distinctive words"), ...filterInput },
   async run(catalog, { query, ...filters }) {
-    const { items, caveat } = await searchInTime(catalog, query, filterFrom(catalog.host, filters));
-    const rows = items.map(({ session, snippet }) => ({ session, details: [snippet] }));
+    const options = { ...parseFilter(catalog.host, filters), limit: filters.limit };
+    const { hits, caveat } = await indexInTime(catalog, (signal) => search(catalog, query, { ...options, signal }));
+    const rows = hits.map(({ session, snippet }) => ({ session, details: [snippet] }));
     return [rows.length > 0 ? quoted("Matching sessions", sessionList(catalog, rows)) : "No session matches.", caveat];
   },
 });
@@ -74,7 +61,10 @@ export const listSessions = defineTool({
     "List the newest sessions of every coding agent, in all projects unless one is given. Each line opens with an id for read-session.",
   input: filterInput,
   async run(catalog, filters) {
-    const { items, caveat } = await listInTime(catalog, filterFrom(catalog.host, filters));
+    const { items, caveat } = await listInTime(catalog, {
+      ...parseFilter(catalog.host, filters),
+      limit: filters.limit,
+    });
     const rows = items.map((session) => ({ session, details: lastWordsOf(session) }));
     return [rows.length > 0 ? quoted("Sessions", sessionList(catalog, rows)) : "There are no such sessions.", caveat];
   },

@@ -8,7 +8,6 @@ import { plural } from "../../platform/format";
 import { bareHost, expandPath, type Host, loadHost } from "../../platform/host";
 import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
-import { IMPATIENT } from "./freshness";
 
 export interface Tool<Shape extends z.ZodRawShape> {
   name: string;
@@ -35,7 +34,7 @@ export function defineTool<Shape extends z.ZodRawShape>(tool: Tool<Shape>): Regi
     const inputSchema: z.ZodObject = z.object(tool.input);
     server.registerTool(name, { description, inputSchema, annotations }, async (input) => {
       try {
-        using catalog = new Catalog(await loadHost(bareHost(env, cwd)), IMPATIENT);
+        using catalog = new Catalog(await loadHost(bareHost(env, cwd)));
         const paragraphs = await tool.run(catalog, input as z.output<z.ZodObject<Shape>>);
         const text = [...paragraphs, unreadable(catalog)].filter(Boolean).join("\n\n");
         return { content: [{ type: "text", text }] };

@@ -142,7 +142,7 @@ export class Picker {
   private saveRows(): void {
     saveListing(
       this.host,
-      this.list.rows.map(({ session }) => ({ key: session.key })),
+      this.list.rows.map(({ session }) => session),
     );
   }
 

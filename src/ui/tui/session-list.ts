@@ -145,7 +145,7 @@ export class SessionList {
   }
 
   private regroup(): void {
-    const matches = matcherFor({ cwd: this.directory });
+    const matches = matcherFor({ cwd: this.directory, hidden: true });
     this.inDirectory = this.listed.filter((row) => matches(row.session));
     const groups = Map.groupBy(this.inDirectory, (row) => row.session.tool);
     const names = agents.map(({ name }) => name).filter((name) => groups.has(name) || name === this.tool);

@@ -1,4 +1,3 @@
-import { withIndex } from "../../catalog/archive";
 import { Catalog } from "../../catalog/catalog";
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
@@ -20,7 +19,7 @@ export class Indexer {
           this.progress = done / Math.max(1, total);
         },
       });
-      await withIndex(catalog, { signal }, () => {});
+      await catalog.refresh({ signal });
     } catch {
       // A search meets the same failure, and reports it on the page.
       debug("indexing for the web page failed");

@@ -1,15 +1,8 @@
 // The list, search and the stats page.
-import { requireAgent } from "../../agents/registry";
+
 import type { Catalog } from "../../catalog/catalog";
 import { type Hit, search } from "../../catalog/search";
-import {
-  activityProbe,
-  type Filter,
-  listSessions,
-  type Project,
-  parseTime,
-  projectFinder,
-} from "../../catalog/sessions";
+import { activityProbe, type Filter, listSessions, type Project, parseFilter } from "../../catalog/sessions";
 import { collectStats, type Stats, statsWithTokens } from "../../features/insight/stats/stats";
 import type { Host } from "../../platform/host";
 import { oneLine } from "../../session/text";
@@ -20,21 +13,17 @@ const PAGE_ROWS = 50;
 /** A screenful. Each later page doubles the list, since it repeats the search from the top. */
 const FIRST_HITS = 10;
 
-function filterOf({ project, tool, since, until }: Filters): Filter {
-  return {
-    project,
-    tools: tool ? [requireAgent(tool).name] : undefined,
-    since: since ? parseTime(since, "since") : undefined,
-    until: until ? parseTime(until, "until") : undefined,
-  };
+/** To the page, an empty project is that of the sessions with no directory. */
+function filterOf({ host }: Catalog, filters: Filters): Filter {
+  return { ...parseFilter(host, filters), ...(filters.project === "" && { project: "" }) };
 }
 
 function listing(catalog: Catalog, found: (Pick<Hit, "session"> & Partial<Hit>)[], more: boolean): Listing {
   const { host, problems } = catalog;
-  const [projectAt, activityOf] = [projectFinder(), activityProbe()];
+  const activityOf = activityProbe();
   const rows = found.map(
     ({ session, match, snippet, highlights = [] }): Row => ({
-      ...factsOf(host, session, projectAt(session.cwd), activityOf(session)),
+      ...factsOf(host, session, catalog.projectAt(session.project), activityOf(session)),
       address: addressOf(host, session),
       detail: snippet ?? session.summary ?? (session.turns > 1 ? session.lastWords : null) ?? "",
       highlights,
@@ -46,13 +35,13 @@ function listing(catalog: Catalog, found: (Pick<Hit, "session"> & Partial<Hit>)[
 
 export async function recentSessions(catalog: Catalog, filters: Filters, from: number): Promise<Listing> {
   const limit = from + PAGE_ROWS;
-  const sessions = await listSessions(catalog, { ...filterOf(filters), limit });
-  const rows = sessions.slice(from).map((session) => ({ session }));
-  return listing(catalog, rows, sessions.length === limit);
+  const sessions = await listSessions(catalog, { ...filterOf(catalog, filters), limit, skip: from });
+  const rows = sessions.map((session) => ({ session }));
+  return listing(catalog, rows, sessions.length === PAGE_ROWS);
 }
 
 export async function foundSessions(catalog: Catalog, text: string, filters: Filters, from: number): Promise<Listing> {
-  const filter = filterOf(filters);
+  const filter = filterOf(catalog, filters);
   const { hits, limited } = await search(catalog, text, { ...filter, limit: Math.max(FIRST_HITS, 2 * from) });
   return listing(catalog, hits.slice(from), limited);
 }
@@ -74,12 +63,12 @@ function toActivity(host: Host, { sessions, turns, tools, projects, days }: Stat
 }
 
 export async function activity(catalog: Catalog, filters: Filters): Promise<Activity> {
-  return toActivity(catalog.host, await collectStats(catalog, filterOf(filters)));
+  return toActivity(catalog.host, await collectStats(catalog, filterOf(catalog, filters)));
 }
 
 export async function stats(catalog: Catalog, filters: Filters): Promise<Api["stats"]["reply"]> {
   const { host } = catalog;
-  const { tokens, ...counts } = await statsWithTokens(catalog, filterOf(filters));
+  const { tokens, ...counts } = await statsWithTokens(catalog, filterOf(catalog, filters));
   return {
     ...toActivity(host, counts),
     tokens: { ...tokens, tools: tokens.tools.map(withTool), projects: labelled(host, tokens.projects) },

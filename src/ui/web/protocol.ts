@@ -144,7 +144,7 @@ export interface Spending extends TokenCount {
 export type Address = { tool: string; id: string; root?: string };
 
 /** `since` and `until` are written as on the command line. */
-export type Filters = { project?: string; tool?: string; since?: string; until?: string };
+export type Filters = Partial<Record<"project" | "cwd" | "tool" | "since" | "until" | "branch", string>>;
 
 /** Each route under `/api/`, with its query and its reply. */
 export interface Api {

@@ -3,14 +3,7 @@ import { storeRoots } from "../../agents/stores";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { parseQuery } from "../../catalog/search";
-import {
-  activityProbe,
-  projectOf,
-  resolveReference,
-  sessionKey,
-  sessionWithKey,
-  withTitle,
-} from "../../catalog/sessions";
+import { activityProbe, projectOf, resolveReference, sessionAt } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import type { Session } from "../../session/model";
 import { commandsFor, factsOf } from "./describe";
@@ -23,13 +16,13 @@ interface Opened {
   steps: Step[];
 }
 
-async function sessionAt(catalog: Catalog, address: Address): Promise<Session> {
+async function sessionAtAddress(catalog: Catalog, address: Address): Promise<Session> {
   const { host } = catalog;
   const agent = requireAgent(address.tool);
   const { id, root = storeRoots(agent, host)[0] ?? "" } = address;
-  const session = await sessionWithKey(catalog, sessionKey(host, { tool: agent.name, root, id }));
+  const session = await sessionAt(catalog, { tool: agent.name, root, id });
   // A link may also be typed with an id prefix, or outlive a change of profile.
-  return session ? withTitle(catalog, session) : resolveReference(catalog, id, agent.name);
+  return session ?? resolveReference(catalog, id, agent.name);
 }
 
 /** Serves transcripts. It keeps the one opened last, clipped, so that scrolling through it reads nothing again. */
@@ -53,7 +46,7 @@ export class Reader {
   }
 
   async wholeEntry(catalog: Catalog, address: Address, at: number): Promise<TranscriptEntry> {
-    const session = await sessionAt(catalog, address);
+    const session = await sessionAtAddress(catalog, address);
     const step = stepsOf(await messagesOf(catalog, session)).find((one) => one.at === at);
     if (!step) throw new CwError("this session has changed since it was opened", "reload the page");
     return entryOf(step, session.cwd);
@@ -62,7 +55,7 @@ export class Reader {
   /** The entries that hold the text, or failing that any of its words. */
   async matches(catalog: Catalog, address: Address, text: string): Promise<Matches> {
     const { phrase, words } = parseQuery(text);
-    const messages = await messagesOf(catalog, await sessionAt(catalog, address));
+    const messages = await messagesOf(catalog, await sessionAtAddress(catalog, address));
     const exact = entriesHolding(messages, [phrase]);
     const terms = exact.length > 0 || words.length === 0 ? undefined : words;
     return {
@@ -72,7 +65,7 @@ export class Reader {
   }
 
   private async open(catalog: Catalog, address: Address): Promise<Opened> {
-    const session = await sessionAt(catalog, address);
+    const session = await sessionAtAddress(catalog, address);
     const { last } = this;
     const unchanged = last?.session.key === session.key && last.session.source?.stamp === session.source?.stamp;
     const steps = unchanged ? last.steps : Array.from(stepsOf(await messagesOf(catalog, session)), clip);

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { tryLock } from "../../../src/platform/lock";
-import { repository, SECRET } from "../../features/context/hooks/support";
+import { repository, SECRET, upkeepDone } from "../../features/context/hooks/support";
 import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
 
@@ -68,13 +68,18 @@ test("bad input is an error that the model can act on, and the server goes on", 
   expect(await mcp.call("read-session", { id })).toContain("fix the lock");
 });
 
-test("while another cw holds the index, a search answers from the archive and says so", async () => {
+test("while another cw is writing, a search answers from the index, and says what it lacks", async () => {
   using home = new TempHome();
   home.session("claude", "fix the lock");
   await home.cw("index");
   await using mcp = await connect(home);
-  using _ = tryLock(home.path(".local/share/cw/archive.lock"));
-  expect(await mcp.call("search-sessions", { query: "lock fix" })).toMatch(/fix the lock.*Incomplete: only/s);
+  {
+    using _ = tryLock(home.path(".local/share/cw/archive.lock"));
+    expect(await mcp.call("search-sessions", { query: "lock fix" })).toMatch(/^(?!.*Incomplete).*fix the lock/s);
+    home.session("claude", "oil the lock");
+    expect(await mcp.call("search-sessions", { query: "lock fix" })).toMatch(/fix the lock.*Incomplete: 1 session/s);
+  }
+  await upkeepDone(home);
 });
 
 test("a saved memory cites the calling session, and reaches the next one's context and instructions", async () => {

@@ -1,4 +1,5 @@
-import { projectOf } from "../../../catalog/sessions";
+import { Catalog } from "../../../catalog/catalog";
+import { lastArchived, projectOf } from "../../../catalog/sessions";
 import { describeError } from "../../../platform/errors";
 import { type Host, loadHost } from "../../../platform/host";
 import { debug } from "../../../platform/log";
@@ -6,7 +7,6 @@ import { oneLine } from "../../../session/text";
 import { citedId, hotLines } from "../../knowledge/memory/recall";
 import { hookWantsContext, isContextOff, projectContext } from "../../knowledge/notes/context";
 import { quoted, sessionLine } from "../quote";
-import { recentSessions } from "./recent";
 
 const SESSIONS = 5;
 /** Claude Code passes on no more than 10,000 characters of what a hook prints. */
@@ -24,10 +24,14 @@ async function part(name: string, read: () => string | undefined | Promise<strin
 }
 
 function sessionLines(host: Host, project: string, ownId: string | undefined): string[] {
-  return recentSessions(host, project, SESSIONS, ownId).flatMap((session) => [
-    sessionLine(session, citedId(session.id)),
-    ...(session.lastWords ? [`  last words: ${oneLine(session.lastWords, 160)}`] : []),
-  ]);
+  using catalog = new Catalog(host);
+  const others = lastArchived(catalog, { project }, SESSIONS + 1).filter(({ id }) => id !== ownId);
+  return others
+    .slice(0, SESSIONS)
+    .flatMap((session) => [
+      sessionLine(session, citedId(session.id)),
+      ...(session.lastWords ? [`  last words: ${oneLine(session.lastWords, 160)}`] : []),
+    ]);
 }
 
 /** What an agent is told as a session starts in `directory`. It is empty when there is nothing to tell. */

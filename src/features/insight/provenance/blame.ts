@@ -1,6 +1,6 @@
-import { type Indexed, withIndex } from "../../../catalog/archive";
+import { toolMessageFinder } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import { projectOf, type SessionJson, sessionJson, topmostRow, withTitles } from "../../../catalog/sessions";
+import { projectOf, type SessionJson, sessionJson, sessionsWithKeys, topmostRow } from "../../../catalog/sessions";
 import { UsageError } from "../../../platform/errors";
 import { changesOf } from "../../../session/diffs";
 import type { Session } from "../../../session/model";
@@ -53,23 +53,25 @@ export function parseLineRange(text: string): LineRange {
 }
 
 /** The changes that sessions made to a file under any of its names, oldest first. */
-function changesAt(catalog: Catalog, indexed: Indexed, paths: string[]): WrittenChange<Session>[] {
-  const { archive, rows } = indexed;
-  const sessions = new Map<string, Session | undefined>();
-  const changes: WrittenChange<Session>[] = [];
-  for (const [row, edits] of Map.groupBy(editsOf(catalog.host, indexed, paths), (edit) => edit.row)) {
-    const { key, copy } = topmostRow(rows, row);
-    const author = sessions.get(key) ?? catalog.archivedSession(key, archive.copy(copy));
-    sessions.set(key, author);
-    if (!author) continue;
-    const callAt = archive.toolMessageFinder(row.copy);
-    for (const { seq, path, time } of edits) {
-      const call = callAt(seq);
-      // A call made before the store gave the session's directory keeps its relative path.
-      const [, change] = (call && [...changesOf(call)].find(([file]) => path.endsWith(file))) ?? [];
-      if (change) changes.push({ ...change, author, time });
+async function changesAt(catalog: Catalog, paths: string[]): Promise<WrittenChange<Session>[]> {
+  const written: WrittenChange<string>[] = [];
+  catalog.snapshot(() => {
+    for (const [row, edits] of Map.groupBy(editsOf(catalog, paths), (edit) => edit.row)) {
+      const author = topmostRow(catalog, row).key;
+      const callAt = toolMessageFinder(catalog, row.copy);
+      for (const { seq, path, time } of edits) {
+        const call = callAt(seq);
+        // A call made before the store gave the session's directory keeps its relative path.
+        const [, change] = (call && [...changesOf(call)].find(([file]) => path.endsWith(file))) ?? [];
+        if (change) written.push({ ...change, author, time });
+      }
     }
-  }
+  });
+  const sessions = await sessionsWithKeys(catalog, new Set(written.map(({ author }) => author)));
+  const changes = written.flatMap((change) => {
+    const author = sessions.get(change.author);
+    return author ? { ...change, author } : [];
+  });
   return changes.sort((a, b) => a.time - b.time);
 }
 
@@ -84,15 +86,9 @@ export async function blameFile(catalog: Catalog, typed: string, options: BlameO
   const masked = sanitizeLines(blamed.lines.map((line) => line.text));
   const lines = blamed.lines.map((line, at) => ({ ...line, text: masked[at] as string }));
 
-  const { changes, unindexed } = await withIndex(catalog, { signal }, (indexed) => ({
-    changes: changesAt(catalog, indexed, blamed.paths),
-    unindexed: indexed.remaining,
-  }));
-  const attributions = attribute(lines, changes);
+  const { remaining: unindexed } = await catalog.refresh({ signal });
+  const attributions = attribute(lines, await changesAt(catalog, blamed.paths));
   const shown = lines.map((line, at) => ({ ...line, by: attributions[at] })).slice(range.from - 1, range.to);
-  const authors = [...new Set(shown.flatMap(({ by }) => (by ? [by.author, ...by.rivals] : [])))];
-  const titled = new Map((await withTitles(catalog, authors)).map((session) => [session.key, session]));
-  const withTitle = ({ key }: Session): Session => titled.get(key) as Session;
 
   const runs = runsOf(
     shown,
@@ -108,10 +104,10 @@ export async function blameFile(catalog: Catalog, typed: string, options: BlameO
       to: number + run.length - 1,
       lines: run.map((line) => line.text),
       commit,
-      session: by ? withTitle(by.author) : null,
+      session: by?.author ?? null,
       evidence: by?.evidence ?? null,
       sure: by?.sure ?? false,
-      rivals: [...new Set(run.flatMap((line) => line.by?.rivals ?? []))].map(withTitle),
+      rivals: [...new Set(run.flatMap((line) => line.by?.rivals ?? []))],
     };
   });
   return { path, runs, unindexed };

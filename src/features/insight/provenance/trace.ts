@@ -1,8 +1,14 @@
-import type { ArchiveRow } from "../../../catalog/archive";
-import { type Indexed, withIndex } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import type { SearchOptions } from "../../../catalog/search";
-import { matcherFor, type SessionJson, sessionJson, topmostRow, withTitledSessions } from "../../../catalog/sessions";
+import type { ArchivedRow, Filter, SessionRow } from "../../../catalog/sessions";
+import {
+  isInView,
+  matcherFor,
+  type SessionJson,
+  sessionJson,
+  sessionsWithKeys,
+  topmostRow,
+} from "../../../catalog/sessions";
 import { UsageError } from "../../../platform/errors";
 import { expandPath } from "../../../platform/host";
 import type { Session } from "../../../session/model";
@@ -33,15 +39,16 @@ export function typedPath(catalog: Catalog, path: string): string {
   return expandPath(catalog.host, path);
 }
 
-function editsBySession(
-  { host }: Catalog,
-  indexed: Indexed,
-  path: string,
-  hidden: boolean | undefined,
-): Map<ArchiveRow, Edit[]> {
-  return Map.groupBy(editsOf(host, indexed, [path]).reverse(), ({ row }) =>
-    hidden ? row : topmostRow(indexed.rows, row),
-  );
+/** The edits of a file or folder by the key of the session that they count for, the latest first. */
+function editsBySession(catalog: Catalog, path: string, filter: Filter): Map<string, Edit[]> {
+  const matches = matcherFor({ ...filter, hidden: true });
+  return catalog.snapshot(() => {
+    const owners = new Map<ArchivedRow, SessionRow>();
+    const ownerOf = ({ row }: Edit): SessionRow =>
+      filter.hidden ? row : owners.getOrInsertComputed(row, () => topmostRow(catalog, row));
+    const edits = editsOf(catalog, [path]).filter((edit) => matches(ownerOf(edit)) && isInView(catalog, ownerOf(edit)));
+    return Map.groupBy(edits.reverse(), (edit) => ownerOf(edit).key);
+  });
 }
 
 function toTrace(session: Session, edits: Edit[]): Trace {
@@ -57,33 +64,26 @@ function toTrace(session: Session, edits: Edit[]): Trace {
 
 /** The sessions that edited a file, or anything in a folder, in any of its repository's worktrees. */
 export async function traceFile(catalog: Catalog, path: string, options: SearchOptions = {}): Promise<TraceResult> {
-  const { limit = Number.POSITIVE_INFINITY, signal, hidden } = options;
+  const { limit = Number.POSITIVE_INFINITY, signal } = options;
   const target = typedPath(catalog, path);
-  const matches = matcherFor(options);
-  const traces: Trace[] = [];
-  const unindexed = await withIndex(catalog, { signal }, (indexed) => {
-    for (const [row, edits] of editsBySession(catalog, indexed, target, hidden)) {
-      if (traces.length >= limit) break;
-      const session = catalog.archivedSession(row.key, indexed.archive.copy(row.copy));
-      if (session && matches(session)) traces.push(toTrace(session, edits));
-    }
-    return indexed.remaining;
-  });
-  return { traces: await withTitledSessions(catalog, traces), limited: traces.length >= limit, unindexed };
+  const { remaining: unindexed } = await catalog.refresh({ signal });
+  const edits = new Map([...editsBySession(catalog, target, options)].slice(0, limit));
+  const sessions = await sessionsWithKeys(catalog, edits.keys());
+  const traces = [...edits].flatMap(([key, own]) =>
+    sessions.has(key) ? toTrace(sessions.get(key) as Session, own) : [],
+  );
+  return { traces, limited: traces.length >= limit, unindexed };
 }
 
 /** The keys of the sessions that `traceFile` would list, to give as the `keys` filter of a search. */
-export function keysThatEdited(
+export async function keysThatEdited(
   catalog: Catalog,
   path: string,
   { signal, hidden }: Pick<SearchOptions, "signal" | "hidden"> = {},
 ): Promise<Set<string>> {
   const target = typedPath(catalog, path);
-  return withIndex(
-    catalog,
-    { signal },
-    (indexed) => new Set([...editsBySession(catalog, indexed, target, hidden).keys()].map((row) => row.key)),
-  );
+  await catalog.refresh({ signal });
+  return new Set(editsBySession(catalog, target, { hidden }).keys());
 }
 
 export type TraceJson = SessionJson & Omit<Trace, "session" | "lastEdit"> & { lastEdit: string };

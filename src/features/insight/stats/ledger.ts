@@ -1,149 +1,86 @@
-// Turns every session's stored usage into daily sums in which each request, and each cent, comes once.
+// Turns the stored usage into daily sums in which each request, and each cent, comes once.
+import { type Counts, originalsFirst, requestsOf, type StoredDay, storedUsage } from "../../../catalog/archive";
+import type { Catalog } from "../../../catalog/catalog";
+import { type CountedSession, type Filter, matcherFor } from "../../../catalog/sessions";
+import { dayFinder } from "./days";
 
-import type { ModelUsage } from "../../../catalog/archive";
-import { hasRequest, RequestReader } from "../../../catalog/archive";
-import { type Filter, matcherFor, precedes } from "../../../catalog/sessions";
-import type { Session } from "../../../session/model";
-import { type DaySpan, dayFinder } from "./days";
+type Spender = CountedSession & { copy: number };
 
-export interface SessionUsage {
-  session: Session;
-  models: ModelUsage[];
+/** Some of what one session spent on one model in one local day. */
+export interface Spending {
+  session: CountedSession;
+  model: string;
+  day: string;
+  requests: number;
+  counts: Counts;
 }
 
-/** What one session spent on one model in one local day. */
-export class Entry {
-  input = 0;
-  output = 0;
-  cacheRead = 0;
-  cacheWrite = 0;
-  requests = 0;
-  cost = 0;
-
-  constructor(
-    readonly session: Session,
-    readonly model: string,
-    readonly span: DaySpan,
-  ) {}
+/** The days that may hold the same requests as another. What a fork copies opens a day of its own or of its parent's. */
+function sharedDays(days: StoredDay[]): Set<StoredDay> {
+  const openedBy = Map.groupBy(days, ({ marks }) => marks[0] as number);
+  // Looking up each of a million marks would take longer than all the rest, so their low bits are tested first.
+  const mayOpen = new Uint8Array(2 ** 20);
+  for (const mark of openedBy.keys()) mayOpen[mark & 0xfffff] = 1;
+  const shared = new Set<StoredDay>();
+  for (const day of days) {
+    for (const mark of day.marks.filter((one) => mayOpen[one & 0xfffff]))
+      for (const other of openedBy.get(mark) ?? []) if (other !== day) shared.add(day).add(other);
+  }
+  return shared;
 }
 
-/** One session's use of one model. */
-interface Account {
-  session: Session;
-  usage: ModelUsage;
-}
+/**
+ * `sessions` are all that have spent, so that a request stays its maker's whatever is filtered out. The filter's times
+ * choose requests, and the rest of it sessions.
+ */
+export function spendingOf(catalog: Catalog, sessions: CountedSession[], filter: Filter): Spending[] {
+  const { since = 0, until = Number.POSITIVE_INFINITY, ...rest } = filter;
+  const [matches, dayAround, order] = [matcherFor({ ...rest, hidden: true }), dayFinder(), originalsFirst(catalog)];
+  const spenders = new Map(sessions.map((session) => [session.copy, session as Spender]));
+  const spenderOf = ({ copy }: { copy: number }): Spender => spenders.get(copy) as Spender;
+  const stored = storedUsage(catalog);
+  const days = stored.days.filter(({ copy }) => spenders.has(copy));
 
-function parentsFirst(a: { session: Session }, b: { session: Session }): number {
-  return precedes(a.session, b.session) ? -1 : 1;
-}
-
-/** Finds the accounts that may hold the same requests: a fork's account opens with a request that it copied. */
-class Tangles {
-  readonly accounts = new Set<Account>();
-  private readonly openedBy = new Map<number, Account[]>();
-  private readonly mayOpen = new Uint8Array(2 ** 16);
-
-  constructor(accounts: Account[]) {
-    for (const account of accounts) {
-      const first = new RequestReader(account.usage.requests);
-      if (!first.next()) continue;
-      this.mayOpen[first.shortMark] = 1;
-      this.openedBy.set(first.mark, [...(this.openedBy.get(first.mark) ?? []), account]);
-    }
-  }
-
-  note(account: Account, request: RequestReader): void {
-    if (!this.mayOpen[request.shortMark]) return;
-    for (const other of this.openedBy.get(request.mark) ?? [])
-      if (other !== account) this.accounts.add(account).add(other);
-  }
-}
-
-class Ledger {
-  private readonly matches: (session: Session) => boolean;
-  private readonly since: number;
-  private readonly until: number;
-  private readonly dayAround = dayFinder();
-
-  constructor({ since = 0, until = Number.POSITIVE_INFINITY, ...filter }: Filter) {
-    this.matches = matcherFor(filter);
-    // Requests are dated to the second.
-    this.since = since - (since % 1000);
-    this.until = until;
-  }
-
-  /** Remembering every request would take longer than all the rest, so only tangled accounts are summed that way. */
-  requestEntries(accounts: Account[]): Entry[] {
-    const tangles = new Tangles(accounts);
-    const entries = new Map(accounts.map((account) => [account, this.sum(account, tangles)]));
-    const seen = new Set<number>();
-    for (const account of [...tangles.accounts].sort(parentsFirst))
-      entries.set(account, this.sum(account, tangles, seen));
-    return [...entries.values()].flat();
-  }
-
-  /**
-   * A running total adds what it has over the highest before it that its session has lived through: its own, or the
-   * one that a fork took over from its parent.
-   */
-  runningCostEntries(usage: SessionUsage[]): Entry[] {
-    const totals = usage.flatMap(({ session, models }) =>
-      models.flatMap(({ model, costs }) =>
-        costs.map(([series, after, time, total]) => ({ session, models, model, series, after, time, total })),
-      ),
-    );
-    return [...Map.groupBy(totals, (total) => total.series).values()].flatMap((series) =>
-      series
-        .sort((a, b) => a.total - b.total || parentsFirst(a, b))
-        .flatMap(({ session, models, model, time, total }, at) => {
-          const before = series
-            .slice(0, at)
-            .findLast(
-              (other) => other.session === session || models.some(({ requests }) => hasRequest(requests, other.after)),
-            );
-          const cost = total - (before?.total ?? 0);
-          const entry = cost > 0 && this.matches(session) && this.entryAt(session, model, time);
-          return entry ? Object.assign(entry, { cost }) : [];
-        }),
-    );
-  }
-
-  /** Leaves out the requests in `seen`, and adds the others to it. */
-  private sum(account: Account, tangles: Tangles, seen?: Set<number>): Entry[] {
-    const { session, usage } = account;
-    const wanted = this.matches(session);
-    const entries: Entry[] = [];
-    let last: Entry | undefined;
-    for (const request = new RequestReader(usage.requests); request.next(); ) {
-      if (!seen) tangles.note(account, request);
-      else if (seen.has(request.mark)) continue;
-      seen?.add(request.mark);
-      const entry = wanted && this.entryAt(session, usage.model, request.time, last);
-      if (!entry) continue;
-      if (entry !== last) entries.push(entry);
-      last = entry;
-      const { counts } = request;
-      entry.input += counts[0];
-      entry.output += counts[1];
-      entry.cacheRead += counts[2];
-      entry.cacheWrite += counts[3];
-      entry.cost += counts[4];
-      entry.requests++;
-    }
-    return entries;
-  }
-
-  /** `last` if it is of the right day, else a new entry; none for a time that is filtered out. */
-  private entryAt(session: Session, model: string, seconds: number, last?: Entry): Entry | undefined {
+  // Requests are dated to the second, and one that is not dated counts on its session's last day.
+  const dayAt = (session: Spender, seconds: number): string | undefined => {
     const time = seconds * 1000 || session.updated;
-    if (time < this.since || time > this.until) return undefined;
-    if (last && time >= last.span.from && time < last.span.to) return last;
-    return new Entry(session, model, this.dayAround(time));
-  }
-}
+    return time >= since - (since % 1000) && time <= until && matches(session) ? dayAround(time).day : undefined;
+  };
+  const spending: Spending[] = [];
+  const add = (session: Spender, model: string, seconds: number, counts: Counts, requests: number): void => {
+    const day = dayAt(session, seconds);
+    if (day) spending.push({ session, model, day, counts, requests });
+  };
+  const addEach = (day: StoredDay, seen: Set<number>): void => {
+    for (const [mark, time, ...counts] of requestsOf(catalog, day))
+      if (seen.size < seen.add(mark).size) add(spenderOf(day), day.model, time, counts, 1);
+  };
 
-export function ledgerOf(usage: SessionUsage[], filter: Filter): Entry[] {
-  const ledger = new Ledger(filter);
-  const accounts = usage.flatMap(({ session, models }) => models.map((own) => ({ session, usage: own })));
-  return ledger.requestEntries(accounts).concat(ledger.runningCostEntries(usage));
+  const shared = sharedDays(days);
+  for (const day of days) {
+    if (shared.has(day)) continue;
+    const [session, { model, first, last, counts, marks }] = [spenderOf(day), day];
+    const spansFilter = first * 1000 < since && last * 1000 > until;
+    // A sum stands for its requests unless local midnight, or an end of the filter, falls among them.
+    if (dayAt(session, first) === dayAt(session, last) && !spansFilter)
+      add(session, model, first, counts, marks.length);
+    else addEach(day, new Set());
+  }
+  const seen = new Set<number>();
+  for (const day of [...shared].sort((a, b) => order(spenderOf(a), spenderOf(b)))) addEach(day, seen);
+
+  // A running total adds what it has over the highest before it that its session has lived through: its own, or the one
+  // that a fork took over from its parent.
+  const daysOf = Map.groupBy(days, ({ copy }) => copy);
+  const totals = stored.totals.filter(({ copy }) => spenders.has(copy));
+  for (const series of Map.groupBy(totals, (total) => total.series).values()) {
+    series.sort((a, b) => a.total - b.total || order(spenderOf(a), spenderOf(b)));
+    for (const [at, { copy, model, time, total }] of series.entries()) {
+      const hasRequest = (mark: number): unknown => daysOf.get(copy)?.some(({ marks }) => marks.includes(mark | 0));
+      const before = series.slice(0, at).findLast((other) => other.copy === copy || hasRequest(other.after));
+      const cost = total - (before?.total ?? 0);
+      if (cost > 0) add(spenderOf({ copy }), model, time, [0, 0, 0, 0, cost], 0);
+    }
+  }
+  return spending;
 }

@@ -1,19 +1,9 @@
-import { allUsage, lockArchive, useIndex } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import {
-  allSessions,
-  type Filter,
-  listSessions,
-  matcherFor,
-  newestFirst,
-  type Project,
-  projectFinder,
-} from "../../../catalog/sessions";
-import type { Session } from "../../../session/model";
+import type { CountedSession } from "../../../catalog/sessions";
+import { type Filter, matcherFor, newestFirst, type Project, sessionsToCount } from "../../../catalog/sessions";
 import { dayFinder } from "./days";
+import { spendingOf } from "./ledger";
 import { countTokens, type TokenStats } from "./tokens";
-
-export type StatsFilter = Filter & { hidden?: boolean };
 
 export interface Tally {
   sessions: number;
@@ -43,25 +33,25 @@ export interface Stats extends Tally {
 }
 
 /** `sessions` are newest first. */
-function tally(sessions: Session[]): Tally {
-  const time = (session: Session | undefined): string | null =>
+function tally(sessions: CountedSession[]): Tally {
+  const time = (session: CountedSession | undefined): string | null =>
     session ? new Date(session.updated).toISOString() : null;
   const turns = sessions.reduce((sum, session) => sum + session.turns, 0);
   return { sessions: sessions.length, turns, oldest: time(sessions.at(-1)), newest: time(sessions[0]) };
 }
 
-function groups(sessions: Session[], keyOf: (session: Session) => string): [string, Session[]][] {
+function groups(sessions: CountedSession[], keyOf: (session: CountedSession) => string): [string, CountedSession[]][] {
   return [...Map.groupBy(sessions, keyOf)].sort(([, a], [, b]) => b.length - a.length);
 }
 
-function byProject(sessions: Session[], projectAt: (cwd: string) => Project): Stats["projects"] {
-  return groups(sessions, ({ cwd }) => projectAt(cwd).root).map(([, own]) => ({
-    ...projectAt((own[0] as Session).cwd),
+function byProject(sessions: CountedSession[], projectAt: (root: string) => Project): Stats["projects"] {
+  return groups(sessions, ({ project }) => project).map(([root, own]) => ({
+    ...projectAt(root),
     ...tally(own),
   }));
 }
 
-function byDay(sessions: Session[]): Day[] {
+function byDay(sessions: CountedSession[]): Day[] {
   const dayAround = dayFinder();
   return [...Map.groupBy(sessions, ({ updated }) => dayAround(updated).day)].map(([day, own]) => ({
     day,
@@ -71,7 +61,8 @@ function byDay(sessions: Session[]): Day[] {
   }));
 }
 
-function countSessions(sessions: Session[], projectAt: (cwd: string) => Project): Stats {
+function countSessions(sessions: CountedSession[], projectAt: (root: string) => Project): Stats {
+  sessions.sort(newestFirst);
   return {
     ...tally(sessions),
     tools: groups(sessions, ({ tool }) => tool).map(([tool, own]) => ({ tool, ...tally(own) })),
@@ -82,25 +73,15 @@ function countSessions(sessions: Session[], projectAt: (cwd: string) => Project)
 }
 
 /** Sessions and turns alone, which need no index. */
-export async function collectStats(catalog: Catalog, filter: StatsFilter): Promise<Stats> {
-  return countSessions(await listSessions(catalog, filter), projectFinder());
+export async function collectStats(catalog: Catalog, filter: Filter): Promise<Stats> {
+  return countSessions(await sessionsToCount(catalog, filter), catalog.projectAt);
 }
 
 /** Brings the index up to date first. Tokens are those of hidden sessions too: a subagent's are spent like any. */
-export async function statsWithTokens(catalog: Catalog, filter: StatsFilter): Promise<Stats & { tokens: TokenStats }> {
-  using _ = await lockArchive(catalog);
-  const { indexed, stored } = await useIndex(catalog, {}, (indexed) => ({
-    indexed,
-    stored: allUsage(indexed.archive),
-  }));
-  const sessions = await allSessions(catalog, indexed, filter.tools);
-  const usage = sessions.map((session) => ({
-    session,
-    models: stored.get(indexed.rows.get(session.key)?.copy ?? 0) ?? [],
-  }));
-  const [matches, projectAt] = [matcherFor(filter), projectFinder()];
-  const counted = sessions
-    .filter((session) => (filter.hidden || !session.hidden) && matches(session))
-    .sort(newestFirst);
-  return { ...countSessions(counted, projectAt), tokens: countTokens(usage, filter, projectAt) };
+export async function statsWithTokens(catalog: Catalog, filter: Filter): Promise<Stats & { tokens: TokenStats }> {
+  await catalog.refresh();
+  const sessions = await sessionsToCount(catalog, { tools: filter.tools, hidden: true });
+  const spending = catalog.snapshot(() => spendingOf(catalog, sessions, filter));
+  const counts = countSessions(sessions.filter(matcherFor(filter)), catalog.projectAt);
+  return { ...counts, tokens: countTokens(spending, catalog.projectAt) };
 }

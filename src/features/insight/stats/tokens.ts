@@ -1,6 +1,6 @@
 import { COST_UNITS } from "../../../catalog/archive";
-import type { Filter, Project } from "../../../catalog/sessions";
-import { type Entry, ledgerOf, type SessionUsage } from "./ledger";
+import type { Project } from "../../../catalog/sessions";
+import type { Spending } from "./ledger";
 
 export interface Tokens {
   /** The four kinds together. None is part of another. */
@@ -23,32 +23,32 @@ export interface TokenStats extends Tokens {
   days: (Tokens & { day: string; tools: Record<string, number> })[];
 }
 
-function tally(entries: Entry[]): Tokens {
+function tally(entries: Spending[]): Tokens {
   let [input, output, cacheRead, cacheWrite, requests, cost] = [0, 0, 0, 0, 0, 0];
-  for (const entry of entries) {
-    input += entry.input;
-    output += entry.output;
-    cacheRead += entry.cacheRead;
-    cacheWrite += entry.cacheWrite;
-    requests += entry.requests;
-    cost += entry.cost;
+  for (const { counts, requests: count } of entries) {
+    input += counts[0];
+    output += counts[1];
+    cacheRead += counts[2];
+    cacheWrite += counts[3];
+    cost += counts[4];
+    requests += count;
   }
   const total = input + output + cacheRead + cacheWrite;
   return { total, input, output, cacheRead, cacheWrite, requests, cost: cost / COST_UNITS || null };
 }
 
 function ranked<Label>(
-  entries: Entry[],
-  keyOf: (entry: Entry) => string,
-  label: (entry: Entry) => Label,
+  entries: Spending[],
+  keyOf: (entry: Spending) => string,
+  label: (entry: Spending) => Label,
 ): (Label & Tokens)[] {
   return [...Map.groupBy(entries, keyOf).values()]
-    .map((own) => ({ ...label(own[0] as Entry), ...tally(own) }))
+    .map((own) => ({ ...label(own[0] as Spending), ...tally(own) }))
     .sort((a, b) => b.total - a.total);
 }
 
-function byDay(entries: Entry[]): TokenStats["days"] {
-  return [...Map.groupBy(entries, ({ span }) => span.day)]
+function byDay(entries: Spending[]): TokenStats["days"] {
+  return [...Map.groupBy(entries, ({ day }) => day)]
     .sort(([a], [b]) => (a < b ? 1 : -1))
     .map(([day, own]) => {
       const tools: Record<string, number> = {};
@@ -57,12 +57,7 @@ function byDay(entries: Entry[]): TokenStats["days"] {
     });
 }
 
-/**
- * `usage` is every session's, so that a request stays its maker's whatever is filtered out. `since` and `until` choose
- * requests, and the other filters sessions.
- */
-export function countTokens(usage: SessionUsage[], filter: Filter, projectAt: (cwd: string) => Project): TokenStats {
-  const entries = ledgerOf(usage, filter);
+export function countTokens(entries: Spending[], projectAt: (root: string) => Project): TokenStats {
   return {
     ...tally(entries),
     tools: ranked(
@@ -77,8 +72,8 @@ export function countTokens(usage: SessionUsage[], filter: Filter, projectAt: (c
     ),
     projects: ranked(
       entries,
-      ({ session }) => projectAt(session.cwd).root,
-      ({ session }) => projectAt(session.cwd),
+      ({ session }) => session.project,
+      ({ session }) => projectAt(session.project),
     ),
     days: byDay(entries),
   };

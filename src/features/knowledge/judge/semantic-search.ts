@@ -1,10 +1,10 @@
 // Search by meaning. The index picks the candidates, so the cost is the same however long the history is.
 
-import { withIndex } from "../../../catalog/archive";
+import { forgottenKeys } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import type { ScopeOptions } from "../../../catalog/search";
-import { type JudgedHit, parseQuery, searchIndexed, type Term, termFor } from "../../../catalog/search";
-import { matcherFor, newestFirst, sessionsWithId, withTitledSessions } from "../../../catalog/sessions";
+import { type JudgedHit, parseQuery, search, type Term, termFor } from "../../../catalog/search";
+import type { Filter } from "../../../catalog/sessions";
+import { matcherFor, newestFirst, sessionsWithIds } from "../../../catalog/sessions";
 import type { CwError } from "../../../platform/errors";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
@@ -32,7 +32,7 @@ Reply with one line for each, the strongest first, in the form "7: upgrades the 
 The reason is brief, in the topic's language, and points at something concrete in the session: a file, command, error or
 version. Its directory alone is no reason. If none is about the topic, reply NONE.`;
 
-export interface SemanticOptions extends ScopeOptions {
+export interface SemanticOptions extends Filter {
   /** The keys of sessions that are already listed. */
   except?: string[];
   vault?: VaultContents;
@@ -71,19 +71,17 @@ function termsOf(text: string): Term[] {
 }
 
 /** Sessions that hold some of the terms. A rare term counts for more than a common one. */
-async function fromIndex(catalog: Catalog, terms: Term[], scope: ScopeOptions): Promise<Candidate[]> {
+async function fromIndex(catalog: Catalog, terms: Term[], scope: Filter): Promise<Candidate[]> {
   const found = new Map<string, Candidate>();
-  await withIndex(catalog, {}, (indexed) => {
-    for (const phrase of terms) {
-      const { hits } = searchIndexed(catalog, indexed, { phrase, words: [] }, { ...scope, limit: HITS_PER_TERM });
-      for (const { session, snippet } of hits) {
-        const candidate = found.get(session.key) ?? { session, score: 0, snippets: [] };
-        candidate.score += Math.log(1 + HITS_PER_TERM / hits.length);
-        candidate.snippets[hits.length < HITS_PER_TERM ? "unshift" : "push"](snippet);
-        found.set(session.key, candidate);
-      }
+  for (const phrase of terms) {
+    const { hits } = await search(catalog, { phrase, words: [] }, { ...scope, limit: HITS_PER_TERM });
+    for (const { session, snippet } of hits) {
+      const candidate = found.get(session.key) ?? { session, score: 0, snippets: [] };
+      candidate.score += Math.log(1 + HITS_PER_TERM / hits.length);
+      candidate.snippets[hits.length < HITS_PER_TERM ? "unshift" : "push"](snippet);
+      found.set(session.key, candidate);
     }
-  });
+  }
   return [...found.values()].sort((a, b) => b.score - a.score || newestFirst(a.session, b.session));
 }
 
@@ -100,10 +98,9 @@ async function fromNotes(catalog: Catalog, vault: VaultContents, terms: Term[]):
     .sort((a, b) => b.score - a.score)
     .slice(0, MAX_CANDIDATES)
     .map(({ id }) => id);
-  const wanted = new Set(ids);
-  const forgotten = catalog.fromArchive((archive) => archive.forgottenKeys());
-  const sessions = await sessionsWithId(catalog, (id) => wanted.has(id));
-  return sessions.filter(({ key }) => !forgotten?.has(key)).sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+  const forgotten = forgottenKeys(catalog);
+  const sessions = await sessionsWithIds(catalog, ids);
+  return sessions.filter(({ key }) => !forgotten.has(key)).sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
 }
 
 async function chooseCandidates(catalog: Catalog, text: string, options: SemanticOptions): Promise<Candidate[]> {
@@ -123,7 +120,7 @@ async function chooseCandidates(catalog: Catalog, text: string, options: Semanti
     0,
     MAX_CANDIDATES,
   );
-  return withTitledSessions(catalog, chosen);
+  return chosen;
 }
 
 /** A candidate as the judge sees it: by its note if that is fresh, and with the passages that the index found. */

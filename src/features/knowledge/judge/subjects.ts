@@ -1,4 +1,5 @@
 // Which sessions a judge may be asked about.
+import { forgottenKeys } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { type ListOptions, listSessions } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
@@ -15,6 +16,6 @@ export function requireWords(session: Session): void {
 
 /** Sessions for cw to pick from by itself. One that the user had cw forget is sent only when they name it. */
 export async function listSubjects(catalog: Catalog, options: ListOptions): Promise<Session[]> {
-  const forgotten = catalog.fromArchive((archive) => archive.forgottenKeys());
-  return (await listSessions(catalog, options)).filter(({ key }) => !forgotten?.has(key));
+  const forgotten = forgottenKeys(catalog);
+  return (await listSessions(catalog, options)).filter(({ key }) => !forgotten.has(key));
 }

@@ -1,4 +1,3 @@
-import { lockArchive } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { keepSummaries, readSummaries } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
@@ -26,7 +25,7 @@ export function summarize(catalog: Catalog, judge: Judge, sessions: Session[]): 
     digestBytes: 12_000,
     clean: (line) => oneLine(line, MAX_SUMMARY),
     async onAnswers(answers) {
-      using _ = await lockArchive(catalog);
+      using _ = await catalog.lock();
       keepSummaries(
         catalog.host,
         answers.map(([{ key, updated }, text]) => [key, { text, covers: updated }]),

@@ -1,4 +1,5 @@
 // The model layer: a judge reads a session and states what is worth remembering.
+import { forgottenKeys } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { type ListOptions, listSessions, projectOf } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
@@ -78,7 +79,7 @@ function keep(store: MemoryStore, session: Session, project: string, findings: F
 }
 
 export function isForgotten(catalog: Catalog, { key }: Session): boolean {
-  return catalog.fromArchive((archive) => archive.forgottenKeys().has(key)) ?? false;
+  return forgottenKeys(catalog).has(key);
 }
 
 export async function extractMemories(
@@ -101,8 +102,8 @@ export async function extractMemories(
 export async function pendingSessions(catalog: Catalog, options: ListOptions, again = false): Promise<Session[]> {
   using store = MemoryStore.existing(catalog.host);
   const done = again ? undefined : store?.extractions();
-  const forgotten = catalog.fromArchive((archive) => archive.forgottenKeys());
+  const forgotten = forgottenKeys(catalog);
   return (await listSessions(catalog, { ...options, limit: undefined }))
-    .filter(({ key, updated }) => !forgotten?.has(key) && updated > (done?.get(key) ?? -1))
+    .filter(({ key, updated }) => !forgotten.has(key) && updated > (done?.get(key) ?? -1))
     .slice(0, options.limit);
 }

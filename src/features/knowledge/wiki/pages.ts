@@ -1,8 +1,9 @@
 // The pages that are there, and which have fallen behind their sessions. No judge is needed for any of it.
 
 import { join } from "node:path";
+import { forgottenKeys } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import { sessionsWithId, withTitles } from "../../../catalog/sessions";
+import { sessionsWithIds } from "../../../catalog/sessions";
 import { listDir, readText, statOf } from "../../../platform/files";
 import { formatTime, plural } from "../../../platform/format";
 import type { Session } from "../../../session/model";
@@ -34,10 +35,10 @@ export function readPages(vault: string): (PageHeader & { path: string })[] {
 export async function listPages(catalog: Catalog, vault: string): Promise<WikiPage[]> {
   const pages = readPages(vault);
   const ids = new Set(pages.flatMap(({ sources }) => sources.map(sourceId)));
-  const forgotten = catalog.fromArchive((archive) => archive.forgottenKeys());
-  const found = await withTitles(catalog, await sessionsWithId(catalog, (id) => ids.has(id)));
+  const forgotten = forgottenKeys(catalog);
+  const found = await sessionsWithIds(catalog, ids);
   const bySource = new Map<string, Session>();
-  for (const session of found.filter(({ key }) => !forgotten?.has(key)))
+  for (const session of found.filter(({ key }) => !forgotten.has(key)))
     bySource.set(session.id, session).set(`${session.tool} ${session.id}`, session);
   return pages.map((page) => {
     const sessions = page.sources.flatMap((source) => bySource.get(source) ?? []);

@@ -1,7 +1,7 @@
 import { closeSync, fsyncSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { toPairs } from "../../../agents/adapters/imported/pairs";
-import { messagesOf, withIndex } from "../../../catalog/archive";
+import { messagesOf } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import type { Filter } from "../../../catalog/sessions";
 import { Draft } from "../../../platform/drafts";
@@ -23,8 +23,7 @@ export interface Exported {
 
 /** Archives sessions together and on every core, which reading them one by one would not. */
 export async function archiveAll(catalog: Catalog, sessions: Session[]): Promise<void> {
-  const sources = new Map(sessions.flatMap(({ key, source }) => (source ? [[key, source] as const] : [])));
-  await withIndex(catalog, { sources }, () => {});
+  await catalog.refresh({ sources: sessions.flatMap(({ source }) => source ?? []) });
 }
 
 /** In order of id, which an import leaves as it is. The format has no tool or profile, so a repeated id is numbered. */

@@ -3,16 +3,16 @@ import { join } from "node:path";
 import * as z from "zod";
 import { imported, importedPath, importedRoot } from "../../../agents/adapters/imported";
 import type { Pair } from "../../../agents/adapters/imported/pairs";
+import { archivedRows, forgottenKeys } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import { sessionKey } from "../../../catalog/sessions";
 import { scratchFolder } from "../../../platform/drafts";
 import { CwError } from "../../../platform/errors";
 import { isDirectory, statOf, writeAtomic } from "../../../platform/files";
+import { expandPath } from "../../../platform/host";
 import { lock } from "../../../platform/lock";
 import { dataPath } from "../../../platform/own-files";
 import { fileChunks, type RecordsRead, readRecords } from "../../../platform/records";
 import { oneLine, portableId, sanitize, timeOf } from "../../../session/text";
-import { forgottenKeys } from "../own-index";
 import { CORPUS_FILE, CORPUS_FOLDER } from "./export";
 
 const text = z.string().nullish();
@@ -124,13 +124,11 @@ async function surveyCorpus(
 
 /** Listing a session twice would make its id ambiguous. */
 function leftOut(catalog: Catalog): (id: string) => boolean {
-  const { host } = catalog;
-  const keyOf = (id: string): string => sessionKey(host, { tool: imported.name, root: importedRoot(host), id });
-  const held = [
-    ...catalog.stores().flatMap((store) => [...store.sources].map(([key, { id }]) => ({ key, id }))),
-    ...(catalog.fromArchive((archive) => archive.rows()) ?? []),
-  ];
-  const native = new Set(held.filter(({ key, id }) => key !== keyOf(id)).map(({ id }) => portableId(id)));
+  const held = [...catalog.stores().flatMap((store) => [...store.sources.values()]), ...archivedRows(catalog)];
+  const ownRoot = importedRoot(catalog.host);
+  const isImported = ({ tool, root }: (typeof held)[number]): boolean =>
+    tool === imported.name && expandPath(catalog.host, root) === ownRoot;
+  const native = new Set(held.filter((one) => !isImported(one)).map(({ id }) => portableId(id)));
   const forgotten = [...forgottenKeys(catalog)];
   return (id) => native.has(id) || forgotten.some((key) => key.endsWith(`:${id}`));
 }

@@ -1,7 +1,6 @@
 // Keeping this machine's folder of the dump in step with its sessions.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { READER_VERSION } from "../../../agents/read";
 import type { Catalog } from "../../../catalog/catalog";
 import { sweepDrafts } from "../../../platform/drafts";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../../platform/files";
@@ -30,7 +29,7 @@ function stampsPath({ host }: Catalog): string {
 }
 
 function versionOf({ source, updated, title }: Session): string {
-  return `${READER_VERSION} ${source?.stamp ?? updated} ${Bun.hash(title)}`;
+  return `${source?.stamp ?? updated} ${Bun.hash(title)}`;
 }
 
 /** A zstd file may be many frames, which keeps one in memory at a time. */

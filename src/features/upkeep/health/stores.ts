@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { requireAgent } from "../../../agents/registry";
+import { forgottenKeys, isArchived } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import type { Store } from "../../../catalog/sessions";
-import { readSessions } from "../../../catalog/sessions";
+import { sessionsOfSources } from "../../../catalog/sessions";
 import { listFiles } from "../../../platform/files";
 import { findProgram } from "../../../platform/process";
 import type { Session } from "../../../session/model";
@@ -65,16 +66,16 @@ function countExpiring(catalog: Catalog, { tool, root }: Store, sessions: Sessio
   const days = requireAgent(tool).retentionDays?.(root);
   if (days === undefined) return 0;
   const idleSince = Date.now() - Math.max(0, days - WARNING_DAYS) * DAY_MS;
-  const forgotten = catalog.fromArchive((archive) => archive.forgottenKeys());
+  const forgotten = catalog.ifReadable(() => forgottenKeys(catalog));
   return sessions.filter(({ key, source, hidden }) => {
     if (!source || hidden || source.mtime > idleSince || forgotten?.has(key)) return false;
-    return catalog.fromArchive((archive) => archive.row(key))?.stamp !== source.stamp;
+    return !isArchived(catalog, source);
   }).length;
 }
 
 export async function checkStore(catalog: Catalog, store: Store): Promise<StoreHealth> {
   const known = catalog.problems.length;
-  const sessions = await readSessions(catalog, [...store.sources]);
+  const sessions = await sessionsOfSources(catalog, [...store.sources.values()]);
   const problems = [...store.problems, ...catalog.problems.slice(known).filter(({ tool }) => tool === store.tool)];
   const faults = problems.map(({ path, message }) => `cannot read ${path}: ${message}`);
   const transcribed = sessions.filter(({ source }) => !source?.withoutTranscript);

@@ -1,3 +1,4 @@
+import { parseFilter } from "../../../catalog/sessions";
 import { extractMemories, isForgotten, pendingSessions } from "../../../features/knowledge/memory/extract";
 import { dailyLimit } from "../../../features/knowledge/memory/status";
 import { startUpkeep } from "../../../features/upkeep/background";
@@ -5,7 +6,7 @@ import { setSetting } from "../../../platform/config-edit";
 import { CwError, UsageError } from "../../../platform/errors";
 import { plural } from "../../../platform/format";
 import { defineCommand, jsonOption, judgeOption, yesOption } from "../command";
-import { filterFrom, filterOptions, limitFrom } from "../filters";
+import { filterOptions, limitFrom } from "../filters";
 import { print, printJson, tell } from "../output";
 import { reportFailures, requireJudges, withJudge } from "../remember/judge";
 import { findSession, withCatalog } from "../sessions";
@@ -30,7 +31,7 @@ export const extract = defineCommand({
   examples: ["cw memory extract --cwd", "cw memory extract --tool codex --since 2w", "cw memory extract --session 3"],
   run: ({ host, flags }) =>
     withCatalog(host, async (catalog) => {
-      const wanted = { ...filterFrom(host, flags), limit: limitFrom(flags) };
+      const wanted = { ...parseFilter(host, flags), limit: limitFrom(flags) };
       const named = flags.session === undefined ? undefined : await findSession(catalog, { ref: flags.session });
       if (named && isForgotten(catalog, named)) throw new CwError("cw was told to forget that session");
       const sessions = named ? [named] : await pendingSessions(catalog, wanted, flags.all);

@@ -1,13 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { listSessions, projectOf, sessionJson } from "../../../catalog/sessions";
+import { listSessions, parseFilter, projectOf, sessionJson } from "../../../catalog/sessions";
 import { BUDGETS, bundleMarkdown, keepBundle, makeBundle } from "../../../features/context/load/bundle";
 import { findGuardrails, guardrailsMarkdown } from "../../../features/context/load/guardrails";
 import { CwError, UsageError } from "../../../platform/errors";
 import { isDirectory, makePrivateDir } from "../../../platform/files";
 import { expandPath, type Host, tildePath } from "../../../platform/host";
 import { defineCommand, jsonOption, yesOption } from "../command";
-import { filterFrom, filterOptions, limitFrom } from "../filters";
+import { filterOptions, limitFrom } from "../filters";
 import { print, printJson, tell } from "../output";
 import { everySession, withCatalog } from "../sessions";
 
@@ -43,10 +43,11 @@ export const load = defineCommand({
       if (flags.full && flags.summary) throw new UsageError("--full and --summary conflict", "give one of them");
       const directory = directoryFrom(host, words);
       const mode = flags.full ? "full" : flags.summary ? "summary" : (host.config.load?.mode ?? "summary");
+      const filter = parseFilter(host, flags);
       const newest = { project: projectOf(directory).root, limit: limitFrom(flags) ?? DEFAULT_SESSIONS };
       const sessions = await (flags.session
         ? everySession(catalog, flags.session)
-        : listSessions(catalog, { ...filterFrom(host, flags), ...newest }));
+        : listSessions(catalog, { ...newest, ...filter, project: filter.project ?? newest.project }));
       const bundle = await makeBundle(catalog, directory, sessions, mode);
       const markdown = bundleMarkdown(bundle);
       const files = flags.write ? [await keepBundle(host, directory, markdown)] : [];

@@ -1,3 +1,4 @@
+import { parseFilter } from "../../../catalog/sessions";
 import type { Part } from "../../../features/context/setup/additions";
 import {
   needsAdding,
@@ -12,7 +13,7 @@ import { ownBinary } from "../../../features/upkeep/install/launchers";
 import { CwError, UsageError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
 import { type Command, defineCommand, type Flags, jsonOption, yesOption } from "../command";
-import { toolOption, toolsFrom } from "../filters";
+import { toolOption } from "../filters";
 import { print, printJson, tell, warn } from "../output";
 import { confirmOrStop, question } from "../words";
 import { changeTable, remarks } from "./setup-report";
@@ -77,7 +78,7 @@ export const setup = defineCommand({
   options: { ...toolOption, ...changeOptions },
   ownHomeOnly: true,
   examples: ["cw setup", "cw setup --tool claude --dry-run"],
-  run: ({ host, flags }) => change(ADDING, host, flags, { tools: toolsFrom(flags) }),
+  run: ({ host, flags }) => change(ADDING, host, flags, { tools: parseFilter(host, flags).tools }),
 });
 
 export const uninstall = defineCommand({
@@ -85,7 +86,7 @@ export const uninstall = defineCommand({
   options: { ...toolOption, ...changeOptions },
   ownHomeOnly: true,
   examples: ["cw uninstall", "cw uninstall --tool codex -y"],
-  run: ({ host, flags }) => change(REMOVING, host, flags, { tools: toolsFrom(flags) }),
+  run: ({ host, flags }) => change(REMOVING, host, flags, { tools: parseFilter(host, flags).tools }),
 });
 
 function hooksCommand(direction: Direction, example: string): Command<typeof changeOptions> {
@@ -95,7 +96,7 @@ function hooksCommand(direction: Direction, example: string): Command<typeof cha
     examples: [example],
     run({ host, flags, words }) {
       if (words.length === 0) throw new UsageError("which agent?", `name it, as in ${example}`);
-      return change(direction, host, flags, { tools: toolsFrom({ tool: words }), parts: ["hooks"] });
+      return change(direction, host, flags, { tools: parseFilter(host, { tool: words }).tools, parts: ["hooks"] });
     },
   });
 }

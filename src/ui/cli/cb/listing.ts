@@ -1,5 +1,5 @@
 import type { Catalog } from "../../../catalog/catalog";
-import { withChildren } from "../../../catalog/sessions";
+import { parseFilter } from "../../../catalog/sessions";
 import { clientOf, requireClient } from "../../../features/cb/clients";
 import { type Cluster, clusterRows } from "../../../features/cb/clusters";
 import { listRows, ORDERS, type Order, type RowOptions, rowJson } from "../../../features/cb/rows";
@@ -8,7 +8,7 @@ import { formatTime } from "../../../platform/format";
 import { type Host, tildePath } from "../../../platform/host";
 import { oneLine } from "../../../session/text";
 import { type Command, defineCommand, type Flags, homeOption, jsonOption } from "../command";
-import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
+import { filterOptions, limitFrom, limitOption } from "../filters";
 import { print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
 import { clientTable, numberRows } from "./table";
@@ -36,7 +36,7 @@ function requestFrom(host: Host, flags: GivenFlags): RowOptions {
   const { client, sort = "updated" } = flags;
   if (!Object.hasOwn(ORDERS, sort))
     throw new UsageError(`--sort cannot be "${sort}"`, `use one of ${Object.keys(ORDERS).join(", ")}`);
-  const { cwd, since, until } = filterFrom(host, flags);
+  const { cwd, since, until } = parseFilter(host, flags);
   return {
     clients: client?.flatMap((names) => names.split(",")).map(requireClient),
     // A Windows directory is left as typed, for the sessions of a Windows home that is read from elsewhere.
@@ -89,8 +89,7 @@ async function showClusters(catalog: Catalog, flags: GivenFlags, limit: number):
 async function showRows(catalog: Catalog, flags: GivenFlags, limit: number): Promise<void> {
   const sessions = await listRows(catalog, { ...requestFrom(catalog.host, flags), limit });
   numberRows(catalog.host, sessions);
-  if (flags.json)
-    printJson((await withChildren(catalog, sessions)).map((one, at) => ({ row: at + 1, ...rowJson(one) })));
+  if (flags.json) printJson(sessions.map((one, at) => ({ row: at + 1, ...rowJson(one) })));
   else if (sessions.length === 0) tell("No CodeBuddy session found. cw scan shows where cw looked.");
   else {
     const rows = sessions.map((session) => ({ session }));

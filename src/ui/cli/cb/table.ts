@@ -10,11 +10,7 @@ import { leftOff, sessionTable, type TableOptions, type TableRow } from "../tabl
 import { userWords } from "../words";
 
 export function numberRows(host: Host, sessions: Session[]): void {
-  saveListing(
-    host,
-    sessions.map(({ key }) => ({ key })),
-    CB_SERIES,
-  );
+  saveListing(host, sessions, CB_SERIES);
 }
 
 /** cw's table, with clients in place of tools. */

@@ -1,26 +1,16 @@
-import type { Catalog } from "../../../catalog/catalog";
-import { type Hit, type JudgedHit, search as searchSessions } from "../../../catalog/search";
-import { hitJson, listedRow, saveListing } from "../../../catalog/sessions";
+import { search as searchSessions } from "../../../catalog/search";
+import { hitJson, parseFilter, saveListing } from "../../../catalog/sessions";
 import { UsageError } from "../../../platform/errors";
 import { isTerminal } from "../../../platform/terminal";
 import { highlight, palette } from "../../display/colors";
 import { defineCommand, jsonOption, judgeOption } from "../command";
-import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
+import { filterOptions, limitFrom, limitOption } from "../filters";
 import { print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
 import { sessionTable } from "../table";
 import { userWords } from "../words";
 
 const DEFAULT_HITS = 10;
-
-async function printHits(catalog: Catalog, hits: (Hit | JudgedHit)[]): Promise<void> {
-  const { withChildren } = await import("../../../catalog/sessions");
-  const sessions = await withChildren(
-    catalog,
-    hits.map((hit) => hit.session),
-  );
-  printJson(hits.map((hit, at) => ({ row: at + 1, ...hitJson({ ...hit, session: sessions[at] ?? hit.session }) })));
-}
 
 export const search = defineCommand({
   usage: "TEXT",
@@ -58,7 +48,7 @@ export const search = defineCommand({
       host,
       async (catalog) => {
         const limit = limitFrom(flags) ?? (flags.all ? Number.POSITIVE_INFINITY : DEFAULT_HITS);
-        const filter = filterFrom(host, flags);
+        const filter = parseFilter(host, flags);
         if (file !== undefined)
           filter.keys = await (await import("../../../features/insight/provenance/trace")).keysThatEdited(
             catalog,
@@ -75,7 +65,7 @@ export const search = defineCommand({
         const { hits, limited } = await find(catalog, words.join(" "), request);
         saveListing(
           host,
-          hits.map(({ session }) => listedRow(session)),
+          hits.map(({ session }) => session),
         );
         if (!flags.json && hits.length === 0) tell(semantic ? text.noWordMatch : text.noMatch);
         else if (!flags.json) {
@@ -89,7 +79,7 @@ export const search = defineCommand({
           if (limited) tell(wording.fill(text.limited, { limit }));
         }
         const all = [...hits, ...((await semantic?.(catalog, words.join(" "), request, hits)) ?? [])];
-        if (flags.json) await printHits(catalog, all);
+        if (flags.json) printJson(all.map((hit, at) => ({ row: at + 1, ...hitJson(hit) })));
         return all.length > 0 ? 0 : 1;
       },
       text.indexing,

@@ -1,6 +1,6 @@
 import { requireAgent } from "../../../agents/registry";
 import type { Catalog } from "../../../catalog/catalog";
-import { type ListOptions, listedRow, listSessions, saveListing, sessionJson } from "../../../catalog/sessions";
+import { type ListOptions, listSessions, parseFilter, saveListing, sessionJson } from "../../../catalog/sessions";
 import { vaultMarker } from "../../../features/knowledge/notes/marks";
 import { syncDirectory } from "../../../features/machines/identity";
 import { UsageError } from "../../../platform/errors";
@@ -11,7 +11,7 @@ import { alignColumns } from "../../display/columns";
 import { placesByTool } from "../../display/places";
 import type { Wording } from "../../i18n/wording";
 import { type Command, defineCommand, jsonOption } from "../command";
-import { filterFrom, filterOptions, limitFrom, limitOption, parseLimit } from "../filters";
+import { filterOptions, limitFrom, limitOption, parseLimit } from "../filters";
 import { print, printJson, tell, warn } from "../output";
 import { withCatalog } from "../sessions";
 import { leftOff, sessionTable } from "../table";
@@ -43,11 +43,9 @@ function explainEmpty(catalog: Catalog, { tools, hidden }: ListOptions, wording:
   tell(wording.fill(text.otherStore, { command: "cw config set stores.TOOL DIR" }));
 }
 
-async function printSessions(catalog: Catalog, sessions: Session[]): Promise<void> {
-  const { withChildren } = await import("../../../catalog/sessions");
+function printSessions(catalog: Catalog, sessions: Session[]): void {
   const inVault = vaultMarker(catalog);
-  const rows = await withChildren(catalog, sessions);
-  printJson(rows.map((session, at) => ({ row: at + 1, ...sessionJson(session), ...inVault(session) })));
+  printJson(sessions.map((session, at) => ({ row: at + 1, ...sessionJson(session), ...inVault(session) })));
 }
 
 function listing(defaultLimit: (host: Host) => number, examples: Command["examples"]): Command<typeof options> {
@@ -62,10 +60,8 @@ function listing(defaultLimit: (host: Host) => number, examples: Command["exampl
         const [directory, extra] = flags.machines ? [] : words;
         if (extra !== undefined)
           throw new UsageError("a listing takes one directory", "cw search TEXT looks for words");
-        const filter = filterFrom(host, { ...flags, cwd: directory ?? flags.cwd });
+        const filter = parseFilter(host, { ...flags, cwd: directory ?? flags.cwd });
         const request = { ...filter, hidden: flags.all, limit: limitFrom(flags) ?? defaultLimit(host) };
-        // JSON names each session's subagent runs, and one scan finds both.
-        if (flags.json) catalog.stores({ tools: filter.tools, subagents: true });
         const [remote, local] = await Promise.all([
           flags.machines
             ? (await import("../../../features/machines/fleet")).listRemoteSessions(catalog, words, request)
@@ -73,8 +69,8 @@ function listing(defaultLimit: (host: Host) => number, examples: Command["exampl
           listSessions(catalog, request),
         ]);
         const sessions = [...local, ...remote];
-        saveListing(host, sessions.map(listedRow));
-        if (flags.json) await printSessions(catalog, sessions);
+        saveListing(host, sessions);
+        if (flags.json) printSessions(catalog, sessions);
         else if (sessions.length === 0) explainEmpty(catalog, request, wording);
         else {
           const colors = await palette(host);

@@ -1,6 +1,6 @@
 import { messagesOf } from "../../../catalog/archive";
 import { grepMessages, parseQuery, type Term } from "../../../catalog/search";
-import { messageJson, sessionJson, withChildren } from "../../../catalog/sessions";
+import { messageJson, sessionJson } from "../../../catalog/sessions";
 import { UsageError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
 import { isTerminal } from "../../../platform/terminal";
@@ -99,8 +99,7 @@ export const show = defineCommand({
         );
       }
       const term = flags.grep === undefined ? undefined : parseQuery(flags.grep).phrase;
-      const found = await onlyReadableSession(catalog, words);
-      const [session = found] = flags.json ? await withChildren(catalog, [found]) : [];
+      const session = await onlyReadableSession(catalog, words);
       const messages = await messagesOf(catalog, session, { mask: !flags["no-redact"] });
       if (flags.html) {
         const { sessionPage } = await import("../../web/export");

@@ -1,10 +1,11 @@
+import { parseFilter } from "../../../catalog/sessions";
 import { type Day, type Stats, statsWithTokens, type Tally } from "../../../features/insight/stats/stats";
 import { formatDay } from "../../../platform/format";
 import { type Host, tildePath } from "../../../platform/host";
 import { oneLine } from "../../../session/text";
 import { alignColumns } from "../../display/columns";
 import { defineCommand, jsonOption } from "../command";
-import { filterFrom, filterOptions, limitFrom } from "../filters";
+import { filterOptions, limitFrom } from "../filters";
 import { print, printJson } from "../output";
 import { withCatalog } from "../sessions";
 import { tokenTables } from "./token-tables";
@@ -64,7 +65,7 @@ export const stats = defineCommand({
       host,
       async (catalog) => {
         const limit = limitFrom(flags) ?? TOP_ROWS;
-        const totals = await statsWithTokens(catalog, { ...filterFrom(host, flags), hidden: flags.all });
+        const totals = await statsWithTokens(catalog, { ...parseFilter(host, flags), hidden: flags.all });
         const { tokens } = totals;
         const shown = {
           ...totals,

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { parseFilter } from "../../../catalog/sessions";
 import { mirrorFolder } from "../../../features/machines/mirror";
 import { CORPUS_FILE, CORPUS_FOLDER, exportCorpus } from "../../../features/machines/transfer/export";
 import { type ImportCounts, planImport, runImport } from "../../../features/machines/transfer/import";
@@ -7,7 +8,7 @@ import { isDirectory, statOf } from "../../../platform/files";
 import { plural } from "../../../platform/format";
 import { expandPath, tildePath } from "../../../platform/host";
 import { defineCommand, jsonOption, yesOption } from "../command";
-import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
+import { filterOptions, limitFrom, limitOption } from "../filters";
 import { print, printJson, warn } from "../output";
 import { withCatalog } from "../sessions";
 import { confirmOrStop, question } from "../words";
@@ -31,7 +32,7 @@ export const exportCommand = defineCommand({
       host,
       async (catalog) => {
         if (extra !== undefined) throw new UsageError("cw export takes one directory", "--out names where it goes");
-        const filter = filterFrom(host, { ...flags, cwd: directory ?? flags.cwd });
+        const filter = parseFilter(host, { ...flags, cwd: directory ?? flags.cwd });
         const standing = filter.cwd ? join(filter.cwd, CORPUS_FOLDER) : mirrorFolder(host);
         const folder = flags.out === undefined ? standing : expandPath(host, flags.out);
         const path = join(folder, CORPUS_FILE);

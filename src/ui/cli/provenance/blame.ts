@@ -79,10 +79,7 @@ export const blame = defineCommand({
         const { runs } = await blameFile(catalog, onlyPath(words), { lines });
         const keys = [...sessionsOf(runs).keys()];
         const rowOf = ({ key }: Session): number => keys.indexOf(key) + 1;
-        saveListing(
-          host,
-          keys.map((key) => ({ key })),
-        );
+        saveListing(host, [...sessionsOf(runs).values()]);
         if (flags.json)
           printJson(runs.map((run) => ({ row: run.session && rowOf(run.session), ...blameRunJson(run) })));
         else {

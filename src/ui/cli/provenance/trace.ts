@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { saveListing } from "../../../catalog/sessions";
+import { parseFilter, saveListing } from "../../../catalog/sessions";
 import { type Trace, traceFile, traceJson } from "../../../features/insight/provenance/trace";
 import { UsageError } from "../../../platform/errors";
 import { formatAge, plural } from "../../../platform/format";
@@ -7,7 +7,7 @@ import { type Host, tildePath } from "../../../platform/host";
 import { oneLine } from "../../../session/text";
 import { palette } from "../../display/colors";
 import { defineCommand, jsonOption } from "../command";
-import { filterFrom, filterOptions, limitFrom, limitOption } from "../filters";
+import { filterOptions, limitFrom, limitOption } from "../filters";
 import { print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
 import { sessionTable } from "../table";
@@ -45,11 +45,11 @@ export const trace = defineCommand({
       host,
       async (catalog) => {
         const limit = limitFrom(flags) ?? (flags.all ? Number.POSITIVE_INFINITY : DEFAULT_ROWS);
-        const request = { ...filterFrom(host, flags), hidden: flags.hidden, limit };
+        const request = { ...parseFilter(host, flags), hidden: flags.hidden, limit };
         const { traces, limited } = await traceFile(catalog, onlyPath(words), request);
         saveListing(
           host,
-          traces.map(({ session }) => ({ key: session.key })),
+          traces.map(({ session }) => session),
         );
         if (flags.json) printJson(traces.map((one, at) => ({ row: at + 1, ...traceJson(one) })));
         else if (traces.length === 0) tell(`No session edited ${words[0]}.`);

@@ -1,5 +1,6 @@
 import type { Catalog } from "../../../catalog/catalog";
 import type { Filter } from "../../../catalog/sessions";
+import { parseFilter } from "../../../catalog/sessions";
 import { requireWords } from "../../../features/knowledge/judge/subjects";
 import { VaultContents } from "../../../features/knowledge/notes/contents";
 import { writeProjectIndexes } from "../../../features/knowledge/notes/project-index";
@@ -16,7 +17,7 @@ import { UsageError } from "../../../platform/errors";
 import { plural } from "../../../platform/format";
 import type { Session } from "../../../session/model";
 import { defineCommand, judgeOption, vaultOption, yesOption } from "../command";
-import { filterFrom, filterOptions } from "../filters";
+import { filterOptions } from "../filters";
 import { print, tell, warn } from "../output";
 import { everySession, withCatalog } from "../sessions";
 import { confirmOrStop, question } from "../words";
@@ -64,7 +65,7 @@ export const note = defineCommand({
   },
   examples: ["cw note 3", "cw note --all", "cw note --since 2d -y", "cw note --index"],
   async run({ host, flags, words }) {
-    const filter = filterFrom(host, flags);
+    const filter = parseFilter(host, flags);
     const sweeps = flags.all || Object.values(filter).some((value) => value !== undefined);
     if ([words.length > 0, sweeps, flags.index].filter(Boolean).length !== 1)
       throw new UsageError(

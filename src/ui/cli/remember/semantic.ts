@@ -2,7 +2,7 @@
 
 import type { Catalog } from "../../../catalog/catalog";
 import type { Hit, JudgedHit, SearchOptions } from "../../../catalog/search";
-import { listedRow, saveListing } from "../../../catalog/sessions";
+import { saveListing } from "../../../catalog/sessions";
 import { chosenJudges } from "../../../features/knowledge/judge/choice";
 import { JudgeError } from "../../../features/knowledge/judge/judge";
 import { type SemanticOptions, semanticSearch } from "../../../features/knowledge/judge/semantic-search";
@@ -77,7 +77,7 @@ export function semanticSection(host: Host, flags: JudgeFlags): Section {
     const hits = picked.slice(0, limit);
     saveListing(
       host,
-      [...local, ...hits].map(({ session }) => listedRow(session)),
+      [...local, ...hits].map(({ session }) => session),
     );
     if (flags.json || hits.length === 0) return hits;
     await printSection(catalog, hits, local.length + 1, flags.why);

@@ -1,9 +1,9 @@
-import { sessionJson } from "../../../catalog/sessions";
+import { parseFilter, sessionJson } from "../../../catalog/sessions";
 import { hasWords, listSubjects, requireWords } from "../../../features/knowledge/judge/subjects";
 import { hasFreshSummary, summarize as summarizeSessions } from "../../../features/knowledge/judge/summarize";
 import { UsageError } from "../../../platform/errors";
 import { defineCommand, jsonOption, judgeOption, yesOption } from "../command";
-import { filterFrom, filterOptions, parseLimit } from "../filters";
+import { filterOptions, parseLimit } from "../filters";
 import { print, printJson, tell } from "../output";
 import { everySession, withCatalog } from "../sessions";
 import { describeSession } from "../tidy/consent";
@@ -30,7 +30,7 @@ export const summarize = defineCommand({
       if (Boolean(limit) === words.length > 0)
         throw new UsageError("name sessions by row or id, or give --recent N", "see cw summarize --help");
       const sessions = limit
-        ? (await listSubjects(catalog, { ...filterFrom(host, flags), limit })).filter(hasWords)
+        ? (await listSubjects(catalog, { ...parseFilter(host, flags), limit })).filter(hasWords)
         : await everySession(catalog, words);
       sessions.forEach(requireWords);
       const wanted = sessions.filter((session) => !limit || !hasFreshSummary(catalog, session));

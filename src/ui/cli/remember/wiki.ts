@@ -1,5 +1,5 @@
-import { withIndex } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
+import { parseFilter } from "../../../catalog/sessions";
 import { VaultContents } from "../../../features/knowledge/notes/contents";
 import { requireVault } from "../../../features/knowledge/notes/vault";
 import {
@@ -15,7 +15,7 @@ import { CwError, UsageError } from "../../../platform/errors";
 import { formatAge, plural } from "../../../platform/format";
 import { alignColumns } from "../../display/columns";
 import { defineCommand, type Flags, jsonOption, judgeOption, vaultOption, yesOption } from "../command";
-import { filterFrom, filterOptions, parseLimit } from "../filters";
+import { filterOptions, parseLimit } from "../filters";
 import { print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
 import { confirmOrStop, question } from "../words";
@@ -66,9 +66,9 @@ function printPages(pages: WikiPage[], flags: WikiFlags): void {
 }
 
 async function buildTopics(catalog: Catalog, vault: string, topics: string[], flags: WikiFlags): Promise<number> {
-  const [filter, max] = [filterFrom(catalog.host, flags), maxSources(flags, DEFAULT_SOURCES)];
+  const [filter, max] = [parseFilter(catalog.host, flags), maxSources(flags, DEFAULT_SOURCES)];
   // A first indexing is long, and has a progress bar of its own.
-  await withIndex(catalog, {}, () => {});
+  await catalog.refresh();
   return withJudge(catalog.host, flags, "Writing pages", async (judge, report) => {
     const outcomes = await judge.each(topics, async (topic) =>
       report(

@@ -1,8 +1,9 @@
 import type { Catalog } from "../../../catalog/catalog";
+import { parseFilter } from "../../../catalog/sessions";
 import { renameSession } from "../../../features/tidy/rename";
 import { UsageError } from "../../../platform/errors";
 import { defineCommand, type Flags, judgeOption, yesOption } from "../command";
-import { filterFrom, filterOptions } from "../filters";
+import { filterOptions } from "../filters";
 import { print, tell } from "../output";
 import { everyReference, everySession, findSession, takeReference, withCatalog } from "../sessions";
 import { question } from "../words";
@@ -38,7 +39,7 @@ export const rename = defineCommand({
   examples: ['cw rename 12 "USB enumeration timeout"', "cw 12 rename", "cw rename --auto 3 7", "cw rename --trivial"],
   run: ({ host, flags, words }) =>
     withCatalog(host, async (catalog) => {
-      const filter = filterFrom(host, flags);
+      const filter = parseFilter(host, flags);
       if (words.length > 0 && Object.values(filter).some((value) => value !== undefined))
         throw new UsageError("filters do not go with a named session", "leave them out, or use --trivial alone");
       if (!flags.auto && !flags.trivial) return renameOne(catalog, words, flags);

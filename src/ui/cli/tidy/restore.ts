@@ -16,7 +16,7 @@ import { userWords } from "../words";
 async function printRestorable(catalog: Catalog, found: Restorable[], json: boolean | undefined): Promise<void> {
   saveListing(
     catalog.host,
-    found.map(({ session }) => ({ key: session.key })),
+    found.map(({ session }) => session),
   );
   const words = await userWords();
   const { nothingToRestore, sections, deleted } = words.strings.listing;

@@ -1,6 +1,7 @@
+import { checkArchive } from "../../../catalog/archive";
 import { Catalog } from "../../../catalog/catalog";
+import { parseFilter } from "../../../catalog/sessions";
 import { checkSetup } from "../../../features/context/setup/setup";
-import { checkArchive } from "../../../features/upkeep/health/archive";
 import { checkStore, type StoreHealth } from "../../../features/upkeep/health/stores";
 import { formatBytes, plural } from "../../../platform/format";
 import { tildePath } from "../../../platform/host";
@@ -9,7 +10,7 @@ import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
 import { setupSummary } from "../agents/setup-report";
 import { defineCommand, jsonOption } from "../command";
-import { toolOption, toolsFrom } from "../filters";
+import { toolOption } from "../filters";
 import { print, printJson } from "../output";
 import { showProgress } from "../progress";
 
@@ -30,10 +31,10 @@ export const doctor = defineCommand({
     using progress = showProgress("Reading sessions");
     using catalog = new Catalog(host, { progress: progress.update });
     const stores: StoreHealth[] = [];
-    for (const store of catalog.stores({ tools: toolsFrom(flags), subagents: true }))
+    for (const store of catalog.stores({ tools: parseFilter(host, flags).tools, subagents: true }))
       stores.push(await checkStore(catalog, store));
     const archive = await checkArchive(catalog);
-    const setup = await checkSetup(host, toolsFrom(flags));
+    const setup = await checkSetup(host, parseFilter(host, flags).tools);
     const ok = [...stores, archive].every(({ status }) => status !== "broken");
     if (flags.json) {
       printJson({ ok, stores, archive, setup });

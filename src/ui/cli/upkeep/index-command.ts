@@ -1,4 +1,4 @@
-import { archivePath, withIndex } from "../../../catalog/archive";
+import { archivedCount, archivePath } from "../../../catalog/archive";
 import { indexPath } from "../../../catalog/search";
 import { statOf } from "../../../platform/files";
 import { formatBytes, plural } from "../../../platform/format";
@@ -15,12 +15,11 @@ export const index = defineCommand({
   async run({ host, flags }) {
     const counts = await withCatalog(
       host,
-      (catalog) =>
-        withIndex(catalog, { mustLast: true }, ({ rows, refreshed }) => ({
-          sessions: rows.size,
-          refreshed,
-          problems: catalog.problems.map((problem) => ({ tool: "cw", ...problem })),
-        })),
+      async (catalog) => {
+        const { refreshed } = await catalog.refresh({ requireWritable: true });
+        const problems = catalog.problems.map((problem) => ({ tool: "cw", ...problem }));
+        return { sessions: archivedCount(catalog), refreshed, problems };
+      },
       "Indexing",
     );
     const [archiveBytes = 0, indexBytes = 0] = [archivePath(host), indexPath(host)].map((path) => statOf(path)?.size);

@@ -1,9 +1,10 @@
+import { parseFilter } from "../../../catalog/sessions";
 import { type StoreSurvey, surveyStore } from "../../../features/upkeep/health/stores";
 import { formatAge, formatBytes } from "../../../platform/format";
 import { alignColumns } from "../../display/columns";
 import { placesByTool, type ToolPlaces } from "../../display/places";
 import { defineCommand, jsonOption } from "../command";
-import { toolOption, toolsFrom } from "../filters";
+import { toolOption } from "../filters";
 import { print, printJson } from "../output";
 import { withCatalog } from "../sessions";
 
@@ -21,7 +22,7 @@ export const scan = defineCommand({
   run: ({ host, flags }) =>
     withCatalog(host, async (catalog) => {
       const surveys = catalog
-        .stores({ tools: toolsFrom(flags), subagents: true })
+        .stores({ tools: parseFilter(host, flags).tools, subagents: true })
         .map((store) => surveyStore(catalog, store));
       if (flags.json) printJson(surveys);
       else {

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { withIndex } from "../../../catalog/archive";
 import { Catalog, type Observer } from "../../../catalog/catalog";
 import { search } from "../../../catalog/search";
 import type { Host } from "../../../platform/host";
@@ -17,7 +16,7 @@ const FIRST_SLICE_MS = 250;
 const LONGEST_SLICE_MS = 8000;
 
 /** One look at the stores, which the key presses of a search share. */
-interface Look {
+interface SharedScan {
   epoch: number;
   catalog: Catalog;
   observer: Observer;
@@ -26,15 +25,15 @@ interface Look {
   backlog: number;
 }
 
-let look: Look | undefined;
+let shared: SharedScan | undefined;
 
-function lookAt(host: Host, epoch: number): Look {
-  if (look?.epoch === epoch) return look;
-  look?.catalog[Symbol.dispose]();
+function scanFor(host: Host, epoch: number): SharedScan {
+  if (shared?.epoch === epoch) return shared;
+  shared?.catalog[Symbol.dispose]();
   const observer = {};
   const catalog = new Catalog(host, observer);
-  look = { epoch, catalog, observer, toRow: rowMaker(catalog), backlog: 0 };
-  return look;
+  shared = { epoch, catalog, observer, toRow: rowMaker(catalog), backlog: 0 };
+  return shared;
 }
 
 function pauseInTyping(signal: AbortSignal): Promise<void> {
@@ -45,7 +44,7 @@ export async function searchInside(
   { text, scope, limit, epoch }: Tasks["search"]["request"],
   { host, signal, send, delayed }: TaskContext<"search">,
 ): Promise<void> {
-  const current = lookAt(host, epoch);
+  const current = scanFor(host, epoch);
   const { catalog, observer, toRow } = current;
   let reported = -1;
   observer.waiting = () => delayed("waiting");
@@ -55,7 +54,7 @@ export async function searchInside(
     if (done < total && percent !== reported) delayed({ percent });
     reported = percent;
   };
-  if (!text) return withIndex(catalog, { signal }, () => {});
+  if (!text) return void (await catalog.refresh({ signal }));
   if (SHORT.test(text)) await pauseInTyping(signal);
 
   let wanted = FIRST_HITS;

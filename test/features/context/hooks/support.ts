@@ -4,7 +4,7 @@ import { until } from "../../../support/until";
 
 /** Waits for a background upkeep that has been started to end, so that it cannot outlive the home. */
 export async function upkeepDone(home: TempHome) {
-  await until(() => home.exists(".cache/crossweave/recent.json"));
+  await until(() => home.exists(".cache/crossweave/upkeep.lock"));
   for (const name of ["upkeep-next", "upkeep"]) {
     await until(() => {
       using held = tryLock(home.path(`.cache/crossweave/${name}.lock`));

@@ -1,10 +1,8 @@
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { editedFiles } from "../../../../src/catalog/archive/edits";
-import { Catalog } from "../../../../src/catalog/catalog";
 import { changesOf } from "../../../../src/session/diffs";
-import { listed, onWindows } from "../../../support/catalog";
+import { onWindows } from "../../../support/catalog";
 import { TempHome } from "../../../support/home";
 import { call, git, HOUR, repository, result, START } from "./support";
 
@@ -93,13 +91,9 @@ test("edits follow a session that is kept, deleted, restored and forgotten", asy
   await home.cw("index");
   session.add({ edit: "b.ts", from: "x", to: "y" }, { edit: "private-name.ts", from: "two", to: "three" });
   await home.cw("index");
-  {
-    using catalog = new Catalog(home.host);
-    expect(editedFiles(catalog.archive, (await listed(home))[0].key)).toMatchObject([
-      { path: home.path("private-name.ts"), edits: 2, added: 2, removed: 2 },
-      { path: home.path("b.ts"), edits: 1 },
-    ]);
-  }
+  expect(await home.json("trace", "private-name.ts")).toMatchObject([{ edits: 2, added: 2, removed: 2 }]);
+  expect(await home.json("trace", "b.ts")).toMatchObject([{ edits: 1 }]);
+  expect((await home.json("trace", "."))[0].files).toEqual([home.path("private-name.ts"), home.path("b.ts")]);
   rmSync(session.path);
   expect(await home.json("trace", "private-name.ts")).toMatchObject([{ kept: true, edits: 2 }]);
   await home.cw("delete", session.id, "-y");

@@ -1,10 +1,10 @@
 import type { Source } from "../../session/model";
+import { Block, DIALOGUE, TOOLS } from "../archive/blocks";
+import { saveEdits } from "../archive/edits";
+import { saveUsage } from "../archive/usage";
+import type { Catalog } from "../catalog";
 import type { SearchIndex, SignedSlot } from "../search/search-index";
-import type { Archive, ArchiveRow } from "./archive";
-import { Block, DIALOGUE, TOOLS } from "./blocks";
-import { saveEdits } from "./edits";
 import type { Packed, PackedBatch, PackJob } from "./pack";
-import { saveUsage } from "./usage";
 
 const COMMIT_EVERY_MS = 700;
 
@@ -22,34 +22,38 @@ interface Draft {
  */
 export class ArchiveWriter {
   private readonly drafts = new Map<string, Draft>();
+  private readonly archive: Catalog["archive"];
   private added: SignedSlot[] = [];
   private removed: number[] = [];
   private lastCommit = performance.now();
 
   constructor(
-    private readonly archive: Archive,
-    private readonly index: SearchIndex,
-  ) {}
+    private readonly catalog: Catalog,
+    /** Without the index, only the archive is written, and the index catches up when it is next needed. */
+    private readonly index: SearchIndex | undefined,
+  ) {
+    this.archive = catalog.archive;
+  }
 
-  job(source: Source, row: ArchiveRow | undefined): PackJob {
-    if (!row) return { source };
-    const { overview, abandoned } = this.archive.copy(row.copy);
-    const progress = this.archive.progress(row.copy);
+  /** `held` is the session's current copy, here and below. */
+  job(source: Source, held: number | undefined): PackJob {
+    if (!held) return { source };
+    const progress = this.archive.progress(held);
     const tails = ([DIALOGUE, TOOLS] as const).map((lane) => {
-      const id = this.archive.blockIds(row.copy, lane).at(-1);
+      const id = this.archive.blockIds(held, lane).at(-1);
       if (id === undefined) return undefined;
       const data = this.archive.blockData(id) as Uint8Array;
       // Damage must show here: inside the job it would be blamed on the transcript.
       new Block(data);
       return { id, data };
     });
-    return { source, earlier: { reading: { overview, abandoned, checkpoint: progress.checkpoint }, progress, tails } };
+    return { source, earlier: { progress, tails } };
   }
 
-  write(key: string, row: ArchiveRow | undefined, { newCopy, blocks }: PackedBatch): Draft {
-    if (!this.archive.db.inTransaction) this.archive.db.run("BEGIN IMMEDIATE");
+  write(key: string, held: number | undefined, { newCopy, blocks }: PackedBatch): Draft {
+    if (!this.catalog.db.inTransaction) this.catalog.db.run("BEGIN IMMEDIATE");
     let draft = this.drafts.get(key);
-    draft ??= { copy: row && !newCopy ? row.copy : this.archive.addCopy(key), newCopy, slots: [], replaced: [] };
+    draft ??= { copy: held && !newCopy ? held : this.archive.addCopy(key), newCopy, slots: [], replaced: [] };
     this.drafts.set(key, draft);
     for (const { lane, data, signatures, replaces } of blocks) {
       const block = this.archive.addBlock(draft.copy, lane, data);
@@ -59,20 +63,17 @@ export class ArchiveWriter {
     return draft;
   }
 
-  finish(key: string, row: ArchiveRow | undefined, source: Source, packed: Packed): void {
-    const { copy, newCopy, slots, replaced } = this.write(key, row, packed);
+  finish(key: string, held: number | undefined, source: Source, packed: Packed): void {
+    const { copy, newCopy, slots, replaced } = this.write(key, held, packed);
     const { overview, abandoned } = packed.reading;
     for (const block of replaced) this.archive.removeBlock(block);
-    this.archive.saveSession(key, { id: copy, overview, source, abandoned }, packed.progress);
-    saveEdits(this.archive, copy, packed.edits);
-    saveUsage(this.archive, copy, packed.usage, packed.appended);
+    this.archive.saveCopy({ id: copy, overview, source, abandoned }, packed.progress);
+    saveEdits(this.catalog.db, copy, packed.edits);
+    saveUsage(this.catalog.db, copy, packed.usage, packed.appended);
     this.added = this.added.concat(slots);
     this.removed.push(...replaced);
-    if (row && newCopy) {
-      this.removed = this.removed.concat(
-        this.archive.blockIds(row.copy, DIALOGUE),
-        this.archive.blockIds(row.copy, TOOLS),
-      );
+    if (held && newCopy) {
+      this.removed = this.removed.concat(this.archive.blockIds(held, DIALOGUE), this.archive.blockIds(held, TOOLS));
       this.archive.pruneCopies(key);
     }
     this.drafts.delete(key);
@@ -88,15 +89,15 @@ export class ArchiveWriter {
   }
 
   commit(): void {
-    if (!this.archive.db.inTransaction) return;
-    this.archive.db.run("COMMIT");
-    this.index.update(this.added, this.removed, this.archive.state().lastBlock);
+    if (!this.catalog.db.inTransaction) return;
+    this.catalog.db.run("COMMIT");
+    this.index?.update(this.added, this.removed, this.archive.state().lastBlock);
     this.added = [];
     this.removed = [];
     this.lastCommit = performance.now();
   }
 
   [Symbol.dispose](): void {
-    if (this.archive.db.inTransaction) this.archive.db.run("ROLLBACK");
+    if (this.catalog.db.inTransaction) this.catalog.db.run("ROLLBACK");
   }
 }

@@ -1,16 +1,10 @@
 // Notes a session's edits as its messages are packed. It touches no database, so it can run in a worker.
 import { absolutePath } from "../../session/calls";
 import { changesOf } from "../../session/diffs";
+import type { StoredMessage } from "../archive/blocks";
+import type { EditBatch, OpenEdit, StoredEdit } from "../archive/edits";
 import { comparablePath } from "../sessions/filter";
 import { mainCheckoutPath } from "../sessions/project";
-import type { StoredMessage } from "./blocks";
-import type { EditBatch, StoredEdit } from "./edits";
-
-/** An edit whose result has not been read yet, and may still say that it failed. */
-export interface OpenEdit {
-  callId?: string;
-  seq: number;
-}
 
 /** Some stores record no results, so the open edits are bounded. */
 const MAX_OPEN = 64;

@@ -6,18 +6,17 @@ import { statOf } from "../../platform/files";
 import { readTextPieces } from "../../platform/records";
 import type { Message, Source } from "../../session/model";
 import { sanitizeMessage } from "../../session/transcript";
+import type { Progress } from "../archive/archive";
+import { BLOCK_CHARS, Block, encodeBlock, joinTexts, type Lane, laneOf, type StoredMessage } from "../archive/blocks";
+import type { EditBatch } from "../archive/edits";
+import { type UsageBatch, UsageLog } from "../archive/usage";
 import { signaturesOf } from "../search/signature";
-import type { Progress } from "./archive";
-import { BLOCK_CHARS, Block, encodeBlock, joinTexts, type Lane, laneOf, type StoredMessage } from "./blocks";
 import { EditLog } from "./edit-log";
-import type { EditBatch } from "./edits";
-import type { ModelUsage } from "./usage";
-import { UsageLog } from "./usage-log";
 
 export interface PackJob {
   source: Source;
   /** The archive's current copy, with the last block of each lane, which new messages may be added to. */
-  earlier?: { reading: Reading; progress: Progress; tails: ({ id: number; data: Uint8Array } | undefined)[] };
+  earlier?: { progress: Progress; tails: ({ id: number; data: Uint8Array } | undefined)[] };
 }
 
 export interface PackedBlock {
@@ -38,7 +37,7 @@ export interface Packed extends PackedBatch {
   reading: Reading;
   progress: Progress;
   edits: EditBatch;
-  usage: ModelUsage[];
+  usage: UsageBatch;
   /** Only the transcript's new bytes were read, so `usage` is not all of it. */
   appended: boolean;
 }
@@ -137,7 +136,7 @@ function hashOn(hash: number, { text, turn, role }: Message): number {
 async function packAppended({ source, earlier }: Required<PackJob>): Promise<Packed | undefined> {
   if (source.size - (earlier.progress.checkpoint?.cursor.offset ?? 0) > MAX_APPEND_BYTES) return undefined;
   const packer = new Packer(earlier);
-  const reading = await readAppended(source, earlier.reading, packer.add, packer.usage.add);
+  const reading = await readAppended(source, earlier.progress.checkpoint, packer.add, packer.usage.add);
   return reading && packer.finish(source, reading, true);
 }
 

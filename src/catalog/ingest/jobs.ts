@@ -1,11 +1,11 @@
 // Reading jobs, run in this thread when they are small and on every core when they are not.
-import { type Reading, readAppended, readWhole } from "../agents/read";
-import { describeError, isMissing } from "../platform/errors";
-import type { Source } from "../session/model";
-import type { Packed, PackedBatch, PackJob } from "./archive/pack";
+import { type Reading, readAppended, readWhole } from "../../agents/read";
+import { describeError, isMissing } from "../../platform/errors";
+import type { Source } from "../../session/model";
+import type { Packed, PackedBatch, PackJob } from "./pack";
 
 interface Jobs {
-  summarize: { input: { source: Source; earlier?: Reading }; result: Reading };
+  overview: { input: { source: Source; checkpoint?: Reading["checkpoint"] }; result: Reading };
   pack: { input: PackJob; result: Packed };
 }
 type Kind = keyof Jobs;
@@ -34,10 +34,9 @@ async function perform(
   onBatch: (batch: PackedBatch) => void,
 ): Promise<Outcome<Kind>> {
   try {
-    if (kind === "pack")
-      return { result: await (await import("./archive/pack")).packSession(input as PackJob, onBatch) };
-    const { source, earlier } = input as Jobs["summarize"]["input"];
-    return { result: (earlier && (await readAppended(source, earlier))) ?? (await readWhole(source)) };
+    if (kind === "pack") return { result: await (await import("./pack")).packSession(input as PackJob, onBatch) };
+    const { source, checkpoint } = input as Jobs["overview"]["input"];
+    return { result: (checkpoint && (await readAppended(source, checkpoint))) ?? (await readWhole(source)) };
   } catch (error) {
     // A JSON parser's message quotes the text that it stopped at.
     if (error instanceof SyntaxError) return { failure: "it is not valid JSON" };

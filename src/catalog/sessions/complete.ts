@@ -1,0 +1,124 @@
+// Every session passes through here on its way out of the catalog.
+import { companionIds } from "../../agents/hosts/companion";
+import { swapdexAccounts } from "../../agents/hosts/swapdex";
+import { requireAgent } from "../../agents/registry";
+import { activeRoots, homeOf } from "../../agents/stores";
+import { extraHomes } from "../../platform/homes";
+import { type Host, tildePath } from "../../platform/host";
+import type { Session, Source } from "../../session/model";
+import { oneLine } from "../../session/text";
+import type { Catalog } from "../catalog";
+import { currentProject } from "./project";
+import { outdated, type StoredSession, storedAt } from "./reading";
+import type { Store } from "./store";
+
+export const NO_TITLE = "(no title)";
+const MAX_HOPS = 5;
+/** A subagent that works in the background may go on after its parent's last word. */
+const OUTLIVES_PARENT_MS = 86400e3;
+
+/** A title without its `(fork)` or `(handoff)` mark, which never stack. */
+export function topicOfTitle(title: string): string {
+  return title.replace(/^(?:\((?:fork|handoff)\) )+/, "");
+}
+
+async function originOf(
+  catalog: Catalog,
+  { origin, tool: ownTool }: StoredSession,
+): Promise<StoredSession | undefined> {
+  if (!origin) return undefined;
+  const { tool = ownTool, id } = origin;
+  for (const { root } of catalog.stores({ tools: [tool] })) {
+    const [session] = await storedAt(catalog, { tool, root, id });
+    if (session) return session;
+  }
+  return undefined;
+}
+
+/** A fork or a handoff is named after the session that it continues. */
+async function titleOf(catalog: Catalog, session: StoredSession, hops = 0): Promise<string> {
+  const { origin, named, title } = session;
+  const keptName = catalog.names.get(session.key);
+  if (keptName) return keptName;
+  if (!origin || (named && origin.kind === "handoff")) return title;
+  const source = hops < MAX_HOPS ? await originOf(catalog, session) : undefined;
+  const inherited = source ? topicOfTitle(await titleOf(catalog, source, hops + 1)) : "";
+  if (origin.kind === "handoff") return inherited ? `(handoff) ${inherited}` : `cw handoff from ${origin.tool}`;
+  // A fork starts out with its parent's name; one that the user gave it needs no mark.
+  if (named && title !== inherited) return title;
+  return `(fork) ${title || inherited || session.firstPrompt || NO_TITLE}`;
+}
+
+/**
+ * Adds the ids of the subagent runs, live or kept, of some sessions of one store. Most stores show a run's parent by its
+ * place. In the others, the transcripts that the table lacks and that were written while a parent lasted are asked.
+ */
+async function addChildren(catalog: Catalog, store: Store | undefined, sessions: Session[]): Promise<void> {
+  const { tool, root } = sessions[0] as Session;
+  const byId = new Map(sessions.map((session) => [session.id, session]));
+  const add = (id: string, parent: string | null | undefined): void => {
+    const children = parent ? byId.get(parent)?.children : undefined;
+    if (children && !children.includes(id)) children.push(id);
+  };
+  for (const { id } of sessions) store?.findRuns(id);
+  const storedRoot = tildePath(catalog.host, root);
+  for (const row of catalog.ifReadable(() => catalog.table.withParents([...byId.keys()])) ?? []) {
+    const isHere = row.tool === tool && row.root === storedRoot && (row.copy || store?.sources.has(row.id));
+    if (isHere && row.hidden === "subagent") add(row.id, row.parent);
+  }
+  for (const { id, hidden, parent } of sessions) if (hidden === "subagent") add(id, parent);
+
+  const { parentOf } = requireAgent(tool);
+  let [from, to] = [Number.POSITIVE_INFINITY, 0];
+  for (const { started, updated, source } of sessions)
+    [from, to] = [Math.min(from, started), Math.max(to, (source?.mtime ?? updated) + OUTLIVES_PARENT_MS)];
+  const unplaced: Source[] = [];
+  for (const source of store?.sources.values() ?? []) {
+    if (source.parent) add(source.id, source.parent);
+    else if (parentOf && source.mtime >= from && source.mtime <= to && !byId.has(source.id)) unplaced.push(source);
+  }
+  // A transcript that cannot be read is reported when it is listed itself.
+  for (const source of outdated(catalog, unplaced)) add(source.id, await parentOf?.(source).catch(() => undefined));
+  for (const { children } of sessions) children.sort();
+}
+
+/** Adds what other programs know of the sessions of one store: Companion's ids, and the accounts that they ran under. */
+async function attributor(host: Host): Promise<(sessions: Session[]) => void> {
+  const known = new Map<
+    Host,
+    [Awaited<ReturnType<typeof companionIds>>, Awaited<ReturnType<typeof swapdexAccounts>>]
+  >();
+  for (const home of [host, ...extraHomes(host)])
+    known.set(home, [await companionIds(home), await swapdexAccounts(home)]);
+  return (sessions) => {
+    const { tool, root } = sessions[0] as Session;
+    const agent = requireAgent(tool);
+    const home = homeOf(agent, root, host);
+    const [companionOf, accountOf] = known.get(home) ?? [];
+    if (!companionOf && !accountOf) return;
+    // Any other profile has a login of its own.
+    const isSwitched = [...agent.roots(home), ...activeRoots(agent, home)].includes(root);
+    for (const session of sessions) {
+      session.companion = companionOf?.(session);
+      session.account = isSwitched ? accountOf?.(session) : undefined;
+    }
+  };
+}
+
+/** Gives sessions the titles that users see, their summaries, their children and their attribution. */
+export async function complete(catalog: Catalog, stored: StoredSession[]): Promise<Session[]> {
+  if (stored.length === 0) return [];
+  const sessions: Session[] = [];
+  for (const session of stored) {
+    const { key, origin } = session;
+    const title = origin ? oneLine(await titleOf(catalog, session)) : (catalog.names.get(key) ?? session.title);
+    const [project, summary] = [currentProject(session, catalog.projectAt), catalog.summaries[key]?.text];
+    sessions.push({ ...session, title: title || NO_TITLE, project, summary, children: [] });
+  }
+  const attribute = await attributor(catalog.host);
+  for (const group of Map.groupBy(sessions, ({ tool, root }) => tool + root).values()) {
+    await addChildren(catalog, catalog.storeOf(group[0] as Session), group);
+    attribute(group);
+  }
+  return sessions;
+}

@@ -1,0 +1,148 @@
+// Gets sessions out of the table where it is current, and out of their transcripts where it is not.
+import { existsSync } from "node:fs";
+import type { Reading } from "../../agents/read";
+import { errorCode } from "../../platform/errors";
+import { expandPath } from "../../platform/host";
+import { debug } from "../../platform/log";
+import { writeWithin } from "../../platform/sqlite";
+import type { Overview, Session, Source } from "../../session/model";
+import type { Catalog } from "../catalog";
+import type { Job } from "../ingest/jobs";
+import { sessionKey } from "./ids";
+import { noteProjects } from "./project-stores";
+import type { SessionRow, WholeRow } from "./table";
+
+/** A session with its title as stored and without its children. None leaves the catalog before `complete` has had it. */
+export type StoredSession = Overview & Pick<Session, "key" | "tool" | "root" | "id" | "project" | "source">;
+
+/**
+ * The source that a row's session has now. It is null for a kept session, and undefined when the session is nowhere, or
+ * is in a profile that is still on disk and that this run was not asked to look at.
+ */
+export function locate(catalog: Catalog, row: SessionRow): Source | null | undefined {
+  const store = catalog.storeOf(row);
+  const source = row.parent ? store?.find(row.id) : store?.sources.get(row.id);
+  if (source || !row.copy) return source;
+  if (!store) return existsSync(expandPath(catalog.host, row.root)) ? undefined : null;
+  return store.problems.length > 0 ? catalog.archive.copy(row.copy).source : null;
+}
+
+/** The session that a row stands for, however old the row is. */
+export function storedSession(catalog: Catalog, row: WholeRow): StoredSession | undefined {
+  const source = locate(catalog, row);
+  if (source === undefined) return undefined;
+  const { key, tool, id, project, copy } = row;
+  // Turns that were listed and never archived have gone with the transcript.
+  const isAhead = copy && !source && row.stamp !== row.copyStamp;
+  const overview: Overview = isAhead ? catalog.archive.copy(copy).overview : JSON.parse(row.overview);
+  return Object.assign(overview, {
+    key,
+    tool,
+    root: source?.root ?? expandPath(catalog.host, row.root),
+    id,
+    project,
+    source,
+  });
+}
+
+/** Those of some sources whose rows are missing or out of date. */
+export function outdated(catalog: Catalog, sources: Source[]): Source[] {
+  return [...Map.groupBy(sources, ({ tool, root }) => catalog.storeOf({ tool, root })).values()].flatMap((group) => {
+    const { tool, root } = group[0] as Source;
+    const ids = group.map(({ id }) => id);
+    const stamps = catalog.ifReadable(() => catalog.table.stamps("stamp", tool, root, ids));
+    return group.filter(({ id, stamp }) => stamps?.get(id) !== stamp);
+  });
+}
+
+/** The checkpoint that got furthest, from which only appended bytes need be read. */
+function lastCheckpoint(catalog: Catalog, key: string): Reading["checkpoint"] | undefined {
+  return catalog.ifReadable(() => {
+    const copy = catalog.table.row(key)?.copy;
+    return catalog.table.checkpoint(key) ?? (copy ? catalog.archive.progress(copy).checkpoint : null);
+  });
+}
+
+/** A reader never waits to write. Whatever stops it, from another writer to a full disk, costs only a later reading. */
+function saveReadings(catalog: Catalog, readings: Map<Source, Reading>): void {
+  try {
+    writeWithin(catalog.db, 0, () => {
+      const forgotten = catalog.archive.forgottenKeys();
+      for (const [source, reading] of readings)
+        if (!forgotten.has(sessionKey(catalog.host, source))) catalog.table.save(source, reading);
+    });
+  } catch (error) {
+    debug("readings not saved", { code: errorCode(error) });
+  }
+}
+
+/** Reads transcripts, and gives their sessions in no order. One that cannot be read is reported and left out. */
+export async function readTranscripts(catalog: Catalog, sources: Source[]): Promise<StoredSession[]> {
+  if (sources.length === 0) return [];
+  const { host, observer } = catalog;
+  const readings = new Map<Source, Reading>();
+  let [done, total] = [0, 0];
+  const jobs = sources.map((source): Job<"overview"> => {
+    const checkpoint = lastCheckpoint(catalog, sessionKey(host, source));
+    const bytes = Math.max(1, source.size - (checkpoint?.cursor.offset ?? 0));
+    total += bytes;
+    return {
+      bytes,
+      input: () => ({ source, checkpoint }),
+      onDone(outcome) {
+        if ("result" in outcome) readings.set(source, outcome.result);
+        else if (outcome.failure) catalog.report({ tool: source.tool, path: source.path, message: outcome.failure });
+        done += bytes;
+        observer.progress?.(done, total);
+      },
+    };
+  });
+  await (await import("../ingest/jobs")).runJobs("overview", jobs);
+  if (readings.size > 0) saveReadings(catalog, readings);
+  const sessions = [...readings].map(([source, { overview }]) => {
+    const { tool, root, id } = source;
+    const key = sessionKey(host, source);
+    const project = catalog.ifReadable(() => catalog.table.row(key)?.project) ?? catalog.projectAt(overview.cwd).root;
+    return { ...overview, key, tool, root, id, project, source };
+  });
+  noteProjects(
+    host,
+    sessions.map(({ cwd }) => cwd),
+  );
+  return sessions;
+}
+
+/** Whether a row tells of its session as it is now. */
+export function isCurrent(row: SessionRow, source: Source | null): boolean {
+  return !source || source.stamp === row.stamp || source.stamp === row.copyStamp;
+}
+
+/** The sessions of some rows and of some sources, each once and as it now stands, in no order. */
+export async function currentSessions(
+  catalog: Catalog,
+  findRows: () => WholeRow[],
+  sources: Source[] = [],
+): Promise<StoredSession[]> {
+  const unread = new Set(sources);
+  const sessions: StoredSession[] = [];
+  catalog.ifReadable(() => {
+    for (const row of findRows()) {
+      const session = storedSession(catalog, row);
+      if (session && isCurrent(row, session.source)) sessions.push(session);
+      else if (session?.source) unread.add(session.source);
+    }
+  });
+  for (const { source } of sessions) if (source) unread.delete(source);
+  return sessions.concat(await readTranscripts(catalog, [...unread]));
+}
+
+/** Gives the one session at a place, live or kept, or none. */
+export function storedAt(catalog: Catalog, place: Pick<Source, "tool" | "root" | "id">): Promise<StoredSession[]> {
+  const source = catalog.storeOf(place)?.find(place.id);
+  return currentSessions(catalog, () => catalog.table.withKeys([sessionKey(catalog.host, place)]), source && [source]);
+}
+
+/** Whether a row's session is live or kept, as far as this run looks. */
+export function isInView(catalog: Catalog, row: SessionRow): boolean {
+  return locate(catalog, row) !== undefined;
+}

@@ -1,0 +1,77 @@
+import type { Agent } from "../../agents/agent";
+import { StoreScan } from "../../agents/kit/scan";
+import { readerVersion } from "../../agents/read";
+import { activeRoots, homeOf, storeRoots } from "../../agents/stores";
+import { type Host, tildePath } from "../../platform/host";
+import { debug } from "../../platform/log";
+import type { Problem, Source } from "../../session/model";
+import { projectRoots } from "./project-stores";
+
+/** It is far more than an edit adds to a file's stamp, so the two cannot cancel out. */
+const STAMP_PER_READER_VERSION = 2 ** 36;
+
+/** What one look at one of an agent's stores found, without reading any transcript. */
+export class Store {
+  readonly tool: string;
+  /** The root as the session table has it, written from `~`. */
+  readonly storedRoot: string;
+  readonly exists: boolean;
+  /** Its sessions by id. Subagent runs that have folders of their own are here only after `findRuns`. */
+  readonly sources = new Map<string, Source>();
+  /** Older copies of those sessions, in the store's other folders. Each would take its session's place if that went. */
+  readonly superseded: Source[] = [];
+  private readonly scan: StoreScan;
+
+  constructor(
+    host: Host,
+    agent: Agent,
+    readonly root: string,
+    private readonly report: (problem: Problem) => void,
+  ) {
+    const home = homeOf(agent, root, host);
+    const extraFolders = agent.extraFolders && root === activeRoots(agent, home)[0] ? agent.extraFolders(home) : [];
+    this.tool = agent.name;
+    this.storedRoot = tildePath(host, root);
+    this.scan = new StoreScan(home, agent.name, root, extraFolders);
+    this.exists = this.scan.folders.length > 0;
+    if (this.exists) this.scan.attempt(root, () => agent.discover(this.scan));
+    this.add(this.scan.sources);
+    if (this.exists) debug("scan", { tool: agent.name, root, sessions: this.sources.size });
+  }
+
+  /** With any problem the store was not seen whole, and a session that is missing from `sources` may still be there. */
+  get problems(): Problem[] {
+    return this.scan.problems;
+  }
+
+  /** Adds one session's subagent runs to `sources`, or every session's. */
+  findRuns(parent?: string): void {
+    this.add(this.scan.findRuns(parent));
+  }
+
+  find(id: string): Source | undefined {
+    if (!this.sources.has(id)) this.findRuns();
+    return this.sources.get(id);
+  }
+
+  private add(found: Source[]): void {
+    for (const problem of this.problems) this.report(problem);
+    if (found.length === 0) return;
+    // To everything that compares stamps, a new reader looks like a change to each of its agent's sessions.
+    const readerStamp = (readerVersion(this.tool) - 1) * STAMP_PER_READER_VERSION;
+    for (const source of found) {
+      source.stamp += readerStamp;
+      // An agent may copy a session to another project's folder. It is one session, and the newer file is current.
+      const other = this.sources.get(source.id);
+      const isCurrent = !other || source.mtime >= other.mtime;
+      if (isCurrent) this.sources.set(source.id, source);
+      if (other) this.superseded.push(isCurrent ? other : source);
+    }
+  }
+}
+
+export function scanStores(host: Host, agent: Agent, report: (problem: Problem) => void): Store[] {
+  const named = storeRoots(agent, host);
+  const roots = agent.projectFile ? projectRoots(host, agent.projectFile, named, report) : named;
+  return roots.map((root) => new Store(host, agent, root, report));
+}

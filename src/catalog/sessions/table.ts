@@ -1,0 +1,195 @@
+import type { Database, SQLQueryBindings } from "bun:sqlite";
+import { existsSync } from "node:fs";
+import type { Reading } from "../../agents/read";
+import { type Host, tildePath } from "../../platform/host";
+import type { Overview, Session, Source } from "../../session/model";
+import { type Filter, placeMatcher } from "./filter";
+import { bareId, sessionKey } from "./ids";
+import { projectFinder } from "./project";
+
+export const SESSION_TABLE = `
+  CREATE TABLE sessions (
+    key TEXT PRIMARY KEY, tool TEXT NOT NULL, root TEXT NOT NULL, id TEXT NOT NULL, bare_id TEXT NOT NULL,
+    parent TEXT, hidden TEXT, cwd TEXT NOT NULL, project TEXT NOT NULL, branch TEXT, updated REAL NOT NULL,
+    turns INTEGER NOT NULL, title TEXT NOT NULL, stamp REAL NOT NULL, copy INTEGER UNIQUE, copy_stamp REAL,
+    overview TEXT NOT NULL, checkpoint TEXT
+  );
+  CREATE INDEX sessions_by_age ON sessions (updated DESC, key);
+  CREATE INDEX sessions_by_id ON sessions (bare_id, id);
+  CREATE INDEX sessions_by_store ON sessions (tool, root, id, stamp, copy_stamp);
+  CREATE INDEX sessions_by_place ON sessions (cwd, project);
+  CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL`;
+
+/** The columns that say what and where a session is, which are quick to read for every session at once. */
+export interface SessionRow
+  extends Pick<
+    Session,
+    "key" | "tool" | "id" | "parent" | "hidden" | "cwd" | "project" | "branch" | "updated" | "turns"
+  > {
+  /** It is written from `~`. */
+  root: string;
+  /** The stamp that its source had when the row was written. */
+  stamp: number;
+  /** Its current copy in the archive, and the stamp that its source had then. */
+  copy: number | null;
+  copyStamp: number | null;
+}
+
+export type ArchivedRow = SessionRow & { copy: number };
+
+/** A row with its overview, as JSON. */
+export type WholeRow = SessionRow & { overview: string };
+
+type Condition = [sql: string, ...values: SQLQueryBindings[]];
+
+const COLUMNS =
+  "key, tool, root, id, parent, hidden, cwd, project, branch, updated, turns, stamp, copy, copy_stamp AS copyStamp";
+
+const among = (column: string, values: Iterable<unknown>): Condition => [
+  `${column} IN (SELECT value FROM json_each(?))`,
+  JSON.stringify([...values]),
+];
+
+/** Every session that cw has read, as it was when last read. A row says nothing of whether its store still has it. */
+export class SessionTable {
+  private readonly projectAt = projectFinder();
+
+  constructor(
+    private readonly db: Database,
+    private readonly host: Host,
+  ) {}
+
+  /** Writes a session's row. `copy` is given when the archive has just taken in the same reading. */
+  save(source: Source, { overview, checkpoint }: Pick<Reading, "overview"> & Partial<Reading>, copy?: number): void {
+    const { tool, id, stamp } = source;
+    const { parent, hidden, cwd, branch, updated, turns, title } = overview;
+    const key = sessionKey(this.host, source);
+    const earlier = this.row(key);
+    // Nothing on disk says which project a removed worktree was part of.
+    const project = earlier?.cwd === cwd && !existsSync(cwd) ? earlier.project : this.projectAt(cwd).root;
+    const [ownCopy, copyStamp] = copy ? [copy, stamp] : [earlier?.copy ?? null, earlier?.copyStamp ?? null];
+    // A copy has a checkpoint of its own.
+    const texts = [JSON.stringify(overview), checkpoint && !copy ? JSON.stringify(checkpoint) : null];
+    const identity = [key, tool, tildePath(this.host, source.root), id, bareId(id), parent, hidden];
+    this.db
+      .query(`INSERT OR REPLACE INTO sessions VALUES (?${", ?".repeat(17)})`)
+      .run(...identity, cwd, project, branch, updated, turns, title, stamp, ownCopy, copyStamp, ...texts);
+  }
+
+  row(key: string): WholeRow | undefined {
+    return this.wholeRows(["key = ?", key])[0];
+  }
+
+  withKeys(keys: Iterable<string>): WholeRow[] {
+    return this.wholeRows(among("key", keys));
+  }
+
+  /** The rows whose id starts with one of some prefixes, each of which lacks the prefix that all of an agent's ids share. */
+  withIdPrefixes(prefixes: string[]): WholeRow[] {
+    const found =
+      "SELECT sessions.rowid FROM json_each(?) JOIN sessions ON bare_id >= value AND bare_id < value || char(1114111)";
+    return this.wholeRows([`rowid IN (${found})`, JSON.stringify(prefixes)]);
+  }
+
+  /** The rows of subagent runs and reviews that name one of some ids as their parent, in any store. */
+  withParents(ids: string[]): SessionRow[] {
+    return this.select(COLUMNS, among("parent", ids));
+  }
+
+  /** The rows whose current copy is one of some. */
+  withCopies(copies: Iterable<number>): ArchivedRow[] {
+    return this.select(COLUMNS, among("copy", copies));
+  }
+
+  /** The title of each session that the archive has, as stored, by its current copy. */
+  titles(): [copy: number, title: string][] {
+    return this.db.query("SELECT copy, title FROM sessions WHERE copy IS NOT NULL").values() as [number, string][];
+  }
+
+  /** The ids of a session and of every run under it. */
+  family({ tool, root, id }: Pick<Source, "tool" | "root" | "id">): string[] {
+    const sql = `WITH RECURSIVE family (id) AS (
+      SELECT ?3 UNION SELECT sessions.id FROM family JOIN sessions ON parent = family.id AND +tool = ?1 AND root = ?2
+    ) SELECT id FROM family`;
+    return this.db.query(sql).values(tool, tildePath(this.host, root), id).flat() as string[];
+  }
+
+  /** The rows that pass a filter, in no order. */
+  matching(filter: Filter): SessionRow[] {
+    return this.select(COLUMNS, this.condition(filter));
+  }
+
+  /** The rows that pass a filter, newest first. They are read only as they are asked for. */
+  *newest(filter: Filter): Generator<WholeRow> {
+    const [where, ...values] = this.condition(filter);
+    const sql = `SELECT ${COLUMNS}, overview FROM sessions WHERE ${where} ORDER BY updated DESC, key`;
+    // A cached statement that was left part way would hold its read transaction open.
+    using query = this.db.prepare<WholeRow, SQLQueryBindings[]>(sql);
+    yield* query.iterate(...values);
+  }
+
+  /** For each id in a store, or only some, the stamp that its row or its copy in the archive was made from. */
+  stamps(column: "stamp" | "copy_stamp", tool: string, root: string, ids?: string[]): Map<string, number | null> {
+    const [some = "TRUE", ...values] = ids ? among("id", ids) : [];
+    const query = this.db.query(`SELECT id, ${column} FROM sessions WHERE tool = ? AND root = ? AND ${some}`);
+    return new Map(query.values(tool, tildePath(this.host, root), ...values) as [string, number | null][]);
+  }
+
+  checkpoint(key: string): Reading["checkpoint"] {
+    const [stored] = this.db.query("SELECT checkpoint FROM sessions WHERE key = ?").values(key).flat();
+    return typeof stored === "string" ? JSON.parse(stored) : null;
+  }
+
+  /** The archive's current copies, or only those that were found damaged. */
+  copies({ damaged = false } = {}): number[] {
+    const sql = `SELECT copy FROM sessions WHERE ${damaged ? "copy_stamp = 0" : "copy IS NOT NULL"}`;
+    return this.db.query(sql).values().flat() as number[];
+  }
+
+  /** No source has a stamp of zero, so the copy's session is read again. */
+  markDamaged(copy: number): void {
+    this.db.run("UPDATE sessions SET copy_stamp = 0 WHERE copy = ?", [copy]);
+  }
+
+  remove(keys: string[]): void {
+    const [where, ...values] = among("key", keys);
+    this.db.run(`DELETE FROM sessions WHERE ${where}`, values);
+  }
+
+  /** Removes the rows of sessions that were only ever listed. A store that still has one gives it again. */
+  removeUnarchived(): void {
+    this.db.run("DELETE FROM sessions WHERE copy IS NULL");
+  }
+
+  private wholeRows(condition: Condition): WholeRow[] {
+    return this.select(`${COLUMNS}, overview`, condition);
+  }
+
+  private select<Row>(columns: string, [where, ...values]: Condition): Row[] {
+    return this.db.query<Row, SQLQueryBindings[]>(`SELECT ${columns} FROM sessions WHERE ${where}`).all(...values);
+  }
+
+  private condition(filter: Filter): Condition {
+    const { tools, since, until, branch, keys, hidden } = filter;
+    // The plus keeps SQLite from choosing the index by store over one that narrows or orders.
+    const conditions: Condition[] = [[hidden ? "TRUE" : "hidden IS NULL"]];
+    if (tools) conditions.push(among("+tool", tools));
+    if (since !== undefined) conditions.push(["updated >= ?", since]);
+    if (until !== undefined) conditions.push(["updated <= ?", until]);
+    if (branch !== undefined) conditions.push(["branch = ?", branch]);
+    if (keys) conditions.push(among("key", keys));
+    const isWanted = placeMatcher(filter);
+    if (isWanted) {
+      const places = this.db.query<Pick<Overview, "cwd"> & { project: string }, []>(
+        "SELECT DISTINCT cwd, project FROM sessions",
+      );
+      conditions.push(
+        among(
+          "cwd",
+          places.all().flatMap((place) => (isWanted(place) ? place.cwd : [])),
+        ),
+      );
+    }
+    return [conditions.map(([sql]) => sql).join(" AND "), ...conditions.flatMap(([, ...values]) => values)];
+  }
+}
