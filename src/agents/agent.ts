@@ -130,7 +130,7 @@ export interface Agent extends Format {
   /** Only an agent that can be run without any tool can be a judge. */
   judge?(call: JudgeCall): JudgePlan | Promise<JudgePlan>;
 
-  /** `write` writes a session that the agent can resume, all or nothing, and gives its id. */
+  /** A session is written whole or not at all, in a form that the agent can resume. The result is its id. */
   write?(session: NewSession, host: Host): string | Promise<string>;
   /**
    * `seed` starts a new session on a prompt, which is the way into an agent with no writer. A `headless` plan runs the

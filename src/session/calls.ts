@@ -1,6 +1,8 @@
 // Agents name their tools differently but shape the input alike, so a call is recognised by its fields.
+
 import { posix, win32 } from "node:path";
 import type { Message } from "./model";
+import { parseIfValid } from "./text";
 
 type Fields = Record<string, unknown>;
 export type CallText = Pick<Message, "text" | "action" | "files">;
@@ -95,14 +97,6 @@ function todoCall(input: Fields): CallText | undefined {
   return { action: "todo", text: lines.join("\n") };
 }
 
-function parseInput(input: unknown): unknown {
-  try {
-    return typeof input === "string" && input.startsWith("{") ? JSON.parse(input) : input;
-  } catch {
-    return input;
-  }
-}
-
 /** A recorded path belongs to the OS that the session ran on, which need not be this one. */
 export function absolutePath(path: string, cwd: string | undefined): string {
   if (!cwd || win32.isAbsolute(path)) return path;
@@ -111,7 +105,7 @@ export function absolutePath(path: string, cwd: string | undefined): string {
 
 /** A tool call's input may be an object, a JSON string or free text. */
 export function describeCall(rawInput: unknown): CallText {
-  const input = parseInput(rawInput);
+  const input = (typeof rawInput === "string" && rawInput.startsWith("{") && parseIfValid(rawInput)) || rawInput;
   const known = isFields(input)
     ? (editCall(input) ?? shellCall(input) ?? todoCall(input))
     : typeof input === "string" && patchCall(input);

@@ -42,6 +42,15 @@ export function textOf(content: unknown): string {
   return typeof text === "string" ? text : "";
 }
 
+/** Broken JSON gives undefined. Stores often hold text that only may be JSON. */
+export function parseIfValid<Shape>(json: string): Shape | undefined {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
 /** An ISO string or a number becomes epoch milliseconds, and anything else becomes 0. */
 export function timeOf(value: unknown): number {
   const time = typeof value === "string" ? Date.parse(value) : typeof value === "number" ? value : 0;

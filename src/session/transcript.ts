@@ -6,7 +6,7 @@ import { absolutePath, type CallText, describeCall } from "./calls";
 import { CARRIED_OVER, handoffOrigin, ownWords } from "./handoff-text";
 import type { HiddenReason, Message, Origin, Overview, Role, Source } from "./model";
 import { firstAnswer, type InjectedText, isRecap, typedText, withoutReminders } from "./prompts";
-import { oneLine, sanitize, stripControls, textOf, timeOf } from "./text";
+import { oneLine, parseIfValid, sanitize, stripControls, textOf, timeOf } from "./text";
 import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
 import type { Usage } from "./usage";
 
@@ -99,12 +99,9 @@ export class Transcript {
 
   /** A database row whose JSON is broken is counted as skipped. */
   parseRow<Shape>(json: string): Shape | undefined {
-    try {
-      return JSON.parse(json) ?? undefined;
-    } catch {
-      this.skipped++;
-      return undefined;
-    }
+    const row = parseIfValid<Shape>(json);
+    if (row === undefined) this.skipped++;
+    return row ?? undefined;
   }
 
   /** A user-role message, given as a string or as blocks, becomes a turn only if a person typed something in it. */

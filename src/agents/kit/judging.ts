@@ -17,7 +17,7 @@ export interface JudgeCall {
 export interface JudgePlan {
   argv: string[];
   env?: Env;
-  /** `answer` takes the answer out of stdout, when that holds more. */
+  /** Some agents print more than the answer, which must then be taken out of stdout. */
   answer?(stdout: string): string;
   /** `cleanUp` removes what the agent could not be kept from saving. It runs however the call ended. */
   cleanUp?(): void;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { readRecords } from "../../../platform/records";
 import type { Source } from "../../../session/model";
 import { tagged } from "../../../session/prompts";
+import { parseIfValid } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
 import { uriPath } from "../../kit/documents";
 import { type ConversationSummary, conversationSummaries } from "./summaries";
@@ -21,11 +22,7 @@ const RESULT_TIMES = /^(?:(?:Created|Completed) At: .*\n)+/;
 
 /** Each argument is JSON inside a string, unless it was cut for being long. */
 function decodeArgument(value: unknown): unknown {
-  try {
-    return typeof value === "string" && /^["[]/.test(value) ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
+  return typeof value === "string" && /^["[]/.test(value) ? (parseIfValid(value) ?? value) : value;
 }
 
 function readStep(out: Transcript, { source, type, status, created_at: time, content = "", tool_calls }: Step): void {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { writeAtomic } from "../../../platform/files";
 import { capture } from "../../../platform/process";
-import { oneLine } from "../../../session/text";
+import { oneLine, parseIfValid } from "../../../session/text";
 import type { JudgeCall, JudgePlan } from "../../kit/judging";
 
 const FEATURES = "shell_tool multi_agent view_image sleep_tool goals apps plugins hooks image_generation memories";
@@ -31,11 +31,9 @@ function overrides(settings: string[]): string[] {
 async function query<Shape>({ host, cwd }: JudgeCall, ...args: string[]): Promise<Shape> {
   const launch = { argv: ["codex", ...overrides(SETTINGS), ...args], cwd };
   const { stdout, stderr } = await capture(host, launch, { signal: AbortSignal.timeout(30_000) });
-  try {
-    return JSON.parse(stdout) as Shape;
-  } catch {
-    throw new CwError(`codex ${args.join(" ")} failed (${oneLine(stderr)}), so its tools cannot be taken away`);
-  }
+  const answer = parseIfValid<Shape>(stdout);
+  if (answer) return answer;
+  throw new CwError(`codex ${args.join(" ")} failed (${oneLine(stderr)}), so its tools cannot be taken away`);
 }
 
 export async function judgeWithCodex(call: JudgeCall): Promise<JudgePlan> {

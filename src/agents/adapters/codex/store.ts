@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { listDir, listFiles, readText } from "../../../platform/files";
 import { columnsOf, openForeignDatabase } from "../../../platform/sqlite";
+import { parseIfValid } from "../../../session/text";
 import { child, type StoreScan, textStamp } from "../../kit/scan";
 
 export const ARCHIVED_FOLDER = "archived_sessions";
@@ -28,12 +29,8 @@ export function listRollouts(root: string): Rollout[] {
 
 function namesFromIndex(path: string, names: Map<string, string>): void {
   for (const line of readText(path)?.split("\n") ?? []) {
-    try {
-      const { id, thread_name } = line ? JSON.parse(line) : {};
-      if (typeof thread_name === "string") names.set(id, thread_name);
-    } catch {
-      // A broken line costs that name alone.
-    }
+    const named = line ? parseIfValid<{ id: string; thread_name?: unknown }>(line) : undefined;
+    if (typeof named?.thread_name === "string") names.set(named.id, named.thread_name);
   }
 }
 

@@ -1,7 +1,7 @@
 // Codex records a command up to twice: the model's call with truncated output, and an event with all of the output.
 // Current models also wrap their commands in a JavaScript `exec` call. Each command should come out once, whole.
 import { diffLines } from "../../../session/calls";
-import { textOf } from "../../../session/text";
+import { parseIfValid, textOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
 import type { Payload } from "./records";
 
@@ -36,14 +36,8 @@ function flushScript(out: Transcript): void {
 
 /** The early format wraps output and exit code in a JSON string. */
 function unwrapOutput(text: string): { text: string; failed: boolean } {
-  if (text.startsWith('{"output":')) {
-    try {
-      const { output, metadata } = JSON.parse(text);
-      return { text: textOf(output), failed: Boolean(metadata?.exit_code) };
-    } catch {
-      // The text was output that only looked like the wrapper.
-    }
-  }
+  const wrapper = text.startsWith('{"output":') && parseIfValid<{ output: unknown; metadata?: Payload }>(text);
+  if (wrapper) return { text: textOf(wrapper.output), failed: Boolean(wrapper.metadata?.exit_code) };
   return { text, failed: /^(?:Process exited with code|Exit code:) -?[1-9]|^Script failed/m.test(text.slice(0, 400)) };
 }
 

@@ -1,4 +1,5 @@
 import { columnsOf, openForeignDatabase } from "../../../platform/sqlite";
+import { parseIfValid } from "../../../session/text";
 import { storedTime } from "../../kit/documents";
 import type { SharedSource } from "../../kit/scan";
 
@@ -48,15 +49,6 @@ export function bubblesOf({ fullConversationHeadersOnly: headers, conversation }
   return headers?.length ? headers : (conversation ?? []);
 }
 
-/** A damaged value gives undefined. */
-function parsed<Shape>(json: string | null | undefined): Partial<Shape> | undefined {
-  try {
-    return JSON.parse(json || "null") ?? {};
-  } catch {
-    return undefined;
-  }
-}
-
 /**
  * The empty conversations that the editor makes for every new tab are left out. The database changes all the time while
  * the editor runs, so only the rows that differ from `earlier` are parsed.
@@ -70,13 +62,13 @@ export function composersIn(path: string, earlier: SharedSource[]): SharedSource
     const stamp = Bun.hash.crc32(bytes);
     const source = known.get(id);
     if (source?.stamp === stamp) return [source];
-    const composer = parsed<Composer>(new TextDecoder().decode(bytes));
+    const composer = parseIfValid<Composer | null>(new TextDecoder().decode(bytes) || "null");
     // A damaged conversation would pass for deleted if it were left out. Its reader reports the damage.
-    if (!composer) return [{ id, stamp, mtime: source?.mtime ?? 0, size: bytes.length }];
-    const last = bubblesOf(composer).at(-1);
+    if (composer === undefined) return [{ id, stamp, mtime: source?.mtime ?? 0, size: bytes.length }];
+    const last = composer && bubblesOf(composer).at(-1);
     if (!last) return [];
     // lastUpdatedAt can be earlier than the reply.
-    const replied = parsed<Bubble>(values.get(`bubbleId:${id}:${last.bubbleId}`)?.json)?.createdAt;
+    const replied = parseIfValid<Bubble>(values.get(`bubbleId:${id}:${last.bubbleId}`)?.json ?? "null")?.createdAt;
     const mtime = Math.max(storedTime(composer.lastUpdatedAt ?? composer.createdAt), storedTime(replied));
     const hints = { parent: composer.subagentInfo?.parentComposerId };
     return [{ id, stamp, mtime, size: bytes.length * BYTES_PER_COMPOSER_BYTE, hints }];

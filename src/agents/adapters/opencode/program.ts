@@ -9,7 +9,7 @@ import { cachePath } from "../../../platform/own-files";
 import { capture, spawnOptions } from "../../../platform/process";
 import { openForeignDatabase } from "../../../platform/sqlite";
 import type { Source } from "../../../session/model";
-import { oneLine } from "../../../session/text";
+import { oneLine, parseIfValid } from "../../../session/text";
 import { isInDatabase, type SessionTable, sessionRows, sessionTables } from "../../formats/opencode";
 import { activeDatabase } from "./paths";
 
@@ -67,11 +67,7 @@ export class OpenCodeProgram {
   /** The result is the JSON that `import` takes. */
   async export(id: string): Promise<string> {
     const { output, complaint } = await this.run(["export", id]);
-    try {
-      if (JSON.parse(output).info.id === id) return output;
-    } catch {
-      // The failure is reported below, in OpenCode's own words.
-    }
+    if (parseIfValid<{ info?: { id?: string } }>(output)?.info?.id === id) return output;
     throw this.failure("export", complaint);
   }
 
