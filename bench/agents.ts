@@ -1,27 +1,15 @@
 // Times what an agent waits for: each hook as a whole process, and calls to a running MCP server.
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import type { Env } from "./core";
+import type { Env } from "./timing";
+import { type Timings, timeCall } from "./timing";
 
-const RUNS = 11;
 /** A start or stop hook leaves a process working, which would be timed along with the next. */
 const UPKEEP_MS = 900;
 const QUERIES = { "absent word": "qzxjvkwy", "common word": "function", phrase: "permission denied" };
 
-/** The median of some runs, after one that warms up. */
-async function medianOf(run: () => unknown, pauseMs = 0): Promise<number> {
-  const times: number[] = [];
-  for (let at = 0; at <= RUNS; at++) {
-    const started = performance.now();
-    await run();
-    times.push(performance.now() - started);
-    await Bun.sleep(pauseMs);
-  }
-  return times.slice(1).sort((a, b) => a - b)[Math.floor(RUNS / 2)] as number;
-}
-
 /** Milliseconds, by name. The home in `env` holds an indexed corpus. */
-export async function timeAgents(binary: string, env: Env): Promise<Record<string, number>> {
+export async function timeAgents(binary: string, env: Env): Promise<Timings> {
   const cw = (args: string[], input = ""): string =>
     Bun.spawnSync([binary, ...args], { env, cwd: env.HOME, stdin: Buffer.from(input) }).stdout.toString();
   const [{ cwd, id }] = JSON.parse(cw(["sessions", "--limit", "1", "--json"])) as [{ cwd: string; id: string }];
@@ -29,11 +17,11 @@ export async function timeAgents(binary: string, env: Env): Promise<Record<strin
     cw(["hooks", "run", event, "claude"], JSON.stringify({ cwd: directory }));
   cw(["hooks", "run", "upkeep"]);
   if (!hook("start", cwd)()) throw new Error("the start hook gave no brief");
-  const timings: Record<string, number> = {
-    "start hook": await medianOf(hook("start", cwd), UPKEEP_MS),
-    "start hook, in a project with no session": await medianOf(hook("start", "/a/new/project"), UPKEEP_MS),
-    "stop hook": await medianOf(hook("stop", cwd), UPKEEP_MS),
-    "prompt hook": await medianOf(hook("prompt", cwd)),
+  const timings: Timings = {
+    "start hook": await timeCall(hook("start", cwd), { pauseMs: UPKEEP_MS }),
+    "start hook, in a project with no session": await timeCall(hook("start", "/a/new/project"), { pauseMs: UPKEEP_MS }),
+    "stop hook": await timeCall(hook("stop", cwd), { pauseMs: UPKEEP_MS }),
+    "prompt hook": await timeCall(hook("prompt", cwd)),
   };
 
   const client = new Client({ name: "bench", version: "1" });
@@ -46,10 +34,10 @@ export async function timeAgents(binary: string, env: Env): Promise<Record<strin
   };
   try {
     for (const [name, query] of Object.entries(QUERIES))
-      timings[`MCP search, ${name}`] = await medianOf(call("search-sessions", { query }));
-    timings["MCP list-sessions"] = await medianOf(call("list-sessions", {}));
-    timings["MCP read-session"] = await medianOf(call("read-session", { id }));
-    timings["MCP project-context"] = await medianOf(call("project-context", { project: cwd }));
+      timings[`MCP search, ${name}`] = await timeCall(call("search-sessions", { query }));
+    timings["MCP list-sessions"] = await timeCall(call("list-sessions", {}));
+    timings["MCP read-session"] = await timeCall(call("read-session", { id }));
+    timings["MCP project-context"] = await timeCall(call("project-context", { project: cwd }));
   } finally {
     await client.close();
   }

@@ -2,8 +2,7 @@
 import { appendFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Corpus } from "./corpus";
-
-export type Env = Record<string, string>;
+import { type Env, timeCommand, timeOnce } from "./timing";
 
 export interface Figure {
   name: string;
@@ -18,24 +17,6 @@ const COMMON = ["function", "the", "握手"];
 const PHRASES = ["permission denied", "not supported", "invalid argument"];
 const LOOSE_WORDS = ["cache eviction policy", "why does the socket hang"];
 const SHORT_AND_RARE = ["nfc", "grpc", "vite"];
-
-export function timeOnce(argv: string[], env: Env): { ms: number; maxRss: number } {
-  const started = performance.now();
-  const { exitCode, stderr, resourceUsage } = Bun.spawnSync(argv, { env, cwd: env.HOME, stdout: "ignore" });
-  const ms = performance.now() - started;
-  // 1 is a search with no hit.
-  if (exitCode > 1 || /^cw: /m.test(stderr.toString())) throw new Error(`${argv.join(" ")} failed: ${stderr}`);
-  return { ms, maxRss: resourceUsage.maxRSS };
-}
-
-/** The median of some runs, after one that warms up. `prepare` is not timed. */
-export function median(argv: string[], env: Env, { runs = 11, prepare = (): void => {} } = {}): number {
-  const times = Array.from({ length: runs + 1 }, () => {
-    prepare();
-    return timeOnce(argv, env).ms;
-  });
-  return times.slice(1).sort((a, b) => a - b)[Math.floor(runs / 2)] as number;
-}
 
 /** A turn that carries on from the last record, in either format. */
 function appendTurn({ path }: Corpus["largest"]): void {
@@ -52,9 +33,14 @@ export function timeCore(binary: string, env: Env, corpus: Corpus, scan: number)
   const clear = (): void => {
     for (const folder of [cache, data]) rmSync(folder, { recursive: true, force: true });
   };
-  const time = (name: string, args: string[], target?: number, options?: Parameters<typeof median>[2]): Figure => ({
+  const time = (
+    name: string,
+    args: string[],
+    target?: number,
+    options?: Parameters<typeof timeCommand>[2],
+  ): Figure => ({
     name,
-    value: median([binary, ...args], env, options),
+    value: timeCommand([binary, ...args], env, options),
     unit: "ms",
     target,
   });

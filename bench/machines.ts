@@ -3,9 +3,9 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { hasSshd, SshClient, startSilentHost, startSshd } from "../scripts/loopback-sshd";
+import type { Timings } from "./timing";
 
 type Env = Record<string, string | undefined>;
-type Timings = Record<string, number>;
 
 const RUNS = 7;
 const TARGETS = 20;

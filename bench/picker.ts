@@ -2,8 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-
-type Env = Record<string, string | undefined>;
+import { type Env, median, quantile, type Timings } from "./timing";
 
 export interface PickerQueries {
   /** Text that is inside a few sessions and in no title. */
@@ -95,12 +94,8 @@ class PickerRun {
   }
 }
 
-function percentile(times: number[], share: number): number {
-  return times.toSorted((a, b) => a - b)[Math.floor(share * (times.length - 1))] as number;
-}
-
 /** Key presses with no cache and no index, while the listing and the index are both being built. */
-async function timeCold(binary: string, env: Env): Promise<Record<string, number>> {
+async function timeCold(binary: string, env: Env): Promise<Timings> {
   const scratch = mkdtempSync(join(tmpdir(), "cw-picker-"));
   try {
     const empty = { XDG_CACHE_HOME: join(scratch, "cache"), XDG_DATA_HOME: join(scratch, "data") };
@@ -111,8 +106,8 @@ async function timeCold(binary: string, env: Env): Promise<Record<string, number
     const keys = await run.walk();
     return {
       "first rows, no cache": firstRows,
-      "key press while indexing": percentile(keys, 0.5),
-      "key press while indexing, 95th percentile": percentile(keys, 0.95),
+      "key press while indexing": median(keys),
+      "key press while indexing, 95th percentile": quantile(keys, 0.95),
     };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
@@ -127,7 +122,7 @@ export async function timePicker(
   binary: string,
   env: Env,
   queries: PickerQueries = { rare: "connection refused", common: "error" },
-): Promise<Record<string, number>> {
+): Promise<Timings> {
   const times = { first: [] as number[], keys: [] as number[], rare: [] as number[], common: [] as number[] };
   let sessions = 0;
   for (let round = 0; round < RUNS; round++) {
@@ -142,11 +137,11 @@ export async function timePicker(
     times.common.push(await run.find(queries.common));
   }
   return {
-    "first frame with rows": percentile(times.first, 0.5),
-    "key press": percentile(times.keys, 0.5),
-    "key press, 95th percentile": percentile(times.keys, 0.95),
-    "content hits, rare text": percentile(times.rare, 0.5),
-    "content hits, common word": percentile(times.common, 0.5),
+    "first frame with rows": median(times.first),
+    "key press": median(times.keys),
+    "key press, 95th percentile": quantile(times.keys, 0.95),
+    "content hits, rare text": median(times.rare),
+    "content hits, common word": median(times.common),
     ...(sessions >= SESSIONS_TO_TIME_INDEXING && (await timeCold(binary, env))),
   };
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { Random } from "../scripts/made-up/random";
 import { MadeUpSession, type Step } from "../scripts/made-up/session";
 import { bareHost } from "../src/platform/host";
-import { type Env, median, timeOnce } from "./core";
+import { type Env, type Timings, timeCommand, timeOnce } from "./timing";
 
 const SESSIONS = 1500;
 const EDITS_PER_SESSION = 40;
@@ -44,11 +44,11 @@ function writeEdits(home: string, repository: string, env: Env): void {
 }
 
 /** Milliseconds, by name. The home in `corpusEnv` is left as it is. */
-export function timeProvenance(binary: string, corpusEnv: Env): Record<string, number> {
+export function timeProvenance(binary: string, corpusEnv: Env): Timings {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "cw-bench-")));
   try {
     const env = borrowCorpus(corpusEnv, home);
-    const time = (...args: string[]): number => median([binary, ...args], env);
+    const time = (...args: string[]): number => timeCommand([binary, ...args], env);
     const index = (): unknown => timeOnce([binary, "index"], env);
     index();
     const stats = time("stats");

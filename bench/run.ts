@@ -4,9 +4,10 @@ import { cpus, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { parseArgs } from "node:util";
 import { BINARY, build, ROOT } from "../scripts/build";
-import { type Figure, timeCore, timeOnce } from "./core";
+import { type Figure, timeCore } from "./core";
 import { writeCorpus } from "./corpus";
 import { SUITES } from "./suites";
+import { timeOnce } from "./timing";
 
 const DEFAULT_MB = "2000";
 

@@ -1,20 +1,20 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Env, median, timeOnce } from "./core";
+import { type Env, type Timings, timeCommand, timeOnce } from "./timing";
 
 /** Milliseconds, by what was timed. The home in `env` holds the indexed corpus. */
-type Suite = (binary: string, env: Env) => Promise<Record<string, number>>;
+type Suite = (binary: string, env: Env) => Promise<Timings>;
 
-async function timeDatabaseStore(binary: string, corpusEnv: Env): Promise<Record<string, number>> {
+async function timeDatabaseStore(binary: string, corpusEnv: Env): Promise<Timings> {
   const env = { ...corpusEnv, HOME: mkdtempSync(join(tmpdir(), "cw-bench-")) };
   try {
     (await import("./opencode-store")).writeOpenCodeStore(env.HOME, 1e9);
     return {
       "cw on a 1 GB database, no cache": timeOnce([binary], env).ms,
-      cw: median([binary], env),
+      cw: timeCommand([binary], env),
       "cw index, from nothing": timeOnce([binary, "index"], env).ms,
-      "cw search": median([binary, "search", "a-word-that-is-absent"], env),
+      "cw search": timeCommand([binary, "search", "a-word-that-is-absent"], env),
     };
   } finally {
     rmSync(env.HOME, { recursive: true });

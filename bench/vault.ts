@@ -6,6 +6,7 @@ import { noteText } from "../src/features/knowledge/notes/note";
 import { pageText } from "../src/features/knowledge/wiki/page";
 import type { Env } from "../src/platform/host";
 import type { Session } from "../src/session/model";
+import type { Timings } from "./timing";
 
 const NOTES = 3000;
 const PROJECTS = 60;
@@ -63,7 +64,7 @@ function writeVault(vault: string, listed: Pick<Session, "tool" | "id">[]): void
 }
 
 /** Milliseconds, by name. `env` is the whole environment of `binary`, and names the home. */
-export function timeVault(binary: string, env: Env): Record<string, number> {
+export function timeVault(binary: string, env: Env): Timings {
   const vault = mkdtempSync(join(tmpdir(), "cw-vault-"));
   try {
     writeVault(vault, JSON.parse(run(binary, ["sessions", "--json"], env).stdout));

@@ -6,9 +6,7 @@ import { type Browser, chromium } from "playwright-core";
 import { MadeUpSession, type Step } from "../scripts/made-up/session";
 import type { Env } from "../src/platform/host";
 import type { Activity, Api, Listing } from "../src/ui/web/protocol";
-
-/** Milliseconds, by name. */
-export type Timings = Record<string, number>;
+import { elapsed, median, quantile, type Timings, timeCall } from "./timing";
 
 export interface RunningWeb extends AsyncDisposable {
   link: string;
@@ -63,16 +61,6 @@ export function longSession(home: string, messages: number): MadeUpSession {
   return new MadeUpSession(home, "claude", { steps: steps.flat() });
 }
 
-async function elapsed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-function quantile(times: number[], share: number): number {
-  return times.toSorted((a, b) => a - b)[Math.floor(times.length * share)] as number;
-}
-
 async function timeReplies(binary: string, env: Env): Promise<Timings> {
   await using web = await serveWeb([binary], env);
   const ask = async (route: keyof Api, query: Record<string, string> = {}): Promise<unknown> => {
@@ -81,22 +69,19 @@ async function timeReplies(binary: string, env: Env): Promise<Timings> {
     if (!response.ok) throw new Error(`${route} failed: ${await response.text()}`);
     return response.json();
   };
-  const median = async (route: keyof Api, query?: Record<string, string>): Promise<number> => {
-    const times: number[] = [];
-    while (times.length < RUNS) times.push(await elapsed(() => ask(route, query)));
-    return quantile(times, 0.5);
-  };
+  const timeRoute = (route: keyof Api, query?: Record<string, string>): Promise<number> =>
+    timeCall(() => ask(route, query), { runs: RUNS });
 
   // This also waits for the index.
   const { projects } = (await ask("activity")) as Activity;
-  const timings: Timings = { list: await median("sessions"), stats: await median("stats") };
-  for (const [name, q] of Object.entries(QUERIES)) timings[`search, ${name}`] = await median("sessions", { q });
+  const timings: Timings = { list: await timeRoute("sessions"), stats: await timeRoute("stats") };
+  for (const [name, q] of Object.entries(QUERIES)) timings[`search, ${name}`] = await timeRoute("sessions", { q });
   const inProject = { q: QUERIES["common word"], project: projects.at(-1)?.root ?? "" };
-  timings["search, in one project"] = await median("sessions", inProject);
+  timings["search, in one project"] = await timeRoute("sessions", inProject);
   const opening: number[] = [];
   for (const { address } of ((await ask("sessions")) as Listing).rows.slice(0, RUNS))
     opening.push(await elapsed(() => ask("session", address)));
-  timings["open a session"] = quantile(opening, 0.5);
+  timings["open a session"] = median(opening);
   return timings;
 }
 
@@ -134,7 +119,7 @@ async function timePage(binary: string): Promise<Timings> {
     const frames = await page.evaluate<number[]>(SCROLL_FRAMES);
     return {
       "open 10,000 messages": open,
-      "scrolling frame, median": quantile(frames, 0.5),
+      "scrolling frame, median": median(frames),
       "scrolling frame, 95th percentile": quantile(frames, 0.95),
       "jump to the end": await elapsed(() => until("#turn-2000", page.keyboard.press("G"))),
     };

@@ -2,6 +2,7 @@
 import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { median, type Timings } from "./timing";
 
 const FILES = 20_000;
 const WORKTREES = 10;
@@ -21,11 +22,7 @@ function firstCommit(): string {
   return `commit refs/heads/main\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata 5\nStart\n${files.join("")}`;
 }
 
-function median(times: number[]): number {
-  return times.toSorted((a, b) => a - b)[times.length >> 1] ?? 0;
-}
-
-function timeIn(binary: string, home: string): Record<string, number> {
+function timeIn(binary: string, home: string): Timings {
   const root = join(home, "project");
   const env = { HOME: home, PATH: process.env.PATH, TMUX_TMPDIR: home, SHELL: "/bin/sh", GIT_CONFIG_NOSYSTEM: "1" };
   const run = (cwd: string, argv: string[], input = "{}"): string => {
@@ -89,7 +86,7 @@ function timeIn(binary: string, home: string): Record<string, number> {
 }
 
 /** Named timings in milliseconds, medians where a step can be repeated. It makes and removes its own home. */
-export function timeWorktrees(binary: string): Record<string, number> {
+export function timeWorktrees(binary: string): Timings {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "cw-bench-")));
   try {
     return timeIn(binary, home);
