@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { rmSync, utimesSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { JudgeHome, NOTE } from "./judge/support";
 
@@ -165,6 +165,29 @@ test("the marks follow the session and the vault, cached or not", async () => {
     stdout: expect.stringContaining("Fix login"),
     stderr: expect.stringContaining("nowhere is not a folder"),
   });
+});
+
+test("a cache of the notes that is damaged, or cannot be made, changes no mark", async () => {
+  using home = new JudgeHome();
+  home.judge(NOTE);
+  utimesSync(dirname(await home.note(home.longSession("Fix login"))), 1000, 1000);
+  const isMarked = async () =>
+    expect(await home.cw()).toMatchObject({ stdout: expect.stringContaining("Fix login ✎"), stderr: "" });
+  const vaults = home.path(".cache/crossweave/vaults");
+  await isMarked();
+  const cache = join(
+    vaults,
+    readdirSync(vaults).find((name) => name.endsWith(".db")),
+  );
+  for (const page of [0, 1, 2, 3]) {
+    home.write(cache, readFileSync(cache).fill(7, page * 4096, (page + 1) * 4096));
+    await isMarked();
+    await isMarked();
+    expect(readFileSync(cache)[page * 4096]).not.toBe(7);
+  }
+  rmSync(vaults, { recursive: true });
+  home.write(vaults, "");
+  await isMarked();
 });
 
 test("two repositories of one name share no notes, and a worktree shares its repository's", async () => {

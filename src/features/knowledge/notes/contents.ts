@@ -1,15 +1,21 @@
-// What a vault holds, without reading it all each time: a folder is read again only when its mtime has changed.
-import { readdirSync, readFileSync } from "node:fs";
+// The headers of a vault's notes and pages are cached, and a folder is read again only when its mtime has changed.
+import { Database } from "bun:sqlite";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode } from "../../../platform/errors";
-import { listDir, statOf, writeAtomic } from "../../../platform/files";
+import { listDir, statOf } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import { debug } from "../../../platform/log";
+import { isCorruption, openCacheDatabase, removeDatabase } from "../../../platform/sqlite";
 import type { Session } from "../../../session/model";
 import { type Document, listField, readHead, textField, timeField } from "./frontmatter";
 import { vaultCachePath, WIKI_FOLDER } from "./vault";
 
-const CACHE_VERSION = 3;
+const CACHE_VERSION = 1;
+const SCHEMA = `
+  CREATE TABLE folders (name TEXT PRIMARY KEY, stamp REAL, pages TEXT) WITHOUT ROWID;
+  CREATE TABLE notes (folder TEXT, file TEXT, session TEXT, updated REAL, place TEXT, freshUntil REAL, mtime REAL);
+  CREATE INDEX notes_by_session ON notes (session)`;
 /** A folder that changed this recently may change again within one tick of a coarse file system clock. */
 const SETTLED_MS = 2000;
 /** Times in frontmatter are cut to the minute. */
@@ -37,17 +43,6 @@ export interface PageHeader {
   sources: string[];
 }
 
-/** Reading the cache is most of what a vault costs a listing, so it holds no field names and nothing twice. */
-type PackedNote = [file: string, updated: number, place: string, freshUntil: number, mtime: number];
-
-interface Folder {
-  stamp: number;
-  sessions: string[];
-  pages: PageHeader[];
-  /** Each session's `PackedNote` as JSON, with tabs between. It is decoded only when wanted: a listing wants few. */
-  notes: Buffer;
-}
-
 export function pageHeader(file: string, document: Document): PageHeader | undefined {
   if (textField(document, "kind") !== "cw-wiki") return undefined;
   const topic = textField(document, "topic") || textField(document, "title") || file.slice(0, -3);
@@ -71,8 +66,12 @@ function noteHeader(folder: string, file: string, head: Document, mtime: number)
   };
 }
 
-function readFolder(vault: string, name: string, stamp: number): Folder {
-  const notes: NoteHeader[] = [];
+/** Puts a folder's headers into the cache, in place of those that it had. With no stamp, the folder is gone. */
+function cacheFolder(db: Database, vault: string, name: string, stamp: number | undefined): void {
+  db.run("DELETE FROM notes WHERE folder = ?", [name]);
+  db.run("DELETE FROM folders WHERE name = ?", [name]);
+  if (stamp === undefined) return;
+  const insert = db.query("INSERT INTO notes VALUES ($folder, $file, $session, $updated, $place, $freshUntil, $mtime)");
   const pages: PageHeader[] = [];
   for (const file of listDir(join(vault, name)).sort()) {
     const path = join(vault, name, file);
@@ -82,99 +81,67 @@ function readFolder(vault: string, name: string, stamp: number): Folder {
     const page = name === WIKI_FOLDER && pageHeader(file, head);
     const note = noteHeader(name, file, head, stats.mtimeMs);
     if (page) pages.push(page);
-    else if (note) notes.push(note);
+    else if (note) insert.run({ ...note });
   }
-  const rows = notes.map((note): PackedNote => [note.file, note.updated, note.place, note.freshUntil, note.mtime]);
-  const packed = Buffer.from(rows.map((row) => JSON.stringify(row)).join("\t"));
-  return { stamp, sessions: notes.map(({ session }) => session), pages, notes: packed };
+  db.run("INSERT INTO folders VALUES (?, ?, ?)", [name, stamp, JSON.stringify(pages)]);
 }
 
-// The cache is a line of JSON that has each folder with the length of its `notes`, and then those bytes.
-type CachedFolder = [name: string, folder: Omit<Folder, "notes">, bytes: number];
-
-function readCache(path: string): Map<string, Folder> {
-  try {
-    const data = readFileSync(path);
-    let end = data.indexOf("\n") + 1;
-    const folders = (JSON.parse(data.toString("utf8", 0, end)) as CachedFolder[]).map(
-      ([name, folder, bytes]): [string, Folder] => {
-        end += bytes;
-        return [name, { ...folder, notes: data.subarray(end - bytes, end) }];
-      },
-    );
-    return new Map(end === data.length ? folders : []);
-  } catch {
-    return new Map();
-  }
-}
-
-function writeCache(path: string, folders: Map<string, Folder>): void {
-  const head = [...folders].map(([name, { notes, ...folder }]): CachedFolder => [name, folder, notes.length]);
-  const pieces = [Buffer.from(`${JSON.stringify(head)}\n`), ...[...folders.values()].map(({ notes }) => notes)];
-  try {
-    writeAtomic(path, Buffer.concat(pieces), { disposable: true });
-  } catch (error) {
-    debug("vault cache not saved", { code: errorCode(error) });
-  }
-}
-
-function scan(host: Host, vault: string): Map<string, Folder> {
-  const path = vaultCachePath(host, vault, `contents-${CACHE_VERSION}`);
-  const known = readCache(path);
-  const folders = new Map<string, Folder>();
-  let changed = false;
+/** Gives the mtime of each folder, or -1 for one that changed too recently for its mtime to be trusted. */
+function folderStamps(vault: string): Map<string, number> {
+  const stamps = new Map<string, number>();
   for (const name of readdirSync(vault)) {
     const stats = name.startsWith(".") || name.endsWith(".md") ? undefined : statOf(`${vault}/${name}`);
-    if (!stats?.isDirectory()) continue;
-    const stamp = Math.abs(Date.now() - stats.mtimeMs) < SETTLED_MS ? -1 : stats.mtimeMs;
-    const folder = known.get(name);
-    const isCurrent = stamp >= 0 && folder?.stamp === stamp;
-    folders.set(name, isCurrent ? folder : readFolder(vault, name, stamp));
-    changed ||= !isCurrent;
+    if (stats?.isDirectory()) stamps.set(name, Math.abs(Date.now() - stats.mtimeMs) < SETTLED_MS ? -1 : stats.mtimeMs);
   }
-  if (changed || folders.size !== known.size) writeCache(path, folders);
-  return folders;
+  return stamps;
 }
 
-/** One look at a vault. */
+function refreshed(db: Database, vault: string, stamps: Map<string, number>): Database {
+  const known = new Map(db.query("SELECT name, stamp FROM folders").values() as [string, number][]);
+  const changed = [...new Set([...known.keys(), ...stamps.keys()])].filter(
+    (name) => stamps.get(name) === -1 || stamps.get(name) !== known.get(name),
+  );
+  // The folders are read inside the transaction, so that a slower cw cannot replace newer headers with older ones.
+  const update = db.transaction(() => {
+    for (const name of changed) cacheFolder(db, vault, name, stamps.get(name));
+  });
+  if (changed.length > 0) update.immediate();
+  return db;
+}
+
+/** A process opens each cache once, however often it looks at the vault. */
+const openCaches = new Map<string, Database>();
+
+/** Looks up the notes and pages of a vault. Each new one first brings the cache up to date. */
 export class VaultContents {
-  private readonly folders: Map<string, Folder>;
-  private readonly decoded = new Map<string, string[]>();
-  private folderOf: Map<string, string> | undefined;
+  private readonly stamps: Map<string, number>;
+  private db: Database | undefined;
+  readonly pages: PageHeader[];
 
   constructor(
     readonly host: Host,
     readonly path: string,
   ) {
-    this.folders = scan(host, path);
+    this.stamps = folderStamps(path);
+    const [wiki] = this.select<{ pages: string }>("SELECT pages FROM folders WHERE name = ?", WIKI_FOLDER);
+    this.pages = JSON.parse(wiki?.pages ?? "[]");
   }
 
   get folderNames(): string[] {
-    return [...this.folders.keys()];
-  }
-
-  get pages(): PageHeader[] {
-    return this.folders.get(WIKI_FOLDER)?.pages ?? [];
+    return [...this.stamps.keys()];
   }
 
   notesIn(folder: string): NoteHeader[] {
-    return this.folders.get(folder)?.sessions.map((_, at) => this.noteAt(folder, at)) ?? [];
+    return this.select("SELECT * FROM notes WHERE folder = ? ORDER BY file", folder);
   }
 
-  /** Every note, newest first. */
+  /** Gives every note, newest first. */
   notes(): NoteHeader[] {
-    return this.folderNames.flatMap((folder) => this.notesIn(folder)).sort((a, b) => b.updated - a.updated);
+    return this.select("SELECT * FROM notes ORDER BY updated DESC, folder, file");
   }
 
   noteOf({ id }: Pick<Session, "id">): NoteHeader | undefined {
-    if (!this.folderOf) {
-      this.folderOf = new Map();
-      for (const [name, { sessions }] of this.folders) for (const session of sessions) this.folderOf.set(session, name);
-    }
-    const folder = this.folderOf.get(id);
-    return folder === undefined
-      ? undefined
-      : this.noteAt(folder, (this.folders.get(folder) as Folder).sessions.lastIndexOf(id));
+    return this.select<NoteHeader>("SELECT * FROM notes WHERE session = ? ORDER BY folder, file", id).at(-1);
   }
 
   pathOf({ folder, file }: Pick<NoteHeader, "folder" | "file">): string {
@@ -198,11 +165,22 @@ export class VaultContents {
     return this.pages.filter(({ sources }) => sources.includes(source) || sources.includes(id));
   }
 
-  private noteAt(folder: string, at: number): NoteHeader {
-    const { sessions, notes } = this.folders.get(folder) as Folder;
-    const entries = this.decoded.get(folder) ?? notes.toString().split("\t");
-    this.decoded.set(folder, entries);
-    const [file, updated, place, freshUntil, mtime] = JSON.parse(entries[at] as string) as PackedNote;
-    return { folder, file, session: sessions[at] as string, updated, place, freshUntil, mtime };
+  /** A cache that is damaged, busy or unwritable gives way to one in memory. */
+  private select<Row>(sql: string, ...values: string[]): Row[] {
+    const file = vaultCachePath(this.host, this.path, "db");
+    const open = (): Database => openCacheDatabase(file, CACHE_VERSION, SCHEMA);
+    try {
+      this.db ??= refreshed(openCaches.getOrInsertComputed(file, open), this.path, this.stamps);
+      return this.db.query<Row, string[]>(sql).all(...values);
+    } catch (error) {
+      debug("vault cache not used", { code: errorCode(error) });
+      openCaches.get(file)?.close();
+      openCaches.delete(file);
+      if (isCorruption(error)) removeDatabase(file);
+      const inMemory = new Database(":memory:", { strict: true });
+      inMemory.run(SCHEMA);
+      this.db = refreshed(inMemory, this.path, this.stamps);
+      return this.db.query<Row, string[]>(sql).all(...values);
+    }
   }
 }
