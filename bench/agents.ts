@@ -1,4 +1,4 @@
-// Times what an agent waits for: each hook as a whole process, and calls to a running MCP server.
+// This times what an agent waits for: each hook as a whole process, and calls to a running MCP server.
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import type { Env } from "./timing";
@@ -8,7 +8,7 @@ import { type Timings, timeCall } from "./timing";
 const UPKEEP_MS = 900;
 const QUERIES = { "absent word": "qzxjvkwy", "common word": "function", phrase: "permission denied" };
 
-/** Milliseconds, by name. The home in `env` holds an indexed corpus. */
+/** The home in `env` must hold an indexed corpus. */
 export async function timeAgents(binary: string, env: Env): Promise<Timings> {
   const cw = (args: string[], input = ""): string =>
     Bun.spawnSync([binary, ...args], { env, cwd: env.HOME, stdin: Buffer.from(input) }).stdout.toString();

@@ -1,4 +1,4 @@
-// The commands that people run all day, each timed as a whole process with the page cache warm.
+// This times the commands that people run all day, each as a whole process with the page cache warm.
 import { appendFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Corpus } from "./corpus";
@@ -8,17 +8,20 @@ export interface Figure {
   name: string;
   value: number;
   unit: "ms" | "MB" | "%";
-  /** In the same unit. */
+  /** The target is in the unit of the value. */
   target?: number;
 }
 
-/** Chosen before any tuning, and never changed to suit it. Text folders differ, so their hit counts do too. */
+/**
+ * These queries were chosen before any tuning, and are never changed to suit it. Text folders differ, so their hit
+ * counts do too.
+ */
 const COMMON = ["function", "the", "握手"];
 const PHRASES = ["permission denied", "not supported", "invalid argument"];
 const LOOSE_WORDS = ["cache eviction policy", "why does the socket hang"];
 const SHORT_AND_RARE = ["nfc", "grpc", "vite"];
 
-/** A turn that carries on from the last record, in either format. */
+/** Appends a turn that carries on from the last record, in either format. */
 function appendTurn({ path }: Corpus["largest"]): void {
   const timestamp = new Date().toISOString();
   const record = path.includes(".codex")

@@ -1,5 +1,5 @@
-// A made-up home of Claude Code and Codex sessions. Its text is cut from source and prose files on this machine, so
-// that it is as varied as real work. Sizes are log-normal: most sessions are small and a few are huge.
+// This writes a made-up home of Claude Code and Codex sessions. Its text is cut from source and prose files on this
+// machine, so that it is as varied as real work. Sizes are log-normal: most sessions are small and a few are huge.
 import { mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Random } from "../scripts/made-up/random";
@@ -9,7 +9,7 @@ export interface CorpusOptions {
   sessions: number;
   megabytes: number;
   seed: number;
-  /** Folders to take text from. */
+  /** The corpus takes its text from these folders. */
   text: string[];
 }
 
@@ -86,7 +86,10 @@ function generate(home: string, options: CorpusOptions): Corpus {
   return corpus;
 }
 
-/** In a process of its own: a child's peak memory is reported as at least its parent's, and this needs much. */
+/**
+ * The corpus is written by a process of its own, because that takes much memory, and a child's peak memory is reported
+ * as at least its parent's.
+ */
 export function writeCorpus(home: string, options: CorpusOptions): Corpus {
   const run = Bun.spawnSync([process.execPath, import.meta.path, home, JSON.stringify(options)], { stderr: "inherit" });
   if (!run.success) throw new Error("the corpus could not be written");

@@ -1,4 +1,5 @@
-// Times publishing, and ssh against a real sshd on loopback that serves the same sessions under another machine's name.
+// This times publishing, and ssh against a real sshd on loopback that serves the same sessions under another machine's
+// name.
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -10,10 +11,10 @@ type Env = Record<string, string | undefined>;
 const RUNS = 7;
 const TARGETS = 20;
 const TIMEOUT_SECONDS = 5;
-/** The folders that hold the benchmark's sessions. */
+/** `STORES` are the folders that hold the benchmark's sessions. */
 const STORES = [".claude", ".codex", ".kimi-code", ".codebuddy"];
 
-/** The least of several runs, in milliseconds. */
+/** Gives the least of several runs, in milliseconds. */
 async function fastest(argv: string[], env: Env, runs = RUNS, before?: () => void): Promise<number> {
   let least = Number.POSITIVE_INFINITY;
   for (let run = 0; run < runs; run++) {
@@ -26,7 +27,7 @@ async function fastest(argv: string[], env: Env, runs = RUNS, before?: () => voi
   return least;
 }
 
-/** A home of its own, for the machine id and the caches, that shows another's stores. */
+/** Makes a home that shows another's stores, and has a machine id and caches of its own. */
 function homeOver(stores: string, home: string): string {
   mkdirSync(home, { recursive: true });
   for (const name of STORES) symlinkSync(join(stores, name), join(home, name));
@@ -76,7 +77,7 @@ async function timeSsh(binary: string, served: string, scratch: string, word: st
   };
 }
 
-/** Milliseconds by name. `env.HOME` holds the sessions, some of which say `word`, and is not written to. */
+/** `env.HOME` holds the sessions, some of which say `word`, and is not written to. */
 export async function timeMachines(binary: string, env: Env, word = "the"): Promise<Timings> {
   const scratch = mkdtempSync(join(tmpdir(), "cw-bench-machines-"));
   try {

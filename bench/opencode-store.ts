@@ -111,7 +111,7 @@ export class OpenCodeStore {
 const PROSE_WORDS = 400_000;
 const SESSION_GAP_MS = 2 * 3600e3;
 
-/** Text of a given length, cut from one long run of made-up words. */
+/** Gives text of a given length, cut from one long run of made-up words. */
 function prose(random: Random): (length: number) => string {
   const word = (): string =>
     Array.from(

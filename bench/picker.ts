@@ -1,13 +1,13 @@
-// Times `cw ui` in a pseudo-terminal, from the key to the bytes of the frame that answers it.
+// This times `cw ui` in a pseudo-terminal, from the key to the bytes of the frame that answers it.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Env, median, quantile, type Timings } from "./timing";
 
 export interface PickerQueries {
-  /** Text that is inside a few sessions and in no title. */
+  /** This text is inside a few sessions and in no title. */
   rare: string;
-  /** Text that is inside most sessions. */
+  /** This text is inside most sessions. */
   common: string;
 }
 
@@ -19,7 +19,7 @@ const CLEAR_LINE = "\x15";
 const FRAME_END = "\x1b[?2026l";
 const A_ROW = / ago |just now/;
 const LOADED = /([\d,]+) sessions?\b/;
-/** With fewer, indexing ends before the keys do. */
+/** With fewer sessions than this, indexing ends before the keys do. */
 const SESSIONS_TO_TIME_INDEXING = 100;
 /** Neither a count of matches nor their absence is drawn before the search has answered. */
 const HITS = /\d\+? match|No session matches/;
@@ -45,7 +45,7 @@ class PickerRun {
     });
   }
 
-  /** Milliseconds from the start, or the last key, to the end of a frame that has drawn `text`. */
+  /** Gives the milliseconds from the start, or the last key, to the end of a frame that has drawn `text`. */
   drawn(text: RegExp): Promise<number> {
     const { promise, resolve, reject } = Promise.withResolvers<number>();
     const timer = setTimeout(() => reject(new Error(`cw ui never drew ${text}`)), PATIENCE_MS);
@@ -94,7 +94,7 @@ class PickerRun {
   }
 }
 
-/** Key presses with no cache and no index, while the listing and the index are both being built. */
+/** Times key presses with no cache and no index, while the listing and the index are both being built. */
 async function timeCold(binary: string, env: Env): Promise<Timings> {
   const scratch = mkdtempSync(join(tmpdir(), "cw-picker-"));
   try {
@@ -114,10 +114,7 @@ async function timeCold(binary: string, env: Env): Promise<Timings> {
   }
 }
 
-/**
- * Named timings in milliseconds, medians unless they say otherwise. `env` is the whole environment of a home that is
- * indexed.
- */
+/** Gives medians, unless a name says otherwise. `env` is the whole environment of a home that is indexed. */
 export async function timePicker(
   binary: string,
   env: Env,
@@ -131,7 +128,7 @@ export async function timePicker(
     sessions = await run.loaded();
     if (round === 0) times.keys = await run.walk(Math.min(KEY_PRESSES, sessions - 1));
     await run.press("/", /Ctrl-F/);
-    // About the time from / to the second letter of a word.
+    // A person takes about this long from / to the second letter of a word.
     await Bun.sleep(300);
     times.rare.push(await run.find(queries.rare));
     times.common.push(await run.find(queries.common));

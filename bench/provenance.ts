@@ -1,4 +1,4 @@
-// Times trace, blame, search --file and stats on the corpus with many sessions of edits added to it.
+// This times trace, blame, search --file and stats on the corpus with many sessions of edits added to it.
 import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -13,7 +13,7 @@ const FILES = 800;
 /** Every session edits the first, and one in a hundred the second. */
 const [HOT_FILE, USUAL_FILE] = ["src/hot.ts", "src/usual.ts"];
 
-/** A home with the corpus's stores, and a copy of its archive and index that can be added to. */
+/** Makes a home with the corpus's stores, and a copy of its archive and index that can be added to. */
 function borrowCorpus(corpusEnv: Env, home: string): Env {
   const env = { ...corpusEnv, HOME: home, XDG_CACHE_HOME: join(home, "cache"), XDG_DATA_HOME: join(home, "data") };
   const [from, to] = [bareHost(corpusEnv), bareHost(env)];
@@ -43,7 +43,7 @@ function writeEdits(home: string, repository: string, env: Env): void {
   for (const args of [["init"], ["add", "."], ["commit", "-m", "Start"]]) timeOnce([...git, ...args], env);
 }
 
-/** Milliseconds, by name. The home in `corpusEnv` is left as it is. */
+/** The home in `corpusEnv` is left as it is. */
 export function timeProvenance(binary: string, corpusEnv: Env): Timings {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "cw-bench-")));
   try {

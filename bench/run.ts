@@ -1,4 +1,5 @@
-// Times the compiled binary beside ripgrep on a generated corpus, and prints a Markdown table. See docs/dev/performance.md.
+// This times the compiled binary beside ripgrep on a generated corpus, and prints a Markdown table. See
+// docs/dev/performance.md.
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -50,7 +51,7 @@ try {
     `${options.sessions} sessions, ${megabytes(corpus.bytes)}, the largest ${megabytes(corpus.largest.bytes)}; ${cpus().length} cores of ${cpus()[0]?.model}\n`,
   );
   console.log("| What | Measured | Target |\n|---|---|---|");
-  // Its fastest run, so that noise can only make the targets harder.
+  // ripgrep's fastest run counts, so that noise can only make the targets harder.
   const scan = Math.min(
     ...Array.from(
       { length: 11 },

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Env, type Timings, timeCommand, timeOnce } from "./timing";
 
-/** Milliseconds, by what was timed. The home in `env` holds the indexed corpus. */
+/** A suite is given, in `env`, the home that holds the indexed corpus. */
 type Suite = (binary: string, env: Env) => Promise<Timings>;
 
 async function timeDatabaseStore(binary: string, corpusEnv: Env): Promise<Timings> {
@@ -21,7 +21,7 @@ async function timeDatabaseStore(binary: string, corpusEnv: Env): Promise<Timing
   }
 }
 
-/** The timings beyond the everyday commands, which `--also` adds. */
+/** `SUITES` are the timings beyond the everyday commands, which `--also` adds. */
 export const SUITES: Record<string, Suite> = {
   picker: async (binary, env) => (await import("./picker")).timePicker(binary, env),
   web: async (binary, env) => (await import("./web")).timeWeb(binary, env),

@@ -1,4 +1,4 @@
-// Every part of the benchmark takes its times with these.
+// Every part of the benchmark takes its times with these helpers.
 export type Env = Record<string, string>;
 
 /** Each time is in milliseconds, under the name of what was timed. */
@@ -22,7 +22,7 @@ export function timeOnce(argv: string[], env: Env): { ms: number; maxRss: number
   const started = performance.now();
   const { exitCode, stderr, resourceUsage } = Bun.spawnSync(argv, { env, cwd: env.HOME, stdout: "ignore" });
   const ms = performance.now() - started;
-  // 1 is a search with no hit.
+  // Exit code 1 is a search with no hit.
   if (exitCode > 1 || /^cw: /m.test(stderr.toString())) throw new Error(`${argv.join(" ")} failed: ${stderr}`);
   return { ms, maxRss: resourceUsage.maxRSS };
 }

@@ -1,4 +1,4 @@
-// What a large vault adds to a listing and to a launch.
+// This times what a large vault adds to a listing and to a launch.
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -63,7 +63,7 @@ function writeVault(vault: string, listed: Pick<Session, "tool" | "id">[]): void
   for (const folder of readdirSync(vault)) utimesSync(join(vault, folder), 1e9, 1e9);
 }
 
-/** Milliseconds, by name. `env` is the whole environment of `binary`, and names the home. */
+/** `env` is the whole environment of `binary`, and names the home. */
 export function timeVault(binary: string, env: Env): Timings {
   const vault = mkdtempSync(join(tmpdir(), "cw-vault-"));
   try {
@@ -71,7 +71,7 @@ export function timeVault(binary: string, env: Env): Timings {
     const withVault = { ...env, CW_VAULT: vault };
     const first = run(binary, [], withVault);
     if (!/✎|\[note\]/.test(first.stdout)) throw new Error("the listing has no marks");
-    // Taken in turn, so that a busy moment slows all alike.
+    // The commands are run in turn, so that a busy moment slows all alike.
     const rounds = Array.from({ length: RUNS }, () => [
       run(binary, [], env).ms,
       run(binary, [], withVault).ms,

@@ -1,4 +1,4 @@
-// Times `cw web`: its replies on a given home, and the page in Chromium on a session of 10,000 messages.
+// This times `cw web`: its replies on a given home, and the page in Chromium on a session of 10,000 messages.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -50,7 +50,7 @@ export function launchChromium(): Promise<Browser> {
   return chromium.launch({ executablePath: findChromium() });
 }
 
-/** Five messages to a turn: a prompt, a call and its result, and two replies. */
+/** Each turn has five messages: a prompt, a call and its result, and two replies. */
 export function longSession(home: string, messages: number): MadeUpSession {
   const steps = Array.from({ length: messages / 5 }, (_, at): Step[] => [
     { user: `Look at case ${at + 1}.` },
@@ -85,7 +85,7 @@ async function timeReplies(binary: string, env: Env): Promise<Timings> {
   return timings;
 }
 
-/** Runs in the page, so it is text: the time of each frame, scrolling at about the speed of a flick. */
+/** This script runs in the page, and gives the time of each frame while it scrolls at about the speed of a flick. */
 const SCROLL_FRAMES = `(async () => {
   const scroller = document.querySelector(".scroller");
   const frames = [];

@@ -1,4 +1,4 @@
-// Times the worktree commands, as whole processes, on ten worktrees of a made-up repository of 20,000 files.
+// This times the worktree commands, as whole processes, on ten worktrees of a made-up repository of 20,000 files.
 import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -12,7 +12,7 @@ function fileName(number: number): string {
   return `packages/p${number % 40}/src/m${number % 800}/file${number}.ts`;
 }
 
-/** Input for `git fast-import`: one commit of every file. */
+/** Gives the input for `git fast-import`: one commit of every file. */
 function firstCommit(): string {
   const files = Array.from({ length: FILES }, (_, number) => {
     const text = Array.from({ length: 20 }, (_, line) => `export const value${line} = ${number * line};\n`).join("");
@@ -85,7 +85,7 @@ function timeIn(binary: string, home: string): Timings {
   }
 }
 
-/** Named timings in milliseconds, medians where a step can be repeated. It makes and removes its own home. */
+/** Gives medians where a step can be repeated. It makes and removes its own home. */
 export function timeWorktrees(binary: string): Timings {
   const home = realpathSync(mkdtempSync(join(tmpdir(), "cw-bench-")));
   try {

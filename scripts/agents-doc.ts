@@ -61,7 +61,7 @@ async function launchTable(host: Host): Promise<string> {
   return table(["Tool", ...FLAGS.map(code)], await Promise.all(rows));
 }
 
-/** The page with current tables. They are worked out in an empty Linux home, where each program is a stand-in. */
+/** Gives the page with current tables. They are worked out in an empty Linux home, where each program is a stand-in. */
 export async function currentPage(): Promise<string> {
   const home = mkdtempSync(join(tmpdir(), "cw-docs-"));
   try {

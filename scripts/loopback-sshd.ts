@@ -1,4 +1,4 @@
-// A real sshd on a free loopback port, for the tests and the benchmark. It serves one made-up home.
+// This starts a real sshd on a free loopback port, for the tests and the benchmark. It serves one made-up home.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { shellQuote } from "../src/platform/process";
@@ -20,7 +20,10 @@ export function freePort(): number {
   return port;
 }
 
-/** The client's side: an `ssh` in `bin` that reads none of the user's files and reaches only the aliases added here. */
+/**
+ * A `SshClient` is the client's side: an `ssh` in `bin` that reads none of the user's files and reaches only the
+ * aliases added here.
+ */
 export class SshClient {
   readonly key: string;
   private readonly config: string;
@@ -101,7 +104,7 @@ export async function startSshd(
   return { port, [Symbol.dispose]: () => child.kill() };
 }
 
-/** A host that takes the connection and then says nothing. */
+/** Starts a host that takes the connection and then says nothing. */
 export function startSilentHost(): Sshd {
   const server = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
   return { port: server.port, [Symbol.dispose]: () => server.stop(true) };

@@ -1,4 +1,4 @@
-// Markdown for the generated pages.
+// These helpers write Markdown for the generated pages.
 
 export function code(text: string | undefined): string {
   return text ? `\`${text}\`` : "";

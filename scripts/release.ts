@@ -33,7 +33,7 @@ export function scratchFolder(): Disposable & { path: string } {
   return { path, [Symbol.dispose]: () => rmSync(path, { recursive: true, force: true }) };
 }
 
-/** Another platform's Bun, from its makers' npm package, checked against bun.lock. */
+/** Gives another platform's Bun, from its makers' npm package, checked against bun.lock. */
 export async function fetchRuntime(target: Target, folder: string): Promise<string> {
   const name = `@oven/bun-${target.replace("arm64", "aarch64")}`;
   const [packed] = JSON.parse(await run(folder, "npm", "pack", "--json", `${name}@${manifest.dependencies.bun}`));
@@ -62,7 +62,7 @@ export async function buildArchive(folder: string, target: Target, stamp: Stamp)
   }
 }
 
-/** The npm package, with the stamp that scripts/build.ts reads on the user's machine. */
+/** Builds the npm package, with the stamp that scripts/build.ts reads on the user's machine. */
 export async function buildPackage(folder: string, stamp: Stamp): Promise<void> {
   using scratch = scratchFolder();
   await run(ROOT, "npm", "pack", "--pack-destination", scratch.path);

@@ -29,8 +29,8 @@ if (!process.env.CW_TEST_AGENTS_DIR || !existsSync(join(folder, "node_modules"))
     process.exit(1);
 }
 
-// A network namespace whose only device is its own loopback, and a PID namespace that takes every agent down with it.
-// The inner user namespace drops root, under which some agents refuse their permission flags.
+// The tests get a network namespace whose only device is its own loopback, and a PID namespace that takes every agent
+// down with it. The inner user namespace drops root, under which some agents refuse their permission flags.
 const isolate = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
 const asUser = 'ip link set lo up && unshare --map-user=1000 --map-group=1000 "$@"';
 const suites = readdirSync(join(ROOT, "test/contract")).filter((name) => name.endsWith(".contract.ts"));

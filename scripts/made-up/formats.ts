@@ -8,7 +8,7 @@ export type Step =
   | { edit: string; from: string; to: string }
   | { todos: Record<string, "pending" | "completed"> }
   | { recap: string }
-  /** Text under the user's role that nobody typed. */
+  /** An injected step is text under the user's role that nobody typed. */
   | { injected: string }
   | { title: string }
   /** Takes back this many turns. */
@@ -21,12 +21,12 @@ export interface Context {
   /** Moves the session's clock on, and gives epoch milliseconds. */
   now(): number;
   uuid(): string;
-  /** Random bytes in base64, as in a signature or encrypted reasoning. */
+  /** Gives random bytes in base64, as in a signature or encrypted reasoning. */
   noise(bytes: number): string;
 }
 
 export interface Format {
-  /** From the home folder. */
+  /** The path is relative to the home folder. */
   path: string;
   sidecars?: Record<string, object>;
   opening?: object[];
@@ -130,7 +130,7 @@ function claude(context: Context): Format {
   };
 }
 
-/** A legacy rollout: speech as events, and rewinds as `thread_rolled_back`. */
+/** Writes a legacy rollout: speech as events, and rewinds as `thread_rolled_back`. */
 function codex({ id, cwd, branch, now, uuid, noise }: Context): Format {
   const record = (type: string, payload: object): object => ({ timestamp: iso(now()), type, payload });
   const message = (role: string, ...content: object[]): object =>

@@ -1,10 +1,10 @@
-/** Seeded random numbers, so that a corpus or a failing test can be made again. */
+/** Gives seeded random numbers, so that a corpus or a failing test can be made again. */
 export class Random {
   private draws = 0;
 
   constructor(private readonly seed: number) {}
 
-  /** From 0 up to 1. */
+  /** Gives a number from 0 up to 1. */
   next(): number {
     return Bun.hash.xxHash32(Uint32Array.of(this.draws++), this.seed) / 2 ** 32;
   }
@@ -21,7 +21,7 @@ export class Random {
     return items[this.below(items.length)] as Item;
   }
 
-  /** Mostly near the median, with a long tail, as the sizes of real things are. */
+  /** Gives a number that is mostly near the median, with a long tail, as the sizes of real things are. */
   logNormal(median: number, sigma: number): number {
     return median * Math.exp(sigma * Math.sqrt(-2 * Math.log(1 - this.next())) * Math.cos(2 * Math.PI * this.next()));
   }

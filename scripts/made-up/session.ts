@@ -8,10 +8,10 @@ export type MadeUpTool = keyof typeof FORMATS;
 
 export interface Script {
   id?: string;
-  /** The home folder by default. */
+  /** The directory is the home folder by default. */
   cwd?: string;
   branch?: string;
-  /** When it began, in epoch milliseconds. By default a day ago, each session later than the one made before it. */
+  /** The start is in epoch milliseconds. By default it is a day ago, and later than that of the session made before. */
   start?: number;
   steps?: Step[];
   random?: Random;
@@ -20,12 +20,12 @@ export interface Script {
 const sharedRandom = new Random(1);
 let nextStart = Date.now() - 86400e3;
 
-/** A made-up session in a made-up home, for tests, the demo and the benchmark. */
+/** A `MadeUpSession` is a made-up session in a made-up home, for tests, the demo and the benchmark. */
 export class MadeUpSession {
   readonly id: string;
   readonly cwd: string;
   readonly path: string;
-  /** The time of the latest record. Set it to move the next ones. */
+  /** The clock holds the time of the latest record. Set it to move the next ones. */
   clock: number;
   private readonly format: Format;
 

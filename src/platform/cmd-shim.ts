@@ -1,14 +1,14 @@
 import { win32 } from "node:path";
 
-/** What a `.cmd` file would run, before the caller's arguments. */
+/** A `ShimTarget` is what a `.cmd` file would run, before the caller's arguments. */
 export interface ShimTarget {
-  /** The program and its leading arguments, in the order that the shim tries them. */
+  /** Each choice is the program and its leading arguments, in the order that the shim tries them. */
   choices: string[][];
-  /** The folders that pnpm's shims put in front of NODE_PATH. */
+  /** `nodePath` holds the folders that pnpm's shims put in front of NODE_PATH. */
   nodePath?: string;
 }
 
-// The lines of npm's, pnpm's and yarn's shims that only find the program.
+// These are the lines of npm's, pnpm's and yarn's shims that only find the program.
 const SCAFFOLDING =
   /^(|echo off|setlocal|endlocal|(rem |::).*|goto start|:start|(call )?:find_dp0|exit \/b( %errorlevel%)?|set "?(dp0|_prog|pathext|node_path)=.*|if (exist ".*"|not defined node_path) \(|\)( else \()?)$/i;
 const CALL = /^(?:endlocal & goto #_undefined_# 2>nul \|\| title %comspec% & )?(.+) %\*$/i;

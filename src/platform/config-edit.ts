@@ -6,7 +6,7 @@ import { followLinks, readText, writeAtomic } from "./files";
 
 const STARTER = `${JSON.stringify({ limit: 15, stores: {} }, null, 2)}\n`;
 
-/** Each top-level setting, with what it is for. */
+/** Gives each top-level setting, with what it is for. */
 export function describeSettings(): [key: string, description: string][] {
   return Object.entries(configSchema.shape).map(([key, schema]) => [key, schema.description ?? ""]);
 }
@@ -17,7 +17,7 @@ function keyPath(key: string): string[] {
   throw new UsageError(`there is no setting "${key}"`, `use one of ${Object.keys(configSchema.shape).join(", ")}`);
 }
 
-/** The value at a dotted key, as written in the file. */
+/** Gives the value at a dotted key, as written in the file. */
 export function getSetting(file: string, key: string): unknown {
   return keyPath(key).reduce(
     (value, name) => (value as Record<string, unknown> | undefined)?.[name],
@@ -33,7 +33,7 @@ export function setSetting(file: string, key: string, value: unknown): void {
   const path = value === undefined ? key.split(".") : keyPath(key);
   const after = applyEdits(before, modify(before, path, value, { formattingOptions }));
   if (value !== undefined) checkConfig(Bun.JSONC.parse(after), file);
-  // Dotfile managers make it a link, which must stay one.
+  // Dotfile managers make the file a link, which must stay one.
   writeAtomic(followLinks(file), after);
 }
 

@@ -38,7 +38,7 @@ export function checkConfig(raw: unknown, path: string): Config {
   return validate(configSchema, raw, path, "cw config lists the settings");
 }
 
-/** The parsed content of a settings file, checked. The error names every fault. */
+/** Gives the parsed content of a settings file, checked. The error names every fault. */
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
   raw: unknown,

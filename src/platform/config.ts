@@ -4,7 +4,7 @@ import { readText } from "./files";
 
 export type { Config };
 
-/** The config file as written, before it is checked. Comments and trailing commas are allowed. */
+/** Gives the config file as written, before it is checked. Comments and trailing commas are allowed. */
 export function readRawConfig(path: string): unknown {
   const text = readText(path);
   if (!text?.trim()) return undefined;

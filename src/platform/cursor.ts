@@ -1,7 +1,7 @@
 import { closeSync, openSync, readSync, type Stats } from "node:fs";
 import { statOf } from "./files";
 
-/** How far a file has been read, with enough about it to tell an append from a rewrite. */
+/** A `Cursor` is how far a file has been read, with enough about it to tell an append from a rewrite. */
 export interface Cursor {
   offset: number;
   size: number;
@@ -18,7 +18,7 @@ export function stampOf(stats: Stats | undefined): number {
   return stats ? stats.size + stats.mtimeMs + stats.ctimeMs : 0;
 }
 
-/** A hash of the first `length` bytes: all of them up to 512 KB, and evenly spaced samples of more. */
+/** Gives a hash of the first `length` bytes: all of them up to 512 KB, and evenly spaced samples of more. */
 function fingerprint(path: string, length: number): number {
   const windows = Math.min(WINDOWS, Math.ceil(length / WINDOW_BYTES));
   const window = Buffer.allocUnsafe(Math.min(length, WINDOW_BYTES));
@@ -46,7 +46,7 @@ export function cursorAt(path: string, offset: number, before: Stats): Cursor {
   };
 }
 
-/** True when the file is as the cursor left it, or has only grown. */
+/** Gives true when the file is as the cursor left it, or has only grown. */
 export function canResume(path: string, cursor: Cursor): boolean {
   const stats = statOf(path);
   if (stats?.ino !== cursor.inode) return false;

@@ -66,7 +66,10 @@ export function sweepDrafts(folder: string): void {
   }
 }
 
-/** A hidden name for a file or folder that is being made. Declare it with `using`, which removes it if it is unfinished. */
+/**
+ * A `Draft` is a hidden name for a file or folder that is being made. Declare it with `using`, which removes it if it
+ * is unfinished.
+ */
 export class Draft {
   readonly path: string;
   private finished = false;

@@ -1,4 +1,4 @@
-/** A failure that the user can act on. It is shown as one line: the cause, then the way forward. */
+/** A `CwError` is a failure that the user can act on. It is shown as one line: the cause, then the way forward. */
 export class CwError extends Error {
   readonly exitCode: number = 1;
 
@@ -15,7 +15,7 @@ export class UsageError extends CwError {
   override readonly exitCode = 2;
 }
 
-/** The `code` of a system or SQLite error, such as ENOENT or SQLITE_BUSY. */
+/** Gives the `code` of a system or SQLite error, such as ENOENT or SQLITE_BUSY. */
 export function errorCode(error: unknown): string {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : "";
 }
@@ -25,7 +25,10 @@ export function isMissing(error: unknown): boolean {
   return code === "ENOENT" || code === "ENOTDIR";
 }
 
-/** A full disk, a read-only one, or a lack of permission. SQLite meets a full disk first in a WAL's -shm file. */
+/**
+ * Tells whether an error comes from a full disk, a read-only one, or a lack of permission. SQLite meets a full disk
+ * first in a WAL's -shm file.
+ */
 export function isUnwritable(error: unknown): boolean {
   return /^(E(NOSPC|DQUOT|ROFS|ACCES|PERM)$|SQLITE_(FULL|READONLY|CANTOPEN|IOERR_(SHM|WRITE)))/.test(errorCode(error));
 }

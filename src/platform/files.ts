@@ -24,7 +24,7 @@ export function unlessMissing<T>(read: () => T): T | undefined {
   }
 }
 
-/** Where a path leads, or the path itself when nothing is there. */
+/** Gives where a path leads, or the path itself when nothing is there. */
 export function followLinks(path: string): string {
   return unlessMissing(() => realpathSync(path)) ?? path;
 }
@@ -41,7 +41,7 @@ export function listDir(path: string): string[] {
   return unlessMissing(() => readdirSync(path)) ?? [];
 }
 
-/** Every file below a folder, in a stable order. Links are not followed. */
+/** Gives every file below a folder, in a stable order. Links are not followed. */
 export function listFiles(path: string): string[] {
   const entries = unlessMissing(() => readdirSync(path, { recursive: true, withFileTypes: true })) ?? [];
   return entries
@@ -53,7 +53,7 @@ export function listFiles(path: string): string[] {
 /** A file that is parsed whole takes several times its size in memory. */
 export const MAX_DOCUMENT_BYTES = 1 << 30;
 
-/** UTF-8 text without its byte order mark. */
+/** Reads UTF-8 text without its byte order mark. */
 export function readText(path: string): string | undefined {
   const size = statOf(path)?.size;
   if (size === undefined) return undefined;
@@ -62,12 +62,12 @@ export function readText(path: string): string | undefined {
   return unlessMissing(() => new TextDecoder().decode(readFileSync(path)));
 }
 
-/** For text that could not be understood: names the cause if it is UTF-16, where every other byte of ASCII is zero. */
+/** Throws if text that could not be understood is UTF-16, in which every other byte of ASCII is zero. */
 export function refuseUtf16(text: string): void {
   if (/^\ufffd{0,2}\0?(?:[^\0]\0){3}/.test(text)) throw new CwError("it has been saved as UTF-16", "save it as UTF-8");
 }
 
-/** Unchecked: the caller names the shape that it expects, with every field optional. */
+/** The result is not checked: the caller names the shape that it expects, with every field optional. */
 export function readJson<Shape>(path: string): Shape | undefined {
   const text = readText(path);
   try {
@@ -78,7 +78,7 @@ export function readJson<Shape>(path: string): Shape | undefined {
   }
 }
 
-/** For caches and sidecars, where a damaged file is no worse than a missing one. */
+/** Gives undefined for a damaged file too, which suits caches and sidecars. */
 export function readJsonIfValid<Shape>(path: string): Shape | undefined {
   try {
     return readJson<Shape>(path);

@@ -6,7 +6,7 @@ const AGE_UNITS: { unit: Intl.RelativeTimeFormatUnit; suffix: string; ms: number
   { unit: "minute", suffix: "m", ms: 60e3 },
 ];
 
-/** The time since then, in the largest unit that fits. Undefined within a minute. */
+/** Gives the time that has passed in the largest unit that fits, or undefined within a minute. */
 export function elapsed(time: number, now: number): ((typeof AGE_UNITS)[number] & { count: number }) | undefined {
   const found = AGE_UNITS.find(({ ms }) => now - time >= ms);
   return found && { ...found, count: Math.floor((now - time) / found.ms) };
@@ -17,17 +17,17 @@ export function formatAge(time: number, now: number = Date.now()): string {
   return span ? `${span.count}${span.suffix} ago` : "just now";
 }
 
-/** `2027-01-31T14:05:09`, in local time. */
+/** Writes local time as `2027-01-31T14:05:09`. */
 export function localIso(time: number): string {
   return new Date(time - new Date(time).getTimezoneOffset() * 60e3).toISOString().slice(0, 19);
 }
 
-/** `2027-01-31`, in local time. */
+/** Writes the local day as `2027-01-31`. */
 export function formatDay(time: number): string {
   return localIso(time).slice(0, 10);
 }
 
-/** `2027-01-31 14:05`, in local time. */
+/** Writes local time as `2027-01-31 14:05`. */
 export function formatTime(time: number): string {
   return localIso(time).slice(0, 16).replace("T", " ");
 }

@@ -4,7 +4,7 @@ import type { Env, Host } from "./host";
 import { debug } from "./log";
 import { type Captured, spawnOptions } from "./process";
 
-/** A command that a repository asks to have run, under the name of the setting that holds it. */
+/** A `RepositoryCommand` is a command that a repository asks to have run, under the name of the setting that holds it. */
 export interface RepositoryCommand {
   key: string;
   command: string;
@@ -26,7 +26,8 @@ const ALWAYS = [
 ].flatMap((setting) => ["-c", setting]);
 
 const ENVIRONMENT: Env = {
-  // git exports these to its hooks, and they would point every call at the repository of the hook that started cw.
+  // git exports these variables to its hooks, and they would point every call at the repository of the hook that
+  // started cw.
   GIT_DIR: undefined,
   GIT_COMMON_DIR: undefined,
   GIT_WORK_TREE: undefined,
@@ -42,7 +43,7 @@ const DRIVER = /^(filter\..+\.(clean|smudge|process)|merge\..+\.driver|gpg\.(.+\
 /** Newer gits also run hooks that the config names, whatever core.hooksPath is. */
 const CONFIGURED_HOOK = /^hook\..*\.command$/s;
 
-/** The settings that keep a driver from running. A merge or a signature that needs one then fails. */
+/** Gives the settings that keep a driver from running. A merge or a signature that needs one then fails. */
 function withoutDriver({ key }: RepositoryCommand): [string, string][] {
   if (!key.startsWith("filter.")) return [[key, "false"]];
   return [
@@ -51,7 +52,7 @@ function withoutDriver({ key }: RepositoryCommand): [string, string][] {
   ];
 }
 
-/** Settings as variables, since `-c` cannot carry a name with `=` in it. They go after any that the user has set. */
+/** Passes settings as variables, since `-c` cannot carry a name with `=` in it. They go after any that the user has set. */
 function settingsEnvironment(host: Host, settings: [string, string][]): Env {
   let count = Number(host.env.GIT_CONFIG_COUNT) || 0;
   const env: Env = {};
@@ -79,7 +80,10 @@ async function runGit(host: Host, cwd: string, env: Env, args: string[], options
   return { exitCode, stdout, stderr };
 }
 
-/** What git's config is in one checkout. A conditional include or a config.worktree makes it differ in another. */
+/**
+ * A `Configuration` is what git's config is in one checkout. A conditional include or a config.worktree makes it differ
+ * in another.
+ */
 interface Configuration {
   config: Map<string, string>;
   disabled: RepositoryCommand[];
@@ -107,7 +111,7 @@ async function readConfiguration(host: Host, checkout: string, allows?: Allows):
   return { config, disabled, guard: settingsEnvironment(host, [...disabled.flatMap(withoutDriver), ...withoutHooks]) };
 }
 
-/** What the runners of one repository share. */
+/** An `Opened` is what the runners of one repository share. */
 interface Opened {
   host: Host;
   first: Configuration;
@@ -123,7 +127,7 @@ export class Git {
     private readonly opened: Opened,
     readonly cwd: string,
     private readonly env: Env = {},
-    /** The checkout whose drivers are switched off. */
+    /** `checkout` is the checkout whose drivers are switched off. */
     private readonly checkout: string = cwd,
   ) {}
 
@@ -135,22 +139,22 @@ export class Git {
     return new Git({ host, first: await configurationOf(cwd), configurationOf }, cwd);
   }
 
-  /** The settings in effect where it was opened. Section and variable names are in lower case. */
+  /** Gives the settings in effect where the runner was opened. Section and variable names are in lower case. */
   get config(): ReadonlyMap<string, string> {
     return this.opened.first.config;
   }
 
-  /** The filters, merge drivers and signing programs that are switched off where it was opened. */
+  /** Gives the filters, merge drivers and signing programs that are switched off where the runner was opened. */
   get disabled(): RepositoryCommand[] {
     return this.opened.first.disabled;
   }
 
-  /** The same runner in another checkout of the repository. */
+  /** Gives the same runner in another checkout of the repository. */
   at(cwd: string): Git {
     return new Git(this.opened, cwd, this.env);
   }
 
-  /** For a command that runs here and does its work in another checkout. */
+  /** Gives a runner for a command that runs here and does its work in another checkout. */
   workingOn(checkout: string): Git {
     return new Git(this.opened, this.cwd, this.env, checkout);
   }
@@ -159,25 +163,25 @@ export class Git {
     return new Git(this.opened, this.cwd, { ...this.env, ...env }, this.checkout);
   }
 
-  /** For a command whose exit code is an answer. */
+  /** Runs a command whose exit code is an answer, and so does not throw for it. */
   async run(args: string[], options?: GitOptions): Promise<Captured> {
     const { guard } = await this.opened.configurationOf(this.checkout);
     return runGit(this.opened.host, this.cwd, { ...guard, ...this.env }, args, options);
   }
 
-  /** What the command prints, less the final line break. A failure is thrown. */
+  /** Gives what the command prints, less the final line break. A failure is thrown. */
   async text(args: string[], options?: GitOptions): Promise<string> {
     const result = await this.run(args, options);
     if (result.exitCode !== 0) throw gitFailure(args, result);
     return result.stdout.replace(/\n$/, "");
   }
 
-  /** The fields of a command that was given `-z`. */
+  /** Gives the fields of a command that was given `-z`. */
   async list(args: string[], options?: GitOptions): Promise<string[]> {
     return (await this.text(args, options)).split("\0").slice(0, -1);
   }
 
-  /** The object that a revision names, if there is one. */
+  /** Gives the object that a revision names, if there is one. */
   async resolve(revision: string): Promise<string | undefined> {
     const { stdout } = await this.run(["rev-parse", "--verify", "--quiet", "--end-of-options", revision]);
     return stdout.trim() || undefined;

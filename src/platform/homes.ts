@@ -1,4 +1,4 @@
-// Home folders other than the user's own, such as a Windows profile seen from WSL.
+// cw can look in home folders other than the user's own, such as a Windows profile seen from WSL.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { UsageError } from "./errors";
@@ -17,7 +17,7 @@ function layoutOf(host: Host, home: string): NodeJS.Platform {
   return LAYOUTS.find(([, folder]) => has(folder))?.[0] ?? (has(".config") || has(".local") ? "linux" : host.platform);
 }
 
-/** Each extra home as the agents that write there see it: with its own OS, and none of this shell's variables. */
+/** Gives each extra home as the agents that write there see it: with its own OS, and none of this shell's variables. */
 export function extraHomes(host: Host): Host[] {
   if (!host.config.homes) return [];
   const views =
@@ -34,14 +34,14 @@ export function withHomes(host: Host, homes: string[]): Host {
   return { ...host, config: { ...host.config, homes: [...new Set([...(host.config.homes ?? []), ...homes])] } };
 }
 
-/** The absolute path of a home that the user typed. */
+/** Gives the absolute path of a home that the user typed. */
 export function requireHome(host: Host, typed: string): string {
   const home = expandPath(host, typed);
   if (typed && isDirectory(home)) return home;
   throw new UsageError(`the home "${typed}" is not a folder`, "give a user's home folder, as in /mnt/c/Users/NAME");
 }
 
-/** Where a recorded directory is on this machine. Windows drives are taken to be mounted beside the profile's own. */
+/** Tells where a recorded directory is on this machine. Windows drives are taken to be mounted beside the profile's own. */
 export function localDirectory(host: Host, recorded: string): string {
   const [, drive, rest = ""] = /^([a-z]):[\\/](.*)/i.exec(recorded) ?? [];
   if (!drive || host.platform === "win32") return recorded;

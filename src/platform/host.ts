@@ -3,21 +3,21 @@ import { type Config, loadConfig } from "./config";
 
 export type Env = Record<string, string | undefined>;
 
-/** Everything cw knows of the machine it runs on. It is plain data, so a worker can be sent it. */
+/** A `Host` is everything cw knows of the machine it runs on. It is plain data, so a worker can be sent it. */
 export interface Host {
   home: string;
   cwd: string;
   env: Env;
   platform: NodeJS.Platform;
-  /** Rebuilt when deleted. */
+  /** The cache is rebuilt when it is deleted. */
   cacheDir: string;
-  /** The user's data: versioned, never thrown away. */
+  /** The user's data is versioned, and never thrown away. */
   dataDir: string;
   configFile: string;
   config: Config;
 }
 
-/** The host with default settings, for commands that must work while the config file is broken. */
+/** Gives the host with default settings, for commands that must work while the config file is broken. */
 export function bareHost(env: Env = { ...process.env }, cwd: string = process.cwd()): Host {
   const { platform } = process;
   const home = resolve((platform === "win32" ? env.USERPROFILE : env.HOME) || require("node:os").homedir());
@@ -45,7 +45,7 @@ export function xdgDir(host: Pick<Host, "home" | "env">, kind: keyof typeof XDG_
   return value && isAbsolute(value) ? value : join(host.home, XDG_DEFAULTS[kind]);
 }
 
-/** An absolute path from one as people type it: relative, or starting with `~`. */
+/** Gives an absolute path from one as people type it: relative, or starting with `~`. */
 export function expandPath(host: Host, path: string): string {
   return resolve(host.cwd, /^~($|[\\/])/.test(path) ? host.home + path.slice(1) : path);
 }

@@ -1,8 +1,8 @@
 import { appendFileSync, writeSync } from "node:fs";
 
 /**
- * The debug log: stderr with CW_DEBUG set, a file with CW_LOG. Callers pass paths, ids and counts only;
- * transcript text, queries and prompts stay out of it.
+ * Writes to the debug log, which is stderr with CW_DEBUG set and a file with CW_LOG. Callers pass paths, ids and counts
+ * only; transcript text, queries and prompts stay out of it.
  */
 export function debug(event: string, facts: Record<string, string | number | boolean | undefined> = {}): void {
   const { CW_DEBUG, CW_LOG } = process.env;

@@ -4,7 +4,7 @@ import { errorCode } from "./errors";
 import { isDirectory, listFiles, statOf } from "./files";
 import { fileChunks } from "./records";
 
-/** Unlike `existsSync`, true for a link that leads nowhere. */
+/** Unlike `existsSync`, this is true for a link that leads nowhere. */
 export function isTaken(path: string): boolean {
   return statOf(dirname(path))?.isDirectory() === true && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 }
@@ -23,7 +23,7 @@ function digestOf(path: string): string {
   return hasher.digest("hex");
 }
 
-/** Whether two files, or two folders, hold the same bytes. */
+/** Tells whether two files, or two folders, hold the same bytes. */
 export function sameContent(a: string, b: string): boolean {
   const digests = (root: string): string =>
     filesOf(root)

@@ -4,7 +4,7 @@ import { CwError, errorCode } from "./errors";
 import { readText } from "./files";
 import type { Env, Host } from "./host";
 
-/** A program to run. `env` is laid over the host's; an undefined value unsets the variable. */
+/** A `Launch` is a program to run. `env` is laid over the host's; an undefined value unsets the variable. */
 export interface Launch {
   argv: string[];
   cwd?: string;
@@ -44,7 +44,7 @@ function withoutShim(host: Host, program: string, args: string[]): { cmd: string
   );
 }
 
-/** What `Bun.spawn` needs to run a launch: an absolute program, a directory and a complete environment. */
+/** Gives what `Bun.spawn` needs to run a launch: an absolute program, a directory and a complete environment. */
 export function spawnOptions(host: Host, launch: Launch): { cmd: string[]; cwd: string; env: Record<string, string> } {
   const [name = "", ...args] = launch.argv;
   const cwd = launch.cwd ?? host.cwd;
@@ -63,7 +63,7 @@ export async function replaceProcess(host: Host, launch: Launch): Promise<number
   const { cmd, cwd, env } = spawnOptions(host, launch);
   process.chdir(cwd);
   process.removeAllListeners("warning");
-  // Bun ignores these two, and an ignored signal stays ignored across exec. A handled one is reset to its default.
+  // Bun ignores these two signals, and an ignored one stays ignored across exec. A handled one is reset to its default.
   for (const signal of ["SIGPIPE", "SIGXFSZ"]) process.on(signal, () => {});
   try {
     return process.execve?.(cmd[0] as string, cmd, env) ?? 1;
@@ -114,12 +114,12 @@ export async function capture(host: Host, launch: Launch, { input, signal }: Cap
   return { exitCode, stdout, stderr };
 }
 
-/** One word for a POSIX shell. */
+/** Quotes one word for a POSIX shell. */
 export function shellQuote(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** A launch as the user could type it. */
+/** Gives a launch as the user could type it. */
 export function describeLaunch({ argv, cwd, env = {} }: Launch): string {
   const settings = Object.entries(env).map(([name, value]) =>
     value === undefined ? `-u ${name}` : `${name}=${shellQuote(value)}`,

@@ -12,7 +12,7 @@ export const MAX_LINE_BYTES = 256 << 20;
 /** A line this long leaves several times its size as garbage, faster than the collector comes by itself. */
 const HUGE_LINE_BYTES = 8 << 20;
 
-/** Buffers that no read is using. Fresh memory for each file would cost as much as the reading does. */
+/** `spareBuffers` are buffers that no read is using. Fresh memory for each file would cost as much as the reading does. */
 const spareBuffers: Buffer[] = [];
 
 /** Each chunk is overwritten by the next. */
@@ -36,7 +36,7 @@ function chunksOf(path: string, from: number): Iterable<Buffer> | AsyncIterable<
   return require("node:stream").pipeline(require("node:fs").createReadStream(path), unpack, () => {});
 }
 
-/** For a file that gave no record: names the cause if it is the way that an editor saved it. */
+/** Throws if a file gave no record because of the way that an editor saved it. */
 function refuseResaved(path: string): void {
   const [opening = ""] = fileChunks(path, 0).map(String);
   refuseUtf16(opening);
@@ -45,7 +45,7 @@ function refuseResaved(path: string): void {
 }
 
 export interface RecordsRead {
-  /** Where the next read should start: after the last whole record. */
+  /** `offset` is where the next read should start: after the last whole record. */
   offset: number;
   records: number;
   skipped: number;
@@ -76,7 +76,7 @@ export async function readRecords<Shape>(
     }
   };
 
-  // The start of a line that runs past the end of its chunk.
+  // This is the start of a line that runs past the end of its chunk.
   let pieces: Buffer[] = [];
   let carried = 0;
   for await (const chunk of chunksOf(path, from)) {
@@ -112,7 +112,7 @@ export async function readFirstRecord<Shape>(path: string): Promise<Shape | unde
   return first;
 }
 
-/** A text file from a byte offset, in pieces that end on a line break where there is one. */
+/** Reads a text file from a byte offset, in pieces that end on a line break where there is one. */
 export function* readTextPieces(path: string, from: number): Generator<{ text: string; offset: number }> {
   const decoder = new TextDecoder();
   let offset = from;

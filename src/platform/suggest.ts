@@ -1,4 +1,4 @@
-/** Edit distance, with a swap of two neighbours counted as one edit. */
+/** Gives edit distance, with a swap of two neighbours counted as one edit. */
 function distance(a: string, b: string): number {
   const rows = [Array.from({ length: b.length + 1 }, (_, j) => j)];
   const at = (i: number, j: number): number => rows[i]?.[j] ?? Number.POSITIVE_INFINITY;
@@ -13,7 +13,7 @@ function distance(a: string, b: string): number {
   return at(a.length, b.length);
 }
 
-/** "did you mean X?" for the known word nearest to a mistyped one, if any is near. */
+/** Gives "did you mean X?" for the known word nearest to a mistyped one, if any is near. */
 export function suggestion(typed: string, known: string[]): string | undefined {
   const word = typed.toLowerCase().slice(0, 40);
   const [nearest] = known

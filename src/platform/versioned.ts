@@ -1,7 +1,10 @@
 import { CwError, errorCode } from "./errors";
 import { readJson, type WriteOptions, writeAtomic } from "./files";
 
-/** The format of a JSON file of the user's data, which is an object with a `version` beside its own fields. */
+/**
+ * A `VersionedRecord` is the format of a JSON file of the user's data, which is an object with a `version` beside its
+ * own fields.
+ */
 export class VersionedRecord<Shape extends object> {
   /** `isWhole` checks the fields by hand, because hooks read these files and zod takes 4 ms to load. */
   constructor(

@@ -30,7 +30,7 @@ export async function messages(home: TempHome, id: string) {
   return [...(await messagesOf(catalog, await resolveReference(catalog, id)))];
 }
 
-/** Each file under a folder with its bytes, for telling whether anything changed. */
+/** Gives each file under a folder with its bytes, for telling whether anything changed. */
 export function snapshot(folder: string) {
   return Object.fromEntries(listFiles(folder).map((path) => [path, readFileSync(path, "latin1")]));
 }

@@ -14,7 +14,7 @@ export interface RunOptions {
 const WINDOWS = process.platform === "win32";
 const SYSTEM_PATH = WINDOWS ? [join(process.env.SystemRoot ?? "", "System32")] : ["/usr/bin", "/bin"];
 
-/** A scratch home with a clean environment, in which to run the compiled binary. Declare it with `using`. */
+/** A `TempHome` is a scratch home with a clean environment, in which to run the compiled binary. Declare it with `using`. */
 export class TempHome {
   readonly dir = realpathSync(mkdtempSync(join(tmpdir(), "cw-test-")));
   readonly bin = join(this.dir, ".test-bin");
@@ -28,7 +28,7 @@ export class TempHome {
     ...(WINDOWS && { USERPROFILE: this.dir, SystemRoot: process.env.SystemRoot }),
   };
 
-  /** For calling feature functions in this process. */
+  /** The host serves to call feature functions in this process. */
   get host() {
     return bareHost(this.env, this.dir);
   }

@@ -2,11 +2,14 @@ import { Terminal } from "@xterm/headless";
 import { binary } from "./binary";
 import type { RunOptions, TempHome } from "./home";
 
-/** The compiled binary in a real pseudo-terminal, with an emulator to read its screen. Declare it with `using`. */
+/**
+ * A `TerminalRun` is the compiled binary in a real pseudo-terminal, with an emulator to read its screen. Declare it
+ * with `using`.
+ */
 export class TerminalRun {
   readonly emulator: Terminal;
   readonly child: Bun.Subprocess;
-  /** Everything written so far, escapes included. */
+  /** `raw` holds everything written so far, escapes included. */
   raw = "";
 
   constructor(

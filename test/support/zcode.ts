@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite";
 import type { TempHome } from "./home";
 
-/** A ZCode store that stays open in WAL mode, as it does while the app runs. Declare it with `using`. */
+/** A `ZcodeStore` is a ZCode store that stays open in WAL mode, as it does while the app runs. Declare it with `using`. */
 export class ZcodeStore {
   readonly db: Database;
   readonly path: string;

@@ -1,7 +1,7 @@
 import type { Session } from "../../session/model";
 import { directoryKey } from "./rows";
 
-/** Rows that are probably one conversation. Their ids are unrelated, so it is only ever a guess. */
+/** A `Cluster` holds rows that are probably one conversation. Their ids are unrelated, so it is only ever a guess. */
 export interface Cluster {
   cwd: string;
   start: number;

@@ -31,7 +31,7 @@ export type Order = keyof typeof ORDERS;
 
 export interface RowOptions extends Pick<ListOptions, "since" | "until" | "limit"> {
   clients?: Client[];
-  /** Sessions started in this directory or below it. */
+  /** Only sessions that started in this directory or below it are listed. */
   under?: string;
   order?: Order;
 }
@@ -42,7 +42,7 @@ function isUnder(directory: string): (session: Session) => boolean {
   return ({ cwd }) => cwd !== "" && (isSame(cwd) || `${directoryKey(cwd)}/`.startsWith(prefix));
 }
 
-/** The sessions of CodeBuddy's clients, in one list. */
+/** Gives the sessions of CodeBuddy's clients, in one list. */
 export async function listRows(catalog: Catalog, options: RowOptions = {}): Promise<Session[]> {
   const { clients = CLIENT_NAMES, under, order = "updated", since, until, limit } = options;
   const newestSuffice = under === undefined && order === "updated";
@@ -80,7 +80,10 @@ export function rowJson(session: Session): RowJson {
 /** Keeps cb's row numbers apart from cw's. */
 export const CB_SERIES = "cb";
 
-/** The sessions that a target could mean: a row of cb's last listing, or `[client:]` and an id prefix or part of a path. */
+/**
+ * Gives the sessions that a target could mean: a row of cb's last listing, or `[client:]` and an id prefix or part of a
+ * path.
+ */
 export async function findTargets(catalog: Catalog, target: string): Promise<Session[]> {
   if (isRowNumber(target)) return [await resolveRow(catalog, Number(target), CB_SERIES)];
   const [, client = "", rest = ""] = /^(\w+):(.*)/s.exec(target) ?? [];

@@ -14,7 +14,7 @@ export function exportsFolder(host: Host): string {
   return cachePath(host, "handoffs");
 }
 
-/** Named as the Python crossweave names it. */
+/** An export has the name that the Python crossweave gives it. */
 export function exportPath(host: Host, { tool, id }: Pick<Session, "tool" | "id">): string {
   return join(exportsFolder(host), `${tool}-${id.replace(/[^\w.-]/g, "_")}.md`);
 }

@@ -27,17 +27,17 @@ const ACKNOWLEDGEMENT = "[The earlier conversation follows.]";
 
 export interface HandoffRequest {
   target: Agent;
-  /** The source's directory by default. */
+  /** The default is the source's directory. */
   cwd?: string;
-  /** Natively by default, where the target has a writer. */
+  /** The default is native, where the target has a writer. */
   via?: "native" | "prompt";
-  /** In tokens. */
+  /** The budget is in tokens. */
   budget?: number;
-  /** The first thing to ask of the target. */
+  /** `prompt` is the first thing to ask of the target. */
   prompt?: string;
 }
 
-/** A handoff that has been checked, with nothing written yet. */
+/** A `Handoff` is a handoff that has been checked, with nothing written yet. */
 export interface Handoff extends Required<HandoffRequest> {
   source: Session;
   root: string;
@@ -46,9 +46,9 @@ export interface Handoff extends Required<HandoffRequest> {
 
 export interface StartedHandoff {
   plan: LaunchPlan & { headless?: boolean };
-  /** The new session, when it was written natively. */
+  /** `session` is the new session, when it was written natively. */
   session?: Session;
-  /** Why the writer was given up for the prompt route. */
+  /** `fallback` is why the writer was given up for the prompt route. */
   fallback?: string;
 }
 
@@ -56,7 +56,7 @@ function pointers({ source, exportPath }: Handoff): string {
   return `The whole conversation is in ${exportPath} (\`cw show ${source.tool} ${shellQuote(source.id)} --full\` prints it again).`;
 }
 
-/** One line, since a Windows shim cannot pass a line break. */
+/** The prompt is one line, since a Windows shim cannot pass a line break. */
 function seedPrompt(handoff: Handoff): string {
   const task = handoff.prompt ? `then do this: ${handoff.prompt}` : "then continue the work.";
   const reading =
@@ -127,12 +127,12 @@ class HistoryBuilder {
       ...this.excerpt.entries(),
       ...said("assistant", state),
     ];
-    // It is new work, and is dated so: some agents delete a session whose messages look old.
+    // The messages are dated now, because some agents delete a session whose messages look old.
     return alternate(entries, 0).map((message, at, all) => ({ ...message, time: Date.now() - all.length + at }));
   }
 }
 
-/** The history that a native handoff would write. */
+/** Gives the history that a native handoff would write. */
 export async function previewHistory(catalog: Catalog, handoff: Handoff): Promise<History> {
   const builder = new HistoryBuilder(handoff);
   for (const _ of builder.watch(await messagesOf(catalog, handoff.source)));
@@ -161,7 +161,7 @@ export async function startHandoff(catalog: Catalog, handoff: Handoff): Promise<
   }
 }
 
-/** After a headless seed has run: reopens the session that it saved. */
+/** Reopens the session that a headless seed has saved. */
 export async function planAfterSeed(
   host: Host,
   { source, target, cwd }: Handoff,

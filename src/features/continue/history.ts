@@ -1,5 +1,5 @@
-// A conversation as the plain, alternating text that a native writer takes. Tool calls go in as quoted text, never as
-// the target's own tool blocks, which a real API may reject.
+// A history is a conversation as the plain, alternating text that a native writer takes. Tool calls go in as quoted
+// text, never as the target's own tool blocks, which a real API may reject.
 import type { NewSession } from "../../agents/agent";
 import { describeGap, fold, type MessageOrGap } from "../../session/excerpt";
 import { NO_REPLY, WORK_STATE_HEADING } from "../../session/handoff-text";
@@ -45,7 +45,10 @@ function commandText({ command, outcome }: CommandRun, chars: number): string {
   return `$ ${fold(command, chars)}\n[${verdict}]${output}`;
 }
 
-/** What a summary tends to lose, in about `budget` characters; empty when the session did no work. */
+/**
+ * Gives the edited files, last commands and open to-dos in about `budget` characters, or nothing if the session did no
+ * work.
+ */
 export function closingState(state: WorkState, budget: number): string {
   const files = state.editedFiles();
   const shownFiles = files.slice(-MAX_FILES);

@@ -12,7 +12,7 @@ import type { Session } from "../../session/model";
 /** An id comes from a file name or a database row, and must not be able to pose as an option. */
 const SAFE_ID = /^\w[\w.:@-]*$/;
 
-/** A new session in the current directory. */
+/** Plans a new session in the current directory. */
 export async function planLaunch(host: Host, agent: Agent, flags: LaunchFlags): Promise<LaunchPlan> {
   if (agent.launch) return agent.launch(flags, host);
   const way = agent.resume
@@ -21,7 +21,7 @@ export async function planLaunch(host: Host, agent: Agent, flags: LaunchFlags): 
   throw new CwError(`${agent.label} has no command line that cw can start`, way);
 }
 
-/** The agent's own session picker. */
+/** Gives the agent's own session picker. */
 export function planPicker(agent: Agent): LaunchPlan {
   if (agent.program && agent.picker) return { argv: [agent.program, ...agent.picker] };
   throw new UsageError(

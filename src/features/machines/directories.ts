@@ -1,4 +1,4 @@
-// Finding here the directory that a session had on another machine.
+// This finds, on this machine, the directory that a session had on another.
 import { isAbsolute, join, relative, sep } from "node:path";
 import { checkoutAround } from "../../catalog/sessions";
 import { isDirectory } from "../../platform/files";
@@ -7,15 +7,15 @@ import type { Host } from "../../platform/host";
 import { findProgram } from "../../platform/process";
 import { sanitize } from "../../session/text";
 
-/** A directory in terms that hold on another machine. Paths have forward slashes. */
+/** A `Place` is a directory in terms that hold on another machine. Paths have forward slashes. */
 export interface Place {
   fromHome?: string;
-  /** Its git remote, as host/path. */
+  /** The repository is its git remote, written as host/path. */
   repository?: string;
   fromRepository?: string;
 }
 
-/** The same for a repository's https and ssh addresses, and without any user or token in them. */
+/** Gives one name for a repository's https and ssh addresses, without any user or token in them. */
 export function repositoryName(url: string): string {
   return url
     .replace(/^[\w+]+:\/\/(?:[^/]*@)?([^/:]*)(?::\d+)?|^(?:[^/]*@)?([^/:]+):\/?/, "$1$2/")
@@ -29,7 +29,7 @@ function pathWithin(base: string, path: string): string | undefined {
   return parts[0] === ".." || isAbsolute(parts.join(sep)) ? undefined : sanitize(parts.join("/"));
 }
 
-/** The directory at a path from another machine, if it is there and the path does not climb out of `base`. */
+/** Gives the directory at a path from another machine, if it is there and the path does not climb out of `base`. */
 function directoryUnder(base: string, path: string | undefined): string | undefined {
   if (path === undefined || path.length > 1000 || /\p{Cc}/u.test(path)) return undefined;
   const parts = path.split(/[\\/]/);
@@ -53,7 +53,7 @@ export class Directories {
     };
   }
 
-  /** A checkout of the same repository, at the same path or among `nearby`; failing that, the same path from home. */
+  /** Gives a checkout of the same repository, at the same path or among `nearby`; failing that, the same path from home. */
   async find(place: Place, nearby: () => Promise<string[]>): Promise<string | undefined> {
     const twin = directoryUnder(this.host.home, place.fromHome);
     const twinRepository = twin && (await this.describe(twin)).repository;

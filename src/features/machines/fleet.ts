@@ -1,4 +1,4 @@
-// Every machine that cw can see, by any route, and their sessions as one list.
+// This finds every machine that cw can see, by any route, and merges their sessions into one list.
 import type { Catalog } from "../../catalog/catalog";
 import { type ListOptions, matcherFor, newestFirst } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
@@ -39,7 +39,7 @@ export async function pullIndex(host: Host, target: string): Promise<{ machine: 
   }
 }
 
-/** Named targets, then remembered ones that no file covers, and of those known to be one machine only the first. */
+/** Gives named targets, then remembered ones that no file covers, and of those known to be one machine only the first. */
 function targetsToPull(host: Host, named: string[], withRemembered: boolean, covered: Machine[]): { target: string }[] {
   const known = knownTargets(host);
   const uncovered = known.filter((target) => !covered.some((machine) => identityOf(machine) === identityOf(target)));
@@ -48,7 +48,7 @@ function targetsToPull(host: Host, named: string[], withRemembered: boolean, cov
   return [...fresh.map((target) => ({ target })), ...distinctBy(wanted, identityOf)];
 }
 
-/** The other machines, each by its freshest route. A machine may come twice when `cw sync` holds more of it. */
+/** Gives the other machines, each by its freshest route. A machine may come twice when `cw sync` holds more of it. */
 export async function findMachines(
   catalog: Catalog,
   named: string[],
@@ -75,19 +75,19 @@ export async function findMachines(
   });
 }
 
-/** Where to run something on every machine: remembered targets, and the sync directory's machines by name. */
+/** Gives every machine that a command can run on: remembered targets, and the sync directory's machines by name. */
 export function reachableMachines(catalog: Catalog): { target: string; name: string; id?: string }[] {
   const named = readSyncDirectory(catalog).map(({ name, id }) => ({ target: name, name, id }));
   return distinctBy([...preferredTargets(catalog.host), ...named], identityOf);
 }
 
-/** A test for sessions that this machine does not hold itself, as it does when stores are mirrored. */
+/** Gives a test for sessions that this machine does not hold itself, as it does when stores are mirrored. */
 function absentHere(catalog: Catalog): (session: RemoteSession) => boolean {
   const here = new Set(catalog.stores().flatMap((store) => [...store.sources.values()].map(fleetKey)));
   return (session) => !here.has(fleetKey(session));
 }
 
-/** Each session once, from the machine that has its latest message. */
+/** Gives each session once, from the machine that has its latest message. */
 export function mergeSessions(machines: Machine[]): RemoteSession[] {
   return distinctBy(machines.flatMap((machine) => machine.sessions).sort(newestFirst), fleetKey);
 }

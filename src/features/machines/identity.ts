@@ -5,7 +5,7 @@ import type { Session } from "../../session/model";
 
 export const MACHINE_ID = /^[0-9a-f]{32}$/;
 
-/** A name that is safe as a file name and as an ssh destination. */
+/** Gives a name that is safe as a file name and as an ssh destination. */
 export function safeMachineName(name: string): string {
   const safe = name.slice(0, 100).replace(/[^\w.-]/g, "-");
   return /^[a-z\d]/i.test(safe) ? safe : "machine";
@@ -15,7 +15,7 @@ export function machineName({ env }: Host): string {
   return safeMachineName(env.CROSSWEAVE_MACHINE_NAME?.trim() || require("node:os").hostname());
 }
 
-/** Also kept in the data folder: with a new id after the cache is cleared, what was synced could never be pruned. */
+/** The id is kept in the data folder too: with a new id after the cache is cleared, what was synced could never be pruned. */
 export function machineId(host: Host): string {
   const paths = [sharedPath(host, "machine_id"), dataPath(host, "machine_id")];
   const saved = paths.map((path) => readText(path)?.trim() ?? "");
@@ -24,7 +24,7 @@ export function machineId(host: Host): string {
   return id;
 }
 
-/** Undefined unless it exists: making it is what turns publishing on. */
+/** Gives the sync directory only if it exists, because making it is what turns publishing on. */
 export function syncDirectory(host: Host): string | undefined {
   const path = expandPath(host, host.env.CROSSWEAVE_MACHINES_DIR || sharedPath(host, "machines"));
   return isDirectory(path) ? path : undefined;
@@ -35,7 +35,7 @@ export function distinctBy<Item>(items: Item[], keyOf: (item: Item) => string): 
   return [...Map.groupBy(items, keyOf).values()].map(([first]) => first as Item);
 }
 
-/** What tells sessions apart between machines, whose roots differ. */
+/** This key tells sessions apart between machines, whose roots differ. */
 export function fleetKey({ tool, id }: Pick<Session, "tool" | "id">): string {
   return `${tool} ${id}`;
 }

@@ -23,7 +23,10 @@ const PLATFORM_PROBES = {
   powershell: "echo ('platform Windows_NT ' + $env:PROCESSOR_ARCHITECTURE)",
 };
 
-/** Under the home folder, since /tmp is often mounted noexec. The size check catches a connection that was cut. */
+/**
+ * The binary is received under the home folder, since /tmp is often mounted noexec. The size check catches a connection
+ * that was cut.
+ */
 const RECEIVE = [
   'mkdir -p "$HOME/.cache" && folder=$(mktemp -d "$HOME/.cache/cw-incoming.XXXXXX") || exit',
   `trap 'rm -rf "$folder"' EXIT`,
@@ -64,7 +67,7 @@ async function installOnWindows(host: Host, remote: Remote, binary: Blob): Promi
 export interface RemoteInstall {
   target: string;
   platform: Target;
-  /** What `cw self-install` said there. */
+  /** `output` is what `cw self-install` said there. */
   output: string;
 }
 

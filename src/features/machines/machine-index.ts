@@ -1,4 +1,4 @@
-// Reading what another machine says of its sessions. None of it is trusted.
+// This reads what another machine says of its sessions. None of it is trusted.
 import * as z from "zod";
 import { NO_TITLE } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
@@ -41,10 +41,10 @@ export interface Machine {
   name: string;
   id?: string;
   version: string;
-  /** When its index was made, in epoch milliseconds. */
+  /** `generated` is when the machine's index was made, in epoch milliseconds. */
   generated: number;
   via: "local" | "ssh" | "sync directory" | "cw sync";
-  /** The destination that is known to reach it. */
+  /** `ssh` is the destination that is known to reach it. */
   ssh?: string;
   sessions: RemoteSession[];
 }

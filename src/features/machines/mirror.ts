@@ -1,4 +1,5 @@
-// The folder that `cw sync` mirrors: one folder for each machine, holding its index and its masked transcripts.
+// The mirror is the folder that `cw sync` copies. It has a folder for each machine, with its index and masked
+// transcripts.
 import { join } from "node:path";
 import type { Catalog } from "../../catalog/catalog";
 import { describeError } from "../../platform/errors";
@@ -22,23 +23,23 @@ export function mirrorFolder(host: Host): string {
   return expandPath({ ...host, cwd: host.home }, host.config.dumpDir ?? dataPath(host, "sync"));
 }
 
-/** Part of the id, so that two machines of one name never write or prune each other's folder. */
+/** The suffix is part of the machine's id, so that two machines of one name never write or prune each other's folder. */
 export function ownFolderSuffix(host: Host): string {
   return `-${machineId(host).slice(0, 8)}`;
 }
 
-/** It keeps the name that it was made under, since a laptop's host name can change with the network. */
+/** The folder keeps the name that it was made under, since a laptop's host name can change with the network. */
 export function ownFolderName(host: Host): string {
   const suffix = ownFolderSuffix(host);
   return listDir(mirrorFolder(host)).find((name) => name.endsWith(suffix)) ?? machineName(host) + suffix;
 }
 
-/** Within a machine's folder, with the slashes that rclone uses. */
+/** Gives a transcript's path within a machine's folder, with the slashes that rclone uses. */
 export function transcriptFile({ tool, id }: Pick<Session, "tool" | "id">): string {
   return `sessions/${tool}.${portableId(id)}.jsonl.zst`;
 }
 
-/** The other machines that `cw sync --pull` has brought. They do not expire: they are for when a machine is off. */
+/** Gives the other machines that `cw sync --pull` has brought. They do not expire: they are for when a machine is off. */
 export function mirroredMachines(catalog: Catalog): MirroredMachine[] {
   const root = mirrorFolder(catalog.host);
   return listDir(root).flatMap((name) => {
@@ -54,7 +55,7 @@ export function mirroredMachines(catalog: Catalog): MirroredMachine[] {
   });
 }
 
-/** The synced copies of a session, in whichever machines' folders they are. */
+/** Gives the synced copies of a session, in whichever machines' folders they are. */
 export function mirroredCopies(host: Host, session: Pick<Session, "tool" | "id">): string[] {
   const root = mirrorFolder(host);
   return listDir(root)

@@ -1,4 +1,4 @@
-// What this machine says of its sessions.
+// This builds the index in which this machine tells others of its sessions.
 import { forgottenKeys } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { type ListOptions, listSessions } from "../../catalog/sessions";
@@ -17,13 +17,13 @@ export interface IndexEntry {
   id: string;
   title: string;
   cwd: string;
-  /** Epoch seconds. */
+  /** The time is in epoch seconds. */
   ts: number;
   turns: number;
   branch?: string;
 }
 
-/** Schema 1 of the Python crossweave, which ignores the fields that it does not know. */
+/** An `IndexJson` is schema 1 of the Python crossweave, which ignores the fields that it does not know. */
 export interface IndexJson {
   schema: 1;
   machine: string;
@@ -33,7 +33,7 @@ export interface IndexJson {
   sessions: IndexEntry[];
 }
 
-/** The sessions that may leave this machine, newest first: neither hidden nor forgotten. */
+/** Gives the sessions that may leave this machine, newest first: neither hidden nor forgotten. */
 export async function shareableSessions(catalog: Catalog, options: ListOptions = {}): Promise<Session[]> {
   const forgotten = forgottenKeys(catalog);
   const { limit = Number.POSITIVE_INFINITY } = options;

@@ -1,4 +1,4 @@
-// `cw peer`: what one cw asks of another over ssh. The request travels on stdin, so no shell ever sees its text.
+// One cw answers another over ssh with `cw peer`. The request travels on stdin, so no shell ever sees its text.
 
 import * as z from "zod";
 import { forgottenKeys } from "../../catalog/archive";
@@ -32,7 +32,7 @@ const requestSchema = z.discriminatedUnion("ask", [
 
 export type PeerRequest = z.input<typeof requestSchema>;
 
-/** The lines that answer a request. */
+/** Gives the lines that answer a request. */
 export async function answerPeer(catalog: Catalog, raw: unknown): Promise<Iterable<string>> {
   const request = requestSchema.safeParse(raw).data;
   if (!request) throw new CwError("this cw does not know that request", "run cw update on both machines");

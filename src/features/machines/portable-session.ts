@@ -1,4 +1,4 @@
-// One session on its way to another machine, as JSON Lines: a header, its masked messages, and a count.
+// A session travels to another machine as JSON Lines: a header, its masked messages, and a count.
 import * as z from "zod";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
@@ -15,7 +15,7 @@ import { indexEntry } from "./own-index";
 const FORMAT = "cw-session";
 const VERSION = 1;
 export const MAX_PORTABLE_BYTES = 512e6;
-/** What a message costs in memory apart from its text, so that millions of empty ones also meet the limit. */
+/** A message costs about this much memory apart from its text, so millions of empty ones also meet the limit. */
 const MESSAGE_OVERHEAD = 200;
 
 const headerSchema = z.object({
@@ -67,7 +67,7 @@ export async function portableLines(
   return lines();
 }
 
-/** Checks a bundle, plain or `.zst`, and masks it again. Lines before the header, such as a banner, are passed over. */
+/** Checks a session's file, plain or `.zst`, and masks it again. Lines before the header, such as a banner, are passed over. */
 export async function readPortableSession(path: string, wanted: RemoteSession): Promise<PortableSession> {
   const fault = (what: string): CwError => new CwError(`the transcript from ${wanted.machine} ${what}`);
   const messages: Message[] = [];

@@ -1,4 +1,4 @@
-// Keeping this machine's file in the sync directory current, at little cost to a listing.
+// This keeps this machine's file in the sync directory current, at little cost to a listing.
 
 import { accessSync, constants, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -44,7 +44,7 @@ function isPublished(catalog: Catalog, path: string): boolean {
   return readJsonIfValid<string>(stampPath(catalog.host)) === inputsStamp(catalog, path);
 }
 
-/** Under an earlier host name, or as a conflict copy, it would go on naming sessions that were forgotten since. */
+/** An index under an earlier host name, or a conflict copy, would go on naming sessions that were forgotten since. */
 function removeOldCopies(host: Host, folder: string): void {
   for (const name of listDir(folder).filter((file) => file.endsWith(".json"))) {
     const path = join(folder, name);
@@ -56,7 +56,7 @@ function removeOldCopies(host: Host, folder: string): void {
 
 /** Brings the file up to date and gives its path, if there is a sync directory. */
 export async function publishNow(given: Host, { force = false } = {}): Promise<string | undefined> {
-  // Read afresh, since a home that one command was told to look in is not this machine's to publish.
+  // The config is read afresh, since a home that one command was told to look in is not this machine's to publish.
   const host = await loadHost(given);
   const folder = syncDirectory(host);
   if (!folder) return undefined;
@@ -73,8 +73,8 @@ export async function publishNow(given: Host, { force = false } = {}): Promise<s
 }
 
 /**
- * After a listing. With many sessions, a person at a terminal is not kept waiting: the work is left to a cw in the
- * background. A script may read the file next, so it waits. A failure is reported.
+ * Publishes the index after a listing. With many sessions, a person at a terminal is not kept waiting: the work is left
+ * to a cw in the background. A script may read the file next, so it waits. A failure is reported.
  */
 export async function publishIndex(catalog: Catalog): Promise<void> {
   const { host } = catalog;

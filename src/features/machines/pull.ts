@@ -22,7 +22,7 @@ import type { PortableSession } from "./portable-session";
 
 const NEARBY_SESSIONS = 1000;
 
-/** A remote row of the last listing, or the session on any known machine whose id starts with `ref`. */
+/** Gives a remote row of the last listing, or the session on any known machine whose id starts with `ref`. */
 export async function resolveRemote(catalog: Catalog, ref: string, tool?: string): Promise<RemoteSession> {
   if (!tool && isRowNumber(ref)) {
     try {
@@ -43,7 +43,7 @@ export async function resolveRemote(catalog: Catalog, ref: string, tool?: string
   );
 }
 
-/** Where a fetched session continues on this machine. */
+/** Tells where a fetched session continues on this machine. */
 export async function directoryHere(
   catalog: Catalog,
   { session, place }: PortableSession,
@@ -65,7 +65,7 @@ export async function directoryHere(
 
 export interface Pulled {
   session: Session;
-  /** False when it was here already, and up to date. */
+  /** This is false when the session was here already, and up to date. */
   written: boolean;
 }
 
@@ -79,7 +79,7 @@ function saysAllOf(local: Iterable<Message>, remote: Message[]): boolean {
   });
 }
 
-/** Told by what was said: a later pull has another id, and a copy that is newer may have gone another way. */
+/** A copy is known by what was said in it: a later pull has another id, and a newer copy may have gone another way. */
 async function copyHere(catalog: Catalog, fetched: PortableSession, directory?: string): Promise<Session | undefined> {
   const { tool, updated } = fetched.session;
   for (const local of await listSessions(catalog, { tools: [tool], since: updated, cwd: directory })) {

@@ -1,4 +1,4 @@
-// The command lines that ssh hands to the shell at the other end.
+// These are the command lines that ssh hands to the shell at the other end.
 import { CwError } from "../../platform/errors";
 
 export const SHELLS = ["posix", "cmd", "powershell"] as const;
@@ -12,11 +12,11 @@ export function shellFromProbe(output: string): Shell {
   return output.includes("Windows_NT") ? "powershell" : "posix";
 }
 
-/** Printed just before cw starts, so that whatever a startup file printed can be cut off. */
+/** The mark is printed just before cw starts, so that whatever a startup file printed can be cut off. */
 export const OUTPUT_MARK = "--cw-output--";
 export const NO_CW_EXIT = 93;
 
-/** One word for sh, fish and csh alike: they disagree on backslashes and `!` inside single quotes. */
+/** Quotes a word for sh, fish and csh alike, which disagree on backslashes and `!` inside single quotes. */
 function quote(word: string): string {
   if (/^[\w./-]+$/.test(word)) return word;
   return `'${word.replace(/['\\!]/g, "'\\$&'")}'`;

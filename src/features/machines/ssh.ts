@@ -32,7 +32,7 @@ export function timeoutSeconds({ env }: Host): number {
 export interface Call {
   input?: string | Blob;
   maxBytes: number;
-  /** What the timeout applies to: the whole call, a silence in its output, or only connecting. */
+  /** The timeout applies to the whole call, to a silence in its output, or only to connecting. */
   timed: "call" | "silence" | "connection";
   /** Takes stdout as it comes, in place of `Reply.stdout`. */
   onOutput?(chunk: Uint8Array): void;
@@ -48,7 +48,7 @@ export function lastLine(text: string): string {
   return oneLine(text.trim().split("\n").at(-1) ?? "");
 }
 
-/** ssh would have had to ask the user something. */
+/** This error means that ssh would have had to ask the user something. */
 export class NeedsTerminal extends CwError {}
 
 function connectionFailure(target: string, stderr: string): CwError {
@@ -70,7 +70,10 @@ function connectionFailure(target: string, stderr: string): CwError {
   return new CwError(`${target} is down or unreachable (${lastLine(reason)})`);
 }
 
-/** A machine that ssh reaches without asking anything. Each failure is a CwError that names it and says which. */
+/**
+ * A `Remote` is a machine that ssh reaches without asking anything. Each failure is a CwError that names it and says
+ * which.
+ */
 export class Remote {
   constructor(
     private readonly host: Host,
@@ -141,7 +144,7 @@ export class Remote {
     return mark < 0 ? reply : { ...reply, stdout: reply.stdout.slice(mark + OUTPUT_MARK.length + 1) };
   }
 
-  /** What cw prints there when it succeeds. */
+  /** Gives what cw prints there when it succeeds. */
   async ask(args: string[], call: Call): Promise<string> {
     const { exitCode, stdout, stderr } = await this.cw(args, "query", call);
     if (exitCode === 0) return stdout;

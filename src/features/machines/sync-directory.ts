@@ -14,7 +14,7 @@ export function reportSkipped(catalog: Catalog, path: string, why: string): void
   catalog.notices.add(`skipped ${oneLine(tildePath(catalog.host, path), 500)}: ${why}`);
 }
 
-/** The other machines in the sync directory. A file that cannot be used is reported and left out. */
+/** Gives the other machines in the sync directory. A file that cannot be used is reported and left out. */
 export function readSyncDirectory(catalog: Catalog): Machine[] {
   const folder = syncDirectory(catalog.host);
   if (!folder) return [];

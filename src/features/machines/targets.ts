@@ -20,17 +20,17 @@ const targetSchema = z.object({
 
 export type KnownTarget = z.output<typeof targetSchema>;
 
-/** Not the Python crossweave's ssh_targets.json, whose shape is its own. */
+/** This is not the Python crossweave's ssh_targets.json, which has a shape of its own. */
 function targetsPath(host: Host): string {
   return cachePath(host, "machine-targets.json");
 }
 
-/** The one that worked last comes first. */
+/** The target that worked last comes first. */
 export function knownTargets(host: Host): KnownTarget[] {
   return z.array(targetSchema).safeParse(readJsonIfValid(targetsPath(host))).data ?? [];
 }
 
-/** One destination for each machine. */
+/** Gives one destination for each machine. */
 export function preferredTargets(host: Host): KnownTarget[] {
   return distinctBy(knownTargets(host), identityOf);
 }
@@ -51,7 +51,7 @@ export function forgetTargets(host: Host, targets: string[]): void {
   writeAtomic(targetsPath(host), JSON.stringify(known.filter(({ target }) => !targets.includes(target))));
 }
 
-/** Knowing its shell saves a connection. */
+/** A remembered target's shell is known, which saves a connection. */
 export function remoteAt(host: Host, target: string): Remote {
   return new Remote(host, target, knownTargets(host).find((known) => known.target === target)?.shell);
 }

@@ -6,11 +6,11 @@ export type ActivityState = "working" | "finished" | "asking" | "idle";
 
 export interface Activity {
   state: ActivityState;
-  /** False when an agent's hook said so. */
+  /** This is false when an agent's hook reported the state. */
   inferred: boolean;
   since: number;
   tool?: string;
-  /** The tmux pane of the agent whose hooks report here, and when they last did. */
+  /** `reporter` is the tmux pane of the agent whose hooks report here, and when they last did. */
   reporter?: { pane: string; time: number };
 }
 
@@ -21,7 +21,7 @@ export function readActivity(worktree: Worktree): Activity {
     const activity = ACTIVITY.read(stateFile(worktree, "activity.json"));
     if (activity) return activity;
   } catch {
-    // It is written without a flush, and the next event replaces it.
+    // The file is written without a flush, and the next event replaces it.
   }
   return { state: "idle", inferred: true, since: worktree.created };
 }

@@ -27,7 +27,7 @@ interface Journal extends Move {
 
 const JOURNAL = new VersionedRecord<Journal>(1, ({ base, from, to }) => base && from && to);
 
-/** By SIGKILL. Ended in any other way, git takes its own locks with it. */
+/** `KILLED` is the exit code after SIGKILL. When git is ended in any other way, it removes its own locks. */
 const KILLED = 137;
 const PATIENCE_MS = 30_000;
 /** A lock made later than this after the landing began is someone else's. */
@@ -41,7 +41,7 @@ function journalPath({ project }: Repository): string {
   return projectFile(project, "landing.json");
 }
 
-/** One git process does it all, detached, so that it finishes even when cw is killed. */
+/** One detached git process makes the whole move, so that it finishes even when cw is killed. */
 export async function moveBase(repository: Repository, move: Move, reason: string): Promise<void> {
   const { base, from, to, checkout } = move;
   const git = repository.git.at(checkout ?? repository.project.root).with({ GIT_REFLOG_ACTION: reason });

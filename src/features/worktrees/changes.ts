@@ -1,4 +1,4 @@
-// What a checkout holds that is not committed.
+// This reads what a checkout holds that is not committed.
 
 import { copyFileSync, lstatSync, mkdirSync, type Stats, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
@@ -9,7 +9,7 @@ import type { Repository } from "./repository";
 import { stateFile, type Worktree } from "./store";
 
 export interface Change {
-  /** The two letters of `git status --porcelain`. */
+  /** `code` is the two letters of `git status --porcelain`. */
   code: string;
   path: string;
 }
@@ -21,7 +21,7 @@ export async function readStatus(git: Git, ...options: string[]): Promise<Change
   return entries.map((entry) => ({ code: entry.slice(0, 2), path: entry.slice(3) }));
 }
 
-/** What is at a path, without following a link there. */
+/** Gives what is at a path, without following a link there. */
 export function entryAt(...parts: string[]): Stats | undefined {
   return unlessMissing(() => lstatSync(join(...parts), { throwIfNoEntry: false }));
 }
@@ -58,7 +58,7 @@ export async function updateIndex(git: Git, changes: Change[], ...options: strin
   await update(false, "--add", "--remove", "--replace", ...options);
 }
 
-/** The id of the tree that committing these changes would give. Nothing is written to the repository or its index. */
+/** Gives the id of the tree that committing these changes would give. Nothing is written to the repository or its index. */
 export async function workingTree(repository: Repository, worktree: Worktree, changes: Change[]): Promise<string> {
   const git = repository.git.at(worktree.path);
   if (changes.length === 0) return git.text(["rev-parse", "HEAD^{tree}"]);
@@ -84,7 +84,7 @@ export function borrowedObjects({ project }: Repository): { GIT_ALTERNATE_OBJECT
   return { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(project.repository, "objects")) };
 }
 
-/** `a, b, c and 4 more`. */
+/** Lists names as in `a, b, c and 4 more`. */
 export function nameSome(names: string[], shown = 3): string {
   const more = names.length > shown ? ` and ${names.length - shown} more` : "";
   return names.slice(0, shown).join(", ") + more;
@@ -94,7 +94,7 @@ export function nameChanges(changes: Change[]): string {
   return nameSome(changes.map(({ path }) => path));
 }
 
-/** Why a worktree with these changes cannot land, if there are any. */
+/** Tells why a worktree with these changes cannot land, if there are any. */
 export function uncommittedReason(changes: Change[]): string | undefined {
   return changes.length > 0 ? `it has uncommitted changes (${nameChanges(changes)})` : undefined;
 }

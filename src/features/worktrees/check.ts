@@ -74,7 +74,7 @@ export function isBeingChecked(worktree: Worktree): boolean {
   return !held;
 }
 
-/** The verdict on a worktree's files as they are now, committed or not. */
+/** Gives the verdict on a worktree's files as they are now, committed or not. */
 export function currentVerdict(repository: Repository, footprint: Footprint): Promise<Verdict> | Verdict {
   const { worktree, changes, touched, check } = footprint;
   if (changes.length === 0) return check;

@@ -1,4 +1,5 @@
-// Whether each worktree's commits can land, and in which order. No checkout is read, so size costs nothing.
+// This works out whether each worktree's commits can land, and in which order. No checkout is read, so size costs
+// nothing.
 
 import { nameSome } from "./changes";
 import { checkoutOf, type Repository, readTips, type Tips } from "./repository";
@@ -16,19 +17,19 @@ export interface Clash {
 export interface Standing {
   worktree: Worktree;
   state: LandingState;
-  /** What keeps it from landing now. */
+  /** These reasons keep the worktree from landing now. */
   reasons: string[];
-  /** Undefined when the state is `missing`. */
+  /** There is no evidence when the state is `missing`. */
   evidence?: BaseTrial & { head: string; base: string };
-  /** The verdict on its last commit. */
+  /** `check` is the verdict on the worktree's last commit. */
   check: Verdict;
-  /** The other worktrees that it cannot be merged with. */
+  /** `clashes` are the other worktrees that it cannot be merged with. */
   clashes: Clash[];
 }
 
 export interface Convergence {
   standings: Standing[];
-  /** Those that can all land, one after another. */
+  /** These worktrees can all land, one after another. */
   order: Standing[];
   tips: Tips;
 }
@@ -68,7 +69,7 @@ async function addClashes(trials: Trials, standings: Standing[]): Promise<void> 
   const pairs = pairsOf(standings.filter(hasWork)).filter(([one, other]) => one.worktree.base === other.worktree.base);
   const results = await mapInTurn(pairs, ([a, b]) => trials.conflictsBetween(a.evidence.head, b.evidence.head));
   for (const [at, [one, other]] of pairs.entries()) {
-    // The one that started later carries commits of the base, and a conflict with those is not its doing.
+    // The worktree that started later carries commits of the base, and a conflict with those is not its doing.
     const inherited = (file: string, { evidence }: typeof one, { evidence: theirs }: typeof one): boolean =>
       evidence.conflicts.includes(file) && !theirs.files.includes(file);
     const files = (results[at] ?? []).filter((file) => !inherited(file, one, other) && !inherited(file, other, one));
@@ -78,7 +79,7 @@ async function addClashes(trials: Trials, standings: Standing[]): Promise<void> 
   }
 }
 
-/** Those with the fewest clashes go first, which lets the most land; the oldest wins a tie. */
+/** The worktrees with the fewest clashes go first, which lets the most land; the oldest wins a tie. */
 export function byFewestClashes(standings: Standing[]): Standing[] {
   return standings.toSorted((a, b) => a.clashes.length - b.clashes.length);
 }
@@ -100,7 +101,7 @@ export async function converge(repository: Repository): Promise<Convergence> {
   return { standings, order, tips };
 }
 
-/** What keeps it from landing now, and what will once another worktree has landed. */
+/** Gives what keeps it from landing now, and what will once another worktree has landed. */
 export function allReasons({ reasons, clashes }: Standing): string[] {
   return [...reasons, ...clashes.map(({ name, files }) => `conflicts with worktree ${name} in ${nameSome(files)}`)];
 }

@@ -17,7 +17,7 @@ import { saveWorktree, stateFile, worktreeAt, worktreesOf, worktreesRoot } from 
 import { parentsOf } from "./tree-diff";
 import { requireTrust } from "./trust";
 
-/** It has to serve as a folder and as the end of a branch's name. */
+/** A name has to serve as a folder and as the end of a branch's name. */
 function checkName(name: string): void {
   if (name === "all") throw new UsageError('a worktree cannot be named "all"', "cw land all means every worktree");
   if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,59}$/u.test(name) && !/\.\.|\.(lock)?$/.test(name)) return;

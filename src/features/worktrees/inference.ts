@@ -6,9 +6,9 @@ export interface PaneView {
   id: string;
   watched: boolean;
   bell: boolean;
-  /** What its shell is running in the foreground. */
+  /** `running` is what the pane's shell is running in the foreground. */
   running: "nothing" | "agent" | "program";
-  /** A time at or just before which that started. */
+  /** That program started at this time, or just after it. */
   started: number;
   screen: string;
 }
@@ -67,7 +67,7 @@ export function isReporter({ reporter }: Activity, { id, running, started }: Pan
   return id === reporter?.pane && running !== "nothing" && started <= reporter.time;
 }
 
-/** What follows from the last known activity and a look at the panes. It is `last` itself when nothing has changed. */
+/** Gives what follows from the last known activity and a look at the panes. It is `last` itself when nothing has changed. */
 export function nextActivity(last: Activity, panes: PaneView[], now: number = Date.now()): Activity {
   const { tool, reporter } = last;
   const own = panes.find((pane) => isReporter(last, pane));

@@ -4,7 +4,7 @@ import type { Settings } from "./settings";
 import { allWorktrees, projectCache, shortHash, type Worktree } from "./store";
 
 const PORTS_EACH = 10;
-/** Below 32768, where Linux starts the ports that it gives to outgoing connections. */
+/** The ports stay below 32768, where Linux starts those that it gives to outgoing connections. */
 const [FIRST_PORT, LAST_PORT] = [21_000, 31_999];
 
 function isInUse(port: number): boolean {
@@ -18,7 +18,7 @@ function isInUse(port: number): boolean {
   });
 }
 
-/** The first port of a block that no worktree has and nothing listens on. The caller holds the creation lock. */
+/** Gives the first port of a block that no worktree has and nothing listens on. The caller holds the creation lock. */
 export function freePortBlock(host: Host): number {
   const taken = new Set(allWorktrees(host).map(({ port }) => port));
   for (let first = FIRST_PORT; first < LAST_PORT; first += PORTS_EACH) {
@@ -32,13 +32,13 @@ export function cacheFolder(host: Host, { project, name }: Worktree): string {
   return projectCache(host, project, "cache", name);
 }
 
-/** A name of its own that suits PostgreSQL (63 bytes), MySQL, Docker Compose and tmux alike. */
+/** Gives a name of its own that suits PostgreSQL (63 bytes), MySQL, Docker Compose and tmux alike. */
 export function uniqueName({ project, name, path }: Worktree): string {
   const readable = `${project.name}_${name}`.toLowerCase().replace(/[^a-z\d]+/g, "_");
   return `cw_${readable.slice(0, 44)}_${shortHash(path, 6)}`;
 }
 
-/** The variables of a worktree's shell, set-up and checks. A repository chooses which are set, never their values. */
+/** Gives the variables of a worktree's shell, set-up and checks. A repository chooses which are set, never their values. */
 export function isolationEnvironment(host: Host, worktree: Worktree, { isolation }: Settings): Record<string, string> {
   return {
     CW_WORKTREE: worktree.name,

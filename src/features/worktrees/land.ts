@@ -20,7 +20,7 @@ export interface Step {
   files: number;
 }
 
-/** What one base branch is to receive. */
+/** A `Landing` is what one base branch is to receive. */
 export interface Landing {
   base: string;
   from: string;
@@ -36,9 +36,9 @@ export interface Refusal {
 export interface LandingPlan {
   landings: Landing[];
   refused: Refusal[];
-  /** Left out of `land all`, which does not fail for them: their only work is not committed. */
+  /** These worktrees have only uncommitted work. `land all` leaves them out, and does not fail for them. */
   unfinished: Refusal[];
-  /** The checkout in which an interrupted landing was taken back first. */
+  /** `recovered` is the checkout in which an interrupted landing was taken back first. */
   recovered?: string;
 }
 
@@ -58,7 +58,7 @@ function isBeingRebased({ project }: Repository, branch: string): boolean {
   );
 }
 
-/** The checkout that is on the base, if any is. Untracked files may stay: git refuses to overwrite one. */
+/** Gives the checkout that is on the base, if any is. Untracked files may stay: git refuses to overwrite one. */
 async function cleanCheckoutOf(repository: Repository, tips: Tips, base: string): Promise<string | undefined> {
   if (isBeingRebased(repository, base)) throw new CwError(`${base} is being rebased`, "finish or abort that first");
   const path = tips.checkouts.find(({ branch }) => branch === base)?.path;

@@ -33,7 +33,10 @@ function withProject({ project, name }: Worktree): string {
   return `${project.name}/${name}`;
 }
 
-/** What names a worktree from any directory: `PROJECT/NAME`, or its path where that is ambiguous or not a plain word. */
+/**
+ * Gives what names a worktree from any directory: `PROJECT/NAME`, or its path where that is ambiguous or not a plain
+ * word.
+ */
 export function referenceTo(worktree: Worktree, all: Worktree[]): string {
   const short = withProject(worktree);
   const unique = all.every((other) => other.path === worktree.path || withProject(other) !== short);
@@ -41,8 +44,8 @@ export function referenceTo(worktree: Worktree, all: Worktree[]): string {
 }
 
 /**
- * The worktree that `NAME` or `PROJECT/NAME` means, or with no name the one that cw runs in. Inside a repository a bare
- * name never reaches another project.
+ * Gives the worktree that `NAME` or `PROJECT/NAME` means, or with no name the one that cw runs in. Inside a repository
+ * a bare name never reaches another project.
  */
 export async function findWorktree(host: Host, typed: string | undefined): Promise<Worktree> {
   if (typed === undefined) {

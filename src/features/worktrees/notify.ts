@@ -13,10 +13,9 @@ const PATIENCE_MS = 1500;
 const NOT_A_QUESTION = /idle|success|complete/i;
 
 interface Report {
-  /** The hook's parsed JSON, if any. */
+  /** `input` is the hook's parsed JSON, if any. */
   input?: unknown;
   tool?: string;
-  /** Whether to wait for the checkpoint. */
   wait: boolean;
 }
 

@@ -12,17 +12,17 @@ import { startTurnWork } from "./turn-worker";
 interface Process {
   pid: number;
   group: number;
-  /** The group that has its terminal. */
+  /** This process group has the terminal. */
   foreground: number;
   started: number;
-  /** The program, and the script that it may be running. */
+  /** The names are the program, and the script that it may be running. */
   names: string[];
 }
 
-/** Programs that wait for the user, and cw, which is not to report on itself. */
+/** `PASSIVE` holds programs that wait for the user, and cw, which is not to report on itself. */
 const PASSIVE = /^(n?vim?|nano|emacs|hx|less|more|man|h?top|cw|crossweave)$/;
 
-/** From the `[[days-]hours:]minutes:seconds` of ps. */
+/** Reads the `[[days-]hours:]minutes:seconds` that ps prints. */
 function secondsIn(age: string): number {
   const [seconds = 0, minutes = 0, hours = 0, days = 0] = age.split(/[-:]/).map(Number).reverse();
   return seconds + 60 * (minutes + 60 * (hours + 24 * days));
@@ -70,7 +70,7 @@ function advance(host: Host, worktree: Worktree, last: Activity, views: PaneView
   return next;
 }
 
-/** Each worktree's activity now. A turn that is seen to start or end gets its checkpoint, as if a hook had said so. */
+/** Gives each worktree's activity now. A turn that is seen to start or end gets its checkpoint, as if a hook had said so. */
 export async function observe(host: Host, worktrees: Worktree[]): Promise<Activity[]> {
   const before = worktrees.map(readActivity);
   const sessions = worktrees.map(uniqueName);

@@ -15,7 +15,7 @@ import { readSettings } from "./settings";
 import type { Worktree } from "./store";
 import { attachLaunch, hasSession, hasTmux, openPane } from "./tmux";
 
-/** What to start in a worktree's shell: a saved line, or arguments for cw. */
+/** A `Launcher` is what to start in a worktree's shell: a saved line, or arguments for cw. */
 export type Launcher = { line: string } | { args: string[] };
 
 export interface OpenOptions {
@@ -24,7 +24,7 @@ export interface OpenOptions {
   detach?: boolean;
 }
 
-/** The agent that a saved launcher starts, if its first word is one. */
+/** Gives the agent that a saved launcher starts, if its first word is one. */
 function agentIn(line: string): string | undefined {
   return agents.find(({ program }) => program === line.trim().split(/\s/)[0])?.name;
 }

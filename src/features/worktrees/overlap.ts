@@ -3,10 +3,10 @@ import { hasWork, pairsOf, type Standing } from "./converge";
 import type { Repository } from "./repository";
 import { mapInTurn } from "./trials";
 
-/** A worktree's standing, with what is in its folder as well. */
+/** A `Footprint` is a worktree's standing, with what is in its folder as well. */
 export interface Footprint extends Standing {
   changes: Change[];
-  /** Every file that it changes and has not landed, committed or not. */
+  /** `touched` holds all the files that the worktree changes and has not landed, committed or not. */
   touched: string[];
 }
 

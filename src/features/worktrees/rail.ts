@@ -1,4 +1,4 @@
-// Every worktree at a glance: what `cw work list` and the other interfaces show.
+// The rail is every worktree at a glance, as `cw work list` and the other interfaces show it.
 
 import { sep } from "node:path";
 import type { Catalog } from "../../catalog/catalog";
@@ -18,14 +18,14 @@ import { mapInTurn } from "./trials";
 import type { Verdict } from "./verdict";
 
 interface Evidence {
-  /** On the files as they are now. */
+  /** The verdict is on the files as they are now. */
   check: Verdict | "running";
-  /** `unknown` when the repository could not be read. */
+  /** The state is `unknown` when the repository could not be read. */
   landing: LandingState | "unknown";
   reasons: string[];
-  /** Commits that the base does not have. */
+  /** `ahead` counts the commits that the base does not have. */
   ahead: number;
-  /** Files with changes that are not committed. */
+  /** `uncommitted` counts the files with changes that are not committed. */
   uncommitted: number;
   overlap: Clash[];
 }
@@ -41,9 +41,9 @@ export interface WorktreeJson {
   created: string;
 }
 
-/** Plain data, fit to print as JSON or to send to a worker or a page. */
+/** A row is plain data, fit to print as JSON or to send to a worker or a page. */
 export interface RailRow extends WorktreeJson, Evidence {
-  /** Names it to a command, from any directory. */
+  /** The reference names the worktree to a command, from any directory. */
   reference: string;
   state: ActivityState;
   inferred: boolean;
@@ -61,7 +61,7 @@ function unknown(reason: string): Evidence {
   return { check: "none", landing: "unknown", reasons: [reason], ahead: 0, uncommitted: 0, overlap: [] };
 }
 
-/** By each worktree's path. One project that cannot be read does not hide the others. */
+/** Gives the evidence by each worktree's path. One project that cannot be read does not hide the others. */
 async function projectEvidence(host: Host, worktrees: Worktree[]): Promise<[string, Evidence][]> {
   try {
     const repository = await openRepository(host, (worktrees[0] as Worktree).project);
@@ -86,8 +86,8 @@ async function projectEvidence(host: Host, worktrees: Worktree[]): Promise<[stri
 }
 
 /**
- * The worktrees of one project or of all, grouped by project and oldest first. Each call runs the trials that are due
- * and looks at the panes, so a live view only has to call it again, with a new catalog.
+ * Gives the worktrees of one project or of all, grouped by project and oldest first. Each call runs the trials that are
+ * due and looks at the panes, so a live view only has to call it again, with a new catalog.
  */
 export async function readRail(catalog: Catalog, project?: Project): Promise<RailRow[]> {
   const { host } = catalog;

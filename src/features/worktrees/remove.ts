@@ -11,7 +11,7 @@ import { stateFile, type Worktree } from "./store";
 import { closeSession } from "./tmux";
 import { Trials } from "./trials";
 
-/** Commits that the base has in no form, on its branch or wherever its HEAD has gone since. */
+/** Gives commits that the base has in no form, on its branch or wherever its HEAD has gone since. */
 async function unmergedCommits(repository: Repository, worktree: Worktree, tips: Tips): Promise<string[]> {
   const base = tips.branches.get(worktree.base);
   const trials = new Trials(repository);
@@ -64,7 +64,7 @@ async function removeFromGit(repository: Repository, worktree: Worktree, force: 
       });
   }
   const tip = tips.branches.get(worktree.branch);
-  // This fails, rightly, when the branch is checked out elsewhere.
+  // Deleting the branch fails, rightly, when it is checked out elsewhere.
   if (tip) await git.run(["branch", "--delete", "--force", worktree.branch]);
   return checkoutOf(tips, worktree)?.head ?? tip;
 }

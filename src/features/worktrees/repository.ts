@@ -7,11 +7,11 @@ import { readSettings, type Settings } from "./settings";
 import type { Project, Worktree } from "./store";
 import { isTrusted } from "./trust";
 
-/** A project, opened for work. */
+/** A `Repository` is a project, opened for work. */
 export interface Repository {
   host: Host;
   project: Project;
-  /** Runs in the user's own checkout. */
+  /** This git runs in the user's own checkout. */
   git: Git;
   settings: Settings;
 }
@@ -19,11 +19,11 @@ export interface Repository {
 export interface Checkout {
   path: string;
   head: string;
-  /** Undefined when HEAD is detached. */
+  /** There is no branch when HEAD is detached. */
   branch?: string;
 }
 
-/** Where every checkout and branch stood at one moment. */
+/** `Tips` says where every checkout and branch stood at one moment. */
 export interface Tips {
   checkouts: Checkout[];
   branches: Map<string, string>;

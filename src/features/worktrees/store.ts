@@ -1,4 +1,4 @@
-// Where worktrees and their records are kept. `cw notify` loads this on every hook call, so it imports little.
+// This keeps worktrees and their records. `cw notify` loads this on every hook call, so it imports little.
 
 import { realpathSync } from "node:fs";
 import { basename, join, sep } from "node:path";
@@ -7,27 +7,30 @@ import type { Host } from "../../platform/host";
 import { cachePath, dataPath } from "../../platform/own-files";
 import { VersionedRecord } from "../../platform/versioned";
 
-/** A git repository, with all its checkouts. */
+/** A `Project` is a git repository, with all its checkouts. */
 export interface Project {
   name: string;
-  /** The user's own checkout, which holds crossweave.config.json. */
+  /** `root` is the user's own checkout, which holds crossweave.config.json. */
   root: string;
-  /** The git directory that all its checkouts share. */
+  /** `repository` is the git directory that all its checkouts share. */
   repository: string;
-  /** Holds the checkouts that cw made for it. */
+  /** This folder holds the checkouts that cw made for the repository. */
   folder: string;
 }
 
 export interface WorktreeRecord {
   project: Omit<Project, "folder">;
   branch: string;
-  /** The branch that it started from, and lands on. */
+  /** The worktree started from this branch, and lands on it. */
   base: string;
-  /** The commit that it started from. */
+  /** The worktree started from this commit. */
   start: string;
   created: number;
   port: number;
-  /** The copies made for .worktreeinclude that git does not ignore, each with its `fileStamp` when it was made. */
+  /**
+   * `included` holds the copies made for .worktreeinclude that git does not ignore, each with its `fileStamp` when it
+   * was made.
+   */
   included: Record<string, string>;
   /** The set-up command has yet to succeed. */
   needsSetup: boolean;
@@ -45,7 +48,7 @@ export function shortHash(text: string, length = 8): string {
   return Bun.SHA256.hash(text, "hex").slice(0, length);
 }
 
-/** With links resolved, as git and the agents report paths. */
+/** The root has its links resolved, as have the paths that git and the agents report. */
 export function worktreesRoot(host: Host): string {
   const root = dataPath(host, "worktrees");
   return unlessMissing(() => realpathSync.native(root)) ?? root;
@@ -59,7 +62,7 @@ export function projectFile({ folder }: Pick<Project, "folder">, ...names: strin
   return join(folder, ".cw", ...names);
 }
 
-/** A file of cw's own about a worktree or, with no names, the folder of them. */
+/** Gives a file of cw's own about a worktree or, with no names, the folder of them. */
 export function stateFile({ project, name }: Worktree, ...names: string[]): string {
   return projectFile(project, "worktrees", name, ...names);
 }
@@ -79,7 +82,7 @@ function readWorktree(folder: string, name: string): Worktree | undefined {
   return record && { ...record, name, path: join(folder, name), project: { ...record.project, folder } };
 }
 
-/** Oldest first. */
+/** Gives a project's worktrees, oldest first. */
 export function worktreesOf({ folder }: Pick<Project, "folder">): Worktree[] {
   return listDir(projectFile({ folder }, "worktrees"))
     .flatMap((name) => readWorktree(folder, name) ?? [])
@@ -99,7 +102,7 @@ export function hasWorktrees(host: Host): boolean {
   return listDir(root).some((key) => listDir(projectFile({ folder: join(root, key) }, "worktrees")).length > 0);
 }
 
-/** The worktree that a directory is in, found without running git. */
+/** Gives the worktree that a directory is in, found without running git. */
 export function worktreeAt(host: Host, directory: string): Worktree | undefined {
   const root = worktreesRoot(host);
   const real = unlessMissing(() => realpathSync.native(directory));

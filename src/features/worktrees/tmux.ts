@@ -11,7 +11,7 @@ export interface Pane {
   pid: number;
   /** A client is showing its window. */
   watched: boolean;
-  /** Its window has rung the bell since a client last showed it. */
+  /** The pane's window has rung the bell since a client last showed it. */
   bell: boolean;
 }
 
@@ -73,7 +73,7 @@ export async function closeSession(host: Host, worktree: Worktree): Promise<void
   if (hasTmux(host)) await tmux(host, "kill-session", "-t", target(worktree));
 }
 
-/** Empty when no server is running. */
+/** The list is empty when no server is running. */
 export async function listPanes(host: Host): Promise<Pane[]> {
   if (!hasTmux(host)) return [];
   const format = "#{pane_id} #{pane_pid} #{session_attached} #{window_active} #{window_bell_flag} #{session_name}";

@@ -10,7 +10,7 @@ export interface FileChange {
 
 const ACTIONS: Record<string, FileChange["action"]> = { A: "create", D: "delete" };
 
-/** What turns one tree into another. Submodules are left out. */
+/** Gives what turns one tree into another. Submodules are left out. */
 export async function diffTrees(git: Git, from: string, to: string): Promise<FileChange[]> {
   const fields = await git.list(["diff-tree", "-r", "-z", "--name-status", "--ignore-submodules", from, to]);
   return fields.flatMap((status, at) =>
@@ -18,7 +18,7 @@ export async function diffTrees(git: Git, from: string, to: string): Promise<Fil
   );
 }
 
-/** The folders that lead to a path in git's form, outermost first. */
+/** Gives the folders that lead to a path in git's form, outermost first. */
 export function parentsOf(path: string): string[] {
   const parts = path.split("/");
   return parts.slice(1).map((_, depth) => parts.slice(0, depth + 1).join("/"));

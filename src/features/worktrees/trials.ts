@@ -1,4 +1,4 @@
-// Trial merges. Each result is kept under the two commits that it was made on, so none can be out of date.
+// This runs trial merges. Each result is kept under the two commits that it was made on, so none can be out of date.
 
 import { availableParallelism } from "node:os";
 import { readJsonIfValid, writeAtomic } from "../../platform/files";
@@ -10,14 +10,14 @@ const CACHE_VERSION = 1;
 
 export interface Merge {
   tree: string;
-  /** Empty when the merge is clean. */
+  /** There are no conflicts when the merge is clean. */
   conflicts: string[];
 }
 
 export interface BaseTrial {
   ahead: number;
   behind: number;
-  /** What its commits change. */
+  /** The worktree's commits change these files. */
   files: string[];
   conflicts: string[];
   /** The base has all its work: by a merge, or by a squash or a cherry-pick. */
@@ -50,7 +50,7 @@ async function tryAgainstBase(git: Git, base: string, head: string): Promise<Bas
   return { ahead, behind, files, conflicts, contained, headTree };
 }
 
-/** Like `Promise.all` over a map, with only as many under way as there are cores to keep busy. */
+/** Works like `Promise.all` over a map, with only as many under way as there are cores to keep busy. */
 export async function mapInTurn<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>): Promise<Result[]> {
   const results: Result[] = [];
   const queue = items.entries();

@@ -1,4 +1,5 @@
-// Which of a repository's commands the user has agreed to. Trust is in a command's exact text, in one repository.
+// This records which of a repository's commands the user has agreed to. Trust is in a command's exact text, in one
+// repository.
 
 import { rmSync } from "node:fs";
 import { CwError } from "../../platform/errors";
@@ -37,7 +38,7 @@ function commandsIn({ setup, converge }: Settings): RepositoryCommand[] {
   return Object.entries(commands).flatMap(([key, command]) => (command ? [{ key, command }] : []));
 }
 
-/** Every command that cw could run for the project, with those of the worktree that cw was started in. */
+/** Gives every command that cw could run for the project, with those of the worktree that cw was started in. */
 export async function repositoryCommands(
   host: Host,
   project: Project,
@@ -51,7 +52,7 @@ export async function repositoryCommands(
     .map((command) => ({ ...command, trusted: isTrusted(project, command) }));
 }
 
-/** These take the place of whatever was trusted before. */
+/** The commands take the place of whatever was trusted before. */
 export function trust(project: Project, commands: RepositoryCommand[]): void {
   TRUST.write(projectFile(project, "trust.json"), { commands: commands.map(({ key, command }) => ({ key, command })) });
 }

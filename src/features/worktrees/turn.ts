@@ -7,7 +7,7 @@ import type { Worktree } from "./store";
 import { isTrusted } from "./trust";
 import type { TurnEvent } from "./turn-worker";
 
-/** The work at each end of a turn: a checkpoint, and at the end fresh trials and, where it is opted into, a check. */
+/** Does the work at each end of a turn: a checkpoint, and at the end fresh trials and, where it is opted into, a check. */
 export async function doTurnWork(
   host: Host,
   worktree: Worktree,

@@ -8,11 +8,11 @@ export interface CheckRecord {
   exitCode: number;
   timedOut: boolean;
   command: string;
-  /** The tree that was tested. Null when its files changed during the run. */
+  /** `tree` is the tree that was tested. Null when its files changed during the run. */
   tree: string | null;
   finished: number;
   milliseconds: number;
-  /** The end of what it printed, masked. */
+  /** `output` is the end of what it printed, masked. */
   output: string;
 }
 
@@ -29,7 +29,7 @@ export function saveCheck(worktree: Worktree, record: CheckRecord): void {
   CHECK.write(stateFile(worktree, "check.json"), record);
 }
 
-/** The project's command, unless changing it is part of the worktree's own work. */
+/** Gives the project's command, unless changing it is part of the worktree's own work. */
 export async function testCommandOf(
   { settings }: Repository,
   worktree: Worktree,

@@ -18,7 +18,7 @@ const SYNONYMS = new Map([
   ["--folder", "--cwd"],
 ]);
 
-/** "did you mean X?" when the word is another tool's name for one of those known. */
+/** Gives "did you mean X?" when the word is another tool's name for one of those known. */
 export function synonymHint(typed: string, known: string[]): string | undefined {
   const name = SYNONYMS.get(typed);
   return name && known.includes(name) ? `did you mean ${name}?` : undefined;

@@ -2,7 +2,7 @@ import type { Host } from "../../platform/host";
 
 export interface Option {
   help: string;
-  /** The value's name in help, such as DIR. An option without one is a switch. */
+  /** `value` is the value's name in help, such as DIR. An option without one is a switch. */
   value?: string;
   short?: string;
   multiple?: true;
@@ -33,22 +33,25 @@ export interface Router {
 }
 
 export interface Command<O extends Options = Options> {
-  /** What follows the command's name, such as `REF [words]`. A command without it takes no words. */
+  /** `usage` is what follows the command's name, such as `REF [words]`. A command without it takes no words. */
   usage?: string;
   details?: string;
   options: O;
   examples: [string, ...string[]];
   /** Runs on default settings without reading the config file, which may be what is broken. */
   ignoresConfig?: true;
-  /** An agent runs it, and would take exit code 2 to forbid the turn. So any failure is only told, and exits 0. */
+  /**
+   * An agent runs this command, and would take exit code 2 to forbid the turn. So a failure is only reported, and exits
+   * 0.
+   */
   isHook?: true;
-  /** Its --tool chooses agents in this home, not sessions, so it takes no --home. */
+  /** The command's --tool chooses agents in this home, not sessions, so it takes no --home. */
   ownHomeOnly?: true;
   /** Gives the exit code, or nothing for 0. */
   run(invocation: Invocation<O>, router: Router): Promise<number | undefined>;
 }
 
-/** The router acts on it: a command finds the homes in its host's config. */
+/** The router acts on --home, so a command finds the homes in its host's config. */
 export const homeOption = {
   home: { value: "DIR", multiple: true, help: "also look in this home folder; repeat it for several" },
 } as const;
@@ -74,15 +77,15 @@ export const GROUPS = [
   "Upkeep",
 ] as const;
 
-/** A line of the command table. The command itself loads only when it is run or described. */
+/** A `CommandEntry` is a line of the command table. The command itself loads only when it is run or described. */
 export interface CommandEntry {
-  /** One word, or two for a subcommand: `alias add`. */
+  /** A name is one word, or two for a subcommand: `alias add`. */
   name: string;
   group: (typeof GROUPS)[number];
   summary: string;
   /** `cw REF name` means `cw name REF`. */
   followsReference?: true;
-  /** Run by cw or its installers rather than by people, so lists of commands and completions leave it out. */
+  /** cw or its installers run this command, so lists of commands and completions leave it out. */
   internal?: true;
   load(): Promise<Command>;
 }

@@ -12,7 +12,7 @@ export const SHORTHANDS: [typed: string, meaning: string][] = [
   ["cw TOOL [flags]", "start an agent: -p, -c, -m MODEL, --add-dir DIR, -y"],
 ];
 
-/** What an 80-column screen leaves beside the group names. */
+/** `NAMES_WIDTH` is what an 80-column screen leaves beside the group names. */
 const NAMES_WIDTH = 66;
 
 export function printOverview(): void {

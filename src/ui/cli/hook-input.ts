@@ -1,9 +1,9 @@
 import { isTerminal } from "../../platform/terminal";
 
-/** For a caller that leaves stdin open. */
+/** A hook waits no longer than this for a caller that leaves stdin open. */
 const INPUT_PATIENCE_MS = 200;
 
-/** The JSON that an agent gives a hook on stdin, if any. */
+/** Gives the JSON that an agent gives a hook on stdin, if any. */
 export async function readHookInput(): Promise<unknown> {
   try {
     if (isTerminal(0)) return undefined;
@@ -14,7 +14,7 @@ export async function readHookInput(): Promise<unknown> {
     clearTimeout(timer);
     return JSON.parse(new TextDecoder().decode(Buffer.concat(pieces)));
   } catch {
-    // The event means the same without it.
+    // The event means the same without its input.
     return undefined;
   }
 }

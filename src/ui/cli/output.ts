@@ -2,7 +2,7 @@ import { writeSync } from "node:fs";
 import type { Host } from "../../platform/host";
 import { isTerminal } from "../../platform/terminal";
 
-/** Data, to stdout. `console.log` alone both waits for a slow reader and survives a closed pipe. */
+/** Prints data to stdout. `console.log` alone both waits for a slow reader and survives a closed pipe. */
 export function print(text: string): void {
   console.log(text);
 }
@@ -11,7 +11,7 @@ export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, isTerminal(1) ? 2 : undefined));
 }
 
-/** Raw text to stderr, which `console.error` would colour red. */
+/** Writes raw text to stderr, which `console.error` would colour red. */
 export function writeStderr(text: string): void {
   try {
     writeSync(2, text);
@@ -20,7 +20,7 @@ export function writeStderr(text: string): void {
   }
 }
 
-/** Anything that is not data. It may quote a path or a title, so control characters are taken out. */
+/** Prints anything that is not data to stderr. It may quote a path or a title, so control characters are taken out. */
 export function tell(text: string): void {
   writeStderr(`${text.replace(/[^\P{Cc}\n\t]/gu, "")}\n`);
 }
@@ -29,7 +29,7 @@ export function warn(text: string): void {
   tell(`cw: ${text}`);
 }
 
-/** The columns to fit; a pipe has no limit unless COLUMNS sets one. */
+/** Gives the columns to fit; a pipe has no limit unless COLUMNS sets one. */
 export function outputWidth(host: Host): number {
   return (isTerminal(1) && process.stdout.columns) || Number(host.env.COLUMNS) || Number.POSITIVE_INFINITY;
 }

@@ -29,7 +29,7 @@ export const ui = defineCommand({
       hidden: flags.all ?? false,
       rail: flags.rail ?? false,
       text: words.join(" "),
-      // In a process of its own, because a command that starts an agent becomes that agent.
+      // A command gets a process of its own, because one that starts an agent becomes that agent.
       runCommand: (args) => runInForeground(host, { argv: ownCommand(...args) }),
     });
     return "command" in ending ? router.run(ending.command) : ending.exitCode;

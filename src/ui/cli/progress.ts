@@ -8,7 +8,7 @@ export interface Progress extends Disposable {
   update(done: number, total: number, detail?: string): void;
 }
 
-/** A bar on stderr that appears once the work has proved slow. Without a terminal it is a line every few seconds. */
+/** Shows a bar on stderr once the work has proved slow. Without a terminal it is a line every few seconds. */
 export function showProgress(label: string): Progress {
   let nextDraw = performance.now() + QUIET_MS;
   let drawn = false;

@@ -51,7 +51,7 @@ function looksLikeReference(word: string): boolean {
   return /^\w[\w.:-]*$/.test(word) && /[\d_-]|^[a-f]{8,}$/.test(word);
 }
 
-/** `cw TOOL ...` and `cw REF ...`. */
+/** Routes `cw TOOL ...` and `cw REF ...`. */
 async function routeShorthand(first: string, rest: string[]): Promise<number> {
   const { agents, findAgent } = await import("../../agents/registry");
   const agent = findAgent(first);
@@ -111,7 +111,7 @@ export async function runCli(args: string[]): Promise<number> {
   } catch (error) {
     warn(describeError(error));
     if (error instanceof CwError) return error.exitCode;
-    // The frames alone: the message may quote a transcript.
+    // Only the frames are logged, because the message may quote a transcript.
     if (error instanceof Error) debug("failure", { frames: error.stack?.match(/^\s+at .*/gm)?.join("") });
     return 1;
   }

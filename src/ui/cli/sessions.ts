@@ -1,4 +1,4 @@
-// What the commands that work on sessions share.
+// The commands that work on sessions share these ways to open the catalog and to read a reference.
 
 import { existsSync } from "node:fs";
 import { findAgent } from "../../agents/registry";
@@ -92,13 +92,13 @@ export function onlyReference(words: string[]): Reference {
   return reference;
 }
 
-/** One or more references, each `REF` or `TOOL ID`. */
+/** Takes one or more references, each `REF` or `TOOL ID`. */
 export function everyReference(words: string[]): Reference[] {
   const { rest, ...reference } = takeReference(words);
   return [reference, ...(rest.length > 0 ? everyReference(rest) : [])];
 }
 
-/** The sessions that the words name, each once. */
+/** Gives the sessions that the words name, each once. */
 export async function everySession(catalog: Catalog, words: string[]): Promise<Session[]> {
   const found = new Map<string, Session>();
   for (const reference of everyReference(words)) {
@@ -119,7 +119,7 @@ function remoteOrThrow(error: unknown): Session {
   throw error;
 }
 
-/** As `takeSession`, for a command that can also act on a session of another machine. */
+/** Works like `takeSession`, for a command that can also act on a session of another machine. */
 export async function takeSessionAnywhere(
   catalog: Catalog,
   words: string[],
@@ -133,7 +133,7 @@ export async function takeSession(catalog: Catalog, words: string[]): Promise<{ 
   return { session: await findSession(catalog, reference), rest };
 }
 
-/** The one session that the words name, fetched if it is on another machine. */
+/** Gives the one session that the words name, fetched if it is on another machine. */
 export async function onlyReadableSession(catalog: Catalog, words: string[]): Promise<Session> {
   const session = await onlySession(catalog, words).catch(remoteOrThrow);
   return isRemote(session)

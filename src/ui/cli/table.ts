@@ -13,9 +13,9 @@ import { userWords } from "./words";
 
 export interface TableRow {
   session: Session;
-  /** The line under the row, already styled. */
+  /** `detail` is the line under the row, already styled. */
   detail?: string;
-  /** A line above the row, which starts a section. */
+  /** `heading` is a line above the row, which starts a section. */
   heading?: string;
   /** Text in place of what the session would give. */
   cells?: Partial<Cells>;
@@ -37,7 +37,7 @@ interface Cells {
   title: string;
   vaultMarks: string;
   marks: string;
-  /** A last column, for the judge's reasons. It is there when the header names it. */
+  /** `why` is a last column, for the judge's reasons. It is there when the header names it. */
   why: string;
 }
 
@@ -47,7 +47,7 @@ const MIN_DIRECTORY = 12;
 const MIN_TITLE = 30;
 const WHY_SHARE = 0.5;
 
-/** Where a session got to. A single turn's title already says all that there is. */
+/** Gives a session's last words. A single turn's title already says all that there is. */
 export function leftOff(session: Session, colors: Palette): string | undefined {
   return session.turns > 1 && session.lastWords ? colors.dim(session.lastWords) : undefined;
 }
@@ -70,7 +70,7 @@ function fitColumns(room: number, wanted: { directory: number; turns: number; ti
   return { directory, turns, title: left - (directory && directory + GAP) };
 }
 
-/** The numbered table, as lines that fit the terminal. */
+/** Gives the numbered table, as lines that fit the terminal. */
 export async function sessionTable(catalog: Catalog, rows: TableRow[], options: TableOptions = {}): Promise<string[]> {
   const { host } = catalog;
   const colors = options.plain ? PLAIN : await palette(host);

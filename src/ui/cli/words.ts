@@ -18,13 +18,13 @@ function load(): Promise<Wording> {
   return loadWording(host);
 }
 
-/** The language of whoever ran cw. */
+/** Gives the language of whoever ran cw. */
 export function userWords(): Promise<Wording> {
   loaded ??= load();
   return loaded;
 }
 
-/** A question for `confirm`. One that has plural forms takes a `count`. */
+/** Gives a question for `confirm`. One that has plural forms takes a `count`. */
 export async function question(name: keyof Strings["questions"], values: Values = {}): Promise<string> {
   const words = await userWords();
   const text = words.strings.questions[name];
@@ -54,7 +54,7 @@ export async function confirm(question: string, yes: boolean | undefined): Promi
   return ["y", "yes", ...answers.yes.split(" ")].includes(answer);
 }
 
-/** As `confirm`, for a command that ends when the answer is no. */
+/** Works like `confirm`, for a command that ends when the answer is no. */
 export async function confirmOrStop(
   question: string,
   yes: boolean | undefined,

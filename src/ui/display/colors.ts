@@ -25,7 +25,7 @@ export function toolColor(colors: Palette, tool: string): (text: string) => stri
   return colors[HUES[Math.max(0, position) % HUES.length] ?? "cyan"];
 }
 
-/** False on a console that is not set to UTF-8, which gets ASCII marks. */
+/** Gives false on a console that is not set to UTF-8, which gets ASCII marks. */
 export function drawsUnicode({ env, platform }: Host): boolean {
   if (platform === "win32") return Boolean(env.WT_SESSION || env.TERM_PROGRAM);
   const locale = env.LC_ALL || env.LC_CTYPE || env.LANG;

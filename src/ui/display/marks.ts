@@ -7,7 +7,7 @@ export function vaultGlyphs(host: Host): { note: string; page: string } {
   return drawsUnicode(host) ? { note: "✎", page: "⌗" } : { note: "[note]", page: "[wiki]" };
 }
 
-/** What follows a session's title, with the space before it. */
+/** Gives what follows a session's title, with the space before it. */
 export function vaultSuffix(host: Host, colors: Palette, { note, pages }: VaultMarks): string {
   const glyphs = vaultGlyphs(host);
   const noted = note === "stale" ? colors.yellow(`${glyphs.note}+`) : note && glyphs.note;
@@ -31,7 +31,7 @@ const HUES: Record<string, "cyan" | "green" | "yellow" | "red"> = {
   unknown: "red",
 };
 
-/** A state, verdict or landing state in its colour, or some text in that word's colour. */
+/** Gives a state, verdict or landing state in its colour, or some text in that word's colour. */
 export function paint(colors: Palette, word: string, text: string = word): string {
   return colors[HUES[word] ?? "dim"](text);
 }

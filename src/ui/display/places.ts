@@ -10,13 +10,13 @@ interface Place {
 
 export interface ToolPlaces<Store> {
   tool: string;
-  /** The stores that exist. */
+  /** `found` holds the stores that exist. */
   found: Store[];
-  /** Where those are or, with none, where the first was looked for. */
+  /** `where` says where those stores are or, with none, where the first was looked for. */
   where: string;
 }
 
-/** Stores as one line for each tool, the tools that have a store first. */
+/** Gives stores as one line for each tool, the tools that have a store first. */
 export function placesByTool<Store extends Place>(host: Host, stores: Store[]): ToolPlaces<Store>[] {
   const tools = [...Map.groupBy(stores, (store) => store.tool)].map(([tool, all]) => {
     const found = all.filter((store) => store.exists);

@@ -1,10 +1,10 @@
-// A worktree in words, for the picker and the page. It runs in the browser too.
+// The picker and the page share how they word a worktree, and how often they read it. It runs in the browser too.
 import type { Strings } from "../i18n/catalogues/en";
 import type { Wording } from "../i18n/wording";
 
 const FILES_NAMED = 3;
 
-/** The part of a rail's row that needs wording. */
+/** `RailFacts` is the part of a rail's row that needs wording. */
 export interface RailFacts {
   state: keyof Strings["rail"]["states"];
   inferred: boolean;
@@ -25,7 +25,7 @@ export function stateText(words: Wording, row: RailFacts): string {
   return isGuess(row) ? words.fill(inferred, { state: states[row.state] }) : states[row.state];
 }
 
-/** `2 commits` and `1 uncommitted file`, each if there is any. */
+/** Gives texts such as `2 commits` and `1 uncommitted file`, each if there is any. */
 export function changeTexts(words: Wording, { ahead, uncommitted }: RailFacts): string[] {
   const { rail } = words.strings;
   return [
@@ -41,7 +41,10 @@ export function overlapTexts(words: Wording, { overlap }: RailFacts): string[] {
   });
 }
 
-/** How long a live view waits after a reading that took so long. Large repositories get a fifth of the time at most. */
+/**
+ * Gives the time that a live view waits after a reading that took so long. Large repositories get a fifth of the time
+ * at most.
+ */
 export function restAfter(milliseconds: number): number {
   return Math.max(1000, 4 * milliseconds);
 }

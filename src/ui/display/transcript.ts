@@ -1,4 +1,4 @@
-// A transcript for a terminal. Piped, the same entries go out as Markdown.
+// This draws a transcript for a terminal. Piped, the same entries go out as Markdown.
 import { findSpans, type Term } from "../../catalog/search";
 import type { MessageOrGap, TrimMark } from "../../session/excerpt";
 import { SPEAKERS } from "../../session/markdown";

@@ -1,11 +1,11 @@
-// Which language the user wants.
+// This finds out which language the user wants.
 import type { Host } from "../../platform/host";
 import { CATALOGUES, type Choice, languageNamed } from "./languages";
 import { Wording } from "./wording";
 
 export const ENGLISH: Choice = { catalogue: "en", locale: "en" };
 
-/** The languages set in the system's own settings, best first. */
+/** Gives the languages set in the system's own settings, best first. */
 async function systemLanguages(host: Host): Promise<string[]> {
   // Bun's default locale is the user's on Windows. Elsewhere it is en-US whatever the settings say.
   if (host.platform === "win32") return [new Intl.PluralRules().resolvedOptions().locale];
@@ -16,7 +16,7 @@ async function systemLanguages(host: Host): Promise<string[]> {
   return stdout.toString().match(/[\w-]+/g) ?? [];
 }
 
-/** As gettext has it: LANGUAGE is a list that comes before the locale, unless that is plain C. */
+/** As in gettext, LANGUAGE is a list that comes before the locale, unless that is plain C. */
 async function preferredLanguages(host: Host): Promise<string[]> {
   const { LC_ALL, LC_MESSAGES, LANG, LANGUAGE } = host.env;
   const locale = LC_ALL || LC_MESSAGES || LANG;

@@ -1,6 +1,6 @@
 import type { Strings } from "./catalogues/en";
 
-/** Every language, by its BCP 47 tag. Only the chosen one's catalogue is ever loaded. */
+/** This names every language by its BCP 47 tag. Only the chosen one's catalogue is ever loaded. */
 export const CATALOGUES = {
   en: () => import("./catalogues/en"),
   de: () => import("./catalogues/de"),
@@ -17,7 +17,7 @@ export const CATALOGUES = {
 
 export interface Choice {
   catalogue: keyof typeof CATALOGUES;
-  /** For `Intl`. It keeps the region, so that en-GB and pt-PT get their own dates. */
+  /** The locale that `Intl` is given keeps the region, so that en-GB and pt-PT get their own dates. */
   locale: string;
 }
 

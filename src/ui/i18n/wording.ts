@@ -1,9 +1,9 @@
-// It runs in the browser too.
+// This module runs in the browser too.
 import { elapsed, formatAge, formatTime } from "../../platform/format";
 import type { Plural, Strings } from "./catalogues/en";
 
 export interface Language {
-  /** A BCP 47 tag, for `Intl`. */
+  /** `locale` is a BCP 47 tag, for `Intl`. */
   locale: string;
   strings: Strings;
 }
@@ -52,7 +52,7 @@ export class Wording {
     return this.fill(forms[this.plurals.select(count)] ?? forms.other, { ...values, count });
   }
 
-  /** `3 sessions`. */
+  /** Writes a count as in `3 sessions`. */
   counted(noun: keyof Strings["counts"], count: number): string {
     return this.count(this.strings.counts[noun], count);
   }
@@ -62,7 +62,7 @@ export class Wording {
     return this.numbers.format(value);
   }
 
-  /** `1.23M`. */
+  /** Writes a number as in `1.23M`. */
   compact(value: number): string {
     this.compacts ??= new Intl.NumberFormat(this.locale, { notation: "compact", maximumSignificantDigits: 3 });
     return this.compacts.format(value);
@@ -86,7 +86,7 @@ export class Wording {
     return this.ages.format(-span.count, span.unit);
   }
 
-  /** A date and time, for a terminal. */
+  /** Gives a date and time, for a terminal. */
   time(time: number): string {
     return this.isEnglish ? formatTime(time) : this.date(time, "dateTime");
   }
@@ -99,7 +99,7 @@ export class Wording {
     return this.dateFormat("date").formatRange(from, to);
   }
 
-  /** Today, Yesterday, a weekday and date within the year, and a full date before that. */
+  /** Gives Today or Yesterday, a weekday and date within the year, and a full date before that. */
   day(time: number, now: number = Date.now()): string {
     const midnight = (of: number): number => new Date(of).setHours(0, 0, 0, 0);
     const daysAgo = Math.round((midnight(now) - midnight(time)) / 86400e3);

@@ -22,7 +22,7 @@ function activeSessions(catalog: Catalog): Promise<Session[]> {
   return listSessions(catalog, { cwd: catalog.host.cwd, since: Date.now() - ACTIVE_MS });
 }
 
-/** The active session that has recorded this very call, or else the only one there is. */
+/** Gives the active session that has recorded this very call, or else the only one there is. */
 async function callingSession(catalog: Catalog, text: string): Promise<Session | undefined> {
   const active = await activeSessions(catalog);
   if (active.length === 1) return active[0];

@@ -32,7 +32,7 @@ export const traceFileTool = defineTool({
   },
 });
 
-/** Line numbers and no text: the agent's own rules on which files it may read still hold. */
+/** Gives line numbers and no text, so that the agent's own rules on which files it may read still hold. */
 function describeRun({ from, to, commit, sure, evidence, rivals }: BlameRun): string {
   const doubt = rivals.length > 0 ? "other sessions fit too" : `only the ${evidence} fits`;
   const origin = commit ? `${commit.id.slice(0, 8)} ${oneLine(commit.subject, 60)}` : "not committed";

@@ -13,7 +13,7 @@ export interface Tool<Shape extends z.ZodRawShape> {
   name: string;
   description: string;
   input: Shape;
-  /** It adds to cw's own data. No tool changes or removes anything else. */
+  /** The tool adds to cw's own data. No tool changes or removes anything else. */
   writes?: true;
   /** Gives paragraphs of text; missing ones are left out. */
   run(catalog: Catalog, input: z.output<z.ZodObject<Shape>>): Promise<(string | undefined)[]>;
@@ -62,7 +62,7 @@ export function limitInput(usual: number): z.ZodDefault<z.ZodInt> {
   return z.int().min(1).max(50).default(usual);
 }
 
-/** Never a row number: the last listing is the user's. */
+/** An id is never read as a row number, because the last listing is the user's. */
 export async function sessionFrom(catalog: Catalog, id: string): Promise<Session> {
   try {
     return await resolveId(catalog, id.trim());

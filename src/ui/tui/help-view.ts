@@ -66,7 +66,7 @@ function railHelp({ glyphs, words, strings: { help } }: Theme): Content {
 
 const CONTENTS = { sessions: sessionsHelp, rail: railHelp };
 
-/** The `?` page. A key that does not scroll it closes it. */
+/** A `HelpView` is the `?` page. A key that does not scroll it closes it. */
 export class HelpView implements View, Scrollable {
   page = 1;
   private top = 0;

@@ -1,10 +1,10 @@
 import { decodePrintableKey, type KeyId, parseKey } from "@earendil-works/pi-tui";
 import type { Theme } from "./theme";
 
-/** A character, or a key by pi-tui's name for it. */
+/** A `Key` is a character, or a key by pi-tui's name for it. */
 export type Key = KeyId | Uppercase<string>;
 
-/** A line of a table of keys. Handling them, the bottom line and the `?` page all derive from it. */
+/** An `Action` is a line of a table of keys. Handling them, the bottom line and the `?` page all derive from it. */
 export interface Action<Target> {
   keys: Key[];
   help: keyof Theme["strings"]["actions"];
@@ -19,10 +19,10 @@ export interface Action<Target> {
 /** The ways out, and the way to every other key, are the last hints to go. */
 const LASTING_HINTS: Action<never>["hint"][] = ["clear", "back", "quit", "help"];
 
-/** What a text field needs for itself, beside characters. */
+/** A text field needs these keys for itself, beside characters. */
 const EDITING_KEYS = ["space", "left", "right", "ctrl+d"];
 
-/** The key that some input stands for, in any of the terminal's keyboard protocols. */
+/** Gives the key that some input stands for, in any of the terminal's keyboard protocols. */
 export function keyOf(input: string): string {
   const typed = decodePrintableKey(input) ?? input;
   return /^[!-~]$/.test(typed) ? typed : (parseKey(typed) ?? "");
@@ -48,7 +48,7 @@ export function keyName(key: string, theme: Theme): string {
   return strings.keyNames[key as keyof Theme["strings"]["keyNames"]] ?? (key.length > 1 ? key.toUpperCase() : key);
 }
 
-/** The bottom line. Where it is too long, hints go from the end. */
+/** Gives the bottom line. Where it is too long, hints go from the end. */
 export function hintLine<Target>(
   actions: Action<Target>[],
   target: Target,
@@ -72,7 +72,7 @@ export function hintLine<Target>(
 }
 
 export interface Scrollable {
-  /** The lines on show. */
+  /** `page` is how many lines are on show. */
   readonly page: number;
   step(direction: 1 | -1): void;
   scroll(lines: number): void;

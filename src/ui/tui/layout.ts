@@ -1,9 +1,9 @@
-// Lines of a given display width.
+// These functions lay out lines of a given display width.
 import { clip, padEnd } from "../display/columns";
 
 export const INVERSE = "\x1b[7m";
 
-/** Not a colour, so it is used under NO_COLOR too. */
+/** Inverse video is not a colour, so it is used under NO_COLOR too. */
 export function inverse(text: string): string {
   return `${INVERSE}${text}\x1b[27m`;
 }
@@ -12,7 +12,7 @@ export function fit(text: string, width: number): string {
   return padEnd(clip(text, width), width);
 }
 
-/** One text at each end of a line. The left one gives way. */
+/** Puts one text at each end of a line. The left one gives way. */
 export function spread(left: string, right: string, width: number): string {
   const end = clip(right, width);
   return end ? `${fit(left, width - Bun.stringWidth(end) - 2)}  ${end}` : clip(left, width);
@@ -26,7 +26,7 @@ export function wrap(line: string, width: number): string[] {
   return wrapped.split("\n").map((piece) => indent + piece);
 }
 
-/** Exactly `height` lines. */
+/** Pads or cuts the lines to exactly `height`. */
 export function fill(lines: string[], height: number): string[] {
   return Array.from({ length: height }, (_, at) => lines[at] ?? "");
 }

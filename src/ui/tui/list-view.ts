@@ -37,7 +37,7 @@ export const LIST_ACTIONS: Action<ListView>[] = [
 ];
 
 const ACTIONS = [...LIST_ACTIONS, ...MOVEMENT];
-/** The tools, the filter and a rule. */
+/** The header is the tools, the filter and a rule. */
 const HEADER_LINES = 3;
 
 function previewHeight(height: number): number {

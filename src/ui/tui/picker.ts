@@ -13,13 +13,13 @@ import { Background } from "./work/background";
 /** Runs a cw command on the plain terminal, and gives its exit code. */
 export type RunCommand = (args: string[]) => Promise<number>;
 
-/** How the picker was left: with a cw command that is to take its place, or with nothing more to do. */
+/** An `Ending` is how the picker was left: with a cw command that is to take its place, or with nothing more to do. */
 export type Ending = { command: string[] } | { exitCode: number };
 
 export type HelpTopic = "sessions" | "rail";
 
 interface AsideOptions {
-  /** What it prints is to be read even when it succeeds. */
+  /** The command's output is to be read even when it succeeds. */
   reports?: boolean;
   after?(): void;
 }
@@ -27,13 +27,13 @@ interface AsideOptions {
 /** Keeps new sessions and the marks on running ones current. */
 const REFRESH_EVERY_MS = 30_000;
 
-/** What the keys can do with a session, and the life of the screen around that. */
+/** The picker holds the screen, and does what the keys ask for with a session. */
 export class Picker {
   readonly screen: Screen;
   readonly reader: Background<"transcript">;
   readonly railWatcher: Background<"rail">;
   readonly hasWorktrees: boolean;
-  /** Shown under the list until the next key. */
+  /** A notice is shown under the list until the next key. */
   notice: string | undefined;
   private readonly ending = Promise.withResolvers<Ending>();
 
@@ -147,7 +147,7 @@ export class Picker {
   }
 
   private end(ending: Ending): void {
-    // At once, so that a key that came in the same breath cannot change the listing that was just saved.
+    // The screen is left at once, so that a key typed just after cannot change the listing that was saved.
     this.stepAside().then(() => this.ending.resolve(ending), this.ending.reject);
   }
 

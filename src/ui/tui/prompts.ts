@@ -1,4 +1,4 @@
-// Questions asked at the bottom of the screen.
+// These questions are asked at the bottom of the screen.
 import { Input } from "@earendil-works/pi-tui";
 import { MAX_QUERY_CHARS } from "../../catalog/search";
 import { cut, stripControls } from "../../session/text";
@@ -6,7 +6,7 @@ import { keyOf } from "./keys";
 import type { Screen } from "./screen";
 import type { Theme } from "./theme";
 
-/** A line of text, which stays plain and of a searchable length whatever is pasted into it. */
+/** A `TextField` is a line of text, which stays plain and of a searchable length whatever is pasted into it. */
 export class TextField extends Input {
   override setValue(value: string): void {
     super.setValue(cut(stripControls(value).replace(/[\n\t]/g, " "), MAX_QUERY_CHARS));

@@ -1,4 +1,4 @@
-// Worktrees as the lines of the rail, and one as the pane under it.
+// This draws worktrees as the lines of the rail, and one as the pane under it.
 
 import type { RailRow } from "../../features/worktrees/rail";
 import { type Host, tildePath } from "../../platform/host";
@@ -21,7 +21,7 @@ const LEAST_SESSION_WIDTH = 12;
 
 type Cells = Record<(typeof COLUMNS)[number], string>;
 
-/** A line of the table. One with no row is a project's heading, or the space before it. */
+/** A `RailLine` is a line of the table. One with no row is a project's heading, or the space before it. */
 export interface RailLine {
   text: string;
   row?: RailRow;

@@ -22,7 +22,7 @@ export const RAIL_ACTIONS: Action<RailView>[] = [
 ];
 
 const ACTIONS = [...RAIL_ACTIONS, ...MOVEMENT];
-/** The title, a rule and the columns' names. */
+/** The header is the title, a rule and the columns' names. */
 const HEADER_LINES = 3;
 
 function detailHeight(height: number): number {
@@ -30,10 +30,10 @@ function detailHeight(height: number): number {
   return height < 30 ? 6 : 9;
 }
 
-/** Every project's worktrees, kept current for as long as it is open. */
+/** This view shows every project's worktrees, and keeps them current for as long as it is open. */
 export class RailView implements View, Scrollable {
   page = 1;
-  /** Undefined until the first reading. */
+  /** There are no rows until the first reading. */
   private rows: RailRow[] | undefined;
   private failure: string | undefined;
   private index = 0;

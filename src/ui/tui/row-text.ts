@@ -1,4 +1,4 @@
-// A session as a line of the list, and as the pane under it.
+// This draws a session as a line of the list, and as the pane under it.
 import { canRebuild } from "../../agents/registry";
 import { findSpans, type Span, type Term, termFor } from "../../catalog/search";
 import { type Host, tildePath } from "../../platform/host";
@@ -15,7 +15,6 @@ export interface RowStyle {
   host: Host;
   theme: Theme;
   width: number;
-  /** The filter's words. */
   words: string[];
   isHere(directory: string): boolean;
 }
@@ -24,10 +23,10 @@ const GAP = "  ";
 /** A narrow window has room for the title alone, and only a wide one for both a directory and a snippet. */
 const NARROW = 60;
 const WIDE = 100;
-/** The longest text of each unit. Which of them is widest depends on the language. */
+/** These ages give the longest text of each unit. Which of them is widest depends on the language. */
 const LONGEST_AGES = [0, 59 * 60e3, 23 * 3600e3, ...[29, 330, 3650].map((days) => days * 86400e3)];
 
-/** Set when the agent has deleted the session. */
+/** Gives a mark when the agent has deleted the session. */
 function lossOf(session: Session): "kept" | "unrestorable" | undefined {
   if (session.source) return undefined;
   return canRebuild(session) ? "kept" : "unrestorable";
@@ -37,7 +36,7 @@ function directoryOf(host: Host, { cwd }: Session): string {
   return oneLine(tildePath(host, cwd), 1000);
 }
 
-/** The last folder, which is the project's name. The preview has the whole path. */
+/** Gives the last folder, which is the project's name. The preview has the whole path. */
 function folderOf(host: Host, session: Session): string {
   return directoryOf(host, session).replace(/^.*[\\/](?=.)/, "");
 }
@@ -72,7 +71,7 @@ function snippetCell({ snippet, highlights }: NonNullable<Row["hit"]>, width: nu
   return (skip ? theme.colors.dim("…") : "") + highlight(snippet.slice(skip), spans, theme.colors, theme.colors.dim);
 }
 
-/** The part of a row that varies: where it was, its title and, if only its content matched, what did. */
+/** Gives the part of a row that varies: where it was, its title and, if only its content matched, what did. */
 function subjectCells(row: Row, room: number, style: RowStyle): string {
   const { host, theme, width, words, isHere } = style;
   const { session, hit, searchable } = row;
@@ -91,7 +90,7 @@ function subjectCells(row: Row, room: number, style: RowStyle): string {
 
 export interface VisibleRows {
   rows: Row[];
-  /** The position of the first of them in the whole list, and of the selected one. */
+  /** `top` holds the positions, in the whole list, of the first of the rows and of the selected one. */
   top: number;
   selected: number;
   /** Columns are sized for the whole list, so that they hold still while it scrolls. */

@@ -24,18 +24,18 @@ export interface View {
 }
 
 const ENDING_SIGNALS = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"] as const;
-/** How long to wait for the release of the last key, which a terminal with the kitty protocol reports. */
+/** `DRAIN` is how long to wait for the release of the last key, which a terminal with the kitty protocol reports. */
 const DRAIN = { mostMs: 300, idleMs: 30 };
 
 function configureLibrary(): void {
   // Left to itself, pi-tui runs tmux to learn of features that the picker does not use.
   setCapabilities({ images: null, trueColor: false, hyperlinks: false });
-  // It would also take the paging keys for a scrolling of its own.
+  // pi-tui would also take the paging keys for a scrolling of its own.
   const scrolling = Object.keys(TUI_KEYBINDINGS).filter((name) => name.startsWith("tui.altScreen."));
   setKeybindings(new KeybindingsManager(TUI_KEYBINDINGS, Object.fromEntries(scrolling.map((name) => [name, []]))));
 }
 
-/** The terminal's alternate screen, and a stack of views of which the top one has the keyboard. */
+/** A `Screen` is the terminal's alternate screen, and a stack of views of which the top one has the keyboard. */
 export class Screen implements Component {
   active = false;
   private readonly views: View[] = [];
@@ -76,7 +76,7 @@ export class Screen implements Component {
     this.listen("off");
   }
 
-  /** On the plain terminal, shows a line and waits for a key. */
+  /** Shows a line on the plain terminal, and waits for a key. */
   async pause(line: string): Promise<void> {
     const { stdin, stdout } = process;
     stdin.setRawMode(true);

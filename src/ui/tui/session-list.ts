@@ -5,7 +5,7 @@ import { clamp } from "./layout";
 import { Background } from "./work/background";
 import { comparable, type Row } from "./work/tasks";
 
-/** How many content hits are fetched at first. Reaching the last one fetches more. */
+/** `HITS` is how many content hits are fetched at first. Reaching the last one fetches more. */
 const HITS = 100;
 
 export interface ListStart {
@@ -14,19 +14,19 @@ export interface ListStart {
   text: string;
 }
 
-/** Which sessions are on show, and which of them is selected. */
+/** A `SessionList` holds which sessions are on show, and which of them is selected. */
 export class SessionList {
-  /** The rows that match by title, directory, tool or id, and then those that match only inside. */
+  /** `rows` are the rows that match by title, directory, tool or id, and then those that match only inside. */
   rows: Row[] = [];
   index = 0;
-  /** How many sessions each tool has in the directory on show, in the registry's order. */
+  /** `tools` holds how many sessions each tool has in the directory on show, in the registry's order. */
   tools = new Map<string, number>();
   text = "";
   words: string[] = [];
   tool: string | undefined;
   directory: string | undefined;
   hidden: boolean;
-  /** Whether the whole listing has arrived since it was last asked for by hand. */
+  /** `loaded` says whether the whole listing has arrived since it was last asked for by hand. */
   loaded = false;
   /** There may be content hits beyond those on show. */
   limited = false;

@@ -20,20 +20,23 @@ export const TRANSCRIPT_ACTIONS: Action<TranscriptView>[] = [
 ];
 
 const ACTIONS = [...TRANSCRIPT_ACTIONS, ...MOVEMENT];
-/** The title, the hints and a rule beside each. */
+/** The frame is the title, the hints and a rule beside each. */
 const FRAME_LINES = 4;
-/** A column for the mark on the current hit and a space, and one on the right. */
+/** The margins are a column for the mark on the current hit and a space, and one on the right. */
 const MARGINS = 3;
 
 export class TranscriptView implements View, Scrollable {
   page = 1;
   private lines: TranscriptLine[] = [];
-  /** The lines that have a hit, and which of those was last gone to. */
+  /** `hits` are the lines that have a hit, and `hit` is the one of those that was last gone to. */
   private hits: number[] = [];
   private hit: number | undefined;
   private top = 0;
   private width = 0;
-  /** Where to go once those lines have arrived: to the first hit, or a line before wrapping. Scrolling drops it. */
+  /**
+   * The view goes here once the lines have arrived: to the first hit, or to a line as numbered before wrapping.
+   * Scrolling drops it.
+   */
   private goal: "hit" | "end" | number | undefined;
 
   constructor(

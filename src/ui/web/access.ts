@@ -45,12 +45,12 @@ function isBearerOf(authorization: string, secret: string | undefined): boolean 
   return secret !== undefined && given.length === wanted.length && timingSafeEqual(given, wanted);
 }
 
-/** The secrets of one run. */
+/** An `Access` holds the secrets of one run. */
 export class Access {
   readonly token = newSecret();
   private ticket: string | undefined;
 
-  /** A stand-in for the token that works once, for a command line, which other users of the machine can read. */
+  /** Gives a stand-in for the token that works once, for a command line, which other users of the machine can read. */
   issueTicket(): string {
     this.ticket = newSecret();
     return this.ticket;

@@ -1,4 +1,4 @@
-// Sessions and tools as the page presents them.
+// This describes sessions and tools as the page presents them.
 import { agents, findAgent, requireAgent } from "../../agents/registry";
 import { storeRoots } from "../../agents/stores";
 import type { Catalog } from "../../catalog/catalog";
@@ -45,7 +45,7 @@ export function factsOf(host: Host, session: Session, project: Project, activity
   };
 }
 
-/** What to type to go on with a session. */
+/** Gives what to type to go on with a session. */
 export function commandsFor(catalog: Catalog, session: Session): Commands {
   const { id, tool, source } = session;
   // Quoting cannot keep such an id from being read as an option.

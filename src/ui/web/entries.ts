@@ -1,4 +1,4 @@
-// A session's messages as the entries that the transcript view draws.
+// This turns a session's messages into the entries that the transcript view draws.
 import type { Term } from "../../catalog/search";
 import { isSearchable, type Message } from "../../session/model";
 import { outline } from "../../session/outline";
@@ -7,17 +7,17 @@ import { markdownTree, plainTree } from "./markdown";
 import type { Contents, ToolUse, TranscriptEntry } from "./protocol";
 import { diffLineKind } from "./view/code";
 
-/** A message with its place in the view. A call has its result beside it. */
+/** A `Step` is a message with its place in the view. A call has its result beside it. */
 export interface Step extends Pick<TranscriptEntry, "at" | "turn" | "opensReply" | "clipped"> {
   message: Message;
   result?: Message;
-  /** Kept from before clipping. */
+  /** The counts are kept from before clipping. */
   lines?: ToolUse["lines"];
 }
 
 const CLIPPED_SPEECH_CHARS = 20_000;
 const CLIPPED_TOOL_CHARS = 3000;
-/** How long a call that was never answered may hold back the steps after it. */
+/** `MAX_WAITING_STEPS` is how long a call that was never answered may hold back the steps after it. */
 const MAX_WAITING_STEPS = 100;
 
 function isToolTraffic({ role }: Message): boolean {
@@ -61,7 +61,7 @@ function countLines(step: Step): ToolUse["lines"] {
   return { added: count("added"), removed: count("removed"), output: lines };
 }
 
-/** A step that is small enough to keep, and to send unasked. */
+/** Gives a step that is small enough to keep, and to send unasked. */
 export function clip(step: Step): Step {
   const { message, result } = step;
   const isTool = isToolTraffic(message);
@@ -101,7 +101,7 @@ export function entryOf(step: Step, cwd: string): TranscriptEntry {
   };
 }
 
-/** The outline and the files touched, in one pass. */
+/** Gives the outline and the files touched, in one pass. */
 export function contentsOf(steps: Iterable<Step>, cwd: string): Contents {
   const prompts: Step[] = [];
   const files = new Map<string, Contents["files"][number]>();
@@ -119,7 +119,7 @@ export function contentsOf(steps: Iterable<Step>, cwd: string): Contents {
   };
 }
 
-/** The entries in which search would find any of some terms. */
+/** Gives the entries in which search would find any of some terms. */
 export function entriesHolding(messages: Iterable<Message>, terms: Term[]): number[] {
   const holds = (message: Message | undefined): boolean =>
     message !== undefined && isSearchable(message) && terms.some(({ pattern }) => pattern.test(message.text));

@@ -1,4 +1,4 @@
-// `cw show --html`: the transcript view as one file, with no script in it.
+// `cw show --html` writes the transcript view as one file, with no script in it.
 import { projectOf } from "../../catalog/sessions";
 import type { Host } from "../../platform/host";
 import type { Message, Session } from "../../session/model";
@@ -18,7 +18,7 @@ function html(tree: Tree): string {
   return VOID_TAGS.has(tree.tag) ? start : `${start}${tree.children.map(html).join("")}</${tree.tag}>`;
 }
 
-/** The file's lines. `messages` is gone through twice, and never held whole. */
+/** Gives the file's lines. `messages` is gone through twice, and never held whole. */
 export async function sessionPage(
   host: Host,
   session: Session,

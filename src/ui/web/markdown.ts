@@ -1,4 +1,5 @@
-// Markdown as a tree of known elements. Bun parses it; no tag, attribute or address is taken over unchecked.
+// This turns Markdown into a tree of known elements. Bun parses it; no tag, attribute or address is taken over
+// unchecked.
 import { codeBlock } from "./view/code";
 import { h, type Tree } from "./view/tree";
 

@@ -1,5 +1,5 @@
-// What the server sends to the page. Times are epoch milliseconds. The browser's code is checked against this file, so
-// it imports nothing that needs Bun.
+// This is what the server sends to the page. Times are epoch milliseconds. The browser's code is checked against this
+// file, so it imports nothing that needs Bun.
 
 import type { HiddenReason, Message, Problem } from "../../session/model";
 import type { RailFacts } from "../display/rail";
@@ -11,7 +11,7 @@ export const CHUNK_ENTRIES = 40;
 export interface Tool {
   name: string;
   label: string;
-  /** Which of the style sheet's colours it has. */
+  /** The hue is the number of one of the style sheet's colours. */
   hue: number;
 }
 
@@ -20,25 +20,25 @@ export type Mark = HiddenReason | "open" | "recent" | "kept";
 export interface SessionFacts {
   tool: Tool;
   title: string;
-  /** From `cw summarize`. */
+  /** The summary comes from `cw summarize`. */
   summary?: string;
   project: string;
-  /** Written from `~`. */
+  /** The directory is written from `~`. */
   directory: string;
   branch: string | null;
   model: string | null;
   turns: number;
   updated: number;
   marks: Mark[];
-  /** It was run through Companion. */
+  /** The session was run through Companion. */
   companion: boolean;
-  /** From swapdex. */
+  /** The account comes from swapdex. */
   account?: string;
 }
 
 export interface Row extends SessionFacts {
   address: Address;
-  /** Where it left off, or the snippet of a search hit. */
+  /** The detail is where the session left off, or the snippet of a search hit. */
   detail: string;
   highlights: [start: number, end: number][];
   match?: "exact" | "words";
@@ -61,15 +61,15 @@ export interface ToolUse extends Pick<Message, "tool" | "action" | "failed"> {
   files: string[];
   input: string;
   output: string;
-  /** Counted before any clipping. */
+  /** The lines are counted before any clipping. */
   lines: { added: number; removed: number; output: number };
 }
 
-/** A message, or a tool call with its result. */
+/** A `TranscriptEntry` is a message, or a tool call with its result. */
 export type TranscriptEntry = (Speech | ToolUse) & {
   at: number;
   turn: number;
-  /** The agent's first entry since someone else spoke. */
+  /** The agent's first entry since someone else spoke opens a reply. */
   opensReply: boolean;
   clipped: boolean;
 };
@@ -93,7 +93,7 @@ export interface SessionDetail {
 }
 
 export interface Matches {
-  /** The source of a case-blind regular expression. */
+  /** `pattern` is the source of a case-blind regular expression. */
   pattern: string;
   entries: number[];
 }
@@ -118,7 +118,7 @@ export interface RailWorktree extends RailFacts {
   since: number;
   reasons: string[];
   session: { address: Address; tool: Tool; title: string } | null;
-  /** To copy: the page itself runs nothing. */
+  /** The commands are for the user to copy: the page itself runs nothing. */
   commands: string[];
 }
 
@@ -146,19 +146,19 @@ export type Address = { tool: string; id: string; root?: string };
 /** `since` and `until` are written as on the command line. */
 export type Filters = Partial<Record<"project" | "cwd" | "tool" | "since" | "until" | "branch", string>>;
 
-/** Each route under `/api/`, with its query and its reply. */
+/** An `Api` lists each route under `/api/`, with its query and its reply. */
 export interface Api {
   token: { query: object; reply: string };
-  /** The share that is indexed, or null when nothing is being indexed. */
+  /** `progress` is the share that is indexed, or null when nothing is being indexed. */
   progress: { query: object; reply: number | null };
   sessions: { query: Filters & { q?: string; from?: number }; reply: Listing };
   activity: { query: Filters; reply: Activity };
-  /** The same with tokens, which wait for the index. */
+  /** Stats are the activity with tokens added, which wait for the index. */
   stats: { query: Filters; reply: Activity & { tokens: Spending } };
   rail: { query: object; reply: RailProject[] };
   session: { query: Address; reply: SessionDetail };
   chunk: { query: Address & { chunk: number }; reply: TranscriptEntry[] };
-  /** One entry, unclipped. */
+  /** This route gives one entry, unclipped. */
   entry: { query: Address & { at: number }; reply: TranscriptEntry };
   matches: { query: Address & { q: string }; reply: Matches };
 }

@@ -7,7 +7,7 @@ import type { RailProject } from "./protocol";
 
 const LONGEST_REASON = 1000;
 
-/** What there is to do with a worktree as it stands. */
+/** Gives what there is to do with a worktree as it stands. */
 function commandsFor({ reference, landing, check, uncommitted }: RailRow): string[] {
   const done = landing === "landed" && uncommitted === 0;
   const hasWork = uncommitted > 0 || ["ready", "blocked", "conflict"].includes(landing);

@@ -52,7 +52,7 @@ export class Reader {
     return entryOf(step, session.cwd);
   }
 
-  /** The entries that hold the text, or failing that any of its words. */
+  /** Gives the entries that hold the text, or failing that any of its words. */
   async matches(catalog: Catalog, address: Address, text: string): Promise<Matches> {
     const { phrase, words } = parseQuery(text);
     const messages = await messagesOf(catalog, await sessionAtAddress(catalog, address));

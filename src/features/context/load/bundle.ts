@@ -14,7 +14,7 @@ import { oneLine } from "../../../session/text";
 import { quoted } from "../quote";
 import { findGuardrails, type Guardrail, guardrailsMarkdown } from "./guardrails";
 
-/** Bytes for each session. */
+/** Each mode gives a session this many bytes. */
 export const BUDGETS = { summary: 9000, full: 24_000 };
 export type Mode = keyof typeof BUDGETS;
 
@@ -27,7 +27,7 @@ export interface ContextBundle {
   sessions: { session: Session; excerpt: string }[];
 }
 
-/** A session as Markdown of about `budget` bytes: its opening, its latest recap and its newest turns. */
+/** Gives a session as Markdown of about `budget` bytes: its opening, its latest recap and its newest turns. */
 export async function sessionExcerpt(catalog: Catalog, session: Session, budget: number): Promise<string> {
   const header = headerMarkdown(session);
   const entries = excerpt(await messagesOf(catalog, session), budget - Buffer.byteLength(header));

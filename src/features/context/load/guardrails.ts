@@ -1,4 +1,4 @@
-// A project's instruction files, which outrank anything said in a session.
+// Guardrails are a project's instruction files, which outrank anything said in a session.
 
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, sep } from "node:path";
@@ -11,9 +11,9 @@ import { oneLine, sanitize } from "../../../session/text";
 
 export interface Guardrail {
   path: string;
-  /** The path from the top of the checkout. */
+  /** `name` is the path from the top of the checkout. */
   name: string;
-  /** Masked. */
+  /** The text is masked. */
   text: string;
 }
 
@@ -31,7 +31,7 @@ const NAMES = [
 ];
 const MAX_FILE_BYTES = 4 << 20;
 
-/** Outermost first. A repository cannot have a file elsewhere quoted by linking to it. */
+/** Gives the instruction files, outermost first. A repository cannot have a file elsewhere quoted by linking to it. */
 export function findGuardrails(directory: string): Guardrail[] {
   const chain = checkoutChain(realpathSync(directory));
   const [top] = chain;

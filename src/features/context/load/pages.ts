@@ -1,16 +1,16 @@
-// A whole session, read a page at a time.
+// An agent reads a whole session a page at a time.
 import { fold } from "../../../session/excerpt";
 import { entriesMarkdown } from "../../../session/markdown";
 import { isDialogue, type Message } from "../../../session/model";
 
 export interface Page {
   text: string;
-  /** From 1. */
+  /** Pages are numbered from 1. */
   number: number;
 }
 
 export interface Paged {
-  /** Missing when there is no such page, or no message has the pattern. */
+  /** The page is missing when there is no such page, or no message has the pattern. */
   page?: Page;
   pages: number;
 }
@@ -27,13 +27,13 @@ function piecesOf(message: Message): Message[] {
   return (text.match(PIECE) ?? []).map((piece) => ({ ...message, text: piece }));
 }
 
-/** The text around a match that folding or splitting has hidden. */
+/** Gives the text around a match that folding or splitting has hidden. */
 function aroundMatch(message: Message, at: number): Message {
   const text = message.text.slice(Math.max(0, at - MATCH_CONTEXT), at + MATCH_CONTEXT).toWellFormed();
   return { ...message, text: `[around the match]\n${text}` };
 }
 
-/** The page with a number, or the first on which a pattern occurs. Only that page is held in memory. */
+/** Gives the page with a number, or the first on which a pattern occurs. Only that page is held in memory. */
 export function pageOf(messages: Iterable<Message>, wanted: number | RegExp, bytes: number): Paged {
   let [pages, used] = [1, 0];
   let current: Message[] = [];

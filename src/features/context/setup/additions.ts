@@ -1,4 +1,4 @@
-// What setup adds to an agent, as data.
+// An addition describes, as data, one thing that setup adds to an agent.
 import { join } from "node:path";
 import type { Agent } from "../../../agents/agent";
 import { HOOK_EVENTS, type HookCommand, type HookEvent, type Integration } from "../../../agents/kit/integration";
@@ -11,10 +11,10 @@ export const PARTS = ["mcp", "hooks", "skill", "instructions"] as const;
 export type Part = (typeof PARTS)[number];
 
 export type Content =
-  /** The value at a key, or some items of a list, in a JSON or TOML file. */
+  /** This content is the value at a key, or some items of a list, in a JSON or TOML file. */
   | { kind: "key"; path: string[]; value: object }
   | { kind: "items"; path: string[]; values: object[] }
-  /** A whole file, or a marked part of one. */
+  /** This content is a whole file, or a marked part of one. */
   | { kind: "file" | "section"; text: string };
 
 export type Addition = { tool: string; part: Part; file: string } & Content;

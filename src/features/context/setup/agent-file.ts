@@ -11,15 +11,18 @@ export type AdditionState = "missing" | "current" | "outdated" | "taken";
 
 const BOM = "\ufeff";
 const HOOK_CALL = /\bhooks\W+run\W+(?:start|prompt|stop|ask)\b/;
-/** A whole command, so that neither another program's `hooks run` nor the user's own line around cw's is taken for it. */
+/**
+ * The pattern matches a whole command, so that neither another program's `hooks run` nor the user's own line around
+ * cw's is taken for cw's hook.
+ */
 const CW_HOOK = /^(?:& )?(?:(["'])(?:[^"']*[\\/])?|(?:\S*[\\/])?)cw(?:\.exe)?\1 hooks run(?: [\w=-]+)+$/;
 const [BEGIN, END] = ["<!-- crossweave: begin -->", "<!-- crossweave: end -->"];
 /** A begin mark that has lost its end mark opens nothing, since what follows it may be the user's. */
 const SECTION = new RegExp(`(?:\\r?\\n)?${BEGIN}(?:(?!${BEGIN})[^])*?${END}(?:\\r?\\n)?`);
 
 /**
- * Where cw's hooks are below a list. The user may have put hooks of their own in the same item. `written` are cw's
- * items, by which a binary that has been renamed is known.
+ * Tells where cw's hooks are below a list. The user may have put hooks of their own in the same item. `written` are
+ * cw's items, by which a binary that has been renamed is known.
  */
 function ownHooks(value: unknown, path: Path, written: object[]): Path[] {
   if (!isContainer(value)) return [];
@@ -33,14 +36,14 @@ function ownHooks(value: unknown, path: Path, written: object[]): Path[] {
   );
 }
 
-/** Whether `value` has all that `wanted` has. The user or the agent may have added to it. */
+/** Tells whether `value` has all that `wanted` has. The user or the agent may have added to it. */
 function covers(value: unknown, wanted: unknown): boolean {
   if (!isContainer(wanted) || !isContainer(value)) return value === wanted;
   if (!Array.isArray(wanted)) return Object.entries(wanted).every(([key, inner]) => covers(value[key], inner));
   return Array.isArray(value) && wanted.every((item) => value.some((candidate) => covers(candidate, item)));
 }
 
-/** One of an agent's files, changed in memory until it is saved. */
+/** An `AgentFile` is one of an agent's files, changed in memory until it is saved. */
 export class AgentFile {
   private readonly original: string;
   private readonly bom: string;
@@ -135,7 +138,7 @@ export class AgentFile {
   }
 
   save(): void {
-    // Dotfile managers make it a link, which must stay one.
+    // Dotfile managers make the file a link, which must stay one.
     const target = followLinks(this.file);
     const mode = (statOf(target)?.mode ?? 0o600) & 0o777;
     writeAtomic(target, this.bom + this.text, { mode });

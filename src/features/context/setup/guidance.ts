@@ -1,4 +1,4 @@
-// What setup tells agents about cw.
+// Setup tells agents about cw with these texts.
 
 export const SKILL_NAME = "crossweave";
 export const OWN_FILE_MARK = "Written by cw setup, and removed by cw uninstall.";

@@ -1,4 +1,4 @@
-// Edits that touch only the characters of what is added or removed. jsonc-parser's own `modify` reformats the
+// These edits touch only the characters of what is added or removed. jsonc-parser's own `modify` reformats the
 // neighbouring lines and drops the comments beside a removed value, so a removal would not give the file back.
 import { createScanner, findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
 

@@ -1,4 +1,5 @@
-// What setup has added, so that uninstall can take back that and nothing else. It holds nothing of the user's settings.
+// The ledger lists what setup has added, so that uninstall can take back that and nothing else. It holds nothing of the
+// user's settings.
 import { rmSync } from "node:fs";
 import type { Host } from "../../../platform/host";
 import { dataPath } from "../../../platform/own-files";
@@ -7,9 +8,9 @@ import type { Addition } from "./additions";
 
 export interface Ledger {
   added: Addition[];
-  /** The files and folders that setup made. */
+  /** `created` holds the files and folders that setup made. */
   created: string[];
-  /** By file, the dotted paths of the containers that were already there, which stay even when they are empty. */
+  /** This holds, by file, the dotted paths of the containers that were already there, which stay even when they are empty. */
   found: Record<string, string[]>;
 }
 
@@ -31,7 +32,7 @@ export function writeLedger(host: Host, ledger: Ledger): void {
   else LEDGER.write(ledgerPath(host), ledger);
 }
 
-/** Whether two additions are for the same spot, whatever they put there. */
+/** Tells whether two additions are for the same spot, whatever they put there. */
 export function samePlace(a: Addition, b: Addition): boolean {
   const place = (one: Addition): string => [one.file, one.part, ...("path" in one ? one.path : [])].join("\n");
   return place(a) === place(b);

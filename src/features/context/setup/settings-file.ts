@@ -13,20 +13,20 @@ function valueAt(tree: unknown, path: Path): unknown {
   return path.reduce((value, key) => (isContainer(value) ? value[key] : undefined), tree);
 }
 
-/** `value` under each key of `path` in turn, where a number stands for a list. */
+/** Gives `value` under each key of `path` in turn, where a number stands for a list. */
 function nest(path: Path, value: unknown): unknown {
   return path.reduceRight((inner, key) => (typeof key === "number" ? [inner] : { [key]: inner }), value);
 }
 
-/** A value as the TOML section that is appended for it. */
+/** Gives a value as the TOML section that is appended for it. */
 function tomlSection(text: string, path: Path, value: unknown): string {
   const section = `\n${Bun.TOML.stringify(nest(path, value) as object)}`;
   return text.includes("\r\n") ? section.replaceAll("\n", "\r\n") : section;
 }
 
 /**
- * The text of another program's JSON or TOML settings. Every edit is read back and compared with what was meant, so
- * that none can damage the rest.
+ * A `SettingsFile` edits the text of another program's JSON or TOML settings. Every edit is read back and compared with
+ * what was meant, so that none can damage the rest.
  */
 export class SettingsFile {
   private readonly isToml: boolean;

@@ -14,14 +14,14 @@ import { type AdditionState, AgentFile } from "./agent-file";
 import { type Ledger, readLedger, samePlace, writeLedger } from "./ledger";
 
 export interface SetupRequest {
-  /** By default, every agent that is installed. */
+  /** The default is every agent that is installed. */
   tools?: string[];
   parts?: readonly Part[];
-  /** The cw that the agents are to call. */
+  /** `binary` is the cw that the agents are to call. */
   binary: string;
 }
 
-/** One part of one agent's setup, as it was before any change. */
+/** A `PartReport` is one part of one agent's setup, as it was before any change. */
 export interface PartReport {
   tool: string;
   part: Part;
@@ -181,13 +181,13 @@ export async function uninstall(host: Host, request: SetupRequest, write = false
   return reports;
 }
 
-/** The state of each installed agent's setup, for cw doctor. A cw that runs from source has none. */
+/** Gives the state of each installed agent's setup, for cw doctor. A cw that runs from source has none. */
 export async function checkSetup(host: Host, tools?: string[]): Promise<PartReport[]> {
   const reports = buildInfo.target ? await setUp(host, { binary: ownBinary() }) : [];
   return reports.filter(({ tool }) => tools?.includes(tool) ?? true);
 }
 
-/** Whether an agent's model gets the brief: its start hook can give one, is in place and has been approved. */
+/** Tells whether an agent's model gets the brief: its start hook can give one, is in place and has been approved. */
 export async function isBriefedByHook(host: Host, tool: string): Promise<boolean> {
   const integration = requireAgent(tool).integration?.(host);
   if (!integration?.hooks?.reply) return false;

@@ -4,7 +4,7 @@ import type { Session } from "../../../session/model";
 import type { Judge, Outcome } from "./judge";
 import { digest, numbered, parseNumbered } from "./prompt";
 
-/** A question that has a one-line answer for each session. */
+/** A `BatchQuestion` is a question that has a one-line answer for each session. */
 export interface BatchQuestion {
   task: string;
   perCall: number;

@@ -1,4 +1,4 @@
-// Which agents may see the user's sessions. None does unless the user named it.
+// No agent may see the user's sessions unless the user named it as a judge.
 import type { Agent } from "../../../agents/agent";
 import { agents } from "../../../agents/registry";
 import { UsageError } from "../../../platform/errors";
@@ -23,7 +23,7 @@ export function judgesNamed(names: string[]): JudgeAgent[] {
   });
 }
 
-/** The judges for a run, in the order to try them: those of `--judge`, else those of the config. It may be empty. */
+/** Gives the judges for a run, in the order to try them: those of `--judge`, else those of the config. It may be empty. */
 export function chosenJudges(host: Host, flag?: string): JudgeAgent[] {
   return judgesNamed(flag?.split(",") ?? host.config.judges ?? []);
 }

@@ -1,4 +1,4 @@
-// The pieces that prompts are made of, and the reply format that several share.
+// These are the pieces that prompts are made of, and the reply format that several share.
 
 import { messagesOf } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
@@ -8,30 +8,33 @@ import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
 import { asData } from "../../context/quote";
 
-/** Below this, tool traffic would crowd out what was said. */
+/** In a digest smaller than this, tool traffic would crowd out what was said. */
 const MIN_BYTES_FOR_TOOLS = 8000;
 
 export function describeForJudge({ tool, cwd, title, updated }: Session): string {
   return `tool: ${tool} | directory: ${oneLine(cwd) || "?"} | date: ${new Date(updated).toISOString().slice(0, 10)} | title: ${title}`;
 }
 
-/** About `bytes` of a session, fenced as data. */
+/** Gives about `bytes` of a session, fenced as data. */
 export async function digest(catalog: Catalog, session: Session, bytes: number): Promise<string> {
   const messages = await messagesOf(catalog, session, { dialogueOnly: bytes < MIN_BYTES_FOR_TOOLS });
   return asData([describeForJudge(session), ...entriesMarkdown(excerpt(messages, bytes))].join("\n\n"));
 }
 
-/** Items for a reply of `N: text` lines to refer to. */
+/** Numbers the items, so that a reply of `N: text` lines can refer to them. */
 export function numbered(items: string[]): string {
   return items.map((item, at) => `Number ${at + 1}\n${item}`).join("\n\n");
 }
 
-/** Not "1. Open the browser" or "01:15:07 ERROR", which an agent that has failed may print before it exits 0. */
+/**
+ * The pattern leaves out "1. Open the browser" and "01:15:07 ERROR", which an agent that has failed may print before it
+ * exits 0.
+ */
 const NUMBERED_LINE = /^[\s>*-]*(?:Number\s*)?[#[]?(\d+)\]?\**\s*(?::(?!\d)|：)\**\s*(\S.*)$/i;
 
 /**
- * The `N: text` lines of a reply, in the order given, by index from 0. Numbers that were not offered are dropped, and
- * a reply with none left is undefined.
+ * Gives the `N: text` lines of a reply, in the order given, by index from 0. Numbers that were not offered are dropped,
+ * and a reply with none left is undefined.
  */
 export function parseNumbered(reply: string, offered: number): Map<number, string> | undefined {
   const lines = new Map<number, string>();
@@ -43,7 +46,7 @@ export function parseNumbered(reply: string, offered: number): Map<number, strin
   return lines.size > 0 ? lines : undefined;
 }
 
-/** The reply that a prompt asks for when there is nothing to list. */
+/** Tells whether a reply is the NONE that a prompt asks for when there is nothing to list. */
 export function isNone(reply: string): boolean {
   return /^\W*none\W*$/i.test(reply.split("\n").at(-1) ?? "") || /^\W*NONE\b/.test(reply);
 }

@@ -1,4 +1,4 @@
-// Search by meaning. The index picks the candidates, so the cost is the same however long the history is.
+// This searches by meaning. The index picks the candidates, so the cost is the same however long the history is.
 
 import { forgottenKeys } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
@@ -15,7 +15,7 @@ import type { Judge } from "./judge";
 import { describeForJudge, digest, isNone, numbered, parseNumbered } from "./prompt";
 import { hasWords, listSubjects } from "./subjects";
 
-/** Given several hundred at once, judges miss plain matches. */
+/** Judges miss plain matches when they are given several hundred sessions at once. */
 const PER_CALL = 50;
 const MAX_CANDIDATES = 2 * PER_CALL;
 /** The rest of the places go to sessions that may be about the topic in other words. */
@@ -33,17 +33,17 @@ The reason is brief, in the topic's language, and points at something concrete i
 version. Its directory alone is no reason. If none is about the topic, reply NONE.`;
 
 export interface SemanticOptions extends Filter {
-  /** The keys of sessions that are already listed. */
+  /** `except` holds the keys of sessions that are already listed. */
   except?: string[];
   vault?: VaultContents;
 }
 
 export interface SemanticResult {
-  /** Strongest first. */
+  /** The strongest hit comes first. */
   hits: JudgedHit[];
-  /** How many sessions the judge was shown and answered for. */
+  /** `seen` is how many sessions the judge was shown and answered for. */
   seen: number;
-  /** Set when one of two calls failed. */
+  /** A failure is set when one of two calls failed. */
   failure?: CwError;
 }
 
@@ -53,7 +53,7 @@ interface Candidate {
   snippets: string[];
 }
 
-/** The query, its words, the stems of long ones, and each pair of characters in a script that has no spaces. */
+/** Gives the query, its words, the stems of long ones, and each pair of characters in a script that has no spaces. */
 function termsOf(text: string): Term[] {
   const { phrase, words } = parseQuery(text);
   const texts = (words.length > 0 ? words : [phrase]).map((term) => term.text);
@@ -70,7 +70,7 @@ function termsOf(text: string): Term[] {
     .map(termFor);
 }
 
-/** Sessions that hold some of the terms. A rare term counts for more than a common one. */
+/** Gives sessions that hold some of the terms. A rare term counts for more than a common one. */
 async function fromIndex(catalog: Catalog, terms: Term[], scope: Filter): Promise<Candidate[]> {
   const found = new Map<string, Candidate>();
   for (const phrase of terms) {
@@ -85,7 +85,7 @@ async function fromIndex(catalog: Catalog, terms: Term[], scope: Filter): Promis
   return [...found.values()].sort((a, b) => b.score - a.score || newestFirst(a.session, b.session));
 }
 
-/** Sessions that have a note: those whose note holds the most terms, then the newest. */
+/** Gives sessions that have a note: those whose note holds the most terms, then the newest. */
 async function fromNotes(catalog: Catalog, vault: VaultContents, terms: Term[]): Promise<Session[]> {
   const scored = vault
     .notes()
@@ -123,7 +123,7 @@ async function chooseCandidates(catalog: Catalog, text: string, options: Semanti
   return chosen;
 }
 
-/** A candidate as the judge sees it: by its note if that is fresh, and with the passages that the index found. */
+/** Gives a candidate as the judge sees it: by its note if that is fresh, and with the passages that the index found. */
 async function present(catalog: Catalog, { session, snippets }: Candidate, vault?: VaultContents): Promise<string> {
   const note = vault && freshNote(vault, session);
   const whole = note
@@ -133,7 +133,7 @@ async function present(catalog: Catalog, { session, snippets }: Candidate, vault
   return passages.length > 0 ? `${whole}\nPassages from it:\n${asData(passages.join("\n"))}` : whole;
 }
 
-/** At most two calls. It throws when no call succeeds. */
+/** Makes at most two calls to the judge, and throws when neither succeeds. */
 export async function semanticSearch(
   catalog: Catalog,
   judge: Judge,
@@ -141,7 +141,7 @@ export async function semanticSearch(
   options: SemanticOptions = {},
 ): Promise<SemanticResult> {
   const candidates = await chooseCandidates(catalog, text, options);
-  // Dealt out in turn, so that the two calls are of equal strength and their ranks can be compared.
+  // Candidates are dealt out in turn, so that the two calls are of equal strength and their ranks can be compared.
   const calls = Math.ceil(candidates.length / PER_CALL);
   const outcomes = await judge.each([...Map.groupBy(candidates, (_, at) => at % calls).values()], async (batch) => {
     const items: string[] = [];

@@ -1,4 +1,4 @@
-// Which sessions a judge may be asked about.
+// This decides which sessions a judge may be asked about.
 import { forgottenKeys } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { type ListOptions, listSessions } from "../../../catalog/sessions";
@@ -14,7 +14,7 @@ export function requireWords(session: Session): void {
   if (!hasWords(session)) throw new CwError("nothing was said in this session, so no judge was asked");
 }
 
-/** Sessions for cw to pick from by itself. One that the user had cw forget is sent only when they name it. */
+/** Lists the sessions that cw may pick from by itself. One that the user had cw forget is sent only when they name it. */
 export async function listSubjects(catalog: Catalog, options: ListOptions): Promise<Session[]> {
   const forgotten = forgottenKeys(catalog);
   return (await listSessions(catalog, options)).filter(({ key }) => !forgotten.has(key));

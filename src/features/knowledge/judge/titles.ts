@@ -1,4 +1,4 @@
-// Titles from the judge, for sessions whose own say nothing.
+// The judge proposes titles for sessions whose own say nothing.
 import { injectedText } from "../../../agents/read";
 import { agents } from "../../../agents/registry";
 import type { Catalog } from "../../../catalog/catalog";
@@ -19,13 +19,13 @@ const TASK = `Give each numbered session below a title that tells it from the ot
 language that its user wrote in, in at most 8 words, or 30 characters of Chinese or Japanese.
 Reply with one line for each session, in the form "1: the title", and nothing else.`;
 
-/** A banner, a comment, a scheduled prompt, or the head of an e-mail. */
+/** A title is noise when it is a banner, a comment, a scheduled prompt, or the head of an e-mail. */
 const NOISE =
   /[\u2500-\u259f]{6}|^(?:<!--|\[(?:cron:|mailto:|答复_|转发_)|(?:From|To|Cc|Bcc|Sent|Subject|Reply-To|发件人|收件人|主题)[:：])/;
 const INJECTED = injectedText(...agents);
 const TOKEN = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[!-~]{41,}$/;
 
-/** It is a matter of shape, not of length: a pasted listing says less than "hi". */
+/** A title is trivial by its shape, not its length: a pasted listing says less than "hi". */
 export function isTrivialTitle(shown: string): boolean {
   const title = topicOfTitle(shown);
   return (
@@ -37,7 +37,7 @@ export function isTrivialTitle(shown: string): boolean {
   );
 }
 
-/** Why a sweep leaves a session alone. */
+/** A `Skip` says why a sweep leaves a session alone. */
 export type Skip = "empty" | "live" | "titled";
 
 export function reasonToSkip(session: Session, trivialOnly: boolean): Skip | undefined {
@@ -46,7 +46,7 @@ export function reasonToSkip(session: Session, trivialOnly: boolean): Skip | und
   return isRecent(session) ? "live" : undefined;
 }
 
-/** Sessions with a trivial title that the user did not give them, newest first, empty and live ones included. */
+/** Gives sessions with a trivial title that the user did not give them, newest first, empty and live ones included. */
 export async function triviallyTitled(catalog: Catalog, filter: Filter): Promise<Session[]> {
   return (await listSubjects(catalog, { ...filter, hidden: true })).filter(
     ({ key, hidden, named, title }) =>

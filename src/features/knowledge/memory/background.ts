@@ -13,7 +13,7 @@ import { MemoryStore } from "./store";
 const QUIET_MS = 30 * 60e3;
 /** Older history is extracted only on demand. */
 const REACH_MS = 7 * 86400e3;
-/** So that a judge that is out of service does not use up the day's allowance in one run. */
+/** Batches are small, so that a judge that is out of service does not use up the day's allowance in one run. */
 const BATCH = 4;
 
 /**
@@ -35,7 +35,7 @@ export async function extractInBackground(host: Host, startedIn: string): Promis
   // cw memory disable may have run since this began.
   while (pending.length > 0 && (await loadHost(host)).config.memory?.background) {
     const batch = pending.splice(0, BATCH);
-    // Counted before the calls, so that neither a failure nor a kill gets round the limit.
+    // Sessions are counted before the calls, so that neither a failure nor a kill gets round the limit.
     used += batch.length;
     store.setBackground(day, { sessions: used, failure: null });
     const failures = (await extractMemories(catalog, judge, batch)).flatMap((one) => ("error" in one ? one.error : []));

@@ -1,4 +1,4 @@
-// The model layer: a judge reads a session and states what is worth remembering.
+// A judge reads a session and states what is worth remembering.
 import { forgottenKeys } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { type ListOptions, listSessions, projectOf } from "../../../catalog/sessions";
@@ -15,7 +15,7 @@ const DIGEST_BYTES = 24_000;
 const KNOWN_SHOWN = 60;
 const MAX_PER_SESSION = 8;
 
-/** A known memory that the session bears out, or a new one that may take a known one's place. */
+/** A `Finding` is a known memory that the session bears out, or a new one that may take a known one's place. */
 type Finding = { same: Memory } | { category: Category; text: string; replaces?: Memory };
 
 export interface Extracted {
@@ -98,7 +98,10 @@ export async function extractMemories(
   });
 }
 
-/** Newest first, the sessions that have changed since they were extracted, or with `again` all that may be. */
+/**
+ * Gives the sessions that have changed since they were extracted, newest first, or with `again` all that may be
+ * extracted.
+ */
 export async function pendingSessions(catalog: Catalog, options: ListOptions, again = false): Promise<Session[]> {
   using store = MemoryStore.existing(catalog.host);
   const done = again ? undefined : store?.extractions();

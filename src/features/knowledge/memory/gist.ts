@@ -1,4 +1,4 @@
-// The instant layer: what is known of a session with no model.
+// A gist is what is known of a session without a model.
 import { isAbsolute, relative } from "node:path";
 import { messagesOf } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
@@ -9,7 +9,7 @@ export interface Gist {
   session: Session;
   messages: number;
   toolCalls: number;
-  /** Those that it edited, the latest last, written from its directory when they are inside it. */
+  /** `files` are the files that it edited, the latest last. Those inside its directory are relative to that. */
   files: string[];
   todos: string[];
 }

@@ -1,4 +1,4 @@
-/** Each category, with what belongs in it. */
+/** Each category's text says what belongs in it. */
 export const CATEGORIES = {
   profile: "who the user is: role, expertise, languages",
   preferences: "how the user wants work done, in any project",
@@ -23,11 +23,11 @@ export interface Memory {
   id: string;
   category: Category;
   text: string;
-  /** The project's root, or null for what holds everywhere. */
+  /** `project` is the project's root, or null for what holds everywhere. */
   project: string | null;
-  /** When it was last stated, in epoch milliseconds. */
+  /** `stated` is when it was last stated, in epoch milliseconds. */
   stated: number;
-  /** How often it was stated: once for each session, and once for each save outside one. */
+  /** `mentions` is how often it was stated: once for each session, and once for each save outside one. */
   mentions: number;
   sessions: Citation[];
 }
@@ -36,7 +36,7 @@ export function isCategory(word: string): word is Category {
   return Object.hasOwn(CATEGORIES, word);
 }
 
-/** These are about the user, and so follow them into every project. */
+/** These categories are about the user, and so follow them into every project. */
 export function isPersonal(category: Category): boolean {
   return category === "profile" || category === "preferences";
 }

@@ -5,7 +5,7 @@ import type { Category, Memory } from "./model";
 import { MemoryStore } from "./store";
 
 export interface RecallOptions {
-  /** A project's root. Without one, every project's memories are searched. */
+  /** The project is named by its root. Without one, every project's memories are searched. */
   project?: string;
   query?: string;
   category?: Category;
@@ -19,7 +19,7 @@ const HALF_LIFE_MS = 30 * 86400e3;
 const MOST_MENTIONS = 10;
 const CITED_ID_CHARS = 13;
 
-/** From 0 to 1, as is `relevance`. */
+/** Gives a score from 0 to 1, which is the range of `relevance` too. */
 export function hotness(
   { stated, mentions }: Pick<Memory, "stated" | "mentions">,
   relevance: number,
@@ -30,7 +30,7 @@ export function hotness(
   return 0.3 * recency + 0.4 * frequency + 0.3 * relevance;
 }
 
-/** The share of a query's words that a memory has. With no query, a project's own count for more than personal ones. */
+/** Gives the share of a query's words that a memory has. With no query, a project's own count for more than personal ones. */
 function relevanceTo(query: string | undefined): (memory: Memory) => number {
   if (query === undefined) return ({ project }) => (project === null ? 0.5 : 1);
   const { phrase, words } = parseQuery(query);
@@ -38,7 +38,7 @@ function relevanceTo(query: string | undefined): (memory: Memory) => number {
     phrase.pattern.test(text) ? 1 : words.filter(({ pattern }) => pattern.test(text)).length / (words.length || 1);
 }
 
-/** Hottest first. */
+/** Gives the memories that match, hottest first. */
 export function recall(host: Host, { project, query, category, limit }: RecallOptions = {}): HotMemory[] {
   const relevanceOf = relevanceTo(query);
   const now = Date.now();
@@ -52,7 +52,7 @@ export function recall(host: Host, { project, query, category, limit }: RecallOp
     .slice(0, limit);
 }
 
-/** Long enough to tell apart ids that open with a time, with no look at the stores. */
+/** Cuts an id to a length that tells apart even ids that open with a time, without looking at the stores. */
 export function citedId(id: string): string {
   return bareId(id).slice(0, CITED_ID_CHARS);
 }
@@ -62,7 +62,7 @@ export function memoryLine({ category, text, sessions }: Memory): string {
   return `[${category}] ${text}${source ? ` (${source.tool} session ${citedId(source.id)})` : ""}`;
 }
 
-/** A line for each of a project's hottest memories, as many as fit in `bytes`. */
+/** Gives a line for each of a project's hottest memories, as many as fit in `bytes`. */
 export function hotLines(host: Host, project: string, bytes: number): string[] {
   let left = bytes;
   return recall(host, { project, limit: 20 })

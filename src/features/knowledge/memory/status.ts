@@ -9,9 +9,9 @@ const HOTTEST = 5;
 
 export interface MemoryStatus {
   project: string;
-  /** In every project. */
+  /** The total counts every project's memories. */
   total: number;
-  /** Of those that hold in this project. */
+  /** The categories count only the memories that hold in this project. */
   categories: Record<Category, number>;
   hottest: HotMemory[];
   extractedSessions: number;

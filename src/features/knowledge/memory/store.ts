@@ -33,7 +33,7 @@ const MEMORIES = `
 export interface Statement {
   category: Category;
   text: string;
-  /** The root of the project in which it was stated. */
+  /** `project` is the root of the project in which it was stated. */
   project: string;
   time: number;
   session?: Citation;
@@ -66,11 +66,11 @@ function memoryPath(host: Host): string {
   return dataPath(host, "memory.db");
 }
 
-/** Declare it with `using`. */
+/** Declare a store with `using`, which closes its database. */
 export class MemoryStore {
   private readonly db: Database;
 
-  /** For readers, which create nothing. */
+  /** Opens the store only if there is one, so that a reader creates nothing. */
   static existing(host: Host): MemoryStore | undefined {
     return existsSync(memoryPath(host)) ? new MemoryStore(host) : undefined;
   }
@@ -89,7 +89,7 @@ export class MemoryStore {
     }
   }
 
-  /** The memories that hold in a project, or with none given, all. */
+  /** Gives the memories that hold in a project, or with none given, all. */
   list(project?: string): Memory[] {
     const sql = `${MEMORIES} WHERE replaced_by IS NULL AND (?1 IS NULL OR project IS NULL OR project = ?1)`;
     type Row = Omit<Memory, "sessions" | "mentions"> & { saves: number; sessions: string };
@@ -126,7 +126,7 @@ export class MemoryStore {
     if (session) this.db.run(sql, [session.key, session.tool, session.id, id]);
   }
 
-  /** Of two memories that conflict, hides the one that was stated earlier. */
+  /** Hides whichever of two conflicting memories was stated earlier. */
   supersede(one: string, other: string): void {
     const sql = "SELECT id FROM memories WHERE id IN (?1, ?2) ORDER BY stated, id = ?2";
     const [older, newer] = this.db.query(sql).values(one, other).flat() as string[];
@@ -155,7 +155,7 @@ export class MemoryStore {
     this.db.run(`DELETE FROM memories WHERE id IN (${cited})`, [JSON.stringify(keys)]);
   }
 
-  /** By key, the time of the last message that extraction has seen of each session. */
+  /** Gives, by key, the time of the last message that extraction has seen of each session. */
   extractions(): Map<string, number> {
     return new Map(this.db.query("SELECT key, updated FROM extractions").values() as [string, number][]);
   }

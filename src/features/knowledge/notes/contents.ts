@@ -25,13 +25,13 @@ export interface NoteHeader {
   folder: string;
   file: string;
   session: string;
-  /** When the session was last active, as of the note. */
+  /** `updated` is when the session was last active, as of the note. */
   updated: number;
-  /** The project's root or, in a note by the Python crossweave, the session's directory. */
+  /** `place` is the project's root or, in a note by the Python crossweave, the session's directory. */
   place: string;
   /** A session that was active after this has outgrown the note. */
   freshUntil: number;
-  /** The file's, when it was read. */
+  /** `mtime` is the file's mtime when its header was read. */
   mtime: number;
 }
 
@@ -39,7 +39,7 @@ export interface PageHeader {
   file: string;
   topic: string;
   built: number;
-  /** `<tool> <id>`, or in old pages a bare id. */
+  /** Each source is `<tool> <id>`, or in old pages a bare id. */
   sources: string[];
 }
 

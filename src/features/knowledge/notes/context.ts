@@ -1,4 +1,4 @@
-// A project's newest notes, for a new session to start from.
+// A new session can start from its project's newest notes.
 
 import { projectOf } from "../../../catalog/sessions";
 import { isDirectory } from "../../../platform/files";
@@ -23,15 +23,15 @@ const DISCLAIMER =
 export interface ProjectContext {
   project: string;
   notes: (Note & { path: string })[];
-  /** Masked, bounded and fenced as data. */
+  /** The Markdown is masked, bounded and fenced as data. */
   markdown: string;
 }
 
 export interface ContextOptions {
-  /** The user's own by default. */
+  /** The default is the user's own vault. */
   vault?: string;
   limit?: number;
-  /** The most that each note's text may take. */
+  /** `noteBytes` is the most that each note's text may take. */
   noteBytes?: number;
 }
 
@@ -44,7 +44,7 @@ function noteMarkdown({ title, tool, session, updated, text }: Note, bytes: numb
   return `## ${title} (${facts})\n\nResume: \`${resumeCommand(tool, session)}\`\n\n${deeper && fold(deeper, chars)}`;
 }
 
-/** The newest notes on the project that `directory` is in; undefined when there is no vault, or it has none. */
+/** Gives the newest notes on the project that `directory` is in; undefined when there is no vault, or it has none. */
 export function projectContext(
   host: Host,
   directory: string,
@@ -68,7 +68,7 @@ export function projectContext(
   return { project: name, notes, markdown: `${CONTEXT_HEADING}${name}\n\n${DISCLAIMER}\n\n${quoted}` };
 }
 
-/** False when the user turned notes off, or `cw TOOL` has already given them to the agent that this runs under. */
+/** Gives false when the user turned notes off, or `cw TOOL` has already given them to the agent that this runs under. */
 export function hookWantsContext({ env }: Host): boolean {
   return !isContextOff(env.CW_CONTEXT) && env.CW_CONTEXT_ATTACHED !== "1";
 }

@@ -6,9 +6,9 @@ import { localIso } from "../../../platform/format";
 
 const HEAD_BYTES = 16 << 10;
 
-/** A Markdown file, with LF line ends. */
+/** A `Document` is a Markdown file, with LF line ends. */
 export interface Document {
-  /** Each key's own lines, as written. */
+  /** `entries` holds each key's own lines, as they were written. */
   entries: Map<string, string>;
   body: string;
 }
@@ -24,7 +24,7 @@ export function parseDocument(raw: string): Document {
 
 let head: Buffer | undefined;
 
-/** The start of a file, which holds its frontmatter. */
+/** Gives the start of a file, which holds its frontmatter. */
 export function readHead(path: string): Document | undefined {
   const file = unlessMissing(() => openSync(path, "r"));
   if (file === undefined) return undefined;
@@ -57,18 +57,18 @@ export function listField(document: Document, key: string): string[] {
   return Array.isArray(value) ? value.map(String) : [];
 }
 
-/** Epoch milliseconds, or 0. A time with no zone is local. */
+/** Gives epoch milliseconds, or 0. A time with no zone is local. */
 export function timeField(document: Document, key: string): number {
   return Date.parse(textField(document, key)) || 0;
 }
 
-/** Local and to the minute, which Obsidian shows as a date. */
+/** Writes a time as local and to the minute, which Obsidian shows as a date. */
 export function minuteOf(time: number): string {
   return localIso(time).slice(0, 16);
 }
 
 export function yamlString(text: string): string {
-  // To YAML and to Python, these two end a line.
+  // To YAML and to Python, these two characters end a line.
   return JSON.stringify(text).replace(/[\u2028\u2029]/g, " ");
 }
 

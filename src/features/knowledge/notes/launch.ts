@@ -1,4 +1,4 @@
-// Notes for an agent that `cw TOOL` starts.
+// An agent that `cw TOOL` starts is given the project's notes.
 
 import type { Agent, LaunchFlags, LaunchPlan } from "../../../agents/agent";
 import { describeError } from "../../../platform/errors";
@@ -7,7 +7,7 @@ import type { Host } from "../../../platform/host";
 import { requireProgram, spawnOptions } from "../../../platform/process";
 import { CONTEXT_HEADING, isContextOff, projectContext } from "./context";
 
-/** The agent's own ways to reopen a session, or to start none. */
+/** `NOT_FRESH` holds the agent's own ways to reopen a session, or to start none. */
 const NOT_FRESH = /^(?:-[rhvV]|--(?:resume|continue|print|session|fork|from-pr|teleport|help|version)(?:=.*)?)$/s;
 
 function startsFreshSession({ print, continue: continues, rest }: LaunchFlags): boolean {
@@ -17,7 +17,7 @@ function startsFreshSession({ print, continue: continues, rest }: LaunchFlags): 
 
 /** Adds the project's newest notes to a new interactive session's system prompt. They never stand in its way. */
 export function withNotes(host: Host, agent: Agent, flags: LaunchFlags, plan: LaunchPlan): LaunchPlan {
-  // cw's start hook reads these two, and gives the notes itself to an agent that has neither.
+  // cw's start hook reads these two variables, and gives the notes itself to an agent that has neither.
   if (flags.noContext) return { ...plan, env: { ...plan.env, CW_CONTEXT: "off" } };
   const attached = { ...plan, env: { ...plan.env, CW_CONTEXT_ATTACHED: "1" } };
   if (flags.rest.some((word) => word.includes(CONTEXT_HEADING))) return attached;

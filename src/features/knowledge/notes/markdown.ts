@@ -1,4 +1,4 @@
-// Text on its way into the vault. Titles, topics and what a judge wrote are only ever text there.
+// This prepares text for the vault. Titles, topics and what a judge wrote are only ever text there.
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { CwError } from "../../../platform/errors";
@@ -9,7 +9,7 @@ import { cut, oneLine } from "../../../session/text";
 
 const MAX_NAME = 60;
 
-/** A name that every file system and an Obsidian link can hold. It may be empty. */
+/** Gives a name that every file system and an Obsidian link can hold. It may be empty. */
 export function safeName(text: string): string {
   const trim = (name: string): string => name.replace(/^[ .]+|[ .]+$/g, "");
   const name = trim(cut(trim(text.replace(/(?:[\p{Cc}\s\\/:*?"<>|#^[\]`]|%%)+/gu, " ")), MAX_NAME));
@@ -21,7 +21,7 @@ export function nameKey(name: string): string {
   return name.normalize().toLowerCase();
 }
 
-/** One line in which nothing is markup, safe in a heading or a table cell. */
+/** Gives one line in which nothing is markup, safe in a heading or a table cell. */
 export function literal(text: string): string {
   return oneLine(text).replace(/[\\`*[\]<>|#$~]|(?<!\w)_|_(?!\w)|%(?=%)|=(?==)|&(?=\w+;)/g, "\\$&");
 }
@@ -38,7 +38,7 @@ export function resumeCommand(tool: string, id: string): string {
   return `cw resume ${[tool, id].map((word) => shellQuote(oneLine(word).replace(/[`|]/g, ""))).join(" ")}`;
 }
 
-/** The lines of a text, each marked with whether it belongs to a code block. */
+/** Gives the lines of a text, each marked with whether it belongs to a code block. */
 export function* linesOf(text: string): Generator<{ line: string; code: boolean }> {
   let open = "";
   for (const line of text.split("\n")) {
@@ -59,7 +59,7 @@ export function replaceProse(text: string, replace: (prose: string) => string): 
   return Array.from(linesOf(text), ({ line, code }) => (code ? line : inLine(line))).join("\n");
 }
 
-/** A judge's Markdown, which can add no HTML, image or Dataview script, and cannot pose as one of cw's markers. */
+/** Gives a judge's Markdown, which can add no HTML, image or Dataview script, and cannot pose as one of cw's markers. */
 export function inert(text: string): string {
   return proseText(text)
     .replace(/(```+|~~~+)\s*dataview\w*/gi, "$1")
@@ -72,7 +72,7 @@ export interface Section {
   text: string;
 }
 
-/** The `## ` sections of a text, in order. What comes before the first is left out. */
+/** Gives the `## ` sections of a text, in order. What comes before the first is left out. */
 export function sectionsOf(text: string, level = /^## +(.+?)\s*$/): Section[] {
   const sections: Section[] = [];
   for (const { line, code } of linesOf(text)) {
@@ -84,7 +84,7 @@ export function sectionsOf(text: string, level = /^## +(.+?)\s*$/): Section[] {
   return sections.map(({ heading, text }) => ({ heading, text: text.trim() }));
 }
 
-/** The sections of a reply that were asked for, in the order asked. Each of `wanted` lists one's allowed headings. */
+/** Gives the sections of a reply that were asked for, in the order asked. Each of `wanted` lists one's allowed headings. */
 export function sectionsOfReply(reply: string, wanted: string[][]): (Section | undefined)[] {
   const unwrapped = /^(`{3,})(?:markdown|md)?\n(.*)\n\1$/s.exec(reply)?.[2] ?? reply;
   const names = wanted.flat().map(RegExp.escape).join("|");
@@ -103,7 +103,7 @@ export function sectionsMarkdown(sections: Section[]): string {
   return sections.map(({ heading, text }) => `## ${heading}\n\n${text}`.trimEnd()).join("\n\n");
 }
 
-/** Atomic. A file that is there keeps its mode, a link stays one, and one that would not change is not touched. */
+/** Writes atomically. A file that is there keeps its mode, a link stays one, and one that would not change is not touched. */
 export function writeVaultFile(path: string, text: string): void {
   const before = unlessMissing(() => readFileSync(path));
   // What the user typed in another encoding was read as U+FFFD, and writing that back would lose it.

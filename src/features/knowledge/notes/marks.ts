@@ -5,14 +5,14 @@ import { oneLine } from "../../../session/text";
 import { VaultContents } from "./contents";
 import { namedVault, requireVault, WIKI_FOLDER } from "./vault";
 
-/** What the vault has on a session. */
+/** `VaultMarks` is what the vault has on a session. */
 export interface VaultMarks {
   note: "fresh" | "stale" | null;
-  /** The topics of the wiki pages that were built from it. */
+  /** `pages` are the topics of the wiki pages that were built from it. */
   pages: string[];
 }
 
-/** For work that can do without the vault: undefined when none is set, or it cannot be read, which is reported. */
+/** Gives undefined when no vault is set or it cannot be read, which is reported, so that other work can go on without it. */
 export function optionalVault(catalog: Catalog): VaultContents | undefined {
   const { host } = catalog;
   const path = namedVault(host);
@@ -33,7 +33,7 @@ export function vaultMarker(catalog: Catalog): (session: Session) => VaultMarks 
   });
 }
 
-/** What `cw forget` names and leaves, because the vault is the user's. */
+/** Describes the notes and pages made from a session, which `cw forget` leaves because the vault is the user's. */
 export function writtenFrom(catalog: Catalog, session: Session): string[] {
   const vault = optionalVault(catalog);
   if (!vault) return ["notes written from it"];

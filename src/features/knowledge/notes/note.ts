@@ -1,4 +1,4 @@
-// A note's file: what cw writes, then a marker, then what is the user's.
+// A note's file holds what cw writes, then a marker, then what is the user's.
 import { readText } from "../../../platform/files";
 import type { Session } from "../../../session/model";
 import { oneLine, sanitize } from "../../../session/text";
@@ -12,7 +12,7 @@ export const NOTE_HEADINGS = [
   ["Open", "还剩什么"],
 ];
 
-/** It lists a checksum of each line that cw wrote, by which a rewrite tells the user's lines from its own. */
+/** The marker lists a checksum of each line that cw wrote, by which a rewrite tells the user's lines from its own. */
 const MARKER = /^<!-- cw note: [^\n]*?\[([\w ]*)\] -->/m;
 const EARLIER_VERSION = "> [!quote]- Earlier version";
 const NOTHING_OPEN = /^(?:none|nothing(?: \w+)?|n\/a|无|没有|暂无)?[.。]?$/i;
@@ -22,7 +22,7 @@ export interface Note {
   tool: string;
   session: string;
   updated: number;
-  /** The sections and the user's own text, without the title. */
+  /** `text` holds the sections and the user's own text, without the title. */
   text: string;
   openItems: string[];
 }
@@ -42,13 +42,13 @@ function withoutOuterBlankLines(text: string): string {
   return text.replace(/^\s*\n/, "").trimEnd();
 }
 
-/** A session's note, unless it has none or has outgrown it. */
+/** Gives a session's note, unless it has none or has outgrown it. */
 export function freshNote(vault: VaultContents, session: Session): Note | undefined {
   const entry = vault.noteState(session) === "fresh" && vault.noteOf(session);
   return entry ? readNote(vault.pathOf(entry)) : undefined;
 }
 
-/** Masked, since the user may have typed a secret into it. */
+/** Reads a note and masks it, since the user may have typed a secret into it. */
 export function readNote(path: string): Note | undefined {
   const document = parseDocument(readText(path) ?? "");
   const session = textField(document, "session");
@@ -68,7 +68,7 @@ export function readNote(path: string): Note | undefined {
   };
 }
 
-/** All that the user may have typed into a note, wherever in it they did. */
+/** Gives all that the user may have typed into a note, wherever in it they did. */
 function usersText({ body }: Document): string {
   const { above, below, checksums } = splitAtMarker(body);
   const lines = withoutOuterBlankLines(above).split("\n");
@@ -83,7 +83,7 @@ function usersText({ body }: Document): string {
   return [below, typed.join("\n")].map(withoutOuterBlankLines).filter(Boolean).join("\n\n");
 }
 
-/** The title that the user gave a note, if they did. With no checksums, it is one that the heading does not repeat. */
+/** Gives the title that the user gave a note, if they did. With no checksums, it is one that the heading does not repeat. */
 function usersTitle(document: Document): string {
   const title = textField(document, "title");
   const { above, checksums } = splitAtMarker(document.body);
@@ -94,12 +94,12 @@ function usersTitle(document: Document): string {
 export interface NoteDraft {
   session: Session;
   sections: Section[];
-  /** The project's folder in the vault, and its root. */
+  /** `project` is the project's folder in the vault, and `root` is its directory. */
   project: string;
   root: string;
 }
 
-/** A note's text. Nothing that the user typed into its `earlier` text is lost. */
+/** Gives a note's text. Nothing that the user typed into its `earlier` text is lost. */
 export function noteText({ session, sections, project, root }: NoteDraft, earlierText: string | undefined): string {
   const { tool, id, cwd, updated } = session;
   const earlier = earlierText === undefined ? undefined : parseDocument(earlierText);

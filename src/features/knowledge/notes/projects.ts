@@ -1,4 +1,4 @@
-// Which notes are a project's, and the folder that its new ones go to.
+// This decides which notes are a project's, and which folder its new ones go to.
 import { realpathSync } from "node:fs";
 import { win32 } from "node:path";
 import { type Project, projectFinder } from "../../../catalog/sessions";
@@ -10,19 +10,19 @@ import { WIKI_FOLDER } from "./vault";
 const [HOME, UNSORTED] = ["_home", "_unsorted"];
 const RESERVED = [HOME, UNSORTED, WIKI_FOLDER, "_machines"];
 
-/** Under the home it starts with `~`, so that a vault synced between machines keeps a project's notes together. */
+/** A root under the home starts with `~`, so that a vault synced between machines keeps a project's notes together. */
 export function portableRoot(host: Host, root: string): string {
   const short = tildePath({ ...host, home: realpathSync(host.home) }, root);
   return short === root ? root : short.replaceAll("\\", "/");
 }
 
-/** A test for whether a note is about a project. The folder does not say: the Python crossweave goes by name alone. */
+/** Gives a test for whether a note is about a project. The folder does not say: the Python crossweave goes by name alone. */
 export function belongsTo(host: Host, project: Project): (note: NoteHeader) => boolean {
   const projectOf = projectFinder();
   return ({ place }) => projectOf(place.startsWith("~") ? expandPath(host, place) : place).root === project.root;
 }
 
-/** The project's name or, when that folder has another project's notes, the name with what tells the two apart. */
+/** Gives the project's name or, when that folder has another project's notes, the name with what tells the two apart. */
 export function folderFor(vault: VaultContents, project: Project): string {
   const root = portableRoot(vault.host, project.root);
   if (!root) return UNSORTED;

@@ -7,7 +7,7 @@ import { cachePath } from "../../../platform/own-files";
 export const WIKI_FOLDER = "_wiki";
 export const INDEX_FILE = "_index.md";
 
-/** The vault that the user named, whether or not it exists, or else the one that the Python crossweave made. */
+/** Gives the vault that the user named, whether or not it exists, or else the one that the Python crossweave made. */
 export function namedVault(host: Host, flag?: string): string | undefined {
   const typed = flag ?? host.env.CW_VAULT;
   if (typed) return expandPath(host, typed);
@@ -16,7 +16,7 @@ export function namedVault(host: Host, flag?: string): string | undefined {
   return isDirectory(inherited) ? inherited : undefined;
 }
 
-/** It is never created: a missing one is more likely a typing slip, or a disk that is not mounted. */
+/** The vault is never created: a missing one is more likely a typing slip, or a disk that is not mounted. */
 export function requireVault(host: Host, flag?: string): string {
   const vault = namedVault(host, flag);
   if (!vault)
@@ -29,7 +29,7 @@ export function requireVault(host: Host, flag?: string): string {
   return vault;
 }
 
-/** Where cw keeps its own files about a vault, so that the vault holds Markdown alone. */
+/** cw keeps its own files about a vault in its cache, so that the vault holds Markdown alone. */
 export function vaultCachePath(host: Host, vault: string, suffix: string): string {
   return cachePath(host, "vaults", `${Bun.hash(vault).toString(16)}.${suffix}`);
 }

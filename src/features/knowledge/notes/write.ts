@@ -1,4 +1,4 @@
-// Having the judge write sessions up.
+// The judge writes sessions up as notes.
 
 import { join } from "node:path";
 import type { Catalog } from "../../../catalog/catalog";
@@ -41,7 +41,7 @@ function parseNote(reply: string): Section[] | undefined {
   return sections.map(({ heading, text }) => ({ heading, text: inert(text) }));
 }
 
-/** Whoever writes in the vault holds this, and looks at its contents only once it has it. */
+/** Whoever writes in the vault holds this lock, and looks at the vault's contents only once it has it. */
 export function lockVault(host: Host, vault: string): Promise<Disposable> {
   return lock(vaultCachePath(host, vault, "lock"));
 }
@@ -77,13 +77,13 @@ export async function writeNote(catalog: Catalog, judge: Judge, vault: string, s
   return saveNote(new VaultContents(catalog.host, vault), session, sections);
 }
 
-/** Those of `sessions` that have no note, or have outgrown it. */
+/** Gives those of `sessions` that have no note, or have outgrown it. */
 export function withoutFreshNote(host: Host, vault: string, sessions: Session[]): Session[] {
   const contents = new VaultContents(host, vault);
   return sessions.filter((session) => contents.noteState(session) !== "fresh");
 }
 
-/** What `--all` writes up: sessions of some length that have gone quiet. */
+/** Gives the sessions that `--all` writes up: those of some length that have gone quiet. */
 export async function sessionsToNote(catalog: Catalog, vault: string, filter: Filter): Promise<Session[]> {
   const settled = (await listSubjects(catalog, filter)).filter(
     (session) => session.turns >= MIN_TURNS && !isRecent(session),
@@ -91,7 +91,7 @@ export async function sessionsToNote(catalog: Catalog, vault: string, filter: Fi
   return withoutFreshNote(catalog.host, vault, settled);
 }
 
-/** Held for a whole `--all`, so that two runs never pay for the same note. */
+/** This lock is held for a whole `--all`, so that two runs never pay for the same note. */
 export function lockSweep(host: Host, vault: string, onWait: () => void): Promise<Disposable> {
   return lock(vaultCachePath(host, vault, "sweep"), onWait);
 }

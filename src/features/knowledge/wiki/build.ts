@@ -46,7 +46,7 @@ export function checkTopic(typed: string): string {
   return topic;
 }
 
-/** The sessions that the judge finds to be on a topic, strongest first, then those that have its words. */
+/** Gives the sessions that the judge finds to be on a topic, strongest first, then those that have its words. */
 export async function findSources(
   catalog: Catalog,
   judge: Judge,
@@ -65,7 +65,7 @@ export async function findSources(
   return [...sessions.values()].slice(0, max);
 }
 
-/** The topic's own page, or else a name that no file has: two topics can have the same safe name. */
+/** Gives the topic's own page, or else a name that no file has: two topics can have the same safe name. */
 function pathFor(vault: string, topic: string): string {
   const own = readPages(vault).find((page) => nameKey(page.topic) === nameKey(topic));
   if (own) return own.path;

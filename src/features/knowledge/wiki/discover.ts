@@ -30,7 +30,7 @@ function parseProposals(reply: string): Proposal[] | undefined {
   return proposals.length > 0 || isNone(reply) ? proposals : undefined;
 }
 
-/** Topics that the vault's newest notes suggest and that have no page, strongest first. */
+/** Gives topics that the vault's newest notes suggest and that have no page, strongest first. */
 export async function discoverTopics(judge: Judge, vault: VaultContents): Promise<Proposal[]> {
   const notes = vault
     .notes()

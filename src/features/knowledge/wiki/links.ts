@@ -1,4 +1,4 @@
-// The links between pages, which are cw's doing and not the judge's.
+// cw makes the links between pages itself, and the judge makes none.
 
 import { plural } from "../../../platform/format";
 import type { PageHeader } from "../notes/contents";
@@ -38,14 +38,17 @@ function relatedSection(page: PageHeader, others: PageHeader[]): string {
   return bullets.length > 0 ? `${RELATED_HEADING}\n\n${bullets.join("\n")}\n\n` : "";
 }
 
-/** A page's text with its links to `others` brought up to date. Its frontmatter and the user's part stay as they are. */
+/**
+ * Gives a page's text with its links to `others` brought up to date. Its frontmatter and the user's part stay as they
+ * are.
+ */
 export function withLinks(saved: string, page: PageHeader, others: PageHeader[]): string {
   const text = saved.replaceAll("\r\n", "\n");
   const start = text.length - parseDocument(text).body.length;
   const end = text.lastIndexOf(`\n${SOURCES_HEADING}`, text.indexOf(KEEP_MARKER)) + 1;
   if (end <= start) return saved;
   const prose = text.slice(start, end).replace(new RegExp(`^${RELATED_HEADING}\n(?:- \\[\\[.*\n|\n)*`, "m"), "");
-  // Longest first, so that "rate limit headers" is not broken up by a link to "rate limit".
+  // The longest topic goes first, so that "rate limit headers" is not broken up by a link to "rate limit".
   const linked = others.toSorted((a, b) => b.topic.length - a.topic.length).reduce(linkMention, prose);
   const updated = text.slice(0, start) + linked + relatedSection(page, others) + text.slice(end);
   return updated === text ? saved : updated;

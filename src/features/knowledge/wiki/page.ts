@@ -1,4 +1,4 @@
-// A wiki page's file: the judge's sections, cw's own links and sources, then a marker, then what is the user's.
+// A wiki page's file holds the judge's sections, cw's own links and sources, then a marker, then what is the user's.
 
 import { formatDay } from "../../../platform/format";
 import { shellQuote } from "../../../platform/process";
@@ -24,7 +24,7 @@ export const PAGE_HEADINGS = [
   ["Open", "还没解决"],
 ];
 
-// The Python crossweave looks for these three exactly.
+// The Python crossweave looks for these three texts exactly.
 export const RELATED_HEADING = "## 相关 / Related pages";
 export const SOURCES_HEADING = "## 来源 / Sources";
 export const KEEP_MARKER = "<!-- cw wiki: 下面是你自己的内容，重建时保留 / your own notes below survive rebuilds -->";
@@ -34,7 +34,7 @@ const BULLET = /^(?:[-*+]|\d+[.)]) /;
 
 export interface CitedSession {
   session: Session;
-  /** The file name of its note. */
+  /** `note` is the file name of the session's note. */
   note?: string;
 }
 
@@ -62,7 +62,7 @@ function checkCitations(text: string, sources: CitedSession[]): { text: string; 
   return { text: checked, ...count };
 }
 
-/** Each bullet, with all that is under it, and each paragraph. */
+/** Gives each bullet, with all that is under it, and each paragraph. */
 function blocksOf(text: string): string[] {
   const blocks: string[] = [];
   let afterBlank = true;
@@ -74,7 +74,7 @@ function blocksOf(text: string): string[] {
   return blocks;
 }
 
-/** The sections of a reply, less every bullet that rests on no real source. Undefined when nothing is left that does. */
+/** Gives a reply's sections without the bullets that rest on no real source, or undefined when none rests on one. */
 export function parsePage(reply: string, sources: CitedSession[]): Section[] | undefined {
   let citations = 0;
   const sections = sectionsOfReply(reply, PAGE_HEADINGS).flatMap((section) => {
@@ -97,7 +97,7 @@ export interface PageDraft {
   sources: CitedSession[];
 }
 
-/** What follows the marker. A page whose marker was deleted is kept whole, as there is no telling whose its text is. */
+/** Gives what follows the marker. A page whose marker was deleted is kept whole, as there is no telling whose its text is. */
 function keptText(body: string | undefined, sections: Section[]): string {
   if (body === undefined) return `\n\n## ${/\p{sc=Han}/u.test(sections[0]?.heading ?? "") ? "我的补充" : "My notes"}\n`;
   const at = body.indexOf(KEEP_MARKER);

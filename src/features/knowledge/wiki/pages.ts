@@ -1,4 +1,5 @@
-// The pages that are there, and which have fallen behind their sessions. No judge is needed for any of it.
+// This lists the wiki's pages, and finds those that have fallen behind their sessions. No judge is needed for any of
+// it.
 
 import { join } from "node:path";
 import { forgottenKeys } from "../../../catalog/archive";
@@ -16,12 +17,12 @@ import { sourceId, withLinks } from "./links";
 
 export interface WikiPage extends PageHeader {
   path: string;
-  /** Its sources that are still there. */
+  /** `sessions` are the page's sources that are still there. */
   sessions: Session[];
   stale: boolean;
 }
 
-/** Newest first. */
+/** Gives the wiki's pages, newest first. */
 export function readPages(vault: string): (PageHeader & { path: string })[] {
   const pages = listDir(join(vault, WIKI_FOLDER)).flatMap((file) => {
     const path = join(vault, WIKI_FOLDER, file);

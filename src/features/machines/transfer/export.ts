@@ -12,7 +12,7 @@ import { portableId, sanitize } from "../../../session/text";
 import { shareableSessions } from "../own-index";
 
 export const CORPUS_FILE = "qa.jsonl";
-/** Where a project keeps its own, as crossmem does. */
+/** A project keeps its own export in this folder, as it does with crossmem. */
 export const CORPUS_FOLDER = ".crossmem";
 
 export interface Exported {
@@ -26,7 +26,7 @@ export async function archiveAll(catalog: Catalog, sessions: Session[]): Promise
   await catalog.refresh({ sources: sessions.flatMap(({ source }) => source ?? []) });
 }
 
-/** In order of id, which an import leaves as it is. The format has no tool or profile, so a repeated id is numbered. */
+/** Sorts sessions by id, which an import leaves as it is. The format has no tool or profile, so a repeated id is numbered. */
 function byExportedId(sessions: Session[]): [string, Session][] {
   return [...Map.groupBy(sessions, ({ id }) => portableId(id))]
     .flatMap(([id, same]) => same.map((session, at): [string, Session] => [at ? `${id}-${at + 1}` : id, session]))

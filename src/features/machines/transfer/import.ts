@@ -25,7 +25,7 @@ const lineSchema = z.object({
   messages: z.array(z.object({ role: z.string(), name: text, content: text })).nullish(),
 });
 
-/** A line as cw keeps it: checked and masked. `readRecords` takes the TypeError for a line to skip. */
+/** Gives a line as cw keeps it: checked and masked. `readRecords` takes the TypeError for a line to skip. */
 function toPair(record: unknown): Pair {
   const line = lineSchema.safeParse(record).data;
   if (!line) throw new TypeError("not a pair");
@@ -45,7 +45,7 @@ function toPair(record: unknown): Pair {
   };
 }
 
-/** A session's pairs by time and question, each with what is kept of it. */
+/** A `PairSet` holds a session's pairs by time and question, each with what is kept of it. */
 class PairSet<Value> extends Map<string, Value> {
   private readonly repeats = new Map<string, number>();
 
@@ -70,23 +70,23 @@ function sizeOf({ a, messages }: Pair): number {
 }
 
 export interface ImportCounts {
-  /** Sessions that are new or change. */
+  /** `sessions` counts the sessions that are new or change. */
   sessions: number;
-  /** Pairs that are new, or longer than before. */
+  /** `added` counts the pairs that are new, or longer than before. */
   added: number;
-  /** Pairs that were imported before. */
+  /** `known` counts the pairs that were imported before. */
   known: number;
-  /** Pairs imported before that the file lacks, and that go unless merging. */
+  /** `dropped` counts the pairs imported before that the file lacks, and that go unless merging. */
   dropped: number;
-  /** Sessions left out: an agent here has them, or they were forgotten. */
+  /** `passedOver` counts the sessions left out: an agent here has them, or they were forgotten. */
   passedOver: number;
-  /** Lines that are not pairs. */
+  /** `skipped` counts the lines that are not pairs. */
   skipped: number;
 }
 
 export interface ImportOptions {
   merge: boolean;
-  /** A qa.jsonl that takes the pairs, in place of cw's own store. */
+  /** This qa.jsonl takes the pairs, in place of cw's own store. */
   into?: string;
 }
 
@@ -107,7 +107,7 @@ function readCorpus(catalog: Catalog, path: string, onPair: (pair: Pair) => void
   }).finally(() => catalog.observer.progress?.(total, total));
 }
 
-/** The size of each pair in a file, by session, and how many of its lines are not pairs. */
+/** Gives the size of each pair in a file, by session, and how many of its lines are not pairs. */
 async function surveyCorpus(
   catalog: Catalog,
   path: string,

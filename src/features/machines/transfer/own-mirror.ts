@@ -1,4 +1,4 @@
-// Keeping this machine's folder of the dump in step with its sessions.
+// This keeps this machine's folder of the mirror in step with its sessions.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Catalog } from "../../../catalog/catalog";
@@ -20,7 +20,7 @@ const FRAME_CHARS = 1 << 20;
 export interface MirrorUpdate {
   folder: string;
   sessions: Session[];
-  /** Those whose file is missing or out of date. */
+  /** The files of these sessions are missing or out of date. */
   stale: Session[];
 }
 

@@ -4,10 +4,10 @@ import { capture, runInForeground } from "../../../platform/process";
 import { isTerminal } from "../../../platform/terminal";
 import { oneLine } from "../../../session/text";
 
-/** rclone's exit code for a directory that is not there. */
+/** `NO_DIRECTORY` is rclone's exit code for a directory that is not there. */
 const NO_DIRECTORY = 3;
 
-/** The remote that was named, or the standing one: `NAME:PATH`, or a folder such as a mounted drive. */
+/** Gives the remote that was named, or the standing one: `NAME:PATH`, or a folder such as a mounted drive. */
 export function rcloneRemote(host: Host, named: string | undefined): string {
   const remote = (named ?? host.config.sync?.remote)?.trim();
   if (!remote)

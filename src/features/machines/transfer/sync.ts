@@ -24,7 +24,7 @@ function only(...patterns: string[]): string[] {
   return [...patterns.flatMap((pattern) => ["--filter", `+ /${pattern}`]), "--filter", "- **"];
 }
 
-/** Sizes by path; undefined when the folder is not there. */
+/** Gives the files' sizes by path, or undefined when the folder is not there. */
 async function listRemote(host: Host, path: string, filters: string[]): Promise<Map<string, number> | undefined> {
   const listing = await rclone(
     host,
@@ -36,12 +36,12 @@ async function listRemote(host: Host, path: string, filters: string[]): Promise<
 }
 
 export interface Push {
-  /** This machine's folder at the remote. */
+  /** The destination is this machine's folder at the remote. */
   destination: string;
   update: MirrorUpdate;
-  /** How many transcripts are new or changed. */
+  /** `sending` is how many transcripts are new or changed. */
   sending: number;
-  /** Transcripts there of sessions that this machine no longer offers. */
+  /** These transcripts at the remote are of sessions that this machine no longer offers. */
   extras: string[];
 }
 
@@ -79,9 +79,9 @@ export async function prune(host: Host, { destination, extras }: Push): Promise<
 }
 
 export interface PullResult {
-  /** The other machines' folders at the remote. */
+  /** `machines` are the other machines' folders at the remote. */
   machines: string[];
-  /** How many transcripts are new or changed. */
+  /** `receiving` is how many transcripts are new or changed. */
   receiving: number;
 }
 
@@ -110,7 +110,7 @@ export async function pullMirror(catalog: Catalog, remote: string, dryRun: boole
     .flatMap(({ folder, sessions }) => sessions.map((session) => `${basename(folder)}/${transcriptFile(session)}`))
     .filter((file) => there.has(file));
   const receiving = changed(wanted);
-  // In a file, since rclone keeps the terminal while it shows its progress.
+  // The list goes in a file, since rclone keeps the terminal while it shows its progress.
   const list = cachePath(host, "sync-files.txt");
   writeAtomic(list, wanted.join("\n"), { disposable: true });
   await copyFiles(host, remote, root, ["--files-from-raw", list]);

@@ -60,7 +60,7 @@ export function listAliases(host: Host): Alias[] {
   return aliasNames(host).map((name) => describe(host, name));
 }
 
-/** With no names, makes every recorded one again. All are checked before any is written. */
+/** With no names, it makes every recorded alias again. All are checked before any is written. */
 export function addAliases(host: Host, requested: string[]): Alias[] {
   const recorded = aliasNames(host);
   const names = requested.length > 0 ? [...new Set(requested)] : recorded;

@@ -5,26 +5,29 @@ import type { Target } from "./targets";
 export interface BuildInfo {
   version: string;
   commit?: string;
-  /** Absent when cw runs from source. */
+  /** There is no target when cw runs from source. */
   target?: Target;
-  /** The folder, served over HTTP, that holds the newest release. */
+  /** `releaseUrl` is the folder, served over HTTP, that holds the newest release. */
   releaseUrl?: string;
-  /** The clone or package that this was built from. A released binary has none. */
+  /** `sourceDir` is the clone or package that this was built from. A released binary has none. */
   sourceDir?: string;
 }
 
-/** Whether a source folder is one that a package manager installed. Any other is taken for a clone. */
+/** Tells whether a source folder is one that a package manager installed. Any other is taken for a clone. */
 export function isPackage(sourceDir: string): boolean {
   return /[\\/]node_modules[\\/]/.test(sourceDir);
 }
 
-/** Filled in by scripts/build.ts. */
+/** scripts/build.ts fills this in. */
 declare const CW_BUILD: BuildInfo | undefined;
 
 export const buildInfo: BuildInfo =
   typeof CW_BUILD === "undefined" ? { version, sourceDir: join(import.meta.dir, "../../../..") } : CW_BUILD;
 
-/** The command line that runs this cw. From source, Bun has to be told not to load the current directory's .env and bunfig.toml. */
+/**
+ * Gives the command line that runs this cw. From source, Bun has to be told not to load the current directory's .env
+ * and bunfig.toml.
+ */
 export function ownCommand(...args: string[]): string[] {
   const { target, sourceDir = "" } = buildInfo;
   if (target) return [process.execPath, ...args];

@@ -7,7 +7,7 @@ import { expandPath, type Host } from "../../../platform/host";
 import { findProgram } from "../../../platform/process";
 import { buildInfo } from "./build-info";
 
-/** The names that an install gives cw. */
+/** `COMMAND_NAMES` are the names that an install gives cw. */
 export const COMMAND_NAMES = ["cw", "cx", "crossweave", "cb"];
 
 /** Every cw binary holds these bytes, by virtue of this line, and so is recognised without being run. */
@@ -28,7 +28,7 @@ export function binDir(host: Host): string {
   return expandPath(host, host.env.CROSSWEAVE_BIN_DIR || "~/.local/bin");
 }
 
-/** The binary that is running. */
+/** Gives the binary that is running. */
 export function ownBinary(): string {
   if (buildInfo.target) return process.execPath;
   throw new CwError("this cw runs from source, so there is no binary to link to", "run the installer in the clone");
@@ -68,14 +68,14 @@ export function launcherPath(host: Host, name: string): string {
   return join(binDir(host), host.platform === "win32" ? `${name}.cmd` : name);
 }
 
-/** The files in the bin folder that answer to a command name. */
+/** Gives the files in the bin folder that answer to a command name. */
 export function filesNamed(host: Host, name: string): string[] {
   return (host.platform === "win32" ? WINDOWS_EXTENSIONS : [""])
     .map((extension) => join(binDir(host), name + extension))
     .filter((path) => lstatSync(path, { throwIfNoEntry: false }));
 }
 
-/** Another program that has this name, in the bin folder or else on PATH. */
+/** Gives another program that has this name, in the bin folder or else on PATH. */
 export function unrelatedCommand(host: Host, name: string): string | undefined {
   const here = filesNamed(host, name);
   const onPath = findProgram(host, name);

@@ -18,14 +18,14 @@ export interface Release {
   checksums: Map<string, string>;
 }
 
-/** A failure that another try, or another route, may not meet. */
+/** A `NetworkError` is a failure that another try, or another route, may not meet. */
 class NetworkError extends CwError {}
 
 export function releaseUrl(host: Host): string | undefined {
   return (host.env.CROSSWEAVE_RELEASE_URL?.trim() || buildInfo.releaseUrl)?.replace(/\/+$/, "");
 }
 
-/** An address without the password that a private mirror's may hold. */
+/** Gives an address without the password that a private mirror's may hold. */
 function shown(url: string): string {
   return url.replace(/\/\/[^/]*@/, "//");
 }
@@ -98,7 +98,7 @@ export async function latestRelease(host: Host, { onRetry }: DownloadEvents = {}
   return { url, version, checksums };
 }
 
-/** A file of the release, checked against its checksum. */
+/** Gives a file of the release, checked against its checksum. */
 export async function downloadFile(
   host: Host,
   release: Release,
@@ -112,7 +112,7 @@ export async function downloadFile(
   throw new CwError(`${name} does not match its checksum in SHA256SUMS`, "it was damaged or altered; try again later");
 }
 
-/** The executable for a target, out of its verified archive. */
+/** Gives the executable for a target, out of its verified archive. */
 export async function downloadBinary(
   host: Host,
   release: Release,

@@ -19,18 +19,19 @@ import { replaceBinary } from "./replace-binary";
 
 export interface Installation {
   binary: string;
-  /** The names that now start it. */
+  /** `commands` are the names that now start it. */
   commands: string[];
-  /** Unrelated commands whose names were left to them. */
+  /** `skipped` holds unrelated commands whose names were left to them. */
   skipped: { name: string; path: string }[];
-  /** Other copies of crossweave that PATH finds first. */
+  /** `shadowedBy` holds other copies of crossweave that PATH finds first. */
   shadowedBy: string[];
 }
 
-// The Python crossweave's entry scripts. A link to anything else that imports it is the user's own program.
+// These names are those of the Python crossweave's entry scripts. A link to anything else that imports it is the user's
+// own program.
 const PYTHON_COMMANDS = ["cw", "cx", "crossweave", "clisweave", "ai", "aim", "aimux", "ai-sessions"];
 
-/** The further names in the bin folder that lead to the Python crossweave. */
+/** Gives the further names in the bin folder that lead to the Python crossweave. */
 function pythonLinks(host: Host): string[] {
   const leadsToEntry = (path: string): boolean =>
     host.platform === "win32" ? /\.cmd$/i.test(path) : PYTHON_COMMANDS.includes(basename(linkTarget(path) ?? ""));
@@ -75,7 +76,7 @@ export async function selfInstall(host: Host): Promise<Installation> {
   return { binary, commands, skipped, shadowedBy };
 }
 
-/** What to type to put the bin folder on PATH, or undefined when it is there. */
+/** Gives what to type to put the bin folder on PATH, or undefined when it is there. */
 export function pathAdvice(host: Host): string | undefined {
   const folder = binDir(host);
   const entries = (host.env.PATH ?? host.env.Path ?? "").split(delimiter).filter(isAbsolute);

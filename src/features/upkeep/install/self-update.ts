@@ -11,7 +11,7 @@ import { type DownloadEvents, downloadBinary, downloadFile, latestRelease, type 
 import { replaceBinary } from "./replace-binary";
 import { packageName, type Target } from "./targets";
 
-/** Whether there is a newer cw. For a clone, `current` and `latest` are commits. */
+/** A `SelfUpdate` says whether there is a newer cw. For a clone, `current` and `latest` are commits. */
 export interface SelfUpdate {
   installedFrom: "release" | "package" | "clone";
   current: string;

@@ -1,4 +1,4 @@
-/** The platforms that a release has a binary for. */
+/** `TARGETS` are the platforms that a release has a binary for. */
 export const TARGETS = [
   "darwin-arm64",
   "darwin-x64",
@@ -21,7 +21,7 @@ export function targetFor(system: string, cpu: string, musl = false): Target | u
   return TARGETS.find((target) => target === name);
 }
 
-/** The target of the Bun that is running. */
+/** Gives the target of the Bun that is running. */
 export function runtimeTarget(): Target | undefined {
   const report = process.platform === "linux" && (process.report.getReport() as { header: Record<string, unknown> });
   return targetFor(process.platform, process.arch, report && !report.header.glibcVersionRuntime);
@@ -35,7 +35,7 @@ export function archiveName(version: string, target: Target): string {
   return `cw-${version}-${target}.tar.gz`;
 }
 
-/** What `npm pack` calls the package. */
+/** Gives what `npm pack` calls the package. */
 export function packageName(version: string): string {
   return `crossweave-${version}.tgz`;
 }

@@ -36,7 +36,7 @@ async function attempt(host: Host, updater: Updater, env: Env, { onOutput }: Too
   };
   try {
     const argv = [...merge, requireProgram(host, name), ...args];
-    // In the home folder, where no project's settings apply to it.
+    // The updater runs in the home folder, where no project's settings apply to it.
     const options = spawnOptions(host, { argv, env, cwd: host.home });
     const child = Bun.spawn({ ...options, stdio: ["ignore", "pipe", "pipe"] });
     const [exitCode] = await Promise.all([child.exited, relay(child.stdout), relay(child.stderr)]);
@@ -59,7 +59,7 @@ async function runUpdater(host: Host, updater: Updater, events: ToolEvents): Pro
   return exitCode;
 }
 
-/** What `updateTools` would do. */
+/** Gives what `updateTools` would do. */
 export function planToolUpdates(host: Host): ToolUpdate[] {
   return agents.flatMap(({ name: tool, program, update }): ToolUpdate[] => {
     if (!program) return [];

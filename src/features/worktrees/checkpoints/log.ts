@@ -15,9 +15,9 @@ export interface Checkpoint {
   kind: "turn-start" | "turn-end" | "manual" | "return-point";
   time: number;
   tool: string | null;
-  /** Null when it was skipped, and `note` says why. */
+  /** The commit is null when the checkpoint was skipped, and `note` says why. */
   commit: string | null;
-  /** How many files differ from the checkpoint before. */
+  /** `changed` is how many files differ from the checkpoint before. */
   changed: number;
   note: string | null;
 }
@@ -27,7 +27,7 @@ type Occasion = Pick<Checkpoint, "kind"> & Partial<Pick<Checkpoint, "tool" | "no
 
 const LOG = new VersionedRecord<{ checkpoints: Checkpoint[] }>(1, ({ checkpoints }) => Array.isArray(checkpoints));
 
-/** Oldest first. */
+/** Gives a worktree's checkpoints, oldest first. */
 export function listCheckpoints(worktree: Worktree): Checkpoint[] {
   return LOG.read(stateFile(worktree, "checkpoints.json"))?.checkpoints ?? [];
 }
@@ -96,7 +96,7 @@ export async function saveCheckpoint(
   return checkpoint;
 }
 
-/** What changed from a checkpoint to another, or to the files as they are now. */
+/** Gives what changed from a checkpoint to another, or to the files as they are now. */
 export async function diffCheckpoint(
   repository: Repository,
   worktree: Worktree,

@@ -11,11 +11,14 @@ import { Snapshots } from "./snapshot";
 
 export interface Restore {
   files: FileChange[];
-  /** The checkpoint of how things were. Null for a dry run, or when nothing differed. */
+  /** This checkpoint holds how things were. It is null for a dry run, or when nothing differed. */
   returnPoint: number | null;
 }
 
-/** A checkpoint's files, unpacked beside the worktree, from where each is renamed into place whole. */
+/**
+ * An `UnpackedCheckpoint` holds a checkpoint's files, unpacked beside the worktree, from where each is renamed into
+ * place whole.
+ */
 class UnpackedCheckpoint {
   readonly files: string;
   private readonly folder: string;
@@ -37,7 +40,7 @@ class UnpackedCheckpoint {
     await git.at(this.files).text(["checkout-index", "--force", "-z", "--stdin"], { input });
   }
 
-  /** Those of some paths that the checkpoint's own .gitignore files match. */
+  /** Gives those of some paths that the checkpoint's own .gitignore files match. */
   async ignored(paths: string[]): Promise<Set<string>> {
     await this.unpack(isIgnoreFile);
     const git = this.snapshots.git.at(this.files).with({ GIT_WORK_TREE: this.files });

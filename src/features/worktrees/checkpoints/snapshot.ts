@@ -1,5 +1,5 @@
-// A worktree's files as commits in a git directory of cw's own, with its own index. The repository's refs, index and
-// objects are never written, so nothing in a checkpoint can be pushed.
+// A snapshot keeps a worktree's files as a commit in a git directory of cw's own, with its own index. The repository's
+// refs, index and objects are never written, so nothing in a checkpoint can be pushed.
 //
 // Only the files of the first commit are borrowed from the repository, whose base branch keeps them. Later snapshots
 // are taken with its objects out of sight, so that no `git gc` there can take anything from them.
@@ -21,7 +21,7 @@ const MAX_CHANGED_FILES = 25_000;
 const RAW_BYTES = "* -text -filter -ident -working-tree-encoding\n";
 const IDENTITY = { GIT_AUTHOR_NAME: "cw", GIT_AUTHOR_EMAIL: "cw", GIT_COMMITTER_NAME: "cw", GIT_COMMITTER_EMAIL: "cw" };
 
-/** Exclusive use of a worktree's private git directory. Declare it with `using`. */
+/** `Snapshots` has exclusive use of a worktree's private git directory. Declare it with `using`. */
 export class Snapshots {
   /** Reads snapshots. */
   readonly git: Git;
@@ -62,7 +62,7 @@ export class Snapshots {
     for (const name of listDir(this.folder)) if (name.endsWith(".lock")) rmSync(join(this.folder, name));
   }
 
-  /** What differs from the index, by the repository's idea of ignored: matched by a pattern, and not tracked. */
+  /** Gives what differs from the index, by the repository's idea of ignored: matched by a pattern, and not tracked. */
   private async pendingChanges(): Promise<Change[]> {
     const matched = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
     const [status, kept, tracked] = await Promise.all([

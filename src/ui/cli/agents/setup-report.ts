@@ -16,7 +16,7 @@ export function changeTable(host: Host, reports: PartReport[], verb: (report: Pa
   );
 }
 
-/** What the user has to know or do, each said once. */
+/** Gives what the user has to know or do, each said once. */
 export function remarks(host: Host, reports: PartReport[]): string[] {
   const lines = reports.flatMap(({ tool, part, file, state, note }) => {
     const taken = `${tildePath(host, file)} has its own ${PART_NAMES[part]} under cw's name, which is left alone`;
@@ -26,7 +26,7 @@ export function remarks(host: Host, reports: PartReport[]): string[] {
   return [...new Set(lines)];
 }
 
-/** For cw doctor. */
+/** Gives the lines in which cw doctor reports each agent's setup. */
 export function setupSummary(host: Host, reports: PartReport[]): string[] {
   const byTool = [...Map.groupBy(reports, ({ tool }) => tool)];
   const untouched = byTool.filter(([, parts]) => parts.every(({ state }) => state === "missing"));

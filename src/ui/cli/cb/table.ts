@@ -13,7 +13,7 @@ export function numberRows(host: Host, sessions: Session[]): void {
   saveListing(host, sessions, CB_SERIES);
 }
 
-/** cw's table, with clients in place of tools. */
+/** Gives cw's table, with clients in place of tools. */
 export async function clientTable(catalog: Catalog, rows: TableRow[], options: TableOptions): Promise<string> {
   const colors = options.plain ? PLAIN : await palette(catalog.host);
   const words = await userWords();

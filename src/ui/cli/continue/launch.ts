@@ -5,7 +5,7 @@ import { withNotes } from "../../../features/knowledge/notes/launch";
 import type { Host } from "../../../platform/host";
 import { runPlan } from "./run-plan";
 
-/** `cw TOOL ...`. It has no options of its own, so that even --help and --version reach the agent. */
+/** Runs `cw TOOL ...`. It has no options of its own, so that even --help and --version reach the agent. */
 export async function launchAgent(host: Host, agent: Agent, args: string[]): Promise<number> {
   const flags = parseLaunchFlags(args);
   return runPlan(host, withNotes(host, agent, flags, await planLaunch(host, agent, flags)));

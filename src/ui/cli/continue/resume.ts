@@ -24,7 +24,7 @@ const options = {
 } as const;
 
 type GivenFlags = Flags<typeof options>;
-/** What is left to do once the catalog is closed. */
+/** A `Finish` is what is left to do once the catalog is closed. */
 type Finish = () => Promise<number>;
 
 function routeFrom({ via }: GivenFlags): "native" | "prompt" | undefined {

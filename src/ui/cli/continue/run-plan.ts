@@ -34,7 +34,8 @@ export async function runPlan(host: Host, plan: LaunchPlan): Promise<number> {
   const code = await runInForeground(host, plan, (text) => {
     stderr = (stderr + text).slice(-STDERR_TAIL);
   });
-  // Held back until the end, so that a known failure gets its explanation in place of a traceback.
+  // The agent's stderr is held back until the end, so that a known failure gets its explanation in place of a
+  // traceback.
   if (code !== 0) plan.explainFailure(stderr);
   writeStderr(stderr);
   return code;

@@ -1,4 +1,4 @@
-// What can come next on a command line, read from the command table and each command's usage line.
+// This works out what can come next on a command line, read from the command table and each command's usage line.
 import { agents, findAgent } from "../../../agents/registry";
 import { Catalog } from "../../../catalog/catalog";
 import { idMatches, listSessions, shortIds } from "../../../catalog/sessions";
@@ -27,7 +27,7 @@ async function sessions(host: Host, typed: string, tool: string | undefined): Pr
   });
 }
 
-/** The values of a placeholder such as REF, or of a choice such as `tools|all`. */
+/** Gives the values of a placeholder such as REF, or of a choice such as `tools|all`. */
 async function valuesOf(host: Host, placeholder: string, typed: string, tool?: string): Promise<Candidate[]> {
   const choices = placeholder.replace(/[[\].]/g, "").split("|");
   const values = choices.map(async (choice): Promise<Candidate[]> => {
@@ -44,7 +44,7 @@ function optionNamed(command: Command, word = ""): string | undefined {
   return found?.[1].value && (found[0] === "tool" ? "TOOL" : found[1].value);
 }
 
-/** The placeholders of a usage line that the next word could fill. */
+/** Gives the placeholders of a usage line that the next word could fill. */
 function openPlaceholders(usage: string, words: string[]): string[] {
   const open = usage.match(/\[[^\]]*\]\S*|\S+/g) ?? [];
   for (const word of words) {
@@ -97,7 +97,7 @@ async function possibleWords(
   return [...verbs.map(({ name, summary }): Candidate => [name, summary]), ...tools()];
 }
 
-/** The words that could complete `typed`, given the words between `cw` and it. */
+/** Gives the words that could complete `typed`, given the words between `cw` and it. */
 export async function candidates(
   host: Host,
   commands: CommandTable,

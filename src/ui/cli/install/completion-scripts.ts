@@ -49,5 +49,5 @@ const powershell = (names: string[]): string =>
     }
 }`;
 
-/** By shell, the script that completes the given command names. */
+/** This holds, for each shell, the script that completes the given command names. */
 export const COMPLETION_SCRIPTS = new Map(Object.entries({ bash, zsh, fish, powershell }));

@@ -36,7 +36,7 @@ export const exportCommand = defineCommand({
         const standing = filter.cwd ? join(filter.cwd, CORPUS_FOLDER) : mirrorFolder(host);
         const folder = flags.out === undefined ? standing : expandPath(host, flags.out);
         const path = join(folder, CORPUS_FILE);
-        // It may be the only copy of another machine's conversations.
+        // The file may be the only copy of another machine's conversations.
         if (statOf(path)) await confirmOrStop(await question("replace", { path: tildePath(host, path) }), flags.yes);
         const done = await exportCorpus(catalog, folder, {
           ...filter,

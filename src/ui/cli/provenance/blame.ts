@@ -19,7 +19,7 @@ const DOUBTS: Record<Evidence, string> = {
   time: "only the time fits",
 };
 
-/** Sessions by key, in the order that they first appear, which is how they are numbered. */
+/** Gives sessions by key, in the order that they first appear, which is how they are numbered. */
 function sessionsOf(runs: BlameRun[]): Map<string, Session> {
   const sessions = [...runs.flatMap((run) => run.session ?? []), ...runs.flatMap((run) => run.rivals)];
   return new Map(sessions.map((session) => [session.key, session]));

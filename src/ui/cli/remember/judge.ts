@@ -1,4 +1,4 @@
-// What the commands that use a judge share: the option, the first-time question, progress and Ctrl-C.
+// The commands that use a judge share its first-time question, its progress and its handling of Ctrl-C.
 
 import { chosenJudges, installedJudges, judgesNamed } from "../../../features/knowledge/judge/choice";
 import { Judge, type Outcome } from "../../../features/knowledge/judge/judge";
@@ -35,7 +35,7 @@ async function askWhichJudges(host: Host): Promise<JudgeAgent[]> {
   return picked;
 }
 
-/** The judges that `--judge` or the config names. The first time, it asks. */
+/** Gives the judges that `--judge` or the config names. The first time, it asks. */
 export async function requireJudges(host: Host, flag?: string): Promise<JudgeAgent[]> {
   const chosen = chosenJudges(host, flag);
   return chosen.length > 0 ? chosen : askWhichJudges(host);
@@ -55,7 +55,7 @@ export async function withJudge<Result>(
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort(new Interrupted("interrupted"));
   const signals = ["SIGINT", "SIGTERM", "SIGHUP"];
-  // Once only, so that a second Ctrl-C ends cw whatever it is waiting for.
+  // Each signal is caught only once, so that a second Ctrl-C ends cw whatever it is waiting for.
   for (const signal of signals) process.once(signal, interrupt);
   using progress = showProgress(label);
   // A call takes many seconds, so something is said before the first one ends.

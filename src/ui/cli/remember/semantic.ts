@@ -1,4 +1,4 @@
-// The semantic section of `cw search`.
+// This is the semantic section of `cw search`.
 
 import type { Catalog } from "../../../catalog/catalog";
 import type { Hit, JudgedHit, SearchOptions } from "../../../catalog/search";
@@ -27,7 +27,10 @@ const REASON_INDENT = "       ";
 /** Finds and prints the hits that follow the `local` ones. */
 type Section = (catalog: Catalog, text: string, request: SearchOptions, local: Hit[]) => Promise<JudgedHit[]>;
 
-/** It says how many sessions the judge saw, since that is seldom all. A judge that fails costs this section alone. */
+/**
+ * Asks the judge, and says how many sessions it saw, since that is seldom all. A judge that fails costs this section
+ * alone.
+ */
 function askJudge(catalog: Catalog, text: string, options: SemanticOptions, flags: JudgeFlags): Promise<JudgedHit[]> {
   return withJudge(catalog.host, flags, "Searching by meaning", async (judge) => {
     try {

@@ -1,4 +1,4 @@
-// The parts of `cw rename` in which the judge writes the title.
+// These are the parts of `cw rename` in which the judge writes the title.
 
 import type { Catalog } from "../../../catalog/catalog";
 import type { Filter } from "../../../catalog/sessions";
@@ -40,7 +40,7 @@ function propose(catalog: Catalog, sessions: Session[], flags: JudgeFlags): Prom
   return withJudge(catalog.host, flags, "Proposing titles", (judge) => proposeTitles(catalog, judge, sessions));
 }
 
-/** A better title for one session; undefined, which is reported, when the judge has none. */
+/** Gives a better title for one session. When the judge has none, it says so and gives undefined. */
 export async function suggestTitle(catalog: Catalog, session: Session, flags: JudgeFlags): Promise<string | undefined> {
   requireWords(session);
   const [outcome] = (await propose(catalog, [session], flags)) as [Outcome<Session, string>];
@@ -64,7 +64,7 @@ async function pickSessions(catalog: Catalog, named: Session[], filter: Filter, 
   return wanted.slice(0, TITLES_PER_RUN);
 }
 
-/** `--auto`: proposes titles for the named sessions, or for every trivial one, shows them, and asks. */
+/** Proposes titles for the named sessions, or for every trivial one, shows them, and asks. */
 export async function renameAutomatically(
   catalog: Catalog,
   named: Session[],

@@ -11,7 +11,7 @@ export function describeSession({ tool, id, title }: Session): string {
   return `${tool}  ${id}  ${title}`;
 }
 
-/** Whether a row number was taken from a listing that another terminal printed, which the user may never have seen. */
+/** Tells whether a row number was taken from a listing that another terminal printed, which the user may never have seen. */
 export function usesForeignListing(catalog: Catalog, references: Reference[]): boolean {
   return references.some(({ ref, tool }) => !tool && isRowNumber(ref)) && !lastListing(catalog.host)?.own;
 }

@@ -86,7 +86,7 @@ export const set = defineCommand({
       throw new UsageError("give a setting and its value", "cw config lists them");
     const values = texts.map(typedValue);
     const tool = /^stores\.(.+)/.exec(key)?.[1];
-    // Stored so that they mean the same from any directory.
+    // Paths are stored in a form that means the same from any directory.
     const paths = (): string[] => values.flat().map((path) => tildePath(host, expandPath(host, String(path))));
     if (tool) setSetting(host.configFile, `stores.${requireAgent(tool).name}`, paths());
     else if (key === "homes") setSetting(host.configFile, key, paths());

@@ -28,7 +28,7 @@ async function openLeniently(host: Host, name: string | undefined): Promise<[Rep
   return [await openRepository(host, worktree.project, { lenient: true }), worktree];
 }
 
-/** `[NAME] NUMBER...`. A worktree may be named by a number, which inside another one takes PROJECT/NAME. */
+/** Splits `[NAME] NUMBER...`. A worktree may be named by a number, which inside another one takes PROJECT/NAME. */
 function splitWords(host: Host, words: string[], most: number): [name: string | undefined, numbers: [string, string?]] {
   const named =
     words.length > most || !/^#?\d+$/.test(words[0] ?? "") || (words.length > 1 && !worktreeAt(host, host.cwd));

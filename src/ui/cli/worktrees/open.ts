@@ -39,7 +39,7 @@ async function openOptionsFrom(host: Host, flags: GivenFlags): Promise<OpenOptio
   return { launcher, detach };
 }
 
-/** False when the command ran and failed. One that is not trusted is only left out. */
+/** Gives false when the set-up command ran and failed. One that is not trusted is only left out. */
 async function setUp(host: Host, worktree: Worktree): Promise<boolean> {
   const retry = `cw work open ${worktree.name} tries it again`;
   try {

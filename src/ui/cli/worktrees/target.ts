@@ -1,4 +1,4 @@
-// How the worktree commands are told what to work on.
+// The worktree commands read here which worktree or project to work on.
 
 import { findWorktree, requireProject } from "../../../features/worktrees/lookup";
 import { openRepository, type Repository } from "../../../features/worktrees/repository";

@@ -1,4 +1,4 @@
-// German, translated by a model.
+// A model translated these strings into German.
 import type { Strings } from "./en";
 
 export const strings: Strings = {

@@ -1,4 +1,4 @@
-// English, whose shape every other catalogue must have. It is plain data, which the page is sent as JSON.
+// Every other catalogue must have the shape of this English one. It is plain data, which the page is sent as JSON.
 // `{name}` is a placeholder. See "Translations" in docs/dev/architecture.md.
 
 /** A form for each of the language's plural categories, in which `{count}` is the number. */
@@ -18,7 +18,7 @@ export const strings = {
     commits: plural({ one: "{count} commit", other: "{count} commits" }),
     files: plural({ one: "{count} file", other: "{count} files" }),
   },
-  /** Shown beside a session's title. */
+  /** These marks are shown beside a session's title. */
   marks: {
     open: "running",
     recent: "active",
@@ -32,7 +32,7 @@ export const strings = {
     empty: "empty",
     machine: "on {machine}",
   },
-  /** The tables of `cw`, `cw search` and their kin. */
+  /** These strings are for the tables of `cw`, `cw search` and their kin. */
   listing: {
     columns: {
       tool: "TOOL",
@@ -68,7 +68,10 @@ export const strings = {
     moreStores: "and the stores of {count} more, which cw scan lists",
     noWordMatch: "No session has these words.",
   },
-  /** A transcript on screen. Markdown, which agents read too, has its own words and is always English. */
+  /**
+   * These strings are for a transcript on screen. Markdown, which agents read too, has its own words and is always
+   * English.
+   */
   transcript: {
     speakers: {
       user: "User",
@@ -104,7 +107,7 @@ export const strings = {
   },
   answers: {
     choices: "[y/N]",
-    /** The answers that agree, in lower case with spaces between. The English ones count in every language. */
+    /** These answers agree, and are in lower case with spaces between. The English ones count in every language. */
     yes: "y yes",
   },
   questions: {
@@ -148,7 +151,7 @@ export const strings = {
       "This needs a judge: an agent that is sent parts of your sessions, with secrets masked, on your account with it.",
     whichJudges: "Which may judge? Numbers or names, in the order to try them (Enter for none): ",
   },
-  /** The worktrees, in `cw ui` and `cw web`. */
+  /** These strings are for the worktrees, in `cw ui` and `cw web`. */
   rail: {
     empty: "No worktrees yet",
     emptyHint: "cw work new NAME makes one, with a branch and a shell of its own.",
@@ -187,7 +190,7 @@ export const strings = {
     uncommitted: plural({ one: "{count} uncommitted file", other: "{count} uncommitted files" }),
     overlap: "overlaps with {name} in {files}",
   },
-  /** `cw ui`, which has to fit 80 columns. */
+  /** These strings are for `cw ui`, which has to fit 80 columns. */
   picker: {
     pressAnyKey: "Press any key to go back to the list.",
     list: {
@@ -207,7 +210,7 @@ export const strings = {
       }),
       gone: "That session is no longer in the list.",
     },
-    /** What each mark means, in the preview and under the keys. */
+    /** The legend says what each mark means, in the preview and under the keys. */
     legend: {
       open: "running now",
       recent: "active in the last five minutes",
@@ -263,7 +266,7 @@ export const strings = {
     },
     withControl: "Ctrl-{key}",
     withShift: "Shift-{key}",
-    /** What each action does, for the list of keys. */
+    /** These say what each action does, for the list of keys. */
     actions: {
       resume: "resume",
       read: "read the transcript",
@@ -297,7 +300,7 @@ export const strings = {
       land: "land it",
       landAll: "land all of its project",
     },
-    /** A word or two for the actions that the bottom line has room for. */
+    /** Each hint is a word or two for the actions that the bottom line has room for. */
     hints: {
       resume: "resume",
       read: "read",
@@ -322,7 +325,7 @@ export const strings = {
       landAll: "land all",
     },
   },
-  /** `cw web` and `cw show --html`. */
+  /** These strings are for `cw web` and `cw show --html`. */
   page: {
     app: {
       theme: "Switch between light and dark",

@@ -1,4 +1,4 @@
-// Spanish, translated by a model.
+// A model translated these strings into Spanish.
 import type { Strings } from "./en";
 
 export const strings: Strings = {

@@ -1,4 +1,4 @@
-// French, translated by a model.
+// A model translated these strings into French.
 import type { Strings } from "./en";
 
 export const strings: Strings = {

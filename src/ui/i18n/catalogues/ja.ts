@@ -1,4 +1,4 @@
-// Japanese, translated by a model.
+// A model translated these strings into Japanese.
 import type { Strings } from "./en";
 
 export const strings: Strings = {

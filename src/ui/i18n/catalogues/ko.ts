@@ -1,4 +1,4 @@
-// Korean, translated by a model.
+// A model translated these strings into Korean.
 import type { Strings } from "./en";
 
 export const strings: Strings = {

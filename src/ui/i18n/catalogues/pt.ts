@@ -1,4 +1,4 @@
-// Brazilian Portuguese, translated by a model.
+// A model translated these strings into Brazilian Portuguese.
 import type { Strings } from "./en";
 
 export const strings: Strings = {

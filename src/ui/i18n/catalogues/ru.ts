@@ -1,4 +1,4 @@
-// Russian, translated by a model.
+// A model translated these strings into Russian.
 import type { Strings } from "./en";
 
 export const strings: Strings = {

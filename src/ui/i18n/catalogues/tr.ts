@@ -1,4 +1,4 @@
-// Turkish, translated by a model.
+// A model translated these strings into Turkish.
 import type { Strings } from "./en";
 
 export const strings: Strings = {

@@ -1,4 +1,4 @@
-// Simplified Chinese, translated by a model.
+// A model translated these strings into Simplified Chinese.
 import type { Strings } from "./en";
 
 export const strings: Strings = {

@@ -1,4 +1,4 @@
-// Traditional Chinese, translated by a model.
+// A model translated these strings into Traditional Chinese.
 import type { Strings } from "./en";
 
 export const strings: Strings = {

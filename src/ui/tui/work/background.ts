@@ -1,7 +1,10 @@
 import type { Host } from "../../../platform/host";
 import type { Delay, Order, Report, TaskKind, Tasks } from "./tasks";
 
-/** A worker for one kind of task, started when first needed. Each request takes the place of the one before. */
+/**
+ * A `Background` is a worker for one kind of task, started when first needed. Each request takes the place of the one
+ * before.
+ */
 export class Background<K extends TaskKind> {
   busy = false;
   delay: Delay | undefined;
@@ -34,7 +37,7 @@ export class Background<K extends TaskKind> {
   }
 
   private spawn(): Worker {
-    // It does not keep cw alive: the archive and the index are made to be left at any moment.
+    // The worker does not keep cw alive: the archive and the index are made to be left at any moment.
     const worker = new Worker(Bun.main, { argv: ["picker"], ref: false });
     worker.onmessage = ({ data }: MessageEvent<Report<K>>) => this.receive(data);
     worker.onerror = ({ message }) => {

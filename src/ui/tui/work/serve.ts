@@ -29,7 +29,7 @@ async function perform<K extends TaskKind>({ id, job }: Order<K>, signal: AbortS
   }
 }
 
-/** The worker's side: one task at a time, and only the newest. */
+/** Runs the worker's side, which does one task at a time, and only the newest. */
 export function serveTasks(): void {
   let controller = new AbortController();
   let queue = Promise.resolve();

@@ -9,11 +9,11 @@ import type { Session } from "../../../session/model";
 
 export interface Row {
   session: Session;
-  /** The title, directory, tool and id, as the filter compares them. */
+  /** `searchable` is the title, directory, tool and id, as the filter compares them. */
   searchable: string;
   activity?: Activity;
   vault: VaultMarks;
-  /** Set when the row was found by what is inside it. */
+  /** A row has a hit when it was found by what is inside it. */
   hit?: Omit<Hit, "session">;
 }
 
@@ -21,7 +21,7 @@ export interface Scope extends Filter {
   hidden: boolean;
 }
 
-/** Text to mark in a transcript: as typed, or each word of it. */
+/** A `SoughtText` is text to mark in a transcript: as typed, or each word of it. */
 export interface SoughtText {
   text: string;
   match: Hit["match"];
@@ -29,7 +29,7 @@ export interface SoughtText {
 
 export interface TranscriptLine {
   text: string;
-  /** Its number before wrapping, which is the same at any width. */
+  /** `source` is the line's number before wrapping, which is the same at any width. */
   source: number;
   hit: boolean;
 }
@@ -51,14 +51,14 @@ export interface Tasks {
   };
   rail: {
     request: undefined;
-    /** One for each reading, until the task is cancelled. */
+    /** Each reading sends an update, until the task is cancelled. */
     update: { rows: RailRow[]; failure?: string };
   };
 }
 
 export type TaskKind = keyof Tasks;
 
-/** What a task is held up by: reading, with how far it has got, or another cw. */
+/** A `Delay` is what a task is held up by: reading, with how far it has got, or another cw. */
 export type Delay = { percent: number } | "waiting";
 
 export interface TaskContext<K extends TaskKind> {
@@ -69,7 +69,7 @@ export interface TaskContext<K extends TaskKind> {
   delayed(delay: Delay): void;
 }
 
-/** With no `job`, it cancels the one before. */
+/** An order with no `job` cancels the one before. */
 export interface Order<K extends TaskKind> {
   id: number;
   job?: { kind: K; host: Host; request: Tasks[K]["request"] };
@@ -81,7 +81,7 @@ export type Report<K extends TaskKind> = { id: number } & (
   | { done: true; failure?: string }
 );
 
-/** Text as the filter compares it. NFKC turns the full-width letters of an input method into plain ones. */
+/** Gives text as the filter compares it. NFKC turns the full-width letters of an input method into plain ones. */
 export function comparable(text: string): string {
   return text.normalize("NFKC").toLowerCase();
 }

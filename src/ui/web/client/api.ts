@@ -48,7 +48,7 @@ export async function whileWaiting<Reply>(reply: Promise<Reply>, say: (status: s
   }
 }
 
-/** Work of which only the newest matters: each run aborts the one before. */
+/** A `LatestWork` is work of which only the newest matters: each run aborts the one before. */
 export class LatestWork {
   private controller = new AbortController();
 

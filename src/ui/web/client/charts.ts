@@ -20,13 +20,16 @@ function percent(part: number, whole: number): string {
 export interface Column {
   day: string;
   value: number;
-  /** The value in words. */
+  /** The label is the value in words. */
   label: string;
-  /** Each tool's share of it, by name. */
+  /** `tools` holds each tool's share of the value, by name. */
   tools: Record<string, number>;
 }
 
-/** A column for each day up to the newest of `days`, which is first, stacked by tool. Each leads to that day's sessions. */
+/**
+ * Gives a column for each day up to the newest of `days`, which is first, stacked by tool. Each leads to that day's
+ * sessions.
+ */
 export function dayChart(title: string, days: Column[], tools: { tool: Tool }[]): Branch {
   const newest = noonOf(days[0]?.day ?? "");
   const daysBack = (day: string): number => Math.round((newest - noonOf(day)) / 86400e3);
@@ -67,7 +70,7 @@ export function dayChart(title: string, days: Column[], tools: { tool: Tool }[])
 export interface Bar {
   label: string;
   value: number;
-  /** The value in words, and a lesser figure beside it. */
+  /** The figure is the value in words, and the aside is a lesser figure beside it. */
   figure: string;
   aside: string;
   href?: string;

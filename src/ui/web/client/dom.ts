@@ -24,7 +24,7 @@ export function fill(parent: Element, ...children: Child[]): void {
   parent.replaceChildren(...h("div", {}, ...children).children.map(toNode));
 }
 
-/** An element that holds others that are already made. */
+/** Gives an element that holds others that are already made. */
 export function box(name: string, ...children: (Element | undefined)[]): HTMLElement {
   const element = render(h(name));
   element.append(...children.filter((child) => child !== undefined));

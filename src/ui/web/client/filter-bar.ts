@@ -7,7 +7,7 @@ import { strings, words } from "./page";
 
 type Choice = [value: string, label: string];
 
-/** Stand for menu choices that are not values of a filter. No path, tool or time is written like them. */
+/** These two stand for menu choices that are not values of a filter. No path, tool or time is written like them. */
 const ANY = "*";
 const RANGE = "..";
 
@@ -17,7 +17,7 @@ const PERIODS: Choice[] = [
   ...[7, 30, 90].map((days): Choice => [`${days}d`, words.count(text.lastDays, days)]),
 ];
 
-/** The projects and tools that there are, as last heard. */
+/** `known` holds the projects and tools that there are, as last heard. */
 let known: Activity | undefined;
 
 function menu(label: string, onChoice: (value: string | undefined) => void): HTMLSelectElement {

@@ -12,7 +12,7 @@ import { sessionsPage } from "./sessions-page";
 import { statsPage } from "./stats-page";
 
 interface Tab {
-  /** Its label's key in the strings. */
+  /** The name is the key of the tab's label in the strings. */
   name: keyof Strings["page"]["pages"];
   path: string;
   create(): Page;

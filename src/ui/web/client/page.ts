@@ -15,9 +15,9 @@ export function setWindowTitle(page: string): void {
 }
 
 export interface Shortcut {
-  /** Values of `KeyboardEvent.key`. `run` is told which of them was pressed. */
+  /** The keys are values of `KeyboardEvent.key`. `run` is told which of them was pressed. */
   keys: string[];
   help: string;
-  /** Missing for a key that the browser handles. */
+  /** A key that the browser handles has no `run`. */
   run?(which: number): void;
 }

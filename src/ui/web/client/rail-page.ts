@@ -91,7 +91,7 @@ function painter(cards: Element): (projects: RailProject[]) => void {
 export function railPage(): Page {
   const cards = box("div.cards", render(notice(strings.app.loading)));
   const paint = painter(cards);
-  /** It ends when another page takes this one's place, and asks nothing while the tab is out of sight. */
+  /** Watching ends when another page takes this one's place, and asks nothing while the tab is out of sight. */
   const watch = async (): Promise<void> => {
     if (!cards.isConnected) return;
     const started = performance.now();

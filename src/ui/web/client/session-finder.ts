@@ -10,7 +10,7 @@ const TYPING_PAUSE_MS = 120;
 const MAX_RANGES_IN_ENTRY = 200;
 const text = strings.transcript;
 
-/** Where a pattern matches in an entry's content, even across the elements that colour its code. */
+/** Finds where a pattern matches in an entry's content, even across the elements that colour its code. */
 function rangesIn(entry: Element, pattern: RegExp): Range[] {
   const walker = document.createTreeWalker(entry, NodeFilter.SHOW_TEXT);
   const pieces: { node: Node; start: number }[] = [];
@@ -32,7 +32,10 @@ function rangesIn(entry: Element, pattern: RegExp): Range[] {
   });
 }
 
-/** Find in session. The browser's own cannot see the parts of a long transcript that are not drawn. */
+/**
+ * A `SessionFinder` finds text in a session. The browser's own search cannot see the parts of a long transcript that
+ * are not drawn.
+ */
 export class SessionFinder {
   private readonly input = render<HTMLInputElement>(
     h("input", { type: "search", placeholder: text.find, "aria-label": text.find }),

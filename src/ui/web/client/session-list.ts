@@ -39,7 +39,7 @@ function emptyView(query: ListQuery): Branch {
   return notice(strings.list.noMatch, h("a", { href: listLink({}) }, strings.filters.clear));
 }
 
-/** Sessions by day, or hits by kind. More are loaded as the end comes into view. */
+/** A `SessionList` lists sessions by day, or hits by kind. More are loaded as the end comes into view. */
 export class SessionList {
   private readonly status = render(h("p.status", { role: "status" }));
   private readonly rows = box("div.rows");

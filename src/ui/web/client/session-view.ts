@@ -10,7 +10,7 @@ import { strings, words } from "./page";
 import { SessionFinder } from "./session-finder";
 import { Transcript } from "./transcript";
 
-/** One session: its facts and commands, the transcript, and the outline beside it. */
+/** A `SessionView` is one session: its facts and commands, the transcript, and the outline beside it. */
 export class SessionView {
   readonly element: HTMLElement;
   readonly transcript: Transcript;
@@ -19,7 +19,7 @@ export class SessionView {
   private readonly turnLinks: NodeListOf<HTMLElement>;
   private readonly moving: LatestWork;
   private turn = 0;
-  /** Where the last jump left the transcript. The last turns may be too short to reach the top of the view. */
+  /** `jumpedTo` is where the last jump left the transcript. The last turns may be too short to reach the top of the view. */
   private jumpedTo: number | undefined;
   private followedQuery: string | undefined;
 

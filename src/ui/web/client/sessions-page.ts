@@ -27,7 +27,7 @@ function searchField(list: SessionList): HTMLInputElement {
   return input;
 }
 
-/** The list and, beside it or in its place, the session that is open. */
+/** Gives the list and, beside it or in its place, the session that is open. */
 export function sessionsPage(): Page {
   const list = new SessionList();
   const filters = new FilterBar();

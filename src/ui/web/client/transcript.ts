@@ -6,7 +6,7 @@ import { box, render } from "./dom";
 import { words } from "./page";
 
 const ESTIMATED_ENTRY_PX = 80;
-/** Where the reader's eye is taken to be, from the top of the view. */
+/** `READING_LINE_PX` is where the reader's eye is taken to be, from the top of the view. */
 const READING_LINE_PX = 40;
 
 interface Chunk {
@@ -17,12 +17,15 @@ interface Chunk {
   near: boolean;
 }
 
-/** A scrolling transcript in which only the chunks near the view are in the document; the rest are empty space. */
+/**
+ * A `Transcript` is a scrolling transcript in which only the chunks near the view are in the document; the rest are
+ * empty space.
+ */
 export class Transcript {
   readonly element = render(h("div.scroller", { tabindex: 0 }));
   private readonly chunks: Chunk[];
   private unfolded = false;
-  /** Called when entries have been put into the document. */
+  /** This is called when entries have been put into the document. */
   onDraw: () => void = () => {};
 
   constructor(
@@ -50,7 +53,7 @@ export class Transcript {
     });
   }
 
-  /** The entries that are in the document. */
+  /** Gives the entries that are in the document. */
   drawn(): HTMLElement[] {
     return [...this.element.querySelectorAll<HTMLElement>(".entry")];
   }
@@ -138,7 +141,7 @@ export class Transcript {
     this.onDraw();
   }
 
-  /** Scroll anchoring, which Safari lacks: what is being read stays put while heights above it change. */
+  /** Keeps what is being read in place while heights above it change, because Safari lacks scroll anchoring. */
   private holdingStill(anchor: Element | undefined, change: () => void): void {
     const top = (): number => anchor?.getBoundingClientRect().top ?? 0;
     const before = top();

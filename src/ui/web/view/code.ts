@@ -4,7 +4,7 @@ const KEYWORDS = `as async await break case catch class const continue def defer
   False fi finally fn for from func function if impl import in interface let match mut new nil None null package private
   pub public raise return self static struct switch then this throw true True try type use var void while with yield`;
 
-/** The languages that get colour, by how a comment is written in them. */
+/** `COMMENTS` are the languages that get colour, by how a comment is written in them. */
 const COMMENTS: [languages: RegExp, comment: RegExp][] = [
   [/^(py|python|sh|bash|zsh|shell|rb|ruby|ya?ml|toml|dockerfile|make(file)?|r|perl|powershell)$/i, /(?<!\S)#.*/],
   [

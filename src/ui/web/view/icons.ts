@@ -1,6 +1,6 @@
 import { type Branch, h } from "./tree";
 
-/** Strokes on a 16 by 16 grid. */
+/** `PATHS` are strokes on a 16 by 16 grid. */
 const PATHS = {
   logo: "M5.5 2v6M5.5 13v1M10.5 2v1M10.5 8v6M2 5.5h1M8 5.5h6M2 10.5h6M13 10.5h1",
   search: "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9M10.5 10.5l3 3",

@@ -1,4 +1,4 @@
-// The transcript as both the page and the exported file show it.
+// This draws the transcript as both the page and the exported file show it.
 
 import type { Wording } from "../../i18n/wording";
 import type { Contents, SessionFacts, Speech, Tool, ToolUse, TranscriptEntry } from "../protocol";

@@ -21,7 +21,7 @@ export function h(name: string, attributes: Attributes = {}, ...children: Child[
   };
 }
 
-/** The attributes as they are written: a true one is empty, and a false one is left out. */
+/** Gives the attributes as they are written: a true one is empty, and a false one is left out. */
 export function writtenAttributes({ attributes }: Branch): [name: string, value: string][] {
   return Object.entries(attributes)
     .filter(([, value]) => value !== undefined && value !== false)
