@@ -4,12 +4,12 @@ export { comparablePath, type Filter, matcherFor, sameDirectoryAs } from "./filt
 export { bareId, idMatches, sessionKey, shortIds } from "./ids";
 export { hitJson, messageJson, type SessionJson, sessionJson } from "./json";
 export { keepName, keepSummaries, namesPath, readSummaries } from "./labels";
+export { lastArchived } from "./last-archived";
 export { lastListing, saveListing, withListedHomes } from "./last-listing";
 export {
   type CountedSession,
   keptSessions,
   type ListOptions,
-  lastArchived,
   listSessions,
   newestFirst,
   sessionsToCount,

@@ -1,11 +1,11 @@
 import { agents } from "../../agents/registry";
-import type { Overview, Session, Source } from "../../session/model";
+import type { Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 import { complete } from "./complete";
 import { type Filter, matcherFor } from "./filter";
 import { currentProject } from "./project";
 import { isCurrent, locate, outdated, readTranscripts, type StoredSession, storedSession } from "./reading";
-import type { SessionRow, WholeRow } from "./table";
+import type { SessionRow } from "./table";
 
 export interface ListOptions extends Filter {
   limit?: number;
@@ -87,22 +87,4 @@ export function keptSessions(catalog: Catalog): Promise<Session[]> {
     return catalog.table.withKeys(rows.map(({ key }) => key)).flatMap((row) => storedSession(catalog, row) ?? []);
   });
   return complete(catalog, kept?.sort(newestFirst) ?? []);
-}
-
-/** The newest sessions that the archive holds, as they were last read. It looks at no store, which a hook has no time for. */
-export function lastArchived(
-  catalog: Catalog,
-  filter: Filter,
-  limit: number,
-): (Overview & Pick<Session, "tool" | "id">)[] {
-  const newest = (): WholeRow[] =>
-    catalog.table
-      .newest(filter)
-      .filter(({ copy }) => copy)
-      .take(limit)
-      .toArray();
-  return (catalog.ifReadable(newest) ?? []).map(({ key, tool, id, overview }) => {
-    const stored: Overview = JSON.parse(overview);
-    return { ...stored, tool, id, title: catalog.names.get(key) ?? stored.title };
-  });
 }

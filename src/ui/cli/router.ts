@@ -16,7 +16,7 @@ async function hostFor(command: Command, { home = [] }: Flags<typeof homeOption>
     home.map((typed) => requireHome(own, typed)),
   );
   const namesSession = takesReference(command) && words.length > 0;
-  return namesSession ? (await import("../../catalog/sessions")).withListedHomes(host) : host;
+  return namesSession ? (await import("./sessions")).withListedHomes(host) : host;
 }
 
 async function runCommand(entry: CommandEntry, args: string[]): Promise<number> {

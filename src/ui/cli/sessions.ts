@@ -144,3 +144,5 @@ export async function onlyReadableSession(catalog: Catalog, words: string[]): Pr
 export function onlySession(catalog: Catalog, words: string[]): Promise<Session> {
   return findSession(catalog, onlyReference(words));
 }
+// The router loads this on demand. An `import()` of the entry module itself would have every user of it load all of it.
+export { withListedHomes } from "../../catalog/sessions";

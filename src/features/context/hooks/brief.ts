@@ -1,4 +1,3 @@
-import { Catalog } from "../../../catalog/catalog";
 import { lastArchived, projectOf } from "../../../catalog/sessions";
 import { describeError } from "../../../platform/errors";
 import { type Host, loadHost } from "../../../platform/host";
@@ -24,8 +23,7 @@ async function part(name: string, read: () => string | undefined | Promise<strin
 }
 
 function sessionLines(host: Host, project: string, ownId: string | undefined): string[] {
-  using catalog = new Catalog(host);
-  const others = lastArchived(catalog, { project }, SESSIONS + 1).filter(({ id }) => id !== ownId);
+  const others = lastArchived(host, { project }, SESSIONS + 1).filter(({ id }) => id !== ownId);
   return others
     .slice(0, SESSIONS)
     .flatMap((session) => [
