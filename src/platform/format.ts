@@ -41,3 +41,22 @@ export function formatBytes(bytes: number): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** Gives what follows a list that leaves some of its items out, or nothing when it leaves none. */
+export function andMore(leftOut: number): string {
+  return leftOut > 0 ? ` and ${leftOut} more` : "";
+}
+
+/** Joins lines into texts of about `size` characters, so that a long transcript is neither held whole nor written a line at a time. */
+export function* batches(lines: Iterable<string>, size: number): Generator<string> {
+  let batch: string[] = [];
+  let chars = 0;
+  for (const line of lines) {
+    batch.push(line);
+    chars += line.length;
+    if (chars < size) continue;
+    yield batch.join("\n");
+    [batch, chars] = [[], 0];
+  }
+  if (batch.length > 0) yield batch.join("\n");
+}

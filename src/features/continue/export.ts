@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { listDir, statOf, writeAtomic } from "../../platform/files";
+import { batches } from "../../platform/format";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
 import { entriesMarkdown } from "../../session/markdown";
@@ -34,16 +35,11 @@ function prune(folder: string): void {
 
 /** Writes the whole conversation as Markdown. */
 export function writeExport(host: Host, session: Session, messages: Iterable<Message>): void {
-  function* pieces(): Generator<string> {
-    let piece = `# Crossweave handoff from ${session.tool}\n\nSource session: \`${session.id}\`\n`;
-    for (const paragraph of entriesMarkdown(messages)) {
-      piece += `\n${paragraph}\n`;
-      if (piece.length < WRITE_CHARS) continue;
-      yield piece;
-      piece = "";
-    }
-    yield piece;
+  function* lines(): Generator<string> {
+    yield `# Crossweave handoff from ${session.tool}\n\nSource session: \`${session.id}\``;
+    for (const paragraph of entriesMarkdown(messages)) yield `\n${paragraph}`;
   }
-  writeAtomic(exportPath(host, session), pieces(), { disposable: true });
+  const pieces = batches(lines(), WRITE_CHARS).map((piece) => `${piece}\n`);
+  writeAtomic(exportPath(host, session), pieces, { disposable: true });
   prune(exportsFolder(host));
 }

@@ -4,6 +4,7 @@ import { copyFileSync, lstatSync, mkdirSync, type Stats, statSync, utimesSync } 
 import { join } from "node:path";
 import { scratchFolder } from "../../platform/drafts";
 import { unlessMissing } from "../../platform/files";
+import { andMore } from "../../platform/format";
 import { type Git, nulSeparated } from "../../platform/git";
 import type { Repository } from "./repository";
 import { stateFile, type Worktree } from "./store";
@@ -86,8 +87,7 @@ export function borrowedObjects({ project }: Repository): { GIT_ALTERNATE_OBJECT
 
 /** Lists names as in `a, b, c and 4 more`. */
 export function nameSome(names: string[], shown = 3): string {
-  const more = names.length > shown ? ` and ${names.length - shown} more` : "";
-  return names.slice(0, shown).join(", ") + more;
+  return names.slice(0, shown).join(", ") + andMore(names.length - shown);
 }
 
 export function nameChanges(changes: Change[]): string {

@@ -48,7 +48,8 @@ export interface Command<O extends Options = Options> {
   /** The command's --tool chooses agents in this home, not sessions, so it takes no --home. */
   ownHomeOnly?: true;
   /** Gives the exit code, or nothing for 0. */
-  run(invocation: Invocation<O>, router: Router): Promise<number | undefined>;
+  // biome-ignore lint/suspicious/noConfusingVoidType: a callback that returns nothing has the type void
+  run(invocation: Invocation<O>, router: Router): Promise<number | void>;
 }
 
 /** The router acts on --home, so a command finds the homes in its host's config. */

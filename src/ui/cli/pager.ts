@@ -1,22 +1,10 @@
+import { batches } from "../../platform/format";
 import type { Host } from "../../platform/host";
 import { findProgram, spawnOptions } from "../../platform/process";
 import { isTerminal } from "../../platform/terminal";
 import { print } from "./output";
 
 const BATCH_CHARS = 64 << 10;
-
-function* batches(lines: Iterable<string>): Generator<string> {
-  let batch: string[] = [];
-  let chars = 0;
-  for (const line of lines) {
-    batch.push(line);
-    chars += line.length;
-    if (chars < BATCH_CHARS) continue;
-    yield batch.join("\n");
-    [batch, chars] = [[], 0];
-  }
-  if (batch.length > 0) yield batch.join("\n");
-}
 
 function pagerCommand(host: Host): string[] | undefined {
   const setting = (host.env.PAGER ?? "less").trim();
@@ -30,7 +18,7 @@ function pagerCommand(host: Host): string[] | undefined {
 export async function page(host: Host, lines: Iterable<string>): Promise<void> {
   const argv = pagerCommand(host);
   if (!argv) {
-    for (const batch of batches(lines)) print(batch);
+    for (const batch of batches(lines, BATCH_CHARS)) print(batch);
     return;
   }
   // As git does: quit if it fits one screen, pass colours through, and leave the text on screen.
@@ -49,7 +37,7 @@ export async function page(host: Host, lines: Iterable<string>): Promise<void> {
     }
   };
   try {
-    for (const batch of batches(lines)) if (pager.exitCode !== null || !(await send(`${batch}\n`))) break;
+    for (const batch of batches(lines, BATCH_CHARS)) if (pager.exitCode !== null || !(await send(`${batch}\n`))) break;
   } finally {
     await Promise.allSettled([pager.stdin.end(), pager.exited]);
     process.off("SIGINT", ignore);

@@ -11,7 +11,7 @@ import {
   saveListing,
 } from "../../catalog/sessions";
 import { UsageError } from "../../platform/errors";
-import { formatBytes } from "../../platform/format";
+import { andMore, formatBytes } from "../../platform/format";
 import { expandPath, type Host, tildePath } from "../../platform/host";
 import { isRemote, type Session } from "../../session/model";
 import { tell, warn } from "./output";
@@ -24,8 +24,7 @@ function reportProblems({ problems, notices, host }: Catalog): void {
   for (const { tool, message } of problems) if (!tool) warn(message);
   const [first, ...others] = problems.filter(({ tool }) => tool);
   if (!first) return;
-  const more = others.length > 0 ? ` and ${others.length} more` : "";
-  warn(`could not read ${tildePath(host, first.path)} (${first.message})${more}; see cw doctor`);
+  warn(`could not read ${tildePath(host, first.path)} (${first.message})${andMore(others.length)}; see cw doctor`);
 }
 
 /** Sessions that an id prefix could mean are listed, and numbered, rather than guessed between. */

@@ -53,6 +53,5 @@ export const web = defineCommand({
     tell("Serving your sessions to this machine only. Ctrl-C stops it.");
     if (!flags["no-open"] && isTerminal(1) && hasDesktop(host)) await openBrowser(host, server.singleUseLink());
     await stopped;
-    return 0;
   },
 });

@@ -1,3 +1,4 @@
+import { andMore } from "../../platform/format";
 import { type Host, tildePath } from "../../platform/host";
 
 const MAX_FOUND_SHOWN = 3;
@@ -21,12 +22,8 @@ export function placesByTool<Store extends Place>(host: Host, stores: Store[]): 
   const tools = [...Map.groupBy(stores, (store) => store.tool)].map(([tool, all]) => {
     const found = all.filter((store) => store.exists);
     const shown = found.length > 0 ? found.slice(0, MAX_FOUND_SHOWN) : all.slice(0, 1);
-    const more = (found.length || all.length) - shown.length;
-    return {
-      tool,
-      found,
-      where: shown.map(({ root }) => tildePath(host, root)).join(", ") + (more ? ` and ${more} more` : ""),
-    };
+    const where = shown.map(({ root }) => tildePath(host, root)).join(", ");
+    return { tool, found, where: where + andMore((found.length || all.length) - shown.length) };
   });
   return tools.sort((a, b) => Math.sign(b.found.length) - Math.sign(a.found.length));
 }

@@ -3,6 +3,7 @@ import { quoted } from "../../features/context/quote";
 import { type Gist, gistOf } from "../../features/knowledge/memory/gist";
 import { hotLines } from "../../features/knowledge/memory/recall";
 import { projectContext as notesOn } from "../../features/knowledge/notes/context";
+import { andMore } from "../../platform/format";
 import { oneLine } from "../../session/text";
 import { listInTime } from "./freshness";
 import { lastWordsOf, sessionList } from "./session-tools";
@@ -12,11 +13,12 @@ const MEMORY_BYTES = 3000;
 const FILES_SHOWN = 8;
 
 function detailsOf({ session, files, todos }: Gist): string[] {
-  const earlier = files.length > FILES_SHOWN ? ` and ${files.length - FILES_SHOWN} more` : "";
   return [
     ...(session.lastPrompt && session.turns > 1 ? [`last prompt: ${session.lastPrompt}`] : []),
     ...lastWordsOf(session),
-    ...(files.length > 0 ? [`edited: ${oneLine(files.slice(-FILES_SHOWN).join(", "), 600)}${earlier}`] : []),
+    ...(files.length > 0
+      ? [`edited: ${oneLine(files.slice(-FILES_SHOWN).join(", "), 600)}${andMore(files.length - FILES_SHOWN)}`]
+      : []),
     ...(todos.length > 0 ? [`to do: ${oneLine(todos.join(" "), 400)}`] : []),
   ];
 }

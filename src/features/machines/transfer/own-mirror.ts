@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Catalog } from "../../../catalog/catalog";
 import { sweepDrafts } from "../../../platform/drafts";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../../platform/files";
+import { batches } from "../../../platform/format";
 import { tildePath } from "../../../platform/host";
 import { cachePath } from "../../../platform/own-files";
 import type { Session } from "../../../session/model";
@@ -33,15 +34,8 @@ function versionOf({ source, updated, title }: Session): string {
 }
 
 /** A zstd file may be many frames, which keeps one in memory at a time. */
-function* compressed(lines: Iterable<string>): Generator<Uint8Array> {
-  let frame = "";
-  for (const line of lines) {
-    frame += `${line}\n`;
-    if (frame.length < FRAME_CHARS) continue;
-    yield Bun.zstdCompressSync(frame);
-    frame = "";
-  }
-  if (frame) yield Bun.zstdCompressSync(frame);
+function compressed(lines: Iterable<string>): Iterable<Uint8Array> {
+  return batches(lines, FRAME_CHARS).map((frame) => Bun.zstdCompressSync(`${frame}\n`));
 }
 
 /** Removes the transcripts in a machine's folder that are not of `sessions`. */

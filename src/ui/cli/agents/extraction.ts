@@ -75,7 +75,6 @@ export const enable = defineCommand({
     print(
       `Background extraction is on, for up to ${plural(limit, "session")} a day. It runs in agents that cw setup has set up.`,
     );
-    return 0;
   },
 });
 
@@ -85,6 +84,5 @@ export const disable = defineCommand({
   async run({ host }) {
     if (host.config.memory?.background) setSetting(host.configFile, "memory.background", false);
     print("Background extraction is off. The memories stay; cw memory forget erases them.");
-    return 0;
   },
 });

@@ -62,7 +62,6 @@ export const load = defineCommand({
         const rows = bundle.sessions.map(({ session, excerpt }) => ({ ...sessionJson(session), excerpt }));
         printJson({ ...bundle, sessions: rows });
       } else if (files.length === 0) print(markdown);
-      return 0;
     }),
 });
 
@@ -75,6 +74,5 @@ export const guardrails = defineCommand({
     const found = findGuardrails(directoryFrom(host, words));
     if (flags.json) printJson(found);
     else print(guardrailsMarkdown(found));
-    return 0;
   },
 });

@@ -12,6 +12,5 @@ export const mcp = defineCommand({
   async run({ host, flags }) {
     if (isTerminal(0)) tell("Waiting for an MCP client on stdin; Ctrl-C stops. cw setup connects your agents.");
     await serveMcp(host, flags.tool && requireAgent(flags.tool).name);
-    return 0;
   },
 });

@@ -108,7 +108,6 @@ export const save = defineCommand({
     using store = new MemoryStore(host);
     const { id, isNew } = store.remember({ ...statement, project: projectFrom(host, flags) });
     print(`${isNew ? "Saved as" : "Already known, as"} ${id}.`);
-    return 0;
   },
 });
 
@@ -142,6 +141,5 @@ export const forget = defineCommand({
       store.dismiss(memories.map(({ id }) => id));
     }
     print(`Erased ${memories.length} ${memories.length === 1 ? "memory" : "memories"}.`);
-    return 0;
   },
 });

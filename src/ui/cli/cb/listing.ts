@@ -105,7 +105,6 @@ function listing(defaultLimit: number, examples: Command["examples"]): Command<t
     async run({ host, flags }) {
       const show = flags.cluster || flags["all-clusters"] || flags.window ? showClusters : showRows;
       await withCatalog(host, (catalog) => show(catalog, flags, limitFrom(flags) ?? defaultLimit));
-      return 0;
     },
   });
 }

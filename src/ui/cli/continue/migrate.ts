@@ -20,6 +20,5 @@ export const migrate = defineCommand({
       const copy = await migrateSession(catalog, session, expandPath(host, rest[0] as string));
       if (flags.json) printJson(sessionJson(copy));
       else print(`Copied to ${copy.tool} ${copy.id}; cw ${copy.id} resumes it.`);
-      return 0;
     }),
 });

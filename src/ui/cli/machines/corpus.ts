@@ -48,7 +48,6 @@ export const exportCommand = defineCommand({
           print(
             `Wrote ${plural(done.pairs, "pair")} from ${plural(done.sessions, "session")} to ${tildePath(host, path)}`,
           );
-        return 0;
       },
       "Exporting",
     ),
@@ -99,7 +98,6 @@ export const importCommand = defineCommand({
         }
         if (flags.json) printJson({ path, into, dryRun, ...counts });
         else print(importSummary(counts, dryRun) + (into ? ` (${tildePath(host, into)})` : ""));
-        return 0;
       },
       "Importing",
     ),

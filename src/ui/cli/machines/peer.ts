@@ -20,6 +20,5 @@ export const peer = defineCommand({
       // A first search builds the index. Blank lines tell the asker that this is work and not a hang.
       const heartbeat = setInterval(() => print(""), HEARTBEAT_MS);
       await page(host, await answerPeer(catalog, request).finally(() => clearInterval(heartbeat)));
-      return 0;
     }),
 });

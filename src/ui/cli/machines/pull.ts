@@ -37,7 +37,6 @@ export const pull = defineCommand({
         );
         print(`Resume it: cw resume ${session.tool} ${session.id}`);
       }
-      return 0;
     }),
 });
 

@@ -64,7 +64,6 @@ export const sync = defineCommand({
           throw new UsageError("--prune touches only this machine's folder, which --pull leaves alone", "choose one");
         }
         await (flags.pull ? receive : send)(catalog, rcloneRemote(host, flags.remote), flags);
-        return 0;
       },
       "Preparing",
     ),

@@ -45,6 +45,5 @@ export const install = defineCommand({
     });
     if (flags.json) printJson(installed);
     else print(installed.output);
-    return 0;
   },
 });

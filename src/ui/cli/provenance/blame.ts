@@ -86,7 +86,6 @@ export const blame = defineCommand({
           await page(host, await render(catalog, runs, rowOf));
           if (keys.length === 0) tell("No session's edits account for these lines.");
         }
-        return 0;
       },
       "Indexing",
     ),

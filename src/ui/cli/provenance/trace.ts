@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { parseFilter, saveListing } from "../../../catalog/sessions";
 import { type Trace, traceFile, traceJson } from "../../../features/insight/provenance/trace";
 import { UsageError } from "../../../platform/errors";
-import { formatAge, plural } from "../../../platform/format";
+import { andMore, formatAge, plural } from "../../../platform/format";
 import { type Host, tildePath } from "../../../platform/host";
 import { oneLine } from "../../../session/text";
 import { palette } from "../../display/colors";
@@ -22,9 +22,8 @@ export function onlyPath([path = "", extra]: string[]): string {
 
 function describe(host: Host, { edits, added, removed, lastEdit, files }: Trace): string {
   const names = files.length === 1 ? [tildePath(host, files[0] as string)] : files.map((file) => basename(file));
-  const more = names.length > NAMED_FILES ? ` and ${names.length - NAMED_FILES} more` : "";
   const where = oneLine(names.slice(0, NAMED_FILES).join(", "));
-  return `${plural(edits, "edit")}, +${added} -${removed}, last ${formatAge(lastEdit)}: ${where}${more}`;
+  return `${plural(edits, "edit")}, +${added} -${removed}, last ${formatAge(lastEdit)}: ${where}${andMore(names.length - NAMED_FILES)}`;
 }
 
 export const trace = defineCommand({

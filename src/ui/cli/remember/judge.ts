@@ -4,6 +4,7 @@ import { chosenJudges, installedJudges, judgesNamed } from "../../../features/kn
 import { Judge, type Outcome } from "../../../features/knowledge/judge/judge";
 import type { JudgeAgent } from "../../../features/knowledge/judge/run";
 import { CwError, describeError, UsageError } from "../../../platform/errors";
+import { andMore } from "../../../platform/format";
 import { type Host, tildePath } from "../../../platform/host";
 import { isTerminal } from "../../../platform/terminal";
 import { print, tell, warn } from "../output";
@@ -81,7 +82,7 @@ export async function withJudge<Result>(
 export function reportFailures<Item>(outcomes: Outcome<Item, unknown>[], name: (item: Item) => string): number {
   const failed = outcomes.flatMap((outcome) => ("error" in outcome ? [outcome] : []));
   for (const [cause, [first, ...others]] of Map.groupBy(failed, ({ error }) => describeError(error))) {
-    if (first) warn(`${name(first.item)}${others.length > 0 ? ` and ${others.length} more` : ""}: ${cause}`);
+    if (first) warn(`${name(first.item)}${andMore(others.length)}: ${cause}`);
   }
   return failed.length > 0 ? 1 : 0;
 }

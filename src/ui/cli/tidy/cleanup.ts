@@ -37,7 +37,6 @@ export const cleanup = defineCommand({
         );
         print(alignColumns(usage.map(({ name, path, bytes }) => [name, formatBytes(bytes), tildePath(host, path)])));
       }
-      return 0;
     }),
 });
 
@@ -55,6 +54,5 @@ export const remove = defineCommand({
       await agree(await question("trash", { count: sessions.length }), sessions, { yes: flags.yes, foreign });
       await deleteSessions(catalog, sessions, flags.force);
       for (const { tool, id } of sessions) print(`Deleted ${tool} ${id}; cw restore ${id} undoes it.`);
-      return 0;
     }),
 });

@@ -28,6 +28,5 @@ export const forget = defineCommand({
       tell(
         `Not erased:\n${[...beyondReach(session), ...writtenFrom(catalog, session), ...synced].map((place) => `  ${place}`).join("\n")}`,
       );
-      return 0;
     }),
 });

@@ -31,6 +31,5 @@ export const scan = defineCommand({
           .map(rowOf);
         print(alignColumns([["TOOL", "TRANSCRIPTS", "SIZE", "CHANGED", "STORE"], ...rows]));
       }
-      return 0;
     }),
 });

@@ -65,7 +65,6 @@ export const list = defineCommand({
     else if (rows.length === 0)
       tell("There are no checkpoints yet. Each turn takes two; cw checkpoint save takes one.");
     else print(alignColumns([["#", "WHEN", "KIND", "TOOL", "CHANGED", "NOTE"], ...rows]));
-    return 0;
   },
 });
 
@@ -79,7 +78,6 @@ export const save = defineCommand({
     if (!checkpoint.commit) throw new CwError(`the checkpoint was skipped: ${checkpoint.note}`);
     if (flags.json) printJson(checkpointJson(checkpoint));
     else print(`Saved checkpoint ${checkpoint.number}`);
-    return 0;
   },
 });
 
@@ -102,7 +100,6 @@ export const diff = defineCommand({
         host,
         patch.split("\n").map((line) => paintLine(colors, line)),
       );
-    return 0;
   },
 });
 
@@ -124,6 +121,5 @@ export const restore = defineCommand({
     if (files.length === 0) tell(`The files are already those of checkpoint ${target.number}.`);
     else if (!applied) tell(`This was a dry run. Add --apply to change ${plural(files.length, "file")}.`);
     else tell(`Restored. cw checkpoint restore ${worktree.name} ${returnPoint} --apply undoes it.`);
-    return 0;
   },
 });

@@ -33,7 +33,6 @@ export const status = defineCommand({
       print(alignColumns([["NAME", "LANDING", "BASE", "AHEAD", "BEHIND", "WHY"].map(colors.dim), ...rows]));
       print(order.length > 0 ? `\nLanding order: ${order.join(", ")}` : "\nNothing is ready to land.");
     }
-    return 0;
   },
 });
 
@@ -52,6 +51,5 @@ export const overlap = defineCommand({
         print(files.map((file) => `  ${oneLine(file, 1000)}`).join("\n"));
       }
     }
-    return 0;
   },
 });

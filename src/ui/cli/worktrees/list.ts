@@ -50,6 +50,5 @@ export const list = defineCommand({
     if (flags.json) printJson(rows);
     else if (rows.length === 0) tell(NO_WORKTREES);
     else print((await railLines(host, rows)).join("\n"));
-    return 0;
   },
 });

@@ -41,6 +41,5 @@ export const notifyCommand = defineCommand({
     if (!isNotifyEvent(event)) warn(`cw notify takes prompt, stop or ask${event ? `, not "${event}"` : ""}`);
     else if (flags.worker) await work(host, event, flags.tool);
     else await notify(host, event, { input: await readHookInput(), tool: flags.tool, wait: true });
-    return 0;
   },
 });

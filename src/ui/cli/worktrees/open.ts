@@ -113,6 +113,5 @@ export const remove = defineCommand({
       tell(`Removed ${name}.${wayBack}`);
     };
     await removeWorktree(host, worktree, { force, onRemoved });
-    return 0;
   },
 });
