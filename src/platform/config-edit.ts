@@ -6,7 +6,6 @@ import { followLinks, readText, writeAtomic } from "./files";
 
 const STARTER = `${JSON.stringify({ limit: 15, stores: {} }, null, 2)}\n`;
 
-/** Gives each top-level setting, with what it is for. */
 export function describeSettings(): [key: string, description: string][] {
   return Object.entries(configSchema.shape).map(([key, schema]) => [key, schema.description ?? ""]);
 }

@@ -15,7 +15,6 @@ export class UsageError extends CwError {
   override readonly exitCode = 2;
 }
 
-/** Gives the `code` of a system or SQLite error, such as ENOENT or SQLITE_BUSY. */
 export function errorCode(error: unknown): string {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : "";
 }

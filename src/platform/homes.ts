@@ -34,7 +34,6 @@ export function withHomes(host: Host, homes: string[]): Host {
   return { ...host, config: { ...host.config, homes: [...new Set([...(host.config.homes ?? []), ...homes])] } };
 }
 
-/** Gives the absolute path of a home that the user typed. */
 export function requireHome(host: Host, typed: string): string {
   const home = expandPath(host, typed);
   if (typed && isDirectory(home)) return home;

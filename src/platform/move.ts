@@ -23,7 +23,6 @@ function digestOf(path: string): string {
   return hasher.digest("hex");
 }
 
-/** Tells whether two files, or two folders, hold the same bytes. */
 export function sameContent(a: string, b: string): boolean {
   const digests = (root: string): string =>
     filesOf(root)

@@ -42,7 +42,6 @@ function isUnder(directory: string): (session: Session) => boolean {
   return ({ cwd }) => cwd !== "" && (isSame(cwd) || `${directoryKey(cwd)}/`.startsWith(prefix));
 }
 
-/** Gives the sessions of CodeBuddy's clients, in one list. */
 export async function listRows(catalog: Catalog, options: RowOptions = {}): Promise<Session[]> {
   const { clients = CLIENT_NAMES, under, order = "updated", since, until, limit } = options;
   const newestSuffice = under === undefined && order === "updated";

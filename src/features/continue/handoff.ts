@@ -132,7 +132,6 @@ class HistoryBuilder {
   }
 }
 
-/** Gives the history that a native handoff would write. */
 export async function previewHistory(catalog: Catalog, handoff: Handoff): Promise<History> {
   const builder = new HistoryBuilder(handoff);
   for (const _ of builder.watch(await messagesOf(catalog, handoff.source)));

@@ -21,7 +21,6 @@ export async function planLaunch(host: Host, agent: Agent, flags: LaunchFlags): 
   throw new CwError(`${agent.label} has no command line that cw can start`, way);
 }
 
-/** Gives the agent's own session picker. */
 export function planPicker(agent: Agent): LaunchPlan {
   if (agent.program && agent.picker) return { argv: [agent.program, ...agent.picker] };
   throw new UsageError(

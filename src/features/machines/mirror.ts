@@ -55,7 +55,6 @@ export function mirroredMachines(catalog: Catalog): MirroredMachine[] {
   });
 }
 
-/** Gives the synced copies of a session, in whichever machines' folders they are. */
 export function mirroredCopies(host: Host, session: Pick<Session, "tool" | "id">): string[] {
   const root = mirrorFolder(host);
   return listDir(root)

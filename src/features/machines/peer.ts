@@ -32,7 +32,6 @@ const requestSchema = z.discriminatedUnion("ask", [
 
 export type PeerRequest = z.input<typeof requestSchema>;
 
-/** Gives the lines that answer a request. */
 export async function answerPeer(catalog: Catalog, raw: unknown): Promise<Iterable<string>> {
   const request = requestSchema.safeParse(raw).data;
   if (!request) throw new CwError("this cw does not know that request", "run cw update on both machines");

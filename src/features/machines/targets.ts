@@ -30,7 +30,6 @@ export function knownTargets(host: Host): KnownTarget[] {
   return z.array(targetSchema).safeParse(readJsonIfValid(targetsPath(host))).data ?? [];
 }
 
-/** Gives one destination for each machine. */
 export function preferredTargets(host: Host): KnownTarget[] {
   return distinctBy(knownTargets(host), identityOf);
 }

@@ -20,7 +20,6 @@ export interface Step {
   files: number;
 }
 
-/** A `Landing` is what one base branch is to receive. */
 export interface Landing {
   base: string;
   from: string;

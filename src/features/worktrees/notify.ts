@@ -13,7 +13,6 @@ const PATIENCE_MS = 1500;
 const NOT_A_QUESTION = /idle|success|complete/i;
 
 interface Report {
-  /** `input` is the hook's parsed JSON, if any. */
   input?: unknown;
   tool?: string;
   wait: boolean;

@@ -7,7 +7,6 @@ import { readSettings, type Settings } from "./settings";
 import type { Project, Worktree } from "./store";
 import { isTrusted } from "./trust";
 
-/** A `Repository` is a project, opened for work. */
 export interface Repository {
   host: Host;
   project: Project;

@@ -10,7 +10,6 @@ const CACHE_VERSION = 1;
 
 export interface Merge {
   tree: string;
-  /** There are no conflicts when the merge is clean. */
   conflicts: string[];
 }
 

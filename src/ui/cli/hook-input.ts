@@ -3,7 +3,6 @@ import { isTerminal } from "../../platform/terminal";
 /** A hook waits no longer than this for a caller that leaves stdin open. */
 const INPUT_PATIENCE_MS = 200;
 
-/** Gives the JSON that an agent gives a hook on stdin, if any. */
 export async function readHookInput(): Promise<unknown> {
   try {
     if (isTerminal(0)) return undefined;

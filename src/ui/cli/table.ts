@@ -70,7 +70,6 @@ function fitColumns(room: number, wanted: { directory: number; turns: number; ti
   return { directory, turns, title: left - (directory && directory + GAP) };
 }
 
-/** Gives the numbered table, as lines that fit the terminal. */
 export async function sessionTable(catalog: Catalog, rows: TableRow[], options: TableOptions = {}): Promise<string[]> {
   const { host } = catalog;
   const colors = options.plain ? PLAIN : await palette(host);

@@ -18,7 +18,6 @@ function load(): Promise<Wording> {
   return loadWording(host);
 }
 
-/** Gives the language of whoever ran cw. */
 export function userWords(): Promise<Wording> {
   loaded ??= load();
   return loaded;

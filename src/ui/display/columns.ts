@@ -27,7 +27,6 @@ export function widest(cells: string[]): number {
   return cells.reduce((width, cell) => Math.max(width, Bun.stringWidth(cell)), 0);
 }
 
-/** Gives rows of cells as lines whose columns line up. */
 export function alignColumns(rows: string[][]): string {
   const widths = (rows[0] ?? []).map((_, column) => widest(rows.map((row) => row[column] ?? "")));
   const line = (row: string[]): string => row.map((cell, column) => padEnd(cell, widths[column] ?? 0)).join("  ");

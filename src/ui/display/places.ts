@@ -11,7 +11,6 @@ interface Place {
 
 export interface ToolPlaces<Store> {
   tool: string;
-  /** `found` holds the stores that exist. */
   found: Store[];
   /** `where` says where those stores are or, with none, where the first was looked for. */
   where: string;

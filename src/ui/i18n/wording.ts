@@ -86,7 +86,6 @@ export class Wording {
     return this.ages.format(-span.count, span.unit);
   }
 
-  /** Gives a date and time, for a terminal. */
   time(time: number): string {
     return this.isEnglish ? formatTime(time) : this.date(time, "dateTime");
   }

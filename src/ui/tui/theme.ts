@@ -21,7 +21,6 @@ const ASCII: typeof UNICODE = {
 export interface Theme {
   colors: Palette;
   words: Wording;
-  /** `strings` is the picker's part of the catalogue. */
   strings: Strings["picker"];
   glyphs: typeof UNICODE & ReturnType<typeof vaultGlyphs>;
   rule(width: number): string;

@@ -45,7 +45,6 @@ function isBearerOf(authorization: string, secret: string | undefined): boolean 
   return secret !== undefined && given.length === wanted.length && timingSafeEqual(given, wanted);
 }
 
-/** An `Access` holds the secrets of one run. */
 export class Access {
   readonly token = newSecret();
   private ticket: string | undefined;

@@ -16,7 +16,6 @@ async function bundledFiles(): Promise<[path: string, file: Blob][]> {
   return outputs.map((output) => [output.path, output]);
 }
 
-/** Gives the page's files, by the path that each is served at. */
 export async function loadAssets(): Promise<Map<string, Asset>> {
   const assets = new Map<string, Asset>();
   for (const [path, file] of await bundledFiles()) {

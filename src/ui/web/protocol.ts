@@ -30,7 +30,6 @@ export interface SessionFacts {
   turns: number;
   updated: number;
   marks: Mark[];
-  /** The session was run through Companion. */
   companion: boolean;
   /** The account comes from swapdex. */
   account?: string;

@@ -8,7 +8,6 @@ import type { Addition } from "./additions";
 
 export interface Ledger {
   added: Addition[];
-  /** `created` holds the files and folders that setup made. */
   created: string[];
   /** This holds, by file, the dotted paths of the containers that were already there, which stay even when they are empty. */
   found: Record<string, string[]>;

@@ -44,7 +44,6 @@ function unusable(reply: string): CwError {
 
 /** A judge asks the user's chosen agents in order, until one gives a usable answer. One serves a whole command. */
 export class Judge {
-  /** `answeredBy` is the agent that gave the latest answer. */
   answeredBy = "";
   private readonly failures = new Map<string, { count: number; reason: string }>();
   private readonly announced = new Set<string>();

@@ -33,7 +33,6 @@ The reason is brief, in the topic's language, and points at something concrete i
 version. Its directory alone is no reason. If none is about the topic, reply NONE.`;
 
 export interface SemanticOptions extends Filter {
-  /** `except` holds the keys of sessions that are already listed. */
   except?: string[];
   vault?: VaultContents;
 }

@@ -5,10 +5,8 @@ import { oneLine } from "../../../session/text";
 import { VaultContents } from "./contents";
 import { namedVault, requireVault, WIKI_FOLDER } from "./vault";
 
-/** `VaultMarks` is what the vault has on a session. */
 export interface VaultMarks {
   note: "fresh" | "stale" | null;
-  /** `pages` are the topics of the wiki pages that were built from it. */
   pages: string[];
 }
 

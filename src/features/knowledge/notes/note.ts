@@ -42,7 +42,6 @@ function withoutOuterBlankLines(text: string): string {
   return text.replace(/^\s*\n/, "").trimEnd();
 }
 
-/** Gives a session's note, unless it has none or has outgrown it. */
 export function freshNote(vault: VaultContents, session: Session): Note | undefined {
   const entry = vault.noteState(session) === "fresh" && vault.noteOf(session);
   return entry ? readNote(vault.pathOf(entry)) : undefined;

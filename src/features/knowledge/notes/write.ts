@@ -77,7 +77,6 @@ export async function writeNote(catalog: Catalog, judge: Judge, vault: string, s
   return saveNote(new VaultContents(catalog.host, vault), session, sections);
 }
 
-/** Gives those of `sessions` that have no note, or have outgrown it. */
 export function withoutFreshNote(host: Host, vault: string, sessions: Session[]): Session[] {
   const contents = new VaultContents(host, vault);
   return sessions.filter((session) => contents.noteState(session) !== "fresh");

@@ -39,7 +39,6 @@ export interface Push {
   /** The destination is this machine's folder at the remote. */
   destination: string;
   update: MirrorUpdate;
-  /** `sending` is how many transcripts are new or changed. */
   sending: number;
   /** These transcripts at the remote are of sessions that this machine no longer offers. */
   extras: string[];
@@ -81,7 +80,6 @@ export async function prune(host: Host, { destination, extras }: Push): Promise<
 export interface PullResult {
   /** `machines` are the other machines' folders at the remote. */
   machines: string[];
-  /** `receiving` is how many transcripts are new or changed. */
   receiving: number;
 }
 

@@ -7,7 +7,6 @@ import { expandPath, type Host } from "../../../platform/host";
 import { findProgram } from "../../../platform/process";
 import { buildInfo } from "./build-info";
 
-/** `COMMAND_NAMES` are the names that an install gives cw. */
 export const COMMAND_NAMES = ["cw", "cx", "crossweave", "cb"];
 
 /** Every cw binary holds these bytes, by virtue of this line, and so is recognised without being run. */
@@ -28,7 +27,6 @@ export function binDir(host: Host): string {
   return expandPath(host, host.env.CROSSWEAVE_BIN_DIR || "~/.local/bin");
 }
 
-/** Gives the binary that is running. */
 export function ownBinary(): string {
   if (buildInfo.target) return process.execPath;
   throw new CwError("this cw runs from source, so there is no binary to link to", "run the installer in the clone");
@@ -68,7 +66,6 @@ export function launcherPath(host: Host, name: string): string {
   return join(binDir(host), host.platform === "win32" ? `${name}.cmd` : name);
 }
 
-/** Gives the files in the bin folder that answer to a command name. */
 export function filesNamed(host: Host, name: string): string[] {
   return (host.platform === "win32" ? WINDOWS_EXTENSIONS : [""])
     .map((extension) => join(binDir(host), name + extension))

@@ -7,7 +7,6 @@ import { capture } from "../../../platform/process";
 
 const START_TIMEOUT_MS = 60_000;
 
-/** Gives the version that a binary reports. */
 async function tryStart(host: Host, path: string): Promise<string> {
   const signal = AbortSignal.timeout(START_TIMEOUT_MS);
   const { exitCode, stdout, stderr } = await capture(host, { argv: [path, "--version"] }, { signal }).catch(

@@ -1,4 +1,3 @@
-/** `TARGETS` are the platforms that a release has a binary for. */
 export const TARGETS = [
   "darwin-arm64",
   "darwin-x64",
@@ -21,7 +20,6 @@ export function targetFor(system: string, cpu: string, musl = false): Target | u
   return TARGETS.find((target) => target === name);
 }
 
-/** Gives the target of the Bun that is running. */
 export function runtimeTarget(): Target | undefined {
   const report = process.platform === "linux" && (process.report.getReport() as { header: Record<string, unknown> });
   return targetFor(process.platform, process.arch, report && !report.header.glibcVersionRuntime);

@@ -59,7 +59,6 @@ async function runUpdater(host: Host, updater: Updater, events: ToolEvents): Pro
   return exitCode;
 }
 
-/** Gives what `updateTools` would do. */
 export function planToolUpdates(host: Host): ToolUpdate[] {
   return agents.flatMap(({ name: tool, program, update }): ToolUpdate[] => {
     if (!program) return [];

@@ -26,7 +26,6 @@ export function remarks(host: Host, reports: PartReport[]): string[] {
   return [...new Set(lines)];
 }
 
-/** Gives the lines in which cw doctor reports each agent's setup. */
 export function setupSummary(host: Host, reports: PartReport[]): string[] {
   const byTool = [...Map.groupBy(reports, ({ tool }) => tool)];
   const untouched = byTool.filter(([, parts]) => parts.every(({ state }) => state === "missing"));

@@ -7,8 +7,7 @@ import {
 } from "../../../features/worktrees/checkpoints/log";
 import { restoreCheckpoint } from "../../../features/worktrees/checkpoints/restore";
 import { findWorktree } from "../../../features/worktrees/lookup";
-import { openRepository, type Repository } from "../../../features/worktrees/repository";
-import { type Worktree, worktreeAt } from "../../../features/worktrees/store";
+import { worktreeAt } from "../../../features/worktrees/store";
 import { CwError, UsageError } from "../../../platform/errors";
 import { formatAge, plural } from "../../../platform/format";
 import type { Host } from "../../../platform/host";
@@ -18,15 +17,12 @@ import { alignColumns } from "../../display/columns";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson, tell } from "../output";
 import { page } from "../pager";
-import { onlyName } from "./target";
+import { onlyName, openTarget } from "./target";
 
 const LINE_HUES: Record<string, "green" | "red" | "cyan"> = { "+": "green", "-": "red", "@": "cyan" };
 
 /** Settings that an agent has broken must not stand in the way of undoing that. */
-async function openLeniently(host: Host, name: string | undefined): Promise<[Repository, Worktree]> {
-  const worktree = await findWorktree(host, name);
-  return [await openRepository(host, worktree.project, { lenient: true }), worktree];
-}
+const LENIENT = { lenient: true };
 
 /** Splits `[NAME] NUMBER...`. A worktree may be named by a number, which inside another one takes PROJECT/NAME. */
 function splitWords(host: Host, words: string[], most: number): [name: string | undefined, numbers: [string, string?]] {
@@ -73,7 +69,7 @@ export const save = defineCommand({
   options: { note: { short: "m", value: "TEXT", help: "what to remember it by" }, ...jsonOption, ...yesOption },
   examples: ['cw checkpoint save fix-login -m "before the refactor"'],
   async run({ host, flags, words }) {
-    const target = await openLeniently(host, onlyName(words));
+    const target = await openTarget(host, onlyName(words), LENIENT);
     const checkpoint = await saveCheckpoint(...target, { kind: "manual", note: flags.note && oneLine(flags.note) });
     if (!checkpoint.commit) throw new CwError(`the checkpoint was skipped: ${checkpoint.note}`);
     if (flags.json) printJson(checkpointJson(checkpoint));
@@ -88,7 +84,7 @@ export const diff = defineCommand({
   examples: ["cw checkpoint diff fix-login 3", "cw checkpoint diff fix-login 3 4"],
   async run({ host, flags, words }) {
     const [name, [from, to]] = splitWords(host, words, 2);
-    const [repository, worktree] = await openLeniently(host, name);
+    const [repository, worktree] = await openTarget(host, name, LENIENT);
     const ends = [findCheckpoint(worktree, from), to === undefined ? to : findCheckpoint(worktree, to)] as const;
     const { files, patch: raw } = await diffCheckpoint(repository, worktree, ...ends);
     const patch = flags["no-redact"] ? raw : sanitize(raw);
@@ -112,7 +108,7 @@ export const restore = defineCommand({
   examples: ["cw checkpoint restore fix-login 3", "cw checkpoint restore fix-login 3 --apply"],
   async run({ host, flags, words }) {
     const [name, [typed]] = splitWords(host, words, 1);
-    const [repository, worktree] = await openLeniently(host, name);
+    const [repository, worktree] = await openTarget(host, name, LENIENT);
     const target = findCheckpoint(worktree, typed);
     const applied = flags.apply ?? false;
     const { files, returnPoint } = await restoreCheckpoint(repository, worktree, target, applied);

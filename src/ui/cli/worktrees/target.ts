@@ -30,7 +30,11 @@ export function projectAt(host: Host, cwd = "."): Promise<Project> {
   return requireProject(host, directory);
 }
 
-export async function openTarget(host: Host, name: string | undefined): Promise<[Repository, Worktree]> {
+export async function openTarget(
+  host: Host,
+  name: string | undefined,
+  { lenient = false } = {},
+): Promise<[Repository, Worktree]> {
   const worktree = await findWorktree(host, name);
-  return [await openRepository(host, worktree.project), worktree];
+  return [await openRepository(host, worktree.project, { lenient }), worktree];
 }

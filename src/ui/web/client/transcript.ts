@@ -53,7 +53,6 @@ export class Transcript {
     });
   }
 
-  /** Gives the entries that are in the document. */
   drawn(): HTMLElement[] {
     return [...this.element.querySelectorAll<HTMLElement>(".entry")];
   }
