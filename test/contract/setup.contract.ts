@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { findAgent } from "../../src/agents/registry";
-import { recentSessions } from "../../src/features/context/hooks/recent";
+import { lastArchived } from "../../src/catalog/sessions";
 import { readText } from "../../src/platform/files";
 import { binary } from "../support/binary";
 import { until } from "../support/until";
@@ -51,7 +51,7 @@ function callSearch(agentName: string, { tools, messages }: Request) {
 
 /** Read from the archive alone, which any cw command might otherwise bring up to date. */
 function archivedLastWords({ home, project }: World) {
-  return recentSessions(home.host, project, 5).map(({ lastWords }) => lastWords);
+  return lastArchived(home.host, { project }, 5).map(({ lastWords }) => lastWords);
 }
 
 describe.each(contractAgents)("setup: $name", (agent) => {

@@ -1,6 +1,8 @@
 // Every session passes through here on its way out of the catalog.
+
 import { companionIds } from "../../agents/hosts/companion";
 import { swapdexAccounts } from "../../agents/hosts/swapdex";
+import { parentOf } from "../../agents/read";
 import { requireAgent } from "../../agents/registry";
 import { activeRoots, homeOf } from "../../agents/stores";
 import { extraHomes } from "../../platform/homes";
@@ -68,17 +70,17 @@ async function addChildren(catalog: Catalog, store: Store | undefined, sessions:
   }
   for (const { id, hidden, parent } of sessions) if (hidden === "subagent") add(id, parent);
 
-  const { parentOf } = requireAgent(tool);
+  const mayHaveUnplacedRuns = requireAgent(tool).parentOf !== undefined;
   let [from, to] = [Number.POSITIVE_INFINITY, 0];
   for (const { started, updated, source } of sessions)
     [from, to] = [Math.min(from, started), Math.max(to, (source?.mtime ?? updated) + OUTLIVES_PARENT_MS)];
   const unplaced: Source[] = [];
   for (const source of store?.sources.values() ?? []) {
     if (source.parent) add(source.id, source.parent);
-    else if (parentOf && source.mtime >= from && source.mtime <= to && !byId.has(source.id)) unplaced.push(source);
+    else if (mayHaveUnplacedRuns && source.mtime >= from && source.mtime <= to && !byId.has(source.id))
+      unplaced.push(source);
   }
-  // A transcript that cannot be read is reported when it is listed itself.
-  for (const source of outdated(catalog, unplaced)) add(source.id, await parentOf?.(source).catch(() => undefined));
+  for (const source of outdated(catalog, unplaced)) add(source.id, await parentOf(source));
   for (const { children } of sessions) children.sort();
 }
 

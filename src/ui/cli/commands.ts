@@ -1,5 +1,4 @@
 import { type CommandEntry, CommandTable } from "./command";
-import { findCommands } from "./find/commands";
 
 type Row = [
   name: string,
@@ -14,8 +13,15 @@ function group(title: CommandEntry["group"], rows: Row[]): CommandEntry[] {
 
 // biome-ignore format: a line for each command
 const ENTRIES: CommandEntry[] = [
-  ...findCommands,
   ...group("Find", [
+    ["sessions", "list recent sessions from every agent", async () => (await import("./find/sessions")).sessions],
+    ["list", "the same as sessions", async () => (await import("./find/sessions")).sessions],
+    ["full", "list every session", async () => (await import("./find/sessions")).full],
+    ["search", "find sessions by what was said or run in them", async () => (await import("./find/search")).search],
+    ["show", "read a session", async () => (await import("./find/show")).show, { followsReference: true }],
+    ["stats", "count sessions and tokens", async () => (await import("./find/stats")).stats],
+    ["trace", "list the sessions that edited a file", async () => (await import("./provenance/trace")).trace],
+    ["blame", "show which session wrote each line of a file", async () => (await import("./provenance/blame")).blame],
     ["ui", "pick, search and read sessions in the terminal", async () => (await import("./picker")).ui],
     ["web", "browse, search and read sessions in a browser", async () => (await import("./web")).web],
     ["cb", "list the sessions of CodeBuddy's CLI, VS Code extension and desktop app", async () => (await import("./cb/listing")).sessions],
