@@ -1,5 +1,8 @@
 export const MASK = "[redacted]";
 
+/** Raise this version when `redact` masks differently, so that what the archive holds is masked again. */
+export const REDACTOR_VERSION = 1;
+
 /**
  * These credentials are known by their shape. In JSON and URLs, the escape before one ends in a letter or digit. A part
  * that something must follow is bounded, or a long run of openings would take quadratic time.
