@@ -1,6 +1,6 @@
 // An excerpt is the one bounded view of a session, for show, handoffs and anything else that has a budget.
 import { plural } from "../platform/format";
-import { isDialogue, type Message } from "./model";
+import { isDialogue, type Message, startsTurn } from "./model";
 import { cut } from "./text";
 import { topicOf } from "./titles";
 
@@ -110,15 +110,15 @@ export class Excerpt {
   }
 
   add(message: Message): void {
-    const { role } = message;
-    if (role === "output") return;
-    const isPrompt = role === "user" || role === "task" || role === "seed";
+    const { role, kind } = message;
+    if (role === "output" && !kind) return;
+    const isPrompt = startsTurn(message) || role === "seed";
     const held = { message: { ...message, text: this.shortened(message) }, ...this.position };
     if (isPrompt && !this.openingIsDone) {
       const saysSomething = role !== "seed" && topicOf(held.message.text) !== "";
       this.openingIsDone = this.opening.push(held) >= MAX_OPENING_PROMPTS || saysSomething;
     } else if (role === "recap") this.recap = held;
-    else (isPrompt || role === "assistant" ? this.dialogue : this.tools).add(held);
+    else (isPrompt || role === "assistant" || kind ? this.dialogue : this.tools).add(held);
     if (isPrompt) this.lastPrompt = held;
     this.position.index++;
     this.position.dialogueBefore += Number(isDialogue(message));
@@ -140,12 +140,14 @@ export class Excerpt {
     );
   }
 
-  private shortened({ role, text }: Message): string {
-    if (role === "call" || role === "result") return fold(text, TOOL_CHARS, this.mark);
+  private shortened({ role, kind, text }: Message): string {
+    if (role === "call" || (role === "result" && !kind)) return fold(text, TOOL_CHARS, this.mark);
     const bytesPerChar = Buffer.byteLength(text) / text.length || 1;
     const chars = Math.floor(this.budget / (role === "recap" ? 4 : 6) / bytesPerChar);
     // A prompt says what it wants first, before what was pasted; a reply also ends with its conclusion.
-    return role === "assistant" || role === "recap" ? fold(text, chars, this.mark) : trim(text, chars, this.mark);
+    return role === "assistant" || role === "recap" || role === "result"
+      ? fold(text, chars, this.mark)
+      : trim(text, chars, this.mark);
   }
 }
 

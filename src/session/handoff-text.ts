@@ -17,7 +17,8 @@ export function handoffOrigin(prompt: string): Origin | undefined {
 export const WORK_STATE_HEADING = "[State of the work at the handoff]";
 export const NO_REPLY = "[No reply was recorded.]";
 
-const QUOTED_BLOCK = /^\[(?:Tool call: .*|Result(?: \(failed\))?|Recap of earlier turns)\]\n(`{3,})\n[\s\S]*?^\1$/gm;
+const QUOTED_BLOCK =
+  /^\[(?:Tool call: .*|Result(?: \(failed\))?|Recap of earlier turns|Subagent's result|The user's \w+|Plan \w+)\]\n(`{3,})\n[\s\S]*?^\1$/gm;
 
 /** An agent's own words are its reply without the tool traffic and notes that cw quoted into it. */
 export function ownWords(reply: string): string {

@@ -1,13 +1,28 @@
 import { describeGap, type MessageOrGap } from "./excerpt";
-import type { Message, Role, Session } from "./model";
+import { imageNotes } from "./images";
+import { type Label, labelOf, type Message, type Session } from "./model";
 import { oneLine } from "./text";
 
-export const SPEAKERS: Partial<Record<Role, string>> = {
+export const SPEAKERS: Partial<Record<Label, string>> = {
   user: "User",
   assistant: "Assistant",
   task: "Task from the parent agent",
   recap: "Recap of earlier turns",
   seed: "Handoff",
+  plan: "Plan",
+  question: "Question for the user",
+  answer: "The user's answer",
+  feedback: "The user's feedback",
+  approved: "Plan approved",
+  rejected: "Plan rejected",
+};
+
+const OUTCOMES: Partial<Record<Label, string>> = {
+  output: "Saved output",
+  subagent: "Subagent's result",
+  "rate-limit": "Stopped by a rate limit",
+  error: "Stopped by an error",
+  interrupted: "Interrupted",
 };
 
 /** The fence is longer than any run of backticks in the text, so that the text cannot close it. */
@@ -43,14 +58,15 @@ export function proseText(text: string): string {
   return [...lines, ...(openFence ? [openFence] : [])].join("\n");
 }
 
-export function toolLabel({ role, tool, failed }: Message): string {
-  if (role === "call") return `Tool call: ${tool}`;
-  return role === "output" ? "Saved output" : failed ? "Result (failed)" : "Result";
+export function toolLabel(message: Message): string {
+  if (message.role === "call") return `Tool call: ${message.tool}`;
+  return OUTCOMES[labelOf(message)] ?? (message.failed ? "Result (failed)" : "Result");
 }
 
 function toolMarkdown(message: Message): string {
   const language = message.action === "edit" ? "diff" : message.action === "shell" ? "sh" : "";
-  return `**${inlineText(toolLabel(message))}**\n${fenced(message.text, language)}`;
+  const label = `**${inlineText(toolLabel(message))}**`;
+  return message.text ? `${label}\n${fenced(message.text, language)}` : label;
 }
 
 export function* entriesMarkdown(entries: Iterable<MessageOrGap>): Generator<string> {
@@ -60,10 +76,11 @@ export function* entriesMarkdown(entries: Iterable<MessageOrGap>): Generator<str
       yield describeGap(entry);
       continue;
     }
-    const next = SPEAKERS[entry.role] ?? SPEAKERS.assistant;
+    const next = SPEAKERS[labelOf(entry)] ?? SPEAKERS.assistant;
     if (next !== speaker || entry.role === "user") yield `## ${next}`;
     speaker = next;
-    yield SPEAKERS[entry.role] ? proseText(entry.text) : toolMarkdown(entry);
+    if (entry.kind !== "verdict") yield SPEAKERS[entry.role] ? proseText(entry.text) : toolMarkdown(entry);
+    yield* imageNotes(entry.images);
   }
 }
 

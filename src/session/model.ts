@@ -6,8 +6,35 @@
  */
 export type Role = "user" | "assistant" | "call" | "result" | "output" | "task" | "recap" | "seed";
 
+/**
+ * A kind narrows a role, so that whoever knows only the roles still reads every message rightly.
+ * - An `assistant` message may be a `plan` that the agent proposed, or a `question` with its options.
+ * - A `user` message may be an `answer` to a question, `feedback` on a call or plan that was refused, or the `verdict`
+ *   on a plan. None of these starts a turn.
+ * - A `result` may be what a `subagent` found, and an `output` may be a `stop`, which says why the agent broke off.
+ */
+export const MESSAGE_KINDS = ["plan", "question", "answer", "feedback", "verdict", "subagent", "stop"] as const;
+
+export type MessageKind = (typeof MESSAGE_KINDS)[number];
+
+export const STOP_REASONS = ["rate-limit", "error", "interrupted"] as const;
+
+export type StopReason = (typeof STOP_REASONS)[number];
+
+export const MEDIA_TYPE = /^image\/[\w.+-]{1,40}$/;
+
+/** A mark stands for an image. cw stores no image data: `readImages` fetches it from the agent's own copy. */
+export interface ImageMark {
+  /** Images count from 1 through the session. */
+  number: number;
+  mediaType?: string;
+  /** The size is missing when the transcript only refers to the image. */
+  bytes?: number;
+}
+
 export interface Message {
   role: Role;
+  kind?: MessageKind;
   text: string;
   /** The time is in epoch milliseconds, or is 0 when the store records none. */
   time: number;
@@ -15,13 +42,22 @@ export interface Message {
   turn: number;
   /** Only a call names a tool. */
   tool?: string;
-  /** A call and its result have the same id. */
+  /** A call, plan or question has the same id as each message that responds to it. */
   callId?: string;
-  /** The action says whether a call's text is a command line, a diff (`-` and `+` lines) or a checklist. */
+  /**
+   * The action says whether a call's text is a command line, a diff (`-` and `+` lines) or the whole task list as it
+   * now stands, with an item on each line that opens with `- [ ]`, `- [x]` or, if it was cancelled, `- [-]`.
+   */
   action?: "shell" | "edit" | "todo";
   /** These are the files that a call edited. */
   files?: string[];
   failed?: boolean;
+  /** A verdict says whether the latest plan was approved. A plan with no verdict after it is still undecided. */
+  approved?: boolean;
+  /** Only a stop has a reason. */
+  reason?: StopReason;
+  /** These images came with a prompt or a result. */
+  images?: ImageMark[];
 }
 
 export const HIDDEN_REASONS = ["subagent", "approval-review", "judge", "archived", "clear-leftover", "empty"] as const;
@@ -58,6 +94,12 @@ export interface Overview {
   origin: Origin | null;
   /** This counts the lines and rows that could not be read. */
   skipped: number;
+  /** This counts the records and items of each kind that the reader does not know. */
+  unknownKinds?: Record<string, number>;
+  /** This is the last permission mode that the store records, in the agent's own words. */
+  permissionMode?: string;
+  /** A script or an SDK started the session, and the store shows no prompt that was typed on the agent's screen. */
+  scripted?: boolean;
 }
 
 /** A source says where a session is in its agent's store, and what is known without reading it. It is plain data. */
@@ -127,6 +169,25 @@ export function isDialogue({ role }: Pick<Message, "role">): boolean {
   return role === "user" || role === "assistant" || role === "recap" || role === "seed";
 }
 
-export function isSearchable({ role }: Pick<Message, "role">): boolean {
-  return role !== "recap" && role !== "seed";
+/** A subagent's task starts the turn of its run. */
+export function startsTurn({ role, kind }: Pick<Message, "role" | "kind">): boolean {
+  return (role === "user" && !kind) || role === "task";
+}
+
+/** The user's own words are their prompts, answers and feedback. */
+export function isUsersWords({ role, kind }: Pick<Message, "role" | "kind">): boolean {
+  return role === "user" && kind !== "verdict";
+}
+
+/** A stop and a verdict hold stock phrases, which nobody said. */
+export function isSearchable({ role, kind }: Pick<Message, "role" | "kind">): boolean {
+  return role !== "recap" && role !== "seed" && kind !== "stop" && kind !== "verdict";
+}
+
+/** A label is the narrowest name for what a message is, by which each interface heads it. */
+export type Label = Role | Exclude<MessageKind, "verdict" | "stop"> | "approved" | "rejected" | StopReason;
+
+export function labelOf({ role, kind, approved, reason = "error" }: Message): Label {
+  if (kind === "verdict") return approved ? "approved" : "rejected";
+  return kind === "stop" ? reason : (kind ?? role);
 }

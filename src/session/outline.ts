@@ -1,4 +1,4 @@
-import type { Message } from "./model";
+import { type Message, startsTurn } from "./model";
 import { oneLine } from "./text";
 
 export interface OutlineTurn {
@@ -14,8 +14,8 @@ export interface OutlineTurn {
 
 export function outline(messages: Iterable<Message>): OutlineTurn[] {
   const turns: OutlineTurn[] = [];
-  for (const { role, text, time, files = [] } of messages) {
-    if (role === "user" || role === "task") {
+  for (const { role, kind, text, time, files = [] } of messages) {
+    if (startsTurn({ role, kind })) {
       turns.push({ number: turns.length + 1, time, prompt: oneLine(text), reply: "", calls: 0, files: [] });
     }
     const turn = turns.at(-1);

@@ -20,6 +20,8 @@ export interface SessionJson {
   lastPrompt: string | null;
   branch: string | null;
   model: string | null;
+  permissionMode: string | null;
+  scripted: boolean;
   parent: string | null;
   children: string[];
   companion: string | null;
@@ -48,6 +50,8 @@ export function sessionJson(session: Session): SessionJson {
     lastPrompt,
     branch,
     model,
+    permissionMode: session.permissionMode ?? null,
+    scripted: session.scripted ?? false,
     parent,
     children: session.children,
     companion: session.companion ?? null,
@@ -65,6 +69,8 @@ export function hitJson({ session, ...hit }: Hit | JudgedHit): HitJson {
 
 export type MessageJson = Omit<Message, "time" | "turn"> & { time: string | null };
 
-export function messageJson({ role, text, time, tool, callId, action, files, failed }: Message): MessageJson {
-  return { role, text, time: time ? new Date(time).toISOString() : null, tool, callId, action, files, failed };
+export function messageJson(message: Message): MessageJson {
+  const { role, kind, text, time, tool, callId, action, files, failed, approved, reason, images } = message;
+  const details = { tool, callId, action, files, failed, approved, reason, images };
+  return { role, kind, text, time: time ? new Date(time).toISOString() : null, ...details };
 }

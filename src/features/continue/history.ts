@@ -3,7 +3,8 @@
 import type { NewSession } from "../../agents/agent";
 import { describeGap, fold, type MessageOrGap } from "../../session/excerpt";
 import { NO_REPLY, WORK_STATE_HEADING } from "../../session/handoff-text";
-import { fenced, toolLabel } from "../../session/markdown";
+import { fenced, SPEAKERS, toolLabel } from "../../session/markdown";
+import { labelOf, startsTurn } from "../../session/model";
 import type { CommandRun, WorkState } from "../../session/work-state";
 
 export type History = NewSession["messages"];
@@ -12,7 +13,9 @@ const MAX_FILES = 40;
 
 function textOf(entry: MessageOrGap): string {
   if (entry.role === "gap") return describeGap(entry);
-  if (entry.role === "recap") return `[Recap of earlier turns]\n${fenced(entry.text)}`;
+  // Each user message of a history is a turn, so what the user said within one is quoted in the reply.
+  if (entry.role === "recap" || (entry.role === "user" && entry.kind))
+    return `[${SPEAKERS[labelOf(entry)]}]\n${fenced(entry.text)}`;
   return entry.role === "call" || entry.role === "result" ? `[${toolLabel(entry)}]\n${fenced(entry.text)}` : entry.text;
 }
 
@@ -33,7 +36,7 @@ export function alternate(entries: Iterable<MessageOrGap>, startTime: number): H
   for (const entry of entries) {
     if (entry.role === "output") continue;
     if (entry.role !== "gap") time = Math.max(time, entry.time);
-    say(entry.role === "user" || entry.role === "task" || entry.role === "seed" ? "user" : "assistant", textOf(entry));
+    say(entry.role === "seed" || (entry.role !== "gap" && startsTurn(entry)) ? "user" : "assistant", textOf(entry));
   }
   if (history.at(-1)?.role === "user") say("assistant", NO_REPLY);
   return history;

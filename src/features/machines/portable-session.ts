@@ -4,7 +4,14 @@ import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { CwError } from "../../platform/errors";
 import { readRecords } from "../../platform/records";
-import type { Message, RemoteSession, Session } from "../../session/model";
+import {
+  MEDIA_TYPE,
+  MESSAGE_KINDS,
+  type Message,
+  type RemoteSession,
+  type Session,
+  STOP_REASONS,
+} from "../../session/model";
 import { timeOf } from "../../session/text";
 import { sanitizeMessage } from "../../session/transcript";
 import type { Directories, Place } from "./directories";
@@ -17,6 +24,7 @@ const VERSION = 1;
 export const MAX_PORTABLE_BYTES = 512e6;
 /** A message costs about this much memory apart from its text, so millions of empty ones also meet the limit. */
 const MESSAGE_OVERHEAD = 200;
+const MAX_IMAGES = 100;
 
 const headerSchema = z.object({
   version: z.literal(VERSION),
@@ -29,6 +37,12 @@ const headerSchema = z.object({
   }),
 });
 
+const imageSchema = z.object({
+  number: z.int(),
+  mediaType: z.string().regex(MEDIA_TYPE).optional(),
+  bytes: z.int().optional(),
+});
+
 const messageSchema = z.object({
   role: z.enum(["user", "assistant", "call", "result", "output", "task", "recap", "seed"]),
   text: z.string(),
@@ -39,6 +53,11 @@ const messageSchema = z.object({
   action: z.enum(["shell", "edit", "todo"]).optional(),
   files: z.array(z.string()).optional(),
   failed: z.boolean().optional(),
+  // A kind that a later cw sends is read by its role.
+  kind: z.enum(MESSAGE_KINDS).optional().catch(undefined),
+  approved: z.boolean().optional(),
+  reason: z.enum(STOP_REASONS).optional().catch(undefined),
+  images: z.array(imageSchema).max(MAX_IMAGES).optional().catch(undefined),
 });
 
 export interface PortableSession {
@@ -84,7 +103,8 @@ export async function readPortableSession(path: string, wanted: RemoteSession): 
     } else {
       const message = messageSchema.safeParse(record).data;
       if (!message) return false;
-      size += MESSAGE_OVERHEAD + message.text.length + String(message.files).length;
+      size +=
+        MESSAGE_OVERHEAD * (1 + (message.images?.length ?? 0)) + message.text.length + String(message.files).length;
       if (size > MAX_PORTABLE_BYTES) throw fault(`is over the limit of ${MAX_PORTABLE_BYTES / 1e6} MB`);
       messages.push(sanitizeMessage(message));
     }

@@ -1,8 +1,9 @@
 // This draws a transcript for a terminal. Piped, the same entries go out as Markdown.
 import { findSpans, type Term } from "../../catalog/search";
 import type { MessageOrGap, TrimMark } from "../../session/excerpt";
+import { imageNotes } from "../../session/images";
 import { SPEAKERS } from "../../session/markdown";
-import type { Message, Role, Session } from "../../session/model";
+import { type Label, labelOf, type Message, type Session } from "../../session/model";
 import { oneLine } from "../../session/text";
 import type { Wording } from "../i18n/wording";
 import type { Palette } from "./colors";
@@ -33,10 +34,11 @@ export function trimMark(words: Wording): TrimMark {
   return (chars) => words.count(words.strings.transcript.trimmed, chars);
 }
 
-function toolLabel({ role, tool = "", failed }: Message, words: Wording): string {
+function toolLabel(message: Message, words: Wording): string {
   const { call, savedOutput, failedResult, result } = words.strings.transcript;
-  if (role === "call") return words.fill(call, { tool });
-  return role === "output" ? savedOutput : failed ? failedResult : result;
+  const outcomes: Partial<Record<Label, string>> = { ...words.strings.transcript.outcomes, output: savedOutput };
+  if (message.role === "call") return words.fill(call, { tool: message.tool ?? "" });
+  return outcomes[labelOf(message)] ?? (message.failed ? failedResult : result);
 }
 
 function lineStyle(message: Message, line: string, colors: Palette): (text: string) => string {
@@ -52,7 +54,7 @@ export function* entriesText(
   term?: Term,
 ): Generator<string> {
   const { transcript } = words.strings;
-  const speakers: Partial<Record<Role, string>> = transcript.speakers;
+  const speakers: Partial<Record<Label, string>> = transcript.speakers;
   let speaker: string | undefined;
   for (const entry of entries) {
     if (entry.role === "gap") {
@@ -60,15 +62,16 @@ export function* entriesText(
       yield `\n${colors.italic(colors.dim(mark))}`;
       continue;
     }
-    const next = speakers[entry.role] ?? transcript.speakers.assistant;
+    const next = speakers[labelOf(entry)] ?? transcript.speakers.assistant;
     if (next !== speaker || entry.role === "user") {
       const hue = entry.role === "user" ? colors.green : colors.cyan;
       yield `\n${colors.bold(hue(next))}  ${colors.dim(entry.time ? words.time(entry.time) : "")}`;
     }
     speaker = next;
     const isTool = !SPEAKERS[entry.role];
-    if (isTool) yield `  ${(entry.failed ? colors.red : colors.magenta)(toolLabel(entry, words))}`;
-    for (const line of entry.text.trimEnd().split("\n")) {
+    if (isTool) yield `  ${(entry.failed || entry.reason ? colors.red : colors.magenta)(toolLabel(entry, words))}`;
+    const text = entry.kind === "verdict" ? "" : entry.text.trimEnd();
+    for (const line of [...(text ? text.split("\n") : []), ...imageNotes(entry.images, transcript.image)]) {
       const spans = term ? findSpans(line, [term]) : [];
       yield (isTool ? "    " : "") + highlight(line, spans, colors, lineStyle(entry, line, colors));
     }

@@ -1,6 +1,6 @@
 // This turns a session's messages into the entries that the transcript view draws.
 import type { Term } from "../../catalog/search";
-import { isSearchable, type Message } from "../../session/model";
+import { isSearchable, labelOf, type Message, startsTurn } from "../../session/model";
 import { outline } from "../../session/outline";
 import { cut } from "../../session/text";
 import { markdownTree, plainTree } from "./markdown";
@@ -22,10 +22,6 @@ const MAX_WAITING_STEPS = 100;
 
 function isToolTraffic({ role }: Message): boolean {
   return role === "call" || role === "result" || role === "output";
-}
-
-function startsTurn({ role }: Message): boolean {
-  return role === "user" || role === "task";
 }
 
 export function* stepsOf(messages: Iterable<Message>): Generator<Step> {
@@ -79,12 +75,14 @@ function relativeTo(cwd: string, path: string): string {
 }
 
 export function entryOf(step: Step, cwd: string): TranscriptEntry {
-  const { message, result, lines, ...place } = step;
+  const { message, result, lines, ...rest } = step;
+  const place = { ...rest, label: labelOf(result ?? message), images: (result ?? message).images };
   const { role, text, time, tool, action, files = [] } = message;
   if (role !== "call" && role !== "result" && role !== "output") {
     // In a prompt, `__init__` and `2*3*4` are meant as typed. One with a code fence was written as Markdown.
     const verbatim = role === "user" && !text.includes("```");
-    return { ...place, role, time, body: verbatim ? plainTree(text) : markdownTree(text) };
+    const body = message.kind === "verdict" ? [] : verbatim ? plainTree(text) : markdownTree(text);
+    return { ...place, role, time, body };
   }
   // An edit's text opens with its path, which the view shows as a heading.
   const input = role !== "call" ? "" : action === "edit" ? text.replace(/^(?![-+@*]).*\n/, "") : text;

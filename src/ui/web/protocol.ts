@@ -1,7 +1,7 @@
 // This is what the server sends to the page. Times are epoch milliseconds. The browser's code is checked against this
 // file, so it imports nothing that needs Bun.
 
-import type { HiddenReason, Message, Problem } from "../../session/model";
+import type { HiddenReason, ImageMark, Label, Message, Problem } from "../../session/model";
 import type { RailFacts } from "../display/rail";
 import type { Tree } from "./view/tree";
 
@@ -68,6 +68,9 @@ export interface ToolUse extends Pick<Message, "tool" | "action" | "failed"> {
 export type TranscriptEntry = (Speech | ToolUse) & {
   at: number;
   turn: number;
+  /** A call that has its result is labelled as that is, and has its images. */
+  label: Label;
+  images?: ImageMark[];
   /** The agent's first entry since someone else spoke opens a reply. */
   opensReply: boolean;
   clipped: boolean;

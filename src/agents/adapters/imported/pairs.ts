@@ -19,7 +19,9 @@ export interface Pair {
   messages: PairMessage[];
 }
 
-function pairMessage({ role, text: content, tool }: Message): PairMessage | undefined {
+function pairMessage({ role, kind, text: content, tool }: Message): PairMessage | undefined {
+  // A pair has one user message, so what the user said within the turn is given as the result that it was to the model.
+  if (role === "user" && kind) return { role: "tool", content };
   if (role === "user" || role === "assistant") return { role, content };
   if (role === "call") return { role: "tool", name: tool || "tool", content };
   return role === "result" ? { role: "tool", content } : undefined;

@@ -22,7 +22,7 @@ const HEADING_BYTES = 40;
 
 function piecesOf(message: Message): Message[] {
   const { role, text } = message;
-  if (role === "output") return [];
+  if (role === "output" && !message.kind) return [];
   if (!isDialogue(message) && role !== "task") return [{ ...message, text: fold(text) }];
   return (text.match(PIECE) ?? []).map((piece) => ({ ...message, text: piece }));
 }

@@ -1,5 +1,7 @@
 // This draws the transcript as both the page and the exported file show it.
 
+import { imageNotes } from "../../../session/images";
+import type { Label } from "../../../session/model";
 import type { Wording } from "../../i18n/wording";
 import type { Contents, SessionFacts, Speech, Tool, ToolUse, TranscriptEntry } from "../protocol";
 import { codeBlock } from "./code";
@@ -46,16 +48,18 @@ export function factsView(words: Wording, facts: SessionFacts): Branch {
 
 function checklist(words: Wording, text: string): Branch {
   const { done, pending } = words.strings.page.transcript;
-  const items = text.split("\n").map((line) => {
+  const items = text.split(/\n(?=- \[.\] )/).map((line) => {
     const checked = line.startsWith("- [x]");
     const box = h("input", { type: "checkbox", disabled: true, checked, "aria-label": checked ? done : pending });
-    return h("li.task", {}, box, line.replace(/^- \[.\] /, ""));
+    const item = line.replace(/^- \[.\] /, "");
+    return h("li.task", {}, box, line.startsWith("- [-]") ? h("s", {}, item) : item);
   });
   return h("ul.checklist", {}, items);
 }
 
-function toolView(words: Wording, use: ToolUse, more: Child): Branch {
-  const { tool, action, files, input, output, failed, lines } = use;
+function toolView(words: Wording, use: ToolUse & TranscriptEntry, more: Child): Branch {
+  const { tool, action, files, input, output, failed, lines, label } = use;
+  const outcomes: Partial<Record<Label, string>> = words.strings.transcript.outcomes;
   const { transcript } = words.strings.page;
   const subject = action === "todo" ? "" : files.join(", ") || (input || output).trimStart().split("\n", 1)[0];
   const open = action === "todo" || (action === "edit" && lines.added + lines.removed <= SHORT_EDIT_LINES);
@@ -69,7 +73,7 @@ function toolView(words: Wording, use: ToolUse, more: Child): Branch {
       "summary",
       {},
       icon(action ?? "tool"),
-      h("b", {}, tool ?? transcript.output),
+      h("b", {}, outcomes[label] ?? tool ?? transcript.output),
       h("code", {}, subject?.slice(0, 200)),
       failed && h("small.minus", {}, transcript.failed),
       lines.added > 0 && h("small.plus", {}, `+${words.number(lines.added)}`),
@@ -82,10 +86,12 @@ function toolView(words: Wording, use: ToolUse, more: Child): Branch {
   );
 }
 
-function speechView(words: Wording, { role, time, body, turn }: Speech & TranscriptEntry, more: Child): Branch {
+function speechView(words: Wording, { role, label, time, body, turn }: Speech & TranscriptEntry, more: Child): Branch {
   const { transcript } = words.strings.page;
-  const speakers = { ...words.strings.transcript.speakers, user: transcript.user };
+  const speakers: Partial<Record<Label, string>> = { ...words.strings.transcript.speakers, user: transcript.user };
   const prose = h("div.prose", { dir: "auto" }, body, more);
+  if (label !== role)
+    return h(role === "user" ? "div.prompt" : "div", {}, h("p.speaker", {}, h("b", {}, speakers[label])), prose);
   if (role === "assistant") return prose;
   if (role === "recap" || role === "seed")
     return h("details.tool", {}, h("summary", {}, icon("list"), h("b", {}, speakers[role])), prose);
@@ -103,9 +109,10 @@ export function entryView(words: Wording, tool: Tool, entry: TranscriptEntry): B
   const more = entry.clipped && h("button.show-all", { type: "button" }, words.strings.page.transcript.showAll);
   return h(
     "article.entry",
-    { id: `entry-${entry.at}`, "data-at": entry.at, "data-turn": entry.turn },
+    { id: `entry-${entry.at}`, "data-at": entry.at, "data-turn": entry.turn, "data-label": entry.label },
     entry.opensReply && h("p.speaker", {}, toolBadge(tool)),
     entry.role === "tool" ? toolView(words, entry, more) : speechView(words, entry, more),
+    imageNotes(entry.images, words.strings.transcript.image).map((note) => h("p.speaker", {}, note)),
   );
 }
 
