@@ -8,7 +8,7 @@ import type { Format } from "./agent";
 import { findAgent, requireAgent } from "./registry";
 
 /** Raise this when a rule in session/ or kit/ changes what readers give, and every agent's sessions are read again. */
-const SHARED_RULES_VERSION = 1;
+const SHARED_RULES_VERSION = 2;
 
 /** The result has the format itself, and all those that it is built on. */
 export function formatsOf(format: Format): Format[] {

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { CwError } from "./errors";
 import { refuseUtf16 } from "./files";
+import { parseObject, recordsInTornLine, shapesIn } from "./torn-lines";
 
 const CHUNK_BYTES = 1 << 20;
 /** A file is read in a small chunk first, since some readers stop at its first record. */
@@ -36,71 +36,129 @@ function chunksOf(path: string, from: number): Iterable<Buffer> | AsyncIterable<
   return require("node:stream").pipeline(require("node:fs").createReadStream(path), unpack, () => {});
 }
 
-/** Throws if a file gave no record because of the way that an editor saved it. */
-function refuseResaved(path: string): void {
-  const [opening = ""] = fileChunks(path, 0).map(String);
-  refuseUtf16(opening);
-  if (/\}[ \t]*\r[ \t\r]*\{/.test(opening))
-    throw new CwError("its lines end in CR alone", "save it with LF or CRLF line endings");
-}
-
 export interface RecordsRead {
   /** `offset` is where the next read should start: after the last whole record. */
   offset: number;
   records: number;
+  /** This counts the lines, and the stretches of torn lines, that could not be read. */
   skipped: number;
 }
 
+function isBlank(bytes: Buffer): boolean {
+  return !bytes.toString().trim();
+}
+
+/** One read of a file is given its chunks in order, passes on their records and keeps the counts. */
+class RecordReader<Shape> {
+  private readonly read: RecordsRead;
+  private stopped = false;
+  /** These hold the start of a line that runs past the end of its chunk. */
+  private pieces: Buffer[] = [];
+  private carried = 0;
+  private shapes: Map<number, string[]> | undefined;
+
+  constructor(
+    private readonly path: string,
+    private readonly onRecord: (record: Shape) => unknown,
+    private readonly from: number,
+  ) {
+    this.read = { offset: from, records: 0, skipped: 0 };
+  }
+
+  /** The result is false once `onRecord` has asked to stop. */
+  takeChunk(chunk: Buffer): boolean {
+    let start = 0;
+    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
+      if (this.carried > 0) this.takeCarriedLine(chunk.subarray(0, end));
+      else this.takeLine(chunk, start, end, true);
+      if (this.stopped) return false;
+      start = end + 1;
+    }
+    this.carried += chunk.length - start;
+    if (this.carried > MAX_LINE_BYTES) this.pieces = [];
+    else if (start < chunk.length) this.pieces.push(Buffer.from(chunk.subarray(start)));
+    return true;
+  }
+
+  finish(): RecordsRead {
+    if (this.pieces.length > 0) this.takeLine(Buffer.concat(this.pieces), 0, this.carried, false);
+    if (this.from === 0 && this.read.records === 0) {
+      const [opening = ""] = fileChunks(this.path, 0).map(String);
+      refuseUtf16(opening);
+    }
+    return this.read;
+  }
+
+  private takeCarriedLine(rest: Buffer): void {
+    const length = this.carried + rest.length;
+    if (this.carried > MAX_LINE_BYTES) {
+      this.read.skipped++;
+      this.read.offset += length + 1;
+    } else this.takeLine(Buffer.concat([...this.pieces, rest]), 0, length, true);
+    this.pieces = [];
+    this.carried = 0;
+    if (length > HUGE_LINE_BYTES) Bun.gc(true);
+  }
+
+  /** A line is `finished` when its line break has been written. */
+  private takeLine(bytes: Buffer, start: number, end: number, finished: boolean): void {
+    const record = parseObject(bytes, start, end);
+    if (record) {
+      this.takeRecord(record);
+      this.read.offset += end - start + Number(finished);
+    } else this.takeTornLine(bytes.subarray(start, end), finished);
+  }
+
+  private takeRecord(record: object): void {
+    try {
+      this.stopped = this.onRecord(record as Shape) === false;
+      this.read.records++;
+    } catch (error) {
+      if (!(error instanceof SyntaxError || error instanceof TypeError || error instanceof RangeError)) throw error;
+      this.read.skipped++;
+    }
+  }
+
+  private takeTornLine(line: Buffer, finished: boolean): void {
+    let taken = 0;
+    for (const { record, start, end } of recordsInTornLine(line, finished, () => this.earlierShapes())) {
+      if (!isBlank(line.subarray(taken, start))) this.read.skipped++;
+      this.takeRecord(record);
+      taken = end;
+      if (this.stopped) break;
+    }
+    const isDone = finished && !this.stopped;
+    if (isDone && !isBlank(line.subarray(taken))) this.read.skipped++;
+    this.read.offset += isDone ? line.length + 1 : taken;
+  }
+
+  /** The shapes come from the start of the file, so that a read from any offset sees the same ones. */
+  private earlierShapes(): string[][] {
+    if (!this.shapes) [this.shapes] = fileChunks(this.path, 0).map(shapesIn);
+    return [...(this.shapes ?? [])].flatMap(([end, keys]) => (end < this.read.offset ? [keys] : []));
+  }
+}
+
 /**
- * Streams a JSON Lines file, plain or `.zst`; `onRecord` returns false to stop. A line that does not parse, or whose
- * shape makes `onRecord` throw a TypeError, costs that line alone. A half-written last line is left for the next read.
+ * Streams a JSON Lines file, plain or `.zst`; `onRecord` returns false to stop. Every whole record is read, even on a
+ * torn line. One whose shape makes `onRecord` throw a TypeError is skipped, and a half-written last one is left for the
+ * next read.
  */
 export async function readRecords<Shape>(
   path: string,
   onRecord: (record: Shape) => unknown,
   from = 0,
 ): Promise<RecordsRead> {
-  const read: RecordsRead = { offset: from, records: 0, skipped: 0 };
-  let stopped = false;
-  const take = (line: string): boolean => {
-    try {
-      const record: unknown = JSON.parse(line.charCodeAt(0) === 0xfeff ? line.slice(1) : line);
-      if (typeof record !== "object") return false;
-      stopped = onRecord(record as Shape) === false;
-      read.records++;
-      return true;
-    } catch (error) {
-      if (error instanceof SyntaxError || error instanceof TypeError || error instanceof RangeError)
-        return !line.trim();
-      throw error;
-    }
-  };
+  const reader = new RecordReader(path, onRecord, from);
+  for await (const chunk of chunksOf(path, from)) if (!reader.takeChunk(chunk)) break;
+  return reader.finish();
+}
 
-  // This is the start of a line that runs past the end of its chunk.
-  let pieces: Buffer[] = [];
-  let carried = 0;
-  for await (const chunk of chunksOf(path, from)) {
-    let start = 0;
-    for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE, start)) {
-      const line =
-        carried > 0
-          ? Buffer.concat([...pieces, chunk.subarray(0, end)]).toString()
-          : chunk.toString("utf8", start, end);
-      if (carried > MAX_LINE_BYTES || !take(line)) read.skipped++;
-      read.offset += carried + end + 1 - start;
-      if (stopped) return read;
-      start = end + 1;
-      if (carried > 0) pieces = [];
-      if (carried > HUGE_LINE_BYTES) Bun.gc(true);
-      carried = 0;
-    }
-    carried += chunk.length - start;
-    if (carried > MAX_LINE_BYTES) pieces = [];
-    else if (start < chunk.length) pieces.push(Buffer.from(chunk.subarray(start)));
-  }
-  if (pieces.length > 0 && take(Buffer.concat(pieces).toString())) read.offset += carried;
-  if (from === 0 && read.records === 0) refuseResaved(path);
-  return read;
+/** This is `readRecords` for a plain file that a scan reads. */
+export function readRecordsSync<Shape>(path: string, onRecord: (record: Shape) => unknown): RecordsRead {
+  const reader = new RecordReader(path, onRecord, 0);
+  for (const chunk of fileChunks(path, 0)) if (!reader.takeChunk(chunk)) break;
+  return reader.finish();
 }
 
 export async function readFirstRecord<Shape>(path: string): Promise<Shape | undefined> {

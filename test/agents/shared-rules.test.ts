@@ -70,6 +70,9 @@ describe.each(["claude", "codex", "kimi", "codebuddy", "workbuddy", "workbuddy-a
     ["no final newline", (text: string) => text.trimEnd(), 0],
     ["blank lines", (text: string) => text.replaceAll("\n", "\n\n"), 0],
     ["a half-written last line", (text: string) => `${text}{"type":"user","mess`, 0],
+    ["all records on one line", (text: string) => `${text.replaceAll("\n", "")}\n`, 0],
+    ["a cut record before a whole one", (text: string) => text.replace(/.+\n$/, (last) => last.slice(0, 40) + last), 1],
+    ["NULs on both sides of a record", (text: string) => text.replace(/(.+)\n$/, "\0\0\0$1\0\0\0\n"), 2],
     ["broken lines", (text: string) => text.replace("\n", '\n{"oops\nnull\n\0\0\n7\n'), 4],
   ])("reads the same with %s", async (_, spoil, skipped) => {
     using home = new TempHome();
