@@ -16,10 +16,11 @@ export function openForeignDatabase(path: string): Database {
 }
 
 function openReadOnly(path: string, live: boolean): Database {
+  // SQLite refuses the host in a UNC path's file URL. With its separators escaped too, any path reaches it unchanged.
   const db = live
     ? new Database(path, { readonly: true })
     : new Database(
-        `${Bun.pathToFileURL(path)}?immutable=1`,
+        `file:${encodeURIComponent(path)}?immutable=1`,
         constants.SQLITE_OPEN_READONLY | constants.SQLITE_OPEN_URI,
       );
   db.run(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
