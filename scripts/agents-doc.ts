@@ -33,7 +33,9 @@ function supportTable(): string {
 
 function storeTable(host: Host): string {
   const places = (agent: Agent): string[] => [
-    ...[...agent.roots(host), ...(agent.extraFolders?.(host) ?? [])].map((root) => code(tildePath(host, root))),
+    ...[...new Set([...agent.roots(host), ...(agent.extraFolders?.(host) ?? [])])].map((root) =>
+      code(tildePath(host, root)),
+    ),
     ...(agent.projectFile ? [`${code(agent.projectFile)} in each project`] : []),
   ];
   return table(

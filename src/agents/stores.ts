@@ -21,6 +21,14 @@ export function storeRoots(agent: Agent, host: Host): string[] {
   return [...new Set([...rootsInHome(agent, host), ...added, ...abroad])];
 }
 
+/** Only the first active root has extra folders. One that is a root itself is left out, or it would be listed twice. */
+export function extraFoldersOf(agent: Agent, root: string, host: Host): string[] {
+  const home = homeOf(agent, root, host);
+  if (!agent.extraFolders || root !== activeRoots(agent, home)[0]) return [];
+  const roots = storeRoots(agent, host);
+  return agent.extraFolders(home).filter((folder) => !roots.includes(folder));
+}
+
 /** A root belongs to the extra home that it is in, or else to the user's own. */
 export function homeOf(agent: Agent, root: string, host: Host): Host {
   const home = extraHomes(host).find((extra) => rootsInHome(agent, extra).includes(root));

@@ -43,10 +43,13 @@ export function listDir(path: string): string[] {
 
 /** Gives every file below a folder, in a stable order. Links are not followed. */
 export function listFiles(path: string): string[] {
-  const entries = unlessMissing(() => readdirSync(path, { recursive: true, withFileTypes: true })) ?? [];
+  // A recursive `readdirSync` follows links to folders, and does not end when two of them lead in a circle.
+  const entries = unlessMissing(() => readdirSync(path, { withFileTypes: true })) ?? [];
   return entries
-    .filter((entry) => entry.isFile())
-    .map((entry) => join(entry.parentPath, entry.name))
+    .flatMap((entry) => {
+      if (entry.isDirectory()) return listFiles(join(path, entry.name));
+      return entry.isFile() ? [join(path, entry.name)] : [];
+    })
     .sort();
 }
 

@@ -1,7 +1,7 @@
 // Each store below holds the same conversation, in its agent's own format.
 import { expect } from "bun:test";
 import { pathToFileURL } from "node:url";
-import { applicationFolder } from "../../src/agents/kit/editors";
+import { localDataFolder } from "../../src/agents/kit/editors";
 import { jsonl } from "../support/jsonl";
 import { editorPath, iso, SECONDS, START, text, writeJson, writeTables } from "./documented-support";
 
@@ -76,6 +76,7 @@ export const stores = [
   },
   {
     tool: "devin",
+    resume: ["devin", "--resume"],
     write: (home, cwd) =>
       writeTables(home, ".local/share/devin/cli/sessions.db", {
         sessions: [
@@ -151,6 +152,7 @@ export const stores = [
   },
   {
     tool: "amp",
+    resume: ["amp", "threads", "continue"],
     ownFiles: true,
     write: (home, cwd) =>
       writeJson(home, ".local/share/amp/threads/T-1.json", {
@@ -234,8 +236,7 @@ export const stores = [
           assistant: {},
         },
       ];
-      const folder = process.platform === "linux" ? ".local/share" : applicationFolder(home.host);
-      return writeTables(home, `${folder}/kiro-cli/data.sqlite3`, {
+      return writeTables(home, `${localDataFolder(home.host)}/kiro-cli/data.sqlite3`, {
         conversations_v2: [
           { key: cwd, conversation_id: "T-1", value: { history }, updated_at: START },
           { key: "/older", conversation_id: "T-1", value: { history: [] }, updated_at: START - 1 },

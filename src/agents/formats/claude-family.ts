@@ -15,9 +15,10 @@ const EXTENSION = ".jsonl";
 
 function discoverSubagents(scan: StoreScan, folder: string, parent: string): void {
   for (const name of scan.list(folder)) {
-    if (!name.includes(".")) discoverSubagents(scan, child(folder, name), parent);
-    else if (name.startsWith("agent-") && name.endsWith(EXTENSION))
-      scan.addFile(name.slice(0, -EXTENSION.length), child(folder, name), parent);
+    const path = child(folder, name);
+    if (name.startsWith("agent-") && name.endsWith(EXTENSION))
+      scan.addFile(name.slice(0, -EXTENSION.length), path, parent);
+    else if (!name.includes(".") && scan.mayEnter(path)) discoverSubagents(scan, path, parent);
   }
 }
 

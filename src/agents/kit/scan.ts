@@ -1,8 +1,8 @@
-import { readdirSync, type Stats } from "node:fs";
-import { sep } from "node:path";
+import { existsSync, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
 import { stampOf } from "../../platform/cursor";
-import { describeError, isMissing } from "../../platform/errors";
-import { readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
+import { describeError, errorCode, isMissing } from "../../platform/errors";
+import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
 import type { Problem, Source } from "../../session/model";
@@ -15,6 +15,8 @@ export type SharedSource = Pick<Source, "id" | "stamp" | "mtime" | "size" | "hin
 const SHARED_VERSION = 2;
 /** File times are coarse: a file written more recently than this could change again and keep its stamp. */
 const SETTLED_MS = 2000;
+/** A listing puts this character for bytes that are not UTF-8, and the name that results leads nowhere. */
+const UNDECODED = "\ufffd";
 
 /** Text that lives outside a transcript, such as its name, is folded into the stamp with this number. */
 export function textStamp(text: string | null | undefined): number {
@@ -31,6 +33,17 @@ export async function hintedParent({ hints }: Source): Promise<string | undefine
   return typeof hints?.parent === "string" ? hints.parent : undefined;
 }
 
+/** A link that leads to itself, or to a folder that holds it, has no target worth following. */
+function linkTarget(link: string): string | undefined {
+  try {
+    const target = join(realpathSync(link), sep);
+    return join(realpathSync(dirname(link)), sep).startsWith(target) ? undefined : target;
+  } catch (error) {
+    if (errorCode(error) === "ELOOP") return undefined;
+    throw error;
+  }
+}
+
 /** A scan is one look at one store. What cannot be read becomes a problem, and the rest is still found. */
 export class StoreScan {
   readonly sources: Source[] = [];
@@ -38,6 +51,7 @@ export class StoreScan {
   /** The root and its extra folders are listed here if they exist. */
   readonly folders: string[];
   private readonly deferred = new Map<string | undefined, (() => void)[]>();
+  private readonly linkTargets = new Set<string>();
 
   constructor(
     readonly host: Host,
@@ -45,7 +59,7 @@ export class StoreScan {
     readonly root: string,
     extraFolders: string[] = [],
   ) {
-    this.folders = [root, ...extraFolders].filter((folder) => this.stat(folder));
+    this.folders = [...new Set([root, ...extraFolders])].filter((folder) => this.stat(folder));
   }
 
   /** When `read` fails, the result is undefined, and the cause is recorded unless the file is simply not there. */
@@ -60,11 +74,32 @@ export class StoreScan {
 
   /** A folder that is missing, or is a file, has no names. */
   list(folder: string): string[] {
-    return this.attempt(folder, () => readdirSync(folder)) ?? [];
+    return this.attempt(folder, () => readdirSync(folder)) ?? this.reportUndecodedName(folder) ?? [];
   }
 
   stat(path: string): Stats | undefined {
-    return this.attempt(path, () => statOf(path));
+    return this.attempt(path, () => statOf(path)) ?? this.reportUndecodedName(path);
+  }
+
+  /** A path that leads nowhere is a problem if the cause is a name in it that is listed but cannot be opened. */
+  private reportUndecodedName(missing: string): undefined {
+    for (let path = missing; path.includes(UNDECODED) && !existsSync(path); path = dirname(path)) {
+      const isListed = this.attempt(path, () => listDir(dirname(path)).includes(basename(path)));
+      if (isListed && !this.problems.some((problem) => problem.path === path))
+        this.problems.push({ tool: this.tool, path, message: "its name is not UTF-8; rename it" });
+    }
+  }
+
+  /**
+   * A walk with no limit of depth asks this before it goes into a folder. A link is followed unless it leads in a
+   * circle, back to a folder that holds it, or to where another link led.
+   */
+  mayEnter(folder: string): boolean {
+    if (!this.attempt(folder, () => lstatSync(folder).isSymbolicLink())) return true;
+    const target = this.attempt(folder, () => linkTarget(folder));
+    if (!target || this.linkTargets.has(target)) return false;
+    this.linkTargets.add(target);
+    return true;
   }
 
   /**

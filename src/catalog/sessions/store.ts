@@ -1,7 +1,7 @@
 import type { Agent } from "../../agents/agent";
 import { StoreScan } from "../../agents/kit/scan";
 import { readerVersion } from "../../agents/read";
-import { activeRoots, homeOf, storeRoots } from "../../agents/stores";
+import { extraFoldersOf, homeOf, storeRoots } from "../../agents/stores";
 import { type Host, tildePath } from "../../platform/host";
 import { debug } from "../../platform/log";
 import type { Problem, Source } from "../../session/model";
@@ -28,11 +28,9 @@ export class Store {
     readonly root: string,
     private readonly report: (problem: Problem) => void,
   ) {
-    const home = homeOf(agent, root, host);
-    const extraFolders = agent.extraFolders && root === activeRoots(agent, home)[0] ? agent.extraFolders(home) : [];
     this.tool = agent.name;
     this.storedRoot = tildePath(host, root);
-    this.scan = new StoreScan(home, agent.name, root, extraFolders);
+    this.scan = new StoreScan(homeOf(agent, root, host), agent.name, root, extraFoldersOf(agent, root, host));
     this.exists = this.scan.folders.length > 0;
     if (this.exists) this.scan.attempt(root, () => agent.discover(this.scan));
     this.add(this.scan.sources);

@@ -1,4 +1,4 @@
-// Antigravity's app and CLI keep ~/.gemini/antigravity[-cli]/brain/<id>/.system_generated/logs/transcript.jsonl. A
+// Antigravity's app, IDE and CLI each keep ~/.gemini/<client>/brain/<id>/.system_generated/logs/transcript.jsonl. A
 // conversation with no such log is encrypted, and only its title and directory can be read.
 import { basename, join } from "node:path";
 import type { Agent } from "../../agent";
@@ -7,7 +7,11 @@ import { storedTime } from "../../kit/documents";
 import { child, hintedParent, type StoreScan, textStamp } from "../../kit/scan";
 import { conversationSummaries, summariesPath } from "./summaries";
 
-const APP_FOLDER = "antigravity";
+/** The CLI does not find the conversations that are in these clients' folders. */
+const DESKTOP_CLIENTS = new Map([
+  ["antigravity", "the Antigravity app"],
+  ["antigravity-ide", "the Antigravity IDE"],
+]);
 
 function discover(scan: StoreScan): void {
   const brain = child(scan.root, "brain");
@@ -33,12 +37,12 @@ export const antigravity: Agent = {
   label: "Antigravity",
   support: "documented",
   program: "agy",
-  roots: (host) => [APP_FOLDER, "antigravity-cli"].map((folder) => join(host.home, ".gemini", folder)),
+  roots: (host) => [...DESKTOP_CLIENTS.keys(), "antigravity-cli"].map((folder) => join(host.home, ".gemini", folder)),
   discover,
   parentOf: hintedParent,
   read: async (source, out) => (await import("./read")).readAntigravity(source, out),
-  resume: (session, prompt) =>
-    basename(session.root) === APP_FOLDER
-      ? refuseResume(session, "the Antigravity app")
-      : resumeById(["agy", "--conversation"], session, prompt),
+  resume: (session, prompt) => {
+    const client = DESKTOP_CLIENTS.get(basename(session.root));
+    return client ? refuseResume(session, client) : resumeById(["agy", "--conversation"], session, prompt);
+  },
 };

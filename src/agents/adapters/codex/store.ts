@@ -1,7 +1,6 @@
-import { basename, join } from "node:path";
-import { listDir, listFiles, readText } from "../../../platform/files";
+import { listDir } from "../../../platform/files";
+import { readRecordsSync } from "../../../platform/records";
 import { columnsOf, openForeignDatabase } from "../../../platform/sqlite";
-import { parseIfValid } from "../../../session/text";
 import { child, type StoreScan, textStamp } from "../../kit/scan";
 
 export const ARCHIVED_FOLDER = "archived_sessions";
@@ -12,26 +11,35 @@ const FOLDERS = ["sessions", ARCHIVED_FOLDER];
 const ROLLOUT = /^rollout-(?:\d{4}-\d\d-\d\d(?:T\d\d-\d\d-\d\d)?-)?([^_]+)(?:_(.+))?\.jsonl(?:\.zst)?$/;
 
 export interface Rollout {
+  name: string;
   path: string;
   id: string;
   continuation?: string;
 }
 
+/** The rollouts are in a folder for each year, month and day, any of which may be a link to another disk. */
+function findRollouts(root: string, list: (folder: string) => string[]): Rollout[] {
+  const rollouts: Rollout[] = [];
+  const walk = (folder: string, depth: number): void => {
+    for (const name of list(folder)) {
+      const [, id, continuation] = ROLLOUT.exec(name) ?? [];
+      if (id) rollouts.push({ name, path: child(folder, name), id, continuation });
+      else if (depth < 3) walk(child(folder, name), depth + 1);
+    }
+  };
+  for (const folder of FOLDERS) walk(child(root, folder), 0);
+  return rollouts;
+}
+
 /** The rollouts come oldest first. */
 export function listRollouts(root: string): Rollout[] {
-  return FOLDERS.flatMap((folder) => listFiles(join(root, folder)))
-    .sort((a, b) => (basename(a) < basename(b) ? -1 : 1))
-    .flatMap((path) => {
-      const [, id, continuation] = ROLLOUT.exec(basename(path)) ?? [];
-      return id ? [{ path, id, continuation }] : [];
-    });
+  return findRollouts(root, listDir).sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 function namesFromIndex(path: string, names: Map<string, string>): void {
-  for (const line of readText(path)?.split("\n") ?? []) {
-    const named = line ? parseIfValid<{ id: string; thread_name?: unknown }>(line) : undefined;
-    if (typeof named?.thread_name === "string") names.set(named.id, named.thread_name);
-  }
+  readRecordsSync<{ id: string; thread_name?: unknown }>(path, ({ id, thread_name }) => {
+    if (typeof thread_name === "string") names.set(id, thread_name);
+  });
 }
 
 function namesFromDatabase(path: string, names: Map<string, string>): void {
@@ -55,22 +63,13 @@ function readNames(scan: StoreScan): Map<string, string> {
 }
 
 export function discoverCodex(scan: StoreScan): void {
-  const newest = new Map<string, { name: string; path: string }>();
-  const walk = (folder: string, depth: number): void => {
-    for (const name of scan.list(folder)) {
-      const id = ROLLOUT.exec(name)?.[1];
-      if (id === undefined) {
-        if (depth < 3) walk(child(folder, name), depth + 1);
-        continue;
-      }
-      // Names sort by time. While a file is being packed or unpacked, both forms exist, and the plain one is current.
-      const known = newest.get(id)?.name ?? "";
-      if (known === `${name}.zst` || (name > known && name !== `${known}.zst`)) {
-        newest.set(id, { name, path: child(folder, name) });
-      }
-    }
-  };
-  for (const folder of FOLDERS) walk(child(scan.root, folder), 0);
+  const newest = new Map<string, Rollout>();
+  for (const rollout of findRollouts(scan.root, (folder) => scan.list(folder))) {
+    const { id, name } = rollout;
+    // Names sort by time. While a file is being packed or unpacked, both forms exist, and the plain one is current.
+    const known = newest.get(id)?.name ?? "";
+    if (known === `${name}.zst` || (name > known && name !== `${known}.zst`)) newest.set(id, rollout);
+  }
   if (newest.size === 0) return;
 
   const names = readNames(scan);

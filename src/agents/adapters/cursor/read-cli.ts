@@ -35,9 +35,13 @@ function messageIds(root: Uint8Array): string[] {
 }
 
 /** A chat's folder is in one named by the MD5 of its directory, which can only be compared with those of known projects. */
-function hashedDirectory({ root, path }: Source): string | undefined {
+function hashedDirectory({ root, path, hints }: Source): string | undefined {
   const hash = basename(join(path, "..", ".."));
-  const directories = listDir(join(root, "projects")).values().map(directoryOfSlug);
+  const folders = typeof hints?.data === "string" ? [root, hints.data] : [root];
+  const directories = folders
+    .flatMap((folder) => listDir(join(folder, "projects")))
+    .values()
+    .map(directoryOfSlug);
   return directories.find((directory) => directory && Bun.MD5.hash(directory, "hex") === hash);
 }
 

@@ -3,13 +3,14 @@ import { join } from "node:path";
 import { xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { discoverSessionTables } from "../../formats/session-tables";
-import { when } from "../../kit/arguments";
+import { resumeById, when } from "../../kit/arguments";
 import { applicationFolder } from "../../kit/editors";
 
 export const devin: Agent = {
   name: "devin",
   label: "Devin CLI",
   support: "documented",
+  program: "devin",
   roots: (host) =>
     [xdgDir(host, "DATA"), ...when(host.platform !== "linux", applicationFolder(host))].map((folder) =>
       join(folder, "devin"),
@@ -23,4 +24,5 @@ export const devin: Agent = {
       content: "chat_message",
     }),
   read: async (source, out) => (await import("./read")).readDevin(source, out),
+  resume: (session, prompt) => resumeById(["devin", "--resume"], session, prompt),
 };

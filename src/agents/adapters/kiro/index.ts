@@ -2,12 +2,11 @@
 // kiro-cli/data.sqlite3.
 import { basename, dirname, join } from "node:path";
 import { stampOf } from "../../../platform/cursor";
-import { xdgDir } from "../../../platform/host";
 import { columnsOf, openForeignDatabase } from "../../../platform/sqlite";
 import type { Source } from "../../../session/model";
 import type { Agent } from "../../agent";
 import { resumeById } from "../../kit/arguments";
-import { applicationFolder } from "../../kit/editors";
+import { localDataFolder } from "../../kit/editors";
 import { child, type SharedSource, type StoreScan } from "../../kit/scan";
 
 function conversationsIn(path: string): SharedSource[] {
@@ -45,9 +44,7 @@ export const kiro: Agent = {
   program: "kiro-cli",
   roots: (host) => [join(host.home, ".kiro")],
   rootVariable: "KIRO_HOME",
-  extraFolders: (host) => [
-    join(host.platform === "linux" ? xdgDir(host, "DATA") : applicationFolder(host), "kiro-cli"),
-  ],
+  extraFolders: (host) => [join(localDataFolder(host), "kiro-cli")],
   transcriptFolder: "sessions",
   discover,
   read: async (source, out) => (await import("./read")).readKiro(source, out),
