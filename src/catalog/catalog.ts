@@ -11,6 +11,7 @@ import { removeDatabase } from "../platform/sqlite";
 import type { Message, Problem } from "../session/model";
 import { Archive } from "./archive/archive";
 import { archivePath, explainArchiveError, openDatabase, openInMemory } from "./database";
+import { Forgotten, forgottenPath, readForgotten } from "./forgotten";
 import type { Refreshed, RefreshOptions } from "./ingest/refresh";
 import { indexPath, SearchIndex } from "./search/search-index";
 import { namesPath, readNames, readSummaries, type Summary, summariesPath } from "./sessions/labels";
@@ -29,6 +30,9 @@ export interface Observer {
  * One look at every store, with cw's own data beside it. Stores are scanned once, when first needed, so a long-running
  * interface opens a new catalog for each request. Declare it with `using`, and pass it to the functions of the entry
  * modules: `db`, `table`, `archive` and `index` are for the catalog's own parts.
+ *
+ * Sessions enter through the stores and the table, and both leave out the forgotten ones, so no caller checks for them.
+ * Neither gives anything while the list of forgotten sessions cannot be read.
  */
 export class Catalog {
   /** What could not be read so far. Every interface reports these beside its results. */
@@ -40,6 +44,10 @@ export class Catalog {
   readonly projectAt = projectFinder();
   /** The database is a copy in memory, so nothing that is added to it lasts. */
   inMemory = false;
+  /** Forgotten sessions are in view, for a command that erases their agents' copies. They are still never stored. */
+  includesForgotten = false;
+  private readonly nobody: Forgotten;
+  private hiding: Forgotten | undefined;
   private readonly scans = new Map<string, Store[]>();
   private opened: { db: Database; table: SessionTable; archive: Archive } | undefined;
   private openIndex: SearchIndex | undefined;
@@ -52,12 +60,33 @@ export class Catalog {
     readonly observer: Observer = {},
   ) {
     checkConfiguredStores(host);
+    this.nobody = new Forgotten(host);
+  }
+
+  /** The sessions that the user had cw forget, as of this moment. */
+  get forgotten(): Forgotten {
+    return readForgotten(this.host);
+  }
+
+  /** Takes any sessions that another cw has just forgotten out of view, and gives all those that are left out. */
+  hideForgotten(): Forgotten {
+    const list = this.includesForgotten ? this.nobody : this.forgotten;
+    if (list !== this.hiding) for (const store of [...this.scans.values()].flat()) store.hide(list);
+    this.opened?.table.hide(list);
+    this.hiding = list;
+    return list;
+  }
+
+  /** Lets a command whose output only the user reads go on, with a warning, when that list cannot be read. */
+  forUserAlone(): void {
+    if (!this.attempt(forgottenPath(this.host), () => this.forgotten)) this.includesForgotten = true;
   }
 
   /** The stores of some tools, or all. Subagent runs may be left out unless asked for. */
   stores({ tools, subagents = false }: { tools?: string[]; subagents?: boolean } = {}): Store[] {
+    const hidden = this.hideForgotten();
     const stores = (tools ? agents.filter(({ name }) => tools.includes(name)) : agents).flatMap((agent) =>
-      this.scans.getOrInsertComputed(agent.name, () => scanStores(this.host, agent, this.report)),
+      this.scans.getOrInsertComputed(agent.name, () => scanStores(this.host, agent, this.report, hidden)),
     );
     if (subagents) for (const store of stores) store.findRuns();
     return stores;
@@ -110,6 +139,7 @@ export class Catalog {
 
   /** Runs reads that must agree with one another, whatever another cw commits meanwhile. */
   snapshot<Result>(read: () => Result): Result {
+    this.hideForgotten();
     return this.db.inTransaction ? read() : this.db.transaction(read)();
   }
 
@@ -117,6 +147,8 @@ export class Catalog {
   ifReadable<Result>(read: () => Result): Result | undefined {
     const path = archivePath(this.host);
     if (this.unreadable || !(this.opened || existsSync(path))) return undefined;
+    // A list that cannot be read must stop the caller, and not pass for a damaged database.
+    this.hideForgotten();
     const outcome = this.attempt(path, () => ({ result: this.snapshot(read) }));
     this.unreadable = !outcome;
     return outcome?.result;
@@ -160,8 +192,10 @@ export class Catalog {
 
   private open(): NonNullable<Catalog["opened"]> {
     if (this.opened) return this.opened;
+    const hidden = this.hideForgotten();
     const db = this.inMemory ? openInMemory(this.host) : openDatabase(this.host);
     const table = new SessionTable(db, this.host);
+    table.hide(hidden);
     this.opened = { db, table, archive: new Archive(db, table, this.host) };
     return this.opened;
   }

@@ -14,7 +14,8 @@ import {
 } from "../platform/sqlite";
 import { ARCHIVE_TABLES } from "./archive/archive";
 import { USAGE_TABLES } from "./archive/usage";
-import { migrateFromVersion1 } from "./migration";
+import { addForgotten, keysInOldArchive } from "./forgotten";
+import { migrateFromVersion1, removeOldCaches } from "./migration";
 import { SESSION_TABLE } from "./sessions/table";
 
 /** This is the user's data, so a change to any table needs a new version and a migration. */
@@ -41,9 +42,15 @@ export function explainArchiveError(host: Host, error: unknown): unknown {
 
 /** One transaction does it all, so a kill leaves the earlier version whole, and of several processes only one works. */
 function upgrade(db: Database, host: Host): void {
+  // A copy in memory and the part of an archive that is in the trash say nothing of cw's other files.
+  const isOwn = db.filename === archivePath(host);
   if (schemaVersion(db) === 0) db.run("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL");
   writeWithin(db, MIGRATION_WAIT_MS, () => {
     const found = schemaVersion(db);
+    if (isOwn && found < VERSION) {
+      addForgotten(host, keysInOldArchive(db) ?? [], { rest: found === 1 });
+      removeOldCaches(host);
+    }
     if (found === 0) db.run([SESSION_TABLE, ARCHIVE_TABLES, USAGE_TABLES].join(";"));
     if (found === 1) migrateFromVersion1(db, host);
     if (found < VERSION) db.run(`PRAGMA user_version = ${VERSION}`);

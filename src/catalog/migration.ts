@@ -1,5 +1,9 @@
 import type { Database } from "bun:sqlite";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { unlessUnwritable } from "../platform/errors";
 import { expandPath, type Host } from "../platform/host";
+import { removeDatabase } from "../platform/sqlite";
 import type { Source } from "../session/model";
 import { type Request, saveUsage, summarizeRequests, USAGE_TABLES } from "./archive/usage";
 import { SESSION_TABLE, SessionTable } from "./sessions/table";
@@ -29,7 +33,8 @@ export function migrateFromVersion1(db: Database, host: Host): void {
     .query("SELECT copy, stamp, summary, source FROM sessions JOIN copies ON copies.id = copy")
     .values() as [number, number, string, string][];
   const usage = db.query("SELECT * FROM usage").values() as [number, string, Uint8Array, string][];
-  db.run(`DROP TABLE sessions; DROP TABLE usage; ALTER TABLE copies RENAME COLUMN summary TO overview;
+  db.run(`DROP TABLE sessions; DROP TABLE usage; DROP TABLE forgotten;
+          ALTER TABLE copies RENAME COLUMN summary TO overview;
           ${SESSION_TABLE}; ${USAGE_TABLES}`);
   const table = new SessionTable(db, host);
   for (const [copy, stamp, overview, stored] of current) {
@@ -43,4 +48,12 @@ export function migrateFromVersion1(db: Database, host: Host): void {
     );
     saveUsage(db, copy, { days, totals });
   }
+}
+
+/** cw 0.1.0 kept titles and prompts in these caches, where `cw forget` would no longer reach them. */
+export function removeOldCaches({ cacheDir }: Host): void {
+  unlessUnwritable(() => {
+    removeDatabase(join(cacheDir, "listing.db"));
+    rmSync(join(cacheDir, "recent.json"), { force: true });
+  });
 }

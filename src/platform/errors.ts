@@ -32,6 +32,15 @@ export function isUnwritable(error: unknown): boolean {
   return /^(E(NOSPC|DQUOT|ROFS|ACCES|PERM)$|SQLITE_(FULL|READONLY|CANTOPEN|IOERR_(SHM|WRITE)))/.test(errorCode(error));
 }
 
+/** Runs a write that the caller can do without on such a disk. */
+export function unlessUnwritable(write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    if (!isUnwritable(error)) throw error;
+  }
+}
+
 const FREE_SPACE = "free some disk space and try again";
 const FULL_OR_READ_ONLY =
   "the disk is full or read-only, so free some space, or point XDG_CACHE_HOME and XDG_DATA_HOME at a writable folder";

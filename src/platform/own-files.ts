@@ -6,6 +6,7 @@ import type { Host } from "./host";
 type DataName =
   | "archive.db"
   | "memory.db"
+  | "forgotten.json"
   | "names.json"
   | "summaries.json"
   | "project-stores.json"
@@ -15,7 +16,7 @@ type DataName =
   | "imported"
   | "sync"
   | "worktrees"
-  | `${"archive" | "import" | "memory" | "sync"}.lock`;
+  | `${"archive" | "forgotten" | "import" | "memory" | "sync"}.lock`;
 
 /** cw makes each of these again when it is missing or damaged. */
 type CacheName =

@@ -10,11 +10,12 @@ export class VersionedRecord<Shape extends object> {
   constructor(
     private readonly version: number,
     private readonly isWhole: (record: Partial<Shape>) => unknown,
+    private readonly remedy = "correct it, or move it away",
   ) {}
 
   /** Gives undefined when there is no file. A damaged or later one is refused, so that no caller writes over it. */
   read(path: string): Shape | undefined {
-    const damaged = (): CwError => new CwError(`${path} is damaged`, "correct it, or move it away");
+    const damaged = (): CwError => new CwError(`${path} is damaged`, this.remedy);
     let stored: { version?: number } | null | undefined;
     try {
       stored = readJson(path);

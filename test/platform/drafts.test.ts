@@ -41,6 +41,7 @@ describe.if(canKill)("what a killed command leaves", () => {
 
   test("of a session goes when that is forgotten", async () => {
     using home = homeWithSession();
+    await home.cw("index");
     await runUnder(home, killedAt(RENAMES, 1), ["handoff", "abc-1", "kimi"]);
     expect(hiddenIn(home.path(HANDOFFS))).toHaveLength(1);
     await home.cw("forget", "abc-1", "-y");
@@ -49,6 +50,7 @@ describe.if(canKill)("what a killed command leaves", () => {
 
   test.if(canMount)("stays if the command ran in a container, whose pids mean nothing here", async () => {
     using home = homeWithSession();
+    await home.cw("index");
     const container = withMounts('"$@" || true', "pf");
     await runUnder(home, [...container, ...killedAt(RENAMES, 1)], ["export", "--out", "shared"]);
     const left = hiddenIn(home.path("shared"));

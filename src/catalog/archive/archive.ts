@@ -19,8 +19,7 @@ export const ARCHIVE_TABLES = `
   CREATE INDEX blocks_by_copy ON blocks (copy, lane);
   CREATE TABLE edits (
     copy INTEGER NOT NULL, path TEXT NOT NULL, place TEXT, calls TEXT NOT NULL, PRIMARY KEY (copy, path)
-  ) WITHOUT ROWID;
-  CREATE TABLE forgotten (key TEXT PRIMARY KEY)`;
+  ) WITHOUT ROWID`;
 
 /** The tables that hold more about a copy, each with `copy` as its first column. */
 const COPY_TABLES = ["edits", "usage", "running_costs"];
@@ -59,10 +58,6 @@ export class Archive {
     const sql =
       "SELECT token, ifnull((SELECT seq FROM sqlite_sequence WHERE name = 'blocks'), 0) AS lastBlock FROM identity";
     return this.db.query(sql).get() as { token: string; lastBlock: number };
-  }
-
-  forgottenKeys(): Set<string> {
-    return new Set(this.db.query("SELECT key FROM forgotten").values().flat() as string[]);
   }
 
   copy(id: number): Copy {
@@ -169,10 +164,6 @@ export class Archive {
 
   copyIds(key: string): number[] {
     return this.db.query("SELECT id FROM copies WHERE key = ? ORDER BY id").values(key).flat() as number[];
-  }
-
-  markForgotten(key: string): void {
-    this.db.run("INSERT OR IGNORE INTO forgotten VALUES (?)", [key]);
   }
 
   /** Gives freed pages back, and empties the log, which still holds what was removed. */

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { isCorruption } from "../../platform/sqlite";
 import type { Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
-import { archivePath, openDatabase } from "../database";
+import { openDatabase } from "../database";
 import { sessionKey } from "../sessions/ids";
 import { type ArchivedRow, SessionTable } from "../sessions/table";
 import { Archive, type Copy } from "./archive";
@@ -20,11 +20,6 @@ export function archivedRows(catalog: Catalog): ArchivedRow[] {
 
 export function archivedCount(catalog: Catalog): number {
   return catalog.ifReadable(() => catalog.table.copies().length) ?? 0;
-}
-
-/** The sessions that the user had cw forget. It throws if the archive is damaged, since there is then no telling. */
-export function forgottenKeys(catalog: Catalog): Set<string> {
-  return existsSync(archivePath(catalog.host)) ? catalog.archive.forgottenKeys() : new Set();
 }
 
 /** The copies that a rewrite of the transcript replaced, newest first. */
@@ -75,21 +70,13 @@ export function copyFamily(catalog: Catalog, session: Session, way: "to" | "from
   to.db.transaction(() => to.archive.adopt(from.archive, keysIn(from.table))).immediate();
 }
 
-/**
- * Removes a session and the runs under it from the table, the archive and the index, overwriting what they held.
- * With `forGood`, none of them is archived again.
- */
-export function removeFamily(catalog: Catalog, session: Session, { forGood = false } = {}): void {
-  const { db, table, archive, host } = catalog;
-  const keys = familyIds(catalog, session).map((id) => sessionKey(host, { ...session, id }));
+/** Removes sessions from the table, the archive and the index, overwriting what they held. */
+export function removeSessions(catalog: Catalog, keys: string[]): void {
+  const { db, table, archive } = catalog;
   const copies = keys.flatMap((key) => archive.copyIds(key));
   db.transaction(() => {
     for (const copy of copies) archive.removeCopy(copy);
     table.remove(keys);
-    if (!forGood) return;
-    for (const key of keys) archive.markForgotten(key);
-    // A fork or a handoff that is long gone may have left the session's title in a row of its own.
-    table.removeUnarchived();
   }).immediate();
   archive.scrub();
   try {

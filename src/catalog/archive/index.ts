@@ -1,16 +1,15 @@
 // The entry module of the archive: sessions' messages, edits and usage, and the copies that hold them.
-export { archivePath } from "../database";
+export { archivePath, explainArchiveError } from "../database";
 export type { Copy } from "./archive";
 export {
   archivedCount,
   archivedRows,
   copyFamily,
   familyIds,
-  forgottenKeys,
   isArchived,
   originalsFirst,
   previousCopies,
-  removeFamily,
+  removeSessions,
   rewrittenKeys,
 } from "./copies";
 export { type ArchiveHealth, checkArchive } from "./damage";

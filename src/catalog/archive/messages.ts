@@ -6,6 +6,7 @@ import { readTextPieces } from "../../platform/records";
 import type { Message, Session, Source } from "../../session/model";
 import { sanitizeMessage } from "../../session/transcript";
 import type { Catalog } from "../catalog";
+import { ForgottenReference } from "../sessions/references";
 import { BLOCK_CHARS, Block, DIALOGUE, encodeBlock, SET_ASIDE, type StoredMessage, TOOLS } from "./blocks";
 import { isArchived } from "./copies";
 import { damageProblem, isBlockDamage, setAsideDamage } from "./damage";
@@ -97,6 +98,8 @@ export async function messagesOf(
   options: MessageOptions = {},
 ): Promise<Iterable<Message>> {
   const { key, source } = session;
+  // A picker or a long run of a judge may hold a session that has been forgotten since.
+  if (catalog.hideForgotten().has(session)) throw new ForgottenReference(session);
   const fetched = catalog.fetched.get(key);
   if (options.mask === false) {
     if (fetched) throw new CwError(`only a masked copy leaves ${session.machine}`, "use --no-redact there");

@@ -7,6 +7,7 @@ import { damageProblems, isBlockDamage, setAsideDamage } from "../archive/damage
 import type { Catalog } from "../catalog";
 import { archivePath, explainArchiveError, isArchiveDamage } from "../database";
 import type { SearchIndex } from "../search/search-index";
+import { withoutForgotten } from "../sessions/forgotten-runs";
 import { sessionKey } from "../sessions/ids";
 import { noteProjects } from "../sessions/project-stores";
 
@@ -35,15 +36,14 @@ const MAX_IN_MEMORY_BYTES = 512 << 20;
 
 /** The sources that the archive lacks as they now stand, newest first, which is what a run that is cut short should have. */
 function backlog(catalog: Catalog, only: Source[] | undefined): Source[] {
-  const { table, archive, host } = catalog;
+  const { table, host } = catalog;
   const stale = only?.filter((source) => table.row(sessionKey(host, source))?.copyStamp !== source.stamp) ?? [];
   for (const { tool, root, sources } of only ? [] : catalog.stores({ subagents: true })) {
     if (sources.size === 0) continue;
     const stamps = table.stamps("copy_stamp", tool, root);
     for (const source of sources.values()) if (stamps.get(source.id) !== source.stamp) stale.push(source);
   }
-  const forgotten = stale.length > 0 ? archive.forgottenKeys() : undefined;
-  return stale.filter((source) => !forgotten?.has(sessionKey(host, source))).sort((a, b) => b.mtime - a.mtime);
+  return stale.sort((a, b) => b.mtime - a.mtime);
 }
 
 async function archiveSources(
@@ -94,7 +94,7 @@ async function archiveSources(
 async function write(catalog: Catalog, { sources, signal }: RefreshOptions): Promise<Refreshed> {
   const { archive, index, observer } = catalog;
   if (!sources) index.catchUp(archive, observer.progress);
-  const stale = backlog(catalog, sources);
+  const stale = await withoutForgotten(catalog, backlog(catalog, sources));
   if (stale.length === 0) return { refreshed: 0, remaining: 0 };
   return archiveSources(catalog, index.isAbreastOf(archive) ? index : undefined, stale, signal);
 }

@@ -1,12 +1,37 @@
-import { type Host, tildePath } from "../../platform/host";
+import { existsSync, realpathSync } from "node:fs";
+import { expandPath, type Host, tildePath } from "../../platform/host";
 import type { Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 
 const SHORT_ID_CHARS = 8;
 
+/** A place says which session of which store is meant. */
+export type Place = Pick<Source, "tool" | "root" | "id">;
+
 /** The root is written from `~`, so that cw's data still fits after its home folder has moved. */
-export function sessionKey(host: Host, { tool, root, id }: Pick<Source, "tool" | "root" | "id">): string {
+export function sessionKey(host: Host, { tool, root, id }: Place): string {
   return `${tool}:${tildePath(host, root)}:${id}`;
+}
+
+/** A root and an id may both hold colons, so a key can stand for more than one place. */
+export function placesOfKey(key: string): Place[] {
+  const [tool = "", ...parts] = key.split(":");
+  return parts.slice(1).map((_, at) => ({
+    tool,
+    root: parts.slice(0, at + 1).join(":"),
+    id: parts.slice(at + 1).join(":"),
+  }));
+}
+
+/** Tells whether two roots, which may be written from `~`, lead to one store. */
+export function isSameStore(host: Host, one: string, other: string): boolean {
+  const [a, b] = [expandPath(host, one), expandPath(host, other)];
+  return a === b || (existsSync(a) && existsSync(b) && realpathSync(a) === realpathSync(b));
+}
+
+/** A UUID or a long random word is the same session in whatever store it is. A date or a counter need not be. */
+export function isGlobalId(id: string): boolean {
+  return /[\da-f]{8}(?:-[\da-f]{4}){3}-|[\da-z]{16}/i.test(id);
 }
 
 /** An id less the prefix that all of its agent's ids share. */

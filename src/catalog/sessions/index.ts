@@ -1,7 +1,9 @@
 // The entry module of the session table: listing, filters, references and projects.
+export { type Forgotten, forgottenPath, readForgotten } from "../forgotten";
 export { NO_TITLE, topicOfTitle } from "./complete";
 export { comparablePath, type Filter, matcherFor, sameDirectoryAs } from "./filter";
-export { bareId, idMatches, sessionKey, shortIds } from "./ids";
+export { eraseForgotten, listAsForgotten } from "./forgetting";
+export { bareId, idMatches, type Place, sessionKey, shortIds } from "./ids";
 export { hitJson, messageJson, type SessionJson, sessionJson } from "./json";
 export { keepName, keepSummaries, namesPath, readSummaries } from "./labels";
 export { lastArchived } from "./last-archived";
@@ -27,6 +29,7 @@ export { checkoutAround, checkoutChain, mainCheckoutPath, type Project, projectF
 export { isInView } from "./reading";
 export {
   AmbiguousReference,
+  ForgottenReference,
   isRowNumber,
   listedAtRow,
   RemoteReference,

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Host } from "../../platform/host";
 import type { Overview, Session } from "../../session/model";
 import { archivePath, openDatabase } from "../database";
+import { readForgotten } from "../forgotten";
 import type { Filter } from "./filter";
 import { readNames } from "./labels";
 import { SessionTable } from "./table";
@@ -13,7 +14,9 @@ import { SessionTable } from "./table";
 export function lastArchived(host: Host, filter: Filter, limit: number): (Overview & Pick<Session, "tool" | "id">)[] {
   if (!existsSync(archivePath(host))) return [];
   using db = openDatabase(host);
-  const rows = new SessionTable(db, host).newest(filter).filter(({ copy }) => copy);
+  const table = new SessionTable(db, host);
+  table.hide(readForgotten(host));
+  const rows = table.newest(filter).filter(({ copy }) => copy);
   const names = readNames(host);
   return [...rows.take(limit)].map(({ key, tool, id, overview }) => {
     const stored: Overview = JSON.parse(overview);

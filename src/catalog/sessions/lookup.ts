@@ -1,12 +1,11 @@
 import type { Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 import { complete } from "./complete";
+import { MAX_SUBAGENT_DEPTH } from "./forgotten-runs";
 import { bareId, idMatches, sessionKey } from "./ids";
 import { newestFirst } from "./listing";
 import { currentSessions, storedAt, storedSession } from "./reading";
 import type { SessionRow } from "./table";
-
-const MAX_SUBAGENT_DEPTH = 8;
 
 async function sessionsWhere(
   catalog: Catalog,

@@ -8,6 +8,7 @@ import { writeWithin } from "../../platform/sqlite";
 import type { Overview, Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 import type { Job } from "../ingest/jobs";
+import { withoutForgotten } from "./forgotten-runs";
 import { sessionKey } from "./ids";
 import { noteProjects } from "./project-stores";
 import type { SessionRow, WholeRow } from "./table";
@@ -67,9 +68,10 @@ function lastCheckpoint(catalog: Catalog, key: string): Reading["checkpoint"] | 
 function saveReadings(catalog: Catalog, readings: Map<Source, Reading>): void {
   try {
     writeWithin(catalog.db, 0, () => {
-      const forgotten = catalog.archive.forgottenKeys();
+      // cw forget writes its list before it removes rows, so a row that is written now is either refused or removed.
+      const { has } = catalog.forgotten;
       for (const [source, reading] of readings)
-        if (!forgotten.has(sessionKey(catalog.host, source))) catalog.table.save(source, reading);
+        if (!has({ ...source, parent: reading.overview.parent })) catalog.table.save(source, reading);
     });
   } catch (error) {
     debug("readings not saved", { code: errorCode(error) });
@@ -77,7 +79,8 @@ function saveReadings(catalog: Catalog, readings: Map<Source, Reading>): void {
 }
 
 /** Reads transcripts, and gives their sessions in no order. One that cannot be read is reported and left out. */
-export async function readTranscripts(catalog: Catalog, sources: Source[]): Promise<StoredSession[]> {
+export async function readTranscripts(catalog: Catalog, wanted: Source[]): Promise<StoredSession[]> {
+  const sources = catalog.includesForgotten ? wanted : await withoutForgotten(catalog, wanted);
   if (sources.length === 0) return [];
   const { host, observer } = catalog;
   const readings = new Map<Source, Reading>();
@@ -109,7 +112,8 @@ export async function readTranscripts(catalog: Catalog, sources: Source[]): Prom
     host,
     sessions.map(({ cwd }) => cwd),
   );
-  return sessions;
+  const { has } = catalog.hideForgotten();
+  return sessions.filter((session) => !has(session));
 }
 
 /** Whether a row tells of its session as it is now. */

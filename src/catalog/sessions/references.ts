@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { CwError } from "../../platform/errors";
 import type { RemoteSession, Session } from "../../session/model";
 import type { Catalog } from "../catalog";
-import { bareId, idMatches } from "./ids";
+import { bareId, idMatches, isGlobalId, type Place } from "./ids";
 import { type ListedRow, lastListing, requireKeptListings } from "./last-listing";
 import { sessionAt, sessionsOfSources, sessionsWithPrefix } from "./lookup";
 
@@ -22,6 +22,21 @@ export class RemoteReference extends CwError {
   constructor(readonly session: RemoteSession) {
     super(`"${session.title}" is on ${session.machine}`, "do this there, or cw pull it first");
   }
+}
+
+/** It names a session that the user had cw forget. */
+export class ForgottenReference extends CwError {
+  constructor({ tool, id }: Pick<Session, "tool" | "id">) {
+    super(
+      `you had cw forget ${tool} session ${id}`,
+      `if ${tool} still has its own copy, open it there, or erase it with cw delete and then cw forget`,
+    );
+  }
+}
+
+function refuseIfForgotten(catalog: Catalog, isMeant: (place: Place) => boolean): void {
+  const meant = catalog.hideForgotten().places.find(isMeant);
+  if (meant) throw new ForgottenReference(meant);
 }
 
 /** A printed id has at least eight characters, so a shorter number is a row. */
@@ -46,9 +61,11 @@ export function listedAtRow(catalog: Catalog, row: number, series = "cw"): Liste
 
 /** The session at a row of the last listing, or of another command's. */
 export async function resolveRow(catalog: Catalog, row: number, series = "cw"): Promise<Session> {
-  const session = await sessionAt(catalog, listedAtRow(catalog, row, series));
-  if (!session) throw new CwError(`the session at row ${row} is no longer there`, `run ${series} to list again`);
-  return session;
+  const listed = listedAtRow(catalog, row, series);
+  const session = await sessionAt(catalog, listed);
+  if (session) return session;
+  refuseIfForgotten(catalog, ({ tool, id }) => tool === listed.tool && id === listed.id);
+  throw new CwError(`the session at row ${row} is no longer there`, `run ${series} to list again`);
 }
 
 /** The session that an id prefix names. */
@@ -58,9 +75,10 @@ export async function resolveId(catalog: Catalog, prefix: string, tool?: string)
   const matches = whole.length > 0 ? whole : found;
   if (matches.length > 1) throw new AmbiguousReference(prefix, matches);
   if (matches[0]) return matches[0];
-  const [remote, rival] = (lastListing(catalog.host)?.rows ?? [])
-    .flatMap((row) => row.remote ?? [])
-    .filter((session) => prefix && idMatches(session.id, prefix) && session.tool === (tool ?? session.tool));
+  const isMeant = (one: Pick<Place, "tool" | "id">): boolean =>
+    prefix !== "" && idMatches(one.id, prefix) && one.tool === (tool ?? one.tool);
+  refuseIfForgotten(catalog, isMeant);
+  const [remote, rival] = (lastListing(catalog.host)?.rows ?? []).flatMap((row) => row.remote ?? []).filter(isMeant);
   if (remote && rival)
     throw new CwError(`several remote rows have an id that starts with "${prefix}"`, "give a row number");
   if (remote) throw new RemoteReference(remote);
@@ -85,6 +103,7 @@ export async function resolveTranscript(catalog: Catalog, path: string): Promise
   if (sources.length > 1) throw new CwError(`${path} holds ${sources.length} sessions`, "name one by its id");
   const [session] = await sessionsOfSources(catalog, sources);
   if (session) return session;
+  refuseIfForgotten(catalog, ({ id }) => isGlobalId(id) && real.includes(id));
   throw new CwError(
     `${path} is not a transcript in a store that cw reads`,
     "cw config set stores.TOOL DIR adds a store",

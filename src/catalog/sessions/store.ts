@@ -5,6 +5,7 @@ import { extraFoldersOf, homeOf, storeRoots } from "../../agents/stores";
 import { type Host, tildePath } from "../../platform/host";
 import { debug } from "../../platform/log";
 import type { Problem, Source } from "../../session/model";
+import type { Forgotten } from "../forgotten";
 import { projectRoots } from "./project-stores";
 
 /** It is far more than an edit adds to a file's stamp, so the two cannot cancel out. */
@@ -27,6 +28,7 @@ export class Store {
     agent: Agent,
     readonly root: string,
     private readonly report: (problem: Problem) => void,
+    private hidden: Forgotten,
   ) {
     this.tool = agent.name;
     this.storedRoot = tildePath(host, root);
@@ -42,6 +44,10 @@ export class Store {
     return this.scan.problems;
   }
 
+  get hasForgotten(): boolean {
+    return this.scan.sources.some(this.hidden.has);
+  }
+
   /** Adds one session's subagent runs to `sources`, or every session's. */
   findRuns(parent?: string): void {
     this.add(this.scan.findRuns(parent));
@@ -52,12 +58,20 @@ export class Store {
     return this.sources.get(id);
   }
 
+  /** Takes out the sessions that have been forgotten since the scan. */
+  hide(list: Forgotten): void {
+    this.hidden = list;
+    for (const source of this.sources.values()) if (list.has(source)) this.sources.delete(source.id);
+  }
+
   private add(found: Source[]): void {
     for (const problem of this.problems) this.report(problem);
     if (found.length === 0) return;
     // To everything that compares stamps, a new reader looks like a change to each of its agent's sessions.
     const readerStamp = (readerVersion(this.tool) - 1) * STAMP_PER_READER_VERSION;
+    const hidesSome = this.hidden.keys.length > 0;
     for (const source of found) {
+      if (hidesSome && this.hidden.has(source)) continue;
       source.stamp += readerStamp;
       // An agent may copy a session to another project's folder. It is one session, and the newer file is current.
       const other = this.sources.get(source.id);
@@ -68,8 +82,8 @@ export class Store {
   }
 }
 
-export function scanStores(host: Host, agent: Agent, report: (problem: Problem) => void): Store[] {
+export function scanStores(host: Host, agent: Agent, report: (problem: Problem) => void, hidden: Forgotten): Store[] {
   const named = storeRoots(agent, host);
   const roots = agent.projectFile ? projectRoots(host, agent.projectFile, named, report) : named;
-  return roots.map((root) => new Store(host, agent, root, report));
+  return roots.map((root) => new Store(host, agent, root, report, hidden));
 }

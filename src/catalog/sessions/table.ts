@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import type { Reading } from "../../agents/read";
 import { type Host, tildePath } from "../../platform/host";
 import type { Overview, Session, Source } from "../../session/model";
+import type { Forgotten } from "../forgotten";
 import { type Filter, placeMatcher } from "./filter";
 import { bareId, sessionKey } from "./ids";
 import { projectFinder } from "./project";
@@ -53,18 +54,25 @@ const among = (column: string, values: Iterable<unknown>): Condition => [
 /** Every session that cw has read, as it was when last read. A row says nothing of whether its store still has it. */
 export class SessionTable {
   private readonly projectAt = projectFinder();
+  private hidden: { list: Forgotten; keys?: Set<string> } | undefined;
 
   constructor(
     private readonly db: Database,
     private readonly host: Host,
   ) {}
 
+  /** From now on no query gives a row of these sessions, such as a killed `cw forget` or an old backup leaves. */
+  hide(list: Forgotten): void {
+    if (this.hidden?.list !== list) this.hidden = { list };
+  }
+
   /** Writes a session's row. `copy` is given when the archive has just taken in the same reading. */
   save(source: Source, { overview, checkpoint }: Pick<Reading, "overview"> & Partial<Reading>, copy?: number): void {
     const { tool, id, stamp } = source;
     const { parent, hidden, cwd, branch, updated, turns, title } = overview;
     const key = sessionKey(this.host, source);
-    const earlier = this.row(key);
+    const [earlier] = this.selectAll<SessionRow>(COLUMNS, ["key = ?", key]);
+    if (this.hidden?.list.has({ ...source, parent })) this.hidden.keys?.add(key);
     // Nothing on disk says which project a removed worktree was part of.
     const project = earlier?.cwd === cwd && !existsSync(cwd) ? earlier.project : this.projectAt(cwd).root;
     const [ownCopy, copyStamp] = copy ? [copy, stamp] : [earlier?.copy ?? null, earlier?.copyStamp ?? null];
@@ -103,7 +111,7 @@ export class SessionTable {
 
   /** The title of each session that the archive has, as stored, by its current copy. */
   titles(): [copy: number, title: string][] {
-    return this.db.query("SELECT copy, title FROM sessions WHERE copy IS NOT NULL").values() as [number, string][];
+    return this.values("copy, title", "copy IS NOT NULL") as [number, string][];
   }
 
   /** The ids of a session and of every run under it. */
@@ -112,6 +120,19 @@ export class SessionTable {
       SELECT ?3 UNION SELECT sessions.id FROM family JOIN sessions ON parent = family.id AND +tool = ?1 AND root = ?2
     ) SELECT id FROM family`;
     return this.db.query(sql).values(tool, tildePath(this.host, root), id).flat() as string[];
+  }
+
+  /** The rows of the sessions on a list and of every run under them, hidden or not. */
+  familyRows(list: Forgotten): SessionRow[] {
+    if (list.keys.length === 0) return [];
+    const ids = list.places.map(({ id }) => id);
+    const find = (column: string, values: string[]): SessionRow[] => this.selectAll(COLUMNS, among(column, values));
+    const named = [...find("bare_id", ids.map(bareId)), ...find("parent", ids)].filter(list.has);
+    const rows = new Map(named.map((row) => [row.key, row]));
+    // A loop over a map also meets the entries that it adds.
+    for (const { tool, root, id } of rows.values())
+      for (const run of find("parent", [id])) if (run.tool === tool && run.root === root) rows.set(run.key, run);
+    return [...rows.values()];
   }
 
   /** The rows that pass a filter, in no order. */
@@ -125,7 +146,8 @@ export class SessionTable {
     const sql = `SELECT ${COLUMNS}, overview FROM sessions WHERE ${where} ORDER BY updated DESC, key`;
     // A cached statement that was left part way would hold its read transaction open.
     using query = this.db.prepare<WholeRow, SQLQueryBindings[]>(sql);
-    yield* query.iterate(...values);
+    const hidden = this.hiddenKeys();
+    for (const row of query.iterate(...values)) if (!hidden.has(row.key)) yield row;
   }
 
   /** For each id in a store, or only some, the stamp that its row or its copy in the archive was made from. */
@@ -142,8 +164,7 @@ export class SessionTable {
 
   /** The archive's current copies, or only those that were found damaged. */
   copies({ damaged = false } = {}): number[] {
-    const sql = `SELECT copy FROM sessions WHERE ${damaged ? "copy_stamp = 0" : "copy IS NOT NULL"}`;
-    return this.db.query(sql).values().flat() as number[];
+    return this.values("copy", damaged ? "copy_stamp = 0" : "copy IS NOT NULL").flat() as number[];
   }
 
   /** No source has a stamp of zero, so the copy's session is read again. */
@@ -165,7 +186,25 @@ export class SessionTable {
     return this.select(`${COLUMNS}, overview`, condition);
   }
 
-  private select<Row>(columns: string, [where, ...values]: Condition): Row[] {
+  private hiddenKeys(): Set<string> {
+    if (!this.hidden) return new Set();
+    this.hidden.keys ??= new Set(this.familyRows(this.hidden.list).map(({ key }) => key));
+    return this.hidden.keys;
+  }
+
+  private values(columns: string, where: string): unknown[][] {
+    const hidden = this.hiddenKeys();
+    const [isHidden = "FALSE", ...values] = hidden.size > 0 ? among("key", hidden) : [];
+    return this.db.query(`SELECT ${columns} FROM sessions WHERE ${where} AND NOT ${isHidden}`).values(...values);
+  }
+
+  private select<Row extends SessionRow>(columns: string, condition: Condition): Row[] {
+    const hidden = this.hiddenKeys();
+    const rows = this.selectAll<Row>(columns, condition);
+    return hidden.size > 0 ? rows.filter(({ key }) => !hidden.has(key)) : rows;
+  }
+
+  private selectAll<Row>(columns: string, [where, ...values]: Condition): Row[] {
     return this.db.query<Row, SQLQueryBindings[]>(`SELECT ${columns} FROM sessions WHERE ${where}`).all(...values);
   }
 

@@ -69,9 +69,14 @@ export async function findMachines(
   );
   const routes = new Map(preferredTargets(host).map((known) => [identityOf(known), known.target]));
   const live = distinctBy([...others.map(({ machine }) => machine), ...synced], identityOf);
+  const { has } = catalog.hideForgotten();
   return [...live, ...mirroredMachines(catalog)].map((machine) => {
     const ssh = machine.ssh ?? routes.get(identityOf(machine));
-    return { ...machine, ssh, sessions: machine.sessions.map((session) => ({ ...session, ssh })) };
+    return {
+      ...machine,
+      ssh,
+      sessions: machine.sessions.flatMap((session) => (has(session) ? [] : { ...session, ssh })),
+    };
   });
 }
 

@@ -1,7 +1,6 @@
 // This builds the index in which this machine tells others of its sessions.
-import { forgottenKeys } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { type ListOptions, listSessions } from "../../catalog/sessions";
+import { listSessions } from "../../catalog/sessions";
 import { readJsonIfValid, writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
@@ -33,14 +32,6 @@ export interface IndexJson {
   sessions: IndexEntry[];
 }
 
-/** Gives the sessions that may leave this machine, newest first: neither hidden nor forgotten. */
-export async function shareableSessions(catalog: Catalog, options: ListOptions = {}): Promise<Session[]> {
-  const forgotten = forgottenKeys(catalog);
-  const { limit = Number.POSITIVE_INFINITY } = options;
-  const sessions = await listSessions(catalog, { ...options, limit: limit + forgotten.size });
-  return sessions.filter(({ key }) => !forgotten.has(key)).slice(0, limit);
-}
-
 export function indexEntry({ tool, id, title, cwd, updated, turns, branch }: Session): IndexEntry {
   return { tool, id, title, cwd: sanitize(cwd) || "?", ts: updated / 1000, turns, branch: branch ?? undefined };
 }
@@ -58,7 +49,7 @@ export function indexOf(host: Host, sessions: Session[]): IndexJson {
 }
 
 export async function ownIndex(catalog: Catalog): Promise<IndexJson> {
-  return indexOf(catalog.host, await shareableSessions(catalog, { limit: INDEX_SESSIONS }));
+  return indexOf(catalog.host, await listSessions(catalog, { limit: INDEX_SESSIONS }));
 }
 
 /** Writes an index, unless the file says the same and is fresh: each write is traffic for the sync tool. */

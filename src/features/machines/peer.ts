@@ -1,7 +1,6 @@
 // One cw answers another over ssh with `cw peer`. The request travels on stdin, so no shell ever sees its text.
 
 import * as z from "zod";
-import { forgottenKeys } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { search } from "../../catalog/search";
 import { sessionsWithIds } from "../../catalog/sessions";
@@ -46,9 +45,7 @@ export async function answerPeer(catalog: Catalog, raw: unknown): Promise<Iterab
     }));
     return [JSON.stringify({ hits: answer })];
   }
-  const forgotten = forgottenKeys(catalog);
-  const found = await sessionsWithIds(catalog, [request.id], request.tool);
-  const session = found.find(({ key }) => !forgotten.has(key));
+  const [session] = await sessionsWithIds(catalog, [request.id], request.tool);
   if (!session) throw new CwError(`${request.tool} session ${request.id} is no longer there`, "list again");
   return portableLines(catalog, session, new Directories(catalog.host));
 }

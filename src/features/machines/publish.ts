@@ -2,7 +2,7 @@
 
 import { accessSync, constants, rmSync } from "node:fs";
 import { join } from "node:path";
-import { archivedCount, forgottenKeys } from "../../catalog/archive";
+import { archivedCount } from "../../catalog/archive";
 import { Catalog } from "../../catalog/catalog";
 import { namesPath } from "../../catalog/sessions";
 import { stampOf } from "../../platform/cursor";
@@ -31,7 +31,7 @@ function stampPath(host: Host): string {
 function inputsStamp(catalog: Catalog, path: string): string {
   const { host } = catalog;
   const stamps = [path, namesPath(host)].map((file) => stampOf(statOf(file)));
-  stamps.push(archivedCount(catalog), forgottenKeys(catalog).size);
+  stamps.push(archivedCount(catalog), catalog.forgotten.keys.length);
   for (const store of catalog.stores()) {
     // Whether subagent runs were scanned depends on the listing.
     for (const source of store.sources.values()) if (!source.parent) stamps.push(source.stamp);

@@ -148,8 +148,9 @@ export async function searchMachines(catalog: Catalog, text: string, options: Se
   }
   if (places.length + mirrored.length === 0) reportNoMachines(catalog);
   const inProject = matcherFor({ project: options.project, hidden: true });
+  const { has } = catalog.hideForgotten();
   const hits = mergeHits(lists)
-    .filter(({ session }) => inProject(session))
+    .filter(({ session }) => inProject(session) && !has(session))
     .slice(0, options.limit);
   return { ...local, hits, limited: hits.length === options.limit };
 }

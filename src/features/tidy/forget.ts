@@ -1,33 +1,38 @@
 import { rmSync } from "node:fs";
 import { requireAgent } from "../../agents/registry";
-import { familyIds, removeFamily } from "../../catalog/archive";
+import { explainArchiveError } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { keepName, keepSummaries, sessionKey } from "../../catalog/sessions";
+import { eraseForgotten, listAsForgotten } from "../../catalog/sessions";
 import { sweepDrafts } from "../../platform/drafts";
 import { isTaken, removeWhole } from "../../platform/move";
 import type { Session } from "../../session/model";
 import { exportPath, exportsFolder } from "../continue/export";
 import { MemoryStore } from "../knowledge/memory/store";
+import { withdraw } from "../machines/transfer/own-mirror";
 import { listTrash, lockTrash } from "./trash";
 
-/** Erases all that cw holds of a session and its subagents, and remembers not to archive them again. */
-export async function forget(catalog: Catalog, session: Session): Promise<void> {
-  using _ = await lockTrash(catalog);
+/**
+ * Erases all that cw holds of a session and its subagents. They are hidden first, and whatever a second run would find
+ * them by goes last, so a kill leaks nothing. The result describes the synced copies that remain.
+ */
+export async function forget(catalog: Catalog, session: Session): Promise<string[]> {
   const { host } = catalog;
-  const ids = familyIds(catalog, session);
-  const keys = ids.map((id) => sessionKey(host, { ...session, id }));
-  for (const key of keys) keepName(host, key, undefined);
-  for (const id of ids) rmSync(exportPath(host, { tool: session.tool, id }), { force: true });
+  const family = await listAsForgotten(catalog, session);
+  // A sync takes the archive's lock while it holds the mirror's, so this cannot come inside the other.
+  const synced = await withdraw(catalog, session);
+  using _ = await lockTrash(catalog);
+  for (const place of family.places) rmSync(exportPath(host, place), { force: true });
   sweepDrafts(exportsFolder(host));
-  keepSummaries(
-    host,
-    keys.map((key) => [key, undefined]),
-  );
-  removeFamily(catalog, session, { forGood: true });
   using memories = MemoryStore.existing(host);
-  memories?.eraseSessions(keys);
+  memories?.eraseSessions(family);
+  try {
+    eraseForgotten(catalog, family);
+  } catch (error) {
+    throw explainArchiveError(host, error);
+  }
   if (session.source && requireAgent(session.tool).storedByCw) rmSync(session.source.path, { force: true });
-  for (const { folder, session: deleted } of listTrash(catalog)) if (keys.includes(deleted.key)) removeWhole(folder);
+  for (const { folder, session: deleted } of listTrash(catalog)) if (family.has(deleted)) removeWhole(folder);
+  return synced;
 }
 
 /** Where copies may remain that cw cannot, or will not, erase. */

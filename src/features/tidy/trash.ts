@@ -5,9 +5,9 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { movedDirectory } from "../../agents/kit/write";
 import { requireAgent } from "../../agents/registry";
-import { copyFamily, removeFamily } from "../../catalog/archive";
+import { copyFamily, familyIds, removeSessions } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { sessionAt } from "../../catalog/sessions";
+import { sessionAt, sessionKey } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
 import { listDir } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
@@ -155,7 +155,10 @@ export async function moveToTrash(catalog: Catalog, session: Session): Promise<T
       moveWhole(draft, agentExportPath(entry.folder));
       await remover.remove(source, host);
     }
-    removeFamily(catalog, session);
+    removeSessions(
+      catalog,
+      familyIds(catalog, session).map((member) => sessionKey(host, { ...session, id: member })),
+    );
     saveManifest(entry, true);
   } catch (error) {
     await putBack(catalog, entry);

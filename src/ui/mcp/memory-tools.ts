@@ -3,7 +3,6 @@ import { archiveNow, messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { listSessions } from "../../catalog/sessions";
 import { quoted } from "../../features/context/quote";
-import { isForgotten } from "../../features/knowledge/memory/extract";
 import { CATEGORIES, CATEGORY_NAMES, MAX_MEMORY_CHARS } from "../../features/knowledge/memory/model";
 import { citedId, memoryLine, recall } from "../../features/knowledge/memory/recall";
 import { describeStatus, memoryStatus } from "../../features/knowledge/memory/status";
@@ -93,7 +92,6 @@ export const saveSnapshot = defineTool({
       const saved = !session.source || (await archiveNow(catalog, session.source));
       const name = `${session.tool} session ${oneLine(citedId(session.id))}`;
       if (saved) lines.push(`Archived ${name}.`);
-      else if (isForgotten(catalog, session)) lines.push(`The user had cw forget ${name}, so it is not archived.`);
       else {
         startUpkeep(catalog.host);
         lines.push(`Could not archive ${name} just now; cw will try again in the background.`);

@@ -1,7 +1,7 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { Catalog } from "../../catalog/catalog";
-import { AmbiguousReference, projectOf, resolveId } from "../../catalog/sessions";
+import { AmbiguousReference, ForgottenReference, projectOf, resolveId } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import { plural } from "../../platform/format";
@@ -67,6 +67,8 @@ export async function sessionFrom(catalog: Catalog, id: string): Promise<Session
   try {
     return await resolveId(catalog, id.trim());
   } catch (error) {
+    // The user's way forward is no business of a model's.
+    if (error instanceof ForgottenReference) throw new CwError("the user has withdrawn that session from cw");
     if (!(error instanceof AmbiguousReference)) throw error;
     const ids = error.matches.slice(0, 5).map((session) => session.id);
     // Two profiles may hold the same session, and no more of the id would tell them apart.

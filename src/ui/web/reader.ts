@@ -41,7 +41,8 @@ export class Reader {
 
   async chunk(catalog: Catalog, address: Address, chunk: number): Promise<TranscriptEntry[]> {
     const { last } = this;
-    const { session, steps } = last && Bun.deepEquals(last.address, address) ? last : await this.open(catalog, address);
+    const isOpen = last && Bun.deepEquals(last.address, address) && !catalog.forgotten.has(last.session);
+    const { session, steps } = isOpen ? last : await this.open(catalog, address);
     return steps.slice(chunk * CHUNK_ENTRIES, (chunk + 1) * CHUNK_ENTRIES).map((step) => entryOf(step, session.cwd));
   }
 

@@ -91,6 +91,21 @@ describe.skipIf(!RCLONE || process.platform === "win32")("cw sync", () => {
     expect(JSON.parse(storage.read(index))).toMatchObject({ machine: "laptop.lan", sessions: [] });
   });
 
+  test("a lost archive is not taken for a deletion, and does not bring back what was forgotten", async () => {
+    using storage = new TempHome();
+    using laptop = machine("laptop", storage);
+    const [kept, secret, deleted] = ["kept", "private", "deleted"].map((prompt) => laptop.session("claude", prompt));
+    await laptop.cw("forget", secret.id, "-y");
+    await laptop.cw("sync");
+    rmSync(kept.path);
+    await laptop.cw("delete", deleted.id, "-y");
+    rmSync(laptop.path(".local/share/cw/archive.db"));
+    expect((await laptop.cw("sync", "--prune", "-y")).code).toBe(0);
+    const [index, ...transcripts] = filesIn(storage.dir);
+    expect(transcripts).toEqual([expect.stringContaining(kept.id)]);
+    expect(JSON.parse(storage.read(index)).sessions).toMatchObject([{ id: kept.id }]);
+  });
+
   test("a session that cannot be read stays on offer, and is not pruned", async () => {
     using storage = new TempHome();
     using laptop = machine("laptop", storage);

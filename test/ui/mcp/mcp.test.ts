@@ -1,21 +1,9 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { tryLock } from "../../../src/platform/lock";
 import { repository, SECRET, upkeepDone } from "../../features/context/hooks/support";
-import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
-
-async function connect(home: TempHome, cwd = home.dir, args = ["mcp"], env = {}) {
-  const client = new Client({ name: "test", version: "1" });
-  await client.connect(new StdioClientTransport({ command: binary(), args, cwd, env: { ...home.env, ...env } }));
-  const call = async (name: string, input: object = {}) => {
-    const { content, isError } = await client.callTool({ name, arguments: input });
-    return (isError ? "ERROR " : "") + content[0].text;
-  };
-  return { client, call, [Symbol.asyncDispose]: () => client.close() };
-}
+import { connect } from "./support";
 
 test("every tool is offered, and only the two that save are not read-only", async () => {
   using home = new TempHome();

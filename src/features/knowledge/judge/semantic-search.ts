@@ -1,10 +1,9 @@
 // This searches by meaning. The index picks the candidates, so the cost is the same however long the history is.
 
-import { forgottenKeys } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { type JudgedHit, parseQuery, search, type Term, termFor } from "../../../catalog/search";
 import type { Filter } from "../../../catalog/sessions";
-import { matcherFor, newestFirst, sessionsWithIds } from "../../../catalog/sessions";
+import { listSessions, matcherFor, newestFirst, sessionsWithIds } from "../../../catalog/sessions";
 import type { CwError } from "../../../platform/errors";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
@@ -13,7 +12,7 @@ import type { VaultContents } from "../notes/contents";
 import { freshNote, readNote } from "../notes/note";
 import type { Judge } from "./judge";
 import { describeForJudge, digest, isNone, numbered, parseNumbered } from "./prompt";
-import { hasWords, listSubjects } from "./subjects";
+import { hasWords } from "./subjects";
 
 /** Judges miss plain matches when they are given several hundred sessions at once. */
 const PER_CALL = 50;
@@ -97,9 +96,8 @@ async function fromNotes(catalog: Catalog, vault: VaultContents, terms: Term[]):
     .sort((a, b) => b.score - a.score)
     .slice(0, MAX_CANDIDATES)
     .map(({ id }) => id);
-  const forgotten = forgottenKeys(catalog);
   const sessions = await sessionsWithIds(catalog, ids);
-  return sessions.filter(({ key }) => !forgotten.has(key)).sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
+  return sessions.sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
 }
 
 async function chooseCandidates(catalog: Catalog, text: string, options: SemanticOptions): Promise<Candidate[]> {
@@ -108,7 +106,7 @@ async function chooseCandidates(catalog: Catalog, text: string, options: Semanti
   const listed = new Set(except);
   const matching = (await fromIndex(catalog, terms, scope)).filter(({ session }) => !listed.has(session.key));
   const noted = vault ? (await fromNotes(catalog, vault, terms)).filter(matcherFor(scope)) : [];
-  const recent = await listSubjects(catalog, { ...scope, limit: MAX_CANDIDATES + listed.size });
+  const recent = await listSessions(catalog, { ...scope, limit: MAX_CANDIDATES + listed.size });
   const byKey = new Map(matching.map((candidate) => [candidate.session.key, candidate]));
   const fillers = Array.from({ length: Math.max(noted.length, recent.length) }, (_, at) => [noted[at], recent[at]])
     .flat()

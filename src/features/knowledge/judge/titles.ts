@@ -3,14 +3,14 @@ import { injectedText } from "../../../agents/read";
 import { agents } from "../../../agents/registry";
 import type { Catalog } from "../../../catalog/catalog";
 import type { Filter } from "../../../catalog/sessions";
-import { isRecent, NO_TITLE, topicOfTitle } from "../../../catalog/sessions";
+import { isRecent, listSessions, NO_TITLE, topicOfTitle } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
 import { typedText } from "../../../session/prompts";
 import { oneLine } from "../../../session/text";
 import { topicOf } from "../../../session/titles";
 import { askAboutEach } from "./batches";
 import type { Judge, Outcome } from "./judge";
-import { hasWords, listSubjects } from "./subjects";
+import { hasWords } from "./subjects";
 
 export const TITLES_PER_RUN = 60;
 const MAX_TITLE = 100;
@@ -48,7 +48,7 @@ export function reasonToSkip(session: Session, trivialOnly: boolean): Skip | und
 
 /** Gives sessions with a trivial title that the user did not give them, newest first, empty and live ones included. */
 export async function triviallyTitled(catalog: Catalog, filter: Filter): Promise<Session[]> {
-  return (await listSubjects(catalog, { ...filter, hidden: true })).filter(
+  return (await listSessions(catalog, { ...filter, hidden: true })).filter(
     ({ key, hidden, named, title }) =>
       (!hidden || hidden === "empty") && !named && !catalog.names.has(key) && isTrivialTitle(title),
   );

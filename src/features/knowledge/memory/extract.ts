@@ -1,5 +1,4 @@
 // A judge reads a session and states what is worth remembering.
-import { forgottenKeys } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { type ListOptions, listSessions, projectOf } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
@@ -78,10 +77,6 @@ function keep(store: MemoryStore, session: Session, project: string, findings: F
   return counts;
 }
 
-export function isForgotten(catalog: Catalog, { key }: Session): boolean {
-  return forgottenKeys(catalog).has(key);
-}
-
 export async function extractMemories(
   catalog: Catalog,
   judge: Judge,
@@ -94,7 +89,7 @@ export async function extractMemories(
     const prompt = promptFor(await digest(catalog, session, DIGEST_BYTES), known);
     const findings = await judge.ask({ prompt, parse: (reply) => parseFindings(reply, known) });
     // cw forget may have run while the judge was reading.
-    return store.atomically(() => keep(store, session, project, isForgotten(catalog, session) ? [] : findings));
+    return store.atomically(() => keep(store, session, project, catalog.forgotten.has(session) ? [] : findings));
   });
 }
 
@@ -105,8 +100,7 @@ export async function extractMemories(
 export async function pendingSessions(catalog: Catalog, options: ListOptions, again = false): Promise<Session[]> {
   using store = MemoryStore.existing(catalog.host);
   const done = again ? undefined : store?.extractions();
-  const forgotten = forgottenKeys(catalog);
   return (await listSessions(catalog, { ...options, limit: undefined }))
-    .filter(({ key, updated }) => !forgotten.has(key) && updated > (done?.get(key) ?? -1))
+    .filter(({ key, updated }) => updated > (done?.get(key) ?? -1))
     .slice(0, options.limit);
 }

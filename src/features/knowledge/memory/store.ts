@@ -1,5 +1,6 @@
 import type { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
+import { type Forgotten, readForgotten } from "../../../catalog/sessions";
 import { CwError, UsageError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
 import { dataPath } from "../../../platform/own-files";
@@ -75,7 +76,7 @@ export class MemoryStore {
     return existsSync(memoryPath(host)) ? new MemoryStore(host) : undefined;
   }
 
-  constructor(host: Host) {
+  constructor(private readonly host: Host) {
     const path = memoryPath(host);
     this.db = openOwnDatabase(path);
     try {
@@ -89,13 +90,15 @@ export class MemoryStore {
     }
   }
 
-  /** Gives the memories that hold in a project, or with none given, all. */
+  /** Gives the memories that hold in a project, or with none given, all. None cites a forgotten session. */
   list(project?: string): Memory[] {
     const sql = `${MEMORIES} WHERE replaced_by IS NULL AND (?1 IS NULL OR project IS NULL OR project = ?1)`;
     type Row = Omit<Memory, "sessions" | "mentions"> & { saves: number; sessions: string };
     const rows = this.db.query<Row, [string | null]>(sql).all(project ?? null);
-    return rows.map(({ saves, ...row }) => {
+    const forgotten = readForgotten(this.host);
+    return rows.flatMap(({ saves, ...row }) => {
       const sessions: Citation[] = JSON.parse(row.sessions);
+      if (forgotten.keys.length > 0 && sessions.some(({ key }) => forgotten.hasKey(key))) return [];
       return { ...row, sessions, mentions: saves + sessions.length };
     });
   }
@@ -150,7 +153,10 @@ export class MemoryStore {
   }
 
   /** Erases every memory that cites one of some sessions, since its words may have come from there. */
-  eraseSessions(keys: string[]): void {
+  eraseSessions(sessions: Forgotten): void {
+    const keys = (this.db.query("SELECT DISTINCT key FROM citations").values().flat() as string[]).filter(
+      sessions.hasKey,
+    );
     const cited = "SELECT memory FROM citations WHERE key IN (SELECT value FROM json_each(?))";
     this.db.run(`DELETE FROM memories WHERE id IN (${cited})`, [JSON.stringify(keys)]);
   }

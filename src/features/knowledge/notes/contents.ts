@@ -2,6 +2,7 @@
 import { Database } from "bun:sqlite";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { readForgotten } from "../../../catalog/sessions";
 import { errorCode } from "../../../platform/errors";
 import { listDir, statOf } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
@@ -135,8 +136,13 @@ export class VaultContents {
     return this.select("SELECT * FROM notes WHERE folder = ? ORDER BY file", folder);
   }
 
-  /** Gives every note, newest first. */
+  /** Gives the notes that a model may be shown, newest first. Those on forgotten sessions stay in the vault alone. */
   notes(): NoteHeader[] {
+    const { has } = readForgotten(this.host);
+    return this.allNotes().filter(({ session }) => !has({ id: session }));
+  }
+
+  allNotes(): NoteHeader[] {
     return this.select("SELECT * FROM notes ORDER BY updated DESC, folder, file");
   }
 

@@ -35,7 +35,7 @@ export function vaultMarker(catalog: Catalog): (session: Session) => VaultMarks 
 export function writtenFrom(catalog: Catalog, session: Session): string[] {
   const vault = optionalVault(catalog);
   if (!vault) return ["notes written from it"];
-  const notes = vault.notes().filter((note) => note.session === session.id);
+  const notes = vault.allNotes().filter((note) => note.session === session.id);
   return [
     ...notes.map((note) => `its note, ${vault.pathOf(note)} (delete it, then run cw note --index)`),
     ...vault.pagesCiting(session).map(({ file }) => `the wiki page ${vault.pathOf({ folder: WIKI_FOLDER, file })}`),

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Catalog } from "../../../catalog/catalog";
 import type { Filter } from "../../../catalog/sessions";
-import { bareId, isRecent, NO_TITLE, projectOf } from "../../../catalog/sessions";
+import { bareId, isRecent, listSessions, NO_TITLE, projectOf } from "../../../catalog/sessions";
 import { listDir, readText } from "../../../platform/files";
 import { formatDay } from "../../../platform/format";
 import type { Host } from "../../../platform/host";
@@ -11,7 +11,7 @@ import { lock } from "../../../platform/lock";
 import type { Session } from "../../../session/model";
 import type { Judge } from "../judge/judge";
 import { digest } from "../judge/prompt";
-import { listSubjects, requireWords } from "../judge/subjects";
+import { requireWords } from "../judge/subjects";
 import { VaultContents } from "./contents";
 import { inert, nameKey, type Section, safeName, sectionsOfReply, writeVaultFile } from "./markdown";
 import { NOTE_HEADINGS, noteText } from "./note";
@@ -50,7 +50,9 @@ export function lockVault(host: Host, vault: string): Promise<Disposable> {
 function freeFileName(vault: VaultContents, folder: string, { id, title, updated }: Session): string {
   const short = safeName(bareId(id).slice(0, 8));
   const stem = `${formatDay(updated)} ${(title !== NO_TITLE && safeName(title)) || short}`;
-  const taken = new Set([...vault.notes().map(({ file }) => file), ...listDir(join(vault.path, folder))].map(nameKey));
+  const taken = new Set(
+    [...vault.allNotes().map(({ file }) => file), ...listDir(join(vault.path, folder))].map(nameKey),
+  );
   for (let clash = 0; ; clash++) {
     const file = `${[stem, clash > 0 && short, clash > 1 && clash].filter(Boolean).join(" ")}.md`;
     if (!taken.has(nameKey(file))) return file;
@@ -84,7 +86,7 @@ export function withoutFreshNote(host: Host, vault: string, sessions: Session[])
 
 /** Gives the sessions that `--all` writes up: those of some length that have gone quiet. */
 export async function sessionsToNote(catalog: Catalog, vault: string, filter: Filter): Promise<Session[]> {
-  const settled = (await listSubjects(catalog, filter)).filter(
+  const settled = (await listSessions(catalog, filter)).filter(
     (session) => session.turns >= MIN_TURNS && !isRecent(session),
   );
   return withoutFreshNote(catalog.host, vault, settled);

@@ -1,3 +1,4 @@
+import { readForgotten } from "../../../catalog/sessions";
 import { oneLine } from "../../../session/text";
 import { asData } from "../../context/quote";
 import type { Judge } from "../judge/judge";
@@ -5,6 +6,7 @@ import { isNone, parseNumbered } from "../judge/prompt";
 import type { VaultContents } from "../notes/contents";
 import { nameKey } from "../notes/markdown";
 import { readNote } from "../notes/note";
+import { sourceId } from "./links";
 
 const MAX_NOTES = 200;
 const NOTE_CHARS = 400;
@@ -40,7 +42,11 @@ export async function discoverTopics(judge: Judge, vault: VaultContents): Promis
       return note ? [oneLine(`${entry.folder}: ${note.title}: ${note.text.replace(/^#+ .*/gm, "")}`, NOTE_CHARS)] : [];
     });
   const written = vault.pages.map(({ topic }) => topic);
-  const prompt = `${TASK}\n\nTopics that have a page:\n${asData(written.join("\n"))}\n\nThe notes:\n${asData(notes.join("\n"))}`;
+  const { has } = readForgotten(vault.host);
+  const shown = vault.pages.flatMap(({ topic, sources }) =>
+    sources.some((source) => has({ id: sourceId(source) })) ? [] : topic,
+  );
+  const prompt = `${TASK}\n\nTopics that have a page:\n${asData(shown.join("\n"))}\n\nThe notes:\n${asData(notes.join("\n"))}`;
   const taken = new Set(written.map(nameKey));
   return (await judge.ask({ prompt, parse: parseProposals })).filter(
     ({ topic }) => !taken.has(nameKey(topic)) && taken.add(nameKey(topic)),

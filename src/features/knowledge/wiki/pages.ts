@@ -2,7 +2,6 @@
 // it.
 
 import { join } from "node:path";
-import { forgottenKeys } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { sessionsWithIds } from "../../../catalog/sessions";
 import { listDir, readText, statOf } from "../../../platform/files";
@@ -36,11 +35,9 @@ export function readPages(vault: string): (PageHeader & { path: string })[] {
 export async function listPages(catalog: Catalog, vault: string): Promise<WikiPage[]> {
   const pages = readPages(vault);
   const ids = new Set(pages.flatMap(({ sources }) => sources.map(sourceId)));
-  const forgotten = forgottenKeys(catalog);
   const found = await sessionsWithIds(catalog, ids);
   const bySource = new Map<string, Session>();
-  for (const session of found.filter(({ key }) => !forgotten.has(key)))
-    bySource.set(session.id, session).set(`${session.tool} ${session.id}`, session);
+  for (const session of found) bySource.set(session.id, session).set(`${session.tool} ${session.id}`, session);
   return pages.map((page) => {
     const sessions = page.sources.flatMap((source) => bySource.get(source) ?? []);
     return { ...page, sessions, stale: sessions.some(({ updated }) => updated > page.built + MINUTE_MS) };

@@ -3,13 +3,12 @@ import { join } from "node:path";
 import { toPairs } from "../../../agents/adapters/imported/pairs";
 import { messagesOf } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import type { Filter } from "../../../catalog/sessions";
+import { type Filter, listSessions } from "../../../catalog/sessions";
 import { Draft } from "../../../platform/drafts";
 import { CwError } from "../../../platform/errors";
 import { statOf } from "../../../platform/files";
 import type { Session } from "../../../session/model";
 import { portableId, sanitize } from "../../../session/text";
-import { shareableSessions } from "../own-index";
 
 export const CORPUS_FILE = "qa.jsonl";
 /** A project keeps its own export in this folder, as it does with crossmem. */
@@ -40,7 +39,7 @@ export async function exportCorpus(
   { mask, ...filter }: Filter & { mask: boolean; limit?: number },
 ): Promise<Exported> {
   if (statOf(folder)?.isFile()) throw new CwError(`${folder} is a file`, `name the folder to put ${CORPUS_FILE} in`);
-  const sessions = await shareableSessions(catalog, filter);
+  const sessions = await listSessions(catalog, filter);
   if (sessions.length === 0) throw new CwError("no session matches, so nothing was written", "cw lists what there is");
   if (mask) await archiveAll(catalog, sessions);
   const exported = { path: join(folder, CORPUS_FILE), sessions: sessions.length, pairs: 0 };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { imported, importedPath, importedRoot } from "../../../agents/adapters/imported";
 import type { Pair } from "../../../agents/adapters/imported/pairs";
-import { archivedRows, forgottenKeys } from "../../../catalog/archive";
+import { archivedRows } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { scratchFolder } from "../../../platform/drafts";
 import { CwError } from "../../../platform/errors";
@@ -129,8 +129,8 @@ function leftOut(catalog: Catalog): (id: string) => boolean {
   const isImported = ({ tool, root }: (typeof held)[number]): boolean =>
     tool === imported.name && expandPath(catalog.host, root) === ownRoot;
   const native = new Set(held.filter((one) => !isImported(one)).map(({ id }) => portableId(id)));
-  const forgotten = [...forgottenKeys(catalog)];
-  return (id) => native.has(id) || forgotten.some((key) => key.endsWith(`:${id}`));
+  const forgotten = new Set(catalog.forgotten.places.map(({ id }) => portableId(id)));
+  return (id) => native.has(id) || forgotten.has(id);
 }
 
 /** Works out what importing a file, or the qa.jsonl in a folder, would change. */

@@ -1,17 +1,22 @@
 // This keeps this machine's folder of the mirror in step with its sessions.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { archivedRows } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
+import { listSessions } from "../../../catalog/sessions";
 import { sweepDrafts } from "../../../platform/drafts";
+import { describeError } from "../../../platform/errors";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../../platform/files";
 import { batches } from "../../../platform/format";
 import { tildePath } from "../../../platform/host";
-import { cachePath } from "../../../platform/own-files";
+import { lock } from "../../../platform/lock";
+import { cachePath, dataPath } from "../../../platform/own-files";
 import type { Session } from "../../../session/model";
+import { listTrash } from "../../tidy/trash";
 import { Directories } from "../directories";
 import { distinctBy, fleetKey } from "../identity";
 import { MIRROR_INDEX, mirroredCopies, mirrorFolder, ownFolderName, transcriptFile } from "../mirror";
-import { type IndexJson, indexOf, shareableSessions, writeIndex } from "../own-index";
+import { type IndexEntry, type IndexJson, indexOf, writeIndex } from "../own-index";
 import { portableLines } from "../portable-session";
 import { publishNow } from "../publish";
 import { archiveAll } from "./export";
@@ -23,6 +28,8 @@ export interface MirrorUpdate {
   sessions: Session[];
   /** The files of these sessions are missing or out of date. */
   stale: Session[];
+  /** These were offered before and are not to be seen now, but nothing says that the user removed them. */
+  unseen: IndexEntry[];
 }
 
 function stampsPath({ host }: Catalog): string {
@@ -47,18 +54,35 @@ export function removeUnlisted(folder: string, sessions: Pick<Session, "tool" | 
   }
 }
 
+/** A session that could not be read, or that was in an archive which has been lost, has not been deleted. */
+function unseenEntries(catalog: Catalog, folder: string, sessions: Session[]): IndexEntry[] {
+  const earlier = readJsonIfValid<IndexJson>(join(folder, MIRROR_INDEX))?.sessions ?? [];
+  const known = catalog.problems.length > 0 ? [] : archivedRows(catalog);
+  const accounted = new Set([...sessions, ...known, ...listTrash(catalog)].map(fleetKey));
+  const { has } = catalog.forgotten;
+  return earlier.filter((entry) => !accounted.has(fleetKey(entry)) && !has(entry));
+}
+
+export function lockMirror({ host, observer }: Catalog): Promise<Disposable> {
+  return lock(dataPath(host, "sync.lock"), observer.waiting);
+}
+
 export async function planMirrorUpdate(catalog: Catalog): Promise<MirrorUpdate> {
   const folder = join(mirrorFolder(catalog.host), ownFolderName(catalog.host));
-  const sessions = distinctBy(await shareableSessions(catalog), fleetKey);
+  const sessions = distinctBy(await listSessions(catalog), fleetKey);
   const written = readJsonIfValid<Record<string, string>>(stampsPath(catalog)) ?? {};
   const stale = sessions.filter((session) => {
     const path = join(folder, transcriptFile(session));
     return written[path] !== versionOf(session) || !statOf(path);
   });
-  return { folder, sessions, stale };
+  return { folder, sessions, stale, unseen: unseenEntries(catalog, folder, sessions) };
 }
 
-export async function updateOwnMirror(catalog: Catalog, { folder, sessions, stale }: MirrorUpdate): Promise<void> {
+export async function updateOwnMirror(catalog: Catalog, update: MirrorUpdate): Promise<void> {
+  const { folder, sessions, unseen } = update;
+  // cw forget may have run since the plan was made.
+  const { has } = catalog.forgotten;
+  const stale = update.stale.filter((session) => !has(session));
   const directories = new Directories(catalog.host);
   const pathOf = (session: Session): string => join(folder, transcriptFile(session));
   if (stale.length > 0) await archiveAll(catalog, stale);
@@ -67,9 +91,7 @@ export async function updateOwnMirror(catalog: Catalog, { folder, sessions, stal
     catalog.observer.progress?.(at + 1, stale.length);
   }
   const index = indexOf(catalog.host, sessions);
-  // Unreadable is not gone: after a partial scan, what was offered before stays.
-  const earlier = catalog.problems.length > 0 ? readJsonIfValid<IndexJson>(join(folder, MIRROR_INDEX))?.sessions : [];
-  index.sessions = distinctBy([...index.sessions, ...(earlier ?? [])], fleetKey);
+  index.sessions = [...index.sessions, ...unseen].filter((entry) => !has(entry));
   removeUnlisted(folder, index.sessions);
   writeIndex(join(folder, MIRROR_INDEX), index);
   const stamps = Object.fromEntries(sessions.map((session) => [pathOf(session), versionOf(session)]));
@@ -80,6 +102,7 @@ export async function updateOwnMirror(catalog: Catalog, { folder, sessions, stal
 export async function withdraw(catalog: Catalog, session: Session): Promise<string[]> {
   const { host } = catalog;
   const folder = join(mirrorFolder(host), ownFolderName(host));
+  using _ = statOf(folder) && (await lockMirror(catalog));
   const ownCopy = join(folder, transcriptFile(session));
   const wasSynced = statOf(ownCopy) !== undefined;
   rmSync(ownCopy, { force: true });
@@ -88,7 +111,9 @@ export async function withdraw(catalog: Catalog, session: Session): Promise<stri
   const sessions = index?.sessions.filter((entry) => fleetKey(entry) !== fleetKey(session));
   if (index && sessions) writeIndex(join(folder, MIRROR_INDEX), { ...index, sessions });
   const remote = `${ownFolderName(host)}/${transcriptFile(session)} at ${host.config.sync?.remote ?? "your rclone remote"}`;
-  await publishNow(host, { force: true });
+  await publishNow(host, { force: true }).catch((error: unknown) =>
+    catalog.notices.add(`the sync directory's index may still name it (${describeError(error)})`),
+  );
   return [
     ...(wasSynced ? [`${remote} (cw sync --prune deletes it; other machines drop theirs at cw sync --pull)`] : []),
     ...mirroredCopies(host, session).map((path) => `another machine's synced copy in ${tildePath(host, path)}`),

@@ -3,8 +3,7 @@ import type { Catalog } from "../../../catalog/catalog";
 import { CwError } from "../../../platform/errors";
 import { makePrivateDir, statOf, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
-import { lock } from "../../../platform/lock";
-import { cachePath, dataPath } from "../../../platform/own-files";
+import { cachePath } from "../../../platform/own-files";
 import {
   MIRROR_INDEX,
   mirroredMachines,
@@ -14,7 +13,7 @@ import {
   transcriptFile,
 } from "../mirror";
 import { MAX_PORTABLE_BYTES } from "../portable-session";
-import { type MirrorUpdate, planMirrorUpdate, removeUnlisted, updateOwnMirror } from "./own-mirror";
+import { lockMirror, type MirrorUpdate, planMirrorUpdate, removeUnlisted, updateOwnMirror } from "./own-mirror";
 import { copyFiles, rclone, remotePath } from "./rclone";
 
 const TRANSCRIPTS = "sessions/*.jsonl.zst";
@@ -52,12 +51,9 @@ export async function planPush(catalog: Catalog, remote: string): Promise<Push> 
   const stale = new Set(update.stale.map(transcriptFile));
   const differs = (file: string): boolean =>
     stale.has(file) || there.get(file) !== statOf(join(update.folder, file))?.size;
-  const extras = [...there.keys()].filter((file) => !files.has(file) && !file.includes("\n"));
+  const offered = new Set([...files, ...update.unseen.map(transcriptFile)]);
+  const extras = [...there.keys()].filter((file) => !offered.has(file) && !file.includes("\n"));
   return { destination, update, sending: [...files].filter(differs).length, extras };
-}
-
-function lockMirror({ host, observer }: Catalog): Promise<Disposable> {
-  return lock(dataPath(host, "sync.lock"), observer.waiting);
 }
 
 export async function push(catalog: Catalog, { update, destination }: Push): Promise<void> {

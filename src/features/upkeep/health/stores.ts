@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { requireAgent } from "../../../agents/registry";
-import { forgottenKeys, isArchived } from "../../../catalog/archive";
+import { isArchived } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import type { Store } from "../../../catalog/sessions";
 import { sessionsOfSources } from "../../../catalog/sessions";
@@ -53,7 +53,7 @@ export function surveyStore({ host }: Catalog, { tool, root, exists, sources }: 
 
 /** How many files look like transcripts in a store that gives no conversation at all. */
 function unrecognisedFiles(store: Store, sessions: Session[]): number {
-  if (sessions.some((session) => session.hidden !== "empty")) return 0;
+  if (store.hasForgotten || sessions.some((session) => session.hidden !== "empty")) return 0;
   if (sessions.length > 0) {
     const understood = sessions.length <= PLAUSIBLY_EMPTY && sessions.every(({ cwd, skipped }) => cwd && skipped === 0);
     return understood ? 0 : sessions.length;
@@ -66,9 +66,8 @@ function countExpiring(catalog: Catalog, { tool, root }: Store, sessions: Sessio
   const days = requireAgent(tool).retentionDays?.(root);
   if (days === undefined) return 0;
   const idleSince = Date.now() - Math.max(0, days - WARNING_DAYS) * DAY_MS;
-  const forgotten = catalog.ifReadable(() => forgottenKeys(catalog));
-  return sessions.filter(({ key, source, hidden }) => {
-    if (!source || hidden || source.mtime > idleSince || forgotten?.has(key)) return false;
+  return sessions.filter(({ source, hidden }) => {
+    if (!source || hidden || source.mtime > idleSince) return false;
     return !isArchived(catalog, source);
   }).length;
 }

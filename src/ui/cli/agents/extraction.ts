@@ -1,5 +1,5 @@
 import { parseFilter } from "../../../catalog/sessions";
-import { extractMemories, isForgotten, pendingSessions } from "../../../features/knowledge/memory/extract";
+import { extractMemories, pendingSessions } from "../../../features/knowledge/memory/extract";
 import { dailyLimit } from "../../../features/knowledge/memory/status";
 import { startUpkeep } from "../../../features/upkeep/background";
 import { setSetting } from "../../../platform/config-edit";
@@ -33,7 +33,6 @@ export const extract = defineCommand({
     withCatalog(host, async (catalog) => {
       const wanted = { ...parseFilter(host, flags), limit: limitFrom(flags) };
       const named = flags.session === undefined ? undefined : await findSession(catalog, { ref: flags.session });
-      if (named && isForgotten(catalog, named)) throw new CwError("cw was told to forget that session");
       const sessions = named ? [named] : await pendingSessions(catalog, wanted, flags.all);
       if (sessions.length === 0) {
         tell("No session is waiting to be read; --all reads them again.");

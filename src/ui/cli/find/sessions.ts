@@ -57,6 +57,7 @@ function listing(defaultLimit: (host: Host) => number, examples: Command["exampl
     async run({ host, flags, words }) {
       const wording = await userWords();
       const list = async (catalog: Catalog): Promise<number> => {
+        catalog.forUserAlone();
         const [directory, extra] = flags.machines ? [] : words;
         if (extra !== undefined)
           throw new UsageError("a listing takes one directory", "cw search TEXT looks for words");

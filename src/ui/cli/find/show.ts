@@ -99,6 +99,7 @@ export const show = defineCommand({
         );
       }
       const term = flags.grep === undefined ? undefined : parseQuery(flags.grep).phrase;
+      catalog.forUserAlone();
       const session = await onlyReadableSession(catalog, words);
       const messages = await messagesOf(catalog, session, { mask: !flags["no-redact"] });
       if (flags.html) {

@@ -33,8 +33,8 @@ async function send(catalog: Catalog, remote: string, flags: Flags<typeof option
   const { destination, sending, update } = plan;
   const pruned = flags.prune ? plan.extras : [];
   const files = plural(pruned.length, "file");
+  if (flags.prune) checkPrunable(catalog);
   if (pruned.length > 0) {
-    checkPrunable(catalog);
     tell(`No longer on this machine:\n${pruned.map((file) => `  ${file}`).join("\n")}`);
     if (!dryRun) await confirmOrStop(await question("prune", { count: pruned.length, place: destination }), flags.yes);
   }

@@ -1,5 +1,5 @@
-import { parseFilter, sessionJson } from "../../../catalog/sessions";
-import { hasWords, listSubjects, requireWords } from "../../../features/knowledge/judge/subjects";
+import { listSessions, parseFilter, sessionJson } from "../../../catalog/sessions";
+import { hasWords, requireWords } from "../../../features/knowledge/judge/subjects";
 import { hasFreshSummary, summarize as summarizeSessions } from "../../../features/knowledge/judge/summarize";
 import { UsageError } from "../../../platform/errors";
 import { defineCommand, jsonOption, judgeOption, yesOption } from "../command";
@@ -30,7 +30,7 @@ export const summarize = defineCommand({
       if (Boolean(limit) === words.length > 0)
         throw new UsageError("name sessions by row or id, or give --recent N", "see cw summarize --help");
       const sessions = limit
-        ? (await listSubjects(catalog, { ...parseFilter(host, flags), limit })).filter(hasWords)
+        ? (await listSessions(catalog, { ...parseFilter(host, flags), limit })).filter(hasWords)
         : await everySession(catalog, words);
       sessions.forEach(requireWords);
       const wanted = sessions.filter((session) => !limit || !hasFreshSummary(catalog, session));

@@ -48,6 +48,7 @@ export const remove = defineCommand({
   examples: ["cw delete 7", "cw delete 3 4 327e2ad9 -y", "cw 7 delete"],
   run: ({ host, flags, words }) =>
     withCatalog(host, async (catalog) => {
+      catalog.includesForgotten = true;
       const sessions = await everySession(catalog, words);
       await checkDeletable(sessions, flags.force);
       const foreign = usesForeignListing(catalog, everyReference(words));

@@ -1,5 +1,4 @@
 import { writtenFrom } from "../../../features/knowledge/notes/marks";
-import { withdraw } from "../../../features/machines/transfer/own-mirror";
 import { beyondReach, forget as forgetSession } from "../../../features/tidy/forget";
 import { findTrashed } from "../../../features/tidy/restore";
 import { defineCommand, yesOption } from "../command";
@@ -12,18 +11,18 @@ export const forget = defineCommand({
   usage: "REF",
   details:
     "It erases the session from cw's archive, index, summaries, memories, trash and handoff exports,\n" +
-    "and cw never archives, publishes or syncs it again.\n" +
+    "and cw never lists, archives or sends it again.\n" +
     "This cannot be undone. The agent's own copy is left alone, unless it is in the trash.",
   options: yesOption,
   examples: ["cw forget 327e2ad9"],
   run: ({ host, flags, words }) =>
     withCatalog(host, async (catalog) => {
+      catalog.includesForgotten = true;
       const reference = onlyReference(words);
       const session = (await findTrashed(catalog, reference)) ?? (await findSession(catalog, reference));
       const foreign = usesForeignListing(catalog, [reference]);
       await agree(await question("forget"), [session], { yes: flags.yes, foreign });
-      await forgetSession(catalog, session);
-      const synced = await withdraw(catalog, session);
+      const synced = await forgetSession(catalog, session);
       print(`Forgot ${session.tool} ${session.id}.`);
       tell(
         `Not erased:\n${[...beyondReach(session), ...writtenFrom(catalog, session), ...synced].map((place) => `  ${place}`).join("\n")}`,

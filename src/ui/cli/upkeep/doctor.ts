@@ -1,6 +1,6 @@
 import { checkArchive } from "../../../catalog/archive";
 import { Catalog } from "../../../catalog/catalog";
-import { parseFilter } from "../../../catalog/sessions";
+import { forgottenPath, parseFilter } from "../../../catalog/sessions";
 import { checkSetup } from "../../../features/context/setup/setup";
 import { checkStore, type StoreHealth } from "../../../features/upkeep/health/stores";
 import { formatBytes, plural } from "../../../platform/format";
@@ -30,10 +30,14 @@ export const doctor = defineCommand({
   async run({ host, flags }) {
     using progress = showProgress("Reading sessions");
     using catalog = new Catalog(host, { progress: progress.update });
+    catalog.forUserAlone();
     const stores: StoreHealth[] = [];
     for (const store of catalog.stores({ tools: parseFilter(host, flags).tools, subagents: true }))
       stores.push(await checkStore(catalog, store));
     const archive = await checkArchive(catalog);
+    for (const { path, message } of catalog.problems)
+      if (path === forgottenPath(host))
+        Object.assign(archive, { status: "broken", faults: [...archive.faults, message] });
     const setup = await checkSetup(host, parseFilter(host, flags).tools);
     const ok = [...stores, archive].every(({ status }) => status !== "broken");
     if (flags.json) {
