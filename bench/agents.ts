@@ -10,8 +10,13 @@ const QUERIES = { "absent word": "qzxjvkwy", "common word": "function", phrase: 
 
 /** The home in `env` must hold an indexed corpus. */
 export async function timeAgents(binary: string, env: Env): Promise<Timings> {
+  // Starting the background process is a part of a hook's time.
   const cw = (args: string[], input = ""): string =>
-    Bun.spawnSync([binary, ...args], { env, cwd: env.HOME, stdin: Buffer.from(input) }).stdout.toString();
+    Bun.spawnSync([binary, ...args], {
+      env: { ...env, CW_BACKGROUND: "on" },
+      cwd: env.HOME,
+      stdin: Buffer.from(input),
+    }).stdout.toString();
   const [{ cwd, id }] = JSON.parse(cw(["sessions", "--limit", "1", "--json"])) as [{ cwd: string; id: string }];
   const hook = (event: string, directory: string) => (): string =>
     cw(["hooks", "run", event, "claude"], JSON.stringify({ cwd: directory }));

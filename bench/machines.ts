@@ -53,10 +53,15 @@ async function timePublishing(binary: string, env: Env, scratch: string): Promis
 async function timeSsh(binary: string, served: string, scratch: string, word: string): Promise<Timings> {
   const home = join(scratch, "asker");
   const client = new SshClient(join(scratch, "ssh"), join(home, "bin"));
-  const env = { HOME: home, PATH: `${home}/bin:/usr/bin:/bin` };
+  const env = { HOME: home, PATH: `${home}/bin:/usr/bin:/bin`, CW_BACKGROUND: "off" };
   mkdirSync(join(served, ".local/bin"), { recursive: true });
   symlinkSync(binary, join(served, ".local/bin/cw"));
-  using sshd = await startSshd(client, { HOME: served, SHELL: "/bin/sh", CROSSWEAVE_MACHINE_NAME: "far" });
+  using sshd = await startSshd(client, {
+    HOME: served,
+    SHELL: "/bin/sh",
+    CROSSWEAVE_MACHINE_NAME: "far",
+    CW_BACKGROUND: "off",
+  });
   using silent = startSilentHost();
   const aliases = Array.from({ length: TARGETS }, (_, at) => `far${at}`);
   for (const [at, alias] of aliases.entries()) client.addHost(alias, at === TARGETS - 1 ? silent.port : sshd.port);

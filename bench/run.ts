@@ -44,7 +44,12 @@ try {
   // A handoff ends by starting its target.
   mkdirSync(join(home, "bin"));
   writeFileSync(join(home, "bin/kimi"), "#!/bin/sh\n", { mode: 0o755 });
-  const env = { HOME: home, PATH: [join(home, "bin"), "/usr/bin", "/bin"].join(delimiter), LANG: "C.UTF-8" };
+  const env = {
+    HOME: home,
+    PATH: [join(home, "bin"), "/usr/bin", "/bin"].join(delimiter),
+    LANG: "C.UTF-8",
+    CW_BACKGROUND: "off",
+  };
 
   const megabytes = (bytes: number): string => `${Math.round(bytes / 1e6)} MB`;
   console.log(

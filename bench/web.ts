@@ -109,7 +109,12 @@ async function timePage(binary: string): Promise<Timings> {
   const home = mkdtempSync(join(tmpdir(), "cw-bench-web-"));
   try {
     const { id } = longSession(home, 10_000);
-    await using web = await serveWeb([binary], { HOME: home, USERPROFILE: home, SystemRoot: process.env.SystemRoot });
+    await using web = await serveWeb([binary], {
+      HOME: home,
+      USERPROFILE: home,
+      CW_BACKGROUND: "off",
+      SystemRoot: process.env.SystemRoot,
+    });
     await using browser = await launchChromium();
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     const until = (selector: string, action: Promise<unknown>): Promise<unknown> =>

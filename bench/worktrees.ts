@@ -24,7 +24,14 @@ function firstCommit(): string {
 
 function timeIn(binary: string, home: string): Timings {
   const root = join(home, "project");
-  const env = { HOME: home, PATH: process.env.PATH, TMUX_TMPDIR: home, SHELL: "/bin/sh", GIT_CONFIG_NOSYSTEM: "1" };
+  const env = {
+    HOME: home,
+    PATH: process.env.PATH,
+    TMUX_TMPDIR: home,
+    SHELL: "/bin/sh",
+    GIT_CONFIG_NOSYSTEM: "1",
+    CW_BACKGROUND: "off",
+  };
   const run = (cwd: string, argv: string[], input = "{}"): string => {
     const { success, stdout, stderr } = Bun.spawnSync(argv, { cwd, env, stdin: Buffer.from(input) });
     if (!success) throw new Error(`${argv.join(" ")} failed: ${stderr}`);

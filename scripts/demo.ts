@@ -15,7 +15,7 @@ const { TERM, LANG, NO_COLOR, SystemRoot } = process.env;
 // With no PATH, the demo can start no real agent.
 const options = {
   cwd: join(home, "projects", "shop-api"),
-  env: { HOME: home, USERPROFILE: home, TERM, LANG, NO_COLOR, SystemRoot },
+  env: { HOME: home, USERPROFILE: home, TERM, LANG, NO_COLOR, SystemRoot, CW_BACKGROUND: "off" },
 };
 const asked = process.argv.slice(2);
 process.on("SIGINT", () => {});

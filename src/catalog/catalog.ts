@@ -4,7 +4,7 @@ import { agents } from "../agents/registry";
 import { checkConfiguredStores } from "../agents/stores";
 import { describeError } from "../platform/errors";
 import type { Host } from "../platform/host";
-import { lockUnlessAborted, tryLock } from "../platform/lock";
+import { isWanted, lockUnlessAborted, lockWhenUnwanted, tryLock } from "../platform/lock";
 import { debug } from "../platform/log";
 import { dataPath } from "../platform/own-files";
 import { removeDatabase } from "../platform/sqlite";
@@ -44,6 +44,8 @@ export class Catalog {
   readonly projectAt = projectFinder();
   /** The database is a copy in memory, so nothing that is added to it lasts. */
   inMemory = false;
+  /** This is the background process, which lets go of the lock as soon as another cw wants it. */
+  givesWay = false;
   /** Forgotten sessions are in view, for a command that erases their agents' copies. They are still never stored. */
   includesForgotten = false;
   private readonly nobody: Forgotten;
@@ -98,6 +100,11 @@ export class Catalog {
     return stores.find((store) => store.storedRoot === root || store.root === root);
   }
 
+  /** The stores that have been scanned so far, and whether those are all. */
+  get look(): { stores: Store[]; whole: boolean } {
+    return { stores: [...this.scans.values()].flat(), whole: this.scans.size === agents.length };
+  }
+
   /** Call it after cw itself has changed a store. */
   rescan(): void {
     this.scans.clear();
@@ -130,7 +137,13 @@ export class Catalog {
   lock(): Promise<Disposable>;
   lock(signal: AbortSignal | undefined): Promise<Disposable | undefined>;
   lock(signal?: AbortSignal): Promise<Disposable | undefined> {
-    return lockUnlessAborted(dataPath(this.host, "archive.lock"), this.observer.waiting, signal);
+    const path = dataPath(this.host, "archive.lock");
+    return this.givesWay ? lockWhenUnwanted(path) : lockUnlessAborted(path, this.observer.waiting, signal);
+  }
+
+  /** Long work under the lock asks this often, and stops when it is true. */
+  mustGiveWay(): boolean {
+    return this.givesWay && isWanted(dataPath(this.host, "archive.lock"));
   }
 
   tryLock(): Disposable | undefined {

@@ -10,6 +10,7 @@ export const configSchema = z.strictObject({
     .union([z.int().positive(), z.literal("all")], 'expected a positive number without quotes, or "all"')
     .optional()
     .describe("rows that a bare cw lists"),
+  background: z.boolean().optional().describe("whether sessions are archived by a process in the background"),
   judges: z
     .union([z.string().transform((names) => names.split(",")), z.array(z.string())])
     .optional()

@@ -1,8 +1,11 @@
-import { truncateSync } from "node:fs";
+import { truncateSync, utimesSync } from "node:fs";
 import { errorCode } from "./errors";
+import { statOf } from "./files";
 import { isCorruption, openOwnDatabase } from "./sqlite";
 
 const POLL_MS = 20;
+/** A waiter touches the lock's file at each try, and is taken to be waiting for this long after. */
+const WANTED_MS = 200;
 
 /**
  * Takes a lock between processes, or gives undefined when another holds it. SQLite's file lock serves because it works
@@ -31,6 +34,7 @@ export async function lockUnlessAborted(
   for (let waited = 0; ; waited += POLL_MS) {
     const held = tryLock(path);
     if (held || signal?.aborted) return held;
+    utimesSync(path, new Date(), new Date());
     if (waited === 50 * POLL_MS) onWait?.();
     await Bun.sleep(POLL_MS);
   }
@@ -38,4 +42,17 @@ export async function lockUnlessAborted(
 
 export function lock(path: string, onWait?: () => void): Promise<Disposable> {
   return lockUnlessAborted(path, onWait) as Promise<Disposable>;
+}
+
+/** Tells whether another process is waiting for the lock. */
+export function isWanted(path: string): boolean {
+  return Math.abs(Date.now() - (statOf(path)?.mtimeMs ?? 0)) < WANTED_MS;
+}
+
+/** Waits until the lock is free and no other process wants it. */
+export async function lockWhenUnwanted(path: string): Promise<Disposable> {
+  for (; ; await Bun.sleep(WANTED_MS / 2)) {
+    const held = isWanted(path) ? undefined : tryLock(path);
+    if (held) return held;
+  }
 }

@@ -24,6 +24,8 @@ type CacheName =
   | "machine-targets.json"
   | "published.json"
   | "staged.json"
+  | "upkeep.json"
+  | "upkeep-announced"
   | "sync-files.txt"
   | "zcode-no-tui.json"
   | "listings"

@@ -11,7 +11,7 @@ test.each(pulled)("$name resumes a session that was pulled from another machine"
   await using world = await World.start(agent);
   using laptop = new TempHome();
   // This ssh runs its command in the other home. The real one is tested in test/machines.
-  const there = `env -i HOME="${laptop.dir}" PATH="${dirname(binary())}:/usr/bin:/bin"`;
+  const there = `env -i CW_BACKGROUND=off HOME="${laptop.dir}" PATH="${dirname(binary())}:/usr/bin:/bin"`;
   world.home.write("bin/ssh", `#!/bin/sh\nfor last; do :; done\nexec ${there} sh -c "$last"\n`, 0o755);
   world.home.env.PATH = `${world.home.path("bin")}:${world.home.env.PATH}`;
   const steps = [{ user: "explain ask-heron" }, { run: "ls", output: "seen-egret" }, { reply: "It is reply-heron." }];

@@ -138,8 +138,6 @@ describe.if(faults.canKill || faults.canMount)("a writing command", () => {
       const { args, after } = writer;
       const options = { cwd: home.path(writer.cwd ?? ".") };
       copy(aside.path("start"), home.dir);
-      // Marked as inside a judge's run, setup leaves no process indexing in the background.
-      home.env.CW_JUDGE_RUN = [args[0], after?.[0]].includes("setup") ? "1" : undefined;
       if (after) await succeed(after);
       copy(home.dir, aside.path("before"));
       const before = files();

@@ -23,6 +23,8 @@ export class TempHome {
     PATH: [this.bin, ...SYSTEM_PATH].join(delimiter),
     LANG: "C.UTF-8",
     TZ: "UTC",
+    // A test that wants the background process turns it on, and waits for it to end.
+    CW_BACKGROUND: "off",
     // Keeps any tmux that cw starts off the user's own server.
     TMUX_TMPDIR: this.dir,
     ...(WINDOWS && { USERPROFILE: this.dir, SystemRoot: process.env.SystemRoot }),

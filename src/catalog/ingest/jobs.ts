@@ -27,6 +27,9 @@ export interface Job<K extends Kind> {
 const WORKER_BYTES = 48 << 20;
 /** Each worker holds a heap of its own, and one thread does all the writing. */
 const MAX_WORKERS = 4;
+/** This much is read in a few hundredths of a second. */
+const BRIEF_BYTES = 2 << 20;
+const WATCH_MS = 20;
 
 async function perform(
   kind: Kind,
@@ -66,23 +69,42 @@ function runInWorker<K extends Kind>(worker: Worker, kind: K, job: Job<K>): Prom
   });
 }
 
-/** Runs jobs in order until they are done or `signal` aborts. */
-export async function runJobs<K extends Kind>(kind: K, jobs: Job<K>[], signal?: AbortSignal): Promise<void> {
+export interface Stops {
+  /** No job starts after this has aborted. */
+  signal?: AbortSignal;
+  /** This is asked often, and when it gives true the jobs under way are dropped too, with no outcome. */
+  mustDrop?(): boolean;
+}
+
+/** Runs jobs in order until they are done or stopped. */
+export async function runJobs<K extends Kind>(
+  kind: K,
+  jobs: Job<K>[],
+  { signal, mustDrop }: Stops = {},
+): Promise<void> {
   const bytes = jobs.reduce((sum, job) => sum + job.bytes, 0);
   // One more than the cores, since a worker waits while this thread writes what it sent.
-  const count = bytes < WORKER_BYTES ? 0 : Math.min(navigator.hardwareConcurrency + 1, MAX_WORKERS, jobs.length);
-  const workers = count > 1 ? Array.from({ length: count }, () => new Worker(Bun.main, { smol: true })) : [undefined];
+  const sharers = bytes < WORKER_BYTES ? 1 : Math.min(navigator.hardwareConcurrency + 1, MAX_WORKERS, jobs.length);
+  // Only a job in a worker can be dropped part way.
+  const inWorkers = sharers > 1 || (mustDrop && bytes > BRIEF_BYTES);
+  const workers = inWorkers ? Array.from({ length: sharers }, () => new Worker(Bun.main, { smol: true })) : [undefined];
   const queue = jobs.toReversed();
   const work = async (worker: Worker | undefined): Promise<void> => {
-    for (let job = queue.pop(); job && !signal?.aborted; job = queue.pop()) {
+    for (let job = queue.pop(); job && !signal?.aborted; job = mustDrop?.() ? undefined : queue.pop()) {
       const { onBatch = () => {} } = job;
       job.onDone((await (worker ? runInWorker(worker, kind, job) : perform(kind, job.input(), onBatch))) as Outcome<K>);
     }
   };
+  const dropped = Promise.withResolvers<void>();
+  const watch = mustDrop && inWorkers ? setInterval(() => mustDrop() && dropped.resolve(), WATCH_MS) : undefined;
   try {
-    await Promise.all(workers.map(work));
+    await Promise.race([Promise.all(workers.map(work)), dropped.promise]);
   } finally {
+    clearInterval(watch);
     queue.length = 0;
-    for (const worker of workers) worker?.terminate();
+    for (const worker of workers.filter((one) => one !== undefined)) {
+      worker.onmessage = null;
+      worker.terminate();
+    }
   }
 }

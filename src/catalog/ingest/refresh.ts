@@ -10,6 +10,7 @@ import type { SearchIndex } from "../search/search-index";
 import { withoutForgotten } from "../sessions/forgotten-runs";
 import { sessionKey } from "../sessions/ids";
 import { noteProjects } from "../sessions/project-stores";
+import { soonestDeleted } from "./expiry";
 
 export interface Refreshed {
   /** How many sessions were read just now. */
@@ -82,8 +83,9 @@ async function archiveSources(
         },
       };
     }),
-    signal,
+    { signal, mustDrop: catalog.givesWay ? () => catalog.mustGiveWay() : undefined },
   );
+  writer.discardAll();
   writer.commit();
   noteProjects(catalog.host, directories);
   debug("refreshed", counts);
@@ -95,6 +97,7 @@ async function write(catalog: Catalog, { sources, signal }: RefreshOptions): Pro
   const { archive, index, observer } = catalog;
   if (!sources) index.catchUp(archive, observer.progress);
   const stale = await withoutForgotten(catalog, backlog(catalog, sources));
+  if (catalog.givesWay) stale.sort(soonestDeleted());
   if (stale.length === 0) return { refreshed: 0, remaining: 0 };
   return archiveSources(catalog, index.isAbreastOf(archive) ? index : undefined, stale, signal);
 }

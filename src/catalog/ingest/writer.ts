@@ -88,6 +88,11 @@ export class ArchiveWriter {
     this.drafts.delete(key);
   }
 
+  /** Takes back every session that is half written. */
+  discardAll(): void {
+    for (const key of this.drafts.keys()) this.discard(key);
+  }
+
   commit(): void {
     if (!this.catalog.db.inTransaction) return;
     this.catalog.db.run("COMMIT");

@@ -12,6 +12,7 @@ import { type Host, loadHost } from "../../platform/host";
 import { debug } from "../../platform/log";
 import { cachePath } from "../../platform/own-files";
 import { isTerminal } from "../../platform/terminal";
+import { mayDetach } from "../upkeep/background";
 import { buildInfo } from "../upkeep/install/build-info";
 import { machineId, machineName, syncDirectory } from "./identity";
 import { type IndexJson, ownIndex, REFRESH_MS, writeIndex } from "./own-index";
@@ -84,7 +85,7 @@ export async function publishIndex(catalog: Catalog): Promise<void> {
     if (isPublished(catalog, indexPath(host, folder))) return;
     accessSync(folder, constants.W_OK);
     const sessions = catalog.stores().reduce((sum, store) => sum + store.sources.size, 0);
-    if (sessions <= INLINE_SESSIONS || !isTerminal(1) || !buildInfo.target) await publishNow(host);
+    if (sessions <= INLINE_SESSIONS || !isTerminal(1) || !buildInfo.target || !mayDetach(host)) await publishNow(host);
     else
       (await import("../../platform/process")).startDetached(host, {
         argv: [process.execPath, "machines", "--publish"],

@@ -1,35 +1,65 @@
+// The one background process. It gives way to every other cw, and to the user's own work.
+import { constants, getPriority, setPriority } from "node:os";
 import { Catalog } from "../../catalog/catalog";
+import { errorCode } from "../../platform/errors";
+import { listDir } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { lock, tryLock } from "../../platform/lock";
+import { debug } from "../../platform/log";
 import { cachePath } from "../../platform/own-files";
+import { beginRun, readLastRun } from "./schedule";
 
-/** The lock is let go this often, and for long enough that another writer, such as a rename, can take its turn. */
-const SLICE_MS = 700;
-const PAUSE_MS = 50;
 /** Some agents write a turn's last records just after their stop hook returns. */
 const SETTLE_MS = 300;
+/** A run follows another no sooner than this, so that a burst of commands starts one process and not one each. */
+const REST_MS = 1000;
+const RETRY_MS = 10 * 60e3;
 
-async function archiveEverything(host: Host): Promise<void> {
-  using catalog = new Catalog(host);
-  const slice = async (ms: number): Promise<boolean> =>
-    (await catalog.refresh({ signal: AbortSignal.timeout(ms), requireWritable: true })).remaining === 0;
-  // Each slice is a little longer, so that the work ends even if getting ready takes a whole one.
-  for (let ms = SLICE_MS; !(await slice(ms)); ms *= 1.01) await Bun.sleep(PAUSE_MS);
+/** The lowest priority would keep a command waiting on a busy machine, whenever this process held the lock. */
+function lowerPriority(): void {
+  const low = constants.priority.PRIORITY_BELOW_NORMAL;
+  // On Linux each thread has a priority of its own, which those that it starts inherit.
+  for (const id of process.platform === "linux" ? listDir("/proc/self/task").map(Number) : [0]) {
+    try {
+      if (getPriority(id) < low) setPriority(id, low);
+    } catch (error) {
+      debug("priority not lowered", { code: errorCode(error) });
+    }
+  }
 }
 
-/**
- * Archives what is new in every store, then extracts memories if that is on. However many hooks fire, one process
- * works and one waits to look again; the rest leave at once.
- */
-export async function upkeep(host: Host, startedIn: string = host.cwd): Promise<void> {
+async function keepEverything(host: Host): Promise<void> {
+  using catalog = new Catalog(host);
+  catalog.givesWay = true;
+  const endRun = beginRun(host, catalog.stores());
+  try {
+    while ((await catalog.refresh({ requireWritable: true })).remaining > 0) debug("gave way");
+    endRun();
+  } catch (error) {
+    endRun({ againAt: Date.now() + RETRY_MS, failed: true });
+    throw error;
+  }
+}
+
+/** Archives what is new in every store. However many are started, one process works and one waits to look again. */
+async function keepInTurn(host: Host): Promise<void> {
   const nextInLine = tryLock(cachePath(host, "upkeep-next.lock"));
   if (!nextInLine) return;
-  {
-    using _ = await lock(cachePath(host, "upkeep.lock"));
-    nextInLine[Symbol.dispose]();
-    await Bun.sleep(SETTLE_MS);
-    await archiveEverything(host);
+  using _ = await lock(cachePath(host, "upkeep.lock"));
+  await Bun.sleep(Math.min(REST_MS, (readLastRun(host)?.ended ?? 0) + REST_MS - Date.now()));
+  nextInLine[Symbol.dispose]();
+  await Bun.sleep(SETTLE_MS);
+  await keepEverything(host);
+}
+
+/** This is the whole life of the process. With `extracts`, it goes on to the memories of the project in `host.cwd`. */
+export async function upkeep(host: Host, { extracts }: { extracts: boolean }): Promise<void> {
+  lowerPriority();
+  try {
+    await keepInTurn(host);
+    if (extracts && host.config.memory?.background)
+      await (await import("../knowledge/memory/background")).extractInBackground(host, host.cwd);
+  } finally {
+    debug("background ended");
   }
-  if (host.config.memory?.background)
-    await (await import("../knowledge/memory/background")).extractInBackground(host, startedIn);
 }

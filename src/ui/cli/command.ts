@@ -45,6 +45,8 @@ export interface Command<O extends Options = Options> {
    * 0.
    */
   isHook?: true;
+  /** The user is taking cw away, so the background process is not started afterwards. */
+  leavesNoProcess?: true;
   /** The command's --tool chooses agents in this home, not sessions, so it takes no --home. */
   ownHomeOnly?: true;
   /** Gives the exit code, or nothing for 0. */

@@ -9,8 +9,12 @@ import { type Command, type CommandEntry, type Flags, type homeOption, takesRefe
 import { commands } from "./commands";
 import { print, warn } from "./output";
 
-async function hostFor(command: Command, { home = [] }: Flags<typeof homeOption>, words: string[]): Promise<Host> {
-  const own = command.ignoresConfig ? bareHost() : await loadHost();
+async function hostFor(
+  own: Host,
+  command: Command,
+  { home = [] }: Flags<typeof homeOption>,
+  words: string[],
+): Promise<Host> {
   const host = withHomes(
     own,
     home.map((typed) => requireHome(own, typed)),
@@ -21,6 +25,7 @@ async function hostFor(command: Command, { home = [] }: Flags<typeof homeOption>
 
 async function runCommand(entry: CommandEntry, args: string[]): Promise<number> {
   const command = await entry.load();
+  let own: Host | undefined;
   try {
     const parsed = parseArguments(entry.name, command, args);
     if (!parsed) {
@@ -28,12 +33,16 @@ async function runCommand(entry: CommandEntry, args: string[]): Promise<number> 
       return 0;
     }
     debug("command", { name: entry.name });
-    const host = await hostFor(command, parsed.flags as Flags<typeof homeOption>, parsed.words);
+    own = command.ignoresConfig ? bareHost() : await loadHost();
+    const host = await hostFor(own, command, parsed.flags as Flags<typeof homeOption>, parsed.words);
     return (await command.run({ host, ...parsed }, { commands, run: runCli })) ?? 0;
   } catch (error) {
     if (!command.isHook) throw error;
     warn(describeError(error));
     return 0;
+  } finally {
+    if (own && !command.ignoresConfig && !entry.internal && !command.leavesNoProcess)
+      await (await import("./keeping")).keepInBackground(own);
   }
 }
 

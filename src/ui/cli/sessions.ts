@@ -14,6 +14,7 @@ import { UsageError } from "../../platform/errors";
 import { andMore, formatBytes } from "../../platform/format";
 import { expandPath, type Host, tildePath } from "../../platform/host";
 import { isRemote, type Session } from "../../session/model";
+import { noteLook } from "./keeping";
 import { tell, warn } from "./output";
 import { showProgress } from "./progress";
 
@@ -62,6 +63,7 @@ export async function withCatalog<Result>(
   } finally {
     progress[Symbol.dispose]();
     reportProblems(catalog);
+    noteLook(catalog);
   }
 }
 

@@ -6,6 +6,7 @@ import { hotLines } from "../../features/knowledge/memory/recall";
 import { isContextOff } from "../../features/knowledge/notes/context";
 import { startUpkeep } from "../../features/upkeep/background";
 import { buildInfo } from "../../features/upkeep/install/build-info";
+import { startKeepingIfDue } from "../../features/upkeep/schedule";
 import { describeError } from "../../platform/errors";
 import { type Host, loadHost } from "../../platform/host";
 import { projectContext } from "./context-tool";
@@ -56,4 +57,5 @@ export async function serveMcp(host: Host, tool?: string): Promise<void> {
   // For an agent with no hooks, this is the one time that cw runs. A broken config is reported by each call.
   const { config } = await loadHost(host).catch(() => host);
   if (config.memory?.background) startUpkeep(host);
+  else await startKeepingIfDue(host);
 }

@@ -2,9 +2,9 @@ import { expect, test } from "bun:test";
 import { extractInBackground } from "../../../src/features/knowledge/memory/background";
 import { hotness } from "../../../src/features/knowledge/memory/recall";
 import { loadHost } from "../../../src/platform/host";
+import { Background } from "../../support/background";
 import { TempHome } from "../../support/home";
-import { until } from "../../support/until";
-import { repository, SECRET, upkeepDone } from "../context/hooks/support";
+import { repository, SECRET } from "../context/hooks/support";
 
 /** A claude that keeps its prompts, and replies with what the first matching key of `replies` has. */
 function judge(home: TempHome, replies: Record<string, string>) {
@@ -99,9 +99,11 @@ test("the background reads finished sessions only after enable, and within the d
   await home.cw("hooks", "run", "upkeep");
   expect(home.calls("claude")).toEqual([]);
 
+  const background = new Background(home);
   expect((await home.cw("memory", "enable", "--daily-limit", "2", "-y")).code).toBe(0);
-  await until(async () => (await home.json("memory status")).extractedSessions === 2);
-  await upkeepDone(home);
+  await background.done();
+  home.env.CW_BACKGROUND = "off";
+  expect(await home.json("memory status")).toMatchObject({ extractedSessions: 2 });
   await home.cw("hooks", "run", "upkeep");
   expect(home.calls("claude")).toHaveLength(2);
   expect(home.read("prompts")).not.toMatch(/under way|another project/);

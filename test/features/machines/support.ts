@@ -35,7 +35,7 @@ export class Fleet {
     home.mkdir(home.bin);
     home.write(".profile", `PATH="${home.bin}:$PATH"\n`);
     if (cw) symlinkSync(binary(), `${home.mkdir(".local/bin")}/cw`);
-    const env = { HOME: home.dir, SHELL: shell, CROSSWEAVE_MACHINE_NAME: name, LANG: "C.UTF-8" };
+    const env = { HOME: home.dir, SHELL: shell, CROSSWEAVE_MACHINE_NAME: name, LANG: "C.UTF-8", CW_BACKGROUND: "off" };
     const sshd = this.owned.use(await startSshd(this.client, env, settings));
     this.client.addHost(name, sshd.port);
     return Object.assign(home, { port: sshd.port });

@@ -8,7 +8,6 @@ import { TempHome } from "../../support/home";
 import { jsonl } from "../../support/jsonl";
 import { connect } from "../../ui/mcp/support";
 import { api, serve } from "../../ui/web/support";
-import { upkeepDone } from "../context/hooks/support";
 import { JudgeHome, NOTE } from "../knowledge/judge/support";
 
 const [LIST, ARCHIVE] = [".local/share/cw/forgotten.json", ".local/share/cw/archive.db"];
@@ -68,7 +67,6 @@ describe.each([
       return said;
     };
     expect((await outputs()).filter((text) => !text.includes("xyzzy"))).toEqual([]);
-    await upkeepDone(home);
     await forget(home);
     expect((await outputs()).filter((text) => text.includes("xyzzy"))).toEqual([]);
     expect(await home.json("stats")).toMatchObject({ sessions: 1 });
@@ -79,7 +77,6 @@ describe.each([
     await home.cw("memory", "extract", "--all", "-y");
     expect(home.prompts().join()).toContain("plain work");
     expect(home.prompts().join()).not.toContain("xyzzy");
-    await upkeepDone(home);
   });
 
   test("a page and an MCP server that were already running no longer have it", async () => {
@@ -223,5 +220,4 @@ test.each([
   const warned = { code: 0, stdout: expect.stringContaining("plain work"), stderr: expect.stringMatching(message) };
   for (const args of [[], ["show", home.other.id]]) expect(await home.cw(...args)).toMatchObject(warned);
   expect(await home.cw("doctor")).toMatchObject({ code: 1, stdout: expect.stringMatching(message) });
-  await upkeepDone(home);
 });

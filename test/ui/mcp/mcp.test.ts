@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { tryLock } from "../../../src/platform/lock";
-import { repository, SECRET, upkeepDone } from "../../features/context/hooks/support";
+import { repository, SECRET } from "../../features/context/hooks/support";
 import { TempHome } from "../../support/home";
 import { connect } from "./support";
 
@@ -67,7 +67,6 @@ test("while another cw is writing, a search answers from the index, and says wha
     home.session("claude", "oil the lock");
     expect(await mcp.call("search-sessions", { query: "lock fix" })).toMatch(/fix the lock.*Incomplete: 1 session/s);
   }
-  await upkeepDone(home);
 });
 
 test("a saved memory cites the calling session, and reaches the next one's context and instructions", async () => {

@@ -20,9 +20,10 @@ export const hook = defineCommand({
   isHook: true,
   async run({ host, flags, words: [event, argument] }) {
     if (host.env.CW_JUDGE_RUN) return 0;
-    if (event === "upkeep")
-      await (await import("../../../features/upkeep/upkeep")).upkeep(await loadHost(host), argument);
-    else if (!isHookEvent(event)) warn(`cw hooks run takes one of ${HOOK_EVENTS.join(", ")}`);
+    if (event === "upkeep" || event === "keep") {
+      const { upkeep } = await import("../../../features/upkeep/upkeep");
+      await upkeep(await loadHost({ ...host, cwd: argument ?? host.cwd }), { extracts: event === "upkeep" });
+    } else if (!isHookEvent(event)) warn(`cw hooks run takes one of ${HOOK_EVENTS.join(", ")}`);
     else {
       const reply = (flags.reply ?? "text") as HookReply;
       const text = await runHook(host, { event, tool: argument, reply, input: await readHookInput() });

@@ -26,7 +26,8 @@ interface Direction {
   verb(report: PartReport): string;
   nothingToDo: string;
   done: string;
-  afterwards?(host: Host): void;
+  /** The result ends the `done` message. */
+  afterwards?(host: Host): string;
 }
 
 const ADDING: Direction = {
@@ -34,9 +35,10 @@ const ADDING: Direction = {
   affects: needsAdding,
   verb: ({ state }) => (state === "outdated" ? "update" : "add"),
   nothingToDo: "There is nothing to add.",
-  done: "Done; cw uninstall takes it back. It applies to new sessions, and past ones are being indexed in the background.",
+  done: "Done; cw uninstall takes it back. It applies to new sessions.",
   // The first brief is drawn from the archive.
-  afterwards: startUpkeep,
+  afterwards: (host) =>
+    startUpkeep(host) ? "Past ones are being indexed in the background." : "cw index adds past ones.",
 };
 
 const REMOVING: Direction = {
@@ -63,8 +65,8 @@ async function change(
   if (changes.length > 0 && !flags["dry-run"]) {
     await confirmOrStop(await question("makeChanges"), flags.yes);
     reports = await direction.apply(host, request, true);
-    direction.afterwards?.(host);
-    if (reports.some(({ state }) => direction.affects(state))) show(direction.done);
+    const done = [direction.done, direction.afterwards?.(host) ?? []].flat().join(" ");
+    if (reports.some(({ state }) => direction.affects(state))) show(done);
   }
   if (flags.json) printJson(reports);
   for (const remark of remarks(host, reports)) warn(remark);
@@ -82,6 +84,7 @@ export const setup = defineCommand({
 });
 
 export const uninstall = defineCommand({
+  leavesNoProcess: true,
   details: "It removes the MCP entries, hooks, skills and instructions. cw itself and its data stay.",
   options: { ...toolOption, ...changeOptions },
   ownHomeOnly: true,

@@ -8,6 +8,7 @@ import {
   startDetached,
 } from "../../../platform/process";
 import { sanitize } from "../../../session/text";
+import { keepInBackground } from "../keeping";
 import { print, warn, writeStderr } from "../output";
 
 const STDERR_TAIL = 16 << 10;
@@ -19,6 +20,7 @@ export function printPlan({ before, ...plan }: LaunchPlan): void {
 /** Hands the terminal to an agent and gives its exit code. Close the catalog first: this may never return. */
 export async function runPlan(host: Host, plan: LaunchPlan): Promise<number> {
   requireProgram(host, plan.argv[0] as string);
+  await keepInBackground(host);
   if (plan.notice) warn(plan.notice);
   if (plan.detached) {
     startDetached(host, plan);

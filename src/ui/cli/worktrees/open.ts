@@ -14,6 +14,7 @@ import { type Host, tildePath } from "../../../platform/host";
 import { replaceProcess, runInForeground } from "../../../platform/process";
 import { isTerminal } from "../../../platform/terminal";
 import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
+import { keepInBackground } from "../keeping";
 import { print, printJson, tell, warn } from "../output";
 import { findSession, withCatalog } from "../sessions";
 import { confirmOrStop, question } from "../words";
@@ -62,7 +63,9 @@ async function enter(host: Host, worktree: Worktree, flags: GivenFlags, opening:
   } else if (!last) print(worktree.path);
   let code = 0;
   for (const step of steps) code = await runInForeground(host, step);
-  return last && isTerminal(0) ? replaceProcess(host, last) : code;
+  if (!last || !isTerminal(0)) return code;
+  await keepInBackground(host);
+  return replaceProcess(host, last);
 }
 
 export const create = defineCommand({

@@ -51,6 +51,8 @@ export const strings: Strings = {
     changedFiles: { one: "{count} geänderte Datei", other: "{count} geänderte Dateien" },
     reading: "Sitzungen werden gelesen",
     indexing: "Indizierung",
+    keeping:
+      "Sitzungen werden jetzt im Hintergrund archiviert, damit sie das Aufräumen ihrer Agenten überdauern; zum Abschalten: {command}",
     noMatch: "Keine Sitzung passt.",
     hiddenHint: "--all zeigt auch ausgeblendete.",
     noSessions: "Noch keine Sitzungen. cw hat hier gesucht:",

@@ -58,6 +58,8 @@ export const strings = {
     changedFiles: plural({ one: "{count} changed file", other: "{count} changed files" }),
     reading: "Reading sessions",
     indexing: "Indexing",
+    keeping:
+      "sessions are now archived in the background, so that they outlast their agents' cleanup; to stop that: {command}",
     noMatch: "No session matches.",
     hiddenHint: "--all includes hidden ones.",
     noSessions: "No sessions yet. cw looked in:",

@@ -51,6 +51,8 @@ export const strings: Strings = {
     changedFiles: { one: "{count} archivo modificado", other: "{count} archivos modificados" },
     reading: "Leyendo sesiones",
     indexing: "Indexando",
+    keeping:
+      "ahora las sesiones se archivan en segundo plano para que sobrevivan a la limpieza de sus agentes; para desactivarlo: {command}",
     noMatch: "Ninguna sesión coincide.",
     hiddenHint: "--all incluye las ocultas.",
     noSessions: "Aún no hay sesiones. cw buscó en:",

@@ -51,6 +51,8 @@ export const strings: Strings = {
     changedFiles: { one: "{count} fichier modifié", other: "{count} fichiers modifiés" },
     reading: "Lecture des sessions",
     indexing: "Indexation",
+    keeping:
+      "les sessions sont désormais archivées en arrière-plan pour survivre au nettoyage de leurs agents ; pour le désactiver : {command}",
     noMatch: "Aucune session ne correspond.",
     hiddenHint: "--all inclut les sessions masquées.",
     noSessions: "Aucune session pour l’instant. cw a cherché dans :",

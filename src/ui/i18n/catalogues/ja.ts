@@ -51,6 +51,7 @@ export const strings: Strings = {
     changedFiles: { other: "変更ファイル {count} 件" },
     reading: "セッションを読み込み中",
     indexing: "インデックス作成中",
+    keeping: "エージェントが削除しても残るよう、セッションをバックグラウンドでアーカイブします。止めるには: {command}",
     noMatch: "一致するセッションはありません。",
     hiddenHint: "--all で非表示のものも含めます。",
     noSessions: "セッションはまだありません。cw が探した場所:",

@@ -51,6 +51,7 @@ export const strings: Strings = {
     changedFiles: { other: "변경된 파일 {count}개" },
     reading: "세션 읽는 중",
     indexing: "색인 생성 중",
+    keeping: "에이전트가 삭제해도 남도록 세션을 백그라운드에서 보관합니다. 끄려면: {command}",
     noMatch: "일치하는 세션이 없습니다.",
     hiddenHint: "--all을 쓰면 숨긴 세션도 포함됩니다.",
     noSessions: "아직 세션이 없습니다. cw가 찾아본 위치:",

@@ -51,6 +51,8 @@ export const strings: Strings = {
     changedFiles: { one: "{count} arquivo alterado", other: "{count} arquivos alterados" },
     reading: "Lendo sessões",
     indexing: "Indexando",
+    keeping:
+      "as sessões agora são arquivadas em segundo plano, para sobreviver à limpeza dos agentes; para desativar: {command}",
     noMatch: "Nenhuma sessão corresponde.",
     hiddenHint: "--all inclui as ocultas.",
     noSessions: "Ainda não há sessões. O cw procurou em:",

@@ -51,6 +51,8 @@ export const strings: Strings = {
     changedFiles: { one: "{count} değişen dosya", other: "{count} değişen dosya" },
     reading: "Oturumlar okunuyor",
     indexing: "Dizinleniyor",
+    keeping:
+      "oturumlar, ajanların temizliğinden sonra da kalsın diye artık arka planda arşivleniyor; kapatmak için: {command}",
     noMatch: "Eşleşen oturum yok.",
     hiddenHint: "--all gizli olanları da içerir.",
     noSessions: "Henüz oturum yok. cw şuralara baktı:",

@@ -51,6 +51,7 @@ export const strings: Strings = {
     changedFiles: { other: "{count} 个已更改文件" },
     reading: "正在读取会话",
     indexing: "正在建立索引",
+    keeping: "会话现在会在后台归档，智能体清理后也不会丢失；如需关闭：{command}",
     noMatch: "没有匹配的会话。",
     hiddenHint: "--all 可包含隐藏的会话。",
     noSessions: "还没有会话。cw 查找了以下位置：",

@@ -51,6 +51,7 @@ export const strings: Strings = {
     changedFiles: { other: "{count} 個已變更檔案" },
     reading: "正在讀取工作階段",
     indexing: "正在建立索引",
+    keeping: "工作階段現在會在背景封存，代理清理後也不會遺失；如要關閉：{command}",
     noMatch: "沒有相符的工作階段。",
     hiddenHint: "--all 可包含隱藏的工作階段。",
     noSessions: "還沒有工作階段。cw 查找了以下位置：",

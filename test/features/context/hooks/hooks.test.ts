@@ -1,10 +1,11 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
+import { Background } from "../../../support/background";
 import { TempHome } from "../../../support/home";
 import { until } from "../../../support/until";
 import { JudgeHome, NOTE } from "../../knowledge/judge/support";
 import { Repo } from "../../worktrees/support";
-import { repository, SECRET, upkeepDone } from "./support";
+import { repository, SECRET } from "./support";
 
 function start(home: TempHome, input: object, ...args: string[]) {
   return home.run(["hooks", "run", "start", "claude", ...args], { input: JSON.stringify(input) });
@@ -31,7 +32,6 @@ test("the brief has this project's sessions and memories, masked and fenced, and
   expect((await start(home, { cwd: main, source: "resume" })).stdout).toBe("");
   expect((await start(home, { cwd: home.mkdir("empty") }, "--reply=json")).stdout).toBe("");
   expect((await home.cw("show", "1")).stderr).toContain("no listing");
-  await upkeepDone(home);
 });
 
 test("an old project's brief is found behind many newer sessions, less what has been forgotten", async () => {
@@ -44,7 +44,6 @@ test("an old project's brief is found behind many newer sessions, less what has 
   home.session("codex", { cwd, steps: [{ user: "later work" }] });
   await home.cw("index");
   expect((await start(home, { cwd })).stdout.match(/(?<=\| )\w+ work|newer/g)).toEqual(["later work", "kept work"]);
-  await upkeepDone(home);
 });
 
 test("notes are in the brief, unless the launch has attached them", async () => {
@@ -59,15 +58,16 @@ test("notes are in the brief, unless the launch has attached them", async () => 
   expect(attached).toContain("First task");
   expect(attached).not.toContain("# Notes");
   expect(await brief({ CW_CONTEXT: "off" })).toBe("");
-  await upkeepDone(home);
 });
 
 test("stop archives the session, which can then be restored", async () => {
   using home = new TempHome();
   const session = home.session("claude", "fix the lock");
+  const background = new Background(home);
   const input = JSON.stringify({ session_id: session.id, cwd: home.dir });
   expect(await home.run(["hooks", "run", "stop", "claude"], { input })).toMatchObject({ stdout: "", code: 0 });
-  await upkeepDone(home);
+  await background.done();
+  home.env.CW_BACKGROUND = "off";
   rmSync(session.path);
   expect((await home.cw("restore", session.id, "-y")).code).toBe(0);
   expect(await home.json("sessions")).toMatchObject([{ title: "fix the lock", kept: false }]);
@@ -82,7 +82,6 @@ test("in a worktree, both ends of a turn get a checkpoint, though stop does not 
   expect(await repo.run("hooks run stop claude", { cwd })).toMatchObject({ code: 0, stdout: "", stderr: "" });
   await until(async () => (await kinds()).length === 2);
   expect(await kinds()).toEqual(["turn-start", "turn-end"]);
-  await upkeepDone(repo.home);
 });
 
 test("a hook exits 0 on bad input, a broken config and damaged data", async () => {
@@ -102,5 +101,4 @@ test("inside a judge's run a hook does nothing", async () => {
   const env = { CW_JUDGE_RUN: "1" };
   expect(await home.run(["hooks", "run", "start"], { env })).toMatchObject({ stdout: "", code: 0 });
   expect((await home.cw("hooks", "run", "start")).stdout).toContain("fix the lock");
-  await upkeepDone(home);
 });
