@@ -31,12 +31,13 @@ function lowerPriority(): void {
 async function keepEverything(host: Host): Promise<void> {
   using catalog = new Catalog(host);
   catalog.givesWay = true;
-  const endRun = beginRun(host, catalog.stores());
+  let endRun: ReturnType<typeof beginRun> | undefined;
   try {
+    endRun = beginRun(host, catalog.stores());
     while ((await catalog.refresh({ requireWritable: true })).remaining > 0) debug("gave way");
     endRun();
   } catch (error) {
-    endRun({ againAt: Date.now() + RETRY_MS, failed: true });
+    (endRun ?? beginRun(host, []))({ againAt: Date.now() + RETRY_MS, failed: true });
     throw error;
   }
 }
