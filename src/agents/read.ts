@@ -2,7 +2,7 @@ import { canResume } from "../platform/cursor";
 import { RereadNeeded } from "../session/branches";
 import type { Message, Overview, Source } from "../session/model";
 import { ANY_AGENT, type InjectedText } from "../session/prompts";
-import { type Checkpoint, Transcript } from "../session/transcript";
+import type { Checkpoint } from "../session/transcript";
 import type { Usage } from "../session/usage";
 import type { Format } from "./agent";
 import { findAgent, requireAgent } from "./registry";
@@ -41,6 +41,8 @@ async function read(
   from?: Checkpoint,
 ): Promise<Reading> {
   const agent = requireAgent(source.tool);
+  // A listing of sessions that have not changed reads none, and starts sooner without this code.
+  const { Transcript } = await import("../session/transcript");
   const out = new Transcript(injectedText(agent), onMessage, from, onUsage);
   if (source.parent) out.subagentOf(source.parent);
   await agent.read(source, out);

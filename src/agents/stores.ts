@@ -1,4 +1,5 @@
 import { CwError } from "../platform/errors";
+import { followLinks } from "../platform/files";
 import { extraHomes } from "../platform/homes";
 import { type Env, expandPath, type Host } from "../platform/host";
 import type { Agent } from "./agent";
@@ -48,8 +49,8 @@ export function rootEnvironment(agent: Agent, root: string, host: Host): Env {
   const variable = agent.rootVariable;
   if (!variable) return {};
   // A relative value would mean another place once the agent starts in the session's directory.
-  if (activeRoots(agent, host).includes(root))
-    return host.env[variable] && host.env[variable] !== root ? { [variable]: root } : {};
+  const active = activeRoots(agent, host).find((own) => followLinks(own) === followLinks(root));
+  if (active) return host.env[variable] && host.env[variable] !== active ? { [variable]: active } : {};
   return { [variable]: agent.roots(host).includes(root) ? undefined : root };
 }
 

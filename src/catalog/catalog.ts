@@ -9,15 +9,21 @@ import { debug } from "../platform/log";
 import { dataPath } from "../platform/own-files";
 import { removeDatabase } from "../platform/sqlite";
 import type { Message, Problem } from "../session/model";
-import { Archive } from "./archive/archive";
+import type { Archive } from "./archive/archive";
 import { archivePath, explainArchiveError, openDatabase, openInMemory } from "./database";
 import { Forgotten, forgottenPath, readForgotten } from "./forgotten";
 import type { Refreshed, RefreshOptions } from "./ingest/refresh";
-import { indexPath, SearchIndex } from "./search/search-index";
+import type { SearchIndex } from "./search/search-index";
 import { namesPath, readNames, readSummaries, type Summary, summariesPath } from "./sessions/labels";
 import { projectFinder } from "./sessions/project";
+import { settleKeptRows } from "./sessions/reading";
 import { type Store, scanStores } from "./sessions/store";
+import { StoreNames } from "./sessions/store-names";
 import { SessionTable } from "./sessions/table";
+
+// A listing of live sessions needs neither of these, and starts sooner without their code.
+const archiveModule = (): typeof import("./archive/archive") => require("./archive/archive");
+const indexModule = (): typeof import("./search/search-index") => require("./search/search-index");
 
 /** The callbacks through which an interface hears of long work, to show its progress. */
 export interface Observer {
@@ -51,10 +57,11 @@ export class Catalog {
   private readonly nobody: Forgotten;
   private hiding: Forgotten | undefined;
   private readonly scans = new Map<string, Store[]>();
-  private opened: { db: Database; table: SessionTable; archive: Archive } | undefined;
+  private opened: { db: Database; table: SessionTable; archive?: Archive } | undefined;
   private openIndex: SearchIndex | undefined;
   private unreadable = false;
   private keptSummaries: Record<string, Summary> | undefined;
+  private knownNames: StoreNames | undefined;
   private keptNames: Map<string, string> | undefined;
 
   constructor(
@@ -88,16 +95,22 @@ export class Catalog {
   stores({ tools, subagents = false }: { tools?: string[]; subagents?: boolean } = {}): Store[] {
     const hidden = this.hideForgotten();
     const stores = (tools ? agents.filter(({ name }) => tools.includes(name)) : agents).flatMap((agent) =>
-      this.scans.getOrInsertComputed(agent.name, () => scanStores(this.host, agent, this.report, hidden)),
+      this.scans.getOrInsertComputed(agent.name, () => scanStores(this, agent, hidden)),
     );
     if (subagents) for (const store of stores) store.findRuns();
     return stores;
   }
 
-  /** The store that a session is in, if this run looks there. The root may be written from `~`. */
+  /** The store that a session is in, if this run looks there. The root may be any of its names. */
   storeOf({ tool, root }: { tool: string; root: string }): Store | undefined {
     const stores = this.scans.get(tool) ?? this.stores({ tools: [tool] });
-    return stores.find((store) => store.storedRoot === root || store.root === root);
+    const [name] = this.storeNames.of(tool, root);
+    return stores.find((store) => store.root === name);
+  }
+
+  get storeNames(): StoreNames {
+    this.knownNames ??= new StoreNames(this.host, (read) => this.ifReadable(() => read(this.table)));
+    return this.knownNames;
   }
 
   /** The stores that have been scanned so far, and whether those are all. */
@@ -108,6 +121,7 @@ export class Catalog {
   /** Call it after cw itself has changed a store. */
   rescan(): void {
     this.scans.clear();
+    this.knownNames = undefined;
   }
 
   report = (problem: Problem): void => {
@@ -118,18 +132,23 @@ export class Catalog {
 
   /** Names that cw keeps for sessions whose agent has nowhere to put one, by key. */
   get names(): Map<string, string> {
-    this.keptNames ??= this.attempt(namesPath(this.host), () => readNames(this.host)) ?? new Map();
+    const read = (): [string, string][] => [...readNames(this.host)];
+    this.keptNames ??= this.storeNames.underEveryName(this.attempt(namesPath(this.host), read) ?? []);
     return this.keptNames;
   }
 
   /** What `cw summarize` has kept, by key. */
   get summaries(): Record<string, Summary> {
-    this.keptSummaries ??= this.attempt(summariesPath(this.host), () => readSummaries(this.host)) ?? {};
+    const read = (): [string, Summary][] => Object.entries(readSummaries(this.host));
+    this.keptSummaries ??= Object.fromEntries(
+      this.storeNames.underEveryName(this.attempt(summariesPath(this.host), read) ?? []),
+    );
     return this.keptSummaries;
   }
 
   /** Brings the archive and the search index up to date with the stores. */
   async refresh(options: RefreshOptions = {}): Promise<Refreshed> {
+    if (!options.sources) settleKeptRows(this);
     return (await import("./ingest/refresh")).refresh(this, options);
   }
 
@@ -153,7 +172,15 @@ export class Catalog {
   /** Runs reads that must agree with one another, whatever another cw commits meanwhile. */
   snapshot<Result>(read: () => Result): Result {
     this.hideForgotten();
-    return this.db.inTransaction ? read() : this.db.transaction(read)();
+    const { db } = this;
+    if (db.inTransaction) return read();
+    // `db.transaction` would first prepare nine statements, which shows in the time of a short listing.
+    db.query("BEGIN").run();
+    try {
+      return read();
+    } finally {
+      if (db.inTransaction) db.query("COMMIT").run();
+    }
   }
 
   /** For work that can do without the database: gives undefined when there is none, or it is damaged, which is reported. */
@@ -177,11 +204,13 @@ export class Catalog {
   }
 
   get archive(): Archive {
-    return this.open().archive;
+    const opened = this.open();
+    opened.archive ??= new (archiveModule().Archive)(opened.db, opened.table, this.host);
+    return opened.archive;
   }
 
   get index(): SearchIndex {
-    this.openIndex ??= new SearchIndex(this.host, this.inMemory);
+    this.openIndex ??= new (indexModule().SearchIndex)(this.host, this.inMemory);
     return this.openIndex;
   }
 
@@ -189,12 +218,13 @@ export class Catalog {
   discardIndex(): void {
     this.openIndex?.close();
     this.openIndex = undefined;
-    if (!this.inMemory) removeDatabase(indexPath(this.host));
+    if (!this.inMemory) removeDatabase(indexModule().indexPath(this.host));
   }
 
   moveToMemory(): void {
     this[Symbol.dispose]();
     this.inMemory = true;
+    this.unreadable = false;
   }
 
   [Symbol.dispose](): void {
@@ -209,7 +239,7 @@ export class Catalog {
     const db = this.inMemory ? openInMemory(this.host) : openDatabase(this.host);
     const table = new SessionTable(db, this.host);
     table.hide(hidden);
-    this.opened = { db, table, archive: new Archive(db, table, this.host) };
+    this.opened = { db, table };
     return this.opened;
   }
 
@@ -217,6 +247,8 @@ export class Catalog {
     try {
       return read();
     } catch (error) {
+      // A bug in cw must not pass for a file that cannot be read.
+      if (error instanceof TypeError || error instanceof ReferenceError) throw error;
       this.report({ path, message: describeError(explainArchiveError(this.host, error)) });
       return undefined;
     }

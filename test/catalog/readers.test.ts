@@ -2,11 +2,13 @@
 import { Database } from "bun:sqlite";
 import { expect, spyOn, test } from "bun:test";
 import { rmSync } from "node:fs";
+import { readWhole } from "../../src/agents/read";
 import { messagesOf } from "../../src/catalog/archive";
 import { Catalog } from "../../src/catalog/catalog";
 import { search } from "../../src/catalog/search";
-import { resolveReference } from "../../src/catalog/sessions";
+import { listSessions, resolveReference } from "../../src/catalog/sessions";
 import { tryLock } from "../../src/platform/lock";
+import { binary } from "../support/binary";
 import { TempHome } from "../support/home";
 
 test("a session that is being read stays whole while another cw archives a new turn of it", async () => {
@@ -82,4 +84,55 @@ test("a kept session is listed as the archive has it, not as it was last listed"
   expect(await home.json("sessions")).toMatchObject([{ turns: 2 }]);
   rmSync(session.path);
   expect(await home.json("sessions")).toMatchObject([{ turns: 1, kept: true }]);
+});
+
+test("a kept session is not hidden because its transcript was last seen empty", async () => {
+  using home = new TempHome();
+  const { id, path } = home.session("claude", "carve it");
+  await home.cw("index");
+  home.write(path, "");
+  expect(await home.json("sessions")).toEqual([]);
+  rmSync(path);
+  expect(await home.json("search", "carve")).toMatchObject([{ id, kept: true }]);
+  expect(await home.json("sessions")).toMatchObject([{ id, turns: 1 }]);
+});
+
+test("a listing keeps a session that another cw archives in the middle of it", async () => {
+  using home = new TempHome();
+  const session = home.session("claude", "carve it");
+  await home.cw("index");
+  session.add({ user: "and a spout" });
+  using catalog = new Catalog(home.host);
+  const { table } = catalog;
+  const stamps = table.stamps.bind(table);
+  const newest = table.newest.bind(table);
+  // The other cw commits once the rows have been gone through, and before anything else is asked of the table.
+  let due = false;
+  const archiveIfDue = () => {
+    if (due) Bun.spawnSync([binary(), "index"], { env: home.env });
+    due = false;
+  };
+  spyOn(table, "newest").mockImplementation((filter) => {
+    due = true;
+    return newest(filter);
+  });
+  spyOn(table, "stamps").mockImplementation((...args) => {
+    archiveIfDue();
+    return stamps(...args);
+  });
+  expect(await listSessions(catalog)).toMatchObject([{ turns: 2 }]);
+  expect(due).toBe(false);
+});
+
+test("a slow listing's older reading does not outlast the archive's newer one", async () => {
+  using home = new TempHome();
+  const session = home.session("claude", "carve it");
+  using catalog = new Catalog(home.host);
+  const [source] = catalog.stores({ tools: ["claude"] })[0].sources.values();
+  const reading = await readWhole(source);
+  session.add({ user: "and a spout" });
+  await home.cw("index");
+  catalog.table.save(source, reading);
+  expect(await home.json("stats")).toMatchObject({ turns: 2 });
+  expect(await home.json("sessions")).toMatchObject([{ turns: 2 }]);
 });

@@ -10,6 +10,7 @@ import { type Host, tildePath } from "../../platform/host";
 import type { Session, Source } from "../../session/model";
 import { oneLine } from "../../session/text";
 import type { Catalog } from "../catalog";
+import { isSameStore } from "./ids";
 import { currentProject } from "./project";
 import { outdated, type StoredSession, storedAt } from "./reading";
 import type { Store } from "./store";
@@ -99,7 +100,7 @@ async function attributor(host: Host): Promise<(sessions: Session[]) => void> {
     const [companionOf, accountOf] = known.get(home) ?? [];
     if (!companionOf && !accountOf) return;
     // Any other profile has a login of its own.
-    const isSwitched = [...agent.roots(home), ...activeRoots(agent, home)].includes(root);
+    const isSwitched = [...agent.roots(home), ...activeRoots(agent, home)].some((own) => isSameStore(host, own, root));
     for (const session of sessions) {
       session.companion = companionOf?.(session);
       session.account = isSwitched ? accountOf?.(session) : undefined;
@@ -114,8 +115,16 @@ export async function complete(catalog: Catalog, stored: StoredSession[]): Promi
   for (const session of stored) {
     const { key, origin } = session;
     const title = origin ? oneLine(await titleOf(catalog, session)) : (catalog.names.get(key) ?? session.title);
-    const [project, summary] = [currentProject(session, catalog.projectAt), catalog.summaries[key]?.text];
-    sessions.push({ ...session, title: title || NO_TITLE, project, summary, children: [] });
+    sessions.push({
+      ...session,
+      title: title || NO_TITLE,
+      summary: catalog.summaries[key]?.text,
+      children: [],
+      // A table shows no project, and a look at each session's directory is slow, or hangs on a disk that is offline.
+      get project() {
+        return currentProject(session, catalog.projectAt);
+      },
+    });
   }
   const attribute = await attributor(catalog.host);
   for (const group of Map.groupBy(sessions, ({ tool, root }) => tool + root).values()) {

@@ -51,8 +51,9 @@ export function shortIds(catalog: Catalog, sessions: Pick<Session, "id">[]): Map
     rivals.get(bare.slice(0, SHORT_ID_CHARS))?.add(bare);
   };
   for (const store of catalog.stores()) for (const source of store.sources.values()) consider(source.id);
-  for (const { id, copy } of catalog.ifReadable(() => catalog.table.withIdPrefixes([...rivals.keys()])) ?? [])
-    if (copy) consider(id);
+  for (const id of catalog.ifReadable(() => catalog.table.archivedIds([...rivals.keys()])) ?? []) consider(id);
+  // cw delete and cw forget still take a forgotten session's id.
+  for (const { id } of catalog.hideForgotten().places) consider(id);
 
   return new Map(
     sessions.map(({ id }) => {

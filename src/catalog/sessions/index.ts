@@ -26,7 +26,7 @@ export {
 } from "./lookup";
 export { parseFilter, parseProject, type TypedFilter } from "./parse-filter";
 export { checkoutAround, checkoutChain, mainCheckoutPath, type Project, projectFinder, projectOf } from "./project";
-export { isInView } from "./reading";
+export { isInView, twinRows } from "./reading";
 export {
   AmbiguousReference,
   ForgottenReference,

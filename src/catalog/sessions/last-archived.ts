@@ -16,7 +16,9 @@ export function lastArchived(host: Host, filter: Filter, limit: number): (Overvi
   using db = openDatabase(host);
   const table = new SessionTable(db, host);
   table.hide(readForgotten(host));
-  const rows = table.newest(filter).filter(({ copy }) => copy);
+  // A store that was indexed under two names has two rows for a session.
+  const seen = new Set<string>();
+  const rows = table.newest(filter).filter(({ copy, tool, id }) => copy && !seen.has(tool + id) && seen.add(tool + id));
   const names = readNames(host);
   return [...rows.take(limit)].map(({ key, tool, id, overview }) => {
     const stored: Overview = JSON.parse(overview);

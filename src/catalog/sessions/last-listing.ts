@@ -1,7 +1,7 @@
-import { accessSync, constants, rmSync } from "node:fs";
+import { accessSync, constants, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { CwError, errorCode, isMissing } from "../../platform/errors";
-import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
+import { listDir, readJsonIfValid, readText, statOf, writeAtomic } from "../../platform/files";
 import { withHomes } from "../../platform/homes";
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
@@ -47,7 +47,13 @@ export function saveListing(host: Host, sessions: Session[], series = "cw"): voi
   const folder = folderOf(host, series);
   try {
     const listing = JSON.stringify({ rows, homes: host.config.homes });
-    writeAtomic(join(folder, `${terminalId()}.json`), listing, { disposable: true });
+    const path = join(folder, `${terminalId()}.json`);
+    // The rows are often the same as last time, and replacing a file takes a tenth of a short listing's time.
+    if (statOf(path)?.size === Buffer.byteLength(listing) && readText(path) === listing) {
+      utimesSync(path, Date.now() / 1000, Date.now() / 1000);
+      return;
+    }
+    writeAtomic(path, listing, { disposable: true });
     if (listDir(folder).length <= 2 * MAX_LISTINGS) return;
     for (const path of newestFirst(folder).slice(MAX_LISTINGS)) rmSync(path, { force: true });
   } catch (error) {

@@ -4,7 +4,15 @@ import type { Catalog } from "../catalog";
 import { complete } from "./complete";
 import { type Filter, matcherFor } from "./filter";
 import { currentProject } from "./project";
-import { isCurrent, locate, outdated, readTranscripts, type StoredSession, storedSession } from "./reading";
+import {
+  isCurrent,
+  locate,
+  outdated,
+  readTranscripts,
+  type StoredSession,
+  settleKeptRows,
+  storedSession,
+} from "./reading";
 import type { SessionRow } from "./table";
 
 export interface ListOptions extends Filter {
@@ -34,21 +42,35 @@ function possibleSources(catalog: Catalog, { tools, hidden, since = 0 }: Filter,
   return sources;
 }
 
+/**
+ * Runs `take` on the table, and gives those of the other sources that have to be read. Both see one snapshot: a row that
+ * another cw brought up to date in between would be too old for the first and too new for the second.
+ */
+function takeRows(catalog: Catalog, take: () => void, others: () => Source[]): Source[] {
+  settleKeptRows(catalog);
+  const unread = catalog.ifReadable(() => {
+    take();
+    return outdated(catalog, others());
+  });
+  return unread ?? others();
+}
+
 /** Gives sessions newest first. Transcripts are read in mtime order, and only until no unread one could reach the list. */
 export async function listSessions(catalog: Catalog, options: ListOptions = {}): Promise<Session[]> {
   const { since = 0, limit = Number.POSITIVE_INFINITY, skip = 0 } = options;
   const filter = { ...options, tools: options.tools ?? LISTED_TOOLS };
   let listed: StoredSession[] = [];
-  catalog.ifReadable(() => {
-    for (const row of catalog.table.newest(filter)) {
-      const session = storedSession(catalog, row);
-      if (session && isCurrent(row, session.source) && listed.push(session) >= limit) break;
-    }
-  });
-
   const oldestListed = (): number => listed[limit - 1]?.updated ?? since;
-  const known = new Set(listed.map(({ source }) => source));
-  const unread = outdated(catalog, possibleSources(catalog, { ...filter, since: oldestListed() }, known));
+  const unread = takeRows(
+    catalog,
+    () => {
+      for (const row of catalog.table.newest(filter)) {
+        const session = storedSession(catalog, row);
+        if (session && isCurrent(row, session.source) && listed.push(session) >= limit) break;
+      }
+    },
+    () => possibleSources(catalog, { ...filter, since: oldestListed() }, new Set(listed.map(({ source }) => source))),
+  );
   unread.sort((a, b) => b.mtime - a.mtime);
   const matches = matcherFor(filter);
   for (let read = 0; (unread[read]?.mtime ?? -1) >= oldestListed() && !options.signal?.aborted; ) {
@@ -66,15 +88,18 @@ export async function sessionsToCount(catalog: Catalog, given: Filter): Promise<
   const filter = { ...given, tools: given.tools ?? LISTED_TOOLS };
   const known = new Set<Source | null>();
   const counted: CountedSession[] = [];
-  catalog.ifReadable(() => {
+  const take = (): void => {
     for (const row of catalog.table.matching(filter)) {
       const source = locate(catalog, row);
       if (source === undefined || !isCurrent(row, source)) continue;
       known.add(source);
       counted.push(row);
     }
-  });
-  const read = await readTranscripts(catalog, outdated(catalog, possibleSources(catalog, filter, known)));
+  };
+  const read = await readTranscripts(
+    catalog,
+    takeRows(catalog, take, () => possibleSources(catalog, filter, known)),
+  );
   const sessions = counted.concat(read.filter(matcherFor(filter)));
   for (const session of sessions) session.project = currentProject(session, catalog.projectAt);
   return sessions;

@@ -22,10 +22,12 @@ function textAt(path: string): string | undefined {
 /** Follows the links in as much of a path as still exists. */
 function realPath(path: string): string {
   try {
-    return realpathSync(path);
+    // Many recorded directories are gone, and asking first is quicker than an exception.
+    if (existsSync(path)) return realpathSync(path);
   } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+    // A directory that cannot be followed is treated like one that is gone.
   }
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }
 
 /** The git folder that all of a repository's worktrees share, from the one that a `.git` file names. */

@@ -9,23 +9,80 @@ import type { Overview, Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 import type { Job } from "../ingest/jobs";
 import { withoutForgotten } from "./forgotten-runs";
-import { sessionKey } from "./ids";
+import { type Place, sessionKey } from "./ids";
 import { noteProjects } from "./project-stores";
-import type { SessionRow, WholeRow } from "./table";
+import type { Store } from "./store";
+import type { ArchivedRow, SessionRow, WholeRow } from "./table";
 
 /** A session with its title as stored and without its children. None leaves the catalog before `complete` has had it. */
 export type StoredSession = Overview & Pick<Session, "key" | "tool" | "root" | "id" | "project" | "source">;
 
-/**
- * The source that a row's session has now. It is null for a kept session, and undefined when the session is nowhere, or
- * is in a profile that is still on disk and that this run was not asked to look at.
- */
+/** The other rows of a row's session, which were stored under other names of its store. */
+export function twinRows({ table, storeNames }: Catalog, place: Place & { key: string }): SessionRow[] {
+  if (!storeNames.mayHaveTwins(place.tool)) return [];
+  return table
+    .withId(place.tool, place.id)
+    .filter(({ key, root }) => key !== place.key && storeNames.isTwinIn(root, place));
+}
+
+function sourceIn(store: Store | undefined, { id, parent }: SessionRow): Source | undefined {
+  return parent ? store?.find(id) : store?.sources.get(id);
+}
+
+/** A profile that is still on disk is out of view when this run was not asked to look at it. */
+function isOutOfView(catalog: Catalog, row: SessionRow): boolean {
+  return !catalog.storeOf(row) && existsSync(expandPath(catalog.host, row.root));
+}
+
+/** A session that is held twice is shown once: as it is in a store, or else by the copy that got furthest. */
+function hasBetterTwin(catalog: Catalog, row: SessionRow): boolean {
+  const { storeNames } = catalog;
+  if (!storeNames.mayHaveTwins(row.tool)) return false;
+  const isBetter = ({ updated, key }: SessionRow): boolean =>
+    updated > row.updated || (updated === row.updated && key < row.key);
+  return (
+    catalog
+      .stores({ tools: [row.tool] })
+      .some((store) => storeNames.isTwinIn(store.root, row) && sourceIn(store, row)) ||
+    twinRows(catalog, row).some((twin) => twin.copy && isBetter(twin) && !isOutOfView(catalog, twin))
+  );
+}
+
+/** The source that a row's session has now. It is null for a kept session, and undefined when the row is not in view. */
 export function locate(catalog: Catalog, row: SessionRow): Source | null | undefined {
   const store = catalog.storeOf(row);
-  const source = row.parent ? store?.find(row.id) : store?.sources.get(row.id);
-  if (source || !row.copy) return source;
-  if (!store) return existsSync(expandPath(catalog.host, row.root)) ? undefined : null;
-  return store.problems.length > 0 ? catalog.archive.copy(row.copy).source : null;
+  const source = sourceIn(store, row);
+  if (source) return row.root === store?.storedRoot ? source : undefined;
+  if (!row.copy || isOutOfView(catalog, row) || hasBetterTwin(catalog, row)) return undefined;
+  return store?.problems.length ? catalog.archive.copy(row.copy).source : null;
+}
+
+/**
+ * Tells whether only a row's copy says what its session now holds. Turns that were listed and never archived go with the
+ * transcript, and a slow listing may write its older reading over the row of one that has just been archived.
+ */
+function isOvertaken({ copy, stamp, copyStamp }: SessionRow, source: Source | null): boolean {
+  return copy !== null && stamp !== copyStamp && (source === null || source.stamp === copyStamp);
+}
+
+/** Makes such rows agree with their copies again, since filters, order and counts go by the rows. */
+export function settleKeptRows(catalog: Catalog): void {
+  const overtaken = (): ArchivedRow[] =>
+    catalog.table.ahead().filter((row) => {
+      const source = locate(catalog, row);
+      return source !== undefined && isOvertaken(row, source);
+    });
+  if (!catalog.ifReadable(overtaken)?.length) return;
+  writeIfFree(catalog, () => {
+    for (const { copy, root, copyStamp } of overtaken()) {
+      const { source, overview } = catalog.archive.copy(copy);
+      catalog.table.save(
+        { ...source, root: expandPath(catalog.host, root), stamp: copyStamp as number },
+        { overview },
+        copy,
+      );
+    }
+  });
 }
 
 /** The session that a row stands for, however old the row is. */
@@ -33,9 +90,8 @@ export function storedSession(catalog: Catalog, row: WholeRow): StoredSession | 
   const source = locate(catalog, row);
   if (source === undefined) return undefined;
   const { key, tool, id, project, copy } = row;
-  // Turns that were listed and never archived have gone with the transcript.
-  const isAhead = copy && !source && row.stamp !== row.copyStamp;
-  const overview: Overview = isAhead ? catalog.archive.copy(copy).overview : JSON.parse(row.overview);
+  const overview: Overview =
+    copy && isOvertaken(row, source) ? catalog.archive.copy(copy).overview : JSON.parse(row.overview);
   return Object.assign(overview, {
     key,
     tool,
@@ -65,17 +121,21 @@ function lastCheckpoint(catalog: Catalog, key: string): Reading["checkpoint"] | 
 }
 
 /** A reader never waits to write. Whatever stops it, from another writer to a full disk, costs only a later reading. */
-function saveReadings(catalog: Catalog, readings: Map<Source, Reading>): void {
+function writeIfFree(catalog: Catalog, write: () => void): void {
   try {
-    writeWithin(catalog.db, 0, () => {
-      // cw forget writes its list before it removes rows, so a row that is written now is either refused or removed.
-      const { has } = catalog.forgotten;
-      for (const [source, reading] of readings)
-        if (!has({ ...source, parent: reading.overview.parent })) catalog.table.save(source, reading);
-    });
+    writeWithin(catalog.db, 0, write);
   } catch (error) {
-    debug("readings not saved", { code: errorCode(error) });
+    debug("rows not saved", { code: errorCode(error) });
   }
+}
+
+function saveReadings(catalog: Catalog, readings: Map<Source, Reading>): void {
+  writeIfFree(catalog, () => {
+    // cw forget writes its list before it removes rows, so a row that is written now is either refused or removed.
+    const { has } = catalog.forgotten;
+    for (const [source, reading] of readings)
+      if (!has({ ...source, parent: reading.overview.parent })) catalog.table.save(source, reading);
+  });
 }
 
 /** Reads transcripts, and gives their sessions in no order. One that cannot be read is reported and left out. */
@@ -141,9 +201,9 @@ export async function currentSessions(
 }
 
 /** Gives the one session at a place, live or kept, or none. */
-export function storedAt(catalog: Catalog, place: Pick<Source, "tool" | "root" | "id">): Promise<StoredSession[]> {
+export function storedAt(catalog: Catalog, place: Place): Promise<StoredSession[]> {
   const source = catalog.storeOf(place)?.find(place.id);
-  return currentSessions(catalog, () => catalog.table.withKeys([sessionKey(catalog.host, place)]), source && [source]);
+  return currentSessions(catalog, () => catalog.table.withKeys(catalog.storeNames.keysOf(place)), source && [source]);
 }
 
 /** Whether a row's session is live or kept, as far as this run looks. */

@@ -1,10 +1,11 @@
 import type { Agent } from "../../agents/agent";
 import { StoreScan } from "../../agents/kit/scan";
 import { readerVersion } from "../../agents/read";
-import { extraFoldersOf, homeOf, storeRoots } from "../../agents/stores";
+import { extraFoldersOf, homeOf } from "../../agents/stores";
 import { type Host, tildePath } from "../../platform/host";
 import { debug } from "../../platform/log";
 import type { Problem, Source } from "../../session/model";
+import type { Catalog } from "../catalog";
 import type { Forgotten } from "../forgotten";
 import { projectRoots } from "./project-stores";
 
@@ -26,13 +27,15 @@ export class Store {
   constructor(
     host: Host,
     agent: Agent,
+    /** The root is the name that keys have, and `given` is the one by which this run came to the store. */
     readonly root: string,
+    given: string,
     private readonly report: (problem: Problem) => void,
     private hidden: Forgotten,
   ) {
     this.tool = agent.name;
     this.storedRoot = tildePath(host, root);
-    this.scan = new StoreScan(homeOf(agent, root, host), agent.name, root, extraFoldersOf(agent, root, host));
+    this.scan = new StoreScan(homeOf(agent, given, host), agent.name, root, extraFoldersOf(agent, given, host));
     this.exists = this.scan.folders.length > 0;
     if (this.exists) this.scan.attempt(root, () => agent.discover(this.scan));
     this.add(this.scan.sources);
@@ -82,8 +85,12 @@ export class Store {
   }
 }
 
-export function scanStores(host: Host, agent: Agent, report: (problem: Problem) => void, hidden: Forgotten): Store[] {
-  const named = storeRoots(agent, host);
-  const roots = agent.projectFile ? projectRoots(host, agent.projectFile, named, report) : named;
-  return roots.map((root) => new Store(host, agent, root, report, hidden));
+export function scanStores({ host, storeNames, report }: Catalog, agent: Agent, hidden: Forgotten): Store[] {
+  const named = storeNames.givenFor(agent.name);
+  const stores = new Map<string, Store>();
+  for (const given of agent.projectFile ? projectRoots(host, agent.projectFile, named, report) : named) {
+    const [root = given] = storeNames.of(agent.name, given);
+    stores.getOrInsertComputed(root, () => new Store(host, agent, root, given, report, hidden));
+  }
+  return [...stores.values()];
 }

@@ -1,7 +1,7 @@
 import type { Database, SQLQueryBindings } from "bun:sqlite";
 import { existsSync } from "node:fs";
 import type { Reading } from "../../agents/read";
-import { type Host, tildePath } from "../../platform/host";
+import { expandPath, type Host, tildePath } from "../../platform/host";
 import type { Overview, Session, Source } from "../../session/model";
 import type { Forgotten } from "../forgotten";
 import { type Filter, placeMatcher } from "./filter";
@@ -19,7 +19,8 @@ export const SESSION_TABLE = `
   CREATE INDEX sessions_by_id ON sessions (bare_id, id);
   CREATE INDEX sessions_by_store ON sessions (tool, root, id, stamp, copy_stamp);
   CREATE INDEX sessions_by_place ON sessions (cwd, project);
-  CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL`;
+  CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
+  CREATE INDEX sessions_ahead ON sessions (copy) WHERE stamp <> copy_stamp`;
 
 /** The columns that say what and where a session is, which are quick to read for every session at once. */
 export interface SessionRow
@@ -45,6 +46,8 @@ type Condition = [sql: string, ...values: SQLQueryBindings[]];
 
 const COLUMNS =
   "key, tool, root, id, parent, hidden, cwd, project, branch, updated, turns, stamp, copy, copy_stamp AS copyStamp";
+
+const BY_PREFIX = "FROM json_each(?) JOIN sessions ON bare_id >= value AND bare_id < value || char(1114111)";
 
 const among = (column: string, values: Iterable<unknown>): Condition => [
   `${column} IN (SELECT value FROM json_each(?))`,
@@ -94,9 +97,20 @@ export class SessionTable {
 
   /** The rows whose id starts with one of some prefixes, each of which lacks the prefix that all of an agent's ids share. */
   withIdPrefixes(prefixes: string[]): WholeRow[] {
-    const found =
-      "SELECT sessions.rowid FROM json_each(?) JOIN sessions ON bare_id >= value AND bare_id < value || char(1114111)";
-    return this.wholeRows([`rowid IN (${found})`, JSON.stringify(prefixes)]);
+    return this.wholeRows([`rowid IN (SELECT sessions.rowid ${BY_PREFIX})`, JSON.stringify(prefixes)]);
+  }
+
+  /** The ids, less their shared prefix, of the archived sessions whose ids start with one of some such prefixes. */
+  archivedIds(prefixes: string[]): string[] {
+    return this.db
+      .query(`SELECT bare_id ${BY_PREFIX} WHERE copy IS NOT NULL`)
+      .values(JSON.stringify(prefixes))
+      .flat() as string[];
+  }
+
+  /** The rows that a tool has for an id, in any store. */
+  withId(tool: string, id: string): SessionRow[] {
+    return this.select(COLUMNS, ["bare_id = ? AND id = ? AND +tool = ?", bareId(id), id, tool]);
   }
 
   /** The rows of subagent runs and reviews that name one of some ids as their parent, in any store. */
@@ -112,6 +126,27 @@ export class SessionTable {
   /** The title of each session that the archive has, as stored, by its current copy. */
   titles(): [copy: number, title: string][] {
     return this.values("copy, title", "copy IS NOT NULL") as [number, string][];
+  }
+
+  /** The rows that were listed after their sessions were last archived. */
+  ahead(): ArchivedRow[] {
+    return this.select(COLUMNS, ["stamp <> copy_stamp AND copy_stamp <> 0"]);
+  }
+
+  /** The roots that rows have, by tool. It takes one step through the index for each, however many rows there are. */
+  roots(): Map<string, string[]> {
+    const next = this.db.query(
+      "SELECT tool, root FROM sessions WHERE (tool, root) >= (?, ? || char(1)) ORDER BY 1, 2 LIMIT 1",
+    );
+    const roots = new Map<string, string[]>();
+    for (let [found] = next.values("", ""); found; [found] = next.values(...found))
+      roots.getOrInsert(found[0] as string, []).push(expandPath(this.host, found[1] as string));
+    return roots;
+  }
+
+  count(tool: string, root: string): number {
+    const query = this.db.query("SELECT count(*) FROM sessions WHERE tool = ? AND root = ?");
+    return query.values(tool, tildePath(this.host, root))[0]?.[0] as number;
   }
 
   /** The ids of a session and of every run under it. */

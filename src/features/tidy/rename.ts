@@ -30,7 +30,8 @@ export async function renameSession(catalog: Catalog, session: Session, typed: s
   if (session.source && !keptBecause) await requireAgent(session.tool).rename?.(session.source, title, catalog.host);
   if (keptBecause || catalog.names.has(session.key)) {
     using _ = await catalog.lock();
-    keepName(catalog.host, session.key, keptBecause && title);
+    for (const key of new Set([session.key, ...catalog.storeNames.keysOf(session)]))
+      keepName(catalog.host, key, key === session.key ? keptBecause && title : undefined);
   }
   return { title, keptBecause };
 }

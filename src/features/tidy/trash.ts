@@ -7,7 +7,7 @@ import { movedDirectory } from "../../agents/kit/write";
 import { requireAgent } from "../../agents/registry";
 import { copyFamily, familyIds, removeSessions } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { sessionAt, sessionKey } from "../../catalog/sessions";
+import { sessionAt, sessionKey, twinRows } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
 import { listDir } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
@@ -24,6 +24,8 @@ interface Manifest {
   /** `backup` is a name in the manifest's folder. */
   files: { original: string; backup: string }[];
   session: Session;
+  /** The archive also held the session under these names of its store, which are written from `~`. */
+  otherRoots?: string[];
 }
 
 const MANIFEST = new VersionedRecord<Manifest>(1, ({ files, session }) => Array.isArray(files) && session?.key);
@@ -39,6 +41,10 @@ export function trashFolder(host: Host): string {
 const manifestPath = (folder: string): string => join(folder, "manifest.json");
 const archiveCopyPath = (folder: string): string => join(folder, "archive.db");
 const agentExportPath = (folder: string): string => join(folder, "export.json");
+
+function underEachRoot({ session, otherRoots = [] }: Manifest): Session[] {
+  return [session, ...otherRoots.map((root) => ({ ...session, root }))];
+}
 
 function saveManifest({ folder, ...manifest }: TrashEntry, complete: boolean): void {
   MANIFEST.write(manifestPath(folder), { ...manifest, complete });
@@ -93,7 +99,7 @@ export async function putBack(catalog: Catalog, entry: TrashEntry): Promise<void
     await requireAgent(session.tool).remover?.restore(session.source, exported, session.cwd, host);
   }
   saveManifest(entry, false);
-  copyFamily(catalog, session, "from", archiveCopyPath(folder));
+  for (const held of underEachRoot(entry)) copyFamily(catalog, held, "from", archiveCopyPath(folder));
   // The transcript goes last, so that the agent never sees a session with parts missing.
   for (const { original, backup } of moved.toReversed()) if (!isTaken(original)) moveWhole(backup, original);
   removeWhole(folder);
@@ -144,10 +150,11 @@ export async function moveToTrash(catalog: Catalog, session: Session): Promise<T
     files: paths.map((original, at) => ({ original, backup: String(at) })),
     // The name in its source is the agent's own, not yet masked.
     session: { ...session, source: source && { ...source, name: undefined } },
+    otherRoots: twinRows(catalog, session).map(({ root }) => root),
   };
   saveManifest(entry, false);
   try {
-    copyFamily(catalog, session, "to", archiveCopyPath(entry.folder));
+    for (const held of underEachRoot(entry)) copyFamily(catalog, held, "to", archiveCopyPath(entry.folder));
     for (const { original, backup } of entry.files) moveWhole(original, join(entry.folder, backup));
     if (source && paths.length === 0 && remover) {
       const draft = `${agentExportPath(entry.folder)}.part`;
@@ -155,10 +162,9 @@ export async function moveToTrash(catalog: Catalog, session: Session): Promise<T
       moveWhole(draft, agentExportPath(entry.folder));
       await remover.remove(source, host);
     }
-    removeSessions(
-      catalog,
-      familyIds(catalog, session).map((member) => sessionKey(host, { ...session, id: member })),
-    );
+    const keysOf = (held: Session): string[] =>
+      familyIds(catalog, held).map((member) => sessionKey(host, { ...held, id: member }));
+    removeSessions(catalog, underEachRoot(entry).flatMap(keysOf));
     saveManifest(entry, true);
   } catch (error) {
     await putBack(catalog, entry);

@@ -99,8 +99,8 @@ export async function extractMemories(
  */
 export async function pendingSessions(catalog: Catalog, options: ListOptions, again = false): Promise<Session[]> {
   using store = MemoryStore.existing(catalog.host);
-  const done = again ? undefined : store?.extractions();
+  const done = catalog.storeNames.underEveryName(again ? [] : [...(store?.extractions() ?? [])]);
   return (await listSessions(catalog, { ...options, limit: undefined }))
-    .filter(({ key, updated }) => updated > (done?.get(key) ?? -1))
+    .filter(({ key, updated }) => updated > (done.get(key) ?? -1))
     .slice(0, options.limit);
 }

@@ -131,8 +131,10 @@ export const forget = defineCommand({
     if ([words.length > 0, ref, all].filter(Boolean).length !== 1)
       throw new UsageError("which memories?", "give their ids, or --session REF, or --all");
     const known = recall(host);
-    const key = ref && (await withCatalog(host, (catalog) => findSession(catalog, { ref }))).key;
-    const cited = known.filter(({ sessions }) => all || sessions.some((session) => session.key === key));
+    const keys = ref
+      ? await withCatalog(host, async (catalog) => catalog.storeNames.keysOf(await findSession(catalog, { ref })))
+      : [];
+    const cited = known.filter(({ sessions }) => all || sessions.some(({ key }) => keys.includes(key)));
     const memories = [...new Set([...cited, ...words.map((prefix) => memoryWithId(known, prefix))])];
     if (memories.length > 0) {
       tell(memoryTable(memories));
