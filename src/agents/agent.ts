@@ -3,6 +3,7 @@ import type { Launch } from "../platform/process";
 import type { Session, Source } from "../session/model";
 import type { InjectedText } from "../session/prompts";
 import type { Transcript } from "../session/transcript";
+import type { History, Traces } from "./kit/history";
 import type { Integration } from "./kit/integration";
 import type { JudgeCall, JudgePlan } from "./kit/judging";
 import type { StoreScan } from "./kit/scan";
@@ -114,6 +115,10 @@ export interface Agent extends Format {
   parentOf?(source: Source): Promise<string | undefined>;
   /** Side files hold tool output that was too large for the transcript. */
   sideFiles?(source: Source): string[];
+  /** This history of typed prompts, a `.jsonl` file in the root, records session ids and outlasts the transcripts. */
+  promptHistory?(root: string): History;
+  /** `cw forget` learns here where else the agent keeps what was typed in a session. */
+  traces?(session: Pick<Source, "root" | "id"> & { cwd?: string }, host: Host): Promise<Traces>;
   /** The agent deletes a session that has been idle for this many days. */
   retentionDays?(root: string): number;
 

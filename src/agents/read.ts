@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { canResume } from "../platform/cursor";
 import { RereadNeeded } from "../session/branches";
 import type { Message, Overview, Source } from "../session/model";
@@ -45,7 +46,9 @@ async function read(
   const { Transcript } = await import("../session/transcript");
   const out = new Transcript(injectedText(agent), onMessage, from, onUsage);
   if (source.parent) out.subagentOf(source.parent);
-  await agent.read(source, out);
+  const history = source.promptsOnly && agent.promptHistory?.(dirname(source.path));
+  if (history) (await import("./kit/prompts-only")).readPrompts(history, source, out);
+  else await agent.read(source, out);
   const checkpoint = out.checkpoint();
   return {
     overview: out.overview(source),
@@ -56,6 +59,7 @@ async function read(
 
 /** Only a subagent's run has a parent, and its messages are not read to find it. */
 export async function parentOf(source: Source): Promise<string | undefined> {
+  if (source.promptsOnly) return undefined;
   // A file that cannot be read is reported when its messages are.
   const parent =
     source.parent ??

@@ -79,7 +79,7 @@ export function requireAgent(name: string): Agent {
   throw new UsageError(`unknown tool "${name}"`, suggestion(name, names) ?? some);
 }
 
-/** Only an agent with a writer can be given a session back, and never a subagent's run. */
-export function canRebuild({ tool, parent }: Pick<Session, "tool" | "parent">): boolean {
-  return Boolean(findAgent(tool)?.write) && !parent;
+/** Only an agent with a writer can be given a session back, and never a subagent's run or prompts alone. */
+export function canRebuild({ tool, parent, hidden }: Pick<Session, "tool" | "parent" | "hidden">): boolean {
+  return Boolean(findAgent(tool)?.write) && !parent && hidden !== "prompts-only";
 }

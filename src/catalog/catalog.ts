@@ -16,8 +16,9 @@ import type { Refreshed, RefreshOptions } from "./ingest/refresh";
 import type { SearchIndex } from "./search/search-index";
 import { namesPath, readNames, readSummaries, type Summary, summariesPath } from "./sessions/labels";
 import { projectFinder } from "./sessions/project";
+import { isPromptHistory } from "./sessions/prompt-stores";
 import { settleKeptRows } from "./sessions/reading";
-import { type Store, scanStores } from "./sessions/store";
+import { type Store, scanPromptStores, scanStores } from "./sessions/store";
 import { StoreNames } from "./sessions/store-names";
 import { SessionTable } from "./sessions/table";
 
@@ -57,6 +58,7 @@ export class Catalog {
   private readonly nobody: Forgotten;
   private hiding: Forgotten | undefined;
   private readonly scans = new Map<string, Store[]>();
+  private readonly promptScans = new Map<string, Store[]>();
   private opened: { db: Database; table: SessionTable; archive?: Archive } | undefined;
   private openIndex: SearchIndex | undefined;
   private unreadable = false;
@@ -80,7 +82,8 @@ export class Catalog {
   /** Takes any sessions that another cw has just forgotten out of view, and gives all those that are left out. */
   hideForgotten(): Forgotten {
     const list = this.includesForgotten ? this.nobody : this.forgotten;
-    if (list !== this.hiding) for (const store of [...this.scans.values()].flat()) store.hide(list);
+    if (list !== this.hiding)
+      for (const store of [...this.scans.values(), ...this.promptScans.values()].flat()) store.hide(list);
     this.opened?.table.hide(list);
     this.hiding = list;
     return list;
@@ -101,9 +104,21 @@ export class Catalog {
     return stores;
   }
 
+  /** The prompt histories of some tools, or all, as stores of the sessions that cw has nothing else of. */
+  promptStores(tools?: string[]): Store[] {
+    const hidden = this.hideForgotten();
+    return agents
+      .filter(({ name, promptHistory }) => promptHistory && (!tools || tools.includes(name)))
+      .flatMap((agent) =>
+        this.promptScans.getOrInsertComputed(agent.name, () => scanPromptStores(this, agent, hidden)),
+      );
+  }
+
   /** The store that a session is in, if this run looks there. The root may be any of its names. */
   storeOf({ tool, root }: { tool: string; root: string }): Store | undefined {
-    const stores = this.scans.get(tool) ?? this.stores({ tools: [tool] });
+    const stores = isPromptHistory({ tool, root })
+      ? (this.promptScans.get(tool) ?? this.promptStores([tool]))
+      : (this.scans.get(tool) ?? this.stores({ tools: [tool] }));
     const [name] = this.storeNames.of(tool, root);
     return stores.find((store) => store.root === name);
   }
@@ -121,6 +136,7 @@ export class Catalog {
   /** Call it after cw itself has changed a store. */
   rescan(): void {
     this.scans.clear();
+    this.promptScans.clear();
     this.knownNames = undefined;
   }
 

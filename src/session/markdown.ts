@@ -85,7 +85,8 @@ export function* entriesMarkdown(entries: Iterable<MessageOrGap>): Generator<str
 }
 
 function sessionFacts(session: Session): [string, string][] {
-  const whereabouts = session.machine ? ` (on ${session.machine})` : " (kept by cw; the agent has deleted it)";
+  const loss = session.hidden === "prompts-only" ? "prompts only" : "kept by cw";
+  const whereabouts = session.machine ? ` (on ${session.machine})` : ` (${loss}; the agent has deleted it)`;
   const facts: [string, string | null][] = [
     ["Session", `${session.tool} ${session.id}${session.source ? "" : whereabouts}`],
     ["Directory", session.cwd],

@@ -60,7 +60,15 @@ export interface Message {
   images?: ImageMark[];
 }
 
-export const HIDDEN_REASONS = ["subagent", "approval-review", "judge", "archived", "clear-leftover", "empty"] as const;
+export const HIDDEN_REASONS = [
+  "subagent",
+  "approval-review",
+  "judge",
+  "archived",
+  "clear-leftover",
+  "empty",
+  "prompts-only",
+] as const;
 
 export type HiddenReason = (typeof HIDDEN_REASONS)[number];
 
@@ -121,6 +129,8 @@ export interface Source {
   hints?: Record<string, string | number | undefined>;
   /** The store lists the session but holds none of its messages. */
   withoutTranscript?: boolean;
+  /** The path names a prompt history, which other sessions share. Such a source never leaves the catalog. */
+  promptsOnly?: boolean;
   /** A parent is set on a subagent's run that is stored as a part of that session, and cannot be used without it. */
   parent?: string;
 }

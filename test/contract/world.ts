@@ -66,12 +66,17 @@ export class World {
   }
 
   /** Runs cw on a terminal, answering the agent's start-up questions, until `done`. Gives the screen. */
-  async onTerminal(agent: ContractAgent, args: string[], done: (screen: string) => unknown, cwd = this.home.dir) {
+  async onTerminal(
+    agent: ContractAgent,
+    args: string[],
+    done: (screen: string, run: TerminalRun) => unknown,
+    cwd = this.home.dir,
+  ) {
     using run = new TerminalRun(this.home, args, { cwd, cols: 140, rows: 120 });
     // Full-screen programs ask the terminal about itself, and wait for the answers.
     run.emulator.onData((answer) => run.type(answer));
     const dialogs = new Set(agent.dialogs);
-    for (const deadline = Date.now() + 120_000; !done(run.screen); await Bun.sleep(100)) {
+    for (const deadline = Date.now() + 120_000; !(await done(run.screen, run)); await Bun.sleep(100)) {
       if (Date.now() > deadline) throw new Error(`cw ${args.join(" ")} got no further than:\n${run.screen}`);
       for (const dialog of dialogs) {
         if (!dialog[0].test(run.screen)) continue;
@@ -86,6 +91,25 @@ export class World {
     run.child.kill("SIGTERM");
     await Promise.race([run.child.exited, Bun.sleep(5000)]);
     return screen;
+  }
+
+  /** Types prompts into a new session, which alone puts them in the agent's history. Each ends with its `ask-WORD`. */
+  async typeInto(agent: ContractAgent, prompts: string[]) {
+    const waiting = [...prompts];
+    let [awaited, shown, since] = ["", "", Date.now()];
+    const step = async (screen: string, run: TerminalRun) => {
+      // An agent is ready for a prompt when its screen has come to rest.
+      if (screen !== shown || !screen) [shown, since] = [screen, Date.now()];
+      if (!screen.includes(awaited) || Date.now() - since < (awaited ? 1500 : 5000)) return false;
+      const prompt = waiting.shift();
+      if (!prompt) return true;
+      run.type(prompt.includes("\n") ? `\x1b[200~${prompt}\x1b[201~` : prompt);
+      await Bun.sleep(1500);
+      run.type("\r");
+      awaited = prompt.replace(/.*ask-/s, "reply-");
+      return false;
+    };
+    await this.onTerminal(agent, [agent.name], step, this.project);
   }
 
   /** Sends `ask-WORD` through a cw command on a terminal, and gives the request and the screen that followed. */

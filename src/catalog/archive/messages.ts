@@ -6,6 +6,7 @@ import { readTextPieces } from "../../platform/records";
 import type { Message, Session, Source } from "../../session/model";
 import { sanitizeMessage } from "../../session/transcript";
 import type { Catalog } from "../catalog";
+import { promptSource } from "../sessions/prompt-stores";
 import { ForgottenReference } from "../sessions/references";
 import { BLOCK_CHARS, Block, DIALOGUE, encodeBlock, SET_ASIDE, type StoredMessage, TOOLS } from "./blocks";
 import { isArchived } from "./copies";
@@ -97,7 +98,8 @@ export async function messagesOf(
   session: Session,
   options: MessageOptions = {},
 ): Promise<Iterable<Message>> {
-  const { key, source } = session;
+  const { key } = session;
+  const source = session.source ?? promptSource(catalog, session);
   // A picker or a long run of a judge may hold a session that has been forgotten since.
   if (catalog.hideForgotten().has(session)) throw new ForgottenReference(session);
   const fetched = catalog.fetched.get(key);

@@ -39,7 +39,9 @@ const MAX_IN_MEMORY_BYTES = 512 << 20;
 function backlog(catalog: Catalog, only: Source[] | undefined): Source[] {
   const { table, host } = catalog;
   const stale = only?.filter((source) => table.row(sessionKey(host, source))?.copyStamp !== source.stamp) ?? [];
-  for (const { tool, root, sources } of only ? [] : catalog.stores({ subagents: true })) {
+  for (const { tool, root, sources } of only
+    ? []
+    : [...catalog.stores({ subagents: true }), ...catalog.promptStores()]) {
     if (sources.size === 0) continue;
     const stamps = table.stamps("copy_stamp", tool, root);
     for (const source of sources.values()) if (stamps.get(source.id) !== source.stamp) stale.push(source);

@@ -95,7 +95,7 @@ export class SearchScope {
     for (const own of catalog.table.withCopies(unknown)) {
       const top = filter.hidden ? own : topmostRow(catalog, own);
       const row = this.rows.getOrInsert(top.key, top);
-      const visible = !row.hidden || row.hidden === "archived" || row.hidden === "subagent";
+      const visible = !row.hidden || ["archived", "subagent", "prompts-only"].includes(row.hidden);
       const shown = filter.hidden || (visible && own.hidden !== "approval-review");
       if (shown && this.matches(row) && isInView(catalog, row)) this.listedAs.set(own.copy, row);
     }

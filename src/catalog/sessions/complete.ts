@@ -10,8 +10,9 @@ import { type Host, tildePath } from "../../platform/host";
 import type { Session, Source } from "../../session/model";
 import { oneLine } from "../../session/text";
 import type { Catalog } from "../catalog";
-import { isSameStore } from "./ids";
+import { isSameStore, sessionKey } from "./ids";
 import { currentProject } from "./project";
+import { historyIn, isPromptHistory, storeRootOf } from "./prompt-stores";
 import { outdated, type StoredSession, storedAt } from "./reading";
 import type { Store } from "./store";
 
@@ -34,6 +35,11 @@ async function originOf(
   for (const { root } of catalog.stores({ tools: [tool] })) {
     const [session] = await storedAt(catalog, { tool, root, id });
     if (session) return session;
+    // A listing does not look at prompt histories, so only a session that has been read from one is found.
+    const history = origin.kind === "handoff" && historyIn({ tool, root });
+    const row =
+      history && catalog.ifReadable(() => catalog.table.row(sessionKey(catalog.host, { tool, root: history, id })));
+    if (row) return { ...JSON.parse(row.overview), key: row.key, tool, root, id, project: row.project, source: null };
   }
   return undefined;
 }
@@ -120,6 +126,7 @@ export async function complete(catalog: Catalog, stored: StoredSession[]): Promi
       title: title || NO_TITLE,
       summary: catalog.summaries[key]?.text,
       children: [],
+      ...(isPromptHistory(session) && { root: storeRootOf(session), source: null }),
       // A table shows no project, and a look at each session's directory is slow, or hangs on a disk that is offline.
       get project() {
         return currentProject(session, catalog.projectAt);

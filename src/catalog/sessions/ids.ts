@@ -44,13 +44,15 @@ export function idMatches(id: string, prefix: string): boolean {
 }
 
 /** For each session's id, the shortest prefix of at least 8 characters that no other id in any store starts with. */
-export function shortIds(catalog: Catalog, sessions: Pick<Session, "id">[]): Map<string, string> {
+export function shortIds(catalog: Catalog, sessions: (Pick<Session, "id"> & Partial<Session>)[]): Map<string, string> {
   const rivals = new Map(sessions.map(({ id }) => [bareId(id).slice(0, SHORT_ID_CHARS), new Set<string>()]));
   const consider = (id: string): void => {
     const bare = bareId(id);
     rivals.get(bare.slice(0, SHORT_ID_CHARS))?.add(bare);
   };
-  for (const store of catalog.stores()) for (const source of store.sources.values()) consider(source.id);
+  const histories = sessions.some(({ hidden }) => hidden === "prompts-only") ? catalog.promptStores() : [];
+  for (const store of [...catalog.stores(), ...histories])
+    for (const source of store.sources.values()) consider(source.id);
   for (const id of catalog.ifReadable(() => catalog.table.archivedIds([...rivals.keys()])) ?? []) consider(id);
   // cw delete and cw forget still take a forgotten session's id.
   for (const { id } of catalog.hideForgotten().places) consider(id);

@@ -26,6 +26,7 @@ export {
 } from "./lookup";
 export { parseFilter, parseProject, type TypedFilter } from "./parse-filter";
 export { checkoutAround, checkoutChain, mainCheckoutPath, type Project, projectFinder, projectOf } from "./project";
+export { storeRootOf } from "./prompt-stores";
 export { isInView, twinRows } from "./reading";
 export {
   AmbiguousReference,

@@ -42,7 +42,7 @@ export function sessionJson(session: Session): SessionJson {
     lastWords,
     updated: new Date(session.updated).toISOString(),
     hidden,
-    kept: !session.source && !session.machine,
+    kept: !session.source && !session.machine && hidden !== "prompts-only",
     machine: session.machine,
     summary: session.summary ?? null,
     started: new Date(session.started).toISOString(),

@@ -4,6 +4,7 @@ import type { Catalog } from "../catalog";
 import { complete } from "./complete";
 import { type Filter, matcherFor } from "./filter";
 import { currentProject } from "./project";
+import { isPromptHistory } from "./prompt-stores";
 import {
   isCurrent,
   locate,
@@ -13,6 +14,7 @@ import {
   settleKeptRows,
   storedSession,
 } from "./reading";
+import type { Store } from "./store";
 import type { SessionRow } from "./table";
 
 export interface ListOptions extends Filter {
@@ -33,9 +35,9 @@ export function newestFirst(a: Pick<Session, "updated" | "key">, b: Pick<Session
 }
 
 /** The sources that a filter does not rule out before they are read. A file's mtime is never before its last message. */
-function possibleSources(catalog: Catalog, { tools, hidden, since = 0 }: Filter, known: Set<Source | null>): Source[] {
+function possibleSources(stores: Store[], { hidden, since = 0 }: Filter, known: Set<Source | null>): Source[] {
   const sources: Source[] = [];
-  for (const store of catalog.stores({ tools, subagents: hidden })) {
+  for (const store of stores) {
     for (const source of store.sources.values())
       if (source.mtime >= since && (hidden || !source.parent) && !known.has(source)) sources.push(source);
   }
@@ -61,6 +63,11 @@ export async function listSessions(catalog: Catalog, options: ListOptions = {}):
   const filter = { ...options, tools: options.tools ?? LISTED_TOOLS };
   let listed: StoredSession[] = [];
   const oldestListed = (): number => listed[limit - 1]?.updated ?? since;
+  const { tools, hidden } = filter;
+  const stores = (): Store[] => [
+    ...catalog.stores({ tools, subagents: hidden }),
+    ...(hidden ? catalog.promptStores(tools) : []),
+  ];
   const unread = takeRows(
     catalog,
     () => {
@@ -69,7 +76,7 @@ export async function listSessions(catalog: Catalog, options: ListOptions = {}):
         if (session && isCurrent(row, session.source) && listed.push(session) >= limit) break;
       }
     },
-    () => possibleSources(catalog, { ...filter, since: oldestListed() }, new Set(listed.map(({ source }) => source))),
+    () => possibleSources(stores(), { ...filter, since: oldestListed() }, new Set(listed.map(({ source }) => source))),
   );
   unread.sort((a, b) => b.mtime - a.mtime);
   const matches = matcherFor(filter);
@@ -90,7 +97,7 @@ export async function sessionsToCount(catalog: Catalog, given: Filter): Promise<
   const counted: CountedSession[] = [];
   const take = (): void => {
     for (const row of catalog.table.matching(filter)) {
-      const source = locate(catalog, row);
+      const source = isPromptHistory(row) ? undefined : locate(catalog, row);
       if (source === undefined || !isCurrent(row, source)) continue;
       known.add(source);
       counted.push(row);
@@ -98,7 +105,9 @@ export async function sessionsToCount(catalog: Catalog, given: Filter): Promise<
   };
   const read = await readTranscripts(
     catalog,
-    takeRows(catalog, take, () => possibleSources(catalog, filter, known)),
+    takeRows(catalog, take, () =>
+      possibleSources(catalog.stores({ tools: filter.tools, subagents: filter.hidden }), filter, known),
+    ),
   );
   const sessions = counted.concat(read.filter(matcherFor(filter)));
   for (const session of sessions) session.project = currentProject(session, catalog.projectAt);
@@ -108,7 +117,9 @@ export async function sessionsToCount(catalog: Catalog, given: Filter): Promise<
 /** The sessions that their agents have deleted and the archive still holds, hidden ones too, newest first. */
 export function keptSessions(catalog: Catalog): Promise<Session[]> {
   const kept = catalog.ifReadable(() => {
-    const rows = catalog.table.matching({ hidden: true }).filter((row) => locate(catalog, row) === null);
+    const rows = catalog.table
+      .matching({ hidden: true })
+      .filter((row) => !isPromptHistory(row) && locate(catalog, row) === null);
     return catalog.table.withKeys(rows.map(({ key }) => key)).flatMap((row) => storedSession(catalog, row) ?? []);
   });
   return complete(catalog, kept?.sort(newestFirst) ?? []);

@@ -4,18 +4,27 @@ import { complete } from "./complete";
 import { MAX_SUBAGENT_DEPTH } from "./forgotten-runs";
 import { bareId, idMatches, sessionKey } from "./ids";
 import { newestFirst } from "./listing";
-import { currentSessions, storedAt, storedSession } from "./reading";
+import { historyIn, isPromptHistory } from "./prompt-stores";
+import { currentSessions, type StoredSession, storedAt, storedSession } from "./reading";
+import type { Store } from "./store";
 import type { SessionRow } from "./table";
 
 async function sessionsWhere(
   catalog: Catalog,
   prefixes: string[],
   test: (session: Pick<Source, "tool" | "id">) => boolean,
-  tool?: string,
+  tool: string | undefined,
+  isEnough: (found: StoredSession[]) => boolean,
 ): Promise<Session[]> {
-  const stores = catalog.stores({ tools: tool ? [tool] : undefined, subagents: true });
-  const sources = stores.flatMap((store) => store.sources.values().filter(test).toArray());
-  const found = await currentSessions(catalog, () => catalog.table.withIdPrefixes(prefixes).filter(test), sources);
+  const tools = tool ? [tool] : undefined;
+  const among = (stores: Store[], inHistories: boolean): Promise<StoredSession[]> =>
+    currentSessions(
+      catalog,
+      () => catalog.table.withIdPrefixes(prefixes).filter((row) => test(row) && isPromptHistory(row) === inHistories),
+      stores.flatMap((store) => store.sources.values().filter(test).toArray()),
+    );
+  const found = await among(catalog.stores({ tools, subagents: true }), false);
+  if (!isEnough(found)) found.push(...(await among(catalog.promptStores(tools), true)));
   return complete(catalog, found.sort(newestFirst));
 }
 
@@ -23,14 +32,20 @@ async function sessionsWhere(
 export function sessionsWithPrefix(catalog: Catalog, prefix: string, tool?: string): Promise<Session[]> {
   // The prefix may end inside the part that all of an agent's ids share, which the table's index leaves out.
   const bare = "session_".startsWith(prefix) || "sess_".startsWith(prefix) ? "" : bareId(prefix);
-  return sessionsWhere(catalog, [bare], (one) => idMatches(one.id, prefix) && one.tool === (tool ?? one.tool), tool);
+  return sessionsWhere(
+    catalog,
+    [bare],
+    (one) => idMatches(one.id, prefix) && one.tool === (tool ?? one.tool),
+    tool,
+    (found) => found.length > 0,
+  );
 }
 
 /** Every session, live or kept, that has one of some ids, newest first. */
 export function sessionsWithIds(catalog: Catalog, ids: Iterable<string>, tool?: string): Promise<Session[]> {
   const wanted = new Set(ids);
   const test = (one: Pick<Source, "tool" | "id">): boolean => wanted.has(one.id) && one.tool === (tool ?? one.tool);
-  return sessionsWhere(catalog, [...wanted].map(bareId), test, tool);
+  return sessionsWhere(catalog, [...wanted].map(bareId), test, tool, (found) => found.length >= wanted.size);
 }
 
 /** The sessions of some sources, in no order. One that cannot be read is reported and left out. */
@@ -44,7 +59,10 @@ export async function sessionAt(
   catalog: Catalog,
   place: Pick<Source, "tool" | "root" | "id">,
 ): Promise<Session | undefined> {
-  return (await complete(catalog, await storedAt(catalog, place)))[0];
+  const [stored] = await storedAt(catalog, place);
+  const history = stored ? undefined : historyIn(place);
+  const found = history ? await storedAt(catalog, { ...place, root: history }) : stored ? [stored] : [];
+  return (await complete(catalog, found))[0];
 }
 
 /** The sessions that the table has for some keys, by key. No transcript is read, so the caller has refreshed. */

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import type { Reading } from "../../agents/read";
 import { errorCode } from "../../platform/errors";
-import { expandPath } from "../../platform/host";
+import { expandPath, tildePath } from "../../platform/host";
 import { debug } from "../../platform/log";
 import { writeWithin } from "../../platform/sqlite";
 import type { Overview, Session, Source } from "../../session/model";
@@ -11,18 +11,19 @@ import type { Job } from "../ingest/jobs";
 import { withoutForgotten } from "./forgotten-runs";
 import { type Place, sessionKey } from "./ids";
 import { noteProjects } from "./project-stores";
+import { isPromptHistory, storeRootOf } from "./prompt-stores";
 import type { Store } from "./store";
 import type { ArchivedRow, SessionRow, WholeRow } from "./table";
 
 /** A session with its title as stored and without its children. None leaves the catalog before `complete` has had it. */
 export type StoredSession = Overview & Pick<Session, "key" | "tool" | "root" | "id" | "project" | "source">;
 
-/** The other rows of a row's session, which were stored under other names of its store. */
-export function twinRows({ table, storeNames }: Catalog, place: Place & { key: string }): SessionRow[] {
-  if (!storeNames.mayHaveTwins(place.tool)) return [];
+/** The other rows of a session, which were stored under other names of its store or from its prompt history. */
+export function twinRows({ host, table, storeNames }: Catalog, place: Place): SessionRow[] {
+  const own = tildePath(host, place.root);
   return table
     .withId(place.tool, place.id)
-    .filter(({ key, root }) => key !== place.key && storeNames.isTwinIn(root, place));
+    .filter(({ root }) => root !== own && storeNames.isTwinIn(storeRootOf({ tool: place.tool, root }), place));
 }
 
 function sourceIn(store: Store | undefined, { id, parent }: SessionRow): Source | undefined {
@@ -44,7 +45,9 @@ function hasBetterTwin(catalog: Catalog, row: SessionRow): boolean {
     catalog
       .stores({ tools: [row.tool] })
       .some((store) => storeNames.isTwinIn(store.root, row) && sourceIn(store, row)) ||
-    twinRows(catalog, row).some((twin) => twin.copy && isBetter(twin) && !isOutOfView(catalog, twin))
+    twinRows(catalog, row).some(
+      (twin) => twin.copy && !isPromptHistory(twin) && isBetter(twin) && !isOutOfView(catalog, twin),
+    )
   );
 }
 
@@ -53,6 +56,8 @@ export function locate(catalog: Catalog, row: SessionRow): Source | null | undef
   const store = catalog.storeOf(row);
   const source = sourceIn(store, row);
   if (source) return row.root === store?.storedRoot ? source : undefined;
+  if (isPromptHistory(row))
+    return row.copy && store && !store.withholds(row.id) && !store.problems.length ? null : undefined;
   if (!row.copy || isOutOfView(catalog, row) || hasBetterTwin(catalog, row)) return undefined;
   return store?.problems.length ? catalog.archive.copy(row.copy).source : null;
 }
@@ -69,7 +74,7 @@ function isOvertaken({ copy, stamp, copyStamp }: SessionRow, source: Source | nu
 export function settleKeptRows(catalog: Catalog): void {
   const overtaken = (): ArchivedRow[] =>
     catalog.table.ahead().filter((row) => {
-      const source = locate(catalog, row);
+      const source = isPromptHistory(row) ? undefined : locate(catalog, row);
       return source !== undefined && isOvertaken(row, source);
     });
   if (!catalog.ifReadable(overtaken)?.length) return;

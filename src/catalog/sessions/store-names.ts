@@ -3,6 +3,7 @@ import { findAgent } from "../../agents/registry";
 import { storeRoots } from "../../agents/stores";
 import { expandPath, type Host } from "../../platform/host";
 import { isGlobalId, type Place, placesOfKey, sessionKey } from "./ids";
+import { isPromptHistory } from "./prompt-stores";
 import type { SessionTable } from "./table";
 
 /**
@@ -13,6 +14,7 @@ export class StoreNames {
   private used: Map<string, string[]> | undefined;
   private readonly configured = new Map<string, string[]>();
   private readonly names = new Map<string, string[]>();
+  private readonly twinned = new Map<string, boolean>();
   private readonly targets = new Map<string, string | undefined>();
 
   constructor(
@@ -61,8 +63,10 @@ export class StoreNames {
 
   /** Tells cheaply whether the table may hold one of a tool's sessions twice. */
   mayHaveTwins(tool: string): boolean {
-    const used = this.usedBy(tool);
-    return used.length > 1 || used.some((root) => this.targetOf(root) === undefined);
+    return this.twinned.getOrInsertComputed(tool, () => {
+      const used = this.usedBy(tool).filter((root) => !isPromptHistory({ tool, root }));
+      return used.length > 1 || used.some((root) => this.targetOf(root) === undefined);
+    });
   }
 
   /** Tells whether a root holds the same session as a place. A random id also outlasts a store that has moved. */

@@ -8,6 +8,7 @@ import type { Problem, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 import type { Forgotten } from "../forgotten";
 import { projectRoots } from "./project-stores";
+import { supersedingIds } from "./prompt-stores";
 
 /** It is far more than an edit adds to a file's stamp, so the two cannot cancel out. */
 const STAMP_PER_READER_VERSION = 2 ** 36;
@@ -22,6 +23,8 @@ export class Store {
   readonly sources = new Map<string, Source>();
   /** Older copies of those sessions, in the store's other folders. Each would take its session's place if that went. */
   readonly superseded: Source[] = [];
+  /** In a prompt history, these ids are left out, because cw has more of those sessions or they were deleted. */
+  withholds: (id: string) => boolean = () => false;
   private readonly scan: StoreScan;
 
   constructor(
@@ -91,6 +94,30 @@ export function scanStores({ host, storeNames, report }: Catalog, agent: Agent, 
   for (const given of agent.projectFile ? projectRoots(host, agent.projectFile, named, report) : named) {
     const [root = given] = storeNames.of(agent.name, given);
     stores.getOrInsertComputed(root, () => new Store(host, agent, root, given, report, hidden));
+  }
+  return [...stores.values()];
+}
+
+export function scanPromptStores(catalog: Catalog, agent: Agent, hidden: Forgotten): Store[] {
+  const { host, storeNames, report } = catalog;
+  const { discoverPrompts }: typeof import("../../agents/kit/prompts-only") = require("../../agents/kit/prompts-only");
+  let superseding: Set<string> | undefined;
+  const isSuperseded = (id: string): boolean => {
+    superseding ??= supersedingIds(catalog, agent.name);
+    return superseding.has(id);
+  };
+  const stores = new Map<string, Store>();
+  for (const { root, problems } of catalog.stores({ tools: [agent.name] })) {
+    const history = agent.promptHistory?.(root);
+    // A transcript that could not be looked for may still be there.
+    if (!history || problems.length > 0) continue;
+    const [path = history.path] = storeNames.of(agent.name, history.path);
+    const discover = (scan: StoreScan): void => discoverPrompts(scan, { ...history, path }, (id) => !isSuperseded(id));
+    const store = stores.getOrInsertComputed(
+      path,
+      () => new Store(host, { ...agent, discover }, path, path, report, hidden),
+    );
+    store.withholds = isSuperseded;
   }
   return [...stores.values()];
 }

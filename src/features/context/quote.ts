@@ -16,7 +16,9 @@ export function quoted(heading: string, text: string): string {
 export function sessionLine(session: Overview & Pick<Session, "tool">, id: string, host?: Host): string {
   const { tool, updated, turns, branch, cwd, title } = session;
   const facts = [id, tool, formatAge(updated), plural(turns, "turn"), host && cwd && tildePath(host, cwd), branch];
-  return [...facts, title].flatMap((fact) => (fact ? [oneLine(fact)] : [])).join(" | ");
+  return [...facts, session.hidden === "prompts-only" && "prompts only", title]
+    .flatMap((fact) => (fact ? [oneLine(fact)] : []))
+    .join(" | ");
 }
 
 /** Marks text as quoted material, which it cannot break out of. */

@@ -44,10 +44,17 @@ export function placePlan(
   return { ...place(plan), before: plan.before && place(plan.before) };
 }
 
+/** An agent cannot reopen, or be given back, a session that has no replies. */
+export function refusePromptsOnly({ hidden, id, tool }: Session): void {
+  if (hidden === "prompts-only")
+    throw new CwError("only the prompts of this session are left", `cw ${id} ${tool} starts a new session from them`);
+}
+
 /** Reopens a session in its own agent, directory and profile. */
 export async function planResume(host: Host, session: Session, prompt = ""): Promise<LaunchPlan> {
   const agent = requireAgent(session.tool);
   const { id, cwd, source } = session;
+  refusePromptsOnly(session);
   if (!agent.resume)
     throw new CwError(`${agent.label} cannot reopen a session`, `cw ${id} TOOL continues it in another agent`);
   if (!source)

@@ -1,26 +1,66 @@
 import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { requireAgent } from "../../agents/registry";
 import { explainArchiveError } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { eraseForgotten, listAsForgotten } from "../../catalog/sessions";
+import { checkoutChain, eraseForgotten, type Forgotten, idMatches, listAsForgotten } from "../../catalog/sessions";
 import { sweepDrafts } from "../../platform/drafts";
+import { readText } from "../../platform/files";
+import { tildePath } from "../../platform/host";
 import { isTaken, removeWhole } from "../../platform/move";
-import type { Session } from "../../session/model";
+import type { Session, Source } from "../../session/model";
 import { exportPath, exportsFolder } from "../continue/export";
 import { MemoryStore } from "../knowledge/memory/store";
-import { withdraw } from "../machines/transfer/own-mirror";
+import { writtenFrom } from "../knowledge/notes/marks";
+import { offeredEntries, withdraw } from "../machines/transfer/own-mirror";
+import { describeTraces, type FoundTraces, findTraces, promptMarks, removeTraces, type Subject } from "./traces";
 import { listTrash, lockTrash } from "./trash";
 
+/** Finds a session of which nothing is left here but its id: one that is forgotten already, or is only in the mirror. */
+export function findRemnant(catalog: Catalog, { ref, tool }: { ref: string; tool?: string }): Subject | undefined {
+  const remnants = [
+    ...catalog.forgotten.places.map((place) => ({ ...place, title: "" })),
+    ...offeredEntries(catalog.host).map((entry) => ({ tool: entry.tool, root: "", id: entry.id, title: entry.title })),
+  ].filter((one) => ref !== "" && idMatches(one.id, ref) && one.tool === (tool ?? one.tool));
+  return new Set(remnants.map(({ id }) => id)).size === 1 ? remnants[0] : undefined;
+}
+
+/** It has to come before `forget`, which erases the prompts by which some entries are known. */
+export async function tracesOf(catalog: Catalog, session: Subject | Session): Promise<FoundTraces> {
+  const trashed = listTrash(catalog).filter(({ tool, id }) => tool === session.tool && id === session.id);
+  const marks = trashed.flatMap(({ prompts = [] }) => prompts);
+  if (session.key) marks.push(...(await promptMarks(catalog, session as Session)));
+  return findTraces(catalog, session, marks);
+}
+
+function liveSources(catalog: Catalog, tool: string, family: Forgotten): Source[] {
+  return catalog.stores({ tools: [tool] }).flatMap(({ sources }) => [...sources.values()].filter(family.has));
+}
+
+function keptBundles({ id, cwd }: Subject): string[] {
+  const path = cwd && join(checkoutChain(cwd)[0], ".crossweave", "context.md");
+  return path && readText(path)?.includes(id) ? [path] : [];
+}
+
 /**
- * Erases all that cw holds of a session and its subagents. They are hidden first, and whatever a second run would find
- * them by goes last, so a kill leaks nothing. The result describes the synced copies that remain.
+ * Erases all that cw holds of a session and its subagents, and with `withHistories` its entries in the agent's
+ * histories. They are hidden first, and whatever a second run would find them by goes last, so a kill leaks nothing.
+ * The result describes every place where some of the session may remain.
  */
-export async function forget(catalog: Catalog, session: Session): Promise<string[]> {
+export async function forget(
+  catalog: Catalog,
+  session: Subject,
+  traces: FoundTraces,
+  withHistories: boolean,
+): Promise<string[]> {
   const { host } = catalog;
+  const { tool, id } = session;
+  const agent = requireAgent(tool);
   const family = await listAsForgotten(catalog, session);
   // A sync takes the archive's lock while it holds the mirror's, so this cannot come inside the other.
   const synced = await withdraw(catalog, session);
   using _ = await lockTrash(catalog);
+  if (withHistories) await removeTraces(traces);
   for (const place of family.places) rmSync(exportPath(host, place), { force: true });
   sweepDrafts(exportsFolder(host));
   using memories = MemoryStore.existing(host);
@@ -30,19 +70,19 @@ export async function forget(catalog: Catalog, session: Session): Promise<string
   } catch (error) {
     throw explainArchiveError(host, error);
   }
-  if (session.source && requireAgent(session.tool).storedByCw) rmSync(session.source.path, { force: true });
   for (const { folder, session: deleted } of listTrash(catalog)) if (family.has(deleted)) removeWhole(folder);
-  return synced;
-}
+  const live = liveSources(catalog, tool, family).filter(({ parent }) => !parent);
+  if (agent.storedByCw) for (const { path } of live) rmSync(path, { force: true });
 
-/** Where copies may remain that cw cannot, or will not, erase. */
-export function beyondReach({ tool, source }: Session): string[] {
-  const own =
-    source && isTaken(source.path)
-      ? [`${tool}'s own copy in ${source.path} (cw delete, then cw forget, erases that too)`]
-      : [];
+  const files = new Set(live.flatMap((source) => [source.path, ...(agent.files?.(source) ?? [])]).filter(isTaken));
+  const way =
+    agent.files || agent.remover ? `cw delete ${id}, then cw forget again, erases it` : `delete it in ${agent.label}`;
   return [
-    ...own,
+    ...[...files].map((path) => `${tool}'s own copy in ${tildePath(host, path)} (${way})`),
+    ...describeTraces(catalog, session, traces),
+    ...keptBundles(session).map((path) => `the context that cw load saved in ${tildePath(host, path)}`),
+    ...writtenFrom(catalog, session),
+    ...synced,
     "its forks and migrated copies, and sessions that it was handed off to",
     "backups, and copies that were exported or pulled",
   ];

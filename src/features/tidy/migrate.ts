@@ -5,6 +5,7 @@ import { sameDirectoryAs } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import type { Session } from "../../session/model";
+import { refusePromptsOnly } from "../continue/launch-plan";
 import { writtenSession } from "../continue/write-session";
 import { rebuild } from "./rebuild";
 
@@ -13,6 +14,7 @@ export async function migrate(catalog: Catalog, session: Session, directory: str
   const { host } = catalog;
   const { source, root, cwd, id, title, parent } = session;
   const agent = requireAgent(session.tool);
+  refusePromptsOnly(session);
   if (!isDirectory(directory)) throw new CwError(`${directory} is not a directory`, "name the project's new place");
   if (sameDirectoryAs(directory)(cwd))
     throw new CwError("the session is in that directory already", `cw ${id} resumes it`);

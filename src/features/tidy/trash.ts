@@ -7,7 +7,7 @@ import { movedDirectory } from "../../agents/kit/write";
 import { requireAgent } from "../../agents/registry";
 import { copyFamily, familyIds, removeSessions } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { sessionAt, sessionKey, twinRows } from "../../catalog/sessions";
+import { sessionAt, sessionKey, storeRootOf, twinRows } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
 import { listDir } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
@@ -15,6 +15,7 @@ import { isTaken, moveWhole, removeWhole, sameContent } from "../../platform/mov
 import { dataPath } from "../../platform/own-files";
 import { VersionedRecord } from "../../platform/versioned";
 import type { Session, Source } from "../../session/model";
+import { promptMarks } from "./traces";
 
 interface Manifest {
   tool: string;
@@ -24,8 +25,10 @@ interface Manifest {
   /** `backup` is a name in the manifest's folder. */
   files: { original: string; backup: string }[];
   session: Session;
-  /** The archive also held the session under these names of its store, which are written from `~`. */
+  /** The archive also held the session under other names of its store, or its prompt history, written from `~`. */
   otherRoots?: string[];
+  /** `cw forget` knows the session's prompts by these hashes, in a history that records no ids. */
+  prompts?: string[];
 }
 
 const MANIFEST = new VersionedRecord<Manifest>(1, ({ files, session }) => Array.isArray(files) && session?.key);
@@ -53,7 +56,7 @@ function saveManifest({ folder, ...manifest }: TrashEntry, complete: boolean): v
 /** Its paths are absolute, but its key has the store's root from `~`, which still holds after the home has moved. */
 function inThisHome(host: Host, manifest: Manifest): Manifest {
   const { key, tool, id, root: from, source, cwd, project = cwd, children = [] } = manifest.session;
-  const root = expandPath(host, key.slice(tool.length + 1, -id.length - 1));
+  const root = expandPath(host, storeRootOf({ tool, root: key.slice(tool.length + 1, -id.length - 1) }));
   const moved = (path: string): string => movedDirectory(path, { from, to: root }) as string;
   return {
     ...manifest,
@@ -150,6 +153,7 @@ export async function moveToTrash(catalog: Catalog, session: Session): Promise<T
     files: paths.map((original, at) => ({ original, backup: String(at) })),
     // The name in its source is the agent's own, not yet masked.
     session: { ...session, source: source && { ...source, name: undefined } },
+    prompts: await promptMarks(catalog, session),
     otherRoots: twinRows(catalog, session).map(({ root }) => root),
   };
   saveManifest(entry, false);

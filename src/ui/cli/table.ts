@@ -54,7 +54,9 @@ export function leftOff(session: Session, colors: Palette): string | undefined {
 
 function marksOf({ source, hidden, companion, account, machine }: Session, words: Wording): string {
   const text = words.strings.marks;
-  const whereabouts = machine ? `[${words.fill(text.machine, { machine })}]` : !source && `[${text.kept}]`;
+  const whereabouts = machine
+    ? `[${words.fill(text.machine, { machine })}]`
+    : !source && hidden !== "prompts-only" && `[${text.kept}]`;
   const marks = [companion && "[C]", account && `@${account}`, whereabouts, hidden && `[${text[hidden]}]`];
   return marks.map((mark) => (mark ? ` ${mark}` : "")).join("");
 }

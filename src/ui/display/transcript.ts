@@ -13,7 +13,8 @@ import { padEnd, widest } from "./columns";
 export function headerText(session: Session, colors: Palette, words: Wording): string {
   const { marks, transcript } = words.strings;
   const { tool, id, source, machine } = session;
-  const whereabouts = source ? "" : ` (${machine ? words.fill(marks.machine, { machine }) : transcript.kept})`;
+  const loss = session.hidden === "prompts-only" ? marks["prompts-only"] : transcript.kept;
+  const whereabouts = source ? "" : ` (${machine ? words.fill(marks.machine, { machine }) : loss})`;
   const labels = transcript.facts;
   const facts: [string, string | null | undefined][] = [
     [labels.session, `${tool} ${id}${whereabouts}`],

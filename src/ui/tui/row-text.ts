@@ -28,7 +28,7 @@ const LONGEST_AGES = [0, 59 * 60e3, 23 * 3600e3, ...[29, 330, 3650].map((days) =
 
 /** Gives a mark when the agent has deleted the session. */
 function lossOf(session: Session): "kept" | "unrestorable" | undefined {
-  if (session.source) return undefined;
+  if (session.source || session.hidden === "prompts-only") return undefined;
   return canRebuild(session) ? "kept" : "unrestorable";
 }
 

@@ -28,7 +28,7 @@ export function addressOf(host: Host, { tool, id, root }: Pick<Session, "tool" |
 
 export function factsOf(host: Host, session: Session, project: Project, activity?: Activity): SessionFacts {
   const { tool, title, cwd, branch, model, turns, updated, hidden, source } = session;
-  const marks: (Mark | null | undefined)[] = [activity, source ? null : "kept", hidden];
+  const marks: (Mark | null | undefined)[] = [activity, source || hidden === "prompts-only" ? null : "kept", hidden];
   return {
     tool: toolOf(tool),
     title,
@@ -51,11 +51,13 @@ export function commandsFor(catalog: Catalog, session: Session): Commands {
   // Quoting cannot keep such an id from being read as an option.
   if (id.startsWith("-")) return { handoffs: [] };
   const ref = shellQuote(shortIds(catalog, [session]).get(id) ?? id);
+  const promptsOnly = session.hidden === "prompts-only";
   const kind = source ? "resume" : "restore";
   return {
-    reopen: requireAgent(tool).resume && !session.parent ? { kind, command: `cw ${kind} ${ref}` } : undefined,
+    reopen:
+      requireAgent(tool).resume && !session.parent && !promptsOnly ? { kind, command: `cw ${kind} ${ref}` } : undefined,
     handoffs: agents
-      .filter(({ name, write, seed }) => name !== tool && (write || seed))
+      .filter(({ name, write, seed }) => (name !== tool || promptsOnly) && (write || seed))
       .map(({ name }) => ({ tool: toolOf(name), command: `cw ${ref} ${name}` })),
   };
 }

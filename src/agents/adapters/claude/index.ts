@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { CLAUDE_JUDGE_FLAGS, claudeFamily, discoverProjects, migrateProjectSession } from "../../formats/claude-family";
+import { claudeHistory } from "../../formats/claude-history";
 import { claudeText } from "../../formats/claude-text";
 import { contentBlocksFormat } from "../../formats/content-blocks";
 import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
@@ -36,4 +37,6 @@ export const claude: Agent = {
   write: writeClaude,
   rename: renameClaude,
   migrate: (source, move, host) => migrateProjectSession(source, move, claudeSlug(move.to, host)),
+  promptHistory: claudeHistory,
+  traces: async ({ root, id }) => (await import("./history")).claudeTraces(root, id),
 };

@@ -38,4 +38,5 @@ export const codebuddy: Agent = {
   write: writeCodebuddy,
   rename: renameCodebuddy,
   migrate: (source, move) => migrateProjectSession(source, move, codebuddySlug(move.to)),
+  traces: async ({ root }) => (await import("./history")).codebuddyTraces(root),
 };

@@ -9,6 +9,7 @@ import { codexText } from "../../formats/codex-text";
 import { companionCodexRoots } from "../../hosts/companion";
 import { curlFailed, promptArguments, when } from "../../kit/arguments";
 import { setThreadName } from "./app-server";
+import { codexHistory, codexTraces } from "./history";
 import { integration } from "./integration";
 import { codexParent, readCodex } from "./read";
 import { discoverCodex } from "./store";
@@ -82,4 +83,6 @@ export const codex: Agent = {
   dependents: codexDependents,
   bases: codexBases,
   migrate: migrateCodex,
+  promptHistory: codexHistory,
+  traces: async ({ root }, host) => codexTraces(root, host),
 };

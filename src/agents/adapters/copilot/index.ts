@@ -74,4 +74,5 @@ export const copilot: Agent = {
   migrate: async (source, move) => (await import("./write")).migrateCopilot(source, move),
   files: (source) => [sessionFolder(source) ?? source.path],
   running,
+  traces: async ({ root }) => (await import("./history")).copilotTraces(root),
 };

@@ -97,4 +97,5 @@ export const gemini: Agent = {
   migrate: async (...args) => (await import("./write")).migrateGemini(...args),
   rename: renameChat,
   files: chatFiles,
+  traces: async ({ root }) => (await import("../../formats/gemini-history")).geminiTraces(root),
 };

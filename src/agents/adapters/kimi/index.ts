@@ -99,4 +99,5 @@ export const kimi: Agent = {
   rename: renameKimi,
   files: (source) => [dirname(statePath(source))],
   migrate: migrateKimi,
+  traces: async ({ root, cwd }) => (await import("./history")).kimiTraces(root, cwd),
 };

@@ -54,4 +54,5 @@ export const opencode: Agent = {
     remove: async (...args) => (await import("./remove")).remover.remove(...args),
     restore: async (...args) => (await import("./remove")).remover.restore(...args),
   },
+  traces: async ({ root }, host) => (await import("./history")).openCodeTraces(root, host),
 };

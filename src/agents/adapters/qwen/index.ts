@@ -77,4 +77,5 @@ export const qwen: Agent = {
   migrate: async (...args) => (await import("./write")).migrateQwen(...args),
   files: (source) => (isGeminiFormat(source) ? chatFiles(source) : files(source)),
   running: registeredSessions,
+  traces: async ({ root }) => (await import("../../formats/gemini-history")).geminiTraces(root),
 };

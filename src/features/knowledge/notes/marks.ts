@@ -32,7 +32,7 @@ export function vaultMarker(catalog: Catalog): (session: Session) => VaultMarks 
 }
 
 /** Describes the notes and pages made from a session, which `cw forget` leaves because the vault is the user's. */
-export function writtenFrom(catalog: Catalog, session: Session): string[] {
+export function writtenFrom(catalog: Catalog, session: Pick<Session, "tool" | "id">): string[] {
   const vault = optionalVault(catalog);
   if (!vault) return ["notes written from it"];
   const notes = vault.allNotes().filter((note) => note.session === session.id);

@@ -8,7 +8,7 @@ import { sweepDrafts } from "../../../platform/drafts";
 import { describeError } from "../../../platform/errors";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../../platform/files";
 import { batches } from "../../../platform/format";
-import { tildePath } from "../../../platform/host";
+import { type Host, tildePath } from "../../../platform/host";
 import { lock } from "../../../platform/lock";
 import { cachePath, dataPath } from "../../../platform/own-files";
 import type { Session } from "../../../session/model";
@@ -54,13 +54,16 @@ export function removeUnlisted(folder: string, sessions: Pick<Session, "tool" | 
   }
 }
 
+export function offeredEntries(host: Host): IndexEntry[] {
+  return readJsonIfValid<IndexJson>(join(mirrorFolder(host), ownFolderName(host), MIRROR_INDEX))?.sessions ?? [];
+}
+
 /** A session that could not be read, or that was in an archive which has been lost, has not been deleted. */
-function unseenEntries(catalog: Catalog, folder: string, sessions: Session[]): IndexEntry[] {
-  const earlier = readJsonIfValid<IndexJson>(join(folder, MIRROR_INDEX))?.sessions ?? [];
+function unseenEntries(catalog: Catalog, sessions: Session[]): IndexEntry[] {
   const known = catalog.problems.length > 0 ? [] : archivedRows(catalog);
   const accounted = new Set([...sessions, ...known, ...listTrash(catalog)].map(fleetKey));
   const { has } = catalog.forgotten;
-  return earlier.filter((entry) => !accounted.has(fleetKey(entry)) && !has(entry));
+  return offeredEntries(catalog.host).filter((entry) => !accounted.has(fleetKey(entry)) && !has(entry));
 }
 
 export function lockMirror({ host, observer }: Catalog): Promise<Disposable> {
@@ -75,7 +78,7 @@ export async function planMirrorUpdate(catalog: Catalog): Promise<MirrorUpdate> 
     const path = join(folder, transcriptFile(session));
     return written[path] !== versionOf(session) || !statOf(path);
   });
-  return { folder, sessions, stale, unseen: unseenEntries(catalog, folder, sessions) };
+  return { folder, sessions, stale, unseen: unseenEntries(catalog, sessions) };
 }
 
 export async function updateOwnMirror(catalog: Catalog, update: MirrorUpdate): Promise<void> {
@@ -99,7 +102,7 @@ export async function updateOwnMirror(catalog: Catalog, update: MirrorUpdate): P
 }
 
 /** Takes a forgotten session out of what this machine offers to others. Gives the synced copies that remain. */
-export async function withdraw(catalog: Catalog, session: Session): Promise<string[]> {
+export async function withdraw(catalog: Catalog, session: Pick<Session, "tool" | "id">): Promise<string[]> {
   const { host } = catalog;
   const folder = join(mirrorFolder(host), ownFolderName(host));
   using _ = statOf(folder) && (await lockMirror(catalog));

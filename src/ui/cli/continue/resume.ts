@@ -1,5 +1,5 @@
 import type { LaunchPlan } from "../../../agents/agent";
-import { findAgent, requireAgent } from "../../../agents/registry";
+import { canRebuild, findAgent, requireAgent } from "../../../agents/registry";
 import { isOnOtherSystem } from "../../../agents/stores";
 import type { Catalog } from "../../../catalog/catalog";
 import { sameDirectoryAs } from "../../../catalog/sessions";
@@ -50,7 +50,7 @@ export function finishWith(host: Host, plan: LaunchPlan, flags: GivenFlags): Fin
 /** A session that its agent has deleted is offered back first. */
 async function liveSession(catalog: Catalog, session: Session, flags: GivenFlags): Promise<Session> {
   const agent = requireAgent(session.tool);
-  if (session.source || !agent.write || flags["dry-run"] || !(flags.yes || isTerminal(0))) return session;
+  if (session.source || !canRebuild(session) || flags["dry-run"] || !(flags.yes || isTerminal(0))) return session;
   if (!(await confirm(await question("rebuild", { agent: agent.label, title: session.title }), flags.yes)))
     return session;
   return (await import("../../../features/tidy/rebuild")).rebuildKept(catalog, session);
@@ -89,7 +89,8 @@ export async function continueSession(
   }
   const staysPut = request.tool === session.tool && (cwd === undefined || sameDirectoryAs(cwd)(session.cwd));
   const comesAcross = tool !== undefined && isOnOtherSystem(requireAgent(session.tool), session.root, host);
-  if (!staysPut || comesAcross || request.via || request.budget) {
+  const startsAnew = tool !== undefined && session.hidden === "prompts-only";
+  if (!staysPut || startsAnew || comesAcross || request.via || request.budget) {
     return (await import("./handoff")).prepareHandoff(catalog, session, request, flags["dry-run"]);
   }
   return finishWith(host, await planResume(host, await liveSession(catalog, session, flags), prompt), flags);

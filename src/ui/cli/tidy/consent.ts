@@ -7,7 +7,9 @@ import { tell } from "../output";
 import type { Reference } from "../sessions";
 import { confirmOrStop, userWords } from "../words";
 
-export function describeSession({ tool, id, title }: Session): string {
+type Described = Pick<Session, "tool" | "id" | "title">;
+
+export function describeSession({ tool, id, title }: Described): string {
   return `${tool}  ${id}  ${title}`;
 }
 
@@ -19,7 +21,7 @@ export function usesForeignListing(catalog: Catalog, references: Reference[]): b
 /** Shows the sessions and asks. -y does not answer for a row from someone else's listing. */
 export async function agree(
   question: string,
-  sessions: Session[],
+  sessions: Described[],
   { yes, foreign }: { yes?: boolean; foreign: boolean },
 ): Promise<void> {
   for (const session of sessions) tell(`  ${describeSession(session)}`);
