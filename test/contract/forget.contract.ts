@@ -14,7 +14,7 @@ describe.each(contractAgents)("$name", (agent) => {
   test("after delete and forget, cw has named every file that still has what was typed", async () => {
     await using world = await World.start(agent);
     const { home } = world;
-    await world.typeInto(agent, [`typed ${WORD} ask-heron`, `${`pasted ${WORD}\n`.repeat(100)}ask-tern`]);
+    await world.typeInto(agent, [`typed ${WORD} ask-heron`, `${`pasted ${WORD}\n`.repeat(100)} ask-tern`]);
     const [{ id }] = await world.sessions(name);
     const holding = () =>
       listFiles(home.dir).flatMap((path) => (readFileSync(path).includes(WORD) ? path.replace(home.dir, "~") : []));
@@ -40,7 +40,7 @@ describe.each(contractAgents)("$name", (agent) => {
 
   test.if(!!findAgent(name)?.promptHistory)("the prompts of a session that has gone are handed off", async () => {
     await using world = await World.start(agent);
-    await world.typeInto(agent, [`typed ${WORD} ask-heron`, `${"a pasted line\n".repeat(100)}ask-tern`]);
+    await world.typeInto(agent, [`typed ${WORD} ask-heron`, `${"a pasted line\n".repeat(100)} ask-tern`]);
     const [{ id, path, updated }] = await world.sessions(name);
     rmSync(path);
     const [found] = JSON.parse(await world.cw("search", WORD, "--json"));

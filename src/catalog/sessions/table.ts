@@ -16,6 +16,7 @@ export const SESSION_TABLE = `
     overview TEXT NOT NULL, checkpoint TEXT
   );
   CREATE INDEX sessions_by_age ON sessions (updated DESC, key);
+  CREATE INDEX shown_sessions_by_age ON sessions (updated DESC, key) WHERE hidden IS NULL;
   CREATE INDEX sessions_by_id ON sessions (bare_id, id);
   CREATE INDEX sessions_by_store ON sessions (tool, root, id, stamp, copy_stamp);
   CREATE INDEX sessions_by_place ON sessions (cwd, project);
@@ -130,7 +131,7 @@ export class SessionTable {
 
   /** The rows that were listed after their sessions were last archived. */
   ahead(): ArchivedRow[] {
-    return this.select(COLUMNS, ["stamp <> copy_stamp AND copy_stamp <> 0"]);
+    return this.select(COLUMNS, ["stamp <> copy_stamp AND copy_stamp > 0"]);
   }
 
   /** The roots that rows have, by tool. It takes one step through the index for each, however many rows there are. */
