@@ -110,6 +110,8 @@ export class World {
       return false;
     };
     await this.onTerminal(agent, [agent.name], step, this.project);
+    // Copilot's launcher exits before the program that it started has cleared up.
+    await Bun.sleep(3000);
   }
 
   /** Sends `ask-WORD` through a cw command on a terminal, and gives the request and the screen that followed. */
