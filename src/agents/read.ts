@@ -1,15 +1,15 @@
 import { dirname } from "node:path";
 import { canResume } from "../platform/cursor";
 import { RereadNeeded } from "../session/branches";
-import type { Message, Overview, Source } from "../session/model";
+import type { ImageMark, Message, Overview, Source } from "../session/model";
 import { ANY_AGENT, type InjectedText } from "../session/prompts";
-import type { Checkpoint } from "../session/transcript";
+import type { Checkpoint, Transcript } from "../session/transcript";
 import type { Usage } from "../session/usage";
 import type { Format } from "./agent";
 import { findAgent, requireAgent } from "./registry";
 
 /** Raise this when a rule in session/ or kit/ changes what readers give, and every agent's sessions are read again. */
-const SHARED_RULES_VERSION = 2;
+const SHARED_RULES_VERSION = 3;
 
 /** The result has the format itself, and all those that it is built on. */
 export function formatsOf(format: Format): Format[] {
@@ -35,16 +35,17 @@ export interface Reading {
 type Listener = (message: Message) => void;
 type UsageListener = (usage: Usage) => void;
 
-async function read(
-  source: Source,
-  onMessage?: Listener,
-  onUsage?: UsageListener,
-  from?: Checkpoint,
-): Promise<Reading> {
+interface Listeners extends Pick<Transcript, "onImage"> {
+  onMessage?: Listener;
+  onUsage?: UsageListener;
+}
+
+async function read(source: Source, { onMessage, onUsage, onImage }: Listeners, from?: Checkpoint): Promise<Reading> {
   const agent = requireAgent(source.tool);
   // A listing of sessions that have not changed reads none, and starts sooner without this code.
   const { Transcript } = await import("../session/transcript");
   const out = new Transcript(injectedText(agent), onMessage, from, onUsage);
+  out.onImage = onImage;
   if (source.parent) out.subagentOf(source.parent);
   const history = source.promptsOnly && agent.promptHistory?.(dirname(source.path));
   if (history) (await import("./kit/prompts-only")).readPrompts(history, source, out);
@@ -70,7 +71,19 @@ export async function parentOf(source: Source): Promise<string | undefined> {
 }
 
 export function readWhole(source: Source, onMessage?: Listener, onUsage?: UsageListener): Promise<Reading> {
-  return read(source, onMessage, onUsage);
+  return read(source, { onMessage, onUsage });
+}
+
+/** The result has, in base64 and by number, the data of each of some marked images that the agent's store holds. */
+export async function readImages(source: Source, marks: ImageMark[]): Promise<Map<number, string>> {
+  const images = new Map<number, string>();
+  const onImage: Listeners["onImage"] = ({ number, bytes }, load) => {
+    // The size guards against a transcript that was rewritten since the mark was made.
+    const data = marks.some((mark) => mark.number === number && mark.bytes === bytes) && load();
+    if (data) images.set(number, data);
+  };
+  await read(source, { onImage });
+  return images;
 }
 
 /**
@@ -86,7 +99,7 @@ export async function readAppended(
   if (checkpoint?.version !== readerVersion(source.tool) || !canResume(source.path, checkpoint.cursor))
     return undefined;
   try {
-    return await read(source, onMessage, onUsage, checkpoint);
+    return await read(source, { onMessage, onUsage }, checkpoint);
   } catch (error) {
     if (error instanceof RereadNeeded) return undefined;
     throw error;

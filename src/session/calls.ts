@@ -4,7 +4,7 @@ import { posix, win32 } from "node:path";
 import type { Message } from "./model";
 import { parseIfValid } from "./text";
 
-type Fields = Record<string, unknown>;
+export type Fields = Record<string, unknown>;
 export type CallText = Pick<Message, "text" | "action" | "files">;
 
 const PATH_KEYS = [
@@ -38,11 +38,11 @@ const NEW_KEYS = [
 const PATCH_KEYS = ["patch", "patchText", "diff", "input"];
 const COMMAND_KEYS = ["command", "cmd", "CommandLine"];
 
-function isFields(value: unknown): value is Fields {
+export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-function firstString(fields: Fields, keys: string[]): string | undefined {
+export function firstString(fields: Fields, keys: string[]): string | undefined {
   for (const key of keys) if (typeof fields[key] === "string") return fields[key];
   return undefined;
 }
@@ -87,14 +87,37 @@ function shellCall(input: Fields): CallText | undefined {
   return patchCall(command) ?? { action: "shell", text: command + purpose };
 }
 
+export interface Task {
+  text: string;
+  status: string;
+}
+
+export function checklist(tasks: Task[]): string {
+  const box = (status: string): string =>
+    /^(?:completed|done|x)$/i.test(status) ? "x" : /^cancell?ed$/i.test(status) ? "-" : " ";
+  return tasks.map(({ text, status }) => `- [${box(status)}] ${text.trim().replace(/\s+/g, " ")}`).join("\n");
+}
+
+/** Droid and Roo Code give the list as lines such as `1. [pending] Run the tests`. */
+function tasksInLines(list: string): Task[] {
+  return list.split("\n").flatMap((line) => {
+    const [, status = "", text = ""] = /^\s*(?:(?:\d+[.)]|[-*]) +)?(?:\[([\w -]{0,12})\] *)?(.*)/.exec(line) ?? [];
+    return text.trim() ? { text, status } : [];
+  });
+}
+
 function todoCall(input: Fields): CallText | undefined {
+  if (typeof input.todos === "string") {
+    const todos = parseIfValid(input.todos);
+    return Array.isArray(todos) ? todoCall({ todos }) : { action: "todo", text: checklist(tasksInLines(input.todos)) };
+  }
   const items = input.todos ?? input.plan;
   if (!Array.isArray(items)) return undefined;
-  const lines = items.filter(isFields).map((item) => {
-    const done = /^(?:completed|done|cancelled)$/.test(String(item.status));
-    return `- [${done ? "x" : " "}] ${firstString(item, ["content", "step", "title", "description"]) ?? ""}`;
-  });
-  return { action: "todo", text: lines.join("\n") };
+  const tasks = items.filter(isFields).map((item) => ({
+    text: firstString(item, ["content", "step", "title", "description"]) ?? "",
+    status: String(item.status),
+  }));
+  return { action: "todo", text: checklist(tasks) };
 }
 
 /** A recorded path belongs to the OS that the session ran on, which need not be this one. */
@@ -104,8 +127,12 @@ export function absolutePath(path: string, cwd: string | undefined): string {
 }
 
 /** A tool call's input may be an object, a JSON string or free text. */
+export function parseInput(input: unknown): unknown {
+  return (typeof input === "string" && input.startsWith("{") && parseIfValid(input)) || input;
+}
+
 export function describeCall(rawInput: unknown): CallText {
-  const input = (typeof rawInput === "string" && rawInput.startsWith("{") && parseIfValid(rawInput)) || rawInput;
+  const input = parseInput(rawInput);
   const known = isFields(input)
     ? (editCall(input) ?? shellCall(input) ?? todoCall(input))
     : typeof input === "string" && patchCall(input);

@@ -22,6 +22,8 @@ interface Held {
 }
 
 const TOOL_CHARS = 600;
+/** What a subagent found stands for many calls of its own. */
+const FINDING_CHARS = 2400;
 /** These bytes pay for a message's heading or fence, and for a gap mark before it. */
 const ENTRY_OVERHEAD = 60;
 /** Tool traffic may take this share of the budget when dialogue could use all of it. */
@@ -118,7 +120,7 @@ export class Excerpt {
       const saysSomething = role !== "seed" && topicOf(held.message.text) !== "";
       this.openingIsDone = this.opening.push(held) >= MAX_OPENING_PROMPTS || saysSomething;
     } else if (role === "recap") this.recap = held;
-    else (isPrompt || role === "assistant" || kind ? this.dialogue : this.tools).add(held);
+    else (isPrompt || isDialogue(message) || kind === "stop" ? this.dialogue : this.tools).add(held);
     if (isPrompt) this.lastPrompt = held;
     this.position.index++;
     this.position.dialogueBefore += Number(isDialogue(message));
@@ -141,13 +143,11 @@ export class Excerpt {
   }
 
   private shortened({ role, kind, text }: Message): string {
-    if (role === "call" || (role === "result" && !kind)) return fold(text, TOOL_CHARS, this.mark);
+    if (role === "call" || role === "result") return fold(text, kind ? FINDING_CHARS : TOOL_CHARS, this.mark);
     const bytesPerChar = Buffer.byteLength(text) / text.length || 1;
     const chars = Math.floor(this.budget / (role === "recap" ? 4 : 6) / bytesPerChar);
     // A prompt says what it wants first, before what was pasted; a reply also ends with its conclusion.
-    return role === "assistant" || role === "recap" || role === "result"
-      ? fold(text, chars, this.mark)
-      : trim(text, chars, this.mark);
+    return role === "assistant" || role === "recap" ? fold(text, chars, this.mark) : trim(text, chars, this.mark);
   }
 }
 

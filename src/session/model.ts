@@ -46,7 +46,8 @@ export interface Message {
   callId?: string;
   /**
    * The action says whether a call's text is a command line, a diff (`-` and `+` lines) or the whole task list as it
-   * now stands, with an item on each line that opens with `- [ ]`, `- [x]` or, if it was cancelled, `- [-]`.
+   * now stands, with an item on each line that opens with `- [ ]`, `- [x]` or, if it was cancelled, `- [-]`. Where a
+   * call changes a single task, its result is the list.
    */
   action?: "shell" | "edit" | "todo";
   /** These are the files that a call edited. */

@@ -3,15 +3,18 @@ import { type Cursor, cursorAt } from "../platform/cursor";
 import { readRecords } from "../platform/records";
 import { Branches, type SavedBranches } from "./branches";
 import { absolutePath, type CallText, describeCall } from "./calls";
+import { type Draft, type ExchangeState, Exchanges, type Outcome } from "./exchanges";
 import { CARRIED_OVER, handoffOrigin, ownWords } from "./handoff-text";
-import type { HiddenReason, Message, Origin, Overview, Role, Source } from "./model";
-import { firstAnswer, type InjectedText, isRecap, typedText, withoutReminders } from "./prompts";
+import { imagesIn, type StoredImage } from "./images";
+import { countUnknown, type KnownKinds } from "./kinds";
+import type { HiddenReason, ImageMark, Message, Origin, Overview, Role, Source, StopReason } from "./model";
+import { firstAnswer, type InjectedText, type Report, splitPastes, typedText, withoutReminders } from "./prompts";
 import { oneLine, parseIfValid, sanitize, stripControls, textOf, timeOf } from "./text";
 import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
 import type { Usage } from "./usage";
 
 /** Facts are what a store says about a session, apart from its messages. */
-export interface Facts {
+export interface Facts extends Pick<Overview, "permissionMode" | "scripted" | "unknownKinds"> {
   cwd?: string;
   branch?: string;
   model?: string;
@@ -30,6 +33,10 @@ export interface Facts {
   started?: number;
   /** A reader sets this when its store dates the session but not its messages. */
   updated?: number;
+  /** This counts the images so far. */
+  images?: number;
+  /** The last message is a stop for this reason. */
+  stopped?: StopReason;
 }
 
 /** A checkpoint lets the next read start where this one stopped. It holds no unmasked text. */
@@ -38,13 +45,18 @@ export interface Checkpoint {
   facts: Facts;
   branches: SavedBranches;
   memo: object;
+  exchanges: ExchangeState;
   skipped: number;
 }
 
-interface ResultDetails {
-  callId?: string;
-  failed?: boolean;
+interface PromptDetails {
+  /** The record is marked as one that a person typed. */
+  byPerson?: boolean;
+  /** A reader gives the images when they are not among the blocks of the content. */
+  images?: ImageMark[];
 }
+
+const RATE_LIMIT = /\b429\b|rate.?limit|usage.?limit|quota|too many requests|hit your .{0,20}limit/i;
 
 /** Only the start of a message is ever shown in a listing. */
 const DIGEST_CHARS = 4000;
@@ -62,6 +74,9 @@ export class Transcript {
   readonly branches: Branches;
   /** This counts the lines and rows that could not be read. */
   skipped: number;
+  /** This listener is given each image's data in base64. Without it, no image is loaded. */
+  onImage?: (mark: ImageMark, load: () => string | undefined) => void;
+  private readonly exchanges: Exchanges;
   private readonly readerMemo: object;
   private cursor: Cursor | undefined;
 
@@ -73,6 +88,7 @@ export class Transcript {
   ) {
     this.facts = { ...from?.facts };
     this.branches = new Branches(from?.branches);
+    this.exchanges = new Exchanges(injected, from?.exchanges);
     this.readerMemo = { ...from?.memo };
     this.skipped = from?.skipped ?? 0;
   }
@@ -104,32 +120,74 @@ export class Transcript {
     return row ?? undefined;
   }
 
+  /** A reader passes the kind of each record and item through this, so that one that it does not know is counted. */
+  meet({ sort, has }: KnownKinds, name: unknown): void {
+    if (typeof name === "string" && !has(name))
+      this.facts.unknownKinds = countUnknown(this.facts.unknownKinds, sort, name);
+  }
+
+  /** A reader says of each prompt whether a script sent it, where the store tells. */
+  sentByScript(scripted: boolean): void {
+    this.facts.scripted = scripted && this.facts.scripted !== false;
+  }
+
   /** A user-role message, given as a string or as blocks, becomes a turn only if a person typed something in it. */
-  prompt(content: unknown, time: unknown): void {
+  prompt(content: unknown, time: unknown, { byPerson, images }: PromptDetails = {}): void {
     const blocks = (Array.isArray(content) ? content : [content]).map(textOf);
-    const opening = blocks[0] ?? "";
+    const opening = blocks[0]?.trim() ?? "";
+    const opensWith = (sort: "recap" | "interruption"): boolean =>
+      !byPerson && this.injected.some((rule) => rule[sort]?.test(opening));
     const shell = firstAnswer(this.injected, (rule) => rule.shellEscape?.(opening));
-    if (isRecap(opening, this.injected)) this.recap(opening, time);
+    if (opensWith("recap")) this.recap(opening, time);
     else if (shell?.command !== undefined) this.call("shell", { command: shell.command }, time);
     else if (shell) this.result(shell.output, time);
-    else this.typed(this.typedIn(blocks), time);
+    else {
+      // What the user typed after breaking off may follow in the same message.
+      if (opensWith("interruption")) this.interruption(time);
+      const others = byPerson ? blocks : blocks.filter((block) => !this.notice(block, time));
+      this.typed(this.typedIn(others, byPerson), time, images ?? this.markImages(imagesIn(content)));
+    }
   }
 
-  typedIn(blocks: string[]): string {
-    return blocks.flatMap((block) => typedText(block, this.injected) || []).join("\n");
+  /** A message that is marked as nobody's may still hold reports. The result says whether it did. */
+  notice(content: unknown, time: unknown): boolean {
+    const text = withoutReminders(textOf(content)).trim();
+    const reports = firstAnswer(this.injected, (rule) => rule.reports?.(text));
+    for (const report of reports ?? []) this.report(report, time);
+    return reports !== undefined;
   }
 
-  reply(content: unknown, time: unknown): void {
+  /** The user said this within a turn, about a call or in answer to a question. */
+  remark(kind: "answer" | "feedback", content: unknown, time: unknown, callId?: string): void {
+    const text = this.typedIn([content].flat().map(textOf));
+    if (text) this.add({ role: "user", kind, text: splitPastes(text, this.injected).text, callId }, time);
+  }
+
+  typedIn(blocks: string[], byPerson = false): string {
+    return blocks.flatMap((block) => typedText(block, this.injected, byPerson) || []).join("\n");
+  }
+
+  /** Images are numbered as they are met, and the caller gives the marks to the message that they came with. */
+  markImages(images: StoredImage[]): ImageMark[] | undefined {
+    if (images.length === 0) return undefined;
+    return images.map(({ mediaType, bytes, data }) => {
+      this.facts.images = (this.facts.images ?? 0) + 1;
+      const mark = { number: this.facts.images, mediaType, bytes };
+      this.onImage?.(mark, typeof data === "function" ? data : () => data);
+      return mark;
+    });
+  }
+
+  reply(content: unknown, time: unknown, kind?: "plan" | "question"): void {
     const text = textOf(content).trim();
-    if (!text) return;
-    const words = ownWords(text);
-    if (words) this.branches.current.lastWords = words.slice(0, DIGEST_CHARS);
-    this.emit("assistant", text, time);
+    if (text) this.add({ role: "assistant", kind, text }, time);
   }
 
   /** `input` is an object, a JSON string or free text. */
   call(tool: string | undefined, input: unknown, time: unknown, callId?: string): void {
-    this.describedCall(tool, this.onMessage ? describeCall(input) : { text: "" }, time, callId);
+    const spoken = this.exchanges.call(tool, input, callId);
+    if (spoken) this.add(spoken, time);
+    else this.describedCall(tool, this.onMessage ? describeCall(input) : { text: "" }, time, callId);
   }
 
   describedCall(tool: string | undefined, { text, action, files }: CallText, time: unknown, callId?: string): void {
@@ -137,9 +195,37 @@ export class Transcript {
     this.emit("call", text, time, { tool: String(tool ?? "tool"), callId, action, files: edited });
   }
 
-  result(content: unknown, time: unknown, { callId, failed }: ResultDetails = {}): void {
-    const text = this.onMessage ? withoutReminders(textOf(content)) : "";
-    this.emit("result", text, time, { callId, failed: failed || undefined });
+  result(content: unknown, time: unknown, outcome: Outcome & { images?: StoredImage[] } = {}): void {
+    const images = this.markImages(outcome.images ?? imagesIn(content));
+    const concerned = this.exchanges.concerns(outcome);
+    const text = this.onMessage || concerned ? withoutReminders(textOf(content)) : "";
+    if (!concerned) this.emit("result", text, time, { callId: outcome.callId, images });
+    else
+      for (const [at, draft] of this.exchanges.result(text, outcome).entries())
+        this.add(at ? draft : { ...draft, images }, time);
+  }
+
+  /** What a teammate sends is the task of a subagent's run, and of a session that it opens. */
+  report({ text, sender, callId, failed }: Report, time: unknown): void {
+    if (sender === "teammate" && (this.facts.hidden || !this.facts.hasMessages)) this.task(text, time);
+    else this.emit("result", text, time, { kind: sender && "subagent", callId, failed: failed || undefined });
+  }
+
+  /** The turn ended on an error. `code` is whatever else the store says of it, such as an HTTP status. */
+  failure(message: unknown, time: unknown, code?: unknown): void {
+    const text = textOf(message).trim();
+    this.stop(RATE_LIMIT.test(`${JSON.stringify(code)} ${text.slice(0, 500)}`) ? "rate-limit" : "error", text, time);
+  }
+
+  interruption(time: unknown): void {
+    this.stop("interrupted", "", time);
+  }
+
+  /** A reader adds a message that no other method makes, such as a verdict that its store records in its own way. */
+  add({ role, text, ...details }: Draft, time: unknown): void {
+    const words = role === "assistant" && ownWords(text);
+    if (words) this.branches.current.lastWords = words.slice(0, DIGEST_CHARS);
+    this.emit(role, text, time, details);
   }
 
   /** Output is searched but is no part of the conversation, such as a subagent's work in its parent's file. */
@@ -194,6 +280,9 @@ export class Transcript {
       parent: typeof facts.parent === "string" ? facts.parent : null,
       origin: typeof facts.origin?.id === "string" ? facts.origin : null,
       skipped: this.skipped,
+      unknownKinds: facts.unknownKinds,
+      permissionMode: line(facts.permissionMode) || undefined,
+      scripted: facts.scripted || undefined,
     };
   }
 
@@ -207,18 +296,36 @@ export class Transcript {
       facts: { ...masked(this.facts), cwd: this.facts.cwd },
       branches: this.branches.save(),
       memo: masked(this.readerMemo),
+      exchanges: masked(this.exchanges.state),
       skipped: this.skipped,
     };
   }
 
-  private typed(text: string, time: unknown): void {
-    const { current } = this.branches;
-    if (!text || (current.depth === 0 && this.openedByProgram(text, time))) return;
-    const digest = text.slice(0, DIGEST_CHARS);
-    if (this.facts.hidden === "subagent") {
-      current.topic ||= digest;
-      this.emit("task", text, time);
-    }
+  /** Retries record the same stop again and again. A stop does not make a session newer, or less empty. */
+  private stop(reason: StopReason, text: string, time: unknown): void {
+    if (this.facts.stopped === reason) return;
+    this.facts.stopped = reason;
+    this.onMessage?.({
+      role: "output",
+      kind: "stop",
+      reason,
+      text,
+      time: timeOf(time),
+      turn: this.branches.current.index,
+    });
+  }
+
+  private task(text: string, time: unknown, images?: ImageMark[]): void {
+    this.branches.current.topic ||= text.slice(0, DIGEST_CHARS);
+    this.emit("task", text, time, { images });
+  }
+
+  private typed(prompt: string, time: unknown, images?: ImageMark[]): void {
+    const named = prompt || images?.map(({ number }) => `[Image #${number}]`).join(" ");
+    if (!named || (this.branches.current.depth === 0 && this.openedByProgram(named, time))) return;
+    const { text, words } = splitPastes(named, this.injected);
+    const digest = words.slice(0, DIGEST_CHARS);
+    if (this.facts.hidden === "subagent") this.task(text, time, images);
     // A review's or a judge's prompts only quote other sessions.
     if (this.facts.hidden) return;
     const turn = this.branches.startTurn();
@@ -226,7 +333,7 @@ export class Transcript {
     turn.topic ||= topicOf(digest);
     turn.lastPrompt = digest;
     if (!isPaste(digest)) turn.lastWords = digest;
-    this.emit("user", text, time);
+    this.emit("user", text, time, { images });
   }
 
   /** A handoff, a judge or an approval review writes a first prompt that is no turn. */
@@ -247,6 +354,7 @@ export class Transcript {
     const time = timeOf(rawTime);
     const turn = this.branches.current;
     this.facts.hasMessages = true;
+    this.facts.stopped = undefined;
     if (time > 0) {
       this.facts.started ||= time;
       if (role !== "recap") turn.updated = Math.max(turn.updated, time);

@@ -20,9 +20,9 @@ export class WorkState {
   private readonly unconfirmed = new Map<string | undefined, string[]>();
 
   add({ role, action, text, callId, failed = false, files }: Message): void {
+    if (action === "todo") this.checklist = text;
     if (role === "call") {
       if (files) this.unconfirmed.set(callId, [...(this.unconfirmed.get(callId) ?? []), ...files]);
-      if (action === "todo") this.checklist = text;
       if (action === "shell" && this.recent.push({ command: text, callId }) > RECENT_COMMANDS) this.recent.shift();
     } else if (role === "result") {
       if (!failed) this.confirm(callId);

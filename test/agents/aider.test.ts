@@ -89,3 +89,13 @@ test("a damaged history costs one warning line and a doctor failure", async () =
   using home = new TempHome();
   await expectDamageReported(home, (garbage) => home.write(FILE, garbage));
 });
+
+test("a model's reasoning is no part of its reply", async () => {
+  using home = new TempHome();
+  const [open, close] = ["<thinking-content-7b3e>", "</thinking-content-7b3e>"];
+  home.write(
+    FILE,
+    run("10:00:00", "#### add retry  ", open, "Let me see.", close, "Done.", "#### again  ", open, "Hm"),
+  );
+  expect(await conversation(home, "aider")).toEqual(["user: add retry", "assistant: Done.", "user: again"]);
+});

@@ -39,8 +39,7 @@ test("only what a person typed is a turn", async () => {
     { type: "api-request-blob", message: { role: "user", content: "blob copy" } },
   ]);
   expect(await listed(home)).toMatchObject([{ turns: 2, title: "/notes 2.4", lastPrompt: "also lint" }]);
-  for (const text of ["expanded template", "a task finished", "skill text", "blob copy"])
-    expect(await found(home, text)).toEqual([]);
+  for (const text of ["expanded template", "skill text", "blob copy"]) expect(await found(home, text)).toEqual([]);
   expect(await found(home, "git status")).toHaveLength(1);
 });
 

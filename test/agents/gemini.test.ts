@@ -10,7 +10,11 @@ const LOG = `${CHATS}/session-2025-05-01T09-00-11111111.jsonl`;
 const HEADER = { sessionId: ID, projectHash: "x", startTime: at(0), lastUpdated: at(0), kind: "main" };
 const user = (id: string, text: string) => ({ id, timestamp: at(1), type: "user", content: [{ text }] });
 const reply = (id: string, content: string, more = {}) => ({ id, timestamp: at(2), type: "gemini", content, ...more });
-const TALK = [user("0", "<session_context>\nrules"), user("1", "chart the tides"), reply("2", "Charted.")];
+const TALK = [
+  user("0", "<session_context>\nrules\n</session_context>"),
+  user("1", "chart the tides"),
+  reply("2", "Charted."),
+];
 
 function write(home: TempHome, entries: object[] = TALK) {
   home.write(".gemini/tmp/tides/.project_root", home.mkdir("tides"));

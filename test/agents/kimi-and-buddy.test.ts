@@ -33,7 +33,7 @@ test("workbuddy: the query is unwrapped, and recaps, screenshots and siblings ar
   using home = new TempHome();
   const wrapped =
     '<system-reminder data-role="user-context">context</system-reminder>\n<user_query>排查 VPN</user_query>';
-  const prompts = ["@image#1:shot.png", wrapped, `<conversation_history_summary>${wrapped}`];
+  const prompts = ["@image#1:shot.png", wrapped, `<conversation_history_summary>\n${wrapped}`];
   const { path } = home.session("workbuddy-ai", { steps: prompts.map((user) => ({ user })) });
   home.write(path.replace(".jsonl", ".file-rollback.ndjson"), "{}\n");
   expect(await listed(home, { hidden: true })).toMatchObject([{ tool: "workbuddy", title: "排查 VPN", turns: 1 }]);

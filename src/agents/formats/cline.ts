@@ -2,7 +2,9 @@
 // tags, often inside a tool's result.
 import { join, win32 } from "node:path";
 import { readJsonIfValid } from "../../platform/files";
-import { plainText } from "../../session/calls";
+import { type Fields, plainText } from "../../session/calls";
+import { questionText } from "../../session/exchanges";
+import { imagesIn } from "../../session/images";
 import type { Source } from "../../session/model";
 import { textOf, timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
@@ -27,7 +29,6 @@ interface Outcome {
 /** These tools speak to the user, and each is paired with the parameter that holds the words. */
 const SPEAKING_TOOLS = new Map([
   ["attempt_completion", "result"],
-  ["ask_followup_question", "question"],
   ["submit_and_exit", "summary"],
   ["plan_mode_respond", "response"],
   ["plan_mode_response", "response"],
@@ -37,7 +38,7 @@ const XML_TOOLS = [
   ...SPEAKING_TOOLS.keys(),
   "write_to_file|replace_in_file|apply_diff|insert_content|search_and_replace|edit_file|apply_patch|execute_command",
   "read_file|list_files|search_files|list_code_definition_names|codebase_search|browser_action|web_fetch",
-  "use_mcp_tool|access_mcp_resource|new_task|switch_mode|update_todo_list|fetch_instructions",
+  "ask_followup_question|use_mcp_tool|access_mcp_resource|new_task|switch_mode|update_todo_list|fetch_instructions",
 ];
 const XML_CALL = new RegExp(`<(${XML_TOOLS.join("|")})>(\\s*<[\\s\\S]*?)</\\1>`, "g");
 const XML_PARAMETER = /<(\w+)>\n?([\s\S]*?)\n?<\/\1>/g;
@@ -50,11 +51,14 @@ const TASK = /^<(task|user_input)(?: [^>]*)?>([\s\S]*)<\/\1>/;
 /** The same tags may be in a file that a tool read, so they count only first, or after the sentence that announces them. */
 const FOLLOW_UP =
   /(?:^|(?:feedback|continuation|message|again|\))[:.]\s*)<(feedback|answer|user_message)>([\s\S]*?)<\/\1>/;
-const NUDGE = /^(?:\[(?:TASK RESUMPTION|ERROR|NOTE|SYSTEM)\]|#+ (?:task_progress|TODO LIST)|<explicit_instructions)/i;
+const DENIED = /^The user denied this operation/;
+const NUDGE =
+  /^(?:\[TASK RESUMPTION\]|\[ERROR\] You did not|\[NOTE\] (?:Some previous|This)|\[SYSTEM\] |#+ (?:task_progress|TODO LIST)|<explicit_instructions)/i;
 
 function readCall(out: Transcript, { name = "", input, id }: ContentBlock, time: unknown): void {
   const spoken = SPEAKING_TOOLS.get(name);
-  if (spoken) out.reply((input as Record<string, unknown>)[spoken], time);
+  if (name === "ask_followup_question") out.reply(questionText(input as Fields), time, "question");
+  else if (spoken) out.reply((input as Fields)[spoken], time);
   else out.call(name, input, time, id);
 }
 
@@ -76,13 +80,21 @@ function outcomesIn(out: Transcript, content: unknown): Outcome[] {
   return Array.isArray(content) ? content : [];
 }
 
+/** The user may answer a question, say why they denied a call, or give the next prompt, all in a tool's result. */
+function readTyped(out: Transcript, typed: string[], bodies: string[], time: unknown, blocks?: unknown): void {
+  if (bodies.some((body) => FOLLOW_UP.exec(body)?.[1] === "answer")) out.remark("answer", typed, time);
+  else if (bodies.some((body) => DENIED.test(body))) out.remark("feedback", typed, time);
+  else out.prompt(typed, time, { images: out.markImages(imagesIn(blocks)) });
+}
+
 function readResult(out: Transcript, { content, tool_use_id, is_error }: ContentBlock, time: unknown): void {
   const outcomes = outcomesIn(out, content);
   const text = plainText(outcomes.flatMap(({ result, error }) => result || error || [])) || textOf(content);
-  const followUp = FOLLOW_UP.exec(text.replace(RESULT_HEADER, ""))?.[2];
-  if (followUp) out.prompt(followUp, time);
-  else
-    out.result(text, time, { callId: tool_use_id, failed: is_error || outcomes.some((one) => one.success === false) });
+  const body = text.replace(RESULT_HEADER, "");
+  const followUp = FOLLOW_UP.exec(body)?.[2];
+  const failed = is_error || DENIED.test(body) || outcomes.some((one) => one.success === false);
+  if (!followUp || failed) out.result(followUp ? "" : text, time, { callId: tool_use_id, failed });
+  if (followUp) readTyped(out, [followUp], [body], time, content);
 }
 
 function readUser(out: Transcript, blocks: ContentBlock[], time: unknown): void {
@@ -94,8 +106,9 @@ function readUser(out: Transcript, blocks: ContentBlock[], time: unknown): void 
   const tagged = (text: string): string | undefined => ((!isResult && TASK.exec(text)) || FOLLOW_UP.exec(text))?.[2];
   const typed = bodies.flatMap((text) => tagged(text) ?? []);
   const rest = bodies.filter((text) => text && tagged(text) === undefined && !NUDGE.test(text));
-  if (isResult && rest.length > 0) out.result(rest, time);
-  if (typed.length > 0) out.prompt(typed, time);
+  const failed = bodies.some((body) => DENIED.test(body));
+  if (isResult && (failed || rest.length > 0)) out.result(rest, time, { failed });
+  if (typed.length > 0) readTyped(out, typed, bodies, time, blocks);
   else if (!isResult && results.length === 0) out.prompt(rest, time);
 }
 

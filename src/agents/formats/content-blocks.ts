@@ -17,15 +17,28 @@ export interface ContentBlock {
 
 export type Content = string | ContentBlock[] | undefined;
 
+/** Marks are what a record says of its content. */
+interface Marks {
+  byPerson?: boolean;
+  answers?: unknown;
+}
+
 export function blocksOf(content: Content): ContentBlock[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : (content ?? []);
 }
 
-/** A user message is tool results, or else a prompt. */
-export function readUserContent(out: Transcript, content: Content, time: unknown): void {
+/** A user message is a prompt, or else tool results with whatever the user added on allowing the calls. */
+export function readUserContent(
+  out: Transcript,
+  content: Content,
+  time: unknown,
+  { byPerson, answers }: Marks = {},
+): void {
   const results = Array.isArray(content) ? content.filter((block) => block.type === "tool_result") : [];
-  for (const block of results) out.result(block.content, time, { callId: block.tool_use_id, failed: block.is_error });
-  if (results.length === 0) out.prompt(content, time);
+  for (const block of results)
+    out.result(block.content, time, { callId: block.tool_use_id, failed: block.is_error, answers });
+  if (results.length === 0) out.prompt(content, time, { byPerson });
+  else if (blocksOf(content).length > results.length) out.remark("feedback", content, time, results[0]?.tool_use_id);
 }
 
 export function readAssistantContent(out: Transcript, content: Content, time: unknown): void {

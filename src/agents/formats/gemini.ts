@@ -1,22 +1,32 @@
 // Gemini CLI (checked against 0.72.0) and its offshoot Qwen Code store message parts in the shape of Google's API.
 // Gemini keeps its chat logs under tmp/<project>/chats/, as Qwen Code did in its early versions.
-import { basename, dirname, isAbsolute, join } from "node:path";
+import { basename, dirname, isAbsolute, join, win32 } from "node:path";
 import { readJson, readJsonIfValid, readText } from "../../platform/files";
 import { fileChunks } from "../../platform/records";
+import { imagesIn } from "../../session/images";
+import { knownKinds } from "../../session/kinds";
 import type { Source } from "../../session/model";
+import { isAllElements } from "../../session/prompts";
 import { textOf, timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
 import { amount } from "../../session/usage";
 import type { Format } from "../agent";
 import { child, type StoreScan } from "../kit/scan";
 
-export const geminiFormat: Format = { revision: 0 };
+export const geminiFormat: Format = {
+  revision: 0,
+  injected: {
+    refusal:
+      /^(?:\[Operation Cancelled\] Reason: User d|Plan rejected\.(?: User feedback:(?<feedback>[\s\S]*?)(?=\n\nThe plan is stored at|$))?)/,
+  },
+};
 
 export interface Part {
   text?: string;
   thought?: boolean;
   functionCall?: { id?: string; name?: string; args?: unknown };
-  functionResponse?: { id?: string; response?: { output?: unknown; error?: unknown } };
+  inlineData?: { mimeType?: string; data?: string };
+  functionResponse?: { id?: string; parts?: Part[]; response?: { output?: unknown; error?: unknown } };
 }
 
 interface ToolCall {
@@ -24,6 +34,7 @@ interface ToolCall {
   name?: string;
   args?: Record<string, unknown>;
   status?: string;
+  description?: string;
   result?: Part[];
 }
 
@@ -73,18 +84,28 @@ interface Memo {
   pending: string[];
   /** After a compaction's snapshot come copies of the turns that it kept, up to the next edit of the log. */
   inCopies: boolean;
+  /** A plan is written to a file, and the call that proposes it only names that. */
+  planFile: { name: string; text: string };
 }
 
 export const PROJECT_MARKER = ".project_root";
 /** A file's name has this many characters of the session's id. */
 export const SHORT_ID = 8;
 const HEADER_BYTES = 1024;
-const INJECTED = /^\s*<(?:session_context|loaded_context|hook_context)>/;
+const CONTEXT_TAGS = ["session_context", "loaded_context", "hook_context"];
+const RECORDS = knownKinds("record", "sessionId id $set $patch $rewindTo");
+const MESSAGES = knownKinds("message", "user gemini qwen error info warning");
+const PARTS = knownKinds("part", "text thought thoughtSignature inlineData fileData functionCall functionResponse");
 /** In print mode, what a start hook says is put in the same part as the prompt. */
 const HOOK_CONTEXT = /^\s*<hook_context>[\s\S]*?<\/hook_context>\s*/;
 const SHELL_ESCAPE =
   /^I ran the following shell command:\n```sh\n([\s\S]*?)\n```\n[^`]*```\n?([\s\S]*?)(?:\n?```\s*)?$/;
+const PLAN_FILE = /[\\/]plans[\\/][^\\/]*\.md$/;
 const COMPACTION_REPLY = "Got it. Thanks for the additional context!";
+
+function fileName(path: unknown): string {
+  return win32.basename(textOf(path));
+}
 
 function partsOf(content: string | Part[] | undefined): Part[] {
   return typeof content === "string" ? [{ text: content }] : (content ?? []);
@@ -97,15 +118,27 @@ export function typedParts(content: string | Part[] | undefined): Part[] {
   return parts
     .slice(0, files < 0 ? undefined : files)
     .map((part) => ({ ...part, text: part.text?.replace(HOOK_CONTEXT, "") }))
-    .filter((part) => part.text && !INJECTED.test(part.text));
+    .filter((part) => part.text && !isAllElements(part.text, CONTEXT_TAGS));
 }
 
-export function readFunctionResponse(out: Transcript, { functionResponse }: Part, time: unknown): void {
+/** A part has no type, and is known by its first field. */
+export function meetParts(out: Transcript, parts: Part[]): void {
+  for (const part of parts) out.meet(PARTS, Object.keys(part)[0]);
+}
+
+/** An image that a tool returned is among the parts of its response, or follows it. */
+export function readFunctionResponse(out: Transcript, parts: Part[], time: unknown, answers?: unknown): void {
+  const functionResponse = parts.find((part) => part.functionResponse)?.functionResponse;
   if (!functionResponse) return;
   const { output, error } = functionResponse.response ?? {};
   const text = textOf(output ?? error).replace(/^<untrusted_context>\n([\s\S]*)\n<\/untrusted_context>$/, "$1");
   const failed = error !== undefined || /^Exit Code: [1-9]/m.test(text.slice(-200));
-  out.result(text, time, { callId: functionResponse.id, failed });
+  out.result(text, time, {
+    callId: functionResponse.id,
+    failed,
+    answers,
+    images: imagesIn([...parts, ...(functionResponse.parts ?? [])]),
+  });
 }
 
 export function readTokens(out: Transcript, id: string | undefined, tokens: TokenCounts, time: unknown): void {
@@ -194,6 +227,7 @@ class ChatReader {
     if ($rewindTo) this.out.branches.link("", $rewindTo);
     else if ($set || record.sessionId) this.header($set ?? record);
     else if (record.id) this.message(record);
+    else this.out.meet(RECORDS, record.type ?? Object.keys(record)[0]);
   }
 
   private header(header: ChatHeader): void {
@@ -220,10 +254,17 @@ class ChatReader {
       out.branches.link("", undefined);
       if (memo.inCopies) return;
       memo.latest = { id, said: false, calls: [] };
+      out.meet(MESSAGES, type);
+      meetParts(out, partsOf(message.content));
+      if (type === "error") out.failure(message.content, timestamp);
+      else if (type === "info" && message.content === "Request cancelled.") out.interruption(timestamp);
     }
     if (type === "user" && isNew) this.user(message);
     else if ((type === "gemini" || type === "qwen") && id === memo.latest?.id) this.reply(message, memo.latest);
-    for (const call of message.toolCalls ?? []) this.settle(call.id, call.result, timestamp);
+    for (const call of message.toolCalls ?? []) {
+      if (this.memo.pending?.includes(call.id ?? "")) this.followPlanFile(call);
+      this.settle(call.id, call.result, timestamp);
+    }
   }
 
   private user(message: ChatMessage): void {
@@ -242,7 +283,8 @@ class ChatReader {
       out.result(output, timestamp);
       return false;
     });
-    out.prompt(typed, timestamp);
+    const images = partsOf(content).some((part) => part.functionResponse) ? [] : imagesIn(content);
+    out.prompt(typed, timestamp, { images: out.markImages(images) });
   }
 
   private reply(
@@ -262,19 +304,32 @@ class ChatReader {
       latest.calls.push(id);
       this.memo.pending = [...(this.memo.pending ?? []), id];
       out.facts.cwd ||= directoryWithHash(basename(projectFolder(this.source)), args);
-      out.call(name, args, timestamp, id);
+      const { planFile } = this.memo;
+      const proposed = name === "exit_plan_mode" && planFile?.name === fileName(args?.plan_filename ?? args?.plan_path);
+      out.call(name, proposed ? { plan: planFile.text } : args, timestamp, id);
     }
+  }
+
+  /** Only a finished call's description says which folder a bare file name was taken to mean. */
+  private followPlanFile({ name, args = {}, description, status }: ToolCall): void {
+    if (status !== "success") return;
+    const { planFile } = this.memo;
+    const file = fileName(args.file_path);
+    if (name === "write_file" && [description, args.file_path].some((path) => PLAN_FILE.test(String(path))))
+      this.memo.planFile = { name: file, text: textOf(args.content) };
+    else if (name === "replace" && planFile?.name === file)
+      planFile.text = planFile.text.replace(textOf(args.old_string), () => textOf(args.new_string));
   }
 
   private settle(callId: string | undefined, result: Part[] | undefined, time: unknown): void {
     if (callId === undefined || !Array.isArray(result) || !this.memo.pending?.includes(callId)) return;
     this.memo.pending = this.memo.pending.filter((id) => id !== callId);
-    for (const part of result) readFunctionResponse(this.out, part, time);
+    readFunctionResponse(this.out, result, time);
   }
 }
 
 function isSnapshot({ type, content }: ChatMessage): boolean {
-  return type === "user" && /^\s*<state_snapshot>/.test(partsOf(content)[0]?.text ?? "");
+  return type === "user" && /^\s*<state_snapshot>[\s\S]*<\/state_snapshot>/.test(partsOf(content)[0]?.text ?? "");
 }
 
 /** The history is read as it happened, so what a compaction removed from the model's context stays. */

@@ -20,7 +20,14 @@ import {
   readUsage,
 } from "./opencode-messages";
 
-export const openCodeFormat: Format = { revision: 0 };
+export const openCodeFormat: Format = {
+  revision: 0,
+  injected: {
+    refusal:
+      /^The user rejected permission to use this specific tool call(?: with the following feedback:(?<feedback>[\s\S]*))?/,
+    launch: /^<task id="[^"]*" state="running">/,
+  },
+};
 
 export type SessionTable = "session" | "session_v2";
 
@@ -33,6 +40,7 @@ export interface SessionRow {
   time_updated: number;
   time_archived?: number | null;
   revert?: string | null;
+  permission?: string | null;
 }
 
 interface SessionFile {
@@ -138,6 +146,8 @@ function readSession(out: Transcript, row: SessionRow): string | undefined {
   // A title that the user gave looks like one that a model did.
   if (!PLACEHOLDER_TITLE.test(row.title ?? "")) facts.name = row.title ?? undefined;
   if (row.parent_id) out.subagentOf(row.parent_id);
+  // `opencode run` has nobody to ask, and denies its sessions the tool for that.
+  else out.sentByScript(/"permission":"question"[^}]*"deny"/.test(row.permission ?? ""));
   return row.revert ? out.parseRow<{ messageID?: string }>(row.revert)?.messageID : undefined;
 }
 

@@ -1,5 +1,7 @@
 // pi (checked against 1.11.0) and Step Code keep each session in <encoded cwd>/<time>_<id>.jsonl.
 import { basename, dirname, win32 } from "node:path";
+import { imagesIn } from "../../session/images";
+import { knownKinds } from "../../session/kinds";
 import type { Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
@@ -28,6 +30,8 @@ interface PiMessage {
   command?: string;
   output?: string;
   exitCode?: number;
+  stopReason?: string;
+  errorMessage?: string;
 }
 
 export interface PiRecord {
@@ -46,6 +50,17 @@ export interface PiRecord {
   usage?: PiUsage;
   model?: string;
 }
+
+const RECORDS = knownKinds(
+  "record",
+  `session message session_info compaction branch_summary usage context_edit custom custom_message label model_change
+  thinking_level_change`,
+);
+const ROLES = knownKinds(
+  "role",
+  "user assistant toolResult bashExecution branchSummary compactionSummary custom system",
+);
+const BLOCKS = knownKinds("block", "text image toolCall thinking");
 
 function idOfFile(name: string): string | undefined {
   return /^(?:[\dTZ-]+_)?(.+)\.jsonl$/.exec(name)?.[1];
@@ -73,9 +88,11 @@ function collapseSkill(text: string | undefined): string | undefined {
 function readMessage(out: Transcript, message: PiMessage, time: string | undefined): void {
   const { role, content = [] } = message;
   const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
+  out.meet(ROLES, role);
+  for (const block of blocks) out.meet(BLOCKS, block.type);
   if (role === "user") {
     const texts = blocks.map((block) => collapseSkill(block.text));
-    out.prompt(texts, time);
+    out.prompt(texts, time, { images: out.markImages(imagesIn(content)) });
   } else if (role === "toolResult") out.result(content, time, { callId: message.toolCallId, failed: message.isError });
   else if (role === "bashExecution") {
     out.call("shell", { command: message.command }, time);
@@ -86,6 +103,8 @@ function readMessage(out: Transcript, message: PiMessage, time: string | undefin
       if (block.type === "text") out.reply(block.text, time);
       else if (block.type === "toolCall") out.call(block.name, block.arguments, time, block.id);
     }
+    if (message.stopReason === "aborted") out.interruption(time);
+    else if (message.stopReason === "error") out.failure(message.errorMessage, time);
   }
 }
 
@@ -101,6 +120,7 @@ export async function readPi(source: Source, out: Transcript): Promise<void> {
   let parent: string | undefined;
   await out.follow<PiRecord>(source.path, (record) => {
     const { type, id, timestamp } = record;
+    out.meet(RECORDS, type);
     parent ??= parentIn(record);
     if (type === "session")
       Object.assign(facts, { cwd: record.cwd, started: timeOf(timestamp), autoTitle: record.title });

@@ -1,7 +1,8 @@
 // The readers of whole JSON documents and database rows share these functions.
-import { accessSync } from "node:fs";
+import { accessSync, readFileSync } from "node:fs";
 import { dirname, join, posix, win32 } from "node:path";
-import { readJson, readJsonIfValid } from "../../platform/files";
+import { readJson, readJsonIfValid, statOf } from "../../platform/files";
+import type { StoredImage } from "../../session/images";
 import { timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
 
@@ -57,4 +58,10 @@ export function realTitle(title: string | null | undefined): string | undefined 
 /** A damaged file beside a transcript is treated as a missing one. */
 export function readBeside<Shape>(transcript: string, name: string): Partial<Shape> {
   return readJsonIfValid<Shape>(join(dirname(transcript), name)) ?? {};
+}
+
+/** Some agents keep an image's data in a file of their store, which is read only if the data is asked for. */
+export function imageFile(path: string, mediaType: string | undefined): StoredImage {
+  const bytes = statOf(path)?.size;
+  return { mediaType, bytes, data: () => (bytes ? readFileSync(path, "base64") : undefined) };
 }

@@ -95,6 +95,7 @@ export function entryOf(step: Step, cwd: string): TranscriptEntry {
     files: files.map((path) => relativeTo(cwd, path)),
     input,
     output: outputOf(step),
+    outputIsList: result?.action === "todo" || undefined,
     lines: lines ?? countLines(step),
   };
 }

@@ -60,6 +60,8 @@ export interface ToolUse extends Pick<Message, "tool" | "action" | "failed"> {
   files: string[];
   input: string;
   output: string;
+  /** A call that changes one task is answered with the whole list. */
+  outputIsList?: boolean;
   /** The lines are counted before any clipping. */
   lines: { added: number; removed: number; output: number };
 }

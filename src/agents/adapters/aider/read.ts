@@ -14,6 +14,8 @@ interface Passage {
 const ASKING_COMMAND = /^\/(?:ask|code|architect|context|help)\s+(?=\S)/;
 const SHELL_COMMAND = /^(?:!|\/(?:run|test) )\s*(.+)/s;
 const OTHER_COMMAND = /^(?:\/[a-z-]+(?:\s|$)|<blank>$)/;
+/** Aider writes a model's reasoning into the reply, in a tag with a hash. An interrupted reply does not close it. */
+const THINKING = /<thinking-content-\w+>[\s\S]*?(?:<\/thinking-content-\w+>|$)/g;
 
 /** The last history file is kept, because it holds hundreds of runs, which are read one after another. */
 let lastFile: { path: string; stamp: number; runs: Run[] } | undefined;
@@ -63,6 +65,6 @@ export function readAider(source: Source, out: Transcript): void {
   for (const { speaker, lines } of passagesOf(text)) {
     if (speaker === "user") readInput(out, lines.join("\n").trim());
     else if (speaker === "tool") readNotices(out, lines);
-    else if (out.facts.hasMessages) out.reply(lines.join("\n"), 0);
+    else if (out.facts.hasMessages) out.reply(lines.join("\n").replace(THINKING, ""), 0);
   }
 }

@@ -19,6 +19,8 @@ interface Step {
 
 const METADATA = /<ADDITIONAL_METADATA>[\s\S]*?<\/ADDITIONAL_METADATA>/g;
 const RESULT_TIMES = /^(?:(?:Created|Completed) At: .*\n)+/;
+/** A step is done even when its command failed. */
+const COMMAND_FAILED = /^\s*The command failed with exit code: -?[1-9]/;
 
 /** Each argument is JSON inside a string, unless it was cut for being long. */
 function decodeArgument(value: unknown): unknown {
@@ -29,8 +31,9 @@ function readStep(out: Transcript, { source, type, status, created_at: time, con
   if (source === "USER_EXPLICIT" && (type ?? "USER_INPUT") === "USER_INPUT")
     out.prompt((tagged(content, "USER_REQUEST") ?? content).replace(METADATA, ""), time);
   if (source !== "MODEL") return;
+  const output = content.replace(RESULT_TIMES, "").trim();
   if ((type ?? "PLANNER_RESPONSE") === "PLANNER_RESPONSE") out.reply(content, time);
-  else out.result(content.replace(RESULT_TIMES, "").trim(), time, { failed: status === "ERROR" });
+  else out.result(output, time, { failed: status === "ERROR" || COMMAND_FAILED.test(output) });
   for (const { name, args = {} } of tool_calls ?? [])
     out.call(name, Object.fromEntries(Object.entries(args).map(([key, value]) => [key, decodeArgument(value)])), time);
 }

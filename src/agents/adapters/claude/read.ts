@@ -7,6 +7,7 @@ import { textOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
 import { runDescription, sessionFolder } from "../../formats/claude-family";
 import { type Content, readAssistantContent, readUserContent } from "../../formats/content-blocks";
+import { ATTACHMENTS, BLOCKS, RECORDS, SYSTEM_RECORDS } from "./kinds";
 import { readUsage, type UsageRecord } from "./usage";
 
 export const TITLE_SIDECAR = "custom-title.json";
@@ -22,6 +23,11 @@ interface ClaudeRecord extends UsageRecord {
   isMeta?: boolean;
   isCompactSummary?: boolean;
   origin?: { kind?: string };
+  entrypoint?: string;
+  permissionMode?: string;
+  isApiErrorMessage?: boolean;
+  error?: unknown;
+  toolUseResult?: { answers?: Record<string, string>; annotations?: Record<string, { notes?: string } | null> } | null;
   message?: UsageRecord["message"] & { content?: Content };
   attachment?: { type?: string; prompt?: Content; commandMode?: string; origin?: { kind?: string } };
   customTitle?: string;
@@ -43,25 +49,46 @@ function isHuman(origin: { kind?: string } | undefined): boolean {
   return !origin || origin.kind === "human";
 }
 
+/** The user may add a note to each answer. */
+function answersIn({ toolUseResult }: ClaudeRecord): Record<string, unknown> | undefined {
+  const { answers, annotations } = toolUseResult ?? {};
+  if (!answers) return undefined;
+  const withNotes = Object.entries(answers).map(([question, answer]) => [
+    question,
+    [answer, annotations?.[question]?.notes ?? []].flat(),
+  ]);
+  return Object.fromEntries(withNotes);
+}
+
 function readUser(out: Transcript, record: ClaudeRecord): void {
-  const { message, timestamp } = record;
+  const { message, timestamp, origin } = record;
   const content = message?.content;
   if (typeof content === "string" && content.startsWith("<command-name>/clear<")) out.facts.cleared = true;
   if (record.isCompactSummary) out.recap(content, timestamp);
-  else if (!record.isMeta && (isHuman(record.origin) || out.facts.hidden)) readUserContent(out, content, timestamp);
+  else if (record.isMeta) out.notice(content, timestamp);
+  else if (isHuman(origin) || out.facts.hidden) {
+    const turn = out.branches.current;
+    readUserContent(out, content, timestamp, { byPerson: origin?.kind === "human", answers: answersIn(record) });
+    if (out.branches.current !== turn) out.sentByScript(String(record.entrypoint).startsWith("sdk-"));
+  } else if (!out.notice(content, timestamp)) out.output(content, timestamp);
 }
 
 function readConversation(out: Transcript, record: ClaudeRecord): void {
   const { type, message, attachment, timestamp } = record;
+  if (Array.isArray(message?.content)) for (const block of message.content) out.meet(BLOCKS, block?.type);
   if (type === "user") readUser(out, record);
-  // "<synthetic>" marks what Claude Code wrote in the model's place: filler and API errors.
+  else if (type === "system") out.meet(SYSTEM_RECORDS, record.subtype);
+  else if (record.isApiErrorMessage) out.failure(message?.content, timestamp, record.error);
+  // "<synthetic>" marks filler that Claude Code wrote in the model's place.
   else if (type === "assistant" && message?.model !== "<synthetic>") {
     out.facts.model = message?.model ?? out.facts.model;
     readAssistantContent(out, message?.content, timestamp);
-  } else if (attachment?.type === "queued_command" && isHuman(attachment.origin)) {
-    // A prompt that was typed while the agent worked has no user record.
-    if ((attachment.commandMode ?? "prompt") === "prompt") out.prompt(attachment.prompt, timestamp);
-  }
+  } else if (attachment?.type === "queued_command") {
+    // What arrived while the agent worked has no user record.
+    const { prompt, origin, commandMode } = attachment;
+    if (!isHuman(origin) || (commandMode ?? "prompt") !== "prompt") out.notice(prompt, timestamp);
+    else out.prompt(prompt, timestamp, { byPerson: Boolean(origin) });
+  } else out.meet(ATTACHMENTS, attachment?.type);
 }
 
 /** Version 1.0 wrote a subagent's work into its parent's file. */
@@ -91,6 +118,8 @@ export async function readClaude(source: Source, out: Transcript): Promise<void>
 
   await out.follow<ClaudeRecord>(source.path, (record) => {
     const { type, uuid } = record;
+    out.meet(RECORDS, type);
+    facts.permissionMode = record.permissionMode ?? facts.permissionMode;
     if (type === "custom-title") memo.customTitle = record.customTitle;
     else if (type === "ai-title") facts.autoTitle = record.aiTitle;
     else if (type === "summary") memo.summary = { title: record.summary, leafUuid: record.leafUuid };

@@ -1,10 +1,13 @@
 import { basename, dirname } from "node:path";
 import { readFirstRecord, readRecords } from "../../../platform/records";
-import type { Source } from "../../../session/model";
+import { questionText, verdict } from "../../../session/exchanges";
+import { imagesIn } from "../../../session/images";
+import type { ImageMark, Source } from "../../../session/model";
 import { tagged } from "../../../session/prompts";
 import { textOf, timeOf } from "../../../session/text";
 import type { Facts, Transcript } from "../../../session/transcript";
 import { APPROVAL_REVIEW } from "../../formats/codex-text";
+import { EVENTS, MODEL_ITEMS, RECORDS } from "./kinds";
 import type { CodexRecord, Payload } from "./records";
 import { ARCHIVED_FOLDER, listRollouts, type Rollout } from "./store";
 import { readCall, readOutput, readToolEvent } from "./tools";
@@ -18,6 +21,13 @@ interface Memo {
   /** Records below this ordinal are a copy of a subagent's parent. */
   ownFrom: number;
   early: boolean;
+  /** Only the model's copy of a prompt has its images, and it comes first. */
+  images: ImageMark[];
+  planIsOpen: boolean;
+  /** This is a hash of the latest goal, which is recorded again whenever its status changes. */
+  goal: number;
+  /** The model has set the next goal itself. */
+  goalIsModels: boolean;
 }
 
 /** A run that Codex started by itself says so in its header. A session that a person started has no such facts. */
@@ -34,12 +44,26 @@ export async function codexParent({ path }: Source): Promise<string | undefined>
   return hidden === "subagent" ? parent : undefined;
 }
 
+/** Codex sends this for the user when they approve a plan. */
+const GO_AHEAD = /^(?:Implement the plan\.$|PLEASE IMPLEMENT THIS PLAN:)/;
+
+function readPrompt(out: Transcript, memo: Partial<Memo>, content: unknown, time: string | undefined): void {
+  const text = textOf(content);
+  if (memo.planIsOpen && GO_AHEAD.test(text)) out.add(verdict(true), time);
+  out.prompt([content].flat().map(textOf), time, { images: memo.images });
+  Object.assign(memo, { images: undefined, planIsOpen: undefined });
+}
+
 function confirmPrompt(out: Transcript, memo: Partial<Memo>): void {
-  if (memo.unconfirmed) out.prompt(memo.unconfirmed.text, memo.unconfirmed.time);
+  if (memo.unconfirmed) readPrompt(out, memo, memo.unconfirmed.text, memo.unconfirmed.time);
   memo.unconfirmed = undefined;
 }
 
 function readModelMessage(out: Transcript, memo: Partial<Memo>, item: Payload, time: string | undefined): void {
+  if (item.role === "user") {
+    memo.images = out.markImages(imagesIn(item.content));
+    if (out.notice(item.content, time)) return;
+  }
   if (memo.hasEvents) return;
   if (item.role === "assistant") {
     confirmPrompt(out, memo);
@@ -53,37 +77,83 @@ function readModelMessage(out: Transcript, memo: Partial<Memo>, item: Payload, t
   }
 }
 
-const TOOL_EVENTS = new Set(["CommandExecution", "FileChange", "exec_command_end"]);
+const TOOL_EVENTS = new Set(["CommandExecution", "FileChange", "exec_command_end", "patch_apply_end"]);
+
+function readGoal(out: Transcript, memo: Partial<Memo>, { goal }: Payload, time: string | undefined): void {
+  const hash = Bun.hash.crc32(`${goal?.createdAt} ${goal?.objective}`);
+  if (hash !== memo.goal && !memo.goalIsModels) {
+    Object.assign(memo, { hasEvents: true, unconfirmed: undefined });
+    out.prompt(goal?.objective, time, { byPerson: true });
+  }
+  Object.assign(memo, { goal: hash, goalIsModels: undefined });
+}
+
+/** Agents write to one another under a header, and a path names each of them below its parent. */
+function readAgentMail(out: Transcript, { author, recipient, content }: Payload, time: string | undefined): void {
+  const text = textOf(content)
+    .replace(/^Message Type: [\s\S]*?\nPayload:\n?/, "")
+    .trim();
+  if (text) out.report({ text, sender: author?.startsWith(`${recipient}/`) ? "subagent" : "teammate" }, time);
+}
+
+/** The mode is the approval policy and the sandbox, and then the reviewer if that is not the user. */
+function readTurnContext(out: Transcript, context: Payload): void {
+  const { model, approval_policy: policy, sandbox_policy: sandbox, approvals_reviewer: reviewer } = context;
+  const mode = [policy, sandbox?.type ?? sandbox?.mode, reviewer !== "user" && reviewer];
+  Object.assign(out.facts, { model, permissionMode: mode.filter((word) => typeof word === "string").join(" ") });
+}
 
 /** Paginated files wrap each event in `item_completed` and name it in CamelCase; legacy files do neither. */
 function readEvent(out: Transcript, memo: Partial<Memo>, payload: Payload, time: string | undefined): void {
   const event = payload.type === "item_completed" ? (payload.item ?? {}) : payload;
   const { type = "" } = event;
+  out.meet(EVENTS, event.type);
   if (type === "user_message" || type === "UserMessage") {
     Object.assign(memo, { hasEvents: true, unconfirmed: undefined });
-    out.prompt(event.message ?? event.content, time);
-  } else if (type === "agent_message" || type === "AgentMessage") {
+    readPrompt(out, memo, event.message ?? event.content, time);
+  } else if (type === "agent_message" || type === "AgentMessage" || type === "Plan") {
     memo.hasEvents = true;
     confirmPrompt(out, memo);
-    out.reply(event.message ?? event.content, time);
+    memo.planIsOpen ||= type === "Plan";
+    out.reply(event.message ?? event.content ?? event.text, time, type === "Plan" ? "plan" : undefined);
+    if (event.questions) out.reply(questionText({ questions: event.questions }), time, "question");
   } else if (TOOL_EVENTS.has(type)) readToolEvent(out, event, time);
   else if (type === "thread_rolled_back") out.branches.rewind(event.num_turns ?? 0);
+  else if (type === "thread_goal_updated") readGoal(out, memo, event, time);
+  else if (type === "task_started" && event.turn_attribution?.turn_trigger === "user") out.sentByScript(false);
+  else if (type === "turn_aborted" && (event.reason ?? "interrupted") === "interrupted") out.interruption(time);
+  else if (type === "error" || (type === "task_complete" && event.error)) {
+    const { message, codex_error_info: code } = event.error ?? event;
+    out.failure(message, time, code);
+  }
+}
+
+function readModelItem(out: Transcript, memo: Partial<Memo>, record: CodexRecord): void {
+  const { payload: item = record, timestamp: time } = record;
+  out.meet(MODEL_ITEMS, item.type);
+  if (item.type === "message") readModelMessage(out, memo, item, time);
+  else if (item.type === "agent_message") readAgentMail(out, item, time);
+  // Codex reminds the model of its goal with the output of a call that was never made.
+  else if (item.type?.endsWith("_call_output") && item.name !== "goal_objective") {
+    memo.goalIsModels = undefined;
+    readOutput(out, item, time);
+  } else if (item.type?.endsWith("_call")) {
+    confirmPrompt(out, memo);
+    memo.goalIsModels = item.name === "create_goal" || textOf(item.input).includes("tools.create_goal(");
+    readCall(out, item, time, record.ordinal !== undefined);
+  }
 }
 
 function readRecord(out: Transcript, record: CodexRecord): void {
   const memo = out.memo<Memo>();
   if ((record.ordinal ?? Number.POSITIVE_INFINITY) < (memo.ownFrom ?? 0)) return;
-  const { payload = record, timestamp: time } = record;
+  const { type, payload, timestamp: time } = record;
   readUsage(out, record);
-  if (record.type === "event_msg") readEvent(out, memo, payload, time);
-  else if (record.type === "turn_context") out.facts.model = payload.model;
-  else if (record.type === "compacted") out.recap(payload.message, time);
-  else if (payload.type === "message") readModelMessage(out, memo, payload, time);
-  else if (payload.type?.endsWith("_call_output")) readOutput(out, payload, time);
-  else if (payload.type?.endsWith("_call")) {
-    confirmPrompt(out, memo);
-    readCall(out, payload, time);
-  }
+  if (!payload || type === "response_item") readModelItem(out, memo, record);
+  else if (type === "event_msg") readEvent(out, memo, payload, time);
+  else if (type === "turn_context") readTurnContext(out, payload);
+  else if (type === "compacted") out.recap(payload.message, time);
+  else out.meet(RECORDS, type);
 }
 
 /** A `history_base` points into the newest older file of its thread that starts before the cut. */
@@ -131,6 +201,7 @@ async function readOpening(source: Source, out: Transcript): Promise<void> {
     { cwd: meta.cwd, branch: meta.git?.branch, started: timeOf(meta.timestamp) },
     runFacts(meta),
   );
+  out.sentByScript(meta.source === "exec" || /^codex_(?:exec|sdk)/.test(meta.originator ?? ""));
   if (meta.history_base && !out.facts.hidden) {
     const others = listRollouts(source.root).filter((rollout) => !source.path.startsWith(rollout.path));
     const name = basename(source.path);

@@ -16,6 +16,19 @@ export interface Payload {
   model?: string;
   source?: string | { subagent?: { other?: string; thread_spawn?: { parent_thread_id?: string } } };
   thread_source?: string;
+  originator?: string;
+  turn_attribution?: { turn_trigger?: string };
+  approval_policy?: unknown;
+  approvals_reviewer?: string;
+  sandbox_policy?: { type?: string; mode?: string };
+  text?: string;
+  author?: string;
+  recipient?: string;
+  questions?: unknown;
+  goal?: { objective?: string; createdAt?: number };
+  error?: Payload | null;
+  codex_error_info?: unknown;
+  reason?: string;
   parent_thread_id?: string;
   forked_from_id?: string;
   history_base?: { thread_id?: string; end_ordinal_exclusive?: number };
@@ -35,6 +48,7 @@ export interface Payload {
   aggregated_output?: string;
   exit_code?: number;
   status?: string;
+  success?: boolean;
   stdout?: string;
   stderr?: string;
   response_id?: string;

@@ -7,7 +7,7 @@ import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { promptFlag, splitPrompt, when } from "../../kit/arguments";
 import { type HookEvent, type HookScript, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { liveMarkers } from "../../kit/pid-markers";
-import { discoverCopilot, readCopilot, requireFolder, SESSIONS, sessionFolder } from "./read";
+import { copilotText, discoverCopilot, readCopilot, requireFolder, SESSIONS, sessionFolder } from "./read";
 
 function launch(flags: LaunchFlags): LaunchPlan {
   const { prompt, others } = splitPrompt(flags);
@@ -61,6 +61,7 @@ export const copilot: Agent = {
   rootVariable: "COPILOT_HOME",
   transcriptFolder: SESSIONS,
   discover: discoverCopilot,
+  injected: copilotText,
   read: readCopilot,
   launch,
   resume,

@@ -3,10 +3,13 @@ import { stampOf } from "../../../platform/cursor";
 import { CwError } from "../../../platform/errors";
 import { readJson, readText } from "../../../platform/files";
 import { describeCall } from "../../../session/calls";
-import type { Source } from "../../../session/model";
+import type { StoredImage } from "../../../session/images";
+import { MEDIA_TYPE, type Source } from "../../../session/model";
+import type { InjectedText } from "../../../session/prompts";
 import { textOf, timeOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
 import { child, type StoreScan } from "../../kit/scan";
+import { EVENT_KINDS } from "./kinds";
 
 export const SESSIONS = "session-state";
 export const EVENTS = "events.jsonl";
@@ -30,13 +33,21 @@ interface CopilotUsage {
   cacheWriteTokens?: number;
 }
 
+/** An image's data is in an event of its own, which comes before the messages that refer to it. */
+interface Asset {
+  assetId?: string;
+  mimeType?: string;
+  byteLength?: number;
+  data?: string;
+}
+
 export interface CopilotEvent {
   id?: string;
   type?: string;
   timestamp?: string;
   /** A subagent's work is in its parent's file, and its events have this id. */
   agentId?: string;
-  data?: {
+  data?: Asset & {
     sessionId?: string;
     cwd?: string;
     gitRoot?: string;
@@ -50,7 +61,12 @@ export interface CopilotEvent {
     parentToolCallId?: string;
     arguments?: unknown;
     success?: boolean;
-    result?: { content?: string };
+    result?: { content?: string; binaryResultsForLlm?: Asset[] };
+    attachments?: Asset[];
+    statusCode?: number;
+    errorType?: string;
+    mode?: string;
+    allowAllPermissions?: boolean;
     error?: { message?: string };
     usage?: CopilotUsage;
     sessionStartTime?: number | string;
@@ -71,6 +87,13 @@ interface History {
     tool_calls?: { id?: string; function?: { name?: string; arguments?: string } }[];
   }[];
 }
+
+export const copilotText: InjectedText = {
+  refusal:
+    /^(?:The user rejected this tool call|Plan not approved)\.(?: User feedback:(?<feedback>[\s\S]*?)(?=\n\nPlease update the plan|$))?/,
+  answers: /^User (?:responded|selected):(?<answer>[\s\S]*)/g,
+  launch: /^Agent started in background|^Agent is still running/,
+};
 
 /** session-store.db is only an index, and keeps deleted sessions. A folder with no events was opened and closed. */
 export function discoverCopilot(scan: StoreScan): void {
@@ -132,12 +155,26 @@ function readSubagentEvent(out: Transcript, { type, data = {}, timestamp }: Copi
   else if (type === "tool.execution_complete") out.output(data.result?.content, timestamp);
 }
 
-function readEvent(out: Transcript, { type, data = {}, timestamp }: CopilotEvent): void {
+/** A file that is both pasted and mentioned is attached twice. */
+function imagesOf(attached: Asset[] | undefined, assets: Map<unknown, string | undefined>): StoredImage[] {
+  const images = attached?.filter(({ mimeType }) => MEDIA_TYPE.test(mimeType ?? "")) ?? [];
+  return [...new Map(images.map((image) => [image.assetId ?? image, image])).values()].map((image) => ({
+    mediaType: image.mimeType,
+    bytes: Number(image.byteLength) || undefined,
+    data: image.data ?? assets.get(image.assetId),
+  }));
+}
+
+function readEvent(
+  out: Transcript,
+  { type, data = {}, timestamp }: CopilotEvent,
+  assets: Map<unknown, string | undefined>,
+): void {
   const { facts } = out;
   const callId = data.toolCallId;
   if (type === "user.message") {
     const injected = data.isAutopilotContinuation || (data.source !== undefined && data.source !== "user");
-    if (!injected) out.prompt(data.content, timestamp);
+    if (!injected) out.prompt(data.content, timestamp, { images: out.markImages(imagesOf(data.attachments, assets)) });
   } else if (type === "assistant.message") {
     facts.model = data.model ?? facts.model;
     out.reply(data.content, timestamp);
@@ -146,8 +183,13 @@ function readEvent(out: Transcript, { type, data = {}, timestamp }: CopilotEvent
   else if (type === "tool.execution_complete") {
     const text = data.result?.content ?? data.error?.message ?? "";
     const failed = data.success === false || /exit code [1-9]\d*>\s*$/.test(text.slice(-80));
-    out.result(text, timestamp, { callId, failed });
+    out.result(text, timestamp, { callId, failed, images: imagesOf(data.result?.binaryResultsForLlm, assets) });
   } else if (type === "session.compaction_complete") out.recap(data.summaryContent, timestamp);
+  else if (type === "session.binary_asset" && out.onImage) assets.set(data.assetId, data.data);
+  else if (type === "abort") out.interruption(timestamp);
+  else if (type === "session.error") out.failure(data.message, timestamp, [data.errorType, data.statusCode]);
+  else if (type === "session.permissions_changed")
+    facts.permissionMode = data.mode ?? (data.allowAllPermissions ? "allow-all" : "manual");
   else if (type === "session.start" || type === "session.resume") {
     facts.cwd ||= data.context?.cwd;
     facts.branch = data.context?.branch ?? facts.branch;
@@ -183,10 +225,12 @@ export async function readCopilot(source: Source, out: Transcript): Promise<void
   const { facts } = out;
   const workspace = workspaceIfValid(source);
   facts.cwd = workspace.cwd ?? facts.cwd;
+  const assets = new Map<unknown, string | undefined>();
   await out.follow<CopilotEvent>(source.path, (event) => {
+    out.meet(EVENT_KINDS, event.type);
     readUsage(out, event);
     if (event.agentId || event.data?.parentToolCallId) readSubagentEvent(out, event);
-    else readEvent(out, event);
+    else readEvent(out, event, assets);
   });
   const name = String(workspace.name ?? workspace.summary ?? "");
   // The name that a fork is given already says that it is one.

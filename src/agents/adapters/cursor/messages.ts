@@ -13,9 +13,10 @@ function sentAt(text: string): number {
   return local ? Date.parse(`${local} UTC`) - offset : 0;
 }
 
-/** What was typed is in a tag, after the context. A message that opens with another tag is context alone. */
+/** What was typed is in a tag, after the context. A message that is all other tags is context alone. */
 export function readUserText(out: Transcript, text: string): void {
-  out.prompt(tagged(text, "user_query") ?? (/^\s*<\w+>/.test(text) ? "" : text), sentAt(text));
+  const isContext = /^\s*<\w+_\w+>|^\s*<(?:rules|timestamp)>/.test(text) && /<\/\w+>$/.test(text.trimEnd());
+  out.prompt(tagged(text, "user_query") ?? (isContext ? "" : text), sentAt(text));
 }
 
 /** The mark stands where the model's reasoning was. */

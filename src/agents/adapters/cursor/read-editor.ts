@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { listDir, statOf } from "../../../platform/files";
 import { openForeignDatabase } from "../../../platform/sqlite";
-import { plainText } from "../../../session/calls";
+import { isFields, parseInput, plainText } from "../../../session/calls";
 import type { Source } from "../../../session/model";
+import { textOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
 import { readEach, realTitle, storedTime, workspaceDirectory } from "../../kit/documents";
 import { type Bubble, bubblesOf, type Composer, type ToolData, VALUE_BY_KEY } from "./composers";
@@ -35,13 +36,36 @@ function listingWorkspace({ path, id }: Source): string | undefined {
   return hash && workspaceDirectory(join(storage, hash));
 }
 
-function readTool(
-  out: Transcript,
-  { name, toolCallId: callId, rawArgs, params, result, status }: ToolData,
-  time: number,
-): void {
-  out.call(name, rawArgs || params, time, callId);
+/** The lines that two versions of a file open and end with are no part of the change. */
+function changedLines(before: string, after: string): { old_string: string; new_string: string } {
+  const [old, now] = [before.split("\n"), after.split("\n")];
+  let [start, end] = [0, 0];
+  while (start < Math.min(old.length, now.length) && old[start] === now[start]) start++;
+  while (start + end < Math.min(old.length, now.length) && old.at(-1 - end) === now.at(-1 - end)) end++;
+  const middle = (lines: string[]): string => lines.slice(start, lines.length - end).join("\n");
+  return { old_string: middle(old), new_string: middle(now) };
+}
+
+/** `edit_file_v2` has its text in the call, or in rows that hold the file before and after. */
+function editInput(
+  { rawArgs, params }: ToolData,
+  result: unknown,
+  rowText: (key: string) => string | undefined,
+): object {
+  const input = Object.assign({}, ...[params, rawArgs].map(parseInput).filter(isFields));
+  const [before, after] = ["beforeContentId", "afterContentId"].map((field) => {
+    const key = isFields(result) && result[field];
+    return typeof key === "string" && key.startsWith("composer.content.") ? rowText(key) : undefined;
+  });
+  if (before && after !== undefined) return { ...input, ...changedLines(before, after) };
+  const text = after ?? textOf(input.streamingContent);
+  return text.includes("*** Begin Patch") ? { ...input, patch: text } : { content: text, ...input };
+}
+
+function readTool(out: Transcript, tool: ToolData, time: number, rowText: (key: string) => string | undefined): void {
+  const { name, toolCallId: callId, rawArgs, params, result, status } = tool;
   const parsed = typeof result === "string" && result.startsWith("{") ? (out.parseRow(result) ?? result) : result;
+  out.call(name, name === "edit_file_v2" ? editInput(tool, parsed, rowText) : rawArgs || params, time, callId);
   const { output, contents, exitCode } = (parsed ?? {}) as { output?: string; contents?: string; exitCode?: number };
   const failed = status === "error" || Boolean(exitCode);
   if (parsed || failed) out.result(plainText(output ?? contents ?? parsed), time, { callId, failed });
@@ -50,7 +74,8 @@ function readTool(
 export function readComposer(source: Source, out: Transcript): void {
   using db = openForeignDatabase(source.path);
   const row = db.query<{ json: string | null }, [string]>(VALUE_BY_KEY);
-  const stored = <Shape>(key: string): Shape | undefined => out.parseRow<Shape>(row.get(key)?.json ?? "null");
+  const rowText = (key: string): string | undefined => row.get(key)?.json ?? undefined;
+  const stored = <Shape>(key: string): Shape | undefined => out.parseRow<Shape>(rowText(key) ?? "null");
   const composer = stored<Composer>(`composerData:${source.id}`);
   if (!composer) throw new Error(`session ${source.id} is damaged or no longer in it`);
   Object.assign(out.facts, {
@@ -70,6 +95,6 @@ export function readComposer(source: Source, out: Transcript): void {
     const time = storedTime(createdAt);
     if (type === USER_BUBBLE) out.prompt(text, time);
     else out.reply(text, time);
-    if (toolFormerData?.name) readTool(out, toolFormerData, time);
+    if (toolFormerData?.name) readTool(out, toolFormerData, time, rowText);
   });
 }

@@ -20,7 +20,7 @@ export async function readDroid(source: Source, out: Transcript): Promise<void> 
     if (type === "session_start") Object.assign(out.facts, { cwd, autoTitle: realTitle(sessionTitle) });
     else if (message?.role === "assistant") readAssistantContent(out, message.content, timestamp);
     else if (message?.role === "user") {
-      const blocks = blocksOf(message.content).filter((block) => !ATTACHMENT.test(block.text ?? ""));
+      const blocks = blocksOf(message.content).filter((block, at) => at === 0 || !ATTACHMENT.test(block.text ?? ""));
       readUserContent(out, blocks, timestamp);
     }
   });

@@ -37,7 +37,7 @@ function readMessage(out: Transcript, role: string, blocks: Block[], time: numbe
     else if (type === "toolResponse")
       out.result(value?.content ?? value ?? error, time, { callId: id, failed: status === "error" || value?.isError });
   }
-  const texts = blocks.filter((block) => block.type === "text");
+  const texts = blocks.filter((block) => block.type === "text" || block.type === "image");
   if (role === "user") out.prompt(texts, time);
 }
 

@@ -9,7 +9,7 @@ import { codexText } from "../../formats/codex-text";
 import { splitPrompt, when } from "../../kit/arguments";
 import { type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { child, type StoreScan } from "../../kit/scan";
-import { readKimi, statePath } from "./read";
+import { kimiText, readKimi, statePath } from "./read";
 import { defaultModel, migrateKimi, renameKimi, writeKimi } from "./write";
 
 /** The folders are the authority: kimi resumes sessions that its index lacks, and the index breaks in a copied home. */
@@ -73,7 +73,7 @@ export const kimi: Agent = {
   rootVariable: "KIMI_CODE_HOME",
   transcriptFolder: "sessions",
   discover,
-  injected: { tags: ["notification id="] },
+  injected: kimiText,
   // Kimi Code records `!command` lines as Claude Code does, and can import its sessions and those of Codex.
   formats: [claudeText, codexText],
   read: readKimi,

@@ -7,10 +7,11 @@ import type { Session, Source } from "../../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { geminiFormat } from "../../formats/gemini";
 import { chatFiles } from "../../formats/gemini-tidy";
+import { taskNotifications } from "../../formats/task-notifications";
 import { appendSystemPrompt, promptFlag, splitPrompt, when } from "../../kit/arguments";
 import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { registeredSessions } from "../../kit/pid-markers";
-import { discoverQwen, isArchived, isGeminiFormat, readQwen } from "./read";
+import { discoverQwen, isArchived, isGeminiFormat, qwenText, readQwen } from "./read";
 
 function launch(flags: LaunchFlags): LaunchPlan {
   // A prompt given as a plain word would run once and exit.
@@ -62,8 +63,8 @@ export const qwen: Agent = {
   rootVariable: "QWEN_RUNTIME_DIR",
   transcriptFolder: "projects",
   discover: discoverQwen,
-  formats: [geminiFormat],
-  injected: { tags: ["task-notification"] },
+  formats: [geminiFormat, taskNotifications],
+  injected: qwenText,
   read: readQwen,
   launch,
   resume,

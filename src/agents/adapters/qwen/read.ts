@@ -1,9 +1,20 @@
 import { basename, dirname, join } from "node:path";
+import { imagesIn } from "../../../session/images";
 import type { Source } from "../../../session/model";
+import type { InjectedText } from "../../../session/prompts";
 import type { Transcript } from "../../../session/transcript";
 import { runDescription } from "../../formats/claude-family";
-import { discoverChats, type Part, readChat, readFunctionResponse, readTokens, typedParts } from "../../formats/gemini";
+import {
+  discoverChats,
+  meetParts,
+  type Part,
+  readChat,
+  readFunctionResponse,
+  readTokens,
+  typedParts,
+} from "../../formats/gemini";
 import { child, type StoreScan } from "../../kit/scan";
+import { RECORDS, SUBTYPES } from "./kinds";
 
 export interface QwenRecord {
   uuid?: string;
@@ -24,13 +35,22 @@ export interface QwenRecord {
   };
   forkedFrom?: { sessionId?: string };
   message?: { role?: string; parts?: Part[] };
+  toolCallResult?: { resultDisplay?: { answers?: { question: string; answer: string }[] } | null };
   systemPayload?: {
+    cause?: string;
+    snapshot?: { goal?: { objective?: string } | null };
+    uiEvent?: { "event.name"?: string; prompt_id?: string; error_message?: string; status_code?: number };
     customTitle?: string;
     titleSource?: string;
     displayText?: string;
     compressedHistory?: { parts?: Part[] }[];
   };
 }
+
+export const qwenText: InjectedText = {
+  answers: /^\*\*(?<question>.*?)\*\*: (?<answer>.*)/gm,
+  launch: /^Background agent launched/,
+};
 
 const SESSION_FILE = /^([0-9a-fA-F-]{32,36})\.jsonl$/;
 const SUBAGENT_FILE = /^agent-(.+)\.jsonl$/;
@@ -59,8 +79,13 @@ export function isGeminiFormat(source: Source): boolean {
 }
 
 function readSystem(out: Transcript, { subtype, systemPayload = {}, timestamp }: QwenRecord): void {
-  const { customTitle, titleSource, compressedHistory } = systemPayload;
+  const { customTitle, titleSource, compressedHistory, cause, snapshot, uiEvent } = systemPayload;
   if (subtype === "chat_compression") out.recap(compressedHistory?.[0]?.parts, timestamp);
+  else if (subtype === "goal_state" && /^(?:create|replace|edit)$/.test(cause ?? ""))
+    out.prompt(snapshot?.goal?.objective, timestamp);
+  // Only the conversation's own requests have this mark in their id, and not a titler's.
+  else if (uiEvent?.["event.name"] === "qwen-code.api_error" && uiEvent.prompt_id?.includes("########"))
+    out.failure(uiEvent.error_message, timestamp, uiEvent.status_code);
   else if (subtype === "custom_title") {
     out.facts.name = titleSource === "auto" ? undefined : customTitle;
     out.facts.autoTitle = customTitle;
@@ -74,14 +99,26 @@ function readUsage(out: Transcript, { uuid, timestamp, usageMetadata: usage }: Q
   readTokens(out, uuid, { input, output, cached, thoughts, total }, timestamp);
 }
 
+function readResults(out: Transcript, { toolCallResult, timestamp }: QwenRecord, parts: Part[]): void {
+  const given = toolCallResult?.resultDisplay?.answers;
+  const answers = given && Object.fromEntries(given.map(({ question, answer }) => [question, answer]));
+  for (const part of parts) readFunctionResponse(out, [part], timestamp, answers);
+}
+
 function readRecord(out: Transcript, record: QwenRecord): void {
   const { type, subtype, timestamp } = record;
   const parts = record.message?.parts ?? [];
+  out.meet(RECORDS, type);
+  out.meet(SUBTYPES, subtype);
+  meetParts(out, parts);
   if (type === "system") readSystem(out, record);
-  else if (type === "tool_result") for (const part of parts) readFunctionResponse(out, part, timestamp);
-  // The other subtypes are injected: notifications, scheduled prompts and goals.
+  else if (type === "tool_result") readResults(out, record, parts);
+  else if (subtype === "notification") out.notice(parts, timestamp);
+  // The other subtypes are injected: scheduled prompts, and reminders of a goal.
   else if (type === "user" && (!subtype || subtype === "mid_turn_user_message"))
-    out.prompt(record.systemPayload?.displayText ?? typedParts(parts), timestamp);
+    out.prompt(record.systemPayload?.displayText ?? typedParts(parts), timestamp, {
+      images: out.markImages(imagesIn(parts)),
+    });
   else if (type === "assistant") {
     out.facts.model = record.model ?? out.facts.model;
     readUsage(out, record);

@@ -5,7 +5,7 @@ import type { Catalog } from "../../../catalog/catalog";
 import type { Filter } from "../../../catalog/sessions";
 import { isRecent, listSessions, NO_TITLE, topicOfTitle } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
-import { typedText } from "../../../session/prompts";
+import { opensLikeInjected, typedText } from "../../../session/prompts";
 import { oneLine } from "../../../session/text";
 import { topicOf } from "../../../session/titles";
 import { askAboutEach } from "./batches";
@@ -31,6 +31,7 @@ export function isTrivialTitle(shown: string): boolean {
   return (
     title === NO_TITLE ||
     title.length <= 2 ||
+    opensLikeInjected(title, INJECTED) ||
     !topicOf(typedText(title, INJECTED)) ||
     NOISE.test(title) ||
     TOKEN.test(title)

@@ -58,11 +58,12 @@ function checklist(words: Wording, text: string): Branch {
 }
 
 function toolView(words: Wording, use: ToolUse & TranscriptEntry, more: Child): Branch {
-  const { tool, action, files, input, output, failed, lines, label } = use;
+  const { tool, action, files, input, output, outputIsList, failed, lines, label } = use;
   const outcomes: Partial<Record<Label, string>> = words.strings.transcript.outcomes;
   const { transcript } = words.strings.page;
   const subject = action === "todo" ? "" : files.join(", ") || (input || output).trimStart().split("\n", 1)[0];
-  const open = action === "todo" || (action === "edit" && lines.added + lines.removed <= SHORT_EDIT_LINES);
+  const open =
+    outputIsList || action === "todo" || (action === "edit" && lines.added + lines.removed <= SHORT_EDIT_LINES);
   const language = action === "edit" ? "diff" : action === "shell" ? "sh" : "";
   // An edit that worked is answered with a stock sentence.
   const showsOutput = output && (failed || !(action === "edit" || action === "todo"));
@@ -81,7 +82,7 @@ function toolView(words: Wording, use: ToolUse & TranscriptEntry, more: Child): 
       showsOutput && h("small", {}, words.counted("lines", lines.output)),
     ),
     input && (action === "todo" ? checklist(words, input) : codeBlock(input, language)),
-    showsOutput && h("pre.output", {}, output),
+    showsOutput && (outputIsList ? checklist(words, output) : h("pre.output", {}, output)),
     more,
   );
 }
