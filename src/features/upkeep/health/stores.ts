@@ -26,6 +26,8 @@ export interface StoreHealth extends StoreSurvey {
   sessions: number;
   hidden: number;
   skippedLines: number;
+  /** This counts the records and items of each kind that the reader does not know, and so passes over. */
+  unknownKinds: Record<string, number>;
   /** Sessions that the agent will soon delete and that the archive does not hold as they now stand. */
   expiring: number;
   faults: string[];
@@ -72,6 +74,13 @@ function countExpiring(catalog: Catalog, { tool, root }: Store, sessions: Sessio
   }).length;
 }
 
+function unknownKindsIn(sessions: Session[]): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const { unknownKinds = {} } of sessions)
+    for (const [kind, count] of Object.entries(unknownKinds)) counts[kind] = (counts[kind] ?? 0) + count;
+  return Object.fromEntries(Object.entries(counts).sort(([, a], [, b]) => b - a));
+}
+
 export async function checkStore(catalog: Catalog, store: Store): Promise<StoreHealth> {
   const known = catalog.problems.length;
   const sessions = await sessionsOfSources(catalog, [...store.sources.values()]);
@@ -91,6 +100,7 @@ export async function checkStore(catalog: Catalog, store: Store): Promise<StoreH
     sessions: sessions.length - hidden,
     hidden,
     skippedLines: sessions.reduce((sum, session) => sum + session.skipped, 0),
+    unknownKinds: unknownKindsIn(sessions),
     expiring: countExpiring(catalog, store, sessions),
     faults,
   };

@@ -16,9 +16,14 @@ import { showProgress } from "../progress";
 
 const MAX_FAULTS_SHOWN = 5;
 
-function remarks({ tool, faults, expiring }: StoreHealth): string[] {
+function remarks({ tool, faults, expiring, unknownKinds }: StoreHealth): string[] {
   const lines = faults.slice(0, MAX_FAULTS_SHOWN);
   if (faults.length > lines.length) lines.push(`${faults.length - lines.length} more faults are in cw doctor --json`);
+  const unknown = Object.entries(unknownKinds).map(([kind, count]) => `${kind} (${count})`);
+  if (unknown.length > 0)
+    lines.push(
+      `${plural(unknown.length, "unknown kind")} passed over, which cw update may read: ${unknown.join(", ")}`,
+    );
   if (expiring > 0) lines.push(`${plural(expiring, "session")} near automatic deletion and not archived; run cw index`);
   return lines.map((line) => `${tool}: ${oneLine(line, 1000)}`);
 }
