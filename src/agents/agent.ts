@@ -60,6 +60,19 @@ export interface Remover {
   restore(source: Source, file: string, cwd: string, host: Host): Promise<void>;
 }
 
+/** An agent that keeps each session in files of its own says here how cw copies them and puts them back. */
+export interface Originals {
+  /**
+   * These files make up the session, apart from its transcript and its subagent runs. Some may not exist. There is no
+   * list for a session that could not be resumed from its own files alone.
+   */
+  files(source: Source): string[] | undefined | Promise<string[] | undefined>;
+  /** The agent never deletes a session, and its files compress badly, so the archive has them only on request. */
+  onRequest?: boolean;
+  /** The files at `staged` are about to be put back at `target`. This does whatever else the agent needs to find them. */
+  prepare?(staged: Source, target: Source, session: Pick<Session, "cwd" | "updated">, host: Host): void;
+}
+
 /** A format is a way of storing sessions: an agent's own, or one in formats/ that several agents share. */
 export interface Format {
   /**
@@ -119,6 +132,9 @@ export interface Agent extends Format {
   promptHistory?(root: string): History;
   /** `cw forget` learns here where else the agent keeps what was typed in a session. */
   traces?(session: Pick<Source, "root" | "id"> & { cwd?: string }, host: Host): Promise<Traces>;
+  /** The session's messages can change while its stamp stays, so only a whole reading shows that they have not. */
+  editsInPlace?(source: Source): boolean;
+  originals?: Originals;
   /** The agent deletes a session that has been idle for this many days. */
   retentionDays?(root: string): number;
 

@@ -3,10 +3,11 @@ import { canResume } from "../platform/cursor";
 import { RereadNeeded } from "../session/branches";
 import type { ImageMark, Message, Overview, Source } from "../session/model";
 import { ANY_AGENT, type InjectedText } from "../session/prompts";
+import { REDACTOR_VERSION } from "../session/redact";
 import type { Checkpoint, Transcript } from "../session/transcript";
 import type { Usage } from "../session/usage";
 import type { Format } from "./agent";
-import { findAgent, requireAgent } from "./registry";
+import { agents, findAgent, requireAgent } from "./registry";
 
 /** Raise this when a rule in session/ or kit/ changes what readers give, and every agent's sessions are read again. */
 const SHARED_RULES_VERSION = 3;
@@ -16,9 +17,15 @@ export function formatsOf(format: Format): Format[] {
   return [...new Set([format, ...(format.formats ?? []).flatMap(formatsOf)])];
 }
 
-/** A reading of one of the tool's sessions is out of date unless it was made with this version. */
+/** A reading of one of the tool's sessions is out of date unless it was made with this version. Masking is part of it. */
 export function readerVersion(tool: string): number {
-  return formatsOf(findAgent(tool) ?? {}).reduce((sum, { revision = 0 }) => sum + revision, SHARED_RULES_VERSION);
+  const shared = SHARED_RULES_VERSION + REDACTOR_VERSION - 1;
+  return formatsOf(findAgent(tool) ?? {}).reduce((sum, { revision = 0 }) => sum + revision, shared);
+}
+
+/** This number changes whenever any agent's reader version does. */
+export function allReaderVersions(): number {
+  return Bun.hash.crc32(agents.map(({ name }) => readerVersion(name)).join());
 }
 
 export function injectedText(...formats: Format[]): InjectedText[] {

@@ -5,6 +5,7 @@ import { statOf } from "../platform/files";
 import type { Host } from "../platform/host";
 import { dataPath } from "../platform/own-files";
 import { copyInMemory, isCorruption, openOwnDatabase, openUnwritable, schemaVersion } from "../platform/sqlite";
+import { REDACTOR_VERSION } from "../session/redact";
 
 /** This is the user's data, so a change to any table needs a new version and a migration. */
 const VERSION = 2;
@@ -29,11 +30,16 @@ export function explainArchiveError(host: Host, error: unknown): unknown {
 function prepare(db: Database, host: Host, path: string): Database {
   try {
     db.run("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON");
-    if (schemaVersion(db) === VERSION) return db;
-    // Nearly every run finds the current version, and starts sooner without the code for the others.
-    const { upgrade }: typeof import("./migration") = require("./migration");
-    if (schemaVersion(db) < VERSION) upgrade(db, host, VERSION, db.filename === archivePath(host));
-    if (schemaVersion(db) > VERSION) throw new CwError(`${path} is from a newer cw`, "run cw update");
+    // Nearly every run finds the current versions, and starts sooner without the code for the others.
+    if (schemaVersion(db) !== VERSION) {
+      const { upgrade }: typeof import("./migration") = require("./migration");
+      if (schemaVersion(db) < VERSION) upgrade(db, host, VERSION, db.filename === archivePath(host));
+      if (schemaVersion(db) > VERSION) throw new CwError(`${path} is from a newer cw`, "run cw update");
+    }
+    if (db.query(`SELECT 1 FROM identity WHERE redactor < ${REDACTOR_VERSION}`).get()) {
+      const { maskOverviews }: typeof import("./archive/masking") = require("./archive/masking");
+      maskOverviews(db);
+    }
     return db;
   } catch (error) {
     db.close();
@@ -41,9 +47,9 @@ function prepare(db: Database, host: Host, path: string): Database {
   }
 }
 
-/** Gives a copy that can be written, and whose changes do not last. */
+/** Gives a copy that can be written, and whose changes do not last. It lacks the originals, which no search needs. */
 export function openInMemory(host: Host, path: string = archivePath(host)): Database {
-  return prepare(copyInMemory(path), host, path);
+  return prepare(copyInMemory(path, ["originals", "pieces"]), host, path);
 }
 
 /** Opens the database, creating or migrating it first. On a disk that cannot be written, it is opened for reading. */

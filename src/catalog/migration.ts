@@ -6,7 +6,7 @@ import { expandPath, type Host } from "../platform/host";
 import { corruptionError, removeDatabase, schemaVersion, writeWithin } from "../platform/sqlite";
 import type { Source } from "../session/model";
 import { parseIfValid } from "../session/text";
-import { ARCHIVE_TABLES } from "./archive/archive";
+import { ARCHIVE_TABLES, KEEPING_TABLES } from "./archive/archive";
 import { type Request, saveUsage, summarizeRequests, USAGE_TABLES } from "./archive/usage";
 import { addForgotten, keysInOldArchive } from "./forgotten";
 import { SESSION_TABLE, SessionTable } from "./sessions/table";
@@ -48,7 +48,7 @@ function migrateFromVersion1(db: Database, host: Host): void {
   const usage = db.query("SELECT * FROM usage").values() as [number, string, Uint8Array, string][];
   db.run(`DROP TABLE sessions; DROP TABLE usage; DROP TABLE forgotten;
           ALTER TABLE copies RENAME COLUMN summary TO overview;
-          ${SESSION_TABLE}; ${USAGE_TABLES}`);
+          ${SESSION_TABLE}; ${USAGE_TABLES}; ${KEEPING_TABLES}`);
   const table = new SessionTable(db, host);
   for (const [copy, stamp, overview, stored] of current) {
     const source: Source = parseStored(stored);

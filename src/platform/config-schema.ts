@@ -11,6 +11,10 @@ export const configSchema = z.strictObject({
     .optional()
     .describe("rows that a bare cw lists"),
   background: z.boolean().optional().describe("whether sessions are archived by a process in the background"),
+  originals: z
+    .literal("all")
+    .optional()
+    .describe("all: the archive also keeps the own files of Codex, which are large"),
   judges: z
     .union([z.string().transform((names) => names.split(",")), z.array(z.string())])
     .optional()

@@ -12,6 +12,8 @@ export interface Cursor {
 
 const WINDOWS = 32;
 const WINDOW_BYTES = 16 << 10;
+/** Beyond this length, a fingerprint is made of samples. */
+export const FINGERPRINT_BYTES = WINDOWS * WINDOW_BYTES;
 
 /** Changes whenever the file does. ctime catches a rewrite that keeps the size and puts the mtime back. */
 export function stampOf(stats: Stats | undefined): number {
@@ -52,4 +54,11 @@ export function canResume(path: string, cursor: Cursor): boolean {
   if (stats?.ino !== cursor.inode) return false;
   if (stampOf(stats) === cursor.stamp) return true;
   return stats.size > cursor.size && fingerprint(path, cursor.offset) === cursor.fingerprint;
+}
+
+/** Gives true when the file still opens with what the cursor has passed, even if it is another file of the same name. */
+export function opensWith(path: string, cursor: Cursor): boolean {
+  const stats = statOf(path);
+  if (!stats || stats.size < cursor.offset) return false;
+  return stampOf(stats) === cursor.stamp || fingerprint(path, cursor.offset) === cursor.fingerprint;
 }

@@ -1,4 +1,4 @@
-import { constants, Database } from "bun:sqlite";
+import { constants, Database, type SQLQueryBindings } from "bun:sqlite";
 import { closeSync, existsSync, openSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { errorCode } from "./errors";
@@ -49,12 +49,32 @@ export function openUnwritable(path: string): Database {
   return openReadOnly(path, Boolean(statOf(`${path}-wal`)?.size || statOf(`${path}-journal`)?.size));
 }
 
-/** A copy that can be written, and that lasts until it is closed. It is empty when there is no such database. */
-export function copyInMemory(path: string): Database {
-  if (!statOf(path)?.size) return new Database(":memory:", { strict: true });
+/**
+ * A copy that can be written, and that lasts until it is closed. It is empty when there is no such database. The tables
+ * in `emptied` are copied without their rows.
+ */
+export function copyInMemory(path: string, emptied: string[] = []): Database {
+  const copy = new Database(":memory:", { strict: true });
+  if (!statOf(path)?.size) return copy;
   using original = openUnwritable(path);
-  // Bytes 18 and 19 of the header ask for a WAL, which a database in memory cannot have.
-  return Database.deserialize(original.serialize().fill(1, 18, 20), { strict: true });
+  const objects =
+    "SELECT type, name, sql FROM sqlite_schema WHERE sql NOT NULL ORDER BY name = 'sqlite_sequence', rowid";
+  original.transaction(() => {
+    copy.run(`BEGIN; PRAGMA user_version = ${schemaVersion(original)}`);
+    for (const [type, name, sql] of original.query(objects).values() as [string, string, string][]) {
+      // SQLite makes its own table of counters, and has filled it by now with the highest ids that remain.
+      copy.run(name === "sqlite_sequence" ? "DELETE FROM sqlite_sequence" : sql);
+      if (type === "table" && !emptied.includes(name)) copyRows(original, copy, name);
+    }
+    copy.run("COMMIT");
+  })();
+  return copy;
+}
+
+function copyRows(from: Database, to: Database, table: string): void {
+  using rows = from.prepare<Record<string, SQLQueryBindings>, []>(`SELECT * FROM "${table}"`);
+  using add = to.prepare(`INSERT INTO "${table}" VALUES (${rows.columnNames.map(() => "?")})`);
+  for (const row of rows.iterate()) add.run(...Object.values(row));
 }
 
 export function schemaVersion(db: Database): number {

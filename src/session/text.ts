@@ -1,3 +1,4 @@
+import type { Overview } from "./model";
 import { redact, redactKeysByLine } from "./redact";
 
 // These are the control characters other than tab and newline, and the overrides that reorder text on screen.
@@ -32,6 +33,14 @@ export function oneLine(text: string, length = 200): string {
     .replace(/\s+/g, " ")
     .trim();
   return (line.length > length ? `${cut(line, length - 1)}…` : line).toWellFormed();
+}
+
+/** An overview that was stored is masked again by today's rules. Its directory is a path to go to, and is left alone. */
+export function maskOverview(overview: Overview): Overview {
+  const masked = { ...overview };
+  for (const field of ["title", "branch", "model", "firstPrompt", "lastPrompt", "lastWords"] as const)
+    masked[field] &&= oneLine(masked[field]);
+  return masked;
 }
 
 /** Stores write a message's content as a string, or as blocks of which some have `text`. */

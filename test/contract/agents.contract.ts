@@ -1,9 +1,9 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, readFileSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { findAgent } from "../../src/agents/registry";
 import { contractAgents } from "./agents";
-import { World } from "./world";
+import { type Request, World } from "./world";
 
 describe.each(contractAgents)("$name", (agent) => {
   const { name } = agent;
@@ -86,21 +86,39 @@ describe.each(contractAgents)("$name", (agent) => {
     expect((await world.converse(agent, ["resume", name, id], "plover")).sent).toContain("reply-heron");
   });
 
-  test.if(!!adapter?.files)("it resumes a session that was deleted behind cw's back, after cw restore", async () => {
-    await using world = await World.start(agent);
-    await world.cw(name, "-p", "explain ask-heron");
-    await world.cw("index");
-    const [{ id, path, root }] = await world.sessions(name);
-    const files = adapter?.files?.({ tool: name, root, id, path, stamp: 0, mtime: 0, size: 0 }) ?? [];
-    for (const file of files) rmSync(file, { recursive: true, force: true });
-    expect(await world.sessions(name)).toMatchObject([{ id, kept: true }]);
+  test.if(!!adapter?.files).each(adapter?.originals ? ["its original", "its messages"] : ["its messages"])(
+    "it resumes a session that was deleted behind cw's back, and restored from %s",
+    async (from) => {
+      await using world = await World.start(agent);
+      const call = agent.shellCall("printf 'seen-%s' egret");
+      world.respond = ({ tools, messages }) =>
+        tools?.length && !messages.some(({ role }) => role === "tool")
+          ? { toolCalls: [{ name: call.name, arguments: JSON.stringify(call.arguments) }] }
+          : undefined;
+      await world.cw(name, "-y", "-p", "explain ask-heron");
+      world.respond = undefined;
+      const toolTraffic = ({ messages }: Request) =>
+        messages.flatMap(({ role, content, tool_calls }) => (role === "tool" ? [content] : (tool_calls ?? [])));
+      const traffic = toolTraffic(world.requestWith("seen-egret"));
+      const original = from === "its original";
+      await world.cw("config", "set", "originals", "all");
+      // A search archives only the messages.
+      await world.cw(...(original ? ["index"] : ["search", "heron"]));
+      const [{ id, path, root }] = await world.sessions(name);
+      const files = adapter?.files?.({ tool: name, root, id, path, stamp: 0, mtime: 0, size: 0 }) ?? [];
+      for (const file of files) rmSync(file, { recursive: true, force: true });
+      expect(await world.sessions(name)).toMatchObject([{ id, kept: true }]);
 
-    const restored = JSON.parse(await world.cw("restore", id, "--json"));
-    expect(existsSync(dirname(restored.path))).toBe(true);
-    const { sent } = await world.converse(agent, ["resume", name, restored.id], "plover");
-    expect(sent).toContain("ask-heron");
-    expect(sent).toContain("reply-heron");
-  });
+      expect(JSON.parse(await world.cw("restore", id, "--json"))).toMatchObject({ id, original });
+      const { sent, request } = await world.converse(agent, ["resume", name, id], "plover");
+      for (const text of ["ask-heron", "seen-egret", "reply-heron"]) expect(sent).toContain(text);
+      expect(traffic).toHaveLength(2);
+      expect(toolTraffic(request)).toEqual(original ? traffic : []);
+      const { messages } = JSON.parse(await world.cw("show", name, id, "--full", "--json"));
+      expect(messages.map(({ role }) => role)).toEqual(["user", "call", "result", "assistant", "user", "assistant"]);
+      expect(JSON.parse(await world.cw("restore", "--json"))).toEqual([]);
+    },
+  );
 
   test("it resumes a migrated session in the new directory", async () => {
     await using world = await World.start(agent);

@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test";
-import { dirname } from "node:path";
-import { binary } from "../support/binary";
+import { reachWithoutSsh } from "../features/machines/support";
 import { TempHome } from "../support/home";
 import { contractAgents } from "./agents";
 import { World } from "./world";
@@ -10,17 +9,18 @@ const pulled = contractAgents.filter(({ name }) => ["claude", "codex"].includes(
 test.each(pulled)("$name resumes a session that was pulled from another machine", async (agent) => {
   await using world = await World.start(agent);
   using laptop = new TempHome();
-  // This ssh runs its command in the other home. The real one is tested in test/machines.
-  const there = `env -i CW_BACKGROUND=off HOME="${laptop.dir}" PATH="${dirname(binary())}:/usr/bin:/bin"`;
-  world.home.write("bin/ssh", `#!/bin/sh\nfor last; do :; done\nexec ${there} sh -c "$last"\n`, 0o755);
-  world.home.env.PATH = `${world.home.path("bin")}:${world.home.env.PATH}`;
+  reachWithoutSsh(world.home, laptop);
+  world.home.env.PATH = `${world.home.bin}:${world.home.env.PATH}`;
   const steps = [{ user: "explain ask-heron" }, { run: "ls", output: "seen-egret" }, { reply: "It is reply-heron." }];
   const { id } = laptop.session(agent.name, { cwd: laptop.mkdir("my.app 数据"), steps });
   await world.cw("sessions", "--machines", "laptop");
   await world.cw("pull", "1");
 
-  const { sent } = await world.converse(agent, ["resume", id], "plover", "reply-heron");
+  const { sent, request } = await world.converse(agent, ["resume", id], "plover", "reply-heron");
   for (const text of ["ask-heron", "seen-egret", "reply-heron"]) expect(sent).toContain(text);
+  expect(request.messages.filter(({ role }) => role === "tool")).toMatchObject([
+    { content: expect.stringContaining("seen-egret") },
+  ]);
   expect(await world.sessions(agent.name)).toMatchObject([{ id, cwd: world.project, turns: 2 }]);
   expect(await world.cw("pull", id)).toContain("is here already");
 });

@@ -30,8 +30,13 @@ function worksIn(folder: string, pid: string) {
 }
 
 /** Runs cw under a wrapper. After a kill it also waits for any git that cw had started. */
-export async function runUnder(home: TempHome, wrapper: string[], args: string[], options: RunOptions = {}) {
-  const child = Bun.spawn([Bun.which(wrapper[0]), ...wrapper.slice(1), binary(), ...args], {
+export async function runUnder(
+  home: TempHome,
+  wrapper: string[],
+  args: string[],
+  options: RunOptions & { program?: string } = {},
+) {
+  const child = Bun.spawn([Bun.which(wrapper[0]), ...wrapper.slice(1), options.program ?? binary(), ...args], {
     cwd: options.cwd ?? home.dir,
     env: { ...home.env, ...options.env },
     stdin: Buffer.from(options.input ?? ""),

@@ -62,13 +62,19 @@ function sessionFiles(source: Source): string[] {
   return [...paths].flatMap((path) => [path, sessionFolder({ ...source, path })]);
 }
 
+function filesBeside(source: Source): string[] {
+  const folder = sessionFolder(source);
+  const isOfRun = (path: string): boolean => /[\\/]agent-[^\\/]*\.(jsonl|meta\.json)$/.test(path);
+  return [`${folder}.meta.json`, ...listFiles(folder).filter((path) => !isOfRun(path))];
+}
+
 export function transcriptPath(root: string, slug: string, id: string): string {
   return join(root, "projects", slug, id + EXTENSION);
 }
 
 export async function migrateProjectSession(source: Source, move: Move, slug: string): Promise<string> {
-  const id = crypto.randomUUID();
-  const path = transcriptPath(source.root, slug, id);
+  const { root, id = crypto.randomUUID() } = move;
+  const path = transcriptPath(root, slug, id);
   copyFolder(sessionFolder(source), sessionFolder({ ...source, path }));
   await copyTranscript(source.path, path, (record) => {
     record.cwd = movedDirectory(record.cwd, move);
@@ -113,6 +119,7 @@ export function claudeFamily(program: string, resumeFlag: string, continueFlag: 
     instructions: appendSystemPrompt,
     seed: (prompt) => ({ argv: [program, prompt] }),
     files: sessionFiles,
+    originals: { files: filesBeside },
     running: registeredSessions,
   };
 }

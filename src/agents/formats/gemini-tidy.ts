@@ -22,9 +22,14 @@ export function chatFiles(source: Source): string[] {
       .map((name) => join(chats, name))
       .filter((copy) => copy !== path && id.startsWith(chatId(copy)));
   });
+  return [path, ...copies, ...ownPaths(source)];
+}
+
+/** These folders, and one log, are named after the session. The folder of its runs comes first. */
+export function ownPaths(source: Source): string[] {
+  const { id } = source;
   // The id comes from inside the file, and one such as "chats" must not name a folder.
-  const own = /^[0-9a-f-]{36}$/i.test(id)
-    ? [join("chats", id), join("tool-outputs", `session-${id}`), join("logs", `session-${id}.jsonl`), id]
-    : [];
-  return [path, ...copies, ...own.map((name) => join(projectFolder(source), name))];
+  if (!/^[0-9a-f-]{36}$/i.test(id)) return [];
+  const names = [join("chats", id), join("tool-outputs", `session-${id}`), join("logs", `session-${id}.jsonl`), id];
+  return names.map((name) => join(projectFolder(source), name));
 }

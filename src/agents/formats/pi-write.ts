@@ -58,9 +58,9 @@ export async function renamePi(source: Source, name: string): Promise<void> {
   appendRecords(source.path, [{ type: "session_info", ...place, timestamp: new Date().toISOString(), name }]);
 }
 
-export async function migratePi(source: Source, { to }: Move, host: Host, rootVariable: string): Promise<string> {
-  const id = Bun.randomUUIDv7();
-  await copyTranscript(source.path, sessionPath(source.root, to, id, host, rootVariable), (record) => {
+export async function migratePi(source: Source, move: Move, host: Host, rootVariable: string): Promise<string> {
+  const { root, to, id = Bun.randomUUIDv7() } = move;
+  await copyTranscript(source.path, sessionPath(root, to, id, host, rootVariable), (record) => {
     if (record.type === "session") Object.assign(record, { id, cwd: to });
   });
   return id;

@@ -170,5 +170,6 @@ export function piFamily(program: string, rootVariable: string): Pick<Agent, "di
     rename: async (source, title) => (await import("./pi-write")).renamePi(source, title),
     migrate: async (...args) => (await import("./pi-write")).migratePi(...args, rootVariable),
     files: (source) => [source.path],
+    originals: { files: () => [] },
   };
 }

@@ -22,6 +22,10 @@ export type JsonRecord = Record<string, unknown>;
 export interface Move {
   from: string;
   to: string;
+  /** The copy goes into the store at this root. */
+  root: string;
+  /** The copy is given a new id unless one is named here. */
+  id?: string;
 }
 
 function jsonLines(records: object[]): string[] {
@@ -89,7 +93,7 @@ export function copyFolder(from: string, to: string): void {
 }
 
 /** A recorded directory moves with its project. One outside the project stays as it is. */
-export function movedDirectory(recorded: unknown, { from, to }: Move): unknown {
+export function movedDirectory(recorded: unknown, { from, to }: Pick<Move, "from" | "to">): unknown {
   const inside =
     typeof recorded === "string" && recorded.startsWith(from) && /^$|^[\\/]/.test(recorded.slice(from.length));
   return inside ? to + recorded.slice(from.length) : recorded;

@@ -1,11 +1,26 @@
-import type { Database } from "bun:sqlite";
-import type { Reading } from "../../agents/read";
+import type { Database, SQLQueryBindings } from "bun:sqlite";
 import { expandPath, type Host, tildePath } from "../../platform/host";
 import { corruptionError } from "../../platform/sqlite";
 import type { Overview, Source } from "../../session/model";
+import { REDACTOR_VERSION } from "../../session/redact";
+import { maskOverview } from "../../session/text";
+import { sanitizeMessage } from "../../session/transcript";
 import type { SessionTable } from "../sessions/table";
-import { DIALOGUE, type Lane, SET_ASIDE, TOOLS } from "./blocks";
-import type { OpenEdit } from "./edits";
+import { DIALOGUE, inOrder, type Lane, SET_ASIDE, type StoredMessage, TOOLS } from "./blocks";
+import type { Progress } from "./progress";
+
+/** Version 2 added these. The defaults describe what cw 0.1.0 wrote. */
+export const KEEPING_TABLES = `
+  ALTER TABLE identity ADD redactor INTEGER NOT NULL DEFAULT 1;
+  ALTER TABLE copies ADD redactor INTEGER NOT NULL DEFAULT 1;
+  ALTER TABLE copies ADD readers INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX copies_by_version ON copies (readers, redactor);
+  CREATE TABLE originals (
+    copy INTEGER PRIMARY KEY, path TEXT NOT NULL, stamp REAL NOT NULL, behind INTEGER NOT NULL,
+    redactor INTEGER NOT NULL, files TEXT NOT NULL
+  );
+  CREATE TABLE pieces (copy INTEGER NOT NULL, name TEXT NOT NULL, data BLOB NOT NULL);
+  CREATE INDEX pieces_by_copy ON pieces (copy, name)`;
 
 export const ARCHIVE_TABLES = `
   CREATE TABLE identity (token TEXT NOT NULL);
@@ -19,23 +34,13 @@ export const ARCHIVE_TABLES = `
   CREATE INDEX blocks_by_copy ON blocks (copy, lane);
   CREATE TABLE edits (
     copy INTEGER NOT NULL, path TEXT NOT NULL, place TEXT, calls TEXT NOT NULL, PRIMARY KEY (copy, path)
-  ) WITHOUT ROWID`;
+  ) WITHOUT ROWID;
+  ${KEEPING_TABLES};
+  UPDATE identity SET redactor = ${REDACTOR_VERSION}`;
 
 /** The tables that hold more about a copy, each with `copy` as its first column. */
 const COPY_TABLES = ["edits", "usage", "running_costs"];
-
-/** How much of a session a copy holds, so that the next refresh adds only what is new. */
-export interface Progress {
-  /** Messages from the transcript itself, and a running hash of them. */
-  count: number;
-  hash: number;
-  /** Messages stored, those from side files included. */
-  stored: number;
-  /** Bytes taken from each side file, by its path from the transcript's folder. */
-  sideFiles: Record<string, number>;
-  openEdits?: OpenEdit[];
-  checkpoint: Reading["checkpoint"];
-}
+const ORIGINAL_TABLES = ["originals", "pieces"];
 
 /** One version of a session's transcript. */
 export interface Copy {
@@ -80,6 +85,66 @@ export class Archive {
     return JSON.parse(this.db.query("SELECT progress FROM copies WHERE id = ?").values(copy)[0]?.[0] as string);
   }
 
+  saveProgress(copy: number, progress: Progress): void {
+    this.db.query("UPDATE copies SET progress = ? WHERE id = ?").run(JSON.stringify(progress), copy);
+  }
+
+  /** Has the next refresh read a copy's session whole. No transcript has the hash that makes it start a new copy. */
+  haveReadAgain(copy: number, { asNewCopy = false } = {}): void {
+    const progress = this.progress(copy);
+    this.db.transaction(() => {
+      this.saveProgress(copy, {
+        ...progress,
+        checkpoint: null,
+        sampled: undefined,
+        hash: asNewCopy ? -1 : progress.hash,
+      });
+      this.table.markOutdated(copy);
+    })();
+  }
+
+  /** Tells whether an earlier redactor masked a copy, so that its text must not be shown or indexed as it is. */
+  needsMasking(copy: number): boolean {
+    return Boolean(this.db.query(`SELECT 1 FROM copies WHERE id = ? AND redactor < ${REDACTOR_VERSION}`).get(copy));
+  }
+
+  /** The copies that were last looked at by a cw with other readers or another redactor. */
+  unrevised(readers: number): number[] {
+    const sql = "SELECT id FROM copies WHERE readers < ?1 UNION ALL SELECT id FROM copies WHERE readers > ?1";
+    return this.db.query(sql).values(readers).flat() as number[];
+  }
+
+  /** Every message of a copy, rewound ones included, as today's redactor masks it. The blocks are taken at once. */
+  messages(copy: number, dialogueOnly = false): IteratorObject<StoredMessage, undefined> {
+    return this.reader(copy, dialogueOnly)();
+  }
+
+  /** Works like `messages`, for a caller that goes through them more than once. */
+  reader(copy: number, dialogueOnly = false): () => IteratorObject<StoredMessage, undefined> {
+    const [dialogue, tools] = [this.laneData(copy, DIALOGUE), dialogueOnly ? [] : this.laneData(copy, TOOLS)];
+    if (!this.needsMasking(copy)) return () => inOrder(dialogue, tools);
+    return () => inOrder(dialogue, tools).map((message) => ({ ...message, ...sanitizeMessage(message) }));
+  }
+
+  /** The low bits of the mark of each request that a copy has counted. */
+  requestMarks(copy: number): Set<number> {
+    const days = this.db.query("SELECT marks FROM usage WHERE copy = ?").values(copy).flat() as Uint8Array[];
+    return new Set(days.flatMap((bytes) => [...new Int32Array(bytes.buffer, 0, bytes.length >> 2)]));
+  }
+
+  hasOriginal(copy: number): boolean {
+    return Boolean(this.db.query("SELECT 1 FROM pieces WHERE copy = ?").get(copy));
+  }
+
+  /** Notes that a copy has gained messages since its original was taken. */
+  outrunOriginal(copy: number): void {
+    this.db.query("UPDATE originals SET behind = TRUE WHERE copy = ?").run(copy);
+  }
+
+  moveOriginal(from: number, to: number): void {
+    for (const table of ORIGINAL_TABLES) this.db.query(`UPDATE ${table} SET copy = ? WHERE copy = ?`).run(to, from);
+  }
+
   blockData(id: number): Uint8Array | undefined {
     return this.db.query<{ data: Uint8Array }, [number]>("SELECT data FROM blocks WHERE id = ?").get(id)?.data;
   }
@@ -95,16 +160,19 @@ export class Archive {
     return this.db.query(sql).values(copy, lane).flat() as Uint8Array[];
   }
 
-  /** The blocks of current copies that were written after `id`, oldest first. */
+  /** The blocks of current copies that were written after `id`, oldest first, less those that await a new redactor. */
   blocksAfter(id: number): { block: number; copy: number; lane: Lane }[] {
     const sql = `SELECT id AS block, copy, lane FROM blocks WHERE id > ? AND lane <> ${SET_ASIDE} ORDER BY id`;
     const current = new Set(this.table.copies());
+    const unmasked = this.db.query(`SELECT id FROM copies WHERE redactor < ${REDACTOR_VERSION}`).values().flat();
+    for (const copy of unmasked) current.delete(copy as number);
     const blocks = this.db.query<{ block: number; copy: number; lane: Lane }, [number]>(sql).all(id);
     return blocks.filter(({ copy }) => current.has(copy));
   }
 
-  addCopy(key: string): number {
-    return Number(this.db.run("INSERT INTO copies (key) VALUES (?)", [key]).lastInsertRowid);
+  addCopy(key: string, readers: number, redactor: number = REDACTOR_VERSION): number {
+    const add = this.db.query("INSERT INTO copies (key, readers, redactor) VALUES (?, ?, ?)");
+    return Number(add.run(key, readers, redactor).lastInsertRowid);
   }
 
   addBlock(copy: number, lane: Lane | typeof SET_ASIDE, data: Uint8Array): number {
@@ -118,7 +186,8 @@ export class Archive {
   }
 
   removeCopy(id: number): void {
-    for (const table of ["blocks", ...COPY_TABLES]) this.db.run(`DELETE FROM ${table} WHERE copy = ?`, [id]);
+    for (const table of ["blocks", ...COPY_TABLES, ...ORIGINAL_TABLES])
+      this.db.query(`DELETE FROM ${table} WHERE copy = ?`).run(id);
     this.db.run("DELETE FROM copies WHERE id = ?", [id]);
   }
 
@@ -132,34 +201,44 @@ export class Archive {
     this.table.save(source, { overview }, id);
   }
 
-  /** Takes in every copy of some sessions from another archive. Any that this one has are left alone. */
+  /** Adds a copy of this archive or of another again, as its session's newest and current one. */
+  clone(from: Archive, id: number, { withOriginal = true } = {}): number {
+    const sql = "SELECT key, readers, redactor FROM copies WHERE id = ?";
+    const [key, readers, redactor] = from.db.query(sql).values(id)[0] as [string, number, number];
+    const copy = this.addCopy(key, readers, redactor);
+    for (const lane of [DIALOGUE, TOOLS, SET_ASIDE] as const)
+      for (const block of from.blockIds(id, lane)) this.addBlock(copy, lane, from.blockData(block) as Uint8Array);
+    for (const table of [...COPY_TABLES, ...(withOriginal ? ORIGINAL_TABLES : [])]) {
+      using rows = from.db.prepare<Record<string, SQLQueryBindings>, [number]>(`SELECT * FROM ${table} WHERE copy = ?`);
+      for (const [, ...fields] of Iterator.from(rows.iterate(id)).map(Object.values))
+        this.db.query(`INSERT INTO ${table} VALUES (?${", ?".repeat(fields.length)})`).run(copy, ...fields);
+    }
+    const held = from.copy(id);
+    const overview = redactor < REDACTOR_VERSION ? maskOverview(held.overview) : held.overview;
+    this.saveCopy({ ...held, overview, id: copy }, from.progress(id));
+    if (this.blockIds(copy, SET_ASIDE).length > 0) this.table.markDamaged(copy);
+    return copy;
+  }
+
+  /** Takes in the copies of some sessions from another archive, less any that it has. What is current here stays so. */
   adopt(from: Archive, keys: string[]): void {
-    for (const key of keys.filter((one) => !this.table.row(one)?.copy)) {
-      // The current copy is the newest, so it is saved last and stays current.
-      for (const id of from.copyIds(key)) {
-        const copy = this.addCopy(key);
-        for (const lane of [DIALOGUE, TOOLS, SET_ASIDE] as const)
-          for (const block of from.blockIds(id, lane)) this.addBlock(copy, lane, from.blockData(block) as Uint8Array);
-        for (const table of COPY_TABLES) {
-          for (const [, ...fields] of from.db.query(`SELECT * FROM ${table} WHERE copy = ?`).values(id))
-            this.db.query(`INSERT INTO ${table} VALUES (?${", ?".repeat(fields.length)})`).run(copy, ...fields);
-        }
-        this.saveCopy({ ...from.copy(id), id: copy }, from.progress(id));
-      }
+    const identity = (archive: Archive, id: number): string => JSON.stringify(archive.progress(id));
+    for (const key of keys) {
+      const own = this.copyIds(key);
+      const known = new Set(own.map((id) => identity(this, id)));
+      const missing = from.copyIds(key).filter((id) => !known.has(identity(from, id)));
+      // The current copy is the newest, so it is saved last.
+      for (const id of missing) this.clone(from, id);
+      if (missing.length > 0 && own.length > 0) this.renew(own.at(-1) as number);
     }
   }
 
-  /** After a rewrite: keeps the copy just replaced, and any older one that is longer than all that followed it. */
-  pruneCopies(key: string): void {
-    const sql = "SELECT id, messages FROM copies WHERE key = ? ORDER BY id DESC";
-    let longest = -1;
-    for (const [age, { id, messages }] of this.db
-      .query<{ id: number; messages: number }, [string]>(sql)
-      .all(key)
-      .entries()) {
-      if (age > 0 && (messages === 0 || (age > 1 && messages <= longest))) this.removeCopy(id);
-      longest = Math.max(longest, messages);
-    }
+  /** Makes a copy its session's current one under new ids, which is how the index comes to read it afresh. */
+  renew(copy: number): number {
+    const fresh = this.clone(this, copy, { withOriginal: false });
+    this.moveOriginal(copy, fresh);
+    this.removeCopy(copy);
+    return fresh;
   }
 
   copyIds(key: string): number[] {

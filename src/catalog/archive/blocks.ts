@@ -30,8 +30,7 @@ export function joinTexts(messages: Message[]): string {
 }
 
 /** Without its checksum, which Bun has no option for, a damaged frame often unpacks to the wrong text (RFC 8878, 3.1.1). */
-function compressWithChecksum(text: string): Uint8Array {
-  const content = Buffer.from(text);
+export function compressWithChecksum(content: Uint8Array): Uint8Array {
   const checksum = Buffer.alloc(4);
   checksum.writeUInt32LE(Number(BigInt.asUintN(32, Bun.hash.xxHash64(content))));
   const frame = Buffer.concat([Bun.zstdCompressSync(content, { level: ZSTD_LEVEL }), checksum]);
@@ -42,7 +41,7 @@ function compressWithChecksum(text: string): Uint8Array {
 /** The texts, then the other fields as JSON: search scans the first part and parses the second only on a hit. */
 export function encodeBlock(messages: StoredMessage[], texts: string = joinTexts(messages)): Uint8Array {
   const fields = JSON.stringify(messages.map((message) => ({ ...message, text: undefined })));
-  return compressWithChecksum(texts + SEPARATOR + fields);
+  return compressWithChecksum(Buffer.from(texts + SEPARATOR + fields));
 }
 
 export function isWholeBlock(data: Uint8Array): boolean {
@@ -72,5 +71,20 @@ export class Block {
     for (const [index, message] of messages.entries()) message.text = texts[index] ?? "";
     this.parsed = messages;
     return messages;
+  }
+}
+
+function* laneMessages(blocks: Uint8Array[]): Generator<StoredMessage, undefined> {
+  for (const data of blocks) yield* new Block(data).messages();
+}
+
+/** Unpacks the blocks of the two lanes as they are needed, and gives their messages in the order written. */
+export function* inOrder(dialogue: Uint8Array[], tools: Uint8Array[]): Generator<StoredMessage, undefined> {
+  const [first, second] = [laneMessages(dialogue), laneMessages(tools)];
+  let [a, b] = [first.next().value, second.next().value];
+  for (let next = a ?? b; next; next = a ?? b) {
+    if (b && b.seq <= next.seq) [next, b] = [b, second.next().value];
+    else a = first.next().value;
+    yield next;
   }
 }

@@ -7,6 +7,7 @@ import { openDatabase } from "../database";
 import { sessionKey } from "../sessions/ids";
 import { type ArchivedRow, SessionTable } from "../sessions/table";
 import { Archive, type Copy } from "./archive";
+import { pruneCopies } from "./history";
 
 /** Whether the archive holds a session as its source now stands. */
 export function isArchived(catalog: Catalog, source: Source): boolean {
@@ -22,10 +23,19 @@ export function archivedCount(catalog: Catalog): number {
   return catalog.ifReadable(() => catalog.table.copies().length) ?? 0;
 }
 
+export interface PreviousCopy extends Copy {
+  /** A later copy carries it on, and it is kept only for what that one's records may lack. */
+  superseded: boolean;
+}
+
 /** The copies that a rewrite of the transcript replaced, newest first. */
-export function previousCopies(catalog: Catalog, key: string): Copy[] {
+export function previousCopies(catalog: Catalog, key: string): PreviousCopy[] {
   const ids = (): number[] => catalog.archive.copyIds(key).slice(0, -1).reverse();
-  return catalog.ifReadable(() => ids().map((id) => catalog.archive.copy(id))) ?? [];
+  const describe = (id: number): PreviousCopy => ({
+    ...catalog.archive.copy(id),
+    superseded: catalog.archive.progress(id).superseded ?? false,
+  });
+  return catalog.ifReadable(() => ids().map(describe)) ?? [];
 }
 
 /** The keys of the sessions that have previous copies. */
@@ -67,7 +77,14 @@ export function copyFamily(catalog: Catalog, session: Session, way: "to" | "from
   const table = new SessionTable(db, catalog.host);
   const other = { db, table, archive: new Archive(db, table, catalog.host) };
   const [from, to] = way === "to" ? [catalog, other] : [other, catalog];
-  to.db.transaction(() => to.archive.adopt(from.archive, keysIn(from.table))).immediate();
+  const keys = keysIn(from.table);
+  to.db
+    .transaction(() => {
+      to.archive.adopt(from.archive, keys);
+      // After a delete that was cut short, the trash may hold an earlier state of what is here.
+      if (way === "from") for (const key of keys) pruneCopies(to.archive, key);
+    })
+    .immediate();
 }
 
 /** Removes sessions from the table, the archive and the index, overwriting what they held. */

@@ -7,6 +7,7 @@ import type { Catalog } from "../catalog";
 import { archivePath, explainArchiveError } from "../database";
 import type { Copy } from "./archive";
 import { isWholeBlock, SET_ASIDE } from "./blocks";
+import { type Original, originalOfCopy, saveOriginal } from "./originals";
 
 export interface ArchiveHealth {
   path: string;
@@ -21,7 +22,7 @@ export function isBlockDamage(error: unknown): boolean {
 }
 
 /** Unpacks every block, and sets aside those that fail. The caller holds the catalog's lock. */
-export function setAsideDamage({ db, table }: Catalog): void {
+export function setAsideDamage({ db, table, archive }: Catalog): void {
   const blocks = db.query<{ id: number; copy: number; data: Uint8Array }, []>(
     `SELECT id, copy, data FROM blocks WHERE lane <> ${SET_ASIDE}`,
   );
@@ -30,13 +31,25 @@ export function setAsideDamage({ db, table }: Catalog): void {
   db.transaction(() => {
     for (const { id, copy } of damaged) {
       db.run("UPDATE blocks SET lane = ? WHERE id = ?", [SET_ASIDE, id]);
-      // No transcript has this hash, so the next refresh makes a new copy.
-      db.run("UPDATE copies SET progress = json_set(progress, '$.checkpoint', NULL, '$.hash', -1) WHERE id = ?", [
-        copy,
-      ]);
+      archive.haveReadAgain(copy, { asNewCopy: true });
       table.markDamaged(copy);
     }
   })();
+}
+
+/** A damaged original is never restored, and one whose session is live is taken again. The caller holds the lock. */
+function setAsideDamagedOriginals({ db }: Catalog): void {
+  const damaged = new Set<number>();
+  for (const { copy, data } of db
+    .query<{ copy: number; data: Uint8Array }, []>("SELECT copy, data FROM pieces")
+    .iterate())
+    if (!isWholeBlock(data)) damaged.add(copy);
+  for (const copy of damaged) {
+    const original = originalOfCopy(db, copy) as Original;
+    // No file has this checksum.
+    for (const file of Object.values(original.files)) Object.assign(file, { stamp: 0, crc: -1 });
+    saveOriginal(db, copy, { ...original, stamp: 0, behind: true });
+  }
 }
 
 export function damageProblem({ host }: Catalog, { source }: Copy): Problem {
@@ -63,6 +76,7 @@ export async function checkArchive(catalog: Catalog): Promise<ArchiveHealth> {
     try {
       using _ = await catalog.lock();
       setAsideDamage(catalog);
+      setAsideDamagedOriginals(catalog);
     } catch (error) {
       if (!isUnwritable(error)) throw error;
       catalog.moveToMemory();

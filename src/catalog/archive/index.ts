@@ -8,11 +8,14 @@ export {
   familyIds,
   isArchived,
   originalsFirst,
+  type PreviousCopy,
   previousCopies,
   removeSessions,
   rewrittenKeys,
 } from "./copies";
 export { type ArchiveHealth, checkArchive } from "./damage";
 export { editsAt, type FileEdits } from "./edits";
+export { keptCopy } from "./emptied";
 export { archiveNow, messagesOf, messagesOfCopy, toolMessageFinder } from "./messages";
+export { type OriginalFile, Stage } from "./staging";
 export { COST_UNITS, type Counts, requestsOf, type StoredDay, storedUsage } from "./usage";

@@ -8,7 +8,7 @@ import { sanitizeMessage } from "../../session/transcript";
 import type { Catalog } from "../catalog";
 import { promptSource } from "../sessions/prompt-stores";
 import { ForgottenReference } from "../sessions/references";
-import { BLOCK_CHARS, Block, DIALOGUE, encodeBlock, SET_ASIDE, type StoredMessage, TOOLS } from "./blocks";
+import { BLOCK_CHARS, Block, encodeBlock, SET_ASIDE, type StoredMessage, TOOLS } from "./blocks";
 import { isArchived } from "./copies";
 import { damageProblem, isBlockDamage, setAsideDamage } from "./damage";
 
@@ -54,34 +54,20 @@ export async function archiveNow(catalog: Catalog, source: Source): Promise<bool
   return isArchived(catalog, source);
 }
 
-function* laneMessages(blocks: Uint8Array[]): Generator<StoredMessage, undefined> {
-  for (const data of blocks) yield* new Block(data).messages();
-}
-
 /**
  * A copy's live branch, which can be gone through more than once. Its blocks are taken at once, still compressed, so a
  * slow reader neither sees what another cw archives meanwhile nor keeps the database's log from being emptied.
  */
 export function messagesOfCopy(catalog: Catalog, id: number, dialogueOnly = false): Iterable<StoredMessage> {
   const { archive } = catalog;
-  const [abandoned, dialogue, tools] = catalog.snapshot(() => {
+  const [abandoned, messages] = catalog.snapshot(() => {
     if (archive.blockIds(id, SET_ASIDE).length > 0) catalog.report(damageProblem(catalog, archive.copy(id)));
-    return [
-      new Set(archive.abandoned(id)),
-      archive.laneData(id, DIALOGUE),
-      dialogueOnly ? [] : archive.laneData(id, TOOLS),
-    ];
+    return [new Set(archive.abandoned(id)), archive.reader(id, dialogueOnly)] as const;
   });
   return {
     *[Symbol.iterator]() {
       try {
-        const [first, second] = [laneMessages(dialogue), laneMessages(tools)];
-        let [a, b] = [first.next().value, second.next().value];
-        for (let next = a ?? b; next; next = a ?? b) {
-          if (b && b.seq <= next.seq) [next, b] = [b, second.next().value];
-          else a = first.next().value;
-          if (!abandoned.has(next.turn)) yield next;
-        }
+        for (const message of messages()) if (!abandoned.has(message.turn)) yield message;
       } catch (error) {
         if (!isBlockDamage(error)) throw error;
         using held = catalog.tryLock();

@@ -145,8 +145,13 @@ export function saveUsage(db: Database, copy: number, { days, totals }: UsageBat
     for (const { model, first, last, counts, marks, requests } of appended ? mergeWithStored(db, copy, added) : [added])
       addDay.run(copy, model, first, last, ...counts, marks, requests);
   }
+  // What is added may have been read before, when a rebuilt transcript is read whole.
+  const dropSame = db.query("DELETE FROM running_costs WHERE copy = ? AND series = ? AND after = ? AND total = ?");
   const addTotal = db.query("INSERT INTO running_costs VALUES (?, ?, ?, ?, ?, ?)");
-  for (const { model, series, after, time, total } of totals) addTotal.run(copy, model, series, after, time, total);
+  for (const { model, series, after, time, total } of totals) {
+    if (appended) dropSame.run(copy, series, after, total);
+    addTotal.run(copy, model, series, after, time, total);
+  }
 }
 
 /** The usage of every copy, previous ones included. */

@@ -1,22 +1,43 @@
 // Turns a session into archive blocks and their signatures. It touches no database, so it can run in a worker.
 import { dirname, relative } from "node:path";
-import { type Reading, readAppended, readWhole } from "../../agents/read";
+import { type Reading, readAppended, readerVersion, readWhole } from "../../agents/read";
 import { requireAgent } from "../../agents/registry";
+import { FINGERPRINT_BYTES, opensWith } from "../../platform/cursor";
 import { statOf } from "../../platform/files";
 import { readTextPieces } from "../../platform/records";
 import type { Message, Source } from "../../session/model";
 import { sanitizeMessage } from "../../session/transcript";
-import type { Progress } from "../archive/archive";
-import { BLOCK_CHARS, Block, encodeBlock, joinTexts, type Lane, laneOf, type StoredMessage } from "../archive/blocks";
+import type { Copy } from "../archive/archive";
+import {
+  BLOCK_CHARS,
+  Block,
+  encodeBlock,
+  inOrder,
+  joinTexts,
+  type Lane,
+  laneOf,
+  type StoredMessage,
+} from "../archive/blocks";
 import type { EditBatch } from "../archive/edits";
+import { type Progress, storedTurn } from "../archive/progress";
 import { type UsageBatch, UsageLog } from "../archive/usage";
 import { signaturesOf } from "../search/signature";
 import { EditLog } from "./edit-log";
 
 export interface PackJob {
   source: Source;
-  /** The archive's current copy, with the last block of each lane, which new messages may be added to. */
-  earlier?: { progress: Progress; tails: ({ id: number; data: Uint8Array } | undefined)[] };
+  earlier?: Earlier;
+  /** The source is the original of the earlier copy, laid out in a scratch folder. */
+  isOriginal?: boolean;
+}
+
+/** This is what a job knows of the archive's current copy. */
+export interface Earlier extends Pick<Copy, "overview" | "source"> {
+  progress: Progress;
+  /** New messages may be added to the last block of each lane. */
+  tails: ({ id: number; data: Uint8Array } | undefined)[];
+  /** These are its blocks of tool traffic, when it may be read afresh and some of its side files have gone. */
+  toolBlocks?: Uint8Array[];
 }
 
 export interface PackedBlock {
@@ -38,8 +59,10 @@ export interface Packed extends PackedBatch {
   progress: Progress;
   edits: EditBatch;
   usage: UsageBatch;
-  /** Only the transcript's new bytes were read, so `usage` is not all of it. */
+  /** `usage` is not all of the copy's, because only new bytes were read or the transcript was rebuilt. */
   appended: boolean;
+  /** The new copy is a new reading of the earlier one's records, and no rewrite. */
+  isReread?: boolean;
 }
 
 /** A large session's blocks are handed over this many at a time, so that memory does not follow its size. */
@@ -48,6 +71,8 @@ const BATCH_BLOCKS = 256;
 const MAX_APPEND_BYTES = 32 << 20;
 
 class Diverged extends Error {}
+
+type OnBatch = (batch: PackedBatch) => void;
 
 interface OpenBlock {
   messages: StoredMessage[];
@@ -64,7 +89,7 @@ class Packer {
 
   constructor(
     private readonly earlier: PackJob["earlier"],
-    private readonly onBatch?: (batch: PackedBatch) => void,
+    private readonly onBatch?: OnBatch,
   ) {
     this.progress = structuredClone(
       earlier?.progress ?? { count: 0, hash: 0, stored: 0, sideFiles: {}, checkpoint: null },
@@ -73,17 +98,41 @@ class Packer {
   }
 
   add = (message: Message): void => {
+    this.pass(message);
+    this.store(this.progress.rebuilt ? { ...message, turn: storedTurn(this.progress, message.turn) } : message);
+  };
+
+  /** Counts a message that the copy has already. */
+  pass(message: Message): void {
     this.progress.count++;
     this.progress.hash = hashOn(this.progress.hash, message);
-    this.store(message);
-  };
+  }
+
+  /** Takes over what an earlier copy has of side files, which cannot all be read again. */
+  carrySideFiles({ progress, toolBlocks = [] }: Earlier): void {
+    this.progress.sideFiles = { ...progress.sideFiles };
+    for (const message of inOrder([], toolBlocks))
+      if (message.role === "output" && message.time === 0 && message.turn === 0) this.store(message);
+  }
 
   finish(source: Source, reading: Reading, appended = false): Packed {
     for (const path of requireAgent(source.tool).sideFiles?.(source) ?? []) this.addSideFile(source, path);
     for (const lane of [0, 1] as const) this.close(lane);
     const [edits, usage] = [this.edits.finish(reading.overview.cwd), this.usage.finish()];
-    const progress = { ...this.progress, openEdits: this.edits.open, checkpoint: reading.checkpoint };
-    return { newCopy: !this.earlier, blocks: this.blocks, reading, progress, edits, usage, appended };
+    const { checkpoint } = reading;
+    const progress = {
+      ...this.progress,
+      openEdits: this.edits.open,
+      checkpoint,
+      reader: readerVersion(source.tool),
+      sampled: (appended && (checkpoint?.cursor.offset ?? 0) > FINGERPRINT_BYTES) || undefined,
+      rebuilding: undefined,
+    };
+    const packed = { newCopy: !this.earlier, blocks: this.blocks, reading, progress, edits, usage, appended };
+    if (!progress.rebuilt || !this.earlier) return packed;
+    const rewound = [...progress.rebuilt.abandoned, ...reading.abandoned.map((turn) => storedTurn(progress, turn))];
+    const abandoned = rewound.sort((a, b) => a - b);
+    return { ...packed, appended: true, reading: { ...filledFrom(this.earlier, reading), abandoned } };
   }
 
   private addSideFile(source: Source, path: string): void {
@@ -129,11 +178,18 @@ class Packer {
   }
 }
 
-function hashOn(hash: number, { text, turn, role }: Message): number {
+/** A rebuilt transcript lacks some facts, and so does an original that is read away from its store's shared files. */
+function filledFrom({ overview: known }: Earlier, reading: Reading): Reading {
+  const { cwd, branch, model } = reading.overview;
+  const filled = { cwd: cwd || known.cwd, branch: branch ?? known.branch, model: model ?? known.model };
+  return { ...reading, overview: { ...reading.overview, ...filled } };
+}
+
+export function hashOn(hash: number, { text, turn, role }: Message): number {
   return Bun.hash.crc32(text, (hash + turn * 31 + role.length) >>> 0);
 }
 
-async function packAppended({ source, earlier }: Required<PackJob>): Promise<Packed | undefined> {
+async function packAppended(source: Source, earlier: Earlier): Promise<Packed | undefined> {
   if (source.size - (earlier.progress.checkpoint?.cursor.offset ?? 0) > MAX_APPEND_BYTES) return undefined;
   const packer = new Packer(earlier);
   const reading = await readAppended(source, earlier.progress.checkpoint, packer.add, packer.usage.add);
@@ -141,10 +197,7 @@ async function packAppended({ source, earlier }: Required<PackJob>): Promise<Pac
 }
 
 /** For a store that cannot be read from an offset: reads it all, and packs what follows the messages already held. */
-async function packContinued(
-  { source, earlier }: Required<PackJob>,
-  onBatch: (batch: PackedBatch) => void,
-): Promise<Packed | undefined> {
+async function packContinued(source: Source, earlier: Earlier, onBatch: OnBatch): Promise<Packed | undefined> {
   const packer = new Packer(earlier, onBatch);
   let held = earlier.progress.count;
   let hash = 0;
@@ -153,23 +206,79 @@ async function packContinued(
     hash = hashOn(hash, message);
     if (--held === 0 && hash !== earlier.progress.hash) throw new Diverged();
   };
-  try {
-    const reading = await readWhole(source, onMessage, packer.usage.add);
-    return held === 0 ? packer.finish(source, reading) : undefined;
-  } catch (error) {
+  const reading = await readUnlessDiverged(source, onMessage, packer);
+  return reading && held === 0 ? packer.finish(source, reading) : undefined;
+}
+
+function readUnlessDiverged(source: Source, onMessage: Packer["add"], packer: Packer): Promise<Reading | undefined> {
+  return readWhole(source, onMessage, packer.usage.add).catch((error: unknown) => {
     if (error instanceof Diverged) return undefined;
     throw error;
-  }
+  });
+}
+
+/** For a rebuilt transcript, whose messages are not the copy's own: packs those that are later than `until`. */
+async function packLater(
+  source: Source,
+  earlier: Earlier,
+  until: number,
+  onBatch: OnBatch,
+): Promise<Packed | undefined> {
+  const packer = new Packer(earlier, onBatch);
+  const { progress } = packer;
+  const { rebuilding } = progress;
+  Object.assign(progress, { count: 0, hash: 0 });
+  let isNew = false;
+  const onMessage = (message: Message): void => {
+    isNew ||= message.time > until;
+    // A transcript that cw writes has no tool calls, and opens with a message of the old session's.
+    if (isNew ? progress.count === 0 : rebuilding && message.role === "call") throw new Diverged();
+    if (isNew) return void packer.add(message);
+    if (rebuilding)
+      progress.rebuilt = { live: rebuilding.live, abandoned: rebuilding.abandoned, written: message.turn };
+    packer.pass(message);
+  };
+  const reading = await readUnlessDiverged(source, onMessage, packer);
+  return reading && progress.count > 0 ? packer.finish(source, reading) : undefined;
+}
+
+/** Tells whether a session still opens with the records that the archive's copy was read from. */
+function hasSameRecords(source: Source, { progress, source: before }: Earlier): boolean {
+  if (progress.checkpoint) return opensWith(source.path, progress.checkpoint.cursor);
+  return source.size === before.size && source.mtime === before.mtime;
+}
+
+/** Packs what follows the copy's messages. There is no result if the session has to be read afresh. */
+async function packOnto(
+  { source, isOriginal }: PackJob,
+  earlier: Earlier,
+  onBatch: OnBatch,
+): Promise<Packed | undefined> {
+  const { rebuilding, rebuilt, reader = 1 } = earlier.progress;
+  const afterRebuild = rebuilding && (await packLater(source, earlier, rebuilding.until, onBatch));
+  if (afterRebuild) return afterRebuild;
+  const isSameReader = reader === readerVersion(source.tool);
+  // A rebuilt transcript has less than its copy, so no reader can make a better one from it.
+  if (!rebuilt && (isOriginal || !isSameReader)) return undefined;
+  const added = (await packAppended(source, earlier)) ?? (await packContinued(source, earlier, onBatch));
+  if (added || !rebuilt || !(isOriginal || (!isSameReader && hasSameRecords(source, earlier)))) return added;
+  return packLater(
+    source,
+    { ...earlier, progress: { ...earlier.progress, rebuilding: undefined } },
+    earlier.overview.updated,
+    onBatch,
+  );
 }
 
 /** Packs as little as will bring the archive up to date. Batches come first, and the result has the last blocks. */
-export async function packSession(
-  { source, earlier }: PackJob,
-  onBatch: (batch: PackedBatch) => void,
-): Promise<Packed> {
-  const added =
-    earlier && ((await packAppended({ source, earlier })) ?? (await packContinued({ source, earlier }, onBatch)));
+export async function packSession(job: PackJob, onBatch: OnBatch): Promise<Packed> {
+  const { source, earlier, isOriginal } = job;
+  const added = earlier && (await packOnto(job, earlier, onBatch));
   if (added) return added;
+  const isNewReader = (earlier?.progress.reader ?? 1) !== readerVersion(source.tool);
+  const isReread = earlier && (isOriginal || (isNewReader && hasSameRecords(source, earlier)));
   const packer = new Packer(undefined, onBatch);
-  return packer.finish(source, await readWhole(source, packer.add, packer.usage.add));
+  const reading = await readWhole(source, packer.add, packer.usage.add);
+  if (isReread && earlier.toolBlocks) packer.carrySideFiles(earlier);
+  return { ...packer.finish(source, isReread ? filledFrom(earlier, reading) : reading), isReread };
 }

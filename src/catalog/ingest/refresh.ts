@@ -1,4 +1,6 @@
 // Brings the archive and the search index up to date with the stores. Only a refresh with work to do takes the lock.
+
+import { allReaderVersions } from "../../agents/read";
 import { describeError, isUnwritable } from "../../platform/errors";
 import { statOf } from "../../platform/files";
 import { debug } from "../../platform/log";
@@ -6,18 +8,12 @@ import type { Source } from "../../session/model";
 import { damageProblems, isBlockDamage, setAsideDamage } from "../archive/damage";
 import type { Catalog } from "../catalog";
 import { archivePath, explainArchiveError, isArchiveDamage } from "../database";
-import type { SearchIndex } from "../search/search-index";
 import { withoutForgotten } from "../sessions/forgotten-runs";
 import { sessionKey } from "../sessions/ids";
-import { noteProjects } from "../sessions/project-stores";
 import { soonestDeleted } from "./expiry";
+import type { Refreshed } from "./writer";
 
-export interface Refreshed {
-  /** How many sessions were read just now. */
-  refreshed: number;
-  /** How many are still out of date, because the refresh was cut short. */
-  remaining: number;
-}
+export type { Refreshed };
 
 export interface RefreshOptions {
   /** Archives only these sessions, and leaves the index alone if it is behind. */
@@ -32,7 +28,7 @@ export interface RefreshOptions {
   damage?: unknown;
 }
 
-/** SQLite holds at most 1 GB in memory, and the copy has to grow. */
+/** A search on a disk that cannot be written works on a copy in memory, up to this size. */
 const MAX_IN_MEMORY_BYTES = 512 << 20;
 
 /** The sources that the archive lacks as they now stand, newest first, which is what a run that is cut short should have. */
@@ -49,49 +45,9 @@ function backlog(catalog: Catalog, only: Source[] | undefined): Source[] {
   return stale.sort((a, b) => b.mtime - a.mtime);
 }
 
-async function archiveSources(
-  catalog: Catalog,
-  index: SearchIndex | undefined,
-  stale: Source[],
-  signal: AbortSignal | undefined,
-): Promise<Refreshed> {
-  const counts = { refreshed: 0, remaining: stale.length };
-  const [{ ArchiveWriter }, { runJobs }] = await Promise.all([import("./writer"), import("./jobs")]);
-  using writer = new ArchiveWriter(catalog, index);
-  const total = stale.reduce((sum, { size }) => sum + size, 0);
-  let done = 0;
-  const directories: string[] = [];
-  await runJobs(
-    "pack",
-    stale.map((source) => {
-      const key = sessionKey(catalog.host, source);
-      const held = catalog.table.row(key)?.copy ?? undefined;
-      return {
-        bytes: source.size - (held ? catalog.archive.copy(held).source.size : 0),
-        input: () => writer.job(source, held),
-        onBatch: (batch) => writer.write(key, held, batch),
-        onDone(outcome) {
-          if ("result" in outcome) {
-            writer.finish(key, held, source, outcome.result);
-            directories.push(outcome.result.reading.overview.cwd);
-            counts.refreshed++;
-          } else {
-            writer.discard(key);
-            if (outcome.failure) catalog.report({ tool: source.tool, path: source.path, message: outcome.failure });
-          }
-          counts.remaining--;
-          done += source.size;
-          catalog.observer.progress?.(done, total);
-        },
-      };
-    }),
-    { signal, mustDrop: catalog.givesWay ? () => catalog.mustGiveWay() : undefined },
-  );
-  writer.discardAll();
-  writer.commit();
-  noteProjects(catalog.host, directories);
-  debug("refreshed", counts);
-  return counts;
+/** After an upgrade, these sessions have yet to be brought under the new readers and redactor. */
+function countUnrevised({ archive, table }: Catalog): number {
+  return table.withCopies(archive.unrevised(allReaderVersions())).length;
 }
 
 /** The caller holds the lock. */
@@ -100,8 +56,17 @@ async function write(catalog: Catalog, { sources, signal }: RefreshOptions): Pro
   if (!sources) index.catchUp(archive, observer.progress);
   const stale = await withoutForgotten(catalog, backlog(catalog, sources));
   if (catalog.givesWay) stale.sort(soonestDeleted());
-  if (stale.length === 0) return { refreshed: 0, remaining: 0 };
-  return archiveSources(catalog, index.isAbreastOf(archive) ? index : undefined, stale, signal);
+  const isUpgrade = !sources && archive.unrevised(allReaderVersions()).length > 0;
+  const counts =
+    stale.length === 0
+      ? { refreshed: 0, remaining: 0 }
+      : await (await import("./writer")).archiveSources(catalog, stale, { signal });
+  if (!isUpgrade) return counts;
+  // Live sessions go first, because reading one again leaves nothing of it to revise.
+  if (counts.remaining > 0) return { ...counts, remaining: Math.max(counts.remaining, countUnrevised(catalog)) };
+  await (await import("./revise")).reviseCopies(catalog, signal);
+  await index.catchUp(archive, observer.progress);
+  return { ...counts, remaining: countUnrevised(catalog) };
 }
 
 /** SQLite does not say which file is damaged. The index can be rebuilt, so it is ruled out first. */
@@ -111,12 +76,21 @@ function clearDamage(catalog: Catalog, error: unknown): void {
   catalog.discardIndex();
 }
 
+function isSettled({ index, archive }: Catalog): boolean {
+  return index.isAbreastOf(archive) && archive.unrevised(allReaderVersions()).length === 0;
+}
+
 async function writeInTurn(catalog: Catalog, options: RefreshOptions): Promise<Refreshed> {
   const { sources, signal, opportunistic, requireWritable } = options;
-  const left = (): Refreshed => ({ refreshed: 0, remaining: catalog.snapshot(() => backlog(catalog, sources).length) });
+  const left = (): Refreshed => ({
+    refreshed: 0,
+    remaining: catalog.snapshot(() =>
+      Math.max(backlog(catalog, sources).length, sources ? 0 : countUnrevised(catalog)),
+    ),
+  });
   let { damage } = options;
   try {
-    const isFresh = !damage && !requireWritable && (sources || catalog.index.isAbreastOf(catalog.archive));
+    const isFresh = !damage && !requireWritable && (sources || isSettled(catalog));
     if (isFresh && backlog(catalog, sources).length === 0) return { refreshed: 0, remaining: 0 };
   } catch (error) {
     if (!isArchiveDamage(error)) throw error;
@@ -132,13 +106,19 @@ async function writeInTurn(catalog: Catalog, options: RefreshOptions): Promise<R
   });
 }
 
+function bytesInMemory(catalog: Catalog): number {
+  const originals = (): unknown => catalog.db.query("SELECT total(length(data)) FROM pieces").values()[0]?.[0];
+  const bytes = statOf(archivePath(catalog.host))?.size ?? 0;
+  return bytes > MAX_IN_MEMORY_BYTES ? bytes - Number(catalog.ifReadable(originals) ?? 0) : bytes;
+}
+
 /** A full or read-only disk does not stop it: the work is then done on a copy in memory. */
 export async function refresh(catalog: Catalog, options: RefreshOptions): Promise<Refreshed> {
   const path = archivePath(catalog.host);
   try {
     const counts = await writeInTurn(catalog, options).catch((error: unknown) => {
       const failsInstead = options.requireWritable || options.opportunistic;
-      if (failsInstead || !isUnwritable(error) || (statOf(path)?.size ?? 0) > MAX_IN_MEMORY_BYTES) throw error;
+      if (failsInstead || !isUnwritable(error) || bytesInMemory(catalog) > MAX_IN_MEMORY_BYTES) throw error;
       catalog.report({ path, message: `nothing new can be archived: ${describeError(error)}` });
       catalog.moveToMemory();
       return writeInTurn(catalog, options);

@@ -1,9 +1,17 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { allReaderVersions, readerVersion } from "../../agents/read";
+import { debug } from "../../platform/log";
 import type { Source } from "../../session/model";
-import { Block, DIALOGUE, TOOLS } from "../archive/blocks";
+import { Block, DIALOGUE, isWholeBlock, TOOLS } from "../archive/blocks";
 import { saveEdits } from "../archive/edits";
+import { pruneCopies, replaceReading } from "../archive/history";
 import { saveUsage } from "../archive/usage";
 import type { Catalog } from "../catalog";
 import type { SearchIndex, SignedSlot } from "../search/search-index";
+import { sessionKey } from "../sessions/ids";
+import { noteProjects } from "../sessions/project-stores";
+import { runJobs } from "./jobs";
 import type { Packed, PackedBatch, PackJob } from "./pack";
 
 const COMMIT_EVERY_MS = 700;
@@ -20,11 +28,12 @@ interface Draft {
  * Writes packed sessions to the archive and then the index. It commits often, so that an interrupted run keeps its
  * work, but never while a session is half written.
  */
-export class ArchiveWriter {
+class ArchiveWriter {
   private readonly drafts = new Map<string, Draft>();
   private readonly archive: Catalog["archive"];
   private added: SignedSlot[] = [];
   private removed: number[] = [];
+  private readonly readers = allReaderVersions();
   private lastCommit = performance.now();
 
   constructor(
@@ -36,24 +45,35 @@ export class ArchiveWriter {
   }
 
   /** `held` is the session's current copy, here and below. */
-  job(source: Source, held: number | undefined): PackJob {
+  job(source: Source, held: number | undefined, isOriginal = false): PackJob {
     if (!held) return { source };
-    const progress = this.archive.progress(held);
-    const tails = ([DIALOGUE, TOOLS] as const).map((lane) => {
-      const id = this.archive.blockIds(held, lane).at(-1);
+    const { archive } = this;
+    const progress = archive.progress(held);
+    // Text that an earlier redactor masked must not get into a new block, which the index would read.
+    const tails = (archive.needsMasking(held) ? [] : ([DIALOGUE, TOOLS] as const)).map((lane) => {
+      const id = archive.blockIds(held, lane).at(-1);
       if (id === undefined) return undefined;
-      const data = this.archive.blockData(id) as Uint8Array;
+      const data = archive.blockData(id) as Uint8Array;
       // Damage must show here: inside the job it would be blamed on the transcript.
       new Block(data);
       return { id, data };
     });
-    return { source, earlier: { progress, tails } };
+    const mayReread = isOriginal || (progress.reader ?? 1) !== readerVersion(source.tool);
+    const lacksSideFile =
+      mayReread && Object.keys(progress.sideFiles).some((name) => !existsSync(join(source.path, "..", name)));
+    const toolBlocks = lacksSideFile ? archive.laneData(held, TOOLS).filter(isWholeBlock) : undefined;
+    return { source, isOriginal, earlier: { ...archive.copy(held), progress, tails, toolBlocks } };
   }
 
   write(key: string, held: number | undefined, { newCopy, blocks }: PackedBatch): Draft {
     if (!this.catalog.db.inTransaction) this.catalog.db.run("BEGIN IMMEDIATE");
     let draft = this.drafts.get(key);
-    draft ??= { copy: held && !newCopy ? held : this.archive.addCopy(key), newCopy, slots: [], replaced: [] };
+    draft ??= {
+      copy: held && !newCopy ? held : this.archive.addCopy(key, this.readers),
+      newCopy,
+      slots: [],
+      replaced: [],
+    };
     this.drafts.set(key, draft);
     for (const { lane, data, signatures, replaces } of blocks) {
       const block = this.archive.addBlock(draft.copy, lane, data);
@@ -67,6 +87,9 @@ export class ArchiveWriter {
     const { copy, newCopy, slots, replaced } = this.write(key, held, packed);
     const { overview, abandoned } = packed.reading;
     for (const block of replaced) this.archive.removeBlock(block);
+    const hasGrown =
+      held && (packed.isReread ? source.size !== this.archive.copy(held).source.size : !newCopy && slots.length > 0);
+    if (hasGrown) this.archive.outrunOriginal(held);
     this.archive.saveCopy({ id: copy, overview, source, abandoned }, packed.progress);
     saveEdits(this.catalog.db, copy, packed.edits);
     saveUsage(this.catalog.db, copy, packed.usage, packed.appended);
@@ -74,7 +97,8 @@ export class ArchiveWriter {
     this.removed.push(...replaced);
     if (held && newCopy) {
       this.removed = this.removed.concat(this.archive.blockIds(held, DIALOGUE), this.archive.blockIds(held, TOOLS));
-      this.archive.pruneCopies(key);
+      if (packed.isReread) replaceReading(this.archive, held, copy);
+      else pruneCopies(this.archive, key);
     }
     this.drafts.delete(key);
     if (this.drafts.size === 0 && performance.now() - this.lastCommit > COMMIT_EVERY_MS) this.commit();
@@ -105,4 +129,69 @@ export class ArchiveWriter {
   [Symbol.dispose](): void {
     if (this.catalog.db.inTransaction) this.catalog.db.run("ROLLBACK");
   }
+}
+
+/** So many of a session's bytes will probably not have to be read again. */
+function bytesHeld(archive: Catalog["archive"], held: number, { tool, size }: Source): number {
+  const { reader = 1, checkpoint } = archive.progress(held);
+  return reader === readerVersion(tool) && checkpoint && checkpoint.cursor.size < size ? checkpoint.cursor.offset : 0;
+}
+
+export interface Refreshed {
+  /** How many sessions were read just now. */
+  refreshed: number;
+  /** How many are still out of date, because the refresh was cut short. */
+  remaining: number;
+}
+
+interface ArchiveOptions {
+  signal?: AbortSignal;
+  /** The one source is a kept session's, and is read from here, where its original has been laid out. */
+  original?: Source;
+}
+
+/** Reads sessions into the archive, and into the index if that is abreast of it. The caller holds the lock. */
+export async function archiveSources(
+  catalog: Catalog,
+  stale: Source[],
+  { signal, original }: ArchiveOptions,
+): Promise<Refreshed> {
+  const { archive, index } = catalog;
+  const counts = { refreshed: 0, remaining: stale.length };
+  using writer = new ArchiveWriter(catalog, index.isAbreastOf(archive) ? index : undefined);
+  const total = stale.reduce((sum, { size }) => sum + size, 0);
+  let done = 0;
+  const directories: string[] = [];
+  await runJobs(
+    "pack",
+    stale.map((source) => {
+      const key = sessionKey(catalog.host, source);
+      const held = catalog.table.row(key)?.copy ?? undefined;
+      return {
+        bytes: source.size - (held && !original ? bytesHeld(archive, held, source) : 0),
+        input: () => writer.job(original ?? source, held, Boolean(original)),
+        onBatch: (batch) => writer.write(key, held, batch),
+        onDone(outcome) {
+          if ("result" in outcome) {
+            writer.finish(key, held, source, outcome.result);
+            directories.push(outcome.result.reading.overview.cwd);
+            counts.refreshed++;
+          } else {
+            writer.discard(key);
+            if (outcome.failure && !original)
+              catalog.report({ tool: source.tool, path: source.path, message: outcome.failure });
+          }
+          counts.remaining--;
+          done += source.size;
+          if (!original) catalog.observer.progress?.(done, total);
+        },
+      };
+    }),
+    { signal, mustDrop: catalog.givesWay ? () => catalog.mustGiveWay() : undefined },
+  );
+  writer.discardAll();
+  writer.commit();
+  noteProjects(catalog.host, directories);
+  debug("refreshed", counts);
+  return counts;
 }

@@ -1,11 +1,13 @@
 // Gets sessions out of the table where it is current, and out of their transcripts where it is not.
 import { existsSync } from "node:fs";
+import { sep } from "node:path";
 import type { Reading } from "../../agents/read";
 import { errorCode } from "../../platform/errors";
+import { statOf } from "../../platform/files";
 import { expandPath, tildePath } from "../../platform/host";
 import { debug } from "../../platform/log";
 import { writeWithin } from "../../platform/sqlite";
-import type { Overview, Session, Source } from "../../session/model";
+import type { Overview, Problem, Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 import type { Job } from "../ingest/jobs";
 import { withoutForgotten } from "./forgotten-runs";
@@ -59,7 +61,19 @@ export function locate(catalog: Catalog, row: SessionRow): Source | null | undef
   if (isPromptHistory(row))
     return row.copy && store && !store.withholds(row.id) && !store.problems.length ? null : undefined;
   if (!row.copy || isOutOfView(catalog, row) || hasBetterTwin(catalog, row)) return undefined;
-  return store?.problems.length ? catalog.archive.copy(row.copy).source : null;
+  if (!store?.problems.length) return null;
+  const last = catalog.archive.copy(row.copy).source;
+  return hasVanished(last, store) ? null : last;
+}
+
+/** In a store that was not seen whole, a session has gone only if its own place can be read and is empty. */
+function hasVanished({ path }: Source, { problems }: Store): boolean {
+  const isInTheWay = (problem: Problem): boolean => `${path}${sep}`.startsWith(problem.path + sep);
+  try {
+    return !problems.some(isInTheWay) && !statOf(path);
+  } catch {
+    return false;
+  }
 }
 
 /**

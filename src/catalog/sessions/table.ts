@@ -92,6 +92,11 @@ export class SessionTable {
     return this.wholeRows(["key = ?", key])[0];
   }
 
+  /** The current copy of the session at a place. */
+  copyOf(place: Pick<Source, "tool" | "root" | "id">): number | undefined {
+    return this.row(sessionKey(this.host, place))?.copy ?? undefined;
+  }
+
   withKeys(keys: Iterable<string>): WholeRow[] {
     return this.wholeRows(among("key", keys));
   }
@@ -206,6 +211,11 @@ export class SessionTable {
   /** No source has a stamp of zero, so the copy's session is read again. */
   markDamaged(copy: number): void {
     this.db.run("UPDATE sessions SET copy_stamp = 0 WHERE copy = ?", [copy]);
+  }
+
+  /** No source has this stamp either, and it does not report damage. */
+  markOutdated(copy: number): void {
+    this.db.run("UPDATE sessions SET copy_stamp = -1, checkpoint = NULL WHERE copy = ?", [copy]);
   }
 
   remove(keys: string[]): void {

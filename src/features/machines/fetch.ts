@@ -11,8 +11,12 @@ import type { PeerRequest } from "./peer";
 import { MAX_PORTABLE_BYTES, type PortableSession, readPortableSession } from "./portable-session";
 import { remoteAt } from "./targets";
 
-async function overSsh(host: Host, session: RemoteSession): Promise<PortableSession> {
-  const request: PeerRequest = { version: 1, ask: "session", tool: session.tool, id: session.id };
+/** A caller that wants the session's original gives this, which gets the file with the peer's whole answer. */
+type OnAnswer = (path: string) => Promise<void>;
+
+async function overSsh(host: Host, session: RemoteSession, onAnswer?: OnAnswer): Promise<PortableSession> {
+  // cw 0.1.0 ignores the last field, and sends only the messages.
+  const request: PeerRequest = { version: 1, ask: "session", tool: session.tool, id: session.id, original: !!onAnswer };
   using scratch = scratchFolder(cachePath(host, "scratch"));
   const path = join(scratch.path, "incoming.jsonl");
   writeFileSync(path, "", { mode: 0o600 });
@@ -22,7 +26,9 @@ async function overSsh(host: Host, session: RemoteSession): Promise<PortableSess
     timed: "silence",
     onOutput: (chunk) => appendFileSync(path, chunk),
   });
-  return await readPortableSession(path, session);
+  const fetched = await readPortableSession(path, session);
+  await onAnswer?.(path);
+  return fetched;
 }
 
 /** A copy that cannot be read is reported, and the machine itself may still answer. */
@@ -39,11 +45,11 @@ async function newestMirrored(catalog: Catalog, session: RemoteSession): Promise
   return newest;
 }
 
-async function bestCopy(catalog: Catalog, session: RemoteSession): Promise<PortableSession> {
+async function bestCopy(catalog: Catalog, session: RemoteSession, onAnswer?: OnAnswer): Promise<PortableSession> {
   const mirrored = await newestMirrored(catalog, session);
   if (mirrored && !session.ssh && mirrored.session.updated >= session.updated) return mirrored;
   try {
-    return await overSsh(catalog.host, session);
+    return await overSsh(catalog.host, session, onAnswer);
   } catch (error) {
     if (!mirrored || !(error instanceof CwError)) throw error;
     catalog.notices.add(`${error.message}, so the synced copy is used`);
@@ -52,8 +58,12 @@ async function bestCopy(catalog: Catalog, session: RemoteSession): Promise<Porta
 }
 
 /** Gets a session from its machine, or from what `cw sync --pull` brought. `messagesOf` then works on it. */
-export async function fetchSession(catalog: Catalog, session: RemoteSession): Promise<PortableSession> {
-  const fetched = await bestCopy(catalog, session);
+export async function fetchSession(
+  catalog: Catalog,
+  session: RemoteSession,
+  onAnswer?: OnAnswer,
+): Promise<PortableSession> {
+  const fetched = await bestCopy(catalog, session, onAnswer);
   catalog.fetched.set(fetched.session.key, fetched.messages);
   return fetched;
 }

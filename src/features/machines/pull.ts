@@ -1,6 +1,6 @@
 import { findAgent } from "../../agents/registry";
 import { activeRoots } from "../../agents/stores";
-import { messagesOf } from "../../catalog/archive";
+import { messagesOf, Stage } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import {
   idMatches,
@@ -10,14 +10,15 @@ import {
   RemoteReference,
   sessionsWithIds,
 } from "../../catalog/sessions";
-import { CwError } from "../../platform/errors";
+import { CwError, describeError, isUnwritable } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import { isDialogue, type Message, type RemoteSession, type Session } from "../../session/model";
 import { portableId } from "../../session/text";
-import { rebuild } from "../tidy/rebuild";
+import { copyRecords, rebuild } from "../tidy/rebuild";
 import { Directories } from "./directories";
 import { fetchSession } from "./fetch";
 import { findMachines, mergeSessions } from "./fleet";
+import { type Received, receiveOriginal } from "./portable-original";
 import type { PortableSession } from "./portable-session";
 
 const NEARBY_SESSIONS = 1000;
@@ -67,6 +68,8 @@ export interface Pulled {
   session: Session;
   /** This is false when the session was here already, and up to date. */
   written: boolean;
+  /** What was written has the agent's own records. */
+  original?: boolean;
 }
 
 function saysAllOf(local: Iterable<Message>, remote: Message[]): boolean {
@@ -95,7 +98,16 @@ export async function pullSession(catalog: Catalog, remote: RemoteSession, direc
   if (!agent?.write) {
     throw new CwError(`cw cannot write ${remote.tool} sessions`, "cw REF TOOL continues it here in another agent");
   }
-  const fetched = await fetchSession(catalog, remote);
+  using stage = new Stage(catalog.host);
+  let received: Received | undefined;
+  const receive = async (answer: string): Promise<void> => {
+    received = await receiveOriginal(catalog.host, answer, stage, remote).catch((error: unknown) => {
+      if (isUnwritable(error)) throw error;
+      catalog.notices.add(`the original from ${remote.machine} was not used: ${describeError(error)}`);
+      return undefined;
+    });
+  };
+  const fetched = await fetchSession(catalog, remote, agent.originals && receive);
   const current = await copyHere(catalog, fetched, directory);
   if (current) return { session: current, written: false };
   const { id, title } = fetched.session;
@@ -103,5 +115,10 @@ export async function pullSession(catalog: Catalog, remote: RemoteSession, direc
   const cwd = await directoryHere(catalog, fetched, directory);
   const root = activeRoots(agent, catalog.host)[0] as string;
   const as = { id: !taken && portableId(id) === id ? id : undefined, title, cwd };
-  return { session: await rebuild(catalog, { ...fetched.session, root }, fetched.messages, as), written: true };
+  const move = { from: received?.cwd || fetched.session.cwd, to: cwd, root, id: as.id };
+  const copied =
+    received && received.turns >= fetched.session.turns
+      ? await copyRecords(catalog, received.source, move, title)
+      : undefined;
+  return { ...(copied ?? (await rebuild(catalog, { ...fetched.session, root }, fetched.messages, as))), written: true };
 }

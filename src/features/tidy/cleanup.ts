@@ -1,4 +1,4 @@
-import { archivePath } from "../../catalog/archive";
+import { archivePath, previousCopies } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { indexPath } from "../../catalog/search";
 import { activityProbe, listSessions } from "../../catalog/sessions";
@@ -8,7 +8,6 @@ import { sizeOnDisk } from "../../platform/move";
 import type { Session } from "../../session/model";
 import { exportsFolder } from "../continue/export";
 import { checkDeletable } from "./delete";
-import { previousCopy } from "./restore";
 import { trashFolder } from "./trash";
 
 /** Sessions in which nothing was said, and that may be deleted now. */
@@ -18,7 +17,8 @@ export async function findLeftovers(catalog: Catalog): Promise<Session[]> {
   for (const session of await listSessions(catalog, { hidden: true })) {
     if (session.hidden !== "empty" && session.hidden !== "clear-leftover") continue;
     // A transcript that was not understood, or that has lost what it held, only looks empty.
-    if (session.skipped > 0 || (!session.cwd && session.source?.size) || previousCopy(catalog, session.key)) continue;
+    if (session.skipped > 0 || (!session.cwd && session.source?.size) || previousCopies(catalog, session.key)[0])
+      continue;
     try {
       await checkDeletable([session], false, activityOf);
       leftovers.push(session);

@@ -1,17 +1,15 @@
 import { requireAgent } from "../../agents/registry";
-import { messagesOf } from "../../catalog/archive";
+import { keptCopy, messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { sameDirectoryAs } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import type { Session } from "../../session/model";
 import { refusePromptsOnly } from "../continue/launch-plan";
-import { writtenSession } from "../continue/write-session";
-import { rebuild } from "./rebuild";
+import { copyFromArchive, copyRecords, rebuild } from "./rebuild";
 
 /** Copies a session to a new one that its agent resumes in `directory`. The original stays. */
 export async function migrate(catalog: Catalog, session: Session, directory: string): Promise<Session> {
-  const { host } = catalog;
   const { source, root, cwd, id, title, parent } = session;
   const agent = requireAgent(session.tool);
   refusePromptsOnly(session);
@@ -19,9 +17,12 @@ export async function migrate(catalog: Catalog, session: Session, directory: str
   if (sameDirectoryAs(directory)(cwd))
     throw new CwError("the session is in that directory already", `cw ${id} resumes it`);
   if (parent) throw new CwError("a subagent's run cannot be resumed", `migrate its parent, ${parent}`);
-  if (source && agent.migrate)
-    return writtenSession(host, agent, root, await agent.migrate(source, { from: cwd, to: directory }, host));
+  const copied = source && (await copyRecords(catalog, source, { from: cwd, to: directory, root }));
+  if (copied) return copied.session;
   if (!agent.write)
     throw new CwError(`cw cannot copy ${agent.label} sessions`, `cw ${id} TOOL --cwd DIR continues it there`);
-  return rebuild(catalog, session, await messagesOf(catalog, session), { title, cwd: directory });
+  const kept = source ? undefined : keptCopy(catalog, session.key);
+  const as = { title, cwd: directory };
+  if (kept) return (await copyFromArchive(catalog, session, kept.id, as)).session;
+  return (await rebuild(catalog, session, await messagesOf(catalog, session), as)).session;
 }

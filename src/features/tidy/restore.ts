@@ -1,6 +1,6 @@
 import { canRebuild, requireAgent } from "../../agents/registry";
 import type { Copy } from "../../catalog/archive";
-import { previousCopies, rewrittenKeys } from "../../catalog/archive";
+import { keptCopy, type PreviousCopy, previousCopies, rewrittenKeys } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import {
   AmbiguousReference,
@@ -13,7 +13,7 @@ import {
   sessionsWithPrefix,
 } from "../../catalog/sessions";
 import type { Session } from "../../session/model";
-import { rebuildKept, rebuildPrevious } from "./rebuild";
+import { restoreKept, restorePrevious, type Written } from "./rebuild";
 import { listTrash, lockTrash, putBack, type TrashEntry } from "./trash";
 
 export type Restorable = { session: Session } & (
@@ -22,29 +22,45 @@ export type Restorable = { session: Session } & (
   | {
       from: "previous";
       copy: Copy;
-      /** It has the same turns as the session has now, as after a rebuild, so a list need not offer it. */
+      /** A session's previous copies count from 1, the longest first. */
+      number: number;
+      /** The session still has its turns, so a list need not offer it. */
       alike: boolean;
     }
 );
 
-/** The longest is the one with the most to bring back. */
-export function previousCopy(catalog: Catalog, key: string): Copy | undefined {
-  return previousCopies(catalog, key).toSorted((a, b) => b.overview.turns - a.overview.turns)[0];
+/** The longest comes first, as the one with the most to bring back. */
+function previousCopiesOf(catalog: Catalog, key: string): PreviousCopy[] {
+  return previousCopies(catalog, key).toSorted(
+    (a, b) => Number(a.superseded) - Number(b.superseded) || b.overview.turns - a.overview.turns,
+  );
+}
+
+async function previousOf(catalog: Catalog, place: Session): Promise<Restorable[]> {
+  const session = await sessionAt(catalog, place);
+  if (!session || !canRebuild(session)) return [];
+  const kept = session.source ? undefined : keptCopy(catalog, session.key);
+  const copies = previousCopiesOf(catalog, session.key).filter(({ id }) => id !== kept?.id);
+  return copies.map((copy, at) => {
+    const now = kept?.overview ?? session;
+    const isSame = (["turns", "firstPrompt", "lastPrompt"] as const).every(
+      (field) => copy.overview[field] === now[field],
+    );
+    const alike = copy.superseded || isSame;
+    return { from: "previous", copy, number: at + 1, alike, session: { ...session, ...copy.overview } };
+  });
 }
 
 /** What can come back: from the trash, from the archive after the agent deleted it, or from before a rewrite. */
 export async function listRestorable(catalog: Catalog): Promise<Restorable[]> {
   const found: Restorable[] = listTrash(catalog).map((entry) => ({ from: "trash", entry, session: entry.session }));
-  for (const session of await keptSessions(catalog))
-    if (session.turns > 0 && canRebuild(session)) found.push({ from: "archive", session });
-  for (const place of (await sessionsWithKeys(catalog, rewrittenKeys(catalog))).values()) {
-    const [session, copy] = [await sessionAt(catalog, place), previousCopy(catalog, place.key)];
-    if (!session?.source || !copy || !canRebuild(session)) continue;
-    const alike = (["turns", "firstPrompt", "lastPrompt"] as const).every(
-      (field) => copy.overview[field] === session[field],
-    );
-    found.push({ from: "previous", copy, alike, session: { ...session, ...copy.overview } });
+  for (const listed of (await keptSessions(catalog)).filter(canRebuild)) {
+    // A transcript may have been emptied before it was deleted.
+    const session = listed.turns > 0 ? listed : { ...listed, ...keptCopy(catalog, listed.key)?.overview };
+    if (session.turns > 0) found.push({ from: "archive", session });
   }
+  for (const place of (await sessionsWithKeys(catalog, rewrittenKeys(catalog))).values())
+    found.push(...(await previousOf(catalog, place)));
   return found;
 }
 
@@ -89,13 +105,13 @@ async function putBackResumable(catalog: Catalog, entry: TrashEntry): Promise<vo
 }
 
 /** Gives the session as it now stands. */
-export async function restore(catalog: Catalog, restorable: Restorable): Promise<Session> {
+export async function restore(catalog: Catalog, restorable: Restorable): Promise<Written> {
   const { session } = restorable;
-  if (restorable.from === "archive") return rebuildKept(catalog, session);
-  if (restorable.from === "previous") return rebuildPrevious(catalog, session, restorable.copy);
+  if (restorable.from === "archive") return restoreKept(catalog, session);
+  if (restorable.from === "previous") return restorePrevious(catalog, session, restorable.copy);
   using _ = await lockTrash(catalog);
   // Taking the lock has already put back an entry whose delete was interrupted.
   const entry = listTrash(catalog).find(({ folder }) => folder === restorable.entry.folder);
   if (entry) await putBackResumable(catalog, entry);
-  return session;
+  return { session, original: true };
 }

@@ -12,7 +12,7 @@ import { cachePath, dataPath } from "../../platform/own-files";
 import { mayDetach, startUpkeep } from "./background";
 import { versionLine } from "./install/build-info";
 
-interface LastRun {
+interface LastRun extends RunOutcome {
   /** Another cw, or another archive, may have work to do in the same stores. */
   setting: string;
   /** Each store that holds sessions has a sum of their stamps. */
@@ -22,6 +22,11 @@ interface LastRun {
   began: number;
   /** A run that is under way, or was killed, has no end. */
   ended?: number;
+}
+
+export interface RunOutcome {
+  /** The next audit is not to come before this time. */
+  auditAt?: number;
   /** Some work is left, and is due from this time. */
   againAt?: number;
   /** After a failure, such as a full disk, not even a change starts a run sooner. */
@@ -41,7 +46,7 @@ export function readLastRun(host: Host): LastRun | undefined {
 }
 
 const archiveInode = (host: Host): number | undefined => statOf(dataPath(host, "archive.db"))?.ino;
-const settingOf = (host: Host): string => `${versionLine()} ${archiveInode(host)}`;
+const settingOf = (host: Host): string => `${versionLine()} ${archiveInode(host)} ${host.config.originals}`;
 const stampAt = (path: string): number => stampOf(statOf(path));
 const nameOf = ({ tool, storedRoot }: Store): string => `${tool}:${storedRoot}`;
 
@@ -64,14 +69,16 @@ function watchedPaths(stores: Store[]): Set<string> {
 }
 
 /** Notes that a run has begun on what it saw of the stores. The result is to be called when the run ends. */
-export function beginRun(host: Host, stores: Store[]): (outcome?: Pick<LastRun, "againAt" | "failed">) => void {
+export function beginRun(host: Host, stores: Store[]): (outcome?: RunOutcome) => void {
   // Stores that only another shell's variables name stay as an earlier run saw them.
-  const sums = new Map(Object.entries(readLastRun(host)?.stores ?? {}));
+  const last = readLastRun(host);
+  const sums = new Map(Object.entries(last?.stores ?? {}));
   for (const store of stores) sums.set(nameOf(store), sumOfStamps(store));
   const run = {
     stores: Object.fromEntries([...sums].filter(([, sum]) => sum !== 0)),
     watched: Object.fromEntries([...watchedPaths(stores)].map((path) => [path, stampAt(path)])),
     began: Date.now(),
+    auditAt: last?.auditAt,
   };
   const save = (end: Partial<LastRun>): void => {
     const text = JSON.stringify({ ...run, ...end, setting: settingOf(host) });

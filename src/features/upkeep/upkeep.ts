@@ -1,19 +1,23 @@
 // The one background process. It gives way to every other cw, and to the user's own work.
 import { constants, getPriority, setPriority } from "node:os";
 import { Catalog } from "../../catalog/catalog";
+import { finishKeeping, refreshWhole } from "../../catalog/ingest";
 import { errorCode } from "../../platform/errors";
 import { listDir } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { lock, tryLock } from "../../platform/lock";
 import { debug } from "../../platform/log";
 import { cachePath } from "../../platform/own-files";
-import { beginRun, readLastRun } from "./schedule";
+import { beginRun, type RunOutcome, readLastRun } from "./schedule";
 
 /** Some agents write a turn's last records just after their stop hook returns. */
 const SETTLE_MS = 300;
 /** A run follows another no sooner than this, so that a burst of commands starts one process and not one each. */
 const REST_MS = 1000;
 const RETRY_MS = 10 * 60e3;
+/** An audit that takes longer than this gets no more than its share of the time. */
+const BRIEF_AUDIT_MS = 500;
+const AUDIT_SHARE = 0.02;
 
 /** The lowest priority would keep a command waiting on a busy machine, whenever this process held the lock. */
 function lowerPriority(): void {
@@ -28,14 +32,29 @@ function lowerPriority(): void {
   }
 }
 
+/** Whole readings of large sessions are spaced out, so that an agent's every turn does not bring one. */
+async function finishInBackground(catalog: Catalog): Promise<RunOutcome> {
+  const outcome: RunOutcome = { auditAt: readLastRun(catalog.host)?.auditAt };
+  await finishKeeping(catalog, async (audit) => {
+    const began = Date.now();
+    if (began < (outcome.auditAt ?? 0)) outcome.againAt = outcome.auditAt;
+    else {
+      await audit();
+      const took = Date.now() - began;
+      outcome.auditAt = took > BRIEF_AUDIT_MS ? began + took / AUDIT_SHARE : undefined;
+    }
+  });
+  return outcome;
+}
+
 async function keepEverything(host: Host): Promise<void> {
   using catalog = new Catalog(host);
   catalog.givesWay = true;
   let endRun: ReturnType<typeof beginRun> | undefined;
   try {
     endRun = beginRun(host, catalog.stores());
-    while ((await catalog.refresh({ requireWritable: true })).remaining > 0) debug("gave way");
-    endRun();
+    await refreshWhole(catalog);
+    endRun(await finishInBackground(catalog));
   } catch (error) {
     (endRun ?? beginRun(host, []))({ againAt: Date.now() + RETRY_MS, failed: true });
     throw error;

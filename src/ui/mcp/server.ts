@@ -57,5 +57,5 @@ export async function serveMcp(host: Host, tool?: string): Promise<void> {
   // For an agent with no hooks, this is the one time that cw runs. A broken config is reported by each call.
   const { config } = await loadHost(host).catch(() => host);
   if (config.memory?.background) startUpkeep(host);
-  else await startKeepingIfDue(host);
+  else await startKeepingIfDue({ ...host, config });
 }

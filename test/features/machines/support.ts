@@ -1,4 +1,5 @@
 import { symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { hasSshd, SshClient, startSshd } from "../../../scripts/loopback-sshd";
 import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
@@ -11,6 +12,13 @@ export function namedHome(name: string) {
   const home = new TempHome();
   home.env.CROSSWEAVE_MACHINE_NAME = name;
   return home;
+}
+
+/** Gives `here` an ssh that runs its command in the other home, and passes what that prints through `filter`. */
+export function reachWithoutSsh(here: TempHome, there: TempHome, filter = "cat") {
+  const env = `env -i CW_BACKGROUND=off HOME="${there.dir}" PATH="${dirname(binary())}:/usr/bin:/bin"`;
+  const script = `#!/bin/sh\nPATH=/usr/bin:/bin\nfor last; do :; done\n${env} sh -c "$last" | ${filter}\n`;
+  here.write(join(here.bin, "ssh"), script, 0o755);
 }
 
 /** An index as the Python crossweave writes it. */

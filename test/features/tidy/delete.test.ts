@@ -148,7 +148,7 @@ describe.skipIf(onWindows)("asking", () => {
   );
 });
 
-test("a session that its agent deleted is rebuilt under its id, by restore or by resume", async () => {
+test("a session that its agent deleted comes back under its id, by restore or by resume", async () => {
   using home = new TempHome();
   const steps = [
     { user: "fix the cart" },
@@ -167,7 +167,7 @@ test("a session that its agent deleted is rebuilt under its id, by restore or by
     { id: second.id, kept: false },
     { id: first.id, kept: false, turns: 1, title: "fix the cart" },
   ]);
-  expect((await messages(home, first.id))[1].text).toMatch(/make[\s\S]*middle[\s\S]*Done\./);
+  expect((await messages(home, first.id)).map(({ role }) => role)).toEqual(["user", "call", "result", "assistant"]);
   expect(await home.json("restore")).toEqual([]);
 });
 

@@ -43,6 +43,8 @@ function guiClient(own: Pick<GuiClient, "name" | "label" | "roots" | "extraFolde
     unlisted: true,
     formats: [buddyFormat],
     read: async (source, out) => (await import("./read")).readConversation(source, out),
+    // The stamp is that of the list of messages, and each message has a file of its own.
+    editsInPlace: ({ withoutTranscript }) => !withoutTranscript,
     resume({ id, cwd }: Session, prompt: string, host: Host) {
       if (!prompt) return planFolder(host, client, cwd);
       throw new CwError(`${own.label} takes no prompt from a terminal`, `cw ${id} codebuddy continues it in the CLI`);

@@ -13,7 +13,7 @@ import { codexHistory, codexTraces } from "./history";
 import { integration } from "./integration";
 import { codexParent, readCodex } from "./read";
 import { discoverCodex } from "./store";
-import { codexBases, codexDependents, codexFiles, migrateCodex, writeCodex } from "./write";
+import { codexBases, codexDependents, codexFiles, migrateCodex, standsAlone, writeCodex } from "./write";
 
 function launch(flags: LaunchFlags): LaunchPlan {
   const [first = ""] = flags.rest;
@@ -80,6 +80,8 @@ export const codex: Agent = {
   rename: setThreadName,
   renameRunsProgram: true,
   files: codexFiles,
+  // Much of a rollout is the model's reasoning, encrypted.
+  originals: { files: async (source) => ((await standsAlone(source)) ? [] : undefined), onRequest: true },
   dependents: codexDependents,
   bases: codexBases,
   migrate: migrateCodex,

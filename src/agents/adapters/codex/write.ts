@@ -65,18 +65,18 @@ export function writeCodex({ root, cwd, title, messages, id = Bun.randomUUIDv7()
 
 /** History that the original inherits stays where it is, and the copy inherits it too. */
 export async function migrateCodex(source: Source, move: Move): Promise<string> {
-  const id = Bun.randomUUIDv7();
-  await copyTranscript(source.path, rolloutPath(source.root, id), (record) => {
+  const { root, id = Bun.randomUUIDv7() } = move;
+  await copyTranscript(source.path, rolloutPath(root, id), (record) => {
     const payload = (record.payload ?? record) as JsonRecord;
     for (const field of ["id", "session_id", "thread_id"]) if (payload[field] === source.id) payload[field] = id;
     for (const holder of [payload, payload.thread_settings as JsonRecord | undefined]) {
       if (holder?.cwd) holder.cwd = movedDirectory(holder.cwd, move);
       const roots = holder?.runtime_workspace_roots;
       if (holder && Array.isArray(roots))
-        holder.runtime_workspace_roots = roots.map((root) => movedDirectory(root, move));
+        holder.runtime_workspace_roots = roots.map((folder) => movedDirectory(folder, move));
     }
   });
-  if (source.name) indexName(source.root, id, source.name);
+  if (source.name) indexName(root, id, source.name);
   return id;
 }
 
@@ -87,6 +87,11 @@ export function codexFiles(source: Source): string[] {
 
 async function baseOf(path: string): Promise<string | undefined> {
   return (await readFirstRecord<CodexRecord>(path))?.payload?.history_base?.thread_id;
+}
+
+/** A fork or a rewound session reads its start from other files, and a packed one cannot be masked in place. */
+export async function standsAlone({ path }: Source): Promise<boolean> {
+  return path.endsWith(".jsonl") && !(await baseOf(path));
 }
 
 export async function codexBases(source: Source): Promise<string[]> {

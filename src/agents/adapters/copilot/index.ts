@@ -1,13 +1,13 @@
 // GitHub Copilot CLI (checked against 1.0.102) keeps ~/.copilot/session-state/<id>/events.jsonl and workspace.yaml.
 import { join } from "node:path";
-import { listDir } from "../../../platform/files";
+import { listDir, listFiles } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
-import type { Session } from "../../../session/model";
+import type { Session, Source } from "../../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { promptFlag, splitPrompt, when } from "../../kit/arguments";
 import { type HookEvent, type HookScript, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { liveMarkers } from "../../kit/pid-markers";
-import { copilotText, discoverCopilot, readCopilot, requireFolder, SESSIONS, sessionFolder } from "./read";
+import { copilotText, discoverCopilot, readCopilot, requireFolder, SESSIONS, sessionFolder, WORKSPACE } from "./read";
 
 function launch(flags: LaunchFlags): LaunchPlan {
   const { prompt, others } = splitPrompt(flags);
@@ -34,6 +34,13 @@ function resume({ id, source }: Session, prompt: string): LaunchPlan {
 function running(root: string): string[] {
   const sessions = join(root, SESSIONS);
   return listDir(sessions).filter((id) => liveMarkers(join(sessions, id), /^inuse\.(\d+)\.lock$/).length > 0);
+}
+
+/** The folder also holds locks, a database and backups of the project's files, which a resume does without. */
+function filesBeside(source: Source): string[] | undefined {
+  const folder = sessionFolder(source);
+  if (!folder) return undefined;
+  return [join(folder, WORKSPACE), join(folder, "plan.md"), ...listFiles(join(folder, "checkpoints"))];
 }
 
 const hooksFile: HookScript["text"] = (call) => {
@@ -74,6 +81,7 @@ export const copilot: Agent = {
   rename: async (source, title) => (await import("./write")).renameCopilot(source, title),
   migrate: async (source, move) => (await import("./write")).migrateCopilot(source, move),
   files: (source) => [sessionFolder(source) ?? source.path],
+  originals: { files: filesBeside },
   running,
   traces: async ({ root }) => (await import("./history")).copilotTraces(root),
 };

@@ -46,8 +46,8 @@ function movedRoot(root: unknown, { from, to }: Move): string | undefined {
 
 export async function migrateCopilot(source: Source, move: Move): Promise<string> {
   const folder = requireFolder(source);
-  const id = crypto.randomUUID();
-  await createWhole(join(source.root, SESSIONS, id), async (draft) => {
+  const { root, id = crypto.randomUUID() } = move;
+  await createWhole(join(root, SESSIONS, id), async (draft) => {
     copyFolder(folder, draft);
     for (const name of listDir(draft)) if (name === EVENTS || name.startsWith("inuse.")) rmSync(join(draft, name));
     await copyTranscript(source.path, join(draft, EVENTS), ({ type, data = {} }: CopilotEvent) => {

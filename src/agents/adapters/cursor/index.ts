@@ -98,5 +98,7 @@ export const cursor: Agent = {
   parentOf: hintedParent,
   formats: [contentBlocksFormat],
   read,
+  // The stamp is that of a conversation's own row, and each message has another.
+  editsInPlace: ({ path }) => basename(path) === EDITOR_DATABASE,
   resume,
 };

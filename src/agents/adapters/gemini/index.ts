@@ -7,6 +7,7 @@ import { discoverChats, geminiFormat, projectFolder, readChat } from "../../form
 import { chatFiles, renameChat } from "../../formats/gemini-tidy";
 import { promptFlag, splitPrompt, when } from "../../kit/arguments";
 import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
+import { geminiOriginals } from "./originals";
 
 interface Settings {
   general?: { sessionRetention?: { enabled?: boolean; maxAge?: string } };
@@ -87,6 +88,7 @@ export const gemini: Agent = {
   formats: [geminiFormat],
   read: readChat,
   sideFiles: (source) => listFiles(join(projectFolder(source), "tool-outputs", `session-${source.id}`)),
+  originals: geminiOriginals(retentionDays),
   retentionDays,
   launch,
   resume: ({ id, root }, prompt, host) => reopen(["gemini", "--resume", id], prompt, homeEnvironment(root, host)),

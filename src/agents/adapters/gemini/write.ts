@@ -4,7 +4,8 @@ import type { Host } from "../../../platform/host";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
 import { type ChatRecord, PROJECT_MARKER, projectHash, registeredProjects, SHORT_ID } from "../../formats/gemini";
-import { copyTranscript, createTranscript, type Move, realDirectory } from "../../kit/write";
+import { ownPaths } from "../../formats/gemini-tidy";
+import { copyFolder, copyTranscript, createTranscript, type Move, realDirectory } from "../../kit/write";
 
 /** Gemini adopts a folder whose marker names the directory, so its registry, which it locks, need not be touched. */
 function claimProject(root: string, directory: string, host: Host): string {
@@ -52,9 +53,12 @@ export function writeGemini({ root, cwd, title, messages, id = crypto.randomUUID
   return id;
 }
 
-export async function migrateGemini(source: Source, { to }: Move, host: Host): Promise<string> {
-  const id = crypto.randomUUID();
-  const { path, header } = newChat(source.root, to, id, host);
+export async function migrateGemini(source: Source, move: Move, host: Host): Promise<string> {
+  const { root, to, id = crypto.randomUUID() } = move;
+  const { path, header } = newChat(root, to, id, host);
+  // A run has an id of its own, which only one session in a store can have.
+  const [own, copies] = [source, { ...source, id, path }].map((one) => ownPaths(one).slice(id === source.id ? 0 : 1));
+  for (const [at, from] of own?.entries() ?? []) if (copies?.[at]) copyFolder(from, copies[at]);
   if (source.path.endsWith(".json")) {
     const { messages = [], ...old } = readJson<ChatRecord>(source.path) ?? {};
     createTranscript(path, [{ ...old, ...header }, ...messages]);

@@ -1,8 +1,9 @@
 // Kimi Code (checked against 2.11.1) keeps ~/.kimi-code/sessions/<workspace>/session_<uuid>/.
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { stampOf } from "../../../platform/cursor";
 import { listFiles } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
+import type { Source } from "../../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { claudeText } from "../../formats/claude-text";
 import { codexText } from "../../formats/codex-text";
@@ -28,6 +29,13 @@ function discover(scan: StoreScan): void {
       });
     }
   }
+}
+
+/** Each run has a folder of its own under `agents`, and the rest is the session's. */
+function filesBeside(source: Source): string[] {
+  const own = dirname(source.path);
+  const rest = source.parent ? [] : listFiles(dirname(statePath(source)));
+  return [...listFiles(own), ...rest.filter((path) => !path.startsWith(dirname(own) + sep))];
 }
 
 /** kimi's -p takes the prompt as its value, so the prompt has to be found among the other words. */
@@ -98,6 +106,7 @@ export const kimi: Agent = {
   seed: (prompt) => ({ argv: ["kimi", "-p", prompt], headless: true }),
   rename: renameKimi,
   files: (source) => [dirname(statePath(source))],
+  originals: { files: filesBeside },
   migrate: migrateKimi,
   traces: async ({ root, cwd }) => (await import("./history")).kimiTraces(root, cwd),
 };

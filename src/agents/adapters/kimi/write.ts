@@ -1,7 +1,9 @@
 import { rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { CwError } from "../../../platform/errors";
 import { readJson, readText, writeAtomic } from "../../../platform/files";
 import type { Source } from "../../../session/model";
+import { portableId } from "../../../session/text";
 import type { NewSession } from "../../agent";
 import { copyFolder, copyTranscript, createTranscript, createWhole, type Move, realDirectory } from "../../kit/write";
 import { type KimiState, statePath } from "./read";
@@ -61,11 +63,15 @@ export function renameKimi(source: Source, title: string): void {
 }
 
 export async function migrateKimi(source: Source, move: Move): Promise<string> {
-  const id = newId();
+  const { root, id = newId() } = move;
   const cwd = realDirectory(move.to);
-  const folder = sessionFolder(source.root, cwd, id);
+  const folder = sessionFolder(root, cwd, id);
   const state = readJson<KimiState & { agents?: Record<string, { homedir?: string }> }>(statePath(source));
-  for (const [name, agent] of Object.entries(state?.agents ?? {})) agent.homedir &&= join(folder, "agents", name);
+  // The state may have come from another machine, so a name in it cannot be allowed to lead out of the folder.
+  for (const [name, agent] of Object.entries(state?.agents ?? {})) {
+    if (portableId(name) !== name) throw new CwError("its state.json gives a path for the name of a subagent");
+    agent.homedir &&= join(folder, "agents", name);
+  }
   await createWhole(folder, async (draft) => {
     copyFolder(dirname(statePath(source)), draft);
     writeAtomic(join(draft, "state.json"), JSON.stringify({ ...state, id, cwd }));

@@ -5,6 +5,7 @@ import { listDir } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Session, Source } from "../../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import { sessionFolder } from "../../formats/claude-family";
 import { geminiFormat } from "../../formats/gemini";
 import { chatFiles } from "../../formats/gemini-tidy";
 import { taskNotifications } from "../../formats/task-notifications";
@@ -77,6 +78,7 @@ export const qwen: Agent = {
   rename: async (source, title) => (await import("./write")).renameQwen(source, title),
   migrate: async (...args) => (await import("./write")).migrateQwen(...args),
   files: (source) => (isGeminiFormat(source) ? chatFiles(source) : files(source)),
+  originals: { files: (source) => (isGeminiFormat(source) ? undefined : [`${sessionFolder(source)}.meta.json`]) },
   running: registeredSessions,
   traces: async ({ root }) => (await import("../../formats/gemini-history")).geminiTraces(root),
 };

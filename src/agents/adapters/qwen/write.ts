@@ -7,6 +7,7 @@ import type { NewSession } from "../../agent";
 import { renameChat } from "../../formats/gemini-tidy";
 import {
   appendRecords,
+  copyFolder,
   copyTranscript,
   createTranscript,
   type Move,
@@ -60,12 +61,15 @@ export async function renameQwen(source: Source, title: string): Promise<void> {
   appendRecords(source.path, [titleRecord(last, title)]);
 }
 
-export async function migrateQwen(source: Source, { from, to }: Move, host: Host): Promise<string> {
+export async function migrateQwen(source: Source, given: Move, host: Host): Promise<string> {
+  const { from, to, root, id = crypto.randomUUID() } = given;
   if (isGeminiFormat(source))
     throw new CwError("Qwen Code no longer opens sessions of this age", `run cw resume ${source.id} --cwd ${to}`);
-  const id = crypto.randomUUID();
   const move = { from, to: realDirectory(to) };
-  await copyTranscript(source.path, transcriptPath(source.root, move.to, id, host), (record) => {
+  const path = transcriptPath(root, move.to, id, host);
+  // A run has an id of its own, which only one session in a store can have.
+  if (id === source.id) copyFolder(join(source.path, "../../subagents", id), join(path, "../../subagents", id));
+  await copyTranscript(source.path, path, (record) => {
     Object.assign(record, { sessionId: id, cwd: movedDirectory(record.cwd, move) });
   });
   return id;

@@ -53,7 +53,8 @@ async function liveSession(catalog: Catalog, session: Session, flags: GivenFlags
   if (session.source || !canRebuild(session) || flags["dry-run"] || !(flags.yes || isTerminal(0))) return session;
   if (!(await confirm(await question("rebuild", { agent: agent.label, title: session.title }), flags.yes)))
     return session;
-  return (await import("../../../features/tidy/rebuild")).rebuildKept(catalog, session);
+  const { restoreKept } = await import("../../../features/tidy/rebuild");
+  return (await restoreKept(catalog, session)).session;
 }
 
 async function resumeRemote(host: Host, session: RemoteSession, prompt: string, flags: GivenFlags): Promise<Finish> {

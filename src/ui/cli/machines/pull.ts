@@ -14,7 +14,7 @@ import { confirmOrStop, question } from "../words";
 export const pull = defineCommand({
   usage: "[TOOL] REF",
   details:
-    "It writes a masked copy as a session of the same agent here, and leaves the original where it is. Its directory\n" +
+    "It writes a masked copy as a session of the same agent here, and changes nothing on the other machine. Its directory\n" +
     "is a checkout of the same git remote, or else the same path from your home folder.",
   options: {
     cwd: { value: "DIR", help: "the directory to continue in" },
@@ -26,9 +26,13 @@ export const pull = defineCommand({
     withCatalog(host, async (catalog) => {
       const { ref, tool } = onlyReference(words);
       const remote = await resolveRemote(catalog, ref, tool);
-      const { session, written } = await pullSession(catalog, remote, flags.cwd && expandPath(host, flags.cwd));
+      const { session, written, original } = await pullSession(
+        catalog,
+        remote,
+        flags.cwd && expandPath(host, flags.cwd),
+      );
       const where = tildePath(host, session.cwd);
-      if (flags.json) printJson({ ...sessionJson(session), from: remote.machine, written });
+      if (flags.json) printJson({ ...sessionJson(session), from: remote.machine, written, original });
       else {
         print(
           written

@@ -1,5 +1,6 @@
-import { archivedCount, archivePath } from "../../../catalog/archive";
+import { archivePath } from "../../../catalog/archive";
 import { indexPath } from "../../../catalog/search";
+import { indexEverything } from "../../../features/upkeep/indexing";
 import { statOf } from "../../../platform/files";
 import { formatBytes, plural } from "../../../platform/format";
 import { defineCommand, jsonOption, yesOption } from "../command";
@@ -8,17 +9,17 @@ import { withCatalog } from "../sessions";
 
 export const index = defineCommand({
   details:
-    "Search does this by itself. Run it to keep sessions that an agent would delete before your next search.\n" +
-    "It reads only what is new, and an interrupted run keeps its work.",
-  options: { ...jsonOption, ...yesOption },
-  examples: ["cw index"],
+    "Search and the background process do this by themselves. It reads only what is new, and an interrupted run keeps\n" +
+    "its work. Once everything is searchable, a large backlog of originals is left to the background process.",
+  options: { wait: { help: "return only when the originals are kept too" }, ...jsonOption, ...yesOption },
+  examples: ["cw index", "cw index --wait"],
   async run({ host, flags }) {
     const counts = await withCatalog(
       host,
       async (catalog) => {
-        const { refreshed } = await catalog.refresh({ requireWritable: true });
+        const indexed = await indexEverything(catalog, flags);
         const problems = catalog.problems.map((problem) => ({ tool: "cw", ...problem }));
-        return { sessions: archivedCount(catalog), refreshed, problems };
+        return { ...indexed, problems };
       },
       "Indexing",
     );
@@ -27,6 +28,11 @@ export const index = defineCommand({
     else {
       const sizes = `archive ${formatBytes(archiveBytes)}, index ${formatBytes(indexBytes)}`;
       print(`${plural(counts.sessions, "session")} indexed, ${counts.refreshed} of them just now (${sizes})`);
+      const next = counts.inBackground
+        ? "are being kept in the background"
+        : "are not kept yet; cw index --wait keeps them";
+      if (counts.awaitingOriginals > 0)
+        print(`The originals of ${plural(counts.awaitingOriginals, "session")} ${next}`);
     }
     return counts.problems.length > 0 ? 1 : 0;
   },

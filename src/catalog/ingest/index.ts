@@ -1,0 +1,4 @@
+// The entry module for work beyond a refresh: keeping the agents' own files, and giving sessions back to their stores.
+export { finishKeeping, keepingBacklog, refreshWhole } from "./keeping";
+export { beginRebuild, originalFiles, restoreOriginal, stageFamily } from "./returning";
+export { filesOfOriginal } from "./take-original";
