@@ -107,6 +107,12 @@ export function corruptionError(what: string): Error {
   return Object.assign(new Error(`${what} is damaged`), { code: "SQLITE_CORRUPT" });
 }
 
+/** Reads a blob of 32-bit numbers that was stored with its checksum. SQLite cannot tell when its last page is lost. */
+export function checkedNumbers(blob: unknown, crc: number): Int32Array {
+  if (!(blob instanceof Uint8Array) || Bun.hash.crc32(blob) !== crc) throw corruptionError("a stored list");
+  return new Int32Array(blob.buffer, blob.byteOffset, blob.length / 4);
+}
+
 export function removeDatabase(path: string): void {
   for (const suffix of ["", "-wal", "-shm", "-journal"]) rmSync(path + suffix, { force: true });
 }

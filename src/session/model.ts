@@ -190,11 +190,6 @@ export function isUsersWords({ role, kind }: Pick<Message, "role" | "kind">): bo
   return role === "user" && kind !== "verdict";
 }
 
-/** A stop and a verdict hold stock phrases, which nobody said. */
-export function isSearchable({ role, kind }: Pick<Message, "role" | "kind">): boolean {
-  return role !== "recap" && role !== "seed" && kind !== "stop" && kind !== "verdict";
-}
-
 /** A label is the narrowest name for what a message is, by which each interface heads it. */
 export type Label = Role | Exclude<MessageKind, "verdict" | "stop"> | "approved" | "rejected" | StopReason;
 

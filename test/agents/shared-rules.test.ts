@@ -1,7 +1,7 @@
 // What every reader of a JSON Lines store must get right, whatever its format.
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
-import { found, listed, messages } from "../support/catalog";
+import { found, hits, listed, messages } from "../support/catalog";
 import { TempHome } from "../support/home";
 
 const STEPS = [
@@ -51,11 +51,12 @@ describe.each(["claude", "codex", "kimi", "codebuddy", "workbuddy", "workbuddy-a
     session.add({ rewind: 1 }, { user: "try valkey" }, { reply: "It fits." });
     expect(await listed(home)).toMatchObject([{ turns: 2, lastWords: "It fits." }]);
     expect(await found(home, "walrus")).toEqual([]);
+    expect(await hits(home, "walrus")).toMatchObject([{ aside: "branch", place: { branch: 2 } }]);
     session.add({ rewind: 2 }, { user: "start over" });
     expect(await listed(home)).toMatchObject([{ turns: 1, title: "start over" }]);
   });
 
-  test("carries on through a compaction, whose recap is no turn and is not searched", async () => {
+  test("carries on through a compaction, whose recap is no turn and is found as an aside", async () => {
     using home = new TempHome();
     const { id } = home.session(tool, {
       steps: [{ user: "plan it" }, { reply: "Planned." }, { recap: "zeppelin" }, { user: "go on" }],
@@ -63,6 +64,7 @@ describe.each(["claude", "codex", "kimi", "codebuddy", "workbuddy", "workbuddy-a
     expect(await listed(home)).toMatchObject([{ turns: 2, title: "plan it" }]);
     expect((await messages(home, id)).map(({ role }) => role)).toEqual(["user", "assistant", "recap", "user"]);
     expect(await found(home, "zeppelin")).toEqual([]);
+    expect(await hits(home, "zeppelin")).toMatchObject([{ aside: "recap" }]);
   });
 
   test.each([

@@ -23,7 +23,7 @@ test("children are found by their place or in their records, and stay once archi
   ];
   expect(await home.json("sessions")).toMatchObject(expected);
   expect(await home.json("show", "2")).toMatchObject(expected[1]);
-  expect(await home.json("search", "plan the launch")).toMatchObject([expected[1]]);
+  expect(await home.json("search", "--exact", "plan the launch")).toMatchObject([expected[1]]);
   for (const path of [run, helper.path]) rmSync(path);
   expect(await home.json("sessions")).toMatchObject(expected);
 });

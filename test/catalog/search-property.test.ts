@@ -11,9 +11,9 @@ const PIECES =
 const TOOLS = ["claude", "codex", "kimi", "codebuddy", "step"] as const;
 
 function plainMatch(text: string, query: string) {
-  const [haystack, needle] = [text.toLowerCase(), query.toLowerCase()];
+  const [haystack, needle] = [text, query].map((one) => one.toLowerCase().replaceAll("é", "e").replaceAll("ß", "ss"));
   if (!/^[a-z]{1,3}$/.test(needle)) return haystack.includes(needle);
-  return haystack.split(/[^a-z0-9éß]+/).includes(needle);
+  return haystack.split(/[^a-z0-9]+/).includes(needle);
 }
 
 test.each([1, 2, 3])("seed %i", async (seed) => {
@@ -23,7 +23,7 @@ test.each([1, 2, 3])("seed %i", async (seed) => {
   const text = (words: number) =>
     `w ${Array.from({ length: words }, () => word() + random.pick([" ", " ", "", "\n"])).join("")}z`;
   // Each turn's texts, for the sessions that search should know of.
-  const model = new Map<string, { session; turns: string[][]; live: boolean }>();
+  const model = new Map<string, { session; turns: string[][]; rewound: string[]; live: boolean }>();
 
   const addTurn = ({ session, turns }) => {
     // Padding puts the last words near the edge of a block's window.
@@ -39,7 +39,7 @@ test.each([1, 2, 3])("seed %i", async (seed) => {
   };
   const create = (tool = random.pick(TOOLS), script = {}) => {
     const start = Date.now() - 86400e3 - random.below(1e9);
-    const entry = { session: home.session(tool, { start, ...script }), turns: [], live: true, start };
+    const entry = { session: home.session(tool, { start, ...script }), turns: [], rewound: [], live: true, start };
     model.set(entry.session.id, entry);
     addTurn(entry);
   };
@@ -53,7 +53,7 @@ test.each([1, 2, 3])("seed %i", async (seed) => {
     if (action < 3) addTurn(entry);
     else if (action === 3) {
       entry.session.add({ rewind: 1 });
-      entry.turns.pop();
+      entry.rewound.push(...entry.turns.pop());
       addTurn(entry);
     } else if (action === 4) create(entry.session.tool, { id: entry.session.id, start: entry.start });
     else if (action === 5) {
@@ -75,23 +75,35 @@ test.each([1, 2, 3])("seed %i", async (seed) => {
           .slice(from, from + 1 + random.below(14))
           .join("")
           .trim() || "lock";
-      const results = await hits(home, query);
-      const ids = (match: string) =>
-        results
-          .filter((hit) => hit.match === match)
-          .map(({ session }) => session.id)
-          .sort();
+      const exactIds = (results) => results.flatMap((hit) => (hit.match === "exact" ? hit.session.id : [])).sort();
       const titles = new Map((await listed(home)).map(({ id, title }) => [id, title]));
-      const holding = (needle: string) =>
+      const holding = (needle: string, withRewound = true) =>
         [...model]
-          .filter(([id, { turns }]) => [titles.get(id), ...turns.flat()].some((one) => plainMatch(one, needle)))
-          .map(([id]) => id);
-      expect({ query, ids: ids("exact") }).toEqual({ query, ids: holding(query).sort() });
+          .filter(([id, { turns, rewound }]) =>
+            [titles.get(id), ...turns.flat(), ...(withRewound ? rewound : [])].some((one) => plainMatch(one, needle)),
+          )
+          .map(([id]) => id)
+          .sort();
+      const exact = await hits(home, query, { exact: true });
+      expect({ query, ids: exact.map(({ session }) => session.id).sort() }).toEqual({ query, ids: holding(query) });
+      expect({ query, ids: exactIds(exact.filter(({ aside }) => !aside)) }).toEqual({
+        query,
+        ids: holding(query, false),
+      });
+      expect({ query, ids: exactIds(await hits(home, query, { hidden: true })) }).toEqual({
+        query,
+        ids: holding(query),
+      });
 
-      const words = [random.pick(["lock", "craft", "枚举"]), random.pick(["budget", "404", "cra"])];
-      const everyWord = new Set(holding(words[0])).intersection(new Set(holding(words[1])));
-      const both = [...everyWord.union(new Set(holding(words.join(" "))))];
-      expect((await hits(home, words.join(" "))).map(({ session }) => session.id).sort()).toEqual(both.sort());
+      // The word index too must have followed every change: it has the sessions that say a word, and no others.
+      const word = random.pick(["craft", "budget", "retry"]);
+      const said = [...model].filter(([, { turns, rewound }]) =>
+        [...turns.flat(), ...rewound].some((one, at) => at % 4 === 0 && one.split(/\s/).includes(word)),
+      );
+      const prompted = await hits(home, word, { in: "prompts", hidden: true });
+      const scored = prompted.flatMap(({ score, session }) => (score > 0 ? session.id : []));
+      expect(scored).toEqual(expect.arrayContaining(said.map(([id]) => id)));
+      expect(holding(word)).toEqual(expect.arrayContaining(scored));
     }
   }
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { found, hits } from "../support/catalog";
+import { found, hits, ranked } from "../support/catalog";
 import { TempHome } from "../support/home";
 
 test.each([
@@ -24,32 +24,47 @@ test.each([
   using home = new TempHome();
   const output = '排查USB枚举握手 "quoted" c++ a/b.ts TODO: x (x|y)* привет craft ERR_PLL_4 😀 =>';
   const { id } = home.session("claude", { steps: [{ user: "look" }, { run: "cat", output }] });
-  expect(await found(home, query)).toEqual(expected ? [id] : []);
+  for (const search of [found, ranked]) expect(await search(home, query)).toEqual(expected ? [id] : []);
 });
 
-test("exact matches come first, dialogue above tool output, then newest first; word matches follow by relevance", async () => {
+test.each([
+  ["istanbul", "İstanbul"],
+  ["STRASSE", "Straße"],
+  ["API", "ＡＰＩ"],
+  ["елка", "Ёлка"],
+  ["doesn't", "doesn’t"],
+  ["résumé", "résumé".normalize("NFD")],
+  ["보고서", "보고서".normalize("NFD")],
+  ["ガイド", "ガイド".normalize("NFD")],
+  ["ガイド".normalize("NFD"), "ｶﾞｲﾄﾞ"],
+])("%j is an exact match for %j, and marks it", async (query, written) => {
+  using home = new TempHome();
+  const text = `… ß ${written} ß`;
+  home.session("claude", { steps: [{ user: "look" }, { run: "cat", output: text }] });
+  home.session("claude", { steps: [{ user: "look" }, { reply: text }] });
+  const both = await hits(home, query);
+  expect(both.map(({ match }) => match)).toEqual(["exact", "exact"]);
+  for (const { snippet, highlights, place } of both)
+    expect([snippet.slice(...highlights[0]), text.slice(place.start, place.end)]).toEqual([written, written]);
+});
+
+test("--exact gives every substring match, newest first, and --in holds a search to one part", async () => {
   using home = new TempHome();
   const session = (id: string, ...steps) => home.session("claude", { id, steps: [{ user: "start" }, ...steps] });
-  session("said-old", { reply: "a Token Bucket" });
-  session("together", { reply: "the bucket holds a token" });
-  session("said-new", { user: "token bucket?" });
-  session("apart", { reply: "a token" }, { reply: "a bucket" });
-  session("output", { run: "cat", output: "token bucket" });
-  session("half-said", { reply: "a token" }, { run: "ls", output: "bucket" });
-  session("unsaid", { run: "ls", output: "bucket, token" });
-  session("one-word", { reply: "token" });
-  const ranked = await hits(home, "token bucket");
-  expect(ranked.map(({ match, session }) => `${match} ${session.id}`)).toEqual([
-    "exact said-new",
-    "exact said-old",
-    "exact output",
-    "words together",
-    "words apart",
-    "words half-said",
-    "words unsaid",
-  ]);
-  expect(ranked[1]).toMatchObject({ snippet: "a Token Bucket", highlights: [[2, 14]] });
-  expect(await found(home, "token bucket", { limit: 4 })).toEqual(ranked.slice(0, 4).map(({ session }) => session.id));
+  session("asked", { user: "a token bucket?" });
+  session("replied", { reply: "Token Buckets" });
+  session("apart", { reply: "the bucket holds a token" });
+  session("seen", { run: "cat", output: "token bucket" });
+  const ids = async (...args: string[]) => (await home.json("search", "token bucket", ...args)).map(({ id }) => id);
+  expect(await ids("--exact")).toEqual(["seen", "replied", "asked"]);
+  expect(await ids("--in", "prompts")).toEqual(["asked"]);
+  expect(await ids("--in", "replies")).toEqual(["replied", "apart"]);
+  expect(await ids("--in", "tools")).toEqual(["seen"]);
+  expect(await ids("--in", "replies", "--exact")).toEqual(["replied"]);
+  expect(await home.cw("search", "x", "--in", "logs")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("prompts"),
+  });
 });
 
 test("the command lists ten hits, numbers them for cw N, filters, and exits 1 with none", async () => {
@@ -73,6 +88,6 @@ test("a question finds the session that has its telling words, and a long passag
   using home = new TempHome();
   const passage = Array.from({ length: 150 }, (_, at) => `${(at * 7919).toString(36)}word`).join(" ");
   const { id } = home.session("claude", { steps: [{ user: "sockets hang" }, { run: "cat", output: passage }] });
-  expect(await found(home, "Why does the socket hang?")).toEqual([id]);
-  expect(await found(home, passage)).toEqual([id]);
+  expect(await ranked(home, "Why does the socket hang?")).toEqual([id]);
+  expect(await ranked(home, passage)).toEqual([id]);
 });

@@ -29,7 +29,7 @@ describe.if(canMount).each([
 
     const all = [added.id, grown.id, kept.id];
     expect(ids(await cw("--json"))).toEqual(all);
-    const search = await cw("search", "gargoyle", "--json");
+    const search = await cw("search", "gargoyle", "--exact", "--json");
     expect(ids(search)).toEqual(all);
     expect(search.stderr).toMatch(/^cw: nothing new can be archived: .*\n$/);
     expect((await cw("show", kept.id)).stdout).toContain("gargoyle drainage");

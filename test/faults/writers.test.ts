@@ -158,7 +158,7 @@ describe.if(faults.canKill || faults.canMount)("a writing command", () => {
 
   /** Doing a handoff twice makes two sessions, so equal rows count as one. */
   async function outcome({ shows, leaves, cwd }: Writer) {
-    const hits = (await home.json("search", "gargoyle", "--all")).map(({ id }) => id);
+    const hits = (await home.json("search", "gargoyle", "--exact", "--all")).map(({ id }) => id);
     const rows = (await home.json("full", "--all")).map(({ id, tool, title, turns, cwd, kept }) =>
       JSON.stringify({ tool, title, turns, cwd, kept, found: hits.includes(id) }),
     );

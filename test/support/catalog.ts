@@ -21,7 +21,12 @@ export async function hits(home: TempHome, text: string, options?: SearchOptions
   return (await search(catalog, text, options)).hits;
 }
 
+/** The sessions that hold a text as typed on their live branch, newest first. */
 export async function found(home: TempHome, text: string, options?: SearchOptions) {
+  return (await hits(home, text, { ...options, exact: true })).flatMap((hit) => (hit.aside ? [] : hit.session.id));
+}
+
+export async function ranked(home: TempHome, text: string, options?: SearchOptions) {
   return (await hits(home, text, options)).map((hit) => hit.session.id);
 }
 

@@ -73,6 +73,13 @@ export class Archive {
     return { id, overview, source: { ...source, root: expandPath(this.host, source.root) }, abandoned };
   }
 
+  /** The turns that are off the live branch, in those of some copies that have any. */
+  abandonedIn(copies: number[]): Map<number, number[]> {
+    const sql = "SELECT copies.id, abandoned FROM json_each(?) JOIN copies ON copies.id = value AND abandoned <> '[]'";
+    const rows = this.db.query(sql).values(JSON.stringify(copies)) as [number, string][];
+    return new Map(rows.map(([id, turns]) => [id, JSON.parse(turns)]));
+  }
+
   abandoned(copy: number): number[] {
     return JSON.parse(this.db.query("SELECT abandoned FROM copies WHERE id = ?").values(copy)[0]?.[0] as string);
   }

@@ -1,4 +1,5 @@
 // Turns a session into archive blocks and their signatures. It touches no database, so it can run in a worker.
+
 import { dirname, relative } from "node:path";
 import { type Reading, readAppended, readerVersion, readWhole } from "../../agents/read";
 import { requireAgent } from "../../agents/registry";
@@ -21,7 +22,8 @@ import {
 import type { EditBatch } from "../archive/edits";
 import { type Progress, storedTurn } from "../archive/progress";
 import { type UsageBatch, UsageLog } from "../archive/usage";
-import { signaturesOf } from "../search/signature";
+import type { BlockIndexing } from "../search/search-index";
+import { indexingOf } from "../search/search-index";
 import { EditLog } from "./edit-log";
 
 export interface PackJob {
@@ -43,7 +45,7 @@ export interface Earlier extends Pick<Copy, "overview" | "source"> {
 export interface PackedBlock {
   lane: Lane;
   data: Uint8Array;
-  signatures: Int32Array[];
+  indexing: BlockIndexing;
   /** The earlier tail block whose messages this one opens with. */
   replaces?: number;
 }
@@ -171,7 +173,7 @@ class Packer {
     const { messages = [], replaces } = this.open[lane] ?? {};
     if (messages.length === 0) return;
     const texts = joinTexts(messages);
-    this.blocks.push({ lane, data: encodeBlock(messages, texts), signatures: signaturesOf(texts), replaces });
+    this.blocks.push({ lane, data: encodeBlock(messages, texts), indexing: indexingOf(messages, texts), replaces });
     if (!this.onBatch || this.blocks.length < BATCH_BLOCKS) return;
     this.onBatch({ newCopy: !this.earlier, blocks: this.blocks });
     this.blocks = [];

@@ -24,6 +24,8 @@ export interface RefreshOptions {
   requireWritable?: boolean;
   /** Does nothing where another cw is writing, and fails where the archive cannot be written. */
   opportunistic?: boolean;
+  /** Puts the sources that are to be read in another order than newest first. */
+  reorder?(stale: Source[]): void;
   /** The error with which a reader met damage, which is cleared first. */
   damage?: unknown;
 }
@@ -51,11 +53,14 @@ function countUnrevised({ archive, table }: Catalog): number {
 }
 
 /** The caller holds the lock. */
-async function write(catalog: Catalog, { sources, signal }: RefreshOptions): Promise<Refreshed> {
+async function write(catalog: Catalog, { sources, signal, reorder }: RefreshOptions): Promise<Refreshed> {
   const { archive, index, observer } = catalog;
-  if (!sources) index.catchUp(archive, observer.progress);
+  const mustStop = (): boolean => Boolean(signal?.aborted) || (catalog.givesWay && catalog.mustGiveWay());
+  if (!sources) await index.catchUp(archive, observer.progress, mustStop);
   const stale = await withoutForgotten(catalog, backlog(catalog, sources));
   if (catalog.givesWay) stale.sort(soonestDeleted());
+  if (!sources && !index.isAbreastOf(archive)) return { refreshed: 0, remaining: stale.length + index.unread(archive) };
+  reorder?.(stale);
   const isUpgrade = !sources && archive.unrevised(allReaderVersions()).length > 0;
   const counts =
     stale.length === 0

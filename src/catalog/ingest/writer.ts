@@ -14,13 +14,15 @@ import { noteProjects } from "../sessions/project-stores";
 import { runJobs } from "./jobs";
 import type { Packed, PackedBatch, PackJob } from "./pack";
 
-const COMMIT_EVERY_MS = 700;
+/** The time between commits grows, because the index takes in a few large batches much quicker than many small ones. */
+const FIRST_COMMIT_MS = 700;
+const LONGEST_COMMIT_MS = 3000;
 
 /** One session on its way into the archive. */
 interface Draft {
   copy: number;
   newCopy: boolean;
-  slots: SignedSlot[];
+  slots: IndexedBlock[];
   replaced: number[];
 }
 
@@ -31,9 +33,10 @@ interface Draft {
 class ArchiveWriter {
   private readonly drafts = new Map<string, Draft>();
   private readonly archive: Catalog["archive"];
-  private added: SignedSlot[] = [];
+  private added: IndexedBlock[] = [];
   private removed: number[] = [];
   private readonly readers = allReaderVersions();
+  private commitMs = FIRST_COMMIT_MS;
   private lastCommit = performance.now();
 
   constructor(
@@ -75,9 +78,9 @@ class ArchiveWriter {
       replaced: [],
     };
     this.drafts.set(key, draft);
-    for (const { lane, data, signatures, replaces } of blocks) {
+    for (const { lane, data, indexing, replaces } of blocks) {
       const block = this.archive.addBlock(draft.copy, lane, data);
-      for (const bits of signatures) draft.slots.push({ block, copy: draft.copy, lane, bits });
+      draft.slots.push({ block, copy: draft.copy, lane, ...indexing });
       if (replaces !== undefined) draft.replaced.push(replaces);
     }
     return draft;
@@ -101,7 +104,7 @@ class ArchiveWriter {
       else pruneCopies(this.archive, key);
     }
     this.drafts.delete(key);
-    if (this.drafts.size === 0 && performance.now() - this.lastCommit > COMMIT_EVERY_MS) this.commit();
+    if (this.drafts.size === 0 && performance.now() - this.lastCommit > this.commitMs) this.commit();
   }
 
   /** Takes back the blocks of a session whose read failed part way. */
@@ -124,6 +127,7 @@ class ArchiveWriter {
     this.added = [];
     this.removed = [];
     this.lastCommit = performance.now();
+    this.commitMs = Math.min(2 * this.commitMs, LONGEST_COMMIT_MS);
   }
 
   [Symbol.dispose](): void {

@@ -1,5 +1,18 @@
 // The entry module of search: queries, hits and the index.
-export { grepMessages } from "./grep";
-export { findSpans, MAX_QUERY_CHARS, parseQuery, type Query, type Span, snippetOf, type Term, termFor } from "./query";
-export { type Hit, type JudgedHit, type SearchOptions, type SearchResult, search } from "./search";
+export { isSearchable, PARTS, type Part } from "./fields";
+export type { Span } from "./fold";
+export { type Hit, type JudgedHit, type Place, type SearchOptions, type SearchResult, search } from "./search";
 export { indexPath } from "./search-index";
+export { relevanceOf } from "./sought";
+export {
+  findSpans,
+  grepMessages,
+  holds,
+  MAX_QUERY_CHARS,
+  type Pattern,
+  phraseOf,
+  snippetAt,
+  type Term,
+  termFor,
+  wordTermsOf,
+} from "./terms";

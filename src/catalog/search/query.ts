@@ -1,73 +1,128 @@
-import { UsageError } from "../../platform/errors";
-import { cut } from "../../session/text";
+// What a query asks for, before any index is consulted.
+import { type NamedTime, timeNamedIn } from "./dates";
+import { fold } from "./fold";
+import { commonStart, foreignStemmer, type Stemmer } from "./forms";
+import { cleanQuery, type Term, termFor } from "./terms";
+import { FILLER, isUnspaced, UNSPACED_RUN, wordsOf } from "./words";
 
-export const MAX_QUERY_CHARS = 2000;
-/** Each word costs a pass over the index. A longer query is a pasted passage, which is looked for whole. */
-const MAX_WORDS = 12;
+/** A longer query is a pasted passage, which its start and the exact match find well enough. */
+const MAX_WORDS = 16;
+/** An identifier has no more words than this. */
+const MAX_IDENTIFIER_WORDS = 6;
+/** Words of questions in Chinese and Korean that say nothing of the subject. Japanese writes such words in hiragana. */
+const UNSPACED_FILLER =
+  /^(?:[的了吗嗎呢吧是在和与與把被我你有就都也]|我们|我們|我的|[那这這哪][个個次里裡些]?|是在|什么|什麼|怎么|怎麼|如何|为什么|為什麼|时候|時候|之前|关于|關於|[\u3041-\u309f]+|어떻게|언제|어디\S*|왜|무엇\S*|우리\S*)$/;
 
-/** One thing to look for, as plain text in any case. */
-export interface Term {
+export interface QueryWord {
   text: string;
-  /** Up to three Latin letters match only as a word: `cra` does not find `crash`. */
-  wholeWord: boolean;
-  pattern: RegExp;
+  /** A hit loses nothing by lacking it: it is part of a date, or a pair of characters that may span two words. */
+  optional?: boolean;
+}
+
+/** Text to look for in tool output, where only substrings can be found. */
+export interface Literal {
+  /** Its spellings, any of which will do. */
+  terms: Term[];
+  /** The words of the query that it stands for. */
+  words: QueryWord[];
 }
 
 export interface Query {
+  /** The whole of it, as typed. */
   phrase: Term;
-  /** The words that a word match must all have; none for a query of one word. */
-  words: Term[];
+  words: QueryWord[];
+  /** One for each piece between spaces. */
+  pieces: Literal[];
+  /** The whole of it without stray punctuation, and as an identifier in each style. None for one word. */
+  respelt: Term[];
+  /** It is one name or path, so a hit must have all of its words. */
+  isOneName: boolean;
+  time: NamedTime | undefined;
+  foreignStem: Stemmer;
 }
 
-const WORD_CHARACTER = "[A-Za-z0-9À-ÖØ-öø-ɏ]";
-const FILLER = new Set(
-  `a an and are at be by did do does for from how i in is it my of on or our that the this to was we what when where
-   which why with`.split(/\s+/),
-);
-
-export function termFor(text: string): Term {
-  const wholeWord = /^[a-z]{1,3}$/i.test(text);
-  const literal = RegExp.escape(text);
-  return {
-    text,
-    wholeWord,
-    pattern: new RegExp(wholeWord ? `(?<!${WORD_CHARACTER})${literal}(?!${WORD_CHARACTER})` : literal, "i"),
-  };
+function spellings(words: string[]): Term[] {
+  return words.length > MAX_IDENTIFIER_WORDS ? [] : [" ", "_", "", "-"].map((joint) => termFor(words.join(joint)));
 }
 
-export function parseQuery(typed: string): Query {
-  const text = typed.trim().replace(/\r\n?/g, "\n").replaceAll("\0", "");
-  if (!text) throw new UsageError("there is nothing to search for", 'give some text, as in cw search "token bucket"');
-  if (text.length > MAX_QUERY_CHARS) {
-    throw new UsageError(
-      `the query has ${text.length} characters, and the limit is ${MAX_QUERY_CHARS}`,
-      "search for a part of it",
-    );
+/** Cuts a run of an unspaced script at its filler, and gives the pairs of characters in each part. */
+function unspacedPieces(run: string): Literal[] {
+  const segments = [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(run)].map(
+    ({ segment }) => segment,
+  );
+  const isAllFiller = segments.every((segment) => UNSPACED_FILLER.test(segment));
+  const parts: string[][] = [[]];
+  for (const segment of segments) {
+    if (!isAllFiller && UNSPACED_FILLER.test(segment)) parts.push([]);
+    else parts.at(-1)?.push(segment);
   }
-  const pieces = text.split(/[\s，。、；？！]+/).map((word) => word.replace(/^["'(“]+|["')”,.;:?!]+$/g, ""));
-  const distinct = [...new Map(pieces.filter(Boolean).map((word) => [word.toLowerCase(), word])).values()];
-  const telling = distinct.filter((word) => !FILLER.has(word.toLowerCase()));
-  const words = distinct.length > 1 && telling.length <= MAX_WORDS ? telling : [];
-  return { phrase: termFor(text), words: words.map(termFor) };
+  return parts
+    .filter((part) => part.length > 0)
+    .map((part) => ({ terms: [termFor(part.join(""))], words: pairsOf(part) }));
 }
 
-export type Span = [start: number, end: number];
-
-/** Where the terms occur in a short text, in order and not overlapping. */
-export function findSpans(text: string, terms: Term[]): Span[] {
-  const pattern = new RegExp(terms.map((term) => term.pattern.source).join("|"), "gi");
-  return [...text.matchAll(pattern)].map((match) => [match.index, match.index + match[0].length]);
+function pairsOf(segments: string[]): QueryWord[] {
+  const text = segments.join("");
+  if (text.length <= 2) return [{ text }];
+  // The segmenter cuts a word that it does not know into single characters, so two of those may well be one word.
+  const sure = segments.flatMap((segment, at) =>
+    segment.length > 1 ? segment : segments[at + 1]?.length === 1 ? segment + segments[at + 1] : [],
+  );
+  // The end of a Korean word is often a particle.
+  const isSure = (pair: string, at: number): boolean =>
+    /\p{sc=Hangul}/u.test(pair) ? at === 0 : sure.some((word) => word.includes(pair));
+  return Array.from({ length: text.length - 1 }, (_, at) => text.slice(at, at + 2)).map((pair, at) => ({
+    text: pair,
+    optional: !isSure(pair, at),
+  }));
 }
 
-const SNIPPET_CHARS = 200;
-const SNIPPET_LEAD = 30;
+function piecesOf(piece: string): Literal[] {
+  const words = wordsOf(piece).map((text) => ({ text }));
+  const [first] = words;
+  if (!first) return [];
+  const texts = words.map(({ text }) => text);
+  if (first.text === piece.toLowerCase()) {
+    const start = /\d/.test(piece) ? piece : commonStart(first.text);
+    return [{ terms: [termFor(start.length > 4 ? start : piece)], words }];
+  }
+  return [{ terms: [termFor(piece), ...(/^[\w-]+$/.test(piece) && texts.length > 1 ? spellings(texts) : [])], words }];
+}
 
-/** One line around the first occurrence of `term`. */
-export function snippetOf(text: string, term: Term): string {
-  const at = Math.max(0, text.search(term.pattern));
-  const before = text.slice(Math.max(0, at - SNIPPET_LEAD), at);
-  // Start at a word where there is one to start at.
-  const lead = at > SNIPPET_LEAD ? `…${before.replace(/^\S{0,12}\s+|^[\udc00-\udfff]/, "")}` : before;
-  const line = (lead + text.slice(at, at + SNIPPET_CHARS * 4)).replace(/\s+/g, " ").trim();
-  return line.length > SNIPPET_CHARS ? `${cut(line, SNIPPET_CHARS - 1)}…` : line;
+export async function parseQuery(typed: string): Promise<Query> {
+  const text = cleanQuery(typed);
+  const time = await timeNamedIn(text);
+  const trim = (piece: string): string => piece.replace(/^["'`(«「]+|["'`)»」,.;:?!]+$/g, "");
+  const plain = fold(text)
+    .split(/[\s。、]+/)
+    .map(trim)
+    .filter(Boolean);
+  const pieces = plain
+    .flatMap((piece) => piece.split(UNSPACED_RUN))
+    .flatMap((piece) => (isUnspaced(piece) ? unspacedPieces(piece) : piecesOf(trim(piece))));
+  const ofTime = new Set(time && [...wordsOf(fold(time.text)), "around", "early", "mid", "late"]);
+  const words = new Map<string, QueryWord>();
+  for (const piece of pieces) {
+    piece.words = piece.words.flatMap((word) => {
+      if (ofTime.has(word.text) && /^\d|^(?:around|early|mid|late|last|ago)$/.test(word.text) && plain.length > 1)
+        return [];
+      if (ofTime.has(word.text)) word.optional = true;
+      return words.size < MAX_WORDS || words.has(word.text) ? words.getOrInsert(word.text, word) : [];
+    });
+  }
+  const phrase = termFor(text);
+  const all = plain.flatMap((piece) => (/^[\w-]+$/.test(piece) ? piece.split(/[-_]+|(?<=[a-z])(?=[A-Z])/) : piece));
+  const respelt = words.size > 1 || plain.length > 1 ? [termFor(plain.join(" ")), ...spellings(all)] : [];
+  const distinct = new Map(respelt.map((term) => [term.text.toLowerCase(), term]));
+  distinct.delete(phrase.text.toLowerCase());
+  const isEnglish = plain.some((piece) => piece.length > 2 && FILLER.has(piece.toLowerCase())) && fold(text) === text;
+  return {
+    phrase,
+    words: [...words.values()],
+    pieces: pieces.filter((piece) => piece.words.some(({ optional }) => !optional)),
+    respelt: [...distinct.values()],
+    isOneName: plain.length === 1 && !words.keys().some(isUnspaced),
+    time,
+    foreignStem: await foreignStemmer(text, !isEnglish),
+  };
 }

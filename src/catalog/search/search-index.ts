@@ -5,40 +5,33 @@ import { debug } from "../../platform/log";
 import { cachePath } from "../../platform/own-files";
 import { copyInMemory, corruptionError, openCacheDatabase, schemaVersion } from "../../platform/sqlite";
 import type { Archive } from "../archive/archive";
-import { Block, type Lane } from "../archive/blocks";
-import { forEachBit, SIGNATURE_BITS, signaturesOf } from "./signature";
+import { Block, type StoredMessage } from "../archive/blocks";
+import type { BlockWords } from "./block-words";
+import { wordsOfBlock } from "./block-words";
+import { signaturesOf } from "./signature";
+import { SIGNATURE_TABLES, SignatureIndex, type Slot } from "./signature-index";
+import { WORD_TABLES, WordIndex } from "./word-index";
 
-/** Raise it with any change to signatures or to this layout. */
-const INDEX_VERSION = 4;
-
-// New signatures wait in `pending`. Every SLOTS of them are sealed into a segment, stored sliced by bit, so that a
-// query reads only its own bits: one short slice for each, in each segment.
-// The count makes four rows just fill a 4 KB page.
-const SLOTS = 992;
-const SLOT_WORDS = SLOTS / 32;
-const SLICES_PER_ROW = 8;
-const ROWS_PER_SEGMENT = SIGNATURE_BITS / SLICES_PER_ROW;
-
+/** Raise it with any change to signatures, to words or to the tables. */
+const INDEX_VERSION = 5;
 const SCHEMA = `
-  CREATE TABLE state (archive TEXT, last_block INTEGER, dead INTEGER);
-  INSERT INTO state VALUES ('', 0, 0);
-  CREATE TABLE pending (block INTEGER, copy INTEGER, lane INTEGER, crc INTEGER, bits BLOB, crc_again INTEGER);
-  CREATE INDEX pending_by_block ON pending (block);
-  CREATE TABLE segments (id INTEGER PRIMARY KEY, slots BLOB, crc INTEGER);
-  CREATE TABLE slices (id INTEGER PRIMARY KEY, bits BLOB)`;
+  CREATE TABLE state (archive TEXT, last_block INTEGER);
+  INSERT INTO state VALUES ('', 0);
+  ${SIGNATURE_TABLES};
+  ${WORD_TABLES}`;
+/** A rebuild commits this many blocks at a time. */
+const REBUILD_BLOCKS = 1000;
 
-const ALL_BYTES = new Uint8Array(Array(256).keys());
-/** For each bit of a byte, all of the bytes that have it: SQL has no other way to test a bit of a blob. */
-const BYTES_WITH_BIT = Array.from({ length: 8 }, (_, bit) => ALL_BYTES.filter((byte) => byte & (1 << bit)));
-
-export interface Slot {
-  block: number;
-  copy: number;
-  lane: Lane;
+/** All that the index takes from a block. Making it needs no database, so a worker can. */
+export interface BlockIndexing {
+  signatures: Int32Array[];
+  words: BlockWords;
 }
 
-export interface SignedSlot extends Slot {
-  bits: Int32Array;
+export type IndexedBlock = Slot & BlockIndexing;
+
+export function indexingOf(messages: StoredMessage[], texts: string): BlockIndexing {
+  return { signatures: signaturesOf(texts), words: wordsOfBlock(messages) };
 }
 
 export function indexPath(host: Host): string {
@@ -58,37 +51,20 @@ function indexInMemory(host: Host): Database {
   return empty;
 }
 
-function words(blob: Uint8Array): Int32Array {
-  return new Int32Array(blob.buffer, blob.byteOffset, blob.length / 4);
-}
-
-/** SQLite cannot tell when the overflow pages of a long blob are damaged, and a lost bit here would be a missed hit. */
-function checked(blob: unknown, crc: number): Uint8Array {
-  if (blob instanceof Uint8Array && Bun.hash.crc32(blob) === crc) return blob;
-  throw corruptionError("the search index");
-}
-
-/** The slots that are set in every one of some slices, laid end to end. */
-function intersect(slices: Int32Array): Int32Array {
-  const slots = new Int32Array(SLOT_WORDS);
-  for (let column = 0; column < SLOT_WORDS; column++) {
-    let word = -1;
-    for (let at = column; word !== 0 && at < slices.length; at += SLOT_WORDS) word &= slices[at] as number;
-    slots[column] = word;
-  }
-  return slots;
-}
-
 /**
- * Says which archive blocks may hold a query. It is a function of the archive alone: blocks never change and their ids
- * only grow, so it catches up, after a crash or from nothing, by signing the blocks past the last one it has seen.
- * It may name blocks that are gone. Its writers hold the catalog's lock.
+ * Says where a query may be in the archive. It is a function of the archive alone: blocks never change and their ids only
+ * grow, so it catches up, after a crash or from nothing, by reading the blocks past the last one that it has seen.
+ * Its writers hold the catalog's lock.
  */
 export class SearchIndex {
+  readonly signatures: SignatureIndex;
+  readonly words: WordIndex;
   private readonly db: Database;
 
   constructor(host: Host, inMemory = false) {
     this.db = inMemory ? indexInMemory(host) : openCacheDatabase(indexPath(host), INDEX_VERSION, SCHEMA);
+    this.signatures = new SignatureIndex(this.db);
+    this.words = new WordIndex(this.db);
   }
 
   /** Runs reads that must agree with one another. */
@@ -108,143 +84,74 @@ export class SearchIndex {
     return this.signedTo(archive) === archive.state().lastBlock;
   }
 
-  catchUp(archive: Archive, onProgress?: (done: number, total: number) => void): void {
+  /** How many sessions have blocks that it lacks. */
+  unread(archive: Archive): number {
+    return new Set(archive.blocksAfter(this.signedTo(archive)).map(({ copy }) => copy)).size;
+  }
+
+  /** Reads the blocks that it lacks, until it is abreast of the archive or must stop. */
+  async catchUp(
+    archive: Archive,
+    onProgress?: (done: number, total: number) => void,
+    mustStop?: () => boolean,
+  ): Promise<void> {
     const { token, lastBlock } = archive.state();
-    let signedTo = this.signedTo(archive);
-    const isHalfDead = this.db.query(`SELECT 1 FROM state WHERE dead > (SELECT count(*) FROM segments) * ${SLOTS / 2}`);
-    if (signedTo < 0 || isHalfDead.get()) {
-      this.db.transaction(() => {
-        this.db.run("DELETE FROM pending; DELETE FROM segments; DELETE FROM slices");
-        this.db.run("UPDATE state SET archive = ?, last_block = 0, dead = 0", [token]);
-      })();
-      signedTo = 0;
-    }
+    if (this.signedTo(archive) < 0 || this.signatures.isHalfDead) this.clear(token);
+    const signedTo = this.signedTo(archive);
     if (signedTo === lastBlock) return;
-    const blocks = archive.blocksAfter(signedTo);
-    let signed: SignedSlot[] = [];
-    for (const [done, slot] of blocks.entries()) {
-      const { texts } = new Block(archive.blockData(slot.block) as Uint8Array);
-      for (const bits of signaturesOf(texts)) signed.push({ ...slot, bits });
-      onProgress?.(done, blocks.length);
-      if (signed.length < SLOTS) continue;
-      this.update(signed, [], slot.block);
-      signed = [];
+    // Blocks that were replaced while the index was behind would count their words twice.
+    const [current, { copyOf }] = [archive.blocksAfter(0), this.words.census()];
+    const ids = new Set(current.map(({ block }) => block));
+    let removed = [...copyOf.keys().filter((block) => copyOf[block] !== 0 && !ids.has(block))];
+    const missing = current.filter(({ block }) => block > signedTo);
+    for (let done = 0; done === 0 || done < missing.length; done += REBUILD_BLOCKS) {
+      const added = missing.slice(done, done + REBUILD_BLOCKS).map((slot) => {
+        const block = new Block(archive.blockData(slot.block) as Uint8Array);
+        return { ...slot, ...indexingOf(block.messages(), block.texts) };
+      });
+      const isLast = done + REBUILD_BLOCKS >= missing.length;
+      this.update(added, removed, isLast ? lastBlock : (added.at(-1)?.block as number));
+      removed = [];
+      if (isLast) break;
+      onProgress?.(done + added.length, missing.length);
+      // A timer can ask it to stop only while this waits.
+      await Bun.sleep(0);
+      if (mustStop?.()) return;
     }
-    this.update(signed, [], lastBlock);
+    if (missing.length > REBUILD_BLOCKS) onProgress?.(1, 1);
   }
 
   /** Records what an archive transaction did, once it is committed. */
-  update(added: SignedSlot[], removedBlocks: number[], lastBlock: number): void {
-    const { db } = this;
-    db.transaction(() => {
-      const remove = db.query("DELETE FROM pending WHERE block = ?");
-      const sealedAway = removedBlocks.filter((block) => remove.run(block).changes === 0).length;
-      db.run("UPDATE state SET last_block = ?, dead = dead + ?", [lastBlock, sealedAway]);
-
-      let waiting = added;
-      const pendingCount = db.query("SELECT count(*) FROM pending").values()[0]?.[0] as number;
-      if (pendingCount + added.length >= SLOTS) {
-        waiting = [...this.pending(), ...added];
-        db.run("DELETE FROM pending");
-        while (waiting.length >= SLOTS) this.seal(waiting.splice(0, SLOTS));
-      }
-      const insert = db.query("INSERT INTO pending VALUES (?1, ?2, ?3, ?4, ?5, ?4)");
-      for (const { block, copy, lane, bits } of waiting) insert.run(block, copy, lane, Bun.hash.crc32(bits), bits);
-    })();
-  }
-
-  /** Calls `visit` for each slot that has all of `bits`. A block of several windows may come more than once. */
-  candidates(bits: number[], visit: (block: number, copy: number, lane: Lane) => void): void {
-    // One statement for each segment: it joins the slices that the bits name into one blob.
-    const slicesOf = this.db.query(
-      `SELECT CAST(group_concat(substr(bits, value % ${SLICES_PER_ROW} * ${SLOT_WORDS * 4} + 1, ${SLOT_WORDS * 4}), '') AS BLOB)
-       FROM json_each(?1) JOIN slices ON slices.id = ?2 + value / ${SLICES_PER_ROW}`,
-    );
-    const bitList = JSON.stringify(bits);
-    for (const [segment, slotData] of this.segments()) {
-      const joined = slicesOf.values(bitList, segment * ROWS_PER_SEGMENT)[0]?.[0] as Uint8Array | null;
-      const slots = words(slotData);
-      forEachBit(intersect(words(joined ?? new Uint8Array())), (slot) =>
-        visit(slots[slot * 3] as number, slots[slot * 3 + 1] as number, slots[slot * 3 + 2] as Lane),
+  update(added: IndexedBlock[], removedBlocks: number[], lastBlock: number): void {
+    this.db.transaction(() => {
+      const slots = added.flatMap(({ block, copy, lane, signatures }) =>
+        signatures.map((bits) => ({ block, copy, lane, bits })),
       );
-    }
-    for (const { block, copy, lane } of this.pendingWith(bits)) visit(block, copy, lane);
+      this.signatures.update(slots, removedBlocks);
+      this.words.update(added, removedBlocks);
+      this.db.run("UPDATE state SET last_block = ?", [lastBlock]);
+    })();
   }
 
-  /** Wipes the signatures of some copies, so that not even their fragments can be tested for. */
+  /** Wipes all trace of some copies: their words, and the fragments that could be tested for. */
   erase(copies: Set<number>): void {
-    const { db } = this;
-    db.transaction(() => {
-      for (const copy of copies) db.run("DELETE FROM pending WHERE copy = ?", [copy]);
-      const rows = db.query("SELECT id, bits FROM slices WHERE id >= ? AND id < ?");
-      const rewrite = db.query("UPDATE slices SET bits = ? WHERE id = ?");
-      for (const [segment, slotData] of this.segments()) {
-        const slots = words(slotData);
-        const doomed = Array.from({ length: SLOTS }, (_, slot) => slot).filter((slot) =>
-          copies.has(slots[slot * 3 + 1] as number),
-        );
-        if (doomed.length === 0) continue;
-        const kept = new Int32Array(SLOT_WORDS).fill(-1);
-        for (const slot of doomed) kept[slot >>> 5] = (kept[slot >>> 5] as number) & ~(1 << (slot & 31));
-        for (const [id, bits] of rows.values(segment * ROWS_PER_SEGMENT, (segment + 1) * ROWS_PER_SEGMENT) as [
-          number,
-          Uint8Array,
-        ][]) {
-          rewrite.run(
-            words(bits).map((word, at) => word & (kept[at % SLOT_WORDS] as number)),
-            id,
-          );
-        }
-        db.run("UPDATE state SET dead = dead + ?", [doomed.length]);
-      }
+    this.db.transaction(() => {
+      this.signatures.erase(copies);
+      this.words.erase(copies);
     })();
-    db.run("PRAGMA wal_checkpoint(TRUNCATE)");
+    this.db.run("PRAGMA wal_checkpoint(TRUNCATE)");
   }
 
   close(): void {
     this.db.close();
   }
 
-  private segments(): [id: number, slots: Uint8Array][] {
-    const rows = this.db.query("SELECT id, slots, crc FROM segments").values() as [number, Uint8Array, number][];
-    return rows.map(([id, slots, crc]) => [id, checked(slots, crc)]);
-  }
-
-  /**
-   * Tested inside SQLite, since copying every signature out costs more than the rest of a search. A signature runs on
-   * to a second page, whose loss SQLite does not notice. `crc_again` is on that page, so such a row passes every query.
-   */
-  private pendingWith(bits: number[]): Slot[] {
-    const tests = bits.map((bit) => `instr(?${(bit % 8) + 1}, substr(bits, ${(bit >>> 3) + 1}, 1))`);
-    using query = this.db.prepare<Slot, Uint8Array[]>(
-      `SELECT block, copy, lane FROM pending WHERE crc_again IS NOT crc OR ${["?8 NOT NULL", ...tests].join(" AND ")}`,
-    );
-    return query.all(...BYTES_WITH_BIT);
-  }
-
-  private pending(): SignedSlot[] {
-    return this.db
-      .query<Slot & { bits: Uint8Array; crc: number }, []>("SELECT * FROM pending")
-      .all()
-      .map(({ block, copy, lane, bits, crc }) => ({ block, copy, lane, bits: words(checked(bits, crc)) }));
-  }
-
-  private seal(slots: SignedSlot[]): void {
-    const slices = new Int32Array(SIGNATURE_BITS * SLOT_WORDS);
-    for (const [slot, { bits }] of slots.entries()) {
-      const column = slot >>> 5;
-      const flag = 1 << (slot & 31);
-      forEachBit(bits, (bit) => {
-        slices[bit * SLOT_WORDS + column] = (slices[bit * SLOT_WORDS + column] as number) | flag;
-      });
-    }
-    const slotData = Int32Array.from(slots.flatMap(({ block, copy, lane }) => [block, copy, lane]));
-    const add = this.db.query("INSERT INTO segments (slots, crc) VALUES (?, ?)");
-    const segment = Number(add.run(slotData, Bun.hash.crc32(slotData)).lastInsertRowid);
-    const insert = this.db.query("INSERT INTO slices VALUES (?, ?)");
-    const rowWords = SLICES_PER_ROW * SLOT_WORDS;
-    for (let row = 0; row < ROWS_PER_SEGMENT; row++) {
-      insert.run(segment * ROWS_PER_SEGMENT + row, slices.subarray(row * rowWords, (row + 1) * rowWords));
-    }
+  private clear(token: string): void {
+    const tables = this.db.query("SELECT name FROM sqlite_schema WHERE type = 'table'").values().flat();
+    this.db.transaction(() => {
+      for (const table of tables) this.db.run(`DELETE FROM ${table}`);
+      this.db.run("INSERT INTO dead_slots VALUES (0)");
+      this.db.run("INSERT INTO state VALUES (?, 0)", [token]);
+    })();
   }
 }

@@ -1,26 +1,54 @@
 import { debug } from "../../platform/log";
-import type { Role, Session } from "../../session/model";
-import { DIALOGUE, TOOLS } from "../archive/blocks";
+import type { Role, Session, Source } from "../../session/model";
+import { originalsFirst } from "../archive/copies";
 import type { Catalog } from "../catalog";
 import { explainArchiveError, isArchiveDamage } from "../database";
-import type { Filter } from "../sessions/filter";
-import { newestFirst } from "../sessions/listing";
+import type { RefreshOptions } from "../ingest/refresh";
 import { sessionsWithKeys } from "../sessions/lookup";
-import type { SessionRow } from "../sessions/table";
-import { findSpans, parseQuery, type Query, type Span, snippetOf, type Term } from "./query";
-import { type Candidate, type Candidates, type Label, SearchScope } from "./search-scope";
+import type { Span } from "./fold";
+import { exactMatches, type Match, placeOf, textOf } from "./matches";
+import { putPromisingFirst } from "./promising";
+import { parseQuery, type Query, type QueryWord } from "./query";
+import { RankedSearch } from "./ranked";
+import { type Aside, type ScopeOptions, SearchScope } from "./scope";
+import { type Correction, combined, type SoughtWord, seekWords, spansOfWords } from "./sought";
+import { findSpans, snippetAt } from "./terms";
 
-export interface SearchOptions extends Filter {
+export interface SearchOptions extends ScopeOptions {
   limit?: number;
+  /** Gives every session that holds the query as typed, newest first, and no other. */
+  exact?: boolean;
+  /** The last word may be cut short, as while the user types. */
+  unfinished?: boolean;
   /** Cuts short the indexing that precedes the search; `unindexed` then says what was missed. */
   signal?: AbortSignal;
+  /** With much to index and a `signal`, this long is spent on finding the transcripts that are best indexed first. */
+  scanMs?: number;
+}
+
+/** Where in a session a hit is. */
+export interface Place {
+  /** The id of the subagent's run that it is in. */
+  run: string | null;
+  /** The turn that it is in, counted in the order written, when that is off the live branch. */
+  branch: number | null;
+  /** The message's `seq`, and offsets in its text. */
+  message: number;
+  start: number;
+  end: number;
 }
 
 export interface Hit {
   session: Session;
+  /** An exact match holds the query as typed. */
   match: "exact" | "words";
-  /** Where the snippet is from. */
+  /** A higher one is better, on any machine. It is 0 for a hit that was not ranked. */
+  score: number;
+  /** What the snippet is from. */
   where: Role | "title" | "summary";
+  aside: Aside;
+  /** A hit in a title or a summary has no place. */
+  place: Place | null;
   snippet: string;
   highlights: Span[];
 }
@@ -37,124 +65,12 @@ export interface SearchResult {
   limited: boolean;
   /** Sessions that were not searched as they now stand. */
   unindexed: number;
+  /** The words that nobody wrote, and what was searched for in their place. */
+  corrections: Correction[];
 }
 
-interface Evidence {
-  role: Hit["where"];
-  text: string;
-}
-
-type Found = Omit<Hit, "session"> & { key: string };
-
-function toHit({ key }: SessionRow, match: Hit["match"], { role, text }: Evidence, terms: Term[]): Found {
-  const position = (term: Term): number => text.search(term.pattern) >>> 0;
-  const snippet = snippetOf(text, terms.toSorted((a, b) => position(a) - position(b))[0] as Term);
-  return { key, match, where: role, snippet, highlights: findSpans(snippet, terms) };
-}
-
-/** Dialogue and titles first, then tool traffic, each newest first: the order in which hits rank. */
-function exactHits(scope: SearchScope, phrase: Term, limit: number): Map<SessionRow, Found> {
-  const candidates = scope.candidates(phrase);
-  const titled = scope.titled(phrase);
-  const rows = [...new Set([...candidates.keys(), ...titled.keys()])].sort(newestFirst);
-  const hits = new Map<SessionRow, Found>();
-  for (const lane of [DIALOGUE, TOOLS] as const) {
-    for (const row of rows) {
-      if (hits.size >= limit) return hits;
-      const blocks = candidates.get(row)?.[lane];
-      const title = lane === DIALOGUE ? titled.get(row) : undefined;
-      if (!(title || blocks?.length) || hits.has(row)) continue;
-      const evidence = scope.find(blocks, [phrase]) ?? title;
-      if (evidence) hits.set(row, toHit(row, "exact", evidence, [phrase]));
-    }
-  }
-  return hits;
-}
-
-interface Word {
-  term: Term;
-  candidates: Candidates;
-  titled: Map<SessionRow, Label>;
-}
-
-/** The dialogue blocks of a row that may hold every word. */
-function sharedBlocks(row: SessionRow, words: Word[]): Candidate[] {
-  const [first = [], ...others] = words.map((word) => word.candidates.get(row)?.[DIALOGUE] ?? []);
-  const sets = others.map((blocks) => new Set(blocks.map(({ block }) => block)));
-  return first.filter(({ block }) => sets.every((set) => set.has(block)));
-}
-
-// A word match scores one for each word that is in the dialogue or title, one more if a single message has them all,
-// and two more if the title has.
-function bestPossibleScore(row: SessionRow, words: Word[]): number {
-  if (words.every((word) => word.titled.has(row))) return words.length + 2;
-  const spoken = words.filter((word) => word.titled.has(row) || word.candidates.get(row)?.[DIALOGUE].length).length;
-  return spoken + Number(spoken === words.length && sharedBlocks(row, words).length > 0);
-}
-
-interface Scored {
-  evidence?: Evidence;
-  /** The words that are in neither dialogue nor title, and so must be in tool traffic. */
-  unspoken: Word[];
-}
-
-/** Undefined as soon as it is clear that the row's dialogue does not reach `tier`. */
-function scoreDialogue(scope: SearchScope, row: SessionRow, words: Word[], tier: number): Scored | undefined {
-  if (tier === words.length + 2) return { evidence: words[0]?.titled.get(row), unspoken: [] };
-  if (tier === words.length + 1) {
-    const together = scope.find(
-      sharedBlocks(row, words),
-      words.map((word) => word.term),
-    );
-    return together && { evidence: together, unspoken: [] };
-  }
-  const scored: Scored = { unspoken: [] };
-  for (const word of words) {
-    const found = scope.find(word.candidates.get(row)?.[DIALOGUE], [word.term]) ?? word.titled.get(row);
-    scored.evidence ??= found;
-    if (!found && words.length - scored.unspoken.push(word) < tier) return undefined;
-  }
-  return scored;
-}
-
-/** Evidence for a word match, if tool traffic has the words that the dialogue lacks. */
-function confirmWords(scope: SearchScope, row: SessionRow, scored: Scored): Evidence | undefined {
-  let { evidence } = scored;
-  for (const { term, candidates } of scored.unspoken) {
-    const found = scope.find(candidates.get(row)?.[TOOLS], [term]);
-    if (!found) return undefined;
-    evidence ??= found;
-  }
-  return evidence;
-}
-
-/**
- * Sessions that have every word, best score first and then newest first. Each starts in the tier that the index allows
- * it and drops if its dialogue says otherwise, so tool traffic, the costly part, is read only for a row about to be listed.
- */
-function wordHits(scope: SearchScope, terms: Term[], limit: number, exact: Map<SessionRow, Found>): Found[] {
-  const words = terms.map((term) => ({ term, candidates: scope.candidates(term), titled: scope.titled(term) }));
-  // The rarest word goes first, to rule a session out soonest.
-  const [rarest] = words.sort((a, b) => a.candidates.size - b.candidates.size);
-  if (!rarest) return [];
-  const tiers = Array.from({ length: words.length + 3 }, (): SessionRow[] => []);
-  for (const row of new Set([...rarest.candidates.keys(), ...rarest.titled.keys()])) {
-    const possible = !exact.has(row) && words.every((word) => word.candidates.has(row) || word.titled.has(row));
-    if (possible) tiers[bestPossibleScore(row, words)]?.push(row);
-  }
-
-  const hits: Found[] = [];
-  for (let tier = tiers.pop(); tier; tier = tiers.pop()) {
-    for (const row of tier.sort(newestFirst)) {
-      if (hits.length >= limit) return hits;
-      const scored = scoreDialogue(scope, row, words, tiers.length);
-      if (!scored) tiers.at(-1)?.push(row);
-      const evidence = scored && confirmWords(scope, row, scored);
-      if (evidence) hits.push(toHit(row, "words", evidence, terms));
-    }
-  }
-  return hits;
-}
+/** A word that is in tool output is no typo. Among other words, it is not worth a long hunt. */
+const MAX_COPIES_FOR_TYPO = 24;
 
 /**
  * Reads the index and the archive as they were at one moment, after bringing both up to date. Another cw commits to the
@@ -162,20 +78,19 @@ function wordHits(scope: SearchScope, terms: Term[], limit: number, exact: Map<S
  */
 async function readIndex<Result>(
   catalog: Catalog,
-  signal: AbortSignal | undefined,
+  options: RefreshOptions,
   read: () => Result,
 ): Promise<{ result?: Result; unindexed: number }> {
   for (let damage: unknown; ; ) {
-    const { remaining } = await catalog.refresh({ signal, damage });
+    const { remaining } = await catalog.refresh({ ...options, damage });
     const { index, archive } = catalog;
     try {
       const outcome = index.snapshot(() =>
         catalog.snapshot(() => {
           const signedTo = index.signedTo(archive);
           if (signedTo === archive.state().lastBlock) return { result: read(), unindexed: remaining };
-          if (!signal?.aborted) return undefined;
-          const unsigned = new Set(archive.blocksAfter(signedTo).map(({ copy }) => copy));
-          return { result: signedTo < 0 ? undefined : read(), unindexed: remaining + unsigned.size };
+          if (!options.signal?.aborted) return undefined;
+          return { result: signedTo < 0 ? undefined : read(), unindexed: Math.max(remaining, index.unread(archive)) };
         }),
       );
       if (outcome) return outcome;
@@ -186,27 +101,102 @@ async function readIndex<Result>(
   }
 }
 
-/** Finds exact matches and, after them, word matches. The index only narrows: every hit is confirmed in the text. */
-export async function search(
-  catalog: Catalog,
-  text: string | Query,
-  options: SearchOptions = {},
-): Promise<SearchResult> {
-  const { limit = Number.POSITIVE_INFINITY, signal } = options;
-  const query = typeof text === "string" ? parseQuery(text) : text;
-  const { result: found = [], unindexed } = await readIndex(catalog, signal, () => {
-    const scope = new SearchScope(catalog, options);
-    const exact = exactHits(scope, query.phrase, limit);
-    const loose = exact.size < limit ? wordHits(scope, query.words, limit - exact.size, exact) : [];
-    debug("search", { hits: exact.size + loose.length, blocksRead: scope.blocksRead });
-    return [...exact.values(), ...loose];
+function isInToolOutput(scope: SearchScope, query: Query, word: QueryWord): boolean {
+  const isAlone = query.pieces.length === 1;
+  const term = isAlone ? query.phrase : query.pieces.find(({ words }) => words.includes(word))?.terms[0];
+  if (!term) return false;
+  const copies = scope
+    .candidates(term)
+    .keys()
+    .take(isAlone ? Number.POSITIVE_INFINITY : MAX_COPIES_FOR_TYPO);
+  return scope.labelled(term).size > 0 || copies.some((copy) => placeOf(scope, term, copy));
+}
+
+/** Whether two matches are one message, which a fork has inherited. */
+function isInherited({ archive }: Catalog, a: Match, b: Match): boolean {
+  if (!("message" in a.evidence && "message" in b.evidence) || textOf(a.evidence) !== textOf(b.evidence)) return false;
+  const [first, second] = [a.evidence, b.evidence].map(({ copy }) => {
+    const { origin } = archive.copy(copy).overview;
+    return origin?.kind === "fork" ? origin.id : undefined;
   });
-  const sessions = await sessionsWithKeys(
-    catalog,
-    found.map(({ key }) => key),
+  const isKin = first === b.own.id || second === a.own.id || (first !== undefined && first === second);
+  // Some forks do not say that they are, and those keep the times of what they copy.
+  const { time, turn } = a.evidence.message;
+  return (
+    isKin ||
+    (a.own.tool === b.own.tool && time > 0 && time === b.evidence.message.time && turn === b.evidence.message.turn)
   );
-  const hits = found.flatMap(({ key, ...hit }) =>
+}
+
+/** The first matches of some lists, one for each session. A fork gives way to the session in which its match began. */
+function firstMatches(catalog: Catalog, matches: Iterable<Match>, limit: number, keepsForks: boolean): Match[] {
+  const [kept, keys, order] = [[] as Match[], new Set<string>(), originalsFirst(catalog)];
+  const byText = new Map<string, number[]>();
+  for (const match of matches) {
+    if (keys.has(match.row.key)) continue;
+    keys.add(match.row.key);
+    const alike = byText.getOrInsert(textOf(match.evidence), []);
+    const twin = keepsForks
+      ? undefined
+      : alike.slice(0, 20).find((at) => isInherited(catalog, kept[at] as Match, match));
+    if (twin === undefined) alike.push(kept.push(match) - 1);
+    else if (order(match.own, (kept[twin] as Match).own) < 0)
+      kept[twin] = { ...match, score: (kept[twin] as Match).score };
+    if (kept.length >= limit) break;
+  }
+  return kept;
+}
+
+function hitOf(match: Match, query: Query, sought: SoughtWord[]): Omit<Hit, "session"> {
+  const { kind, evidence, own, row, span } = match;
+  const snippet = snippetAt(textOf(evidence), span[0]);
+  const literals =
+    kind === "exact" ? [query.phrase] : [...query.respelt, ...query.pieces.flatMap(({ terms }) => terms)];
+  const words = kind === "exact" ? [] : spansOfWords(snippet, sought);
+  const highlights = words.length > 0 ? words : findSpans(snippet, literals);
+  const shown = { match: kind, score: Number(match.score.toFixed(4)), snippet, highlights };
+  if (!("message" in evidence)) return { ...shown, where: evidence.role, aside: null, place: null };
+  const { message, aside } = evidence;
+  const [run, branch] = [own === row ? null : own.id, aside === "branch" ? message.turn : null];
+  return {
+    ...shown,
+    where: message.role,
+    aside,
+    place: { run, branch, message: message.seq, start: span[0], end: span[1] },
+  };
+}
+
+/** Finds the sessions that a query is about, best first. Every session that holds it as typed is among them. */
+export async function search(catalog: Catalog, text: string, options: SearchOptions = {}): Promise<SearchResult> {
+  const { limit = Number.POSITIVE_INFINITY, signal, exact = false, unfinished, hidden = false } = options;
+  const query = await parseQuery(text);
+  const reorder = options.scanMs
+    ? (stale: Source[]) => putPromisingFirst(stale, query, options.scanMs as number)
+    : undefined;
+  const { result, unindexed } = await readIndex(catalog, { signal, reorder }, () => {
+    const scope = new SearchScope(catalog, options);
+    const vocabulary = combined(catalog.index.words, scope.labelTexts);
+    const isElsewhere = (word: QueryWord): boolean => isInToolOutput(scope, query, word);
+    const { sought, corrections } = seekWords(exact ? { ...query, words: [] } : query, vocabulary, {
+      unfinished,
+      isElsewhere,
+    });
+    function* matches(): Generator<Match> {
+      const ranked = new Set<string>();
+      for (const match of sought.length > 0 ? new RankedSearch(scope, query, sought).matches() : []) {
+        ranked.add(match.row.key);
+        yield match;
+      }
+      yield* exactMatches(scope, query.phrase, ranked);
+    }
+    const found = firstMatches(catalog, matches(), limit, exact || hidden);
+    debug("search", { hits: found.length, blocksRead: scope.blocksRead });
+    return { found: new Map(found.map((match) => [match.row.key, hitOf(match, query, sought)])), corrections };
+  });
+  const { found = new Map<string, Omit<Hit, "session">>(), corrections = [] } = result ?? {};
+  const sessions = await sessionsWithKeys(catalog, found.keys());
+  const hits = [...found].flatMap(([key, hit]) =>
     sessions.has(key) ? { session: sessions.get(key) as Session, ...hit } : [],
   );
-  return { hits, limited: found.length >= limit, unindexed };
+  return { hits, limited: found.size >= limit, unindexed, corrections };
 }

@@ -1,6 +1,8 @@
 // A signature is a bit set that says which short fragments a stretch of text holds. Text can match a query only if it
 // has every bit that the query has, so signatures narrow a search and never lose a hit.
+
 import { BLOCK_CHARS } from "../archive/blocks";
+import { fold } from "./fold";
 
 const SIGNATURE_POWER = 15;
 export const SIGNATURE_BITS = 1 << SIGNATURE_POWER;
@@ -9,17 +11,8 @@ const SHIFT = 32 - SIGNATURE_POWER;
 
 /** Only this much of a query is used to narrow, and a long block's windows overlap by as much. */
 const QUERY_CHARS = 96;
+const QUERY_BITS = 48;
 const FIRST_IDEOGRAPH = 0x2e80;
-
-/** Upper case by code unit, as a regular expression's `i` flag compares; filled in as characters are met. */
-const folded = new Uint16Array(0x10000);
-
-function fold(code: number): number {
-  const upper = String.fromCharCode(code).toUpperCase();
-  const unit = upper.length === 1 ? upper.charCodeAt(0) : code;
-  folded[code] = code >= 128 && unit < 128 ? code : unit;
-  return folded[code] as number;
-}
 
 /** One byte for each bit while text is being marked, since storing a byte is quicker than setting a bit. */
 const marks = new Uint8Array(SIGNATURE_BITS);
@@ -30,6 +23,7 @@ const FOUR = 0x9e3779b1;
 const FIVE = 0x2545f491;
 const WIDE = 0xc2b2ae35;
 const WORD = 0x27d4eb2f;
+const SYMBOL = 0x7feb352d;
 const SPAN = 0x165667b1;
 
 /** About a third of a signature's bits are set, so a fragment that may be all of a query sets several. */
@@ -39,6 +33,21 @@ function mark(fragment: number, kind: number, bits: number): void {
     marks[hash >>> SHIFT] = 1;
     hash ^= hash >>> 15;
   }
+}
+
+/** Single characters and pairs recur so often that they are noted first, and marked once each. */
+const singles = new Uint8Array(128);
+const pairs = new Uint8Array(2 ** 16);
+
+function markNoted(): void {
+  const isLetter = (unit: number): boolean => (unit >= 65 && unit <= 90) || unit >= 128;
+  for (let unit = 33; unit < 128; unit++) if (singles[unit]) mark(unit, SYMBOL, 4);
+  for (let pair = pairs.indexOf(1, 33 << 8); pair >= 0; pair = pairs.indexOf(1, pair + 1)) {
+    const symbols = Number(!isLetter(pair >> 8)) + Number(!isLetter(pair & 0xff));
+    if ((pair & 0xff) > 32 && symbols > 0) mark(pair, SYMBOL, 2 * symbols - 1);
+  }
+  singles.fill(0);
+  pairs.fill(0);
 }
 
 function takeMarks(): Int32Array {
@@ -53,9 +62,10 @@ function takeMarks(): Int32Array {
 }
 
 /**
- * The fragments, all case-folded:
+ * The fragments of folded text, in any case:
  * - four letters in a row, and five;
  * - any three characters that are not all Latin letters and have no space at an end (`c++`, `404`);
+ * - each symbol and digit, and each pair of characters that has one and no space (`=>`, `v2`);
  * - each character beyond ASCII, and each pair of ideographs;
  * - each whole word of up to three Latin letters, since such a query matches whole words;
  * - the seven characters around a space between two words, which tell a phrase from its words.
@@ -68,12 +78,13 @@ function markFragments(text: string, start: number, end: number): void {
   let ideograph = 0;
   for (let at = start; at < end; at++) {
     const code = text.charCodeAt(at);
-    let unit = folded[code] || (code && fold(code));
+    let unit = code >= 97 && code <= 122 ? code - 32 : code;
     if (unit >= 65 && unit <= 90) letters++;
     else {
       if (letters > 0 && letters <= 3 && letters < at - start) mark(recent & ((1 << (8 * letters)) - 1), WORD, 4);
       letters = 0;
       if (unit >= 128) mark(unit, WIDE, 2);
+      else singles[unit] = 1;
       if (unit >= FIRST_IDEOGRAPH) {
         if (run === 0 && ideograph) mark((ideograph << 16) | unit, WIDE, 1);
         ideograph = unit;
@@ -85,6 +96,7 @@ function markFragments(text: string, start: number, end: number): void {
     earlier = (earlier << 8) | (recent >>> 24);
     recent = (recent << 8) | unit;
     run++;
+    if (run > 1) pairs[recent & 0xffff] = 1;
     if (letters > 3) {
       mark(recent, FOUR, 3);
       if (letters > 4) mark(recent ^ Math.imul(earlier & 0xff, THREE), FIVE, 1);
@@ -96,11 +108,12 @@ function markFragments(text: string, start: number, end: number): void {
       mark(recent ^ Math.imul(earlier & 0xffffff, FOUR), SPAN, 2);
     }
   }
+  markNoted();
 }
 
 /** One signature for each window of a block, so that one huge message does not set every bit. */
 export function signaturesOf(texts: string): Int32Array[] {
-  const padded = ` ${texts} `;
+  const padded = ` ${fold(texts)} `;
   const signatures: Int32Array[] = [];
   for (let start = 0; start === 0 || start + QUERY_CHARS < padded.length; start += BLOCK_CHARS) {
     markFragments(padded, start, Math.min(padded.length, start + BLOCK_CHARS + QUERY_CHARS));
@@ -125,5 +138,6 @@ export function queryBits(query: string, wholeWord: boolean): number[] {
   const numbers: number[] = [];
   for (let bit = marks.indexOf(1); bit >= 0; bit = marks.indexOf(1, bit + 1)) numbers.push(bit);
   marks.fill(0);
-  return numbers;
+  // The bits are hashes, so any of them narrow as well as any others, and each costs a lookup in each segment.
+  return numbers.filter((_, at) => at % Math.ceil(numbers.length / QUERY_BITS) === 0);
 }

@@ -155,6 +155,12 @@ export class SessionTable {
     return query.values(tool, tildePath(this.host, root))[0]?.[0] as number;
   }
 
+  /** When each session that the archive has began and ended, by its current copy. */
+  times(): [copy: number, started: number, updated: number][] {
+    const sql = "SELECT copy, overview ->> 'started', updated FROM sessions WHERE copy IS NOT NULL";
+    return this.db.query(sql).values() as [number, number, number][];
+  }
+
   /** The ids of a session and of every run under it. */
   family({ tool, root, id }: Pick<Source, "tool" | "root" | "id">): string[] {
     const sql = `WITH RECURSIVE family (id) AS (

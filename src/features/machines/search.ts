@@ -4,18 +4,20 @@ import type { Catalog } from "../../catalog/catalog";
 import {
   findSpans,
   type Hit,
-  parseQuery,
-  type Query,
+  holds,
+  isSearchable,
+  phraseOf,
   type SearchOptions,
   type SearchResult,
   search,
-  snippetOf,
+  snippetAt,
   type Term,
+  wordTermsOf,
 } from "../../catalog/search";
 import { matcherFor } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
-import { HIDDEN_REASONS, isDialogue, isSearchable, type RemoteSession } from "../../session/model";
+import { HIDDEN_REASONS, isDialogue, type RemoteSession } from "../../session/model";
 import { onEach, reachableMachines, reportNoMachines } from "./fleet";
 import { fleetKey } from "./identity";
 import { entrySchema, identityOf, lineSchema, MAX_INDEX_BYTES, remoteSession } from "./machine-index";
@@ -27,15 +29,17 @@ import { remoteAt } from "./targets";
 
 const hitSchema = entrySchema.extend({
   match: z.enum(["exact", "words"]),
-  where: z.enum(["title", "summary", "user", "assistant", "call", "result", "output", "task"]),
+  where: z.enum(["title", "summary", "user", "assistant", "call", "result", "output", "task", "recap"]),
   snippet: lineSchema(400),
   hidden: z.enum(HIDDEN_REASONS).nullable().catch(null),
 });
 
 const answerSchema = z.object({ hits: z.array(z.unknown()) });
 
-function termsOf(query: Query, match: Hit["match"]): Term[] {
-  return match === "exact" ? [query.phrase] : query.words;
+const UNRANKED = { score: 0, aside: null, place: null };
+
+function termsOf(query: string, match: Hit["match"]): Term[] {
+  return match === "exact" ? [phraseOf(query)] : wordTermsOf(query);
 }
 
 async function searchOverSsh(
@@ -56,17 +60,17 @@ async function searchOverSsh(
   const output = await remoteAt(host, target).ask(["peer"], call);
   const answer = answerSchema.safeParse(Bun.JSONL.parseChunk(output).values[0]).data;
   if (!answer) throw new CwError(`${target} gave an answer that cw cannot use`);
-  const query = parseQuery(text);
+  const query = phraseOf(text).text;
   return answer.hits.slice(0, limit).flatMap((raw) => {
     const hit = hitSchema.safeParse(raw).data;
     if (!hit) return [];
     const { match, where, snippet } = hit;
     const session = { ...remoteSession(hit, { name, ssh: target }), hidden: hit.hidden };
-    return [{ session, match, where, snippet, highlights: findSpans(snippet, termsOf(query, match)) }];
+    return [{ ...UNRANKED, session, match, where, snippet, highlights: findSpans(snippet, termsOf(query, match)) }];
   });
 }
 
-async function searchCopy(path: string, session: RemoteSession, query: Query): Promise<Hit | undefined> {
+async function searchCopy(path: string, session: RemoteSession, query: string): Promise<Hit | undefined> {
   const messages = (await readPortableSession(path, session)).messages.filter(isSearchable);
   const texts = [
     ...messages.filter(isDialogue),
@@ -75,10 +79,10 @@ async function searchCopy(path: string, session: RemoteSession, query: Query): P
   ];
   for (const match of ["exact", "words"] as const) {
     const terms = termsOf(query, match);
-    const found = terms.map((term) => texts.find(({ text }) => text.search(term.pattern) >= 0));
+    const found = terms.map((term) => texts.find(({ text }) => holds(text, term)));
     if (!found[0] || found.includes(undefined)) continue;
-    const snippet = snippetOf(found[0].text, terms[0] as Term);
-    return { session, match, where: found[0].role, snippet, highlights: findSpans(snippet, terms) };
+    const snippet = snippetAt(found[0].text, findSpans(found[0].text, terms, 1)[0]?.[0] ?? 0);
+    return { ...UNRANKED, session, match, where: found[0].role, snippet, highlights: findSpans(snippet, terms) };
   }
   return undefined;
 }
@@ -87,7 +91,7 @@ async function searchCopy(path: string, session: RemoteSession, query: Query): P
 async function searchMirror(
   catalog: Catalog,
   machine: MirroredMachine,
-  query: Query,
+  query: string,
   options: SearchOptions,
 ): Promise<Hit[]> {
   const sessions = machine.sessions.filter(matcherFor(options));
@@ -131,7 +135,7 @@ export function mergeHits(lists: Hit[][]): Hit[] {
 
 /** Searches here and on every known machine at once, and in the synced transcripts of those that do not answer. */
 export async function searchMachines(catalog: Catalog, text: string, options: SearchOptions): Promise<SearchResult> {
-  const query = parseQuery(text);
+  const query = phraseOf(text).text;
   const places = reachableMachines(catalog);
   const [answers, local] = await Promise.all([
     onEach(catalog, places, async (place) => ({

@@ -4,7 +4,8 @@ import type { Catalog } from "../../catalog/catalog";
 import { listSessions } from "../../catalog/sessions";
 import { quoted } from "../../features/context/quote";
 import { CATEGORIES, CATEGORY_NAMES, MAX_MEMORY_CHARS } from "../../features/knowledge/memory/model";
-import { citedId, memoryLine, recall } from "../../features/knowledge/memory/recall";
+import { citedId, memoryLine } from "../../features/knowledge/memory/recall";
+import { searchMemories } from "../../features/knowledge/memory/search";
 import { describeStatus, memoryStatus } from "../../features/knowledge/memory/status";
 import { MemoryStore } from "../../features/knowledge/memory/store";
 import { startUpkeep } from "../../features/upkeep/background";
@@ -44,7 +45,11 @@ export const memoryRecall = defineTool({
     limit: limitInput(10),
   },
   async run({ host }, { query, project, ...options }) {
-    const memories = recall(host, { ...options, query: query || undefined, project: projectFrom(host, project) });
+    const memories = await searchMemories(host, {
+      ...options,
+      query: query || undefined,
+      project: projectFrom(host, project),
+    });
     if (memories.length === 0) return ["No memory matches; search-sessions looks through the sessions themselves."];
     return [quoted("Memories", memories.map(memoryLine).join("\n"))];
   },

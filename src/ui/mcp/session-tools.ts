@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { parseQuery, search } from "../../catalog/search";
+import { phraseOf, search } from "../../catalog/search";
 import { parseFilter, shortIds } from "../../catalog/sessions";
 import { BUDGETS, sessionExcerpt } from "../../features/context/load/bundle";
 import { pageOf } from "../../features/context/load/pages";
@@ -82,7 +82,7 @@ export const readSession = defineTool({
   },
   async run(catalog, { id, page: number, find }) {
     const session = await sessionFrom(catalog, id);
-    const wanted = find ? parseQuery(find).phrase.pattern : number;
+    const wanted = find ? phraseOf(find).pattern : number;
     if (wanted === undefined) {
       const overview = quoted("Session", await sessionExcerpt(catalog, session, BUDGETS.summary));
       return [overview, "Where this says elided or trimmed, page and find give the rest."];

@@ -1,6 +1,8 @@
 // This turns a session's messages into the entries that the transcript view draws.
+
 import type { Term } from "../../catalog/search";
-import { isSearchable, labelOf, type Message, startsTurn } from "../../session/model";
+import { holds, isSearchable } from "../../catalog/search";
+import { labelOf, type Message, startsTurn } from "../../session/model";
 import { outline } from "../../session/outline";
 import { cut } from "../../session/text";
 import { markdownTree, plainTree } from "./markdown";
@@ -120,10 +122,10 @@ export function contentsOf(steps: Iterable<Step>, cwd: string): Contents {
 
 /** Gives the entries in which search would find any of some terms. */
 export function entriesHolding(messages: Iterable<Message>, terms: Term[]): number[] {
-  const holds = (message: Message | undefined): boolean =>
-    message !== undefined && isSearchable(message) && terms.some(({ pattern }) => pattern.test(message.text));
+  const hasAny = (message: Message | undefined): boolean =>
+    message !== undefined && isSearchable(message) && terms.some((term) => holds(message.text, term));
   return stepsOf(messages)
-    .filter(({ message, result }) => holds(message) || holds(result))
+    .filter(({ message, result }) => hasAny(message) || hasAny(result))
     .map(({ at }) => at)
     .toArray();
 }

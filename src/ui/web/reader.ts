@@ -2,7 +2,7 @@ import { requireAgent } from "../../agents/registry";
 import { storeRoots } from "../../agents/stores";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { parseQuery } from "../../catalog/search";
+import { phraseOf, wordTermsOf } from "../../catalog/search";
 import { activityProbe, projectOf, resolveReference, sessionAt } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import type { Session } from "../../session/model";
@@ -55,7 +55,7 @@ export class Reader {
 
   /** Gives the entries that hold the text, or failing that any of its words. */
   async matches(catalog: Catalog, address: Address, text: string): Promise<Matches> {
-    const { phrase, words } = parseQuery(text);
+    const [phrase, words] = [phraseOf(text), wordTermsOf(text)];
     const messages = await messagesOf(catalog, await sessionAtAddress(catalog, address));
     const exact = entriesHolding(messages, [phrase]);
     const terms = exact.length > 0 || words.length === 0 ? undefined : words;

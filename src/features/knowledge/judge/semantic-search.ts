@@ -1,7 +1,7 @@
 // This searches by meaning. The index picks the candidates, so the cost is the same however long the history is.
 
 import type { Catalog } from "../../../catalog/catalog";
-import { type JudgedHit, parseQuery, search, type Term, termFor } from "../../../catalog/search";
+import { type JudgedHit, relevanceOf, search } from "../../../catalog/search";
 import type { Filter } from "../../../catalog/sessions";
 import { listSessions, matcherFor, newestFirst, sessionsWithIds } from "../../../catalog/sessions";
 import type { CwError } from "../../../platform/errors";
@@ -19,9 +19,6 @@ const PER_CALL = 50;
 const MAX_CANDIDATES = 2 * PER_CALL;
 /** The rest of the places go to sessions that may be about the topic in other words. */
 const MAX_FROM_INDEX = 70;
-const HITS_PER_TERM = 40;
-const MAX_TERMS = 12;
-const MAX_SNIPPETS = 3;
 const DIGEST_BYTES = 1200;
 const NOTE_CHARS = 700;
 const NOTES_TO_SCAN = 1000;
@@ -47,51 +44,18 @@ export interface SemanticResult {
 
 interface Candidate {
   session: Session;
-  score: number;
-  snippets: string[];
-}
-
-/** Gives the query, its words, the stems of long ones, and each pair of characters in a script that has no spaces. */
-function termsOf(text: string): Term[] {
-  const { phrase, words } = parseQuery(text);
-  const texts = (words.length > 0 ? words : [phrase]).map((term) => term.text);
-  const parts = texts.flatMap((word) => {
-    const runs = word.match(/[\p{sc=Han}\p{sc=Katakana}]{2,}|[a-z][a-z\d]{2,}/giu) ?? [];
-    return runs.flatMap((run) =>
-      /^[a-z]/i.test(run)
-        ? run.replace(/(?<=.{4})(?:ing|ed|es|s)$/i, "")
-        : [...run].slice(1).map((character, at) => [...run][at] + character),
-    );
-  });
-  return [...new Set([phrase.text, ...parts, ...texts].map((part) => part.toLowerCase()))]
-    .slice(0, 2 * MAX_TERMS)
-    .map(termFor);
-}
-
-/** Gives sessions that hold some of the terms. A rare term counts for more than a common one. */
-async function fromIndex(catalog: Catalog, terms: Term[], scope: Filter): Promise<Candidate[]> {
-  const found = new Map<string, Candidate>();
-  for (const phrase of terms) {
-    const { hits } = await search(catalog, { phrase, words: [] }, { ...scope, limit: HITS_PER_TERM });
-    for (const { session, snippet } of hits) {
-      const candidate = found.get(session.key) ?? { session, score: 0, snippets: [] };
-      candidate.score += Math.log(1 + HITS_PER_TERM / hits.length);
-      candidate.snippets[hits.length < HITS_PER_TERM ? "unshift" : "push"](snippet);
-      found.set(session.key, candidate);
-    }
-  }
-  return [...found.values()].sort((a, b) => b.score - a.score || newestFirst(a.session, b.session));
+  /** The passage that search found in it. */
+  snippet?: string;
 }
 
 /** Gives sessions that have a note: those whose note holds the most terms, then the newest. */
-async function fromNotes(catalog: Catalog, vault: VaultContents, terms: Term[]): Promise<Session[]> {
-  const scored = vault
-    .notes()
-    .slice(0, NOTES_TO_SCAN)
-    .map((entry) => {
-      const text = readNote(vault.pathOf(entry))?.text ?? "";
-      return { id: entry.session, score: terms.filter(({ pattern }) => pattern.test(text)).length };
-    });
+async function fromNotes(catalog: Catalog, vault: VaultContents, topic: string): Promise<Session[]> {
+  const notes = vault.notes().slice(0, NOTES_TO_SCAN);
+  const scores = await relevanceOf(
+    notes.map((note) => readNote(vault.pathOf(note))?.text ?? ""),
+    topic,
+  );
+  const scored = notes.map(({ session }, at) => ({ id: session, score: scores[at] ?? 0 }));
   const ids = scored
     .sort((a, b) => b.score - a.score)
     .slice(0, MAX_CANDIDATES)
@@ -102,16 +66,17 @@ async function fromNotes(catalog: Catalog, vault: VaultContents, terms: Term[]):
 
 async function chooseCandidates(catalog: Catalog, text: string, options: SemanticOptions): Promise<Candidate[]> {
   const { except = [], vault, ...scope } = options;
-  const terms = termsOf(text);
   const listed = new Set(except);
-  const matching = (await fromIndex(catalog, terms, scope)).filter(({ session }) => !listed.has(session.key));
-  const noted = vault ? (await fromNotes(catalog, vault, terms)).filter(matcherFor(scope)) : [];
+  const matching = (await search(catalog, text, { ...scope, limit: MAX_CANDIDATES + listed.size })).hits.filter(
+    ({ session }) => !listed.has(session.key),
+  );
+  const noted = vault ? (await fromNotes(catalog, vault, text)).filter(matcherFor(scope)) : [];
   const recent = await listSessions(catalog, { ...scope, limit: MAX_CANDIDATES + listed.size });
   const byKey = new Map(matching.map((candidate) => [candidate.session.key, candidate]));
   const fillers = Array.from({ length: Math.max(noted.length, recent.length) }, (_, at) => [noted[at], recent[at]])
     .flat()
     .filter((session): session is Session => session !== undefined && hasWords(session) && !listed.has(session.key))
-    .map((session) => byKey.get(session.key) ?? { session, score: 0, snippets: [] });
+    .map((session) => byKey.get(session.key) ?? { session });
   const ordered = [...matching.slice(0, MAX_FROM_INDEX), ...fillers, ...matching];
   const chosen = [...new Map(ordered.map((candidate) => [candidate.session.key, candidate])).values()].slice(
     0,
@@ -121,13 +86,12 @@ async function chooseCandidates(catalog: Catalog, text: string, options: Semanti
 }
 
 /** Gives a candidate as the judge sees it: by its note if that is fresh, and with the passages that the index found. */
-async function present(catalog: Catalog, { session, snippets }: Candidate, vault?: VaultContents): Promise<string> {
+async function present(catalog: Catalog, { session, snippet }: Candidate, vault?: VaultContents): Promise<string> {
   const note = vault && freshNote(vault, session);
   const whole = note
     ? asData(`${describeForJudge(session)}\n${oneLine(note.text, NOTE_CHARS)}`)
     : await digest(catalog, session, DIGEST_BYTES);
-  const passages = [...new Set(snippets)].slice(0, MAX_SNIPPETS);
-  return passages.length > 0 ? `${whole}\nPassages from it:\n${asData(passages.join("\n"))}` : whole;
+  return snippet ? `${whole}\nA passage from it:\n${asData(snippet)}` : whole;
 }
 
 /** Makes at most two calls to the judge, and throws when neither succeeds. */
@@ -160,6 +124,9 @@ export async function semanticSearch(
         session,
         match: "judge",
         why,
+        score: 0,
+        aside: null,
+        place: null,
         where: "user",
         snippet: session.firstPrompt ?? "",
         highlights: [],

@@ -1,4 +1,3 @@
-import { parseQuery } from "../../../catalog/search";
 import { bareId } from "../../../catalog/sessions";
 import type { Host } from "../../../platform/host";
 import type { Category, Memory } from "./model";
@@ -7,7 +6,6 @@ import { MemoryStore } from "./store";
 export interface RecallOptions {
   /** The project is named by its root. Without one, every project's memories are searched. */
   project?: string;
-  query?: string;
   category?: Category;
   limit?: number;
 }
@@ -30,26 +28,27 @@ export function hotness(
   return 0.3 * recency + 0.4 * frequency + 0.3 * relevance;
 }
 
-/** Gives the share of a query's words that a memory has. With no query, a project's own count for more than personal ones. */
-function relevanceTo(query: string | undefined): (memory: Memory) => number {
-  if (query === undefined) return ({ project }) => (project === null ? 0.5 : 1);
-  const { phrase, words } = parseQuery(query);
-  return ({ text }) =>
-    phrase.pattern.test(text) ? 1 : words.filter(({ pattern }) => pattern.test(text)).length / (words.length || 1);
+export function storedMemories(host: Host, { project, category }: RecallOptions): Memory[] {
+  using store = MemoryStore.existing(host);
+  return (store?.list(project) ?? []).filter((memory) => !category || memory.category === category);
 }
 
-/** Gives the memories that match, hottest first. */
-export function recall(host: Host, { project, query, category, limit }: RecallOptions = {}): HotMemory[] {
-  const relevanceOf = relevanceTo(query);
+export function hottest(memories: Memory[], relevance: number[], limit: number | undefined): HotMemory[] {
   const now = Date.now();
-  using store = MemoryStore.existing(host);
-  return (store?.list(project) ?? [])
-    .flatMap((memory) => {
-      const relevance = category && memory.category !== category ? 0 : relevanceOf(memory);
-      return relevance > 0 ? [{ ...memory, hotness: hotness(memory, relevance, now) }] : [];
-    })
+  return memories
+    .flatMap((memory, at) => (relevance[at] ? { ...memory, hotness: hotness(memory, relevance[at], now) } : []))
     .sort((a, b) => b.hotness - a.hotness)
     .slice(0, limit);
+}
+
+/** Gives memories, hottest first. A project's own count for more than personal ones. */
+export function recall(host: Host, options: RecallOptions = {}): HotMemory[] {
+  const memories = storedMemories(host, options);
+  return hottest(
+    memories,
+    memories.map(({ project }) => (project === null ? 0.5 : 1)),
+    options.limit,
+  );
 }
 
 /** Cuts an id to a length that tells apart even ids that open with a time, without looking at the stores. */

@@ -2,6 +2,7 @@ import { listSessions, projectOf } from "../../../catalog/sessions";
 import { type Gist, gistOf } from "../../../features/knowledge/memory/gist";
 import { CATEGORY_NAMES, type Category, isCategory, type Memory } from "../../../features/knowledge/memory/model";
 import { citedId, type HotMemory, memoryLine, recall } from "../../../features/knowledge/memory/recall";
+import { searchMemories } from "../../../features/knowledge/memory/search";
 import { describeStatus, memoryStatus } from "../../../features/knowledge/memory/status";
 import { MemoryStore } from "../../../features/knowledge/memory/store";
 import { CwError, UsageError } from "../../../platform/errors";
@@ -81,7 +82,7 @@ export const search = defineCommand({
   async run({ host, flags, words }) {
     const query = words.join(" ") || undefined;
     const project = flags.all ? undefined : projectFrom(host, flags);
-    const memories = recall(host, {
+    const memories = await searchMemories(host, {
       query,
       project,
       category: categoryFrom(flags),

@@ -1,4 +1,5 @@
-import { search as searchSessions } from "../../../catalog/search";
+import type { Part } from "../../../catalog/search";
+import { PARTS, search as searchSessions } from "../../../catalog/search";
 import { hitJson, parseFilter, saveListing } from "../../../catalog/sessions";
 import { UsageError } from "../../../platform/errors";
 import { isTerminal } from "../../../platform/terminal";
@@ -12,16 +13,25 @@ import { userWords } from "../words";
 
 const DEFAULT_HITS = 10;
 
+function partFrom(typed: string | undefined): Part | undefined {
+  const part = PARTS.find((name) => name === typed);
+  if (typed !== undefined && !part)
+    throw new UsageError(`--in cannot be "${typed}"`, `give one of ${PARTS.join(", ")}`);
+  return part;
+}
+
 export const search = defineCommand({
   usage: "TEXT",
   details:
-    "Exact matches hold TEXT as typed, in any case; up to three Latin letters match whole words only.\n" +
-    "Word matches follow: sessions that have every word of it. Rows are numbered for `cw N`.\n" +
+    "The sessions that TEXT is most about come first. Word forms, typos and missing words are forgiven, and a date in\n" +
+    "TEXT favours that time. Every session that holds TEXT as typed is among the hits. Rows are numbered for `cw N`.\n" +
     "Then, on a terminal with judges chosen, or with --judge, come the sessions that a judge finds to be on the topic.",
   options: {
     ...filterOptions,
     ...limitOption,
     all: { help: `every hit, not only the top ${DEFAULT_HITS}` },
+    exact: { help: "only sessions that hold TEXT as typed, newest first" },
+    in: { value: "PART", help: `look only in ${PARTS.join(", ")}` },
     hidden: { help: "list subagent runs and reviews themselves" },
     file: { value: "PATH", help: "only sessions that edited this file, or any in this folder" },
     machines: { help: "search every known machine too" },
@@ -55,7 +65,7 @@ export const search = defineCommand({
             file,
             { hidden },
           );
-        const request = { ...filter, hidden, limit };
+        const request = { ...filter, hidden, limit, exact: flags.exact, in: partFrom(flags.in) };
         const find = flags.machines
           ? (await import("../../../features/machines/search")).searchMachines
           : searchSessions;

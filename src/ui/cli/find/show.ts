@@ -1,5 +1,5 @@
 import { messagesOf } from "../../../catalog/archive";
-import { grepMessages, parseQuery, type Term } from "../../../catalog/search";
+import { grepMessages, phraseOf, type Term } from "../../../catalog/search";
 import { messageJson, sessionJson } from "../../../catalog/sessions";
 import { UsageError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
@@ -98,7 +98,7 @@ export const show = defineCommand({
           "send it to a file, as in cw show 3 --html > session.html",
         );
       }
-      const term = flags.grep === undefined ? undefined : parseQuery(flags.grep).phrase;
+      const term = flags.grep === undefined ? undefined : phraseOf(flags.grep);
       catalog.forUserAlone();
       const session = await onlyReadableSession(catalog, words);
       const messages = await messagesOf(catalog, session, { mask: !flags["no-redact"] });

@@ -1,6 +1,6 @@
 import { messagesOf } from "../../../catalog/archive";
 import { Catalog } from "../../../catalog/catalog";
-import { grepMessages, parseQuery, type Term } from "../../../catalog/search";
+import { grepMessages, phraseOf, type Term, wordTermsOf } from "../../../catalog/search";
 import { fold, type TrimMark } from "../../../session/excerpt";
 import { SPEAKERS } from "../../../session/markdown";
 import type { Message } from "../../../session/model";
@@ -13,7 +13,7 @@ import type { SoughtText, TaskContext, Tasks, TranscriptLine } from "./tasks";
 const PART_LINES = 2000;
 
 function termOf({ text, match }: SoughtText): Term {
-  const { phrase, words } = parseQuery(text);
+  const [phrase, words] = [phraseOf(text), wordTermsOf(text)];
   if (match === "exact" || words.length === 0) return phrase;
   return { ...phrase, pattern: new RegExp(words.map((word) => word.pattern.source).join("|"), "i") };
 }

@@ -1,0 +1,49 @@
+// Text is compared in a folded form, so that `İ`, `ß`, `Ａ`, `ё`, `’` and decomposed letters match as people type them.
+
+/** Arrows, boxes and ideographs fold to themselves, and are common enough in transcripts to be worth passing over. */
+const FOLDABLE = "[^\\0-\\x7f\\u2190-\\u21ff\\u2500-\\u27bf\\u4e00-\\u9fff]";
+const RUN = new RegExp(`${FOLDABLE}+`, "g");
+/** A character together with the accents, Hangul letters or sound marks that combine with it. */
+const CLUSTER = new RegExp(`${FOLDABLE}[\\p{M}\\u1160-\\u11ff\\uff9e\\uff9f]*`, "gu");
+/** Unicode's decomposition leaves these alone. */
+const PLAIN: Record<string, string> = { ß: "ss", ı: "i", ς: "σ", "‘": "'", "’": "'", "“": '"', "”": '"' };
+
+export type Span = [start: number, end: number];
+
+function foldRun(run: string): string {
+  return run
+    .normalize("NFKD")
+    .replace(/[^\0-\x7f]+/g, (wide) => wide.toLowerCase())
+    .replace(/[\u0300-\u036fßıς‘’“”]/g, (character) => PLAIN[character] ?? "")
+    .normalize();
+}
+
+const foldedRuns = new Map<string, string>();
+
+/** Folds all but the case of ASCII letters, which patterns ignore anyway and which shows where an identifier's words begin. */
+export function fold(text: string): string {
+  if (Buffer.byteLength(text) === text.length) return text;
+  if (foldedRuns.size > 50_000) foldedRuns.clear();
+  return text.replace(RUN, (run) => (run.length > 16 ? foldRun(run) : foldedRuns.getOrInsertComputed(run, foldRun)));
+}
+
+/** Gives the spans that `find` has in the folded form of a text as spans of the text itself. They must be in order. */
+export function spansInOriginal(text: string, find: (folded: string) => Span[]): Span[] {
+  const folded = fold(text);
+  const spans = find(folded);
+  if (folded === text) return spans;
+  const clusters = text.matchAll(CLUSTER);
+  let next = clusters.next().value;
+  let shift = 0;
+  const original = (at: number, isEnd: boolean): number => {
+    for (; next; next = clusters.next().value) {
+      const [start, { length }] = [next.index - shift, foldRun(next[0])];
+      // An end takes in the accents that follow it, and an offset inside a cluster moves out to its edge.
+      if (at < start || (at === start && length > 0)) break;
+      if (at < start + length) return next.index + (isEnd ? next[0].length : 0);
+      shift += next[0].length - length;
+    }
+    return at + shift;
+  };
+  return spans.map(([start, end]) => [original(start, false), original(end, true)]);
+}

@@ -1,0 +1,146 @@
+import { Block, DIALOGUE, type Lane, type StoredMessage } from "../archive/blocks";
+import type { Catalog } from "../catalog";
+import { type Filter, matcherFor } from "../sessions/filter";
+import { topmostRow } from "../sessions/lookup";
+import { isInView } from "../sessions/reading";
+import type { ArchivedRow, SessionRow } from "../sessions/table";
+import { isInPart, type Part } from "./fields";
+import { fold } from "./fold";
+import { ShortTexts } from "./short-texts";
+import { queryBits } from "./signature";
+import { holds, type Term } from "./terms";
+
+export interface ScopeOptions extends Filter {
+  /** Looks only in this part of each session. */
+  in?: Part;
+}
+
+export type Aside = "branch" | "recap" | null;
+
+/** A session's title or summary. */
+export interface Label {
+  copy: number;
+  role: "title" | "summary";
+  text: string;
+}
+
+/** A copy that a search may list. */
+export interface Listed {
+  own: ArchivedRow;
+  /** The row that a hit in it is listed as: its own, or for a subagent's run its parent's. */
+  row: SessionRow;
+}
+
+export interface Passage {
+  copy: number;
+  message: StoredMessage;
+  aside: Aside;
+}
+
+/** For each copy that may hold a term, the blocks that may, in each lane. */
+export type Candidates = Map<number, [dialogue: number[], tools: number[]]>;
+
+const RECENT_BLOCKS = 32;
+
+/** The sessions that one search may list, and the means to check what the index says of them. */
+export class SearchScope {
+  readonly labels: Label[] = [];
+  readonly labelTexts: ShortTexts;
+  blocksRead = 0;
+  private readonly known = new Map<number, Listed | undefined>();
+  private readonly matches: (row: SessionRow) => boolean;
+  private readonly candidatesOf = new Map<Term, Candidates>();
+  private readonly recentBlocks = new Map<number, { block: Block; folded?: string } | undefined>();
+
+  constructor(
+    readonly catalog: Catalog,
+    readonly options: ScopeOptions,
+  ) {
+    const { table, names, summaries } = catalog;
+    this.matches = matcherFor({ ...options, hidden: true });
+    if (!options.in) {
+      const named = new Map(table.withKeys(names.keys()).map(({ copy, key }) => [copy, names.get(key)]));
+      for (const [copy, title] of table.titles())
+        this.labels.push({ copy, role: "title", text: named.get(copy) ?? title });
+      for (const { copy, key } of table.withKeys(Object.keys(summaries)))
+        if (copy) this.labels.push({ copy, role: "summary", text: summaries[key]?.text ?? "" });
+    }
+    this.labelTexts = new ShortTexts(this.labels.map(({ text }) => text));
+  }
+
+  /** Those of some copies that may be listed. */
+  listed(copies: number[]): Map<number, Listed> {
+    const { catalog, options, known } = this;
+    const unknown = copies.filter((copy) => !known.has(copy));
+    for (const copy of unknown) known.set(copy, undefined);
+    for (const own of unknown.length > 0 ? catalog.table.withCopies(unknown) : []) {
+      const row = options.hidden ? own : topmostRow(catalog, own);
+      const visible = !row.hidden || ["archived", "subagent", "prompts-only"].includes(row.hidden);
+      const shown = options.hidden || (visible && own.hidden !== "approval-review");
+      if (shown && this.matches(row) && isInView(catalog, row)) known.set(own.copy, { own, row });
+    }
+    return new Map(copies.flatMap((copy) => (known.get(copy) ? [[copy, known.get(copy) as Listed]] : [])));
+  }
+
+  candidates(term: Term): Candidates {
+    return this.candidatesOf.getOrInsertComputed(term, ({ text, wholeWord }) => {
+      const found: Candidates = new Map();
+      const onlyLane = this.options.in === "prompts" ? DIALOGUE : undefined;
+      this.catalog.index.signatures.candidates(queryBits(text, wholeWord), (block, copy, lane) => {
+        if (lane !== (onlyLane ?? lane)) return;
+        const blocks = found.getOrInsertComputed(copy, () => [[], []])[lane];
+        if (blocks.at(-1) !== block) blocks.push(block);
+      });
+      return found;
+    });
+  }
+
+  /** The labels that hold a term, by copy. A title is preferred to a summary. */
+  labelled(term: Term): Map<number, Label> {
+    const labels = this.labelTexts.matching(term).map((at) => this.labels[at] as Label);
+    return new Map(labels.reverse().map((label) => [label.copy, label]));
+  }
+
+  /** The first message in some lanes of a copy that holds a term, preferring one that is not aside. */
+  find(term: Term, copy: number, lanes: Lane[]): Passage | undefined {
+    let aside: Passage | undefined;
+    for (const lane of lanes) {
+      const blocks = this.candidates(term).get(copy)?.[lane] ?? [];
+      for (const id of [...blocks]) {
+        const open = this.block(id);
+        if (open) open.folded ??= fold(open.block.texts);
+        // A block that lacks the term is not read for it again.
+        if (!open || !term.pattern.test(open.folded as string)) blocks.splice(blocks.indexOf(id), 1);
+        else {
+          for (const message of open.block.messages()) {
+            if (!holds(message.text, term) || !isInPart(message, this.options.in)) continue;
+            const passage = this.passage(copy, message);
+            if (!passage.aside) return passage;
+            aside ??= passage;
+          }
+        }
+      }
+    }
+    return aside;
+  }
+
+  /** Gives nothing for a block that has been set aside as damaged. */
+  messageAt(copy: number, block: number, index: number): Passage | undefined {
+    const message = this.block(block)?.block.messages()[index];
+    return message && this.passage(copy, message);
+  }
+
+  private passage(copy: number, message: StoredMessage): Passage {
+    const isAbandoned = this.catalog.archive.abandoned(copy).includes(message.turn);
+    return { copy, message, aside: isAbandoned ? "branch" : message.role === "recap" ? "recap" : null };
+  }
+
+  private block(id: number): { block: Block; folded?: string } | undefined {
+    if (this.recentBlocks.size >= RECENT_BLOCKS && !this.recentBlocks.has(id)) this.recentBlocks.clear();
+    return this.recentBlocks.getOrInsertComputed(id, () => {
+      const data = this.catalog.archive.blockData(id);
+      this.blocksRead++;
+      return data && { block: new Block(data) };
+    });
+  }
+}

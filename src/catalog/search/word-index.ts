@@ -1,0 +1,189 @@
+// For each word, where it occurs in what was said and run. Words are stored as written, and a query finds their forms.
+
+import type { Database } from "bun:sqlite";
+import { checkedNumbers, corruptionError } from "../../platform/sqlite";
+import type { BlockWords, MessageStart } from "./block-words";
+import { inverted } from "./block-words";
+import { PROMPT } from "./fields";
+import type { Mentions } from "./postings";
+import { decode, encode } from "./postings";
+
+// Each update writes a segment, with a row for each of its words, and segments of like size are merged.
+export const WORD_TABLES = `
+  CREATE TABLE word_segments (id INTEGER PRIMARY KEY, size INTEGER, blocks BLOB, crc INTEGER);
+  CREATE TABLE postings (segment INTEGER, word TEXT, piece INTEGER, places BLOB, PRIMARY KEY (segment, word, piece)) WITHOUT ROWID;
+  CREATE TABLE message_starts (block INTEGER PRIMARY KEY, starts TEXT)`;
+
+/** A longer row would spill into pages of its own, which waste room and whose loss SQLite cannot see. */
+const PIECE_BYTES = 900;
+const MERGE_WIDTH = 8;
+/** A segment with this many bytes of postings is left alone, which bounds the time and memory of a merge. */
+const FULL_SEGMENT_BYTES = 1 << 20;
+/** In a segment's list, a block has its id, its copy, its number of words, and how many of them are the user's. */
+const BLOCK_FIELDS = 4;
+
+/** The copy of each block that is in the index, and for each copy how many words it has. All go by id. */
+export interface Census {
+  copyOf: Int32Array;
+  words: Int32Array;
+  promptWords: Int32Array;
+}
+
+type AddedBlock = { block: number; copy: number; words: BlockWords };
+
+/** Joins the pieces of each word, from rows that are in the order of segment and then of piece. */
+function joined(rows: unknown[][]): [word: string, places: Uint8Array][] {
+  const byWord = Map.groupBy(rows as [string, Uint8Array][], ([word]) => word);
+  return [...byWord].map(([word, pieces]) => [word, Buffer.concat(pieces.map(([, places]) => places))]);
+}
+
+interface Segment {
+  id: number;
+  size: number;
+  blocks: Int32Array;
+}
+
+export class WordIndex {
+  constructor(private readonly db: Database) {}
+
+  census(): Census {
+    const lists = this.segments().map(({ blocks }) => blocks);
+    let [lastBlock, lastCopy] = [0, 0];
+    for (const list of lists) {
+      for (let at = 0; at < list.length; at += BLOCK_FIELDS) {
+        lastBlock = Math.max(lastBlock, list[at] as number);
+        lastCopy = Math.max(lastCopy, list[at + 1] as number);
+      }
+    }
+    const copyOf = new Int32Array(lastBlock + 1);
+    const [words, promptWords] = [new Int32Array(lastCopy + 1), new Int32Array(lastCopy + 1)];
+    for (const list of lists) {
+      for (let at = 0; at < list.length; at += BLOCK_FIELDS) {
+        const copy = list[at + 1] as number;
+        copyOf[list[at] as number] = copy;
+        words[copy] = (words[copy] as number) + (list[at + 2] as number);
+        promptWords[copy] = (promptWords[copy] as number) + (list[at + 3] as number);
+      }
+    }
+    return { copyOf, words, promptWords };
+  }
+
+  /** The words that start with a prefix, each with a measure of how common it is. */
+  startingWith(prefix: string): Map<string, number> {
+    const sql = `SELECT word, sum(length(places)) FROM word_segments CROSS JOIN postings
+      ON segment = id AND word >= ?1 AND word < ?1 || char(1114111) GROUP BY word`;
+    return new Map(this.db.query(sql).values(prefix) as [string, number][]);
+  }
+
+  /** Those of some words that occur, each with the same measure. */
+  among(words: string[]): Map<string, number> {
+    return new Map(this.ofWords(words, "sum(length(places))", "GROUP BY word") as [string, number][]);
+  }
+
+  mentions(words: string[], { copyOf }: Census): Map<string, Mentions> {
+    const rows = joined(this.ofWords(words, "places", "ORDER BY word_segments.id, json_each.key, piece"));
+    return new Map(rows.map(([word, places]) => [word, decode(places, copyOf)]));
+  }
+
+  messageStarts(block: number): MessageStart[] {
+    const [starts] = this.db.query("SELECT starts FROM message_starts WHERE block = ?").values(block).flat();
+    try {
+      return JSON.parse(starts as string).slice();
+    } catch {
+      throw corruptionError("the search index");
+    }
+  }
+
+  /** Adds blocks, and drops others from the census. Their postings go when their segment is next merged. */
+  update(given: AddedBlock[], removed: number[]): void {
+    const gone = new Set(removed);
+    if (gone.size > 0) this.drop((block) => gone.has(block));
+    const added = given
+      .filter(({ block, words }) => words.mentions.length > 0 && !gone.has(block))
+      .sort((a, b) => a.block - b.block);
+    if (added.length === 0) return;
+    const addStarts = this.db.query("INSERT OR REPLACE INTO message_starts VALUES (?, ?)");
+    const blocks = added.flatMap(({ block, copy, words: { mentions, starts } }) => {
+      addStarts.run(block, JSON.stringify(starts));
+      let inPrompts = 0;
+      for (let at = 2; at < mentions.length; at += 3) if (((mentions[at] as number) & 3) === PROMPT) inPrompts++;
+      return [block, copy, mentions.length / 3, inPrompts];
+    });
+    this.write(new Int32Array(blocks), inverted(added));
+    this.mergeSmall();
+  }
+
+  /** Takes some copies out. Any segment may still have words of their earlier blocks, so each with a gap is rewritten. */
+  erase(copies: Set<number>): void {
+    this.drop((_, copy) => copies.has(copy));
+    const hasGap = ({ blocks }: Segment): boolean => blocks.some((id, at) => at % BLOCK_FIELDS === 1 && id === 0);
+    for (const segment of this.segments().filter(hasGap)) this.merge([segment]);
+  }
+
+  private ofWords(words: string[], column: string, order: string): unknown[][] {
+    const sql = `SELECT word, ${column} FROM word_segments CROSS JOIN json_each(?) CROSS JOIN postings
+      ON segment = word_segments.id AND word = value ${order}`;
+    return this.db.query(sql).values(JSON.stringify([...new Set(words)]));
+  }
+
+  private segments(): Segment[] {
+    const rows = this.db.query("SELECT id, size, blocks, crc FROM word_segments").values();
+    return (rows as [number, number, unknown, number][]).map(([id, size, blocks, crc]) => ({
+      id,
+      size,
+      blocks: checkedNumbers(blocks, crc),
+    }));
+  }
+
+  /** A block that is dropped keeps its place in its segment's list, with no copy. */
+  private drop(isGone: (block: number, copy: number) => boolean): void {
+    for (const { id, blocks } of this.segments()) {
+      let changed = false;
+      for (let at = 0; at < blocks.length; at += BLOCK_FIELDS) {
+        if (!isGone(blocks[at] as number, blocks[at + 1] as number)) continue;
+        this.db.query("DELETE FROM message_starts WHERE block = ?").run(blocks[at] as number);
+        blocks.fill(0, at + 1, at + BLOCK_FIELDS);
+        changed = true;
+      }
+      if (changed)
+        this.db.run("UPDATE word_segments SET blocks = ?, crc = ? WHERE id = ?", [blocks, Bun.hash.crc32(blocks), id]);
+    }
+  }
+
+  private write(blocks: Int32Array, postings: Iterable<[string, Uint8Array]>): void {
+    const add = this.db.query("INSERT INTO word_segments (blocks, crc) VALUES (?, ?)");
+    const segment = add.run(blocks, Bun.hash.crc32(blocks)).lastInsertRowid;
+    const insert = this.db.query("INSERT INTO postings VALUES (?, ?, ?, ?)");
+    let size = 0;
+    for (const [word, places] of postings) {
+      for (let at = 0; at < places.length; at += PIECE_BYTES)
+        insert.run(segment, word, at, places.subarray(at, at + PIECE_BYTES));
+      size += places.length;
+    }
+    this.db.run("UPDATE word_segments SET size = ? WHERE id = ?", [size, segment]);
+  }
+
+  /** Merges the smallest segments once there are enough of about one size. */
+  private mergeSmall(): void {
+    const open = this.segments().filter(({ size }) => size < FULL_SEGMENT_BYTES);
+    const tiers = Map.groupBy(open, ({ size }) => Math.floor(Math.log(size + 2 ** 15) / Math.log(MERGE_WIDTH)));
+    for (const tier of tiers.values()) if (tier.length >= MERGE_WIDTH) this.merge(tier);
+  }
+
+  private merge(segments: Segment[]): void {
+    const { db } = this;
+    const among = `IN (${segments.map(({ id }) => id)})`;
+    const all = segments.flatMap(({ blocks }) => [...blocks]);
+    const live = all.filter((_, at) => all[at - (at % BLOCK_FIELDS) + 1] !== 0);
+    const rows = db
+      .query(`SELECT word, places FROM postings WHERE segment ${among} ORDER BY segment, word, piece`)
+      .values();
+    const { copyOf } = this.census();
+    function* postings(): Generator<[string, Uint8Array]> {
+      for (const [word, places] of joined(rows).sort(([a], [b]) => (a < b ? -1 : 1)))
+        yield [word, live.length < all.length ? encode(decode(places, copyOf)) : places];
+    }
+    db.run(`DELETE FROM postings WHERE segment ${among}; DELETE FROM word_segments WHERE id ${among}`);
+    if (live.length > 0) this.write(Int32Array.from(live), postings());
+  }
+}
