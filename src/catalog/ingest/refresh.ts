@@ -70,7 +70,9 @@ async function write(catalog: Catalog, { sources, signal, reorder }: RefreshOpti
   // Live sessions go first, because reading one again leaves nothing of it to revise.
   if (counts.remaining > 0) return { ...counts, remaining: Math.max(counts.remaining, countUnrevised(catalog)) };
   await (await import("./revise")).reviseCopies(catalog, signal);
-  await index.catchUp(archive, observer.progress);
+  await index.catchUp(archive, observer.progress, mustStop);
+  // The blocks that were replaced still have their words there, and those may be secrets that are now masked.
+  index.erase(new Set());
   return { ...counts, remaining: countUnrevised(catalog) };
 }
 

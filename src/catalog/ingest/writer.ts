@@ -8,7 +8,7 @@ import { saveEdits } from "../archive/edits";
 import { pruneCopies, replaceReading } from "../archive/history";
 import { saveUsage } from "../archive/usage";
 import type { Catalog } from "../catalog";
-import type { SearchIndex, SignedSlot } from "../search/search-index";
+import type { IndexedBlock, SearchIndex } from "../search/search-index";
 import { sessionKey } from "../sessions/ids";
 import { noteProjects } from "../sessions/project-stores";
 import { runJobs } from "./jobs";
