@@ -115,16 +115,16 @@ function isInToolOutput(scope: SearchScope, query: Query, word: QueryWord): bool
 /** Whether two matches are one message, which a fork has inherited. */
 function isInherited({ archive }: Catalog, a: Match, b: Match): boolean {
   if (!("message" in a.evidence && "message" in b.evidence) || textOf(a.evidence) !== textOf(b.evidence)) return false;
-  const [first, second] = [a.evidence, b.evidence].map(({ copy }) => {
-    const { origin } = archive.copy(copy).overview;
-    return origin?.kind === "fork" ? origin.id : undefined;
-  });
-  const isKin = first === b.own.id || second === a.own.id || (first !== undefined && first === second);
+  const [first, second] = [archive.copy(a.evidence.copy).overview, archive.copy(b.evidence.copy).overview];
+  const [ofFirst, ofSecond] = [first, second].map(({ origin }) => (origin?.kind === "fork" ? origin.id : undefined));
+  if (ofFirst === b.own.id || ofSecond === a.own.id || (ofFirst !== undefined && ofFirst === ofSecond)) return true;
   // Some forks do not say that they are, and those keep the times of what they copy.
-  const { time, turn } = a.evidence.message;
+  const { time } = a.evidence.message;
   return (
-    isKin ||
-    (a.own.tool === b.own.tool && time > 0 && time === b.evidence.message.time && turn === b.evidence.message.turn)
+    a.own.tool === b.own.tool &&
+    first.firstPrompt === second.firstPrompt &&
+    time > 0 &&
+    time === b.evidence.message.time
   );
 }
 
