@@ -97,28 +97,21 @@ test("hashes, ids and cw's own source are left alone", () => {
   expect(source.filter((line) => redact(line) !== line)).toEqual([]);
 });
 
+const OPENINGS = [
+  ...CREDENTIALS.map((credential) => credential()[0]),
+  ...["eyJ", "eyJaaaaaaaa.", ".eyJ", "password=", 'token: "', "Bearer ", "Bearer a", "curl ", "curl -u a", "mysql -p"],
+  ...["://", "://a:", "-----BEGIN PRIVATE KEY-----", "-----BEGIN PRIVATE KEY", ";base64,", " --token ", " --a-"],
+  ...["密码", "\x1b[", "a.", "cookie=", "a,pw\n", "pw|pw|\n-|-|\n"],
+];
+
 // Linear work on these takes a moment, and quadratic work far longer than a test is given.
-test("a megabyte of any opening, over and over, is got through", () => {
-  const openings = [
-    ...CREDENTIALS.map((credential) => credential()[0]),
-    ...["eyJ", "eyJaaaaaaaa.", "password=", 'token: "', "Bearer ", "Bearer a", "curl ", "curl -u a", "://", "://a:"],
-    ...[
-      "-----BEGIN PRIVATE KEY-----",
-      "-----BEGIN PRIVATE KEY",
-      ";base64,",
-      " --token ",
-      " --a-",
-      "密码",
-      "\x1b[",
-      "a.",
-    ],
-  ];
-  const key = `ghp_${chars(36)}`;
-  for (const opening of openings) {
-    const text = `${opening.repeat(1e6 / opening.length)}\x1b[0m\n\n: ${key}`;
-    expect(sanitize(text).includes(key), opening).toBe(false);
-  }
-});
+test.each([...OPENINGS.map((opening) => ["", opening]), ...[...'.a \\")'].map((filler) => ["token=", filler])])(
+  "%j and then a megabyte of %j is got through",
+  (start, repeated) => {
+    const key = `ghp_${chars(36)}`;
+    expect(sanitize(`${start}${repeated.repeat(1e6 / repeated.length)}\x1b[0m\n\n: ${key}`).includes(key)).toBe(false);
+  },
+);
 
 test("a key reaches no note, summary, export, machine index or judge", async () => {
   using home = new JudgeHome();

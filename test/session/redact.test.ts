@@ -4,6 +4,7 @@ import { creator } from "@secretlint/secretlint-rule-preset-recommend";
 import { Random } from "../../scripts/made-up/random";
 import { redact } from "../../src/session/redact";
 import { oneLine, sanitize } from "../../src/session/text";
+import { fillIn, readCases, withMasks } from "./masking/cases";
 
 // Made at run time, so that no scanner takes this file for a leak.
 const random = new Random(7);
@@ -54,22 +55,44 @@ test.each(SECRETS)("masks what follows %j", async (before, secret, after) => {
   expect(messages.filter(({ message }) => !message.includes("[redacted]"))).toEqual([]);
 });
 
-test.each([
-  "commit 142950e16bc2cc936bc4c7cae51856a1427a7cad",
-  "id 01a2d53a-7eb3-7671-9a46-debf73a81a6a",
-  "const token = await getToken(user);",
-  "token = self.next_token2",
-  "password: string;",
-  "if (token === other) return;",
-  "PASSWORD=$DB_PASSWORD",
-  'token: "identifier"',
-  "max_tokens: 4096",
-  "pass --token instead",
-  "tokens.map(token => token2.text)",
-  "https://example.com:8080/a@b",
-  "class task-sk-a-very-long-css-class-name-here",
-  "disk-usage-report-for-2026-quarter-one",
-])("leaves %j alone", (text) => expect(redact(text)).toBe(text));
+const [secrets, ordinary] = ["secrets", "ordinary"].map((name) => readCases(`${import.meta.dir}/masking/${name}.txt`));
+const FILLINGS = 10;
+
+test.each(secrets)("masks the value, and nothing more, in %j", (line) => {
+  for (let seed = 0; seed < FILLINGS; seed++) {
+    const text = fillIn(line, new Random(seed));
+    expect(redact(text), text).toBe(withMasks(line));
+  }
+});
+
+test.each(ordinary)("leaves %j alone", (line) => {
+  const text = fillIn(line, random);
+  expect(redact(text)).toBe(text);
+});
+
+test.each(["P@ssw0rd!", "Tr0ub4dor&3", "swordfish", "Pa$$w0rd", "x9#Lm2(qR)7", "123456", "CorrectHorse", "grün4711"])(
+  "masks the whole of the password %j",
+  (password) => {
+    for (const line of ["DB_PASSWORD=«x»", "password: «x»", "mysql -p«x» db", "a://u:«x»@h/d", "Pwd=«x»;Port=1"])
+      expect(redact(line.replace("«x»", () => password))).toBe(withMasks(line));
+  },
+);
+
+test("a secret is found wherever it stands in a long text, and however long it is", () => {
+  for (let length = 8150; length < 8200; length++)
+    expect(redact(`${" ".repeat(length)}passphrase=${chars(12)}`).trim()).toBe("passphrase=[redacted]");
+  for (const line of ["token=«x» next", '{"token":"«x»"}', "Cookie: sid=«x»; auth=«x»"])
+    expect(redact(line.replaceAll("«x»", chars(5000)))).toBe(withMasks(line));
+});
+
+test("masking twice changes nothing more, whatever pieces of lines are joined", () => {
+  const lines = [...secrets, ...ordinary];
+  const piece = () => fillIn(random.pick(lines), random).slice(random.below(3) * 5) + random.pick([..." \n,;", ""]);
+  for (let round = 0; round < 3000; round++) {
+    const masked = redact(piece() + piece() + piece());
+    expect(redact(masked)).toBe(masked);
+  }
+});
 
 test("terminal escapes go, and cannot hide a key", () => {
   expect(sanitize("a\x1b[31mb\x1b]0;title\x07c\r\nd\be\u202ef")).toBe("abc\ndef");
