@@ -5,6 +5,7 @@ import { MAX_INDEX_BYTES } from "../../src/features/machines/machine-index";
 import { MAX_DOCUMENT_BYTES } from "../../src/platform/files";
 import { MAX_LINE_BYTES } from "../../src/platform/records";
 import { stores } from "../agents/documented-stores";
+import { binary } from "../support/binary";
 import { onWindows } from "../support/catalog";
 import { TempHome } from "../support/home";
 import { canKill, logging, runUnder } from "./faults";
@@ -19,10 +20,13 @@ test.skipIf(onWindows)("a line past the limit costs that line, in a 600 MB trans
   expect(600e6).toBeGreaterThan(MAX_LINE_BYTES);
   appendFileSync(session.path, "\n");
   session.add({ user: "add a spout" });
-  const search = home.spawn(["search", "spout", "--json"]);
-  expect(await search.stdout.json()).toMatchObject([{ id: session.id, turns: 2 }]);
-  await search.exited;
-  expect(search.resourceUsage().maxRSS).toBeLessThan(500e6);
+  // A child's peak memory starts at its parent's, so a small process of its own measures it.
+  const measure = `const { stdout, resourceUsage } = Bun.spawnSync(process.argv.slice(1));
+    console.log(JSON.stringify([JSON.parse(stdout), resourceUsage.maxRSS]))`;
+  const argv = [process.execPath, "-e", measure, binary(), "search", "spout", "--json"];
+  const [hits, peakBytes] = JSON.parse(String(Bun.spawnSync(argv, { cwd: home.dir, env: home.env }).stdout));
+  expect(hits).toMatchObject([{ id: session.id, turns: 2 }]);
+  expect(peakBytes).toBeLessThan(500e6);
   expect(await home.json("doctor", "--tool", "claude")).toMatchObject({ stores: [{ skippedLines: 1 }] });
 });
 
