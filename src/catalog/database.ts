@@ -1,7 +1,8 @@
 // archive.db, which holds the session table and the archive. docs/dev/formats.md describes its tables.
 import type { Database } from "bun:sqlite";
+import { join } from "node:path";
 import { CwError, errorCode, isUnwritable } from "../platform/errors";
-import { statOf } from "../platform/files";
+import { listDir, statOf } from "../platform/files";
 import type { Host } from "../platform/host";
 import { dataPath } from "../platform/own-files";
 import { copyInMemory, isCorruption, openOwnDatabase, openUnwritable, schemaVersion } from "../platform/sqlite";
@@ -14,6 +15,12 @@ export function archivePath(host: Host): string {
   return dataPath(host, "archive.db");
 }
 
+/** The damaged archives that a salvage has set aside, oldest first. */
+export function damagedArchives({ dataDir }: Host): string[] {
+  const names = listDir(dataDir).filter((name) => /^archive\.db\.damaged-\d+$/.test(name));
+  return names.sort().map((name) => join(dataDir, name));
+}
+
 export function isArchiveDamage(error: unknown): boolean {
   return isCorruption(error) || errorCode(error) === "ERR_ZSTD";
 }
@@ -23,7 +30,7 @@ export function explainArchiveError(host: Host, error: unknown): unknown {
   if (!isArchiveDamage(error)) return error;
   return new CwError(
     `the archive ${archivePath(host)} is damaged and has been left as it is`,
-    "put back a backup, or move it away (it may hold sessions that their agents have deleted) and run cw index",
+    "put back a backup, or run cw index --salvage, which sets it aside and takes from it what is still whole",
   );
 }
 

@@ -113,7 +113,7 @@ function readKeys(host: Host): string[] {
   if (stored?.incomplete && !held) {
     throw new CwError(
       "the list of forgotten sessions was in a damaged archive, which has been moved away",
-      `put that back as ${archive} and run cw index --salvage, or remove ${path} if you had cw forget nothing`,
+      `run cw index --salvage FILE on that, or remove ${path} if you had cw forget nothing`,
     );
   }
   unlessUnwritable(() => addForgotten(host, held ?? [], { rest: true }));
@@ -133,4 +133,15 @@ export function readForgotten(host: Host): Forgotten {
   const list = new Forgotten(host, readKeys(host));
   lastRead.set(host, { stamp, list });
   return list;
+}
+
+/** Tells whether some of the list is still in a damaged archive. The file says so from then on, whatever becomes of that. */
+export function isListIncomplete(host: Host): boolean {
+  try {
+    readForgotten(host);
+    return false;
+  } catch (error) {
+    if (LIST.read(forgottenPath(host))?.incomplete) return true;
+    throw error;
+  }
 }

@@ -33,6 +33,16 @@ function decodeRequests(stored: Uint8Array): Request[] {
   return requests as Request[];
 }
 
+type OldUsage = [copy: number, model: string, requests: Uint8Array, costs: string];
+
+export function convertUsage(db: Database, [copy, model, requests, costs]: OldUsage): void {
+  const days = summarizeRequests(model, decodeRequests(requests));
+  const totals = (Bun.JSONL.parseChunk(`${costs}\n`).values as [number, number, number, number][]).map(
+    ([series, after, time, total]) => ({ model, series, after, time, total }),
+  );
+  saveUsage(db, copy, { days, totals });
+}
+
 /** SQLite cannot see damage inside a value, and a JSON parser's message would quote a session. */
 function parseStored<Value>(json: string): Value {
   const value = parseIfValid<Value>(json);
@@ -45,7 +55,7 @@ function migrateFromVersion1(db: Database, host: Host): void {
   const current = db
     .query("SELECT copy, stamp, summary, source FROM sessions JOIN copies ON copies.id = copy")
     .values() as [number, number, string, string][];
-  const usage = db.query("SELECT * FROM usage").values() as [number, string, Uint8Array, string][];
+  const usage = db.query("SELECT * FROM usage").values() as OldUsage[];
   db.run(`DROP TABLE sessions; DROP TABLE usage; DROP TABLE forgotten;
           ALTER TABLE copies RENAME COLUMN summary TO overview;
           ${SESSION_TABLE}; ${USAGE_TABLES}; ${KEEPING_TABLES}`);
@@ -54,13 +64,7 @@ function migrateFromVersion1(db: Database, host: Host): void {
     const source: Source = parseStored(stored);
     table.save({ ...source, root: expandPath(host, source.root), stamp }, { overview: parseStored(overview) }, copy);
   }
-  for (const [copy, model, requests, costs] of usage) {
-    const days = summarizeRequests(model, decodeRequests(requests));
-    const totals = (Bun.JSONL.parse(costs) as [number, number, number, number][]).map(
-      ([series, after, time, total]) => ({ model, series, after, time, total }),
-    );
-    saveUsage(db, copy, { days, totals });
-  }
+  for (const row of usage) convertUsage(db, row);
 }
 
 /** cw 0.1.0 kept titles and prompts in these caches, where `cw forget` would no longer reach them. */

@@ -1,4 +1,5 @@
 // Sessions that their agents deleted before cw saw them, of which a prompt history still has the prompts.
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { messages, snapshot } from "../support/catalog";
@@ -124,6 +125,13 @@ test.each([
   await home.cw("forget", ID, "-y");
   expect([await found(), readFileSync(home.path(HISTORY))]).toEqual([0, history]);
   expect(JSON.stringify([snapshot(home.path(".cache")), snapshot(home.path(".local"))])).not.toContain("carve");
+});
+
+test("the history is never kept as a session's original, since it holds other sessions", async () => {
+  using home = homeWithHistories();
+  expect(await home.json("index", "--wait")).toMatchObject({ sessions: 2, awaitingOriginals: 0 });
+  using db = new Database(home.path(".local/share/cw/archive.db"));
+  expect(db.query("SELECT * FROM pieces").all()).toEqual([]);
 });
 
 test("a history is followed as it grows, is rewritten, and goes", async () => {

@@ -1,5 +1,5 @@
 // The entry module of the archive: sessions' messages, edits and usage, and the copies that hold them.
-export { archivePath, explainArchiveError } from "../database";
+export { archivePath, damagedArchives, explainArchiveError } from "../database";
 export type { Copy } from "./archive";
 export {
   archivedCount,
@@ -17,5 +17,6 @@ export { type ArchiveHealth, checkArchive } from "./damage";
 export { editsAt, type FileEdits } from "./edits";
 export { keptCopy } from "./emptied";
 export { archiveNow, messagesOf, messagesOfCopy, toolMessageFinder } from "./messages";
+export { type Salvaged, salvageArchive } from "./salvage";
 export { type OriginalFile, Stage } from "./staging";
 export { COST_UNITS, type Counts, requestsOf, type StoredDay, storedUsage } from "./usage";

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { requireAgent } from "../../agents/registry";
-import { explainArchiveError } from "../../catalog/archive";
+import { damagedArchives, explainArchiveError } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { checkoutChain, eraseForgotten, type Forgotten, idMatches, listAsForgotten } from "../../catalog/sessions";
 import { sweepDrafts } from "../../platform/drafts";
@@ -81,6 +81,7 @@ export async function forget(
     ...[...files].map((path) => `${tool}'s own copy in ${tildePath(host, path)} (${way})`),
     ...describeTraces(catalog, session, traces),
     ...keptBundles(session).map((path) => `the context that cw load saved in ${tildePath(host, path)}`),
+    ...damagedArchives(host).map((path) => `whatever is in the damaged archive ${tildePath(host, path)}`),
     ...writtenFrom(catalog, session),
     ...synced,
     "its forks and migrated copies, and sessions that it was handed off to",

@@ -191,7 +191,7 @@ test.each([
       await home.cw();
       rmSync(home.path(ARCHIVE));
     },
-    /which has been moved away; put that back/,
+    /which has been moved away; run cw index --salvage FILE/,
   ],
 ])("when %s, nothing goes to a model or a machine, and the user can still list", async (_, spoil, message) => {
   using home = await busyHome();
