@@ -3,7 +3,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { findAgent } from "../../src/agents/registry";
 import { contractAgents } from "./agents";
-import { type Request, World } from "./world";
+import { toolTraffic, World } from "./world";
 
 describe.each(contractAgents)("$name", (agent) => {
   const { name } = agent;
@@ -90,16 +90,7 @@ describe.each(contractAgents)("$name", (agent) => {
     "it resumes a session that was deleted behind cw's back, and restored from %s",
     async (from) => {
       await using world = await World.start(agent);
-      const call = agent.shellCall("printf 'seen-%s' egret");
-      world.respond = ({ tools, messages }) =>
-        tools?.length && !messages.some(({ role }) => role === "tool")
-          ? { toolCalls: [{ name: call.name, arguments: JSON.stringify(call.arguments) }] }
-          : undefined;
-      await world.cw(name, "-y", "-p", "explain ask-heron");
-      world.respond = undefined;
-      const toolTraffic = ({ messages }: Request) =>
-        messages.flatMap(({ role, content, tool_calls }) => (role === "tool" ? [content] : (tool_calls ?? [])));
-      const traffic = toolTraffic(world.requestWith("seen-egret"));
+      const traffic = await world.runCommand(agent);
       const original = from === "its original";
       await world.cw("config", "set", "originals", "all");
       // A search archives only the messages.
@@ -112,10 +103,10 @@ describe.each(contractAgents)("$name", (agent) => {
       expect(JSON.parse(await world.cw("restore", id, "--json"))).toMatchObject({ id, original });
       const { sent, request } = await world.converse(agent, ["resume", name, id], "plover");
       for (const text of ["ask-heron", "seen-egret", "reply-heron"]) expect(sent).toContain(text);
-      expect(traffic).toHaveLength(2);
       expect(toolTraffic(request)).toEqual(original ? traffic : []);
       const { messages } = JSON.parse(await world.cw("show", name, id, "--full", "--json"));
-      expect(messages.map(({ role }) => role)).toEqual(["user", "call", "result", "assistant", "user", "assistant"]);
+      const roles = messages.map(({ role }) => role).filter((role) => role !== "output");
+      expect(roles).toEqual(["user", "call", "result", "assistant", "user", "assistant"]);
       expect(JSON.parse(await world.cw("restore", "--json"))).toEqual([]);
     },
   );

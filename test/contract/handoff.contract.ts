@@ -13,13 +13,7 @@ const pairs = contractAgents.flatMap((to, toAt) =>
 
 test.each(pairs)("handoff $name", async ({ from, to }) => {
   await using world = await World.start(from, to);
-  const call = from.shellCall("printf 'seen-%s' egret");
-  world.respond = ({ tools, messages }) =>
-    tools?.length && !messages.some(({ role }) => role === "tool")
-      ? { toolCalls: [{ name: call.name, arguments: JSON.stringify(call.arguments) }] }
-      : undefined;
-  await world.cw(from.name, "-y", "-p", "explain ask-heron");
-  world.respond = undefined;
+  await world.runCommand(from);
   const [source] = await world.sessions(from.name);
   world.requests.length = 0;
 

@@ -13,6 +13,11 @@ export interface Request {
   tools?: unknown[];
 }
 
+/** Gives the tool calls and results in a request. */
+export function toolTraffic({ messages }: Request) {
+  return messages.flatMap(({ role, content, tool_calls }) => (role === "tool" ? [content] : (tool_calls ?? [])));
+}
+
 /** A scratch home in which real agents talk to a mock that records every request. Declare it with `await using`. */
 export class World {
   readonly home = new TempHome();
@@ -59,6 +64,20 @@ export class World {
     const { stdout, stderr, code } = await this.home.run(args, { cwd: this.project });
     if (code !== 0) throw new Error(`cw ${args.join(" ")} exited with ${code}:\n${stdout}\n${stderr}`);
     return stdout;
+  }
+
+  /** Has the agent answer `ask-heron` by a command that prints `seen-egret`, and gives that call and its result. */
+  async runCommand(agent: ContractAgent) {
+    const call = agent.shellCall("printf 'seen-%s' egret");
+    this.respond = ({ tools, messages }) =>
+      tools?.length && !messages.some(({ role }) => role === "tool")
+        ? { toolCalls: [{ name: call.name, arguments: JSON.stringify(call.arguments) }] }
+        : undefined;
+    await this.cw(agent.name, "-y", "-p", "explain ask-heron");
+    this.respond = undefined;
+    const request = this.requestWith("seen-egret");
+    if (!request) throw new Error(`the command did not run: ${JSON.stringify(this.requests.map(toolTraffic))}`);
+    return toolTraffic(request);
   }
 
   async sessions(tool: string) {

@@ -77,7 +77,7 @@ export function copyFamily(catalog: Catalog, session: Session, way: "to" | "from
   const table = new SessionTable(db, catalog.host);
   const other = { db, table, archive: new Archive(db, table, catalog.host) };
   const [from, to] = way === "to" ? [catalog, other] : [other, catalog];
-  const keys = keysIn(from.table);
+  const keys = keysIn(from.table).filter((key) => !catalog.forgotten.hasKey(key));
   to.db
     .transaction(() => {
       to.archive.adopt(from.archive, keys);

@@ -1,9 +1,9 @@
 // The second pass, which follows a refresh and keeps the agents' own files. It reads, masks and compresses without the
 // lock, and takes that only to write a batch, after checking that the session is still as it was found.
-import { statSync } from "node:fs";
+import { statfsSync, statSync } from "node:fs";
 import { requireAgent } from "../../agents/registry";
 import { opensWith, stampOf } from "../../platform/cursor";
-import { describeError, errorCode, isMissing } from "../../platform/errors";
+import { CwError, describeError, errorCode, isMissing } from "../../platform/errors";
 import { maskInPlace } from "../../session/mask-in-place";
 import type { Source } from "../../session/model";
 import { REDACTOR_VERSION } from "../../session/redact";
@@ -30,6 +30,9 @@ import { filesOfOriginal, openingOf, piecesOf } from "./take-original";
 const SMALL_PIECE_BYTES = 256 << 10;
 /** So many compressed bytes are written at once, which takes a few milliseconds. */
 const BATCH_BYTES = 2 << 20;
+/** A process that nobody asked for leaves this much of a disk free, or this share of a small one. */
+const SPARE_BYTES = 1e9;
+const SPARE_SHARE = 0.05;
 
 /** The session or its copy has changed since it was found. A later pass will come back to it. */
 class Overtaken extends Error {}
@@ -145,12 +148,18 @@ async function keepOriginal(catalog: Catalog, source: Source): Promise<"done" | 
   }
 }
 
+function isNearlyFull(folder: string): boolean {
+  const { bavail, blocks, bsize } = statfsSync(folder);
+  return bavail * bsize < Math.min(SPARE_BYTES, blocks * bsize * SPARE_SHARE);
+}
+
 /** Gives true if some transcript turned out to have been rewritten, so that both passes are needed again. */
 export async function keepOriginals(catalog: Catalog): Promise<boolean> {
   const sources = sourcesToKeep(catalog).sort(soonestDeleted());
   const total = sources.reduce((sum, { size }) => sum + size, 0);
   let [done, rewritten] = [0, false];
   for (const source of sources) {
+    if (catalog.givesWay && isNearlyFull(catalog.host.dataDir)) throw new CwError("the disk is nearly full");
     if ((await keepOriginal(catalog, source)) === "rewritten") rewritten = true;
     done += source.size;
     catalog.observer.progress?.(done, total);

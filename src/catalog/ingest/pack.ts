@@ -182,9 +182,9 @@ class Packer {
 
 /** A rebuilt transcript lacks some facts, and so does an original that is read away from its store's shared files. */
 function filledFrom({ overview: known }: Earlier, reading: Reading): Reading {
-  const { cwd, branch, model } = reading.overview;
-  const filled = { cwd: cwd || known.cwd, branch: branch ?? known.branch, model: model ?? known.model };
-  return { ...reading, overview: { ...reading.overview, ...filled } };
+  const { cwd, branch } = reading.overview;
+  // The model is not filled in, because a resume has to name one where the transcript does not.
+  return { ...reading, overview: { ...reading.overview, cwd: cwd || known.cwd, branch: branch ?? known.branch } };
 }
 
 export function hashOn(hash: number, { text, turn, role }: Message): number {

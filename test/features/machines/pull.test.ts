@@ -34,6 +34,14 @@ describe.skipIf(onWindows)("cw pull", () => {
     },
   );
 
+  test("gives a Codex session the provider of this machine, without which Codex locks its chat", async () => {
+    using both = await twoMachines("codex");
+    const { here, laptop, session } = both;
+    laptop.write(session.path, laptop.read(session.path).replace('"payload":{', '$&"model_provider":"theirs",'));
+    here.write(".codex/config.toml", 'model_provider = "ours"');
+    expect(here.read((await here.json("pull", "1")).path)).toContain('"model_provider":"ours"');
+  });
+
   test("brings side files and runs, also of a session that only the other machine's archive has", async () => {
     using both = await twoMachines("claude");
     const { here, laptop, session } = both;

@@ -66,11 +66,15 @@ export function writeCodex({ root, cwd, title, messages, id = Bun.randomUUIDv7()
 /** History that the original inherits stays where it is, and the copy inherits it too. */
 export async function migrateCodex(source: Source, move: Move): Promise<string> {
   const { root, id = Bun.randomUUIDv7() } = move;
+  // Records from another machine name that machine's provider.
+  const provider = root === source.root ? undefined : configuredProvider(root);
   await copyTranscript(source.path, rolloutPath(root, id), (record) => {
     const payload = (record.payload ?? record) as JsonRecord;
     for (const field of ["id", "session_id", "thread_id"]) if (payload[field] === source.id) payload[field] = id;
     for (const holder of [payload, payload.thread_settings as JsonRecord | undefined]) {
       if (holder?.cwd) holder.cwd = movedDirectory(holder.cwd, move);
+      for (const field of ["model_provider", "model_provider_id"])
+        if (provider && holder?.[field]) holder[field] = provider;
       const roots = holder?.runtime_workspace_roots;
       if (holder && Array.isArray(roots))
         holder.runtime_workspace_roots = roots.map((folder) => movedDirectory(folder, move));

@@ -25,7 +25,7 @@ function choose(
   const first = pickByReference(catalog, found, reference);
   const own = found.filter(({ session }) => session.key === first?.session.key);
   if (copy === undefined) {
-    const atRow = !reference.tool && isRowNumber(reference.ref) && found.filter(isOffered)[Number(reference.ref) - 1];
+    const atRow = !reference.tool && isRowNumber(reference.ref) && offered(catalog, found)[Number(reference.ref) - 1];
     return own.find((one) => one === atRow) ?? first;
   }
   const chosen = own.find((one) => String(numberOf(one)) === copy);
@@ -33,8 +33,8 @@ function choose(
   throw new CwError(`this session has no previous copy ${copy}`, "cw restore lists what can come back");
 }
 
-function isOffered(one: Restorable): boolean {
-  return one.from !== "previous" || !one.alike;
+function offered({ forgotten }: Catalog, found: Restorable[]): Restorable[] {
+  return found.filter((one) => (one.from !== "previous" || !one.alike) && !forgotten.has(one.session));
 }
 
 async function printRestorable(catalog: Catalog, found: Restorable[], json: boolean | undefined): Promise<void> {
@@ -79,7 +79,7 @@ export const restore = defineCommand({
     withCatalog(host, async (catalog) => {
       const found = await listRestorable(catalog);
       if (words.length === 0) {
-        await printRestorable(catalog, found.filter(isOffered), flags.json);
+        await printRestorable(catalog, offered(catalog, found), flags.json);
         return 0;
       }
       const reference = onlyReference(words);
@@ -94,8 +94,12 @@ export const restore = defineCommand({
         );
       }
       const { session, original } = await restoreSession(catalog, chosen);
-      if (flags.json) printJson({ ...sessionJson(session), from: chosen.from, original });
-      else print(`Restored ${session.tool} ${session.id}: ${session.title}`);
+      const { tool, id } = session;
+      // Only the agent gets a forgotten session back from the trash.
+      const forgotten = catalog.forgotten.has(session);
+      if (flags.json)
+        printJson({ ...(forgotten ? { tool, id, forgotten } : sessionJson(session)), from: chosen.from, original });
+      else print(`Restored ${tool} ${id}${forgotten ? ", which cw still leaves out" : `: ${session.title}`}`);
       if (!original) tell("cw did not have all of the agent's own records, so its tool calls are quoted text.");
       return 0;
     }),
