@@ -51,6 +51,8 @@ export class Catalog {
   readonly projectAt = projectFinder();
   /** The database is a copy in memory, so nothing that is added to it lasts. */
   inMemory = false;
+  /** The table has a row for every session that the scan found and that can be read. */
+  isRefreshed = false;
   /** This is the background process, which lets go of the lock as soon as another cw wants it. */
   givesWay = false;
   /** Forgotten sessions are in view, for a command that erases their agents' copies. They are still never stored. */
@@ -136,6 +138,7 @@ export class Catalog {
   /** Call it after cw itself has changed a store. */
   rescan(): void {
     this.scans.clear();
+    this.isRefreshed = false;
     this.promptScans.clear();
     this.knownNames = undefined;
   }
@@ -165,7 +168,9 @@ export class Catalog {
   /** Brings the archive and the search index up to date with the stores. */
   async refresh(options: RefreshOptions = {}): Promise<Refreshed> {
     if (!options.sources) settleKeptRows(this);
-    return (await import("./ingest/refresh")).refresh(this, options);
+    const counts = await (await import("./ingest/refresh")).refresh(this, options);
+    this.isRefreshed ||= !options.sources && counts.remaining === 0;
+    return counts;
   }
 
   /** Whoever writes to the archive, the index, the trash or the names holds this lock. Readers take none. */

@@ -167,12 +167,16 @@ export class Archive {
     return this.db.query(sql).values(copy, lane).flat() as Uint8Array[];
   }
 
+  /** The titles of current copies, less those that await a new redactor. */
+  titles(): [copy: number, title: string][] {
+    const unmasked = this.unmasked();
+    return this.table.titles().filter(([copy]) => !unmasked.has(copy));
+  }
+
   /** The blocks of current copies that were written after `id`, oldest first, less those that await a new redactor. */
   blocksAfter(id: number): { block: number; copy: number; lane: Lane }[] {
     const sql = `SELECT id AS block, copy, lane FROM blocks WHERE id > ? AND lane <> ${SET_ASIDE} ORDER BY id`;
-    const current = new Set(this.table.copies());
-    const unmasked = this.db.query(`SELECT id FROM copies WHERE redactor < ${REDACTOR_VERSION}`).values().flat();
-    for (const copy of unmasked) current.delete(copy as number);
+    const current = new Set(this.table.copies()).difference(this.unmasked());
     const blocks = this.db.query<{ block: number; copy: number; lane: Lane }, [number]>(sql).all(id);
     return blocks.filter(({ copy }) => current.has(copy));
   }
@@ -264,5 +268,11 @@ export class Archive {
       WHERE NOT (json_valid(overview) AND json_valid(source) AND json_valid(abandoned) AND json_valid(progress))`;
     if (this.db.query("PRAGMA quick_check(1)").values()[0]?.[0] !== "ok" || this.db.query(unparsable).get())
       throw corruptionError("the archive");
+  }
+
+  private unmasked(): Set<number> {
+    return new Set(
+      this.db.query(`SELECT id FROM copies WHERE redactor < ${REDACTOR_VERSION}`).values().flat() as number[],
+    );
   }
 }

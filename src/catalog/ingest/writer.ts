@@ -8,7 +8,7 @@ import { saveEdits } from "../archive/edits";
 import { pruneCopies, replaceReading } from "../archive/history";
 import { saveUsage } from "../archive/usage";
 import type { Catalog } from "../catalog";
-import type { IndexedBlock, SearchIndex } from "../search/search-index";
+import type { IndexedBlock, SearchIndex, Titles } from "../search/search-index";
 import { sessionKey } from "../sessions/ids";
 import { noteProjects } from "../sessions/project-stores";
 import { runJobs } from "./jobs";
@@ -35,6 +35,7 @@ class ArchiveWriter {
   private readonly archive: Catalog["archive"];
   private added: IndexedBlock[] = [];
   private removed: number[] = [];
+  private readonly titles: Titles = new Map();
   private readonly readers = allReaderVersions();
   private commitMs = FIRST_COMMIT_MS;
   private lastCommit = performance.now();
@@ -96,6 +97,10 @@ class ArchiveWriter {
     this.archive.saveCopy({ id: copy, overview, source, abandoned }, packed.progress);
     saveEdits(this.catalog.db, copy, packed.edits);
     saveUsage(this.catalog.db, copy, packed.usage, packed.appended);
+    if (held) this.titles.set(held, undefined);
+    this.titles.set(copy, overview.title);
+    // An index that misses this commit knows it by the last block id, so a rename, which adds no block, uses one up.
+    if (slots.length === 0) this.archive.removeBlock(this.archive.addBlock(copy, DIALOGUE, new Uint8Array()));
     this.added = this.added.concat(slots);
     this.removed.push(...replaced);
     if (held && newCopy) {
@@ -123,7 +128,8 @@ class ArchiveWriter {
   commit(): void {
     if (!this.catalog.db.inTransaction) return;
     this.catalog.db.run("COMMIT");
-    this.index?.update(this.added, this.removed, this.archive.state().lastBlock);
+    this.index?.update(this.added, this.removed, this.archive.state().lastBlock, this.titles);
+    this.titles.clear();
     this.added = [];
     this.removed = [];
     this.lastCommit = performance.now();

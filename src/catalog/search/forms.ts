@@ -10,7 +10,9 @@ export interface Vocabulary {
   among(words: string[]): Map<string, number>;
 }
 
-export type Stemmer = (word: string) => string;
+type Stemmer = (word: string) => string;
+/** A plain word that was written just so is taken for English. */
+export type ForeignStemmer = (word: string, isWritten: boolean) => string;
 
 /** How far a written word counts as the one that was asked for. */
 const SAME = 1;
@@ -37,30 +39,37 @@ const IRREGULAR =
     .split(/,\s+/)
     .map((forms) => forms.split(" "));
 
+/** They are loaded only for a word that needs them. */
+function foreignStemmers(word: string): Stemmer[] {
+  if (/\p{sc=Cyrillic}/u.test(word)) return [require("@orama/stemmers/russian").stemmer];
+  return [
+    require("@orama/stemmers/german"),
+    require("@orama/stemmers/french"),
+    require("@orama/stemmers/spanish"),
+    require("@orama/stemmers/portuguese"),
+    require("@orama/stemmers/turkish"),
+  ].map(({ stemmer }) => stemmer);
+}
+
 /**
- * Gives a function that cuts a word to the shortest stem that any of cw's languages has for it. A query is too short to
- * tell its language by, and a stem that is too short only finds words that count as related.
+ * Gives a function that cuts a word of a query to the shortest stem that any of cw's other languages has for it. A query
+ * is too short to tell its language by, and a stem that is too short only finds words that count as related.
  */
-export async function foreignStemmer(text: string, mayBeLatin: boolean): Promise<Stemmer> {
-  const loading = /\p{sc=Cyrillic}/u.test(text) ? [import("@orama/stemmers/russian")] : [];
-  if (mayBeLatin) {
-    loading.push(import("@orama/stemmers/german"), import("@orama/stemmers/french"), import("@orama/stemmers/spanish"));
-    loading.push(import("@orama/stemmers/portuguese"), import("@orama/stemmers/turkish"));
-  }
-  const stemmers = (await Promise.all(loading)).map(({ stemmer }) => stemmer);
-  // The stemmers need the accents that folding takes away.
-  const typed = new Map(
-    text
-      .toLowerCase()
-      .normalize()
-      .match(/\p{L}+/gu)
-      ?.map((word) => [fold(word), word]),
-  );
-  return (word) =>
-    stemmers
-      .map((stem) => fold(stem(typed.get(word) ?? word)))
+export function foreignStemmer(query: string, mayBeForeign: boolean): ForeignStemmer {
+  return (word, isWritten) => {
+    if (!mayBeForeign || (isWritten && !/[^\0-\x7f]/.test(query))) return word;
+    // The stemmers need the accents that folding takes away.
+    const typed =
+      query
+        .toLowerCase()
+        .normalize()
+        .match(/\p{L}+/gu)
+        ?.find((one) => fold(one) === word) ?? word;
+    return foreignStemmers(word)
+      .map((stem) => fold(stem(typed)))
       .filter((stem) => stem.length >= (/^[a-z]/.test(word) ? MIN_RELATED_CHARS + 1 : 3) && word.startsWith(stem))
       .reduce((shortest, stem) => (stem.length < shortest.length ? stem : shortest), word);
+  };
 }
 
 /** What the forms of a word open with. The English stemmer ends a stem in `e` or `i` where some forms have neither. */
@@ -77,7 +86,7 @@ function isStemmed(word: string): boolean {
 export function formsOf(
   word: string,
   vocabulary: Vocabulary,
-  foreignStem: Stemmer,
+  foreignStem: ForeignStemmer,
   unfinished = false,
 ): Map<string, number> {
   const forms = new Map<string, [weight: number, size: number]>();
@@ -89,11 +98,12 @@ export function formsOf(
   };
   const opensOthers = isUnspaced(word) ? word.length === 1 : unfinished && word.length > 1;
   add(opensOthers ? vocabulary.startingWith(word) : vocabulary.among([word]), () => INFLECTED);
-  const family = IRREGULAR.find((irregular) => irregular.includes(word) || irregular[0] === english(word));
+  const ownStem = english(word);
+  const family = IRREGULAR.find((irregular) => irregular.includes(word) || irregular[0] === ownStem);
   if (family) add(vocabulary.among(family), () => INFLECTED);
   const base = family?.[0] ?? word;
   if (isStemmed(base)) {
-    const [stem, start, foreign] = [english(base), commonStart(base), foreignStem(base)];
+    const [stem, start, foreign] = [english(base), commonStart(base), foreignStem(base, forms.has(word))];
     add(vocabulary.startingWith(foreign.length < start.length ? foreign : start), (form) => {
       if (form.startsWith(start) && english(form) === stem) return INFLECTED;
       const isRelated = foreign === base ? false : form.startsWith(foreign) && form.length - foreign.length <= 8;

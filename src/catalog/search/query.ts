@@ -1,7 +1,9 @@
 // What a query asks for, before any index is consulted.
+
 import { type NamedTime, timeNamedIn } from "./dates";
 import { fold } from "./fold";
-import { commonStart, foreignStemmer, type Stemmer } from "./forms";
+import type { ForeignStemmer } from "./forms";
+import { commonStart, foreignStemmer } from "./forms";
 import { cleanQuery, type Term, termFor } from "./terms";
 import { FILLER, isUnspaced, UNSPACED_RUN, wordsOf } from "./words";
 
@@ -38,7 +40,7 @@ export interface Query {
   /** It is one name or path, so a hit must have all of its words. */
   isOneName: boolean;
   time: NamedTime | undefined;
-  foreignStem: Stemmer;
+  foreignStem: ForeignStemmer;
 }
 
 function spellings(words: string[]): Term[] {
@@ -123,6 +125,6 @@ export async function parseQuery(typed: string): Promise<Query> {
     respelt: [...distinct.values()],
     isOneName: plain.length === 1 && !words.keys().some(isUnspaced),
     time,
-    foreignStem: await foreignStemmer(text, !isEnglish),
+    foreignStem: foreignStemmer(text, !isEnglish),
   };
 }

@@ -7,6 +7,7 @@ import { SHORTENED } from "./forms";
 import type { Mentions } from "./postings";
 import type { SoughtWord } from "./sought";
 import type { Census, WordIndex } from "./word-index";
+import { STRETCH_BITS } from "./word-index";
 
 /** What each kind of evidence adds to a score, as a share of the weight of the words that it is for. */
 const WORTH = { session: 0.35, prompts: 0.25, pairs: 0.6, sentence: 0.5, secondSentence: 0.3, paragraph: 0.6 };
@@ -21,7 +22,7 @@ const LENGTH_PENALTY = 0.2;
 /** How much one mention counts in a prompt, a reply, a command and a recap. */
 const FIELD_WEIGHTS = [2, 1, 0.5, 0.5];
 /** What is off the live branch, or in a recap, counts this much of what is on it. */
-export const ASIDE_WEIGHT = 0.5;
+const ASIDE_WEIGHT = 0.5;
 /** A mention is packed into one number that sorts by place: its block, its position, its form, and its field. */
 const FORMS = 2 ** 9;
 const PLACE = FORMS * 4;
@@ -64,15 +65,17 @@ function saturated(count: number, length: number, usualLength: number, half = 1.
 
 /** For each mention, the weight of the words around it, each counted once and the less the further off it is. */
 function passageScores(
-  { places, words, weights }: SessionMentions,
+  { places, words, weights, counts }: SessionMentions,
   wordWeights: number[],
   width: number,
 ): Float32Array {
   const scores = new Float32Array(places.length);
   const nearest = new Float32Array(places.length);
   for (const [word, wordWeight] of wordWeights.entries()) {
-    for (const step of [1, -1]) {
-      let [place, weight] = [0, 0];
+    if (!counts[word]) continue;
+    for (let step = 1; step >= -1; step -= 2) {
+      let place = 0;
+      let weight = 0;
       for (let at = step > 0 ? 0 : places.length - 1; at >= 0 && at < places.length; at += step) {
         const gap = ((places[at] as number) - place) / width;
         let near = weight / (1 + gap * gap);
@@ -165,18 +168,34 @@ export class Ranking {
     });
   }
 
-  /** For every copy, a guess at its score from counts alone, by which to choose the copies that are worth scoring. */
-  estimates(): Float32Array {
-    const { words } = this.census;
-    const estimates = new Float32Array(words.length);
-    for (const [word, counts] of this.counts.entries()) {
-      const weight = this.weights[word] as number;
-      for (let copy = 1; copy < counts.length; copy++) {
-        const count = counts[copy] as number;
-        if (count > 0)
-          estimates[copy] =
-            (estimates[copy] as number) + weight * (0.4 + saturated(count, words[copy] as number, this.usualLength));
+  /** For every copy up to at least `lastCopy`, a guess at its score by which to choose the copies that are worth scoring. */
+  estimates(lastCopy: number): Float32Array {
+    const { words, copyOf, firstStretch, stretches } = this.census;
+    const estimates = new Float32Array(Math.max(words.length, lastCopy + 1));
+    // The weight of the words in each stretch stands in for the passages, which take longer to work out.
+    const [sums, lastWord] = [new Float32Array(stretches), new Uint8Array(stretches)];
+    for (const { blocks, codes, word, weight } of this.forms) {
+      const worth = weight * (this.weights[word] as number);
+      for (let at = 0; at < blocks.length; at++) {
+        const block = blocks[at] as number;
+        const stretch = (firstStretch[block] as number) + ((codes[at] as number) >> (2 + STRETCH_BITS));
+        if (lastWord[stretch] === word + 1) continue;
+        lastWord[stretch] = word + 1;
+        const sum = (sums[stretch] as number) + worth;
+        sums[stretch] = sum;
+        const copy = copyOf[block] as number;
+        if (sum > (estimates[copy] as number)) estimates[copy] = sum;
       }
+    }
+    for (let copy = 1; copy < words.length; copy++) {
+      if (estimates[copy] === 0) continue;
+      const length = words[copy] as number;
+      let estimate = estimates[copy] as number;
+      for (let word = 0; word < this.weights.length; word++) {
+        const count = (this.counts[word] as Float32Array)[copy] as number;
+        if (count > 0) estimate += 0.6 * (this.weights[word] as number) * saturated(count, length, this.usualLength);
+      }
+      estimates[copy] = this.forLength(estimate, length);
     }
     return estimates;
   }
@@ -219,10 +238,14 @@ export class Ranking {
           if (Math.abs((mentions.places[at] as number) - place) > 2 * SENTENCE_WORDS)
             second = Math.max(second, near[at] as number);
         score += WORTH.sentence * (near[best] as number) + WORTH.paragraph * widest + WORTH.secondSentence * second;
-        score /= 1 + LENGTH_PENALTY * Math.log(1 + length / usualLength);
+        score = this.forLength(score, length);
         return [copy, { score, best: { block: Math.floor(place / MAX_POSITION), position: place % MAX_POSITION } }];
       }),
     );
+  }
+
+  private forLength(score: number, length: number): number {
+    return score / (1 + LENGTH_PENALTY * Math.log(1 + length / this.usualLength));
   }
 
   private gather(copies: number[]): Map<number, number[]> {
@@ -231,9 +254,11 @@ export class Ranking {
     for (const copy of copies) lists[copy] = [];
     for (const [form, { blocks, codes }] of this.forms.slice(0, FORMS).entries()) {
       for (let at = 0; at < blocks.length; at++) {
-        const [block, code] = [blocks[at] as number, codes[at] as number];
-        if (this.only !== undefined && (code & 3) !== this.only) continue;
-        lists[copyOf[block] as number]?.push((block * MAX_POSITION + (code >> 2)) * PLACE + form * 4 + (code & 3));
+        const block = blocks[at] as number;
+        const list = lists[copyOf[block] as number];
+        const code = codes[at] as number;
+        if (list && (code & 3) === (this.only ?? code & 3))
+          list.push((block * MAX_POSITION + (code >> 2)) * PLACE + form * 4 + (code & 3));
       }
     }
     return new Map(copies.flatMap((copy) => (lists[copy]?.length ? [[copy, lists[copy]]] : [])));

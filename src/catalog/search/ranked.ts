@@ -1,67 +1,60 @@
 // Puts together all the evidence for each session, and gives the sessions best first. The index proposes, and the text of
-// a session is read only when it is about to be listed, to confirm what the signatures claim for it.
+// a session is read only when it is about to be listed.
 
-import { laneOf } from "../archive/blocks";
 import { newestFirst } from "../sessions/listing";
 import { closeness } from "./dates";
 import { FIELD_OF_PART, indexedText } from "./fields";
 import { type Span, spansInOriginal } from "./fold";
-import { type Match, placeOf, spanOf } from "./matches";
+import { type Evidence, exactMatches, isAside, type Match, placeOf, spanOf, textOf } from "./matches";
 import type { Literal, Query, QueryWord } from "./query";
-import { ASIDE_WEIGHT, Ranking, rarity, type WordPlace } from "./rank";
-import type { Label, Listed, Passage, SearchScope } from "./scope";
-import { type SoughtWord, spansOfWords, textsWith } from "./sought";
+import { Ranking, rarity, type WordPlace } from "./rank";
+import type { Listed, Passage, SearchScope } from "./scope";
+import { type SoughtWord, spansOfWords } from "./sought";
 import { holds, type Term } from "./terms";
-import { forEachWord } from "./words";
+import { forEachSpan } from "./words";
 
-/** What each kind of evidence adds to a score, as a share of the weight of the words that it is for. */
-const WORTH = { label: 0.4, longLabel: 0.05, wordInOutput: 0.7, phraseSaid: 0.3, phraseInOutput: 0.5 };
-/** A longer title is a first prompt, whose words have been counted as such. */
-const MAX_NAME_CHARS = 80;
+/** What a word adds when a title or a summary has it, and when only tool output does, as a share of its weight. */
+const LABEL_WORTH = 0.4;
+const OUTPUT_WORTH = 0.7;
 /** Being from the time that the query names is worth about as much as one rare word. */
 const TIME_WORTH = 8;
+/**
+ * A session that holds the whole query anywhere scores at least this share of its weight. One that says all the words
+ * close together scores more, so a mention in a log does not outrank the session that was about it.
+ */
+const PHRASE_FLOOR = 0.9;
 /** A session that has only a word that all the others have too is no hit. */
 const MIN_SHARE = 0.05;
 /** Sessions are scored in full this many at a time, the most promising first. */
-const ROUND = 200;
+const ROUND = 64;
 /** A subagent's run counts this much for its parent. */
 const RUN_WEIGHT = 0.6;
 /** Being recent, and being in the current project, each add at most this share. */
 const TIE_BREAK = 0.02;
-/** A word that more than this share of the sessions have in their dialogue is all over tool output too. */
-const COMMON_SHARE = 0.1;
 
-/** What a signature says that a session may hold. */
+/** The signatures' word that some sessions have a piece of the query in their tool output. */
 interface Claim {
   terms: Term[];
   /** The numbers of the words that it stands for. */
   words: number[];
-  /** Its worth in the dialogue, and in tool traffic. */
-  worth: [said: number, seen: number];
-  /** The copies that it is made for, each with the most that it could be worth there. */
-  copies: Map<number, number>;
+  copies: Set<number>;
 }
 
 interface Candidate extends Listed {
-  copy: number;
-  /** What the words in the index, the labels and the time are worth. */
-  sure: number;
-  /** What the claims are worth, or could be until they are confirmed. */
-  claimed: number;
-  factor: number;
+  score: number;
   best?: WordPlace;
-  confirmed?: { claim: Claim; term: Term; passage: Passage }[];
 }
-
-const scoreOf = ({ sure, claimed, factor }: Candidate): number => (sure + claimed) * factor;
 
 export class RankedSearch {
   private readonly ranking: Ranking;
-  private readonly claims: Claim[];
-  /** For each word, the copies whose label has it. */
-  private readonly labels: Map<number, Label & { worth: number }>[];
   private readonly totalWeight: number;
-  private phraseLabels: Map<number, Label> | undefined;
+  /** For each word, the copies whose title or summary has it, with the weight of its best form there. */
+  private readonly labelled: Map<number, number>[];
+  private readonly claims: Claim[] = [];
+  /** What each copy has beyond the words in its messages. */
+  private readonly extras = new Map<number, number>();
+  /** Any session that says a lone word outranks all that only saw it, which the exact matches add afterwards. */
+  private readonly isOneWord: boolean;
 
   constructor(
     private readonly scope: SearchScope,
@@ -70,155 +63,118 @@ export class RankedSearch {
   ) {
     const part = scope.options.in;
     this.ranking = new Ranking(scope.catalog.index.words, sought, part && FIELD_OF_PART[part]);
-    const { weights } = this.ranking;
     this.totalWeight = this.weightOf(() => true);
-    this.labels = sought.map((word, at) => {
-      const found = [...textsWith(scope.labelTexts, word)].map(([number, weight]) => {
-        const label = scope.labels[number] as Label;
-        const isLong = label.role === "title" && label.text.length > MAX_NAME_CHARS;
-        const worth = (isLong ? WORTH.longLabel : WORTH.label) * weight * (weights[at] as number);
-        return { ...label, worth };
-      });
-      return new Map(found.sort((a, b) => a.worth - b.worth).map((label) => [label.copy, label]));
-    });
-    // Any session that has one word in its dialogue outranks all that only saw it, which the exact matches add after.
-    const isOneWord = sought.length === 1 && query.respelt.length === 0;
-    this.claims = isOneWord
-      ? []
-      : [this.phraseClaim(), ...query.pieces.flatMap((piece) => this.pieceClaim(piece) ?? [])];
+    this.isOneWord = sought.length === 1 && query.respelt.length === 0;
+    this.labelled = sought.map((word) => scope.labels.withWord(word));
+    for (const [word, copies] of this.labelled.entries())
+      for (const [copy, weight] of copies)
+        this.addExtra(copy, LABEL_WORTH * weight * (this.ranking.weights[word] as number));
+    if (!this.isOneWord && (part ?? "tools") === "tools") for (const piece of query.pieces) this.addClaim(piece);
   }
 
   *matches(): Generator<Match> {
-    const { scope, ranking, query } = this;
-    const estimates = ranking.estimates();
-    const extras = new Map<number, number>();
-    const add = (copy: number, worth: number): unknown => extras.set(copy, (extras.get(copy) ?? 0) + worth);
-    for (const labels of this.labels) for (const { copy, worth } of labels.values()) add(copy, worth);
-    for (const { copies } of this.claims) for (const [copy, worth] of copies) add(copy, worth);
-    const timely = new Map<number, number>();
-    const { time } = query;
-    if (time)
-      for (const [copy, started, updated] of scope.catalog.table.times())
-        if (estimates[copy] || extras.has(copy)) timely.set(copy, TIME_WORTH * closeness(time, started, updated));
-
-    const copies = [...new Set([...estimates.keys().filter((copy) => estimates[copy] !== 0), ...extras.keys()])];
-    const promise = new Map(
-      copies.map((copy) => [copy, (estimates[copy] ?? 0) + (extras.get(copy) ?? 0) + (timely.get(copy) ?? 0)]),
-    );
-    const waiting = copies.filter((copy) =>
-      this.hasEnough(
-        copy,
-        this.claims.filter((claim) => claim.copies.has(copy)),
-      ),
-    );
-    waiting.sort((a, b) => (promise.get(b) as number) - (promise.get(a) as number) || a - b);
-    while (waiting.length > 0) {
-      const round: [number, Listed][] = [];
-      while (waiting.length > 0 && round.length < ROUND) round.push(...scope.listed(waiting.splice(0, ROUND)));
-      yield* this.bestFirst(new Map(round), timely);
+    const { scope, query } = this;
+    const isCorrected = this.sought.some(({ isCorrection }) => isCorrection);
+    let phrases = this.isOneWord || isCorrected ? [] : [query.phrase, ...query.respelt];
+    function* phraseHolders(): Generator<Match> {
+      for (const term of phrases)
+        for (const match of exactMatches(scope, term))
+          yield { ...match, kind: term === query.phrase ? "exact" : "words", score: PHRASE_FLOOR };
+      phrases = [];
     }
+    for (const candidate of this.candidates()) {
+      if (candidate.score < PHRASE_FLOOR) yield* phraseHolders();
+      const match = this.matchOf(candidate);
+      if (match) yield match;
+    }
+    yield* phraseHolders();
   }
 
-  private *bestFirst(round: Map<number, Listed>, timely: Map<number, number>): Generator<Match> {
-    const { catalog } = this.scope;
-    const scores = this.ranking.score([...round.keys()], catalog.archive.abandonedIn([...round.keys()]));
-    const [here, now] = [catalog.projectAt(catalog.host.cwd).root, Date.now()];
-    const queue = [...round].map(([copy, listed]): Candidate => {
-      const { score = 0, best } = scores.get(copy) ?? {};
-      const labelled = this.labels.reduce((sum, labels) => sum + (labels.get(copy)?.worth ?? 0), 0);
-      const claimed = this.claims.reduce((sum, { copies }) => sum + (copies.get(copy) ?? 0), 0);
-      const recency = 1 / (1 + Math.max(0, now - listed.row.updated) / (30 * 86400e3));
-      const ties = 1 + TIE_BREAK * (recency + Number(listed.row.project === here));
-      const factor = ties * (listed.own === listed.row ? 1 : RUN_WEIGHT);
-      return { ...listed, copy, sure: score + labelled + (timely.get(copy) ?? 0), claimed, factor, best };
-    });
-    const worstFirst = (a: Candidate, b: Candidate): number => scoreOf(a) - scoreOf(b) || -newestFirst(a.row, b.row);
-    queue.sort(worstFirst);
-    for (let next = queue.pop(); next; next = queue.pop()) {
-      if (next.confirmed) {
-        const match = this.matchOf(next);
-        if (match) yield match;
-      } else if (this.confirm(next)) {
-        const confirmed = next;
-        queue.splice(queue.findLastIndex((other) => worstFirst(other, confirmed) < 0) + 1, 0, confirmed);
+  private addExtra(copy: number, worth: number): void {
+    this.extras.set(copy, (this.extras.get(copy) ?? 0) + worth);
+  }
+
+  /** Tool output counts for a word that few sessions say, in those that do not. Any other word is all over it. */
+  private addClaim({ terms, words: asked }: Literal): void {
+    const { holders, size } = this.ranking;
+    const words = [...this.sought.keys()].filter((word) => asked.includes(this.sought[word]?.asked as QueryWord));
+    if (words.every((word) => (holders[word] as number) > 15 + size / 100)) return;
+    const copies = new Set(terms.flatMap((term) => [...this.scope.candidates(term).keys()]));
+    const worth = OUTPUT_WORTH * rarity(Math.min(copies.size, size), size);
+    for (const copy of copies) if (!words.every((word) => this.isSaid(copy, word))) this.addExtra(copy, worth);
+    this.claims.push({ terms, words, copies });
+  }
+
+  private *candidates(): Generator<Candidate> {
+    const { scope, ranking, extras, query } = this;
+    const promise = ranking.estimates(Math.max(0, ...extras.keys()));
+    for (const [copy, worth] of extras) (promise[copy] as number) += worth;
+    for (const [copy, started, updated] of query.time ? scope.catalog.table.times() : []) {
+      const worth = promise[copy] && query.time ? TIME_WORTH * closeness(query.time, started, updated) : 0;
+      this.addExtra(copy, worth);
+      if (worth) (promise[copy] as number) += worth;
+    }
+    const waiting = mostFirst(promise);
+    for (let next = 0; next < waiting.length; ) {
+      const round: Listed[] = [];
+      for (; next < waiting.length && round.length < ROUND; next += ROUND) {
+        const copies = [...waiting.subarray(next, next + ROUND)];
+        round.push(...scope.listed(copies.filter((copy) => this.hasEnough(copy, this.claims))).values());
       }
+      yield* this.scored(round).sort((a, b) => b.score - a.score || newestFirst(a.row, b.row));
     }
   }
 
-  private weightOf(test: (word: number) => boolean): number {
+  private scored(round: Listed[]): Candidate[] {
+    const { archive, host, projectAt } = this.scope.catalog;
+    const copies = round.map(({ own }) => own.copy);
+    const scores = this.ranking.score(copies, archive.abandonedIn(copies));
+    const [here, now] = [projectAt(host.cwd).root, Date.now()];
+    return round.map(({ own, row }) => {
+      const { score = 0, best } = scores.get(own.copy) ?? {};
+      const recency = 1 / (1 + Math.max(0, now - row.updated) / (30 * 86400e3));
+      const factor = (1 + TIE_BREAK * (recency + Number(row.project === here))) * (own === row ? 1 : RUN_WEIGHT);
+      return { own, row, best, score: ((score + (this.extras.get(own.copy) ?? 0)) * factor) / (this.totalWeight || 1) };
+    });
+  }
+
+  private weightOf(has: (word: number) => boolean): number {
     return this.ranking.weights.reduce(
-      (sum, weight, at) => (!this.sought[at]?.asked.optional && test(at) ? sum + weight : sum),
+      (sum, weight, word) => (!this.sought[word]?.asked.optional && has(word) ? sum + weight : sum),
       0,
     );
   }
 
   private isSaid(copy: number, word: number): boolean {
-    return Boolean(this.ranking.counts[word]?.[copy]) || (this.labels[word] as Map<number, Label>).has(copy);
+    return Boolean(this.ranking.counts[word]?.[copy] || this.labelled[word]?.has(copy));
   }
 
-  /** A session needs a fair share of the query's weight, and all of it if it has only weak evidence or the query is a name. */
+  /** A session needs to say some of the query. Otherwise, or if the query is one name, it needs to hold all of it. */
   private hasEnough(copy: number, claims: Claim[]): boolean {
     const said = this.weightOf((word) => this.isSaid(copy, word));
-    const held =
-      claims.length === 0
-        ? said
-        : this.weightOf((word) => this.isSaid(copy, word) || claims.some(({ words }) => words.includes(word)));
-    if (this.totalWeight === 0) return true;
-    return held >= this.totalWeight * (said === 0 || this.query.isOneName ? 1 : MIN_SHARE);
+    if (said >= this.totalWeight * (this.query.isOneName ? 1 : MIN_SHARE)) return true;
+    const isClaimed = (word: number): boolean =>
+      claims.some(({ words, copies }) => words.includes(word) && copies.has(copy));
+    return this.weightOf((word) => this.isSaid(copy, word) || isClaimed(word)) >= this.totalWeight;
   }
 
-  private claim(terms: Term[], words: number[], worth: (holders: number) => Claim["worth"]): Claim {
-    const lanes = new Map<number, boolean>();
-    for (const term of terms)
-      for (const [copy, [dialogue]] of this.scope.candidates(term))
-        lanes.set(copy, lanes.get(copy) || dialogue.length > 0);
-    const [said, seen] = worth(lanes.size);
-    const copies = new Map([...lanes].map(([copy, isSaid]) => [copy, isSaid ? Math.max(said, seen) : seen]));
-    return { terms, words, worth: [said, seen], copies };
-  }
-
-  private phraseClaim(): Claim {
-    const { phrase, respelt } = this.query;
-    const all = this.ranking.weights.reduce((sum, weight) => sum + weight, 0);
-    return this.claim([phrase, ...respelt], [...this.sought.keys()], () => [
-      WORTH.phraseSaid * all,
-      WORTH.phraseInOutput * all,
-    ]);
-  }
-
-  /** Tool output counts for a rare word, in a session that does not say it. */
-  private pieceClaim({ terms, words: asked }: Literal): Claim | undefined {
-    const { holders, size } = this.ranking;
-    const part = this.scope.options.in;
-    const words = [...this.sought.keys()].filter((at) => asked.includes(this.sought[at]?.asked as QueryWord));
-    const isCommon = words.every((at) => (holders[at] as number) > 5 + COMMON_SHARE * size);
-    if (isCommon || (part && part !== "tools")) return undefined;
-    const claim = this.claim(terms, words, (count) => {
-      const worth = WORTH.wordInOutput * rarity(Math.min(count, size), size);
-      return [worth, worth];
-    });
-    for (const copy of claim.copies.keys())
-      if (words.every((word) => this.isSaid(copy, word))) claim.copies.delete(copy);
-    return claim;
-  }
-
-  /** Checks a candidate's claims in its text, and says whether it is still a hit. */
-  private confirm(candidate: Candidate): boolean {
-    const { copy } = candidate;
-    candidate.claimed = 0;
-    candidate.confirmed = this.claims.flatMap((claim) => {
+  /** Checks in its text the claims that make a session a hit, and gives the first, if they all hold. */
+  private confirmed(copy: number): [Evidence, Span] | undefined {
+    const found = this.claims.flatMap((claim) => {
       for (const term of claim.copies.has(copy) ? claim.terms : []) {
-        const passage = placeOf(this.scope, term, copy) as Passage | undefined;
-        if (!passage) continue;
-        candidate.claimed += claim.worth[laneOf(passage.message)] * (passage.aside ? ASIDE_WEIGHT : 1);
-        return { claim, term, passage };
+        const evidence = placeOf(this.scope, term, copy);
+        if (evidence) return { claim, evidence, term };
       }
       return [];
     });
-    return this.hasEnough(
-      copy,
-      candidate.confirmed.map(({ claim }) => claim),
-    );
+    const [first] = found;
+    const isHit =
+      first &&
+      this.hasEnough(
+        copy,
+        found.map(({ claim }) => claim),
+      );
+    return isHit ? [first.evidence, spanOf(first.evidence, first.term)] : undefined;
   }
 
   /** The message of the best passage, and the span from the first word that matches near its middle. */
@@ -230,8 +186,9 @@ export class RankedSearch {
     const [span = [0, 0]] = spansInOriginal(indexedText(passage.message), (folded) => {
       const spans: Span[] = [];
       let at = first;
-      forEachWord(folded, (word, start, end, spansParts) => {
-        if (at <= position && this.sought.some(({ forms }) => forms.has(word))) spans.push([start, end]);
+      forEachSpan(folded, (start, end, spansParts) => {
+        const word = at <= position && at > position - 20 ? folded.slice(start, end).toLowerCase() : "";
+        if (word && this.sought.some(({ forms }) => forms.has(word))) spans.push([start, end]);
         if (!spansParts) at++;
       });
       const end = spans.at(-1)?.[1] ?? 0;
@@ -240,23 +197,36 @@ export class RankedSearch {
     return [passage, span];
   }
 
-  private matchOf(candidate: Candidate): Match | undefined {
-    const { copy, own, row, best, confirmed = [] } = candidate;
-    const { phrase } = this.query;
-    const scored = { own, row, score: scoreOf(candidate) / (this.totalWeight || 1) };
-    const [passage, span] = (best && this.bestPassage(copy, best)) ?? [];
-    this.phraseLabels ??= this.scope.labelled(phrase);
-    const isInPassage = passage && !passage.aside && holds(passage.message.text, phrase);
-    const exact = isInPassage ? passage : placeOf(this.scope, phrase, copy, this.phraseLabels.get(copy));
-    if (exact) return { ...scored, kind: "exact", evidence: exact, span: spanOf(exact, phrase) };
-    const [claimed] = confirmed;
-    const isWhole = claimed && claimed.claim === this.claims[0];
-    if (passage && span && !isWhole) return { ...scored, kind: "words", evidence: passage, span };
-    if (claimed)
-      return { ...scored, kind: "words", evidence: claimed.passage, span: spanOf(claimed.passage, claimed.term) };
-    const label = this.labels.map((labels) => labels.get(copy)).find(Boolean);
-    return (
-      label && { ...scored, kind: "words", evidence: label, span: spansOfWords(label.text, this.sought)[0] ?? [0, 0] }
-    );
+  private labelOf(copy: number): [Evidence, Span] | undefined {
+    const spans = this.scope.labels.of(copy).map((label) => [label, spansOfWords(label.text, this.sought)[0]] as const);
+    return spans.find((found): found is [(typeof found)[0], Span] => found[1] !== undefined);
   }
+
+  private matchOf({ best, ...candidate }: Candidate): Match | undefined {
+    const [{ phrase }, { copy }] = [this.query, candidate.own];
+    const isSaid = this.hasEnough(copy, []);
+    const [evidence, span] =
+      (isSaid ? ((best && this.bestPassage(copy, best)) ?? this.labelOf(copy)) : this.confirmed(copy)) ?? [];
+    if (!evidence || !span) return undefined;
+    const exact = !isAside(evidence) && holds(textOf(evidence), phrase) ? evidence : placeOf(this.scope, phrase, copy);
+    return exact
+      ? { ...candidate, kind: "exact", evidence: exact, span: spanOf(exact, phrase) }
+      : { ...candidate, kind: "words", evidence, span };
+  }
+}
+
+/** The indices of the values that are above zero, the largest value first. */
+function mostFirst(values: Float32Array): Int32Array {
+  // The bits of a positive float sort as it does, so one native sort of 64-bit numbers does it, with no callback.
+  const [bits, packed] = [new Int32Array(values.buffer), new BigInt64Array(values.length)];
+  const halves = new Int32Array(packed.buffer);
+  let count = 0;
+  for (let at = 0; at < values.length; at++) {
+    if (!values[at]) continue;
+    halves[2 * count] = at;
+    halves[2 * count++ + 1] = ~(bits[at] as number);
+  }
+  packed.subarray(0, count).sort();
+  for (let at = 0; at < count; at++) halves[at] = halves[2 * at] as number;
+  return halves.subarray(0, count);
 }

@@ -6,7 +6,7 @@ import { isInView } from "../sessions/reading";
 import type { ArchivedRow, SessionRow } from "../sessions/table";
 import { isInPart, type Part } from "./fields";
 import { fold } from "./fold";
-import { ShortTexts } from "./short-texts";
+import { Labels } from "./labels";
 import { queryBits } from "./signature";
 import { holds, type Term } from "./terms";
 
@@ -16,13 +16,6 @@ export interface ScopeOptions extends Filter {
 }
 
 export type Aside = "branch" | "recap" | null;
-
-/** A session's title or summary. */
-export interface Label {
-  copy: number;
-  role: "title" | "summary";
-  text: string;
-}
 
 /** A copy that a search may list. */
 export interface Listed {
@@ -44,8 +37,9 @@ const RECENT_BLOCKS = 32;
 
 /** The sessions that one search may list, and the means to check what the index says of them. */
 export class SearchScope {
-  readonly labels: Label[] = [];
-  readonly labelTexts: ShortTexts;
+  readonly labels: Labels;
+  /** The keys of the sessions that have been given as matches. */
+  readonly listedKeys = new Set<string>();
   blocksRead = 0;
   private readonly known = new Map<number, Listed | undefined>();
   private readonly matches: (row: SessionRow) => boolean;
@@ -56,16 +50,8 @@ export class SearchScope {
     readonly catalog: Catalog,
     readonly options: ScopeOptions,
   ) {
-    const { table, names, summaries } = catalog;
     this.matches = matcherFor({ ...options, hidden: true });
-    if (!options.in) {
-      const named = new Map(table.withKeys(names.keys()).map(({ copy, key }) => [copy, names.get(key)]));
-      for (const [copy, title] of table.titles())
-        this.labels.push({ copy, role: "title", text: named.get(copy) ?? title });
-      for (const { copy, key } of table.withKeys(Object.keys(summaries)))
-        if (copy) this.labels.push({ copy, role: "summary", text: summaries[key]?.text ?? "" });
-    }
-    this.labelTexts = new ShortTexts(this.labels.map(({ text }) => text));
+    this.labels = new Labels(catalog, !options.in);
   }
 
   /** Those of some copies that may be listed. */
@@ -93,12 +79,6 @@ export class SearchScope {
       });
       return found;
     });
-  }
-
-  /** The labels that hold a term, by copy. A title is preferred to a summary. */
-  labelled(term: Term): Map<number, Label> {
-    const labels = this.labelTexts.matching(term).map((at) => this.labels[at] as Label);
-    return new Map(labels.reverse().map((label) => [label.copy, label]));
   }
 
   /** The first message in some lanes of a copy that holds a term, preferring one that is not aside. */

@@ -10,15 +10,17 @@ import type { BlockWords } from "./block-words";
 import { wordsOfBlock } from "./block-words";
 import { signaturesOf } from "./signature";
 import { SIGNATURE_TABLES, SignatureIndex, type Slot } from "./signature-index";
+import { TITLE_TABLE, TitleIndex } from "./title-index";
 import { WORD_TABLES, WordIndex } from "./word-index";
 
 /** Raise it with any change to signatures, to words or to the tables. */
-const INDEX_VERSION = 5;
+const INDEX_VERSION = 7;
 const SCHEMA = `
   CREATE TABLE state (archive TEXT, last_block INTEGER);
   INSERT INTO state VALUES ('', 0);
   ${SIGNATURE_TABLES};
-  ${WORD_TABLES}`;
+  ${WORD_TABLES};
+  ${TITLE_TABLE}`;
 /** A rebuild commits this many blocks at a time. */
 const REBUILD_BLOCKS = 1000;
 
@@ -27,6 +29,9 @@ export interface BlockIndexing {
   signatures: Int32Array[];
   words: BlockWords;
 }
+
+/** The new titles of copies. A copy that is no longer current has none. */
+export type Titles = Map<number, string | undefined>;
 
 export type IndexedBlock = Slot & BlockIndexing;
 
@@ -59,12 +64,14 @@ function indexInMemory(host: Host): Database {
 export class SearchIndex {
   readonly signatures: SignatureIndex;
   readonly words: WordIndex;
+  readonly titles: TitleIndex;
   private readonly db: Database;
 
   constructor(host: Host, inMemory = false) {
     this.db = inMemory ? indexInMemory(host) : openCacheDatabase(indexPath(host), INDEX_VERSION, SCHEMA);
     this.signatures = new SignatureIndex(this.db);
     this.words = new WordIndex(this.db);
+    this.titles = new TitleIndex(this.db);
   }
 
   /** Runs reads that must agree with one another. */
@@ -99,6 +106,7 @@ export class SearchIndex {
     if (this.signedTo(archive) < 0 || this.signatures.isHalfDead) this.clear(token);
     const signedTo = this.signedTo(archive);
     if (signedTo === lastBlock) return;
+    this.db.transaction(() => this.titles.setAll(archive.titles()))();
     // Blocks that were replaced while the index was behind would count their words twice.
     const [current, { copyOf }] = [archive.blocksAfter(0), this.words.census()];
     const ids = new Set(current.map(({ block }) => block));
@@ -122,13 +130,14 @@ export class SearchIndex {
   }
 
   /** Records what an archive transaction did, once it is committed. */
-  update(added: IndexedBlock[], removedBlocks: number[], lastBlock: number): void {
+  update(added: IndexedBlock[], removedBlocks: number[], lastBlock: number, titles: Titles = new Map()): void {
     this.db.transaction(() => {
       const slots = added.flatMap(({ block, copy, lane, signatures }) =>
         signatures.map((bits) => ({ block, copy, lane, bits })),
       );
       this.signatures.update(slots, removedBlocks);
       this.words.update(added, removedBlocks);
+      this.titles.set(titles);
       this.db.run("UPDATE state SET last_block = ?", [lastBlock]);
     })();
   }
@@ -138,6 +147,7 @@ export class SearchIndex {
     this.db.transaction(() => {
       this.signatures.erase(copies);
       this.words.erase(copies);
+      this.titles.set(copies.values().map((copy) => [copy, undefined]));
     })();
     this.db.run("PRAGMA wal_checkpoint(TRUNCATE)");
   }

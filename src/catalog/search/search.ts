@@ -109,7 +109,7 @@ function isInToolOutput(scope: SearchScope, query: Query, word: QueryWord): bool
     .candidates(term)
     .keys()
     .take(isAlone ? Number.POSITIVE_INFINITY : MAX_COPIES_FOR_TYPO);
-  return scope.labelled(term).size > 0 || copies.some((copy) => placeOf(scope, term, copy));
+  return [...scope.labels.candidates(term), ...copies].some((copy) => placeOf(scope, term, copy));
 }
 
 /** Whether two matches are one message, which a fork has inherited. */
@@ -129,12 +129,17 @@ function isInherited({ archive }: Catalog, a: Match, b: Match): boolean {
 }
 
 /** The first matches of some lists, one for each session. A fork gives way to the session in which its match began. */
-function firstMatches(catalog: Catalog, matches: Iterable<Match>, limit: number, keepsForks: boolean): Match[] {
-  const [kept, keys, order] = [[] as Match[], new Set<string>(), originalsFirst(catalog)];
+function firstMatches(
+  { catalog, listedKeys }: SearchScope,
+  matches: Iterable<Match>,
+  limit: number,
+  keepsForks: boolean,
+): Match[] {
+  const [kept, order] = [[] as Match[], originalsFirst(catalog)];
   const byText = new Map<string, number[]>();
   for (const match of matches) {
-    if (keys.has(match.row.key)) continue;
-    keys.add(match.row.key);
+    if (listedKeys.has(match.row.key)) continue;
+    listedKeys.add(match.row.key);
     const alike = byText.getOrInsert(textOf(match.evidence), []);
     const twin = keepsForks
       ? undefined
@@ -175,21 +180,17 @@ export async function search(catalog: Catalog, text: string, options: SearchOpti
     : undefined;
   const { result, unindexed } = await readIndex(catalog, { signal, reorder }, () => {
     const scope = new SearchScope(catalog, options);
-    const vocabulary = combined(catalog.index.words, scope.labelTexts);
+    const vocabulary = combined(catalog.index.words, scope.labels.kept);
     const isElsewhere = (word: QueryWord): boolean => isInToolOutput(scope, query, word);
     const { sought, corrections } = seekWords(exact ? { ...query, words: [] } : query, vocabulary, {
       unfinished,
       isElsewhere,
     });
     function* matches(): Generator<Match> {
-      const ranked = new Set<string>();
-      for (const match of sought.length > 0 ? new RankedSearch(scope, query, sought).matches() : []) {
-        ranked.add(match.row.key);
-        yield match;
-      }
-      yield* exactMatches(scope, query.phrase, ranked);
+      if (sought.length > 0) yield* new RankedSearch(scope, query, sought).matches();
+      yield* exactMatches(scope, query.phrase);
     }
-    const found = firstMatches(catalog, matches(), limit, exact || hidden);
+    const found = firstMatches(scope, matches(), limit, exact || hidden);
     debug("search", { hits: found.length, blocksRead: scope.blocksRead });
     return { found: new Map(found.map((match) => [match.row.key, hitOf(match, query, sought)])), corrections };
   });

@@ -29,6 +29,7 @@ export class ShortTexts implements Vocabulary {
   }
 
   among(words: string[]): Map<string, number> {
+    if (!this.lower) return new Map();
     const groups = [...Map.groupBy(words, (word) => word.slice(0, OPENING_CHARS)).values()];
     const looked = groups
       .sort((a, b) => b.length - a.length)

@@ -38,15 +38,16 @@ function words(blob: Uint8Array): Int32Array {
   return new Int32Array(blob.buffer, blob.byteOffset, blob.length / 4);
 }
 
-/** The slots that are set in every one of some slices, laid end to end. */
-function intersect(slices: Int32Array): Int32Array {
-  const slots = new Int32Array(SLOT_WORDS);
+/** Keeps the slots that are set in every one of some slices, laid end to end, and says if any is left. */
+function narrow(slots: Int32Array, slices: Int32Array): boolean {
+  let any = 0;
   for (let column = 0; column < SLOT_WORDS; column++) {
-    let word = -1;
+    let word = slots[column] as number;
     for (let at = column; word !== 0 && at < slices.length; at += SLOT_WORDS) word &= slices[at] as number;
     slots[column] = word;
+    any |= word;
   }
-  return slots;
+  return any !== 0;
 }
 
 export class SignatureIndex {
@@ -84,10 +85,16 @@ export class SignatureIndex {
       `SELECT CAST(group_concat(substr(bits, value % ${SLICES_PER_ROW} * ${SLOT_WORDS * 4} + 1, ${SLOT_WORDS * 4}), '') AS BLOB)
        FROM json_each(?1) JOIN slices ON slices.id = ?2 + value / ${SLICES_PER_ROW}`,
     );
-    const bitList = JSON.stringify(bits);
-    for (const [segment, slots] of this.segments()) {
-      const joined = slicesOf.values(bitList, segment * ROWS_PER_SEGMENT)[0]?.[0] as Uint8Array | null;
-      forEachBit(intersect(words(joined ?? new Uint8Array())), (slot) =>
+    // A few bits rule out most segments for a rare query, and the others are then not read.
+    const batches = [bits.slice(0, 12), bits.slice(12, 36), bits.slice(36)].filter((batch) => batch.length > 0);
+    const lists = batches.map((batch) => JSON.stringify(batch));
+    for (const segment of this.db.query("SELECT id FROM segments").values().flat() as number[]) {
+      const left = new Int32Array(SLOT_WORDS).fill(-1);
+      const slicesIn = (list: string): Int32Array =>
+        words((slicesOf.values(list, segment * ROWS_PER_SEGMENT)[0]?.[0] as Uint8Array | null) ?? new Uint8Array());
+      if (!lists.every((list) => narrow(left, slicesIn(list)))) continue;
+      const [[, slots] = [0, left]] = this.segments(segment);
+      forEachBit(left, (slot) =>
         visit(slots[slot * 3] as number, slots[slot * 3 + 1] as number, slots[slot * 3 + 2] as Lane),
       );
     }
@@ -120,8 +127,10 @@ export class SignatureIndex {
     }
   }
 
-  private segments(): [id: number, slots: Int32Array][] {
-    const rows = this.db.query("SELECT id, slots, crc FROM segments").values() as [number, Uint8Array, number][];
+  private segments(only?: number): [id: number, slots: Int32Array][] {
+    const rows = this.db
+      .query("SELECT id, slots, crc FROM segments WHERE id BETWEEN ? AND ?")
+      .values(only ?? 0, only ?? 2 ** 31) as [number, Uint8Array, number][];
     return rows.map(([id, slots, crc]) => [id, checkedNumbers(slots, crc)]);
   }
 
@@ -130,7 +139,7 @@ export class SignatureIndex {
    * to a second page, whose loss SQLite does not notice. `crc_again` is on that page, so such a row passes every query.
    */
   private pendingWith(bits: number[]): Slot[] {
-    const tests = bits.map((bit) => `instr(?${(bit % 8) + 1}, substr(bits, ${(bit >>> 3) + 1}, 1))`);
+    const tests = bits.slice(0, 64).map((bit) => `instr(?${(bit % 8) + 1}, substr(bits, ${(bit >>> 3) + 1}, 1))`);
     using query = this.db.prepare<Slot, Uint8Array[]>(
       `SELECT block, copy, lane FROM pending WHERE crc_again IS NOT crc OR ${["?8 NOT NULL", ...tests].join(" AND ")}`,
     );

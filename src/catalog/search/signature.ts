@@ -11,7 +11,6 @@ const SHIFT = 32 - SIGNATURE_POWER;
 
 /** Only this much of a query is used to narrow, and a long block's windows overlap by as much. */
 const QUERY_CHARS = 96;
-const QUERY_BITS = 48;
 const FIRST_IDEOGRAPH = 0x2e80;
 
 /** One byte for each bit while text is being marked, since storing a byte is quicker than setting a bit. */
@@ -138,6 +137,5 @@ export function queryBits(query: string, wholeWord: boolean): number[] {
   const numbers: number[] = [];
   for (let bit = marks.indexOf(1); bit >= 0; bit = marks.indexOf(1, bit + 1)) numbers.push(bit);
   marks.fill(0);
-  // The bits are hashes, so any of them narrow as well as any others, and each costs a lookup in each segment.
-  return numbers.filter((_, at) => at % Math.ceil(numbers.length / QUERY_BITS) === 0);
+  return numbers;
 }

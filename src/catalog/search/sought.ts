@@ -13,6 +13,7 @@ export interface SoughtWord {
   asked: QueryWord;
   /** The written words that count as it, and how far each does. */
   forms: Map<string, number>;
+  isCorrection?: boolean;
 }
 
 export type Correction = [typed: string, searched: string];
@@ -45,7 +46,7 @@ export function seekWords(
     const meant = isWritten(asked.text, forms) || asked.optional ? undefined : corrected(asked.text, vocabulary);
     if (!meant || isElsewhere?.(asked)) return { asked, forms };
     corrections.push([asked.text, meant.join(" ")]);
-    return meant.map((word) => ({ asked, forms: formsOf(word, vocabulary, foreignStem) }));
+    return meant.map((word) => ({ asked, forms: formsOf(word, vocabulary, foreignStem), isCorrection: true }));
   });
   // Two words may have been written as one, as in `file name` and `filename`.
   const joined = sought.slice(1).map(({ asked }, at) => (sought[at] as SoughtWord).asked.text + asked.text);

@@ -10,23 +10,30 @@ import { decode, encode } from "./postings";
 
 // Each update writes a segment, with a row for each of its words, and segments of like size are merged.
 export const WORD_TABLES = `
-  CREATE TABLE word_segments (id INTEGER PRIMARY KEY, size INTEGER, blocks BLOB, crc INTEGER);
+  CREATE TABLE word_segments (id INTEGER PRIMARY KEY, size INTEGER, last_block INTEGER, last_copy INTEGER, crc INTEGER, blocks BLOB);
   CREATE TABLE postings (segment INTEGER, word TEXT, piece INTEGER, places BLOB, PRIMARY KEY (segment, word, piece)) WITHOUT ROWID;
   CREATE TABLE message_starts (block INTEGER PRIMARY KEY, starts TEXT)`;
 
+/** The words of titles are part of the vocabulary. */
+const WITH_TITLES = "(SELECT 0 AS id UNION ALL SELECT id FROM word_segments)";
 /** A longer row would spill into pages of its own, which waste room and whose loss SQLite cannot see. */
 const PIECE_BYTES = 900;
 const MERGE_WIDTH = 8;
 /** A segment with this many bytes of postings is left alone, which bounds the time and memory of a merge. */
 const FULL_SEGMENT_BYTES = 1 << 20;
-/** In a segment's list, a block has its id, its copy, its number of words, and how many of them are the user's. */
-const BLOCK_FIELDS = 4;
+/** In a segment's list, a block has its id, its copy, its number of words, how many are the user's, and its stretches. */
+const BLOCK_FIELDS = 5;
+/** A block is cut into stretches of this many positions, as a power of two, in which words are roughly near each other. */
+export const STRETCH_BITS = 6;
 
 /** The copy of each block that is in the index, and for each copy how many words it has. All go by id. */
 export interface Census {
   copyOf: Int32Array;
   words: Int32Array;
   promptWords: Int32Array;
+  /** Stretches are numbered through the whole index. This has the number of each block's first one, and their count. */
+  firstStretch: Int32Array;
+  stretches: number;
 }
 
 type AddedBlock = { block: number; copy: number; words: BlockWords };
@@ -48,40 +55,39 @@ export class WordIndex {
 
   census(): Census {
     const lists = this.segments().map(({ blocks }) => blocks);
-    let [lastBlock, lastCopy] = [0, 0];
-    for (const list of lists) {
-      for (let at = 0; at < list.length; at += BLOCK_FIELDS) {
-        lastBlock = Math.max(lastBlock, list[at] as number);
-        lastCopy = Math.max(lastCopy, list[at + 1] as number);
-      }
-    }
+    const sql = "SELECT ifnull(max(last_block), 0), ifnull(max(last_copy), 0) FROM word_segments";
+    const [lastBlock, lastCopy] = this.db.query(sql).values().flat() as [number, number];
     const copyOf = new Int32Array(lastBlock + 1);
     const [words, promptWords] = [new Int32Array(lastCopy + 1), new Int32Array(lastCopy + 1)];
+    const firstStretch = new Int32Array(lastBlock + 1);
+    let stretches = 0;
     for (const list of lists) {
       for (let at = 0; at < list.length; at += BLOCK_FIELDS) {
         const copy = list[at + 1] as number;
         copyOf[list[at] as number] = copy;
+        firstStretch[list[at] as number] = stretches;
+        stretches += list[at + 4] as number;
         words[copy] = (words[copy] as number) + (list[at + 2] as number);
         promptWords[copy] = (promptWords[copy] as number) + (list[at + 3] as number);
       }
     }
-    return { copyOf, words, promptWords };
+    return { copyOf, words, promptWords, firstStretch, stretches };
   }
 
   /** The words that start with a prefix, each with a measure of how common it is. */
   startingWith(prefix: string): Map<string, number> {
-    const sql = `SELECT word, sum(length(places)) FROM word_segments CROSS JOIN postings
+    const sql = `SELECT word, sum(length(places)) FROM ${WITH_TITLES} CROSS JOIN postings
       ON segment = id AND word >= ?1 AND word < ?1 || char(1114111) GROUP BY word`;
     return new Map(this.db.query(sql).values(prefix) as [string, number][]);
   }
 
   /** Those of some words that occur, each with the same measure. */
   among(words: string[]): Map<string, number> {
-    return new Map(this.ofWords(words, "sum(length(places))", "GROUP BY word") as [string, number][]);
+    return new Map(this.ofWords(words, WITH_TITLES, "sum(length(places))", "GROUP BY word") as [string, number][]);
   }
 
   mentions(words: string[], { copyOf }: Census): Map<string, Mentions> {
-    const rows = joined(this.ofWords(words, "places", "ORDER BY word_segments.id, json_each.key, piece"));
+    const rows = joined(this.ofWords(words, "word_segments", "places", "ORDER BY segments.id, json_each.key, piece"));
     return new Map(rows.map(([word, places]) => [word, decode(places, copyOf)]));
   }
 
@@ -107,7 +113,7 @@ export class WordIndex {
       addStarts.run(block, JSON.stringify(starts));
       let inPrompts = 0;
       for (let at = 2; at < mentions.length; at += 3) if (((mentions[at] as number) & 3) === PROMPT) inPrompts++;
-      return [block, copy, mentions.length / 3, inPrompts];
+      return [block, copy, mentions.length / 3, inPrompts, ((mentions.at(-1) as number) >> (2 + STRETCH_BITS)) + 1];
     });
     this.write(new Int32Array(blocks), inverted(added));
     this.mergeSmall();
@@ -120,9 +126,9 @@ export class WordIndex {
     for (const segment of this.segments().filter(hasGap)) this.merge([segment]);
   }
 
-  private ofWords(words: string[], column: string, order: string): unknown[][] {
-    const sql = `SELECT word, ${column} FROM word_segments CROSS JOIN json_each(?) CROSS JOIN postings
-      ON segment = word_segments.id AND word = value ${order}`;
+  private ofWords(words: string[], segments: string, column: string, order: string): unknown[][] {
+    const sql = `SELECT word, ${column} FROM ${segments} AS segments CROSS JOIN json_each(?) CROSS JOIN postings
+      ON segment = segments.id AND word = value ${order}`;
     return this.db.query(sql).values(JSON.stringify([...new Set(words)]));
   }
 
@@ -151,8 +157,10 @@ export class WordIndex {
   }
 
   private write(blocks: Int32Array, postings: Iterable<[string, Uint8Array]>): void {
-    const add = this.db.query("INSERT INTO word_segments (blocks, crc) VALUES (?, ?)");
-    const segment = add.run(blocks, Bun.hash.crc32(blocks)).lastInsertRowid;
+    const add = this.db.query("INSERT INTO word_segments (last_block, last_copy, blocks, crc) VALUES (?, ?, ?, ?)");
+    const last = (field: number): number =>
+      blocks.reduce((most, id, at) => (at % BLOCK_FIELDS === field ? Math.max(most, id) : most), 0);
+    const segment = add.run(last(0), last(1), blocks, Bun.hash.crc32(blocks)).lastInsertRowid;
     const insert = this.db.query("INSERT INTO postings VALUES (?, ?, ?, ?)");
     let size = 0;
     for (const [word, places] of postings) {

@@ -77,7 +77,7 @@ async function addChildren(catalog: Catalog, store: Store | undefined, sessions:
   }
   for (const { id, hidden, parent } of sessions) if (hidden === "subagent") add(id, parent);
 
-  const mayHaveUnplacedRuns = requireAgent(tool).parentOf !== undefined;
+  const mayHaveUnplacedRuns = !catalog.isRefreshed && requireAgent(tool).parentOf !== undefined;
   let [from, to] = [Number.POSITIVE_INFINITY, 0];
   for (const { started, updated, source } of sessions)
     [from, to] = [Math.min(from, started), Math.max(to, (source?.mtime ?? updated) + OUTLIVES_PARENT_MS)];

@@ -20,6 +20,7 @@ export const SESSION_TABLE = `
   CREATE INDEX sessions_by_id ON sessions (bare_id, id);
   CREATE INDEX sessions_by_store ON sessions (tool, root, id, stamp, copy_stamp);
   CREATE INDEX sessions_by_place ON sessions (cwd, project);
+  CREATE INDEX sessions_damaged ON sessions (copy) WHERE copy_stamp = 0;
   CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
   CREATE INDEX sessions_ahead ON sessions (copy) WHERE stamp <> copy_stamp`;
 
@@ -155,10 +156,13 @@ export class SessionTable {
     return query.values(tool, tildePath(this.host, root))[0]?.[0] as number;
   }
 
+  titleOf(copy: number): string {
+    return String(this.db.query("SELECT title FROM sessions WHERE copy = ?").values(copy)[0]?.[0] ?? "");
+  }
+
   /** When each session that the archive has began and ended, by its current copy. */
   times(): [copy: number, started: number, updated: number][] {
-    const sql = "SELECT copy, overview ->> 'started', updated FROM sessions WHERE copy IS NOT NULL";
-    return this.db.query(sql).values() as [number, number, number][];
+    return this.values("copy, overview ->> 'started', updated", "copy IS NOT NULL") as [number, number, number][];
   }
 
   /** The ids of a session and of every run under it. */
