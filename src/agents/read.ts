@@ -10,7 +10,7 @@ import type { Format } from "./agent";
 import { agents, findAgent, requireAgent } from "./registry";
 
 /** Raise this when a rule in session/ or kit/ changes what readers give, and every agent's sessions are read again. */
-const SHARED_RULES_VERSION = 3;
+const SHARED_RULES_VERSION = 4;
 
 /** The result has the format itself, and all those that it is built on. */
 export function formatsOf(format: Format): Format[] {
@@ -56,6 +56,7 @@ async function read(source: Source, { onMessage, onUsage, onImage }: Listeners, 
   if (source.parent) out.subagentOf(source.parent);
   const history = source.promptsOnly && agent.promptHistory?.(dirname(source.path));
   if (history) (await import("./kit/prompts-only")).readPrompts(history, source, out);
+  else if (source.synced) await (await import("./formats/portable")).readSynced(source, out);
   else await agent.read(source, out);
   const checkpoint = out.checkpoint();
   return {

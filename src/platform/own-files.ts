@@ -31,6 +31,7 @@ type CacheName =
   | "listings"
   | `${string}-listings`
   | "scans"
+  | "synced"
   | "handoffs"
   | "judge"
   | "vaults"

@@ -1,6 +1,6 @@
 // An excerpt is the one bounded view of a session, for show, handoffs and anything else that has a budget.
 import { plural } from "../platform/format";
-import { isDialogue, type Message, startsTurn } from "./model";
+import { isDialogue, isFromSideFile, type Message, startsTurn } from "./model";
 import { cut } from "./text";
 import { topicOf } from "./titles";
 
@@ -10,6 +10,8 @@ export interface Gap {
   count: number;
   /** Only tool calls and results were left out here, and no dialogue. */
   toolsOnly: boolean;
+  /** The gap runs to the end of the session. */
+  last?: true;
 }
 
 export type MessageOrGap = Message | Gap;
@@ -46,6 +48,14 @@ export function fold(text: string, chars: number = TOOL_CHARS, mark: TrimMark = 
 export function trim(text: string, chars: number, mark: TrimMark = englishMark): string {
   const head = cut(text, chars);
   return head.length === text.length ? text : `${head}...[${mark(text.length - head.length)}]`;
+}
+
+function shortened({ role, kind, text }: Message, budget: number, mark?: TrimMark): string {
+  if (role === "call" || role === "result") return fold(text, kind ? FINDING_CHARS : TOOL_CHARS, mark);
+  const bytesPerChar = Buffer.byteLength(text) / text.length || 1;
+  const chars = Math.floor(budget / (role === "recap" ? 4 : 6) / bytesPerChar);
+  // A prompt says what it wants first, before what was pasted; a reply also ends with its conclusion.
+  return role === "assistant" || role === "recap" ? fold(text, chars, mark) : trim(text, chars, mark);
 }
 
 function cost(held: Held[]): number {
@@ -115,7 +125,7 @@ export class Excerpt {
     const { role, kind } = message;
     if (role === "output" && !kind) return;
     const isPrompt = startsTurn(message) || role === "seed";
-    const held = { message: { ...message, text: this.shortened(message) }, ...this.position };
+    const held = { message: { ...message, text: shortened(message, this.budget, this.mark) }, ...this.position };
     if (isPrompt && !this.openingIsDone) {
       const saysSomething = role !== "seed" && topicOf(held.message.text) !== "";
       this.openingIsDone = this.opening.push(held) >= MAX_OPENING_PROMPTS || saysSomething;
@@ -141,14 +151,6 @@ export class Excerpt {
       this.position,
     );
   }
-
-  private shortened({ role, kind, text }: Message): string {
-    if (role === "call" || role === "result") return fold(text, kind ? FINDING_CHARS : TOOL_CHARS, this.mark);
-    const bytesPerChar = Buffer.byteLength(text) / text.length || 1;
-    const chars = Math.floor(this.budget / (role === "recap" ? 4 : 6) / bytesPerChar);
-    // A prompt says what it wants first, before what was pasted; a reply also ends with its conclusion.
-    return role === "assistant" || role === "recap" ? fold(text, chars, this.mark) : trim(text, chars, this.mark);
-  }
 }
 
 export function excerpt(messages: Iterable<Message>, budget: number, mark?: TrimMark): MessageOrGap[] {
@@ -157,7 +159,84 @@ export function excerpt(messages: Iterable<Message>, budget: number, mark?: Trim
   return collected.entries();
 }
 
-export function describeGap({ count, toolsOnly }: Gap): string {
+/** A spot is a stretch of one message's text. The message is named by its `seq`. */
+export interface Spot {
+  message: number;
+  start: number;
+  end: number;
+}
+
+export interface Surroundings {
+  budget: number;
+  /** So many of the budget's bytes may go to what precedes the spot. */
+  lead: number;
+  /** The spot is kept within so many lines of its message's start. */
+  leadLines?: number;
+  mark?: TrimMark;
+}
+
+/** Cuts a message down to what surrounds a spot, and gives the spot's offsets in what is left. */
+function cutAround(message: Message, spot: Spot, options: Surroundings): [Message, Spot] {
+  const { budget, lead, leadLines = Number.POSITIVE_INFINITY, mark = englishMark } = options;
+  const { text } = message;
+  const chars = Math.floor(budget / 12);
+  const lines = text.slice(Math.max(0, spot.start - Math.min(lead, chars)), spot.start).split("\n");
+  const before = lines.slice(-leadLines).join("\n").toWellFormed();
+  const from = spot.start - before.length;
+  const head = from > 0 ? `[${mark(from)}]...${before}` : before;
+  const { length } = text.slice(spot.start, spot.end);
+  const cutText = head + trim(text.slice(spot.start), length + chars, mark);
+  return [
+    { ...message, text: cutText },
+    { ...spot, start: head.length, end: head.length + length },
+  ];
+}
+
+/**
+ * Collects about `budget` bytes around a spot: its turn's prompt, what led up to it and what followed. The spot comes back
+ * with its offsets in the message as that was cut.
+ */
+export function excerptAround(
+  messages: Iterable<Message>,
+  spot: Spot,
+  options: Surroundings,
+): { entries: MessageOrGap[]; spot: Spot } {
+  const { budget, lead, mark } = options;
+  const earlier = new Window(lead);
+  const position = { index: 0, dialogueBefore: 0 };
+  let prompt: Held | undefined;
+  let kept: Held[] | undefined;
+  let [shown, left] = [spot, budget];
+  for (const message of messages) {
+    const isSpot = message.seq === spot.message;
+    if (!isSpot && message.role === "output" && !message.kind) continue;
+    const hold = (text: string): Held => ({ message: { ...message, text }, ...position });
+    if (isSpot) {
+      const [found, within] = cutAround(message, spot, options);
+      const before = newestWithin(earlier.held, lead);
+      const isPinned = prompt && !startsTurn(message) && !isFromSideFile(message);
+      if (prompt && isPinned && prompt.index < (before[0] ?? position).index) before.unshift(prompt);
+      kept = [...before, hold(found.text)];
+      [shown, left] = [within, budget - cost(kept)];
+    } else if (!kept) {
+      earlier.add(hold(shortened(message, budget, mark)));
+      if (startsTurn(message)) prompt = hold(shortened(message, Math.min(budget, 3 * lead), mark));
+    } else if (left > 0) {
+      const held = hold(shortened(message, budget, mark));
+      left -= cost([held]);
+      if (left >= 0) kept.push(held);
+    }
+    position.index++;
+    position.dialogueBefore += Number(isDialogue(message));
+  }
+  const entries = withGaps(kept ?? [], position);
+  const end = entries.at(-1);
+  if (end?.role === "gap") end.last = true;
+  return { entries: entries[0]?.role === "gap" ? entries.slice(1) : entries, spot: shown };
+}
+
+export function describeGap({ count, toolsOnly, last }: Gap): string {
+  if (last) return `[... rest of the session elided ...] (${plural(count, "message")})`;
   if (toolsOnly) return `[... ${plural(count, "tool message")} elided ...]`;
   return `[... middle of the session elided ...] (${plural(count, "message")})`;
 }

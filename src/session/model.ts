@@ -40,6 +40,10 @@ export interface Message {
   time: number;
   /** Turns count from 1 in the order written, rewound ones included. */
   turn: number;
+  /** A prompt names the turn that it follows when that is not the one written before it, as after a rewind. */
+  follows?: number;
+  /** The archive numbers a session's messages from 0 in the order written, on every branch. */
+  seq?: number;
   /** Only a call names a tool. */
   tool?: string;
   /** A call, plan or question has the same id as each message that responds to it. */
@@ -132,6 +136,8 @@ export interface Source {
   withoutTranscript?: boolean;
   /** The path names a prompt history, which other sessions share. Such a source never leaves the catalog. */
   promptsOnly?: boolean;
+  /** The path names another machine's transcript, as `cw sync` brought it. Such a source never leaves the catalog. */
+  synced?: boolean;
   /** A parent is set on a subagent's run that is stored as a part of that session, and cannot be used without it. */
   parent?: string;
 }
@@ -183,6 +189,11 @@ export function isDialogue({ role }: Pick<Message, "role">): boolean {
 /** A subagent's task starts the turn of its run. */
 export function startsTurn({ role, kind }: Pick<Message, "role" | "kind">): boolean {
   return (role === "user" && !kind) || role === "task";
+}
+
+/** What an agent saved in a side file has no place in the conversation. */
+export function isFromSideFile({ role, kind, time, turn }: Message): boolean {
+  return role === "output" && !kind && time === 0 && turn === 0;
 }
 
 /** The user's own words are their prompts, answers and feedback. */

@@ -228,6 +228,12 @@ export class Transcript {
     this.emit(role, text, time, details);
   }
 
+  /** Passes on a message to which another cw has applied these rules already. */
+  relay(message: Message): void {
+    this.facts.hasMessages = true;
+    this.onMessage?.(message);
+  }
+
   /** Output is searched but is no part of the conversation, such as a subagent's work in its parent's file. */
   output(content: unknown, time: unknown): void {
     const text = this.onMessage ? withoutReminders(textOf(content)) : "";
@@ -333,7 +339,8 @@ export class Transcript {
     turn.topic ||= topicOf(digest);
     turn.lastPrompt = digest;
     if (!isPaste(digest)) turn.lastWords = digest;
-    this.emit("user", text, time, { images });
+    const follows = turn.parent?.index === turn.index - 1 ? undefined : turn.parent?.index;
+    this.emit("user", text, time, { images, follows });
   }
 
   /** A handoff, a judge or an approval review writes a first prompt that is no turn. */

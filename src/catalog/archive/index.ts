@@ -16,7 +16,7 @@ export {
 export { type ArchiveHealth, checkArchive } from "./damage";
 export { editsAt, type FileEdits } from "./edits";
 export { keptCopy } from "./emptied";
-export { archiveNow, messagesOf, messagesOfCopy, toolMessageFinder } from "./messages";
+export { archiveNow, messagesOf, messagesOfCopy, toolMessageFinder, writtenIn } from "./messages";
 export { type Salvaged, salvageArchive } from "./salvage";
 export { type OriginalFile, Stage } from "./staging";
 export { COST_UNITS, type Counts, requestsOf, type StoredDay, storedUsage } from "./usage";

@@ -1,4 +1,5 @@
 import type { Reading } from "../../agents/read";
+import { type Message, startsTurn } from "../../session/model";
 import type { OpenEdit } from "./edits";
 
 /** These are the turns that a copy had when a transcript was rebuilt from it. */
@@ -36,4 +37,12 @@ export function storedTurn({ rebuilt }: Progress, turn: number): number {
   const { live, abandoned, written } = rebuilt;
   if (turn <= written) return live[live.length - 1 - (written - turn)] ?? 0;
   return Math.max(live.at(-1) ?? 0, abandoned.at(-1) ?? 0) + turn - written;
+}
+
+/** Gives a message of the transcript with its turns numbered as the copy has them. */
+export function withStoredTurns(progress: Progress, message: Message): Message {
+  if (!progress.rebuilt) return message;
+  const turn = storedTurn(progress, message.turn);
+  const follows = startsTurn(message) ? storedTurn(progress, message.follows ?? message.turn - 1) : turn - 1;
+  return { ...message, turn, follows: follows === turn - 1 ? undefined : follows };
 }

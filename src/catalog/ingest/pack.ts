@@ -6,7 +6,7 @@ import { requireAgent } from "../../agents/registry";
 import { FINGERPRINT_BYTES, opensWith } from "../../platform/cursor";
 import { statOf } from "../../platform/files";
 import { readTextPieces } from "../../platform/records";
-import type { Message, Source } from "../../session/model";
+import { isFromSideFile, type Message, type Source } from "../../session/model";
 import { sanitizeMessage } from "../../session/transcript";
 import type { Copy } from "../archive/archive";
 import {
@@ -20,7 +20,7 @@ import {
   type StoredMessage,
 } from "../archive/blocks";
 import type { EditBatch } from "../archive/edits";
-import { type Progress, storedTurn } from "../archive/progress";
+import { type Progress, storedTurn, withStoredTurns } from "../archive/progress";
 import { type UsageBatch, UsageLog } from "../archive/usage";
 import type { BlockIndexing } from "../search/search-index";
 import { indexingOf } from "../search/search-index";
@@ -101,7 +101,9 @@ class Packer {
 
   add = (message: Message): void => {
     this.pass(message);
-    this.store(this.progress.rebuilt ? { ...message, turn: storedTurn(this.progress, message.turn) } : message);
+    // A synced transcript keeps the numbers that its own machine gave it, so that a place means the same on both.
+    this.progress.stored = Math.max(this.progress.stored, message.seq ?? 0);
+    this.store(withStoredTurns(this.progress, message));
   };
 
   /** Counts a message that the copy has already. */
@@ -113,8 +115,7 @@ class Packer {
   /** Takes over what an earlier copy has of side files, which cannot all be read again. */
   carrySideFiles({ progress, toolBlocks = [] }: Earlier): void {
     this.progress.sideFiles = { ...progress.sideFiles };
-    for (const message of inOrder([], toolBlocks))
-      if (message.role === "output" && message.time === 0 && message.turn === 0) this.store(message);
+    for (const message of inOrder([], toolBlocks)) if (isFromSideFile(message)) this.store(message);
   }
 
   finish(source: Source, reading: Reading, appended = false): Packed {

@@ -1,6 +1,6 @@
 // The entry module of search: queries, hits and the index.
 export { isSearchable, PARTS, type Part } from "./fields";
-export type { Span } from "./fold";
+export { fold, type Span } from "./fold";
 export { type Hit, type JudgedHit, type Place, type SearchOptions, type SearchResult, search } from "./search";
 export { indexPath } from "./search-index";
 export { relevanceOf } from "./sought";

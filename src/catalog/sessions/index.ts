@@ -7,7 +7,7 @@ export { bareId, idMatches, type Place, sessionKey, shortIds } from "./ids";
 export { hitJson, messageJson, type SessionJson, sessionJson } from "./json";
 export { keepName, keepSummaries, namesPath, readSummaries } from "./labels";
 export { lastArchived } from "./last-archived";
-export { lastListing, saveListing, withListedHomes } from "./last-listing";
+export { type ListedPlace, lastListing, saveHits, saveListing, withListedHomes } from "./last-listing";
 export {
   type CountedSession,
   keptSessions,
@@ -18,6 +18,7 @@ export {
 } from "./listing";
 export {
   sessionAt,
+  sessionOrRun,
   sessionsOfSources,
   sessionsWithIds,
   sessionsWithKeys,
@@ -38,6 +39,7 @@ export {
   resolveReference,
   resolveRow,
   resolveTranscript,
+  UnknownReference,
 } from "./references";
 export { type Activity, activityProbe, isRecent } from "./running";
 export type { Store } from "./store";

@@ -67,10 +67,10 @@ export function hitJson({ session, ...hit }: Hit | JudgedHit): HitJson {
   return { ...sessionJson(session), why: null, ...hit };
 }
 
-export type MessageJson = Omit<Message, "time" | "turn"> & { time: string | null };
+export type MessageJson = Omit<Message, "time" | "turn" | "follows"> & { time: string | null };
 
 export function messageJson(message: Message): MessageJson {
-  const { role, kind, text, time, tool, callId, action, files, failed, approved, reason, images } = message;
+  const { role, kind, text, time, tool, callId, action, files, failed, approved, reason, images, seq } = message;
   const details = { tool, callId, action, files, failed, approved, reason, images };
-  return { role, kind, text, time: time ? new Date(time).toISOString() : null, ...details };
+  return { role, kind, text, time: time ? new Date(time).toISOString() : null, ...details, seq };
 }

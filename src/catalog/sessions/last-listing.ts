@@ -8,11 +8,17 @@ import { debug } from "../../platform/log";
 import { cachePath } from "../../platform/own-files";
 import { terminalId } from "../../platform/terminal";
 import { isRemote, type RemoteSession, type Session } from "../../session/model";
+import type { Hit } from "../search/search";
+
+/** The hash of the hit's snippet tells whether the place still holds it. No text is kept, so `forget` has none to erase. */
+export type ListedPlace = NonNullable<Hit["place"]> & { snippetHash: number };
 
 /** What a row number stands for. */
 export interface ListedRow extends Pick<Session, "key" | "tool" | "root" | "id"> {
   /** All that is known of a session on another machine, since no store here can be asked. */
   remote?: RemoteSession;
+  /** The row is a search's hit, and this is where in the session that is. */
+  place?: ListedPlace;
 }
 
 export interface LastListing {
@@ -38,12 +44,26 @@ function folderOf(host: Host, series: string): string {
   return cachePath(host, series === "cw" ? "listings" : `${series}-listings`);
 }
 
+function rowOf(session: Session): ListedRow {
+  const { key, tool, root, id } = session;
+  return { key, tool, root, id, remote: isRemote(session) ? session : undefined };
+}
+
 /** Sets what `cw 3` means on this terminal. `series` names another command, whose row numbers are kept apart. */
 export function saveListing(host: Host, sessions: Session[], series = "cw"): void {
-  const rows = sessions.map((session): ListedRow => {
-    const { key, tool, root, id } = session;
-    return { key, tool, root, id, remote: isRemote(session) ? session : undefined };
-  });
+  saveRows(host, sessions.map(rowOf), series);
+}
+
+/** Works like `saveListing`, and keeps the place of each row that has one, at which `cw show` then opens. */
+export function saveHits(host: Host, hits: (Pick<Hit, "session"> & Partial<Pick<Hit, "place" | "snippet">>)[]): void {
+  const rows = hits.map(({ session, place, snippet = "" }) => ({
+    ...rowOf(session),
+    ...(place && { place: { ...place, snippetHash: Bun.hash.crc32(snippet) } }),
+  }));
+  saveRows(host, rows, "cw");
+}
+
+function saveRows(host: Host, rows: ListedRow[], series: string): void {
   const folder = folderOf(host, series);
   try {
     const listing = JSON.stringify({ rows, homes: host.config.homes });

@@ -1,3 +1,4 @@
+import { CwError } from "../../platform/errors";
 import type { Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 import { complete } from "./complete";
@@ -63,6 +64,17 @@ export async function sessionAt(
   const history = stored ? undefined : historyIn(place);
   const found = history ? await storedAt(catalog, { ...place, root: history }) : stored ? [stored] : [];
   return (await complete(catalog, found))[0];
+}
+
+/** The session that holds a hit: the one that is listed, or the subagent's run under it that the hit's place names. */
+export async function sessionOrRun(
+  catalog: Catalog,
+  listed: Session,
+  run: string | null | undefined,
+): Promise<Session> {
+  const found = run ? await sessionAt(catalog, { tool: listed.tool, root: listed.root, id: run }) : listed;
+  if (!found) throw new CwError(`the subagent's run ${run} is no longer there`, "search again");
+  return found;
 }
 
 /** The sessions that the table has for some keys, by key. No transcript is read, so the caller has refreshed. */

@@ -17,6 +17,13 @@ export class AmbiguousReference extends CwError {
   }
 }
 
+/** No session here, on a listed machine or among the forgotten has such an id. */
+export class UnknownReference extends CwError {
+  constructor(prefix: string, tool: string | undefined) {
+    super(`no ${tool ? `${tool} ` : ""}session has an id that starts with "${prefix}"`, "cw search TEXT finds one");
+  }
+}
+
 /** It names a session on another machine. A command that can act on one catches this; any other thereby refuses. */
 export class RemoteReference extends CwError {
   constructor(readonly session: RemoteSession) {
@@ -82,10 +89,7 @@ export async function resolveId(catalog: Catalog, prefix: string, tool?: string)
   if (remote && rival)
     throw new CwError(`several remote rows have an id that starts with "${prefix}"`, "give a row number");
   if (remote) throw new RemoteReference(remote);
-  throw new CwError(
-    `no ${tool ? `${tool} ` : ""}session has an id that starts with "${prefix}"`,
-    "cw search TEXT finds one",
-  );
+  throw new UnknownReference(prefix, tool);
 }
 
 /** The session that a REF names: a row of the last listing, or an id prefix. With a tool it is always a prefix. */

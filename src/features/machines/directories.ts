@@ -1,6 +1,7 @@
 // This finds, on this machine, the directory that a session had on another.
 import { isAbsolute, join, relative, sep } from "node:path";
-import { checkoutAround } from "../../catalog/sessions";
+import type { Catalog } from "../../catalog/catalog";
+import { checkoutAround, listSessions } from "../../catalog/sessions";
 import { isDirectory } from "../../platform/files";
 import { Git } from "../../platform/git";
 import type { Host } from "../../platform/host";
@@ -13,6 +14,26 @@ export interface Place {
   /** The repository is its git remote, written as host/path. */
   repository?: string;
   fromRepository?: string;
+}
+
+/** This names a project to another machine. Its `root` is the path that it has on the machine that asks. */
+export interface ProjectPlace extends Place {
+  root: string;
+}
+
+const NEARBY_SESSIONS = 1000;
+
+/** Gives the directories in which a checkout is looked for. */
+export async function nearbyDirectories(catalog: Catalog): Promise<string[]> {
+  return [catalog.host.cwd, ...(await listSessions(catalog, { limit: NEARBY_SESSIONS })).map(({ cwd }) => cwd)];
+}
+
+/** Tells whether another machine's directory is in a project of this one's. The result is undefined if its place cannot say. */
+export function isInProject(project: ProjectPlace, { repository, fromHome }: Place): boolean | undefined {
+  if (project.repository && repository) return project.repository === repository;
+  if (project.fromHome === undefined || fromHome === undefined) return undefined;
+  const isBelow = fromHome.startsWith(`${project.fromHome}/`) && checkoutAround(project.root) !== undefined;
+  return fromHome === project.fromHome || isBelow;
 }
 
 /** Gives one name for a repository's https and ssh addresses, without any user or token in them. */

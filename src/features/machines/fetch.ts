@@ -1,5 +1,6 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { MAX_PORTABLE_BYTES } from "../../agents/formats/portable";
 import type { Catalog } from "../../catalog/catalog";
 import { scratchFolder } from "../../platform/drafts";
 import { CwError, describeError } from "../../platform/errors";
@@ -8,15 +9,24 @@ import { cachePath } from "../../platform/own-files";
 import type { RemoteSession } from "../../session/model";
 import { mirroredCopies } from "./mirror";
 import type { PeerRequest } from "./peer";
-import { MAX_PORTABLE_BYTES, type PortableSession, readPortableSession } from "./portable-session";
+import { type PortableSession, readPortableSession } from "./portable-session";
 import { remoteAt } from "./targets";
 
-/** A caller that wants the session's original gives this, which gets the file with the peer's whole answer. */
-type OnAnswer = (path: string) => Promise<void>;
+export interface FetchOptions {
+  /** A caller that wants the session's original gives this, which gets the file with the peer's whole answer. */
+  onAnswer?(path: string): Promise<void>;
+  /** This branch is wanted in place of the live one. */
+  branch?: number;
+}
 
-async function overSsh(host: Host, session: RemoteSession, onAnswer?: OnAnswer): Promise<PortableSession> {
-  // cw 0.1.0 ignores the last field, and sends only the messages.
-  const request: PeerRequest = { version: 1, ask: "session", tool: session.tool, id: session.id, original: !!onAnswer };
+async function overSsh(
+  host: Host,
+  session: RemoteSession,
+  { onAnswer, branch }: FetchOptions,
+): Promise<PortableSession> {
+  const { tool, id } = session;
+  // cw 0.1.0 ignores the last two fields, and sends only the messages of the live branch.
+  const request: PeerRequest = { version: 1, ask: "session", tool, id, original: !!onAnswer, branch };
   using scratch = scratchFolder(cachePath(host, "scratch"));
   const path = join(scratch.path, "incoming.jsonl");
   writeFileSync(path, "", { mode: 0o600 });
@@ -27,6 +37,8 @@ async function overSsh(host: Host, session: RemoteSession, onAnswer?: OnAnswer):
     onOutput: (chunk) => appendFileSync(path, chunk),
   });
   const fetched = await readPortableSession(path, session);
+  if (fetched.branch !== branch)
+    throw new CwError(`the cw on ${session.machine} cannot send another branch`, "run cw machines update");
   await onAnswer?.(path);
   return fetched;
 }
@@ -45,11 +57,12 @@ async function newestMirrored(catalog: Catalog, session: RemoteSession): Promise
   return newest;
 }
 
-async function bestCopy(catalog: Catalog, session: RemoteSession, onAnswer?: OnAnswer): Promise<PortableSession> {
-  const mirrored = await newestMirrored(catalog, session);
+async function bestCopy(catalog: Catalog, session: RemoteSession, options: FetchOptions): Promise<PortableSession> {
+  // Only the live branch is synced.
+  const mirrored = options.branch ? undefined : await newestMirrored(catalog, session);
   if (mirrored && !session.ssh && mirrored.session.updated >= session.updated) return mirrored;
   try {
-    return await overSsh(catalog.host, session, onAnswer);
+    return await overSsh(catalog.host, session, options);
   } catch (error) {
     if (!mirrored || !(error instanceof CwError)) throw error;
     catalog.notices.add(`${error.message}, so the synced copy is used`);
@@ -61,9 +74,9 @@ async function bestCopy(catalog: Catalog, session: RemoteSession, onAnswer?: OnA
 export async function fetchSession(
   catalog: Catalog,
   session: RemoteSession,
-  onAnswer?: OnAnswer,
+  options: FetchOptions = {},
 ): Promise<PortableSession> {
-  const fetched = await bestCopy(catalog, session, onAnswer);
+  const fetched = await bestCopy(catalog, session, options);
   catalog.fetched.set(fetched.session.key, fetched.messages);
   return fetched;
 }

@@ -1,20 +1,14 @@
 // This reads what another machine says of its sessions. None of it is trusted.
 import * as z from "zod";
+import { lineSchema } from "../../agents/formats/portable";
 import { NO_TITLE } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { readText, statOf } from "../../platform/files";
 import type { RemoteSession } from "../../session/model";
-import { oneLine, timeOf } from "../../session/text";
+import { timeOf } from "../../session/text";
 import { MACHINE_ID, safeMachineName } from "./identity";
 
 export const MAX_INDEX_BYTES = 32e6;
-
-export function lineSchema(length: number): z.ZodType<string> {
-  return z
-    .string()
-    .catch("")
-    .transform((text) => oneLine(text, length));
-}
 
 /** A tool and an id end up in command lines and file names. */
 export const entrySchema = z.object({

@@ -1,16 +1,17 @@
 // One cw answers another over ssh with `cw peer`. The request travels on stdin, so no shell ever sees its text.
 
 import * as z from "zod";
+import { MAX_PORTABLE_BYTES } from "../../agents/formats/portable";
 import type { OriginalFile } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { originalFiles } from "../../catalog/ingest";
-import { search } from "../../catalog/search";
-import { sessionsWithIds } from "../../catalog/sessions";
+import { PARTS, search } from "../../catalog/search";
+import { projectOf, sessionsWithIds } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
-import { Directories } from "./directories";
+import { Directories, nearbyDirectories, type ProjectPlace } from "./directories";
 import { indexEntry } from "./own-index";
 import { originalLines } from "./portable-original";
-import { MAX_PORTABLE_BYTES, portableLines } from "./portable-session";
+import { placeSchema, portableLines } from "./portable-session";
 
 export const MAX_PEER_HITS = 1000;
 
@@ -21,6 +22,7 @@ const requestSchema = z.discriminatedUnion("ask", [
     tool: z.string(),
     id: z.string(),
     original: z.boolean().optional(),
+    branch: z.int().optional(),
   }),
   z.object({
     version: z.literal(1),
@@ -34,6 +36,9 @@ const requestSchema = z.discriminatedUnion("ask", [
       until: z.number().optional(),
       branch: z.string().optional(),
       hidden: z.boolean().optional(),
+      exact: z.boolean().optional(),
+      in: z.enum(PARTS).optional(),
+      project: placeSchema.extend({ root: z.string() }).optional(),
     }),
   }),
 ]);
@@ -50,23 +55,24 @@ function* withOriginal(lines: Iterable<string>, files: OriginalFile[]): Generato
   yield* originalLines(files, room);
 }
 
+/** Gives the root that the asker's project has here: a checkout of its repository, or else the same path. */
+async function projectHere(catalog: Catalog, project: ProjectPlace): Promise<string> {
+  const found = await new Directories(catalog.host).find(project, () => nearbyDirectories(catalog));
+  return found ? projectOf(found).root : project.root;
+}
+
 export async function answerPeer(catalog: Catalog, raw: unknown): Promise<Iterable<string>> {
   const request = requestSchema.safeParse(raw).data;
   if (!request) throw new CwError("this cw does not know that request", "run cw update on both machines");
   if (request.ask === "search") {
-    const { hits } = await search(catalog, request.text, request.options);
-    const answer = hits.map(({ session, match, where, snippet }) => ({
-      ...indexEntry(session),
-      hidden: session.hidden,
-      match,
-      where,
-      snippet,
-    }));
-    return [JSON.stringify({ hits: answer })];
+    const project = request.options.project && (await projectHere(catalog, request.options.project));
+    const { hits, corrections } = await search(catalog, request.text, { ...request.options, project });
+    const answer = hits.map(({ session, ...hit }) => ({ ...indexEntry(session), hidden: session.hidden, ...hit }));
+    return [JSON.stringify({ hits: answer, corrections, ranked: true })];
   }
   const [session] = await sessionsWithIds(catalog, [request.id], request.tool);
   if (!session) throw new CwError(`${request.tool} session ${request.id} is no longer there`, "list again");
-  const lines = await portableLines(catalog, session, new Directories(catalog.host));
+  const lines = await portableLines(catalog, session, new Directories(catalog.host), request.branch);
   const files = request.original && (await originalFiles(catalog, session));
   return files ? withOriginal(lines, files) : lines;
 }

@@ -1,68 +1,28 @@
-// A session travels to another machine as JSON Lines: a header, its masked messages, and a count.
+// This writes a session for another machine, and reads one that has come from there.
 import * as z from "zod";
+import { lineSchema, PORTABLE_FORMAT, portableHeader, readPortable } from "../../agents/formats/portable";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { CwError } from "../../platform/errors";
-import { readRecords } from "../../platform/records";
-import {
-  MEDIA_TYPE,
-  MESSAGE_KINDS,
-  type Message,
-  type RemoteSession,
-  type Session,
-  STOP_REASONS,
-} from "../../session/model";
-import { timeOf } from "../../session/text";
+import { readFirstRecord } from "../../platform/records";
+import type { Message, RemoteSession, Session } from "../../session/model";
 import { sanitizeMessage } from "../../session/transcript";
 import type { Directories, Place } from "./directories";
-import { fleetKey } from "./identity";
-import { entrySchema, lineSchema, remoteSession } from "./machine-index";
+import { entrySchema, remoteSession } from "./machine-index";
 import { indexEntry } from "./own-index";
 
-const FORMAT = "cw-session";
-const VERSION = 1;
-export const MAX_PORTABLE_BYTES = 512e6;
-/** A message costs about this much memory apart from its text, so millions of empty ones also meet the limit. */
-const MESSAGE_OVERHEAD = 200;
-const MAX_IMAGES = 100;
-
-const headerSchema = z.object({
-  version: z.literal(VERSION),
-  session: entrySchema,
-  started: z.number().transform(timeOf),
-  place: z.object({
-    fromHome: z.string().optional(),
-    repository: lineSchema(500).optional(),
-    fromRepository: z.string().optional(),
-  }),
+export const placeSchema = z.object({
+  fromHome: z.string().optional(),
+  repository: lineSchema(500).optional(),
+  fromRepository: z.string().optional(),
 });
 
-const imageSchema = z.object({
-  number: z.int(),
-  mediaType: z.string().regex(MEDIA_TYPE).optional(),
-  bytes: z.int().optional(),
-});
-
-const messageSchema = z.object({
-  role: z.enum(["user", "assistant", "call", "result", "output", "task", "recap", "seed"]),
-  text: z.string(),
-  time: z.number().transform(timeOf),
-  turn: z.int(),
-  tool: lineSchema(200).optional(),
-  callId: lineSchema(200).optional(),
-  action: z.enum(["shell", "edit", "todo"]).optional(),
-  files: z.array(z.string()).optional(),
-  failed: z.boolean().optional(),
-  // A kind that a later cw sends is read by its role.
-  kind: z.enum(MESSAGE_KINDS).optional().catch(undefined),
-  approved: z.boolean().optional(),
-  reason: z.enum(STOP_REASONS).optional().catch(undefined),
-  images: z.array(imageSchema).max(MAX_IMAGES).optional().catch(undefined),
-});
+const headerSchema = portableHeader.extend({ session: entrySchema, place: placeSchema, branch: z.int().optional() });
 
 export interface PortableSession {
   session: RemoteSession;
   place: Place;
+  /** The messages are of this branch, and not the live one. */
+  branch?: number;
   messages: Message[];
 }
 
@@ -70,12 +30,13 @@ export async function portableLines(
   catalog: Catalog,
   session: Session,
   directories: Directories,
+  branch?: number,
 ): Promise<Iterable<string>> {
   const place = await directories.describe(session.cwd);
-  const messages = await messagesOf(catalog, session);
+  const messages = await messagesOf(catalog, session, { branch });
   function* lines(): Generator<string> {
     const { started } = session;
-    yield JSON.stringify({ format: FORMAT, version: VERSION, session: indexEntry(session), started, place });
+    yield JSON.stringify({ ...PORTABLE_FORMAT, session: indexEntry(session), started, place, branch });
     let count = 0;
     for (const message of messages) {
       count++;
@@ -86,32 +47,20 @@ export async function portableLines(
   return lines();
 }
 
-/** Checks a session's file, plain or `.zst`, and masks it again. Lines before the header, such as a banner, are passed over. */
+/** Checks a session's file, and masks it again. */
 export async function readPortableSession(path: string, wanted: RemoteSession): Promise<PortableSession> {
-  const fault = (what: string): CwError => new CwError(`the transcript from ${wanted.machine} ${what}`);
   const messages: Message[] = [];
-  let header: z.output<typeof headerSchema> | undefined;
-  let [size, whole] = [0, false];
-  await readRecords<{ format?: unknown; end?: unknown }>(path, (record) => {
-    if (!header) {
-      if (record.format !== FORMAT) return;
-      header = headerSchema.safeParse(record).data;
-      if (!header) throw fault("is in a format that this cw does not know; run cw update");
-    } else if (record.end !== undefined) {
-      whole = record.end === messages.length;
-      return false;
-    } else {
-      const message = messageSchema.safeParse(record).data;
-      if (!message) return false;
-      size +=
-        MESSAGE_OVERHEAD * (1 + (message.images?.length ?? 0)) + message.text.length + String(message.files).length;
-      if (size > MAX_PORTABLE_BYTES) throw fault(`is over the limit of ${MAX_PORTABLE_BYTES / 1e6} MB`);
-      messages.push(sanitizeMessage(message));
-    }
-    return true;
+  const { session, started, place, branch } = await readPortable(path, {
+    header: headerSchema,
+    wanted,
+    subject: `the transcript from ${wanted.machine}`,
+    onMessage: (message) => messages.push(sanitizeMessage(message)),
   });
-  if (!header || !whole) throw fault("is cut short or damaged");
-  if (fleetKey(header.session) !== fleetKey(wanted)) throw fault("is of another session");
-  const session = remoteSession(header.session, { name: wanted.machine, ssh: wanted.ssh });
-  return { session: { ...session, started: header.started }, place: header.place, messages };
+  const remote = remoteSession(session, { name: wanted.machine, ssh: wanted.ssh });
+  return { session: { ...remote, started }, place, branch, messages };
+}
+
+/** Gives where a synced session's directory is, if its file says. Whoever reads the rest reports any damage. */
+export async function placeInFile(path: string): Promise<Place | undefined> {
+  return headerSchema.safeParse(await readFirstRecord(path).catch(() => undefined)).data?.place;
 }

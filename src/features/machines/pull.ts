@@ -15,13 +15,11 @@ import { isDirectory } from "../../platform/files";
 import { isDialogue, type Message, type RemoteSession, type Session } from "../../session/model";
 import { portableId } from "../../session/text";
 import { copyRecords, rebuild } from "../tidy/rebuild";
-import { Directories } from "./directories";
+import { Directories, nearbyDirectories } from "./directories";
 import { fetchSession } from "./fetch";
 import { findMachines, mergeSessions } from "./fleet";
 import { type Received, receiveOriginal } from "./portable-original";
 import type { PortableSession } from "./portable-session";
-
-const NEARBY_SESSIONS = 1000;
 
 /** Gives a remote row of the last listing, or the session on any known machine whose id starts with `ref`. */
 export async function resolveRemote(catalog: Catalog, ref: string, tool?: string): Promise<RemoteSession> {
@@ -52,11 +50,7 @@ export async function directoryHere(
 ): Promise<string> {
   if (given !== undefined && !isDirectory(given))
     throw new CwError(`the directory ${given} is not there`, "make it, or name another with --cwd DIR");
-  const nearby = async (): Promise<string[]> => [
-    catalog.host.cwd,
-    ...(await listSessions(catalog, { limit: NEARBY_SESSIONS })).map(({ cwd }) => cwd),
-  ];
-  const found = given ?? (await new Directories(catalog.host).find(place, nearby));
+  const found = given ?? (await new Directories(catalog.host).find(place, () => nearbyDirectories(catalog)));
   if (found) return found;
   throw new CwError(
     `no directory here matches ${session.machine}'s ${session.cwd || "unrecorded one"}${place.repository ? ` (${place.repository})` : ""}`,
@@ -107,7 +101,7 @@ export async function pullSession(catalog: Catalog, remote: RemoteSession, direc
       return undefined;
     });
   };
-  const fetched = await fetchSession(catalog, remote, agent.originals && receive);
+  const fetched = await fetchSession(catalog, remote, { onAnswer: agent.originals && receive });
   const current = await copyHere(catalog, fetched, directory);
   if (current) return { session: current, written: false };
   const { id, title } = fetched.session;

@@ -1,160 +1,181 @@
-import { join } from "node:path";
 import * as z from "zod";
+import { lineSchema } from "../../agents/formats/portable";
 import type { Catalog } from "../../catalog/catalog";
 import {
   findSpans,
   type Hit,
-  holds,
-  isSearchable,
+  type Part,
   phraseOf,
   type SearchOptions,
   type SearchResult,
+  type Span,
   search,
-  snippetAt,
-  type Term,
   wordTermsOf,
 } from "../../catalog/search";
 import { matcherFor } from "../../catalog/sessions";
-import { CwError, describeError } from "../../platform/errors";
-import type { Host } from "../../platform/host";
-import { HIDDEN_REASONS, isDialogue, type RemoteSession } from "../../session/model";
+import { CwError } from "../../platform/errors";
+import { HIDDEN_REASONS } from "../../session/model";
+import { Directories, type ProjectPlace } from "./directories";
 import { onEach, reachableMachines, reportNoMachines } from "./fleet";
-import { fleetKey } from "./identity";
-import { entrySchema, identityOf, lineSchema, MAX_INDEX_BYTES, remoteSession } from "./machine-index";
-import { type MirroredMachine, mirroredMachines, transcriptFile } from "./mirror";
+import { distinctBy, fleetKey } from "./identity";
+import { entrySchema, identityOf, MAX_INDEX_BYTES, remoteSession } from "./machine-index";
+import { mirroredMachines } from "./mirror";
 import { MAX_PEER_HITS, type PeerRequest } from "./peer";
-import { readPortableSession } from "./portable-session";
-import { reportSkipped } from "./sync-directory";
+import { pruneSyncedIndexes, searchSynced } from "./synced-index";
 import { remoteAt } from "./targets";
 
+const offset = z.int().nonnegative();
+
+/** cw 0.1.0 sends nothing after `hidden`. */
 const hitSchema = entrySchema.extend({
   match: z.enum(["exact", "words"]),
   where: z.enum(["title", "summary", "user", "assistant", "call", "result", "output", "task", "recap"]),
   snippet: lineSchema(400),
   hidden: z.enum(HIDDEN_REASONS).nullable().catch(null),
+  score: z.number().nonnegative().catch(0),
+  aside: z.enum(["branch", "recap"]).nullable().catch(null),
+  highlights: z.array(z.tuple([offset, offset])).catch([]),
+  place: z
+    .object({
+      run: entrySchema.shape.id.nullable(),
+      branch: offset.nullable(),
+      message: offset,
+      start: offset,
+      end: offset,
+    })
+    .nullable()
+    .catch(null),
 });
 
-const answerSchema = z.object({ hits: z.array(z.unknown()) });
+const answerSchema = z.object({
+  hits: z.array(z.unknown()),
+  corrections: z
+    .array(z.tuple([lineSchema(100), lineSchema(100)]))
+    .max(20)
+    .catch([]),
+  ranked: z.boolean().catch(false),
+});
 
-const UNRANKED = { score: 0, aside: null, place: null };
+const ROLES_IN_PART: Record<Part, Hit["where"][]> = {
+  prompts: ["user"],
+  replies: ["assistant", "task"],
+  tools: ["call", "result", "output"],
+};
 
-function termsOf(query: string, match: Hit["match"]): Term[] {
-  return match === "exact" ? [phraseOf(query)] : wordTermsOf(query);
+/** This is what one machine found, best first. */
+interface Found extends Pick<SearchResult, "hits" | "corrections"> {
+  /** The machine runs cw 0.1.0, which gives no scores. */
+  unranked?: boolean;
+}
+
+function areInOrder(spans: Span[], length: number): boolean {
+  return [...spans.flat(), length].every((edge, at, edges) => edge >= (edges[at - 1] ?? 0));
+}
+
+function hitFrom(raw: unknown, text: string, machine: { name: string; ssh: string }): Hit | undefined {
+  const hit = hitSchema.safeParse(raw).data;
+  if (!hit) return undefined;
+  const { match, score, where, aside, place, snippet } = hit;
+  const session = { ...remoteSession(hit, machine), hidden: hit.hidden };
+  const highlights =
+    hit.highlights.length > 0 && areInOrder(hit.highlights, snippet.length)
+      ? hit.highlights
+      : findSpans(snippet, match === "exact" ? [phraseOf(text)] : wordTermsOf(text));
+  return { session, match, score, snippet, highlights, where, aside, place };
+}
+
+/** cw 0.1.0 ignores three options, so they are applied here as far as its hits allow. */
+function filterUnranked(catalog: Catalog, name: string, hits: Hit[], options: SearchOptions): Hit[] {
+  const { exact, in: part, project } = options;
+  const inProject = matcherFor({ project, hidden: true });
+  const lacking = [part && "--in", project !== undefined && "--project"].filter(Boolean).join(" and ");
+  if (lacking)
+    catalog.notices.add(
+      `the cw on ${name} is too old for ${lacking}, so hits there may be missing; run cw machines update`,
+    );
+  return hits.filter(
+    ({ session, match, where }) =>
+      (!exact || match === "exact") && (!part || ROLES_IN_PART[part].includes(where)) && inProject(session),
+  );
 }
 
 async function searchOverSsh(
-  host: Host,
+  catalog: Catalog,
   { target, name }: { target: string; name: string },
   text: string,
   options: SearchOptions,
-): Promise<Hit[]> {
-  const { tools, cwd, since, until, branch, hidden } = options;
-  const limit = Math.min(options.limit ?? MAX_PEER_HITS, MAX_PEER_HITS);
-  const request: PeerRequest = {
-    version: 1,
-    ask: "search",
-    text,
-    options: { tools, cwd, since, until, branch, hidden, limit },
+  project: ProjectPlace | undefined,
+): Promise<Found> {
+  const { tools, cwd, since, until, branch, hidden, exact, in: part } = options;
+  const ask = async (limit: number): Promise<Found> => {
+    const sent = { tools, cwd, since, until, branch, hidden, exact, in: part, project, limit };
+    const request: PeerRequest = { version: 1, ask: "search", text, options: sent };
+    const call = { input: JSON.stringify(request), maxBytes: MAX_INDEX_BYTES, timed: "silence" } as const;
+    const output = await remoteAt(catalog.host, target).ask(["peer"], call);
+    const answer = answerSchema.safeParse(Bun.JSONL.parseChunk(output).values[0]).data;
+    if (!answer) throw new CwError(`${target} gave an answer that cw cannot use`);
+    const hits = answer.hits.slice(0, limit).flatMap((raw) => hitFrom(raw, text, { name, ssh: target }) ?? []);
+    if (answer.ranked) return { hits, corrections: answer.corrections };
+    const mayHaveCutWanted = (exact || part || project) && hits.length === limit && limit < MAX_PEER_HITS;
+    if (mayHaveCutWanted) return ask(MAX_PEER_HITS);
+    return { hits: filterUnranked(catalog, name, hits, options), corrections: [], unranked: true };
   };
-  const call = { input: JSON.stringify(request), maxBytes: MAX_INDEX_BYTES, timed: "silence" } as const;
-  const output = await remoteAt(host, target).ask(["peer"], call);
-  const answer = answerSchema.safeParse(Bun.JSONL.parseChunk(output).values[0]).data;
-  if (!answer) throw new CwError(`${target} gave an answer that cw cannot use`);
-  const query = phraseOf(text).text;
-  return answer.hits.slice(0, limit).flatMap((raw) => {
-    const hit = hitSchema.safeParse(raw).data;
-    if (!hit) return [];
-    const { match, where, snippet } = hit;
-    const session = { ...remoteSession(hit, { name, ssh: target }), hidden: hit.hidden };
-    return [{ ...UNRANKED, session, match, where, snippet, highlights: findSpans(snippet, termsOf(query, match)) }];
-  });
-}
-
-async function searchCopy(path: string, session: RemoteSession, query: string): Promise<Hit | undefined> {
-  const messages = (await readPortableSession(path, session)).messages.filter(isSearchable);
-  const texts = [
-    ...messages.filter(isDialogue),
-    { role: "title" as const, text: session.title },
-    ...messages.filter((message) => !isDialogue(message)),
-  ];
-  for (const match of ["exact", "words"] as const) {
-    const terms = termsOf(query, match);
-    const found = terms.map((term) => texts.find(({ text }) => holds(text, term)));
-    if (!found[0] || found.includes(undefined)) continue;
-    const snippet = snippetAt(found[0].text, findSpans(found[0].text, terms, 1)[0]?.[0] ?? 0);
-    return { ...UNRANKED, session, match, where: found[0].role, snippet, highlights: findSpans(snippet, terms) };
-  }
-  return undefined;
-}
-
-/** Synced transcripts have no index, so they are read, newest first, until no other could rank higher. */
-async function searchMirror(
-  catalog: Catalog,
-  machine: MirroredMachine,
-  query: string,
-  options: SearchOptions,
-): Promise<Hit[]> {
-  const sessions = machine.sessions.filter(matcherFor(options));
-  const hits: Hit[] = [];
-  let best = 0;
-  for (const [at, session] of sessions.entries()) {
-    if (best === options.limit) break;
-    catalog.observer.progress?.(at, sessions.length);
-    const path = join(machine.folder, transcriptFile(session));
-    try {
-      const hit = await searchCopy(path, session, query);
-      if (hit) hits.push(hit);
-      if (hit && tierOf(hit) === 0) best++;
-    } catch (error) {
-      reportSkipped(catalog, path, describeError(error));
-    }
-  }
-  catalog.observer.progress?.(1, 1);
-  return hits;
-}
-
-function tierOf({ match, where }: Hit): number {
-  if (match !== "exact") return 2;
-  return where === "title" || where === "summary" || isDialogue({ role: where }) ? 0 : 1;
+  return ask(Math.min(options.limit ?? MAX_PEER_HITS, MAX_PEER_HITS));
 }
 
 /**
- * Exact matches rank as on one machine: dialogue before tool traffic, then newest first. Word scores stay with their
- * machine, so those hits take turns in each one's order. Of a session that several lists have, the first's is kept.
+ * Merges by score, and then newest first. A machine that gives no scores takes turns with the others. Each machine corrects
+ * a query by its own words, so where one has the query as typed, the others' guesses come last. Of a session that several
+ * lists have, the first's is kept.
  */
-export function mergeHits(lists: Hit[][]): Hit[] {
-  const ranked = lists.flatMap((hits) => {
-    const byWords = hits.filter((hit) => tierOf(hit) === 2);
-    return hits.map((hit) => ({ hit, tier: tierOf(hit), place: byWords.indexOf(hit) }));
-  });
-  return [...Map.groupBy(ranked, ({ hit }) => fleetKey(hit.session)).values()]
+function mergeHits(lists: Found[]): { hit: Hit; from: Found }[] {
+  const scores = lists.flatMap(({ hits }) => hits.map(({ score }) => score)).sort((a, b) => b - a);
+  const isExact = ({ match }: Hit): boolean => match === "exact";
+  const isAsTyped = lists.some(({ hits, corrections }) => corrections.length === 0 && hits.some(isExact));
+  const all = lists.flatMap((from) =>
+    from.hits.map((hit, rank) => ({
+      hit,
+      from,
+      score: from.unranked ? (scores[rank] ?? 0) : hit.score,
+      isGuess: Number(isAsTyped && from.corrections.length > 0),
+    })),
+  );
+  return [...Map.groupBy(all, ({ hit }) => fleetKey(hit.session)).values()]
     .flatMap((copies) => copies.filter(({ hit }, at) => at === 0 || !hit.session.machine))
-    .sort((a, b) => a.tier - b.tier || a.place - b.place || b.hit.session.updated - a.hit.session.updated)
-    .map(({ hit }) => hit);
+    .sort((a, b) => a.isGuess - b.isGuess || b.score - a.score || b.hit.session.updated - a.hit.session.updated);
 }
 
 /** Searches here and on every known machine at once, and in the synced transcripts of those that do not answer. */
-export async function searchMachines(catalog: Catalog, text: string, options: SearchOptions): Promise<SearchResult> {
-  const query = phraseOf(text).text;
+export async function searchMachines(
+  catalog: Catalog,
+  text: string,
+  options: SearchOptions = {},
+): Promise<SearchResult> {
+  // A query that cannot be used is refused before any machine is asked.
+  phraseOf(text);
+  const root = options.project;
+  const project = root === undefined ? undefined : { ...(await new Directories(catalog.host).describe(root)), root };
   const places = reachableMachines(catalog);
   const [answers, local] = await Promise.all([
     onEach(catalog, places, async (place) => ({
       place,
-      hits: await searchOverSsh(catalog.host, place, text, options),
+      ...(await searchOverSsh(catalog, place, text, options, project)),
     })),
     search(catalog, text, options),
   ]);
-  const lists = [local.hits, ...answers.map(({ hits }) => hits)];
+  const lists: Found[] = [local, ...answers];
   const mirrored = mirroredMachines(catalog);
-  for (const machine of mirrored) {
-    const answered = answers.some(({ place }) => identityOf(place) === identityOf(machine));
-    if (!answered) lists.push(await searchMirror(catalog, machine, query, options));
-  }
+  const silent = mirrored.filter((machine) => !answers.some(({ place }) => identityOf(place) === identityOf(machine)));
+  await pruneSyncedIndexes(catalog, mirrored, silent);
+  for (const machine of silent) lists.push(await searchSynced(catalog, machine, text, options, project));
   if (places.length + mirrored.length === 0) reportNoMachines(catalog);
-  const inProject = matcherFor({ project: options.project, hidden: true });
   const { has } = catalog.hideForgotten();
-  const hits = mergeHits(lists)
-    .filter(({ session }) => inProject(session) && !has(session))
+  const best = mergeHits(lists)
+    .filter(({ hit }) => !has(hit.session))
     .slice(0, options.limit);
-  return { ...local, hits, limited: hits.length === options.limit };
+  const corrections = distinctBy(
+    best.flatMap(({ from }) => from.corrections),
+    String,
+  );
+  return { ...local, hits: best.map(({ hit }) => hit), corrections, limited: best.length === options.limit };
 }

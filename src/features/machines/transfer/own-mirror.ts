@@ -19,6 +19,7 @@ import { MIRROR_INDEX, mirroredCopies, mirrorFolder, ownFolderName, transcriptFi
 import { type IndexEntry, type IndexJson, indexOf, writeIndex } from "../own-index";
 import { portableLines } from "../portable-session";
 import { publishNow } from "../publish";
+import { pruneSyncedIndexes } from "../synced-index";
 import { archiveAll } from "./export";
 
 const FRAME_CHARS = 1 << 20;
@@ -113,6 +114,7 @@ export async function withdraw(catalog: Catalog, session: Pick<Session, "tool" |
   const index = readJsonIfValid<IndexJson>(join(folder, MIRROR_INDEX));
   const sessions = index?.sessions.filter((entry) => fleetKey(entry) !== fleetKey(session));
   if (index && sessions) writeIndex(join(folder, MIRROR_INDEX), { ...index, sessions });
+  await pruneSyncedIndexes(catalog);
   const remote = `${ownFolderName(host)}/${transcriptFile(session)} at ${host.config.sync?.remote ?? "your rclone remote"}`;
   await publishNow(host, { force: true }).catch((error: unknown) =>
     catalog.notices.add(`the sync directory's index may still name it (${describeError(error)})`),

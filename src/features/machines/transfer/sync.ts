@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { MAX_PORTABLE_BYTES } from "../../../agents/formats/portable";
 import type { Catalog } from "../../../catalog/catalog";
 import { CwError } from "../../../platform/errors";
 import { makePrivateDir, statOf, writeAtomic } from "../../../platform/files";
@@ -12,7 +13,7 @@ import {
   ownFolderSuffix,
   transcriptFile,
 } from "../mirror";
-import { MAX_PORTABLE_BYTES } from "../portable-session";
+import { updateSyncedIndexes } from "../synced-index";
 import { lockMirror, type MirrorUpdate, planMirrorUpdate, removeUnlisted, updateOwnMirror } from "./own-mirror";
 import { copyFiles, rclone, remotePath } from "./rclone";
 
@@ -79,7 +80,7 @@ export interface PullResult {
   receiving: number;
 }
 
-/** Brings the other machines' folders, and drops the transcripts that their indexes no longer list. */
+/** Brings the other machines' folders, drops the transcripts that they no longer list, and makes the rest searchable. */
 export async function pullMirror(catalog: Catalog, remote: string, dryRun: boolean): Promise<PullResult> {
   const { host } = catalog;
   const root = mirrorFolder(host);
@@ -109,5 +110,6 @@ export async function pullMirror(catalog: Catalog, remote: string, dryRun: boole
   writeAtomic(list, wanted.join("\n"), { disposable: true });
   await copyFiles(host, remote, root, ["--files-from-raw", list]);
   for (const { folder, sessions } of pulled) removeUnlisted(folder, sessions);
+  await updateSyncedIndexes(catalog);
   return { machines, receiving };
 }
