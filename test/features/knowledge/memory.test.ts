@@ -129,3 +129,12 @@ test("hotness is 0.3 recency, 0.4 frequency and 0.3 relevance", () => {
   expect(hotness({ stated: month, mentions: 10 }, 1, month)).toBeCloseTo(1);
   expect(hotness({ stated: 0, mentions: 50 }, 0.5, month)).toBeCloseTo(0.15 + 0.4 + 0.15);
 });
+
+test("memory search forgives word forms and typos, as a search of sessions does", async () => {
+  using home = new TempHome();
+  judge(home, { invoices: "preferences: Totals are rounded half-up\npreferences: Use tabs" });
+  home.session("claude", "fix the invoices");
+  await home.cw("memory", "extract");
+  for (const query of ["rounding", "how do we round a total?", "ronuded"])
+    expect(await texts(home, query)).toEqual(["Totals are rounded half-up"]);
+});

@@ -111,3 +111,23 @@ test("an old page, with bare ids and no topic, is understood", async () => {
   expect(await home.json("sessions")).toMatchObject([{ pages: ["缓存"] }]);
   expect((await home.cw("wiki", "--discover")).stderr).toContain("cw note --all");
 });
+
+test("a session with only some of the topic's words, or with it only in a log, is a source only if the judge picks it", async () => {
+  using home = new JudgeHome();
+  const named = home.session("claude", "set up Redis eviction");
+  const partial = home.session("claude", "install Redis");
+  home.session("claude", { steps: [{ user: "read the log" }, { run: "cat log", output: "Redis eviction" }] });
+  home.mkdir("vault");
+  const sources = async () => {
+    await home.cw("wiki", "Redis eviction", "--vault", "vault");
+    return Bun.YAML.parse(home.read("vault/_wiki/Redis eviction.md").split("---\n")[1]).sources;
+  };
+  home.judge(answer);
+  expect(await sources()).toEqual([`claude ${named.id}`]);
+  home.judge((prompt, items) =>
+    prompt.includes("Pick the numbered sessions")
+      ? `${items.find(([, text]) => text.includes("install Redis"))[0]}: sets it up`
+      : "## Summary\nIt evicts [S1].",
+  );
+  expect(await sources()).toEqual([`claude ${partial.id}`, `claude ${named.id}`]);
+});

@@ -31,6 +31,8 @@ version. Its directory alone is no reason. If none is about the topic, reply NON
 export interface SemanticOptions extends Filter {
   except?: string[];
   vault?: VaultContents;
+  /** The candidates come from the index as it stands, without a wait for what it lacks. */
+  asIndexed?: boolean;
 }
 
 export interface SemanticResult {
@@ -65,13 +67,14 @@ async function fromNotes(catalog: Catalog, vault: VaultContents, topic: string):
 }
 
 async function chooseCandidates(catalog: Catalog, text: string, options: SemanticOptions): Promise<Candidate[]> {
-  const { except = [], vault, ...scope } = options;
+  const { except = [], vault, asIndexed, ...scope } = options;
   const listed = new Set(except);
-  const matching = (await search(catalog, text, { ...scope, limit: MAX_CANDIDATES + listed.size })).hits.filter(
-    ({ session }) => !listed.has(session.key),
-  );
+  const limit = MAX_CANDIDATES + listed.size;
+  const signal = asIndexed ? AbortSignal.abort() : undefined;
+  const { hits } = await search(catalog, text, { ...scope, exact: false, limit, signal });
+  const matching = hits.filter(({ session }) => !listed.has(session.key));
   const noted = vault ? (await fromNotes(catalog, vault, text)).filter(matcherFor(scope)) : [];
-  const recent = await listSessions(catalog, { ...scope, limit: MAX_CANDIDATES + listed.size });
+  const recent = await listSessions(catalog, { ...scope, limit });
   const byKey = new Map(matching.map((candidate) => [candidate.session.key, candidate]));
   const fillers = Array.from({ length: Math.max(noted.length, recent.length) }, (_, at) => [noted[at], recent[at]])
     .flat()

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Catalog } from "../../../catalog/catalog";
-import { search } from "../../../catalog/search";
+import { type Hit, search } from "../../../catalog/search";
 import type { Filter } from "../../../catalog/sessions";
 import { CwError, UsageError } from "../../../platform/errors";
 import { listDir, readText } from "../../../platform/files";
@@ -46,7 +46,12 @@ export function checkTopic(typed: string): string {
   return topic;
 }
 
-/** Gives the sessions that the judge finds to be on a topic, strongest first, then those that have its words. */
+/** A search also gives sessions with only some of the words, or with the topic in a log. Only the judge may choose those. */
+function namesTopic({ match, where, aside }: Hit): boolean {
+  return match === "exact" && !aside && ["title", "summary", "user", "assistant"].includes(where);
+}
+
+/** Gives the sessions that the judge finds to be on a topic, strongest first, then those in which it is named. */
 export async function findSources(
   catalog: Catalog,
   judge: Judge,
@@ -61,7 +66,9 @@ export async function findSources(
     vault: new VaultContents(catalog.host, vault),
   });
   if (judged.failure) throw judged.failure;
-  const sessions = new Map([...judged.hits, ...local.hits].map(({ session }) => [session.key, session]));
+  const sessions = new Map(
+    [...judged.hits, ...local.hits.filter(namesTopic)].map(({ session }) => [session.key, session]),
+  );
   return [...sessions.values()].slice(0, max);
 }
 
