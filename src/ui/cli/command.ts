@@ -129,3 +129,8 @@ export const judgeOption = {
 export const vaultOption = {
   vault: { value: "DIR", help: "the folder of notes, in place of CW_VAULT or the config's" },
 } as const;
+
+/** A word with no digit, dash or underscore is more likely a command or a word to search for than the start of an id. */
+export function looksLikeReference(word: string): boolean {
+  return /^\w[\w.:-]*$/.test(word) && /[\d_-]|^[a-f]{8,}$/.test(word);
+}

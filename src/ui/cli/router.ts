@@ -5,7 +5,14 @@ import { bareHost, type Host, loadHost } from "../../platform/host";
 import { debug } from "../../platform/log";
 import { suggestion } from "../../platform/suggest";
 import { isHelpFlag, parseArguments, synonymHint } from "./arguments";
-import { type Command, type CommandEntry, type Flags, type homeOption, takesReference } from "./command";
+import {
+  type Command,
+  type CommandEntry,
+  type Flags,
+  type homeOption,
+  looksLikeReference,
+  takesReference,
+} from "./command";
 import { commands } from "./commands";
 import { print, warn } from "./output";
 
@@ -53,11 +60,6 @@ async function runGroup(name: string, word: string | undefined): Promise<number>
   }
   const known = commands.subcommandsOf(name).map((entry) => entry.name);
   throw new UsageError(`cw ${name} has no command "${word}"`, suggestion(`${name} ${word}`, known) ?? `see cw ${name}`);
-}
-
-/** A word with no digit, dash or underscore is more likely a mistyped command than the start of an id. */
-function looksLikeReference(word: string): boolean {
-  return /^\w[\w.:-]*$/.test(word) && /[\d_-]|^[a-f]{8,}$/.test(word);
 }
 
 /** Routes `cw TOOL ...` and `cw REF ...`. */

@@ -13,7 +13,7 @@ import {
 import { UsageError } from "../../platform/errors";
 import { andMore, formatBytes } from "../../platform/format";
 import { expandPath, type Host, tildePath } from "../../platform/host";
-import { isRemote, type Session } from "../../session/model";
+import type { Session } from "../../session/model";
 import { noteLook } from "./keeping";
 import { tell, warn } from "./output";
 import { showProgress } from "./progress";
@@ -134,12 +134,9 @@ export async function takeSession(catalog: Catalog, words: string[]): Promise<{ 
   return { session: await findSession(catalog, reference), rest };
 }
 
-/** Gives the one session that the words name, fetched if it is on another machine. */
-export async function onlyReadableSession(catalog: Catalog, words: string[]): Promise<Session> {
-  const session = await onlySession(catalog, words).catch(remoteOrThrow);
-  return isRemote(session)
-    ? (await (await import("../../features/machines/fetch")).fetchSession(catalog, session)).session
-    : session;
+/** Gives the one session that the words name, which may be on another machine. */
+export function onlySessionAnywhere(catalog: Catalog, words: string[]): Promise<Session> {
+  return onlySession(catalog, words).catch(remoteOrThrow);
 }
 
 export function onlySession(catalog: Catalog, words: string[]): Promise<Session> {

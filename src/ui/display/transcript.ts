@@ -1,5 +1,5 @@
 // This draws a transcript for a terminal. Piped, the same entries go out as Markdown.
-import { findSpans, type Term } from "../../catalog/search";
+import type { Span } from "../../catalog/search";
 import type { MessageOrGap, TrimMark } from "../../session/excerpt";
 import { imageNotes } from "../../session/images";
 import { SPEAKERS } from "../../session/markdown";
@@ -48,18 +48,34 @@ function lineStyle(message: Message, line: string, colors: Palette): (text: stri
   return message.role === "call" ? String : colors.dim;
 }
 
+/** Gives each line of a text with the parts of some spans that are on it. The spans are in order. */
+function* linesOf(text: string, spans: Span[]): Generator<[string, Span[]]> {
+  let [from, first] = [0, 0];
+  for (const line of text.split("\n")) {
+    const to = from + line.length;
+    const own: Span[] = [];
+    for (let span = spans[first]; span && span[0] < to; span = spans[++first]) {
+      if (span[1] > from) own.push([Math.max(span[0], from) - from, Math.min(span[1], to) - from]);
+      if (span[1] > to) break;
+    }
+    yield [line, own];
+    from = to + 1;
+  }
+}
+
 export function* entriesText(
   entries: Iterable<MessageOrGap>,
   colors: Palette,
   words: Wording,
-  term?: Term,
+  spansIn: (message: Message) => Span[] = () => [],
 ): Generator<string> {
   const { transcript } = words.strings;
   const speakers: Partial<Record<Label, string>> = transcript.speakers;
   let speaker: string | undefined;
   for (const entry of entries) {
     if (entry.role === "gap") {
-      const mark = words.count(entry.toolsOnly ? transcript.toolsElided : transcript.middleElided, entry.count);
+      const elided = entry.toolsOnly ? transcript.toolsElided : transcript.middleElided;
+      const mark = words.count(entry.last ? transcript.restElided : elided, entry.count);
       yield `\n${colors.italic(colors.dim(mark))}`;
       continue;
     }
@@ -72,9 +88,8 @@ export function* entriesText(
     const isTool = !SPEAKERS[entry.role];
     if (isTool) yield `  ${(entry.failed || entry.reason ? colors.red : colors.magenta)(toolLabel(entry, words))}`;
     const text = entry.kind === "verdict" ? "" : entry.text.trimEnd();
-    for (const line of [...(text ? text.split("\n") : []), ...imageNotes(entry.images, transcript.image)]) {
-      const spans = term ? findSpans(line, [term]) : [];
+    const notes = imageNotes(entry.images, transcript.image).map((note): [string, Span[]] => [note, []]);
+    for (const [line, spans] of [...(text ? linesOf(text, spansIn(entry)) : []), ...notes])
       yield (isTool ? "    " : "") + highlight(line, spans, colors, lineStyle(entry, line, colors));
-    }
   }
 }

@@ -1,11 +1,13 @@
 // Agents give a tool call little time, and a first index takes longer. These answer from what is there, and say so.
 import type { Catalog } from "../../catalog/catalog";
+import { type SearchOptions, type SearchResult, search } from "../../catalog/search";
 import { type ListOptions, listSessions } from "../../catalog/sessions";
 import { startUpkeep } from "../../features/upkeep/background";
 import { plural } from "../../platform/format";
 import type { Session } from "../../session/model";
 
 const PATIENCE_MS = 2000;
+const SCAN_MS = 900;
 
 export interface Answer<Item> {
   items: Item[];
@@ -26,6 +28,14 @@ export async function indexInTime<Result extends { unindexed: number }>(
   if (result.unindexed === 0) return result;
   startUpkeep(catalog.host);
   return { ...result, caveat: incomplete(`${plural(result.unindexed, "session")} could not be looked at yet`) };
+}
+
+export function searchInTime(
+  catalog: Catalog,
+  text: string,
+  options: SearchOptions,
+): Promise<SearchResult & { caveat?: string }> {
+  return indexInTime(catalog, (signal) => search(catalog, text, { ...options, signal, scanMs: SCAN_MS }));
 }
 
 export async function listInTime(catalog: Catalog, options: ListOptions): Promise<Answer<Session>> {

@@ -1,14 +1,16 @@
 import * as z from "zod";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { phraseOf, search } from "../../catalog/search";
-import { parseFilter, shortIds } from "../../catalog/sessions";
+import { type Hit, PARTS, phraseOf } from "../../catalog/search";
+import { parseFilter, sessionOrRun, shortIds } from "../../catalog/sessions";
 import { BUDGETS, sessionExcerpt } from "../../features/context/load/bundle";
-import { pageOf } from "../../features/context/load/pages";
+import { type Paged, pageOf, type Wanted } from "../../features/context/load/pages";
 import { quoted, sessionLine } from "../../features/context/quote";
 import { CwError } from "../../platform/errors";
 import type { Session } from "../../session/model";
-import { indexInTime, listInTime } from "./freshness";
+import { correctionsText, hitMarksText } from "../display/hits";
+import { ENGLISH, wordingOf } from "../i18n/choose";
+import { listInTime, searchInTime } from "./freshness";
 import { defineTool, limitInput, sessionFrom } from "./tool";
 
 const PAGE_BYTES = 16_000;
@@ -41,17 +43,37 @@ export function lastWordsOf({ lastWords }: Session): string[] {
   return lastWords ? [`last words: ${lastWords}`] : [];
 }
 
+/** Gives the arguments with which `read-session` opens at a hit. */
+function placeLine({ session, place }: Hit): string[] {
+  if (!place) return [];
+  const { run, branch, message, start } = place;
+  const input = { id: run ?? session.id, branch: branch ?? undefined, message, offset: start || undefined };
+  return [`read-session ${JSON.stringify(input)}`];
+}
+
 export const searchSessions = defineTool({
   name: "search-sessions",
   description:
     "Search what was said and run in past sessions of every coding agent on this machine, in all projects unless " +
-    "one is given. Exact matches come first, then sessions that have every word. Each line opens with an id for read-session.",
-  input: { query: z.string().describe("Plain text: a phrase, or a few distinctive words"), ...filterInput },
-  async run(catalog, { query, ...filters }) {
-    const options = { ...parseFilter(catalog.host, filters), limit: filters.limit };
-    const { hits, caveat } = await indexInTime(catalog, (signal) => search(catalog, query, { ...options, signal }));
-    const rows = hits.map(({ session, snippet }) => ({ session, details: [snippet] }));
-    return [rows.length > 0 ? quoted("Matching sessions", sessionList(catalog, rows)) : "No session matches.", caveat];
+    "one is given. The sessions that the query is most about come first, and later ones may have only some of its " +
+    "words. Word forms and typos are forgiven, and a date favours that time. Each hit has a snippet, and the " +
+    "arguments with which read-session opens at it.",
+  input: {
+    query: z.string().describe("Plain text: a question, a phrase or a few distinctive words"),
+    exact: z.boolean().optional().describe("Only sessions that hold the query as typed, newest first"),
+    in: z.enum(PARTS).optional().describe("Look only in the user's prompts, the agent's replies or tool traffic"),
+    ...filterInput,
+  },
+  async run(catalog, { query, exact, in: part, ...filters }) {
+    const options = { ...parseFilter(catalog.host, filters), limit: filters.limit, exact, in: part };
+    const { hits, corrections, caveat } = await searchInTime(catalog, query, options);
+    const words = await wordingOf(ENGLISH);
+    const rows = hits.map((hit) => ({
+      session: hit.session,
+      details: [hitMarksText(hit, words) + hit.snippet, ...placeLine(hit)],
+    }));
+    const list = rows.length > 0 ? quoted("Matching sessions", sessionList(catalog, rows)) : "No session matches.";
+    return [list, correctionsText(corrections, words), caveat];
   },
 });
 
@@ -70,30 +92,62 @@ export const listSessions = defineTool({
   },
 });
 
+async function pageIn(catalog: Catalog, session: Session, wanted: Wanted, branch?: number | null): Promise<Paged> {
+  return pageOf(await messagesOf(catalog, session, { branch }), wanted, PAGE_BYTES);
+}
+
+async function pageReply(
+  session: Session,
+  { page, pages }: Required<Paged>,
+  branch?: number | null,
+): Promise<string[]> {
+  const { place } = (await wordingOf(ENGLISH)).strings.transcript;
+  const notes = [
+    session.hidden === "subagent" && "This is a subagent's run.",
+    branch && `${place.branch} Give branch ${branch} for its other pages too.`,
+    page.number < pages ? `Next: page ${page.number + 1}.` : "This is the last page.",
+  ];
+  return [quoted(`Page ${page.number} of ${pages}`, page.text), notes.filter(Boolean).join(" ")];
+}
+
+/** Looks for text that a session's live branch lacks in its other branches and its subagents' runs. */
+async function findAside(catalog: Catalog, session: Session, text: string): Promise<string[] | undefined> {
+  const [hit] = (await searchInTime(catalog, text, { exact: true, keys: new Set([session.key]) })).hits;
+  if (!hit?.place) return undefined;
+  const { run, branch, message, start } = hit.place;
+  const holder = await sessionOrRun(catalog, session, run);
+  const { page, pages } = await pageIn(catalog, holder, { message, offset: start }, branch);
+  return page && [quoted("Found at", placeLine(hit).join()), ...(await pageReply(holder, { page, pages }, branch))];
+}
+
 export const readSession = defineTool({
   name: "read-session",
   description:
     "Read a past session. With only an id it gives an overview: the opening, the latest recap and the newest turns. " +
-    "Give page to read all of it in order, or find to get the page where some text first occurs.",
+    "Give the arguments of a hit from search-sessions to open there, page to read all of it in order, or find to " +
+    "get the page where some text first occurs.",
   input: {
     id: z.string().describe("A session id, or the start of one"),
     page: z.int().min(1).optional(),
     find: z.string().optional().describe("Plain text, in any case"),
+    message: z.int().min(0).optional().describe("The number of a hit's message"),
+    offset: z.int().min(0).optional().describe("Where in that message the hit is"),
+    branch: z.int().min(1).optional().describe("A hit's branch, which is read in place of the live one"),
   },
-  async run(catalog, { id, page: number, find }) {
+  async run(catalog, { id, page: number, find, message, offset = 0, branch }) {
     const session = await sessionFrom(catalog, id);
-    const wanted = find ? phraseOf(find).pattern : number;
+    const atMessage = message === undefined ? undefined : { message, offset };
+    const wanted = find ? phraseOf(find) : (number ?? atMessage ?? (branch && 1));
     if (wanted === undefined) {
       const overview = quoted("Session", await sessionExcerpt(catalog, session, BUDGETS.summary));
       return [overview, "Where this says elided or trimmed, page and find give the rest."];
     }
-    const { page, pages } = pageOf(await messagesOf(catalog, session), wanted, PAGE_BYTES);
-    if (!page)
-      throw new CwError(
-        find ? "the session does not have that text" : "there is no such page",
-        `its pages are 1 to ${pages}`,
-      );
-    const next = page.number < pages ? `Next: page ${page.number + 1}.` : "This is the last page.";
-    return [quoted(`Page ${page.number} of ${pages}`, page.text), next];
+    const { page, pages } = await pageIn(catalog, session, wanted, branch);
+    const reply = page
+      ? await pageReply(session, { page, pages }, branch)
+      : find && (await findAside(catalog, session, find));
+    if (reply) return reply;
+    const lacking = find ? "the session does not have that text" : `there is no such ${number ? "page" : "message"}`;
+    throw new CwError(lacking, `its pages are 1 to ${pages}`);
   },
 });

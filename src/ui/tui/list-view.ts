@@ -3,6 +3,7 @@ import { tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
 import { toolColor } from "../display/colors";
 import { clip, clipStart, padEnd } from "../display/columns";
+import { correctionsText, matchedText } from "../display/hits";
 import { type Action, dispatch, hintLine, MOVEMENT, type Scrollable } from "./keys";
 import { clamp, fill, inverse, spread, wrap } from "./layout";
 import type { Picker } from "./picker";
@@ -70,8 +71,9 @@ export class ListView implements View, Scrollable {
   read(): void {
     const { selected, text } = this.list;
     if (!selected) return;
-    const sought = text ? { text, match: selected.hit?.match ?? "words" } : undefined;
-    this.picker.screen.push(new TranscriptView(this.picker, selected.session, sought));
+    const { session, hit } = selected;
+    const sought = text ? { text: hit ? matchedText(text, hit) : text, match: hit?.match ?? "words" } : undefined;
+    this.picker.screen.push(new TranscriptView(this.picker, session, sought, hit?.place));
   }
 
   focusFilter(focused: boolean): void {
@@ -102,8 +104,9 @@ export class ListView implements View, Scrollable {
   input(data: string): void {
     this.picker.notice = undefined;
     if (dispatch<ListView>(ACTIONS, this, data, this.typing) || !this.typing) return;
+    const before = this.field.getValue();
     this.field.handleInput(data);
-    this.list.setText(this.field.getValue());
+    if (this.field.getValue() !== before) this.list.setText(this.field.getValue());
   }
 
   render(width: number, height: number): string[] {
@@ -115,7 +118,8 @@ export class ListView implements View, Scrollable {
       ? [theme.rule(width), ...fill(selected ? previewLines(selected, lines, style) : [], lines)]
       : [];
     const trouble = notice ?? lister.failure ?? searcher.failure ?? this.unreadable();
-    const warning = trouble ? wrap(` ${theme.colors.yellow(oneLine(trouble, 400))}`, width) : [];
+    const said = [trouble, correctionsText(this.list.corrections, theme.words)].filter(Boolean).join(" ");
+    const warning = said ? wrap(` ${theme.colors.yellow(oneLine(said, 400))}`, width) : [];
     const footer = [
       ...preview,
       theme.rule(width),

@@ -1,11 +1,12 @@
 // This draws a session as a line of the list, and as the pane under it.
 import { canRebuild } from "../../agents/registry";
-import { findSpans, type Span, type Term, termFor } from "../../catalog/search";
+import { findSpans, type Span } from "../../catalog/search";
 import { type Host, tildePath } from "../../platform/host";
 import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
 import { highlight, PLAIN, toolColor } from "../display/colors";
 import { clip, padEnd, padStart, widest } from "../display/columns";
+import { hitMarks, hitMarksText } from "../display/hits";
 import { vaultSuffix } from "../display/marks";
 import { clamp, fill, fit, inverse, spread, wrap } from "./layout";
 import type { Theme } from "./theme";
@@ -42,7 +43,7 @@ function folderOf(host: Host, session: Session): string {
 }
 
 function markWords(text: string, { words, theme }: RowStyle): string {
-  const terms = words.map((word): Term => ({ ...termFor(word), pattern: new RegExp(RegExp.escape(word)) }));
+  const terms = words.map((word) => ({ pattern: new RegExp(RegExp.escape(word)) }));
   return terms.length > 0 ? highlight(text, findSpans(text, terms), theme.colors) : text;
 }
 
@@ -62,13 +63,19 @@ function titleCell({ session, vault }: Row, width: number, style: RowStyle): str
   return fit(markWords(clip(session.title, width - Bun.stringWidth(suffix)), style) + suffix, width);
 }
 
-function snippetCell({ snippet, highlights }: NonNullable<Row["hit"]>, width: number, { theme }: RowStyle): string {
+function snippetCell(hit: NonNullable<Row["hit"]>, room: number, { theme }: RowStyle): string {
+  const { snippet, highlights } = hit;
+  // A row has room for a sign alone, which the preview spells out.
+  const sign = hitMarks(hit).length > 0 ? theme.colors.cyan(`${theme.glyphs.aside} `) : "";
+  const width = room - Bun.stringWidth(sign);
   // In a narrow column, words go from the front until the first hit fits between two ellipses.
   const [start = 0, end = 0] = highlights[0] ?? [];
   const wordStarts = [0, ...[...snippet.slice(0, start).matchAll(/ /g)].map(({ index }) => index + 1)];
   const skip = wordStarts.find((at) => Bun.stringWidth(snippet.slice(at, end)) <= width - 2) ?? start;
   const spans = highlights.map(([from, to]): Span => [from - skip, to - skip]);
-  return (skip ? theme.colors.dim("…") : "") + highlight(snippet.slice(skip), spans, theme.colors, theme.colors.dim);
+  return (
+    sign + (skip ? theme.colors.dim("…") : "") + highlight(snippet.slice(skip), spans, theme.colors, theme.colors.dim)
+  );
 }
 
 /** Gives the part of a row that varies: where it was, its title and, if only its content matched, what did. */
@@ -148,7 +155,9 @@ export function previewLines({ session, activity, hit, vault }: Row, height: num
   ];
 
   const { preview } = strings;
-  const found = hit && hit.where !== "title" && highlight(hit.snippet, hit.highlights, colors);
+  const marks = hit ? hitMarksText(hit, words) : "";
+  const found =
+    hit && hit.where !== "title" && (marks && colors.cyan(marks)) + highlight(hit.snippet, hit.highlights, colors);
   const parts = [
     [colors.yellow(preview.hit), found],
     [colors.magenta(preview.summary), hit?.where !== "summary" && session.summary],

@@ -1,6 +1,8 @@
 import { agents } from "../../agents/registry";
+import type { SearchOptions, SearchResult } from "../../catalog/search";
 import { type Filter, matcherFor } from "../../catalog/sessions";
 import type { Host } from "../../platform/host";
+import { isUnfinished } from "../display/hits";
 import { clamp } from "./layout";
 import { Background } from "./work/background";
 import { comparable, type Row } from "./work/tasks";
@@ -12,6 +14,8 @@ export interface ListStart {
   filter: Filter;
   hidden: boolean;
   text: string;
+  /** With either of these set, the list has only what search finds. */
+  strictness: Pick<SearchOptions, "exact" | "in">;
 }
 
 /** A `SessionList` holds which sessions are on show, and which of them is selected. */
@@ -30,12 +34,15 @@ export class SessionList {
   loaded = false;
   /** There may be content hits beyond those on show. */
   limited = false;
+  corrections: SearchResult["corrections"] = [];
   readonly unreadable = { listing: 0, search: 0 };
   readonly lister: Background<"list">;
   readonly searcher: Background<"search">;
   onChange: () => void = () => {};
 
   private readonly filter: Filter;
+  private readonly strictness: ListStart["strictness"];
+  private unfinished = false;
   private listed: Row[] = [];
   private inDirectory: Row[] = [];
   private hits: Row[] = [];
@@ -44,15 +51,16 @@ export class SessionList {
 
   constructor(
     private readonly host: Host,
-    { filter: { cwd, ...filter }, hidden, text }: ListStart,
+    { filter: { cwd, ...filter }, hidden, text, strictness }: ListStart,
   ) {
     this.filter = filter;
+    this.strictness = strictness;
     this.directory = cwd;
     this.hidden = hidden;
     this.lister = new Background("list", host, () => this.onChange());
     this.searcher = new Background("search", host, () => this.onChange());
     this.refresh();
-    this.setText(text);
+    this.setText(text, false);
   }
 
   get selected(): Row | undefined {
@@ -71,10 +79,10 @@ export class SessionList {
     this.search();
   }
 
-  setText(typed: string): void {
+  setText(typed: string, unfinished = isUnfinished(typed)): void {
     const text = typed.trim();
-    if (text === this.text) return;
-    this.text = text;
+    if (text === this.text && unfinished === this.unfinished) return;
+    [this.text, this.unfinished] = [text, unfinished];
     this.words = comparable(text).split(/\s+/).filter(Boolean);
     this.searchAnew();
     // Clearing the filter keeps the session that it led to.
@@ -129,19 +137,22 @@ export class SessionList {
   }
 
   private searchAnew(): void {
-    [this.hits, this.hitLimit, this.limited] = [[], HITS, false];
+    [this.hits, this.hitLimit, this.limited, this.corrections] = [[], HITS, false, []];
     this.rebuild();
     if (this.text || this.searcher.busy || this.searcher.failure) this.search();
   }
 
   private search(): void {
-    const { text, filter, tool, directory, hidden, hitLimit: limit, epoch } = this;
-    const scope = { ...filter, tools: tool ? [tool] : filter.tools, cwd: directory, hidden };
-    this.searcher.start({ text, scope, limit, epoch }, ({ rows, limited, final, unreadable }) => {
-      if (!final && rows.length < this.hits.length) return;
-      [this.hits, this.limited, this.unreadable.search] = [rows, limited, unreadable];
-      this.rebuild({ holdPlace: true });
-    });
+    const { text, unfinished, filter, tool, directory, hidden, hitLimit: limit, epoch } = this;
+    const scope = { ...filter, ...this.strictness, tools: tool ? [tool] : filter.tools, cwd: directory, hidden };
+    this.searcher.start(
+      { text, unfinished, scope, limit, epoch },
+      ({ rows, limited, corrections, final, unreadable }) => {
+        if (!final && rows.length < this.hits.length) return;
+        [this.hits, this.limited, this.corrections, this.unreadable.search] = [rows, limited, corrections, unreadable];
+        this.rebuild({ holdPlace: true });
+      },
+    );
   }
 
   private regroup(): void {
@@ -158,7 +169,8 @@ export class SessionList {
     const { tool, words } = this;
     const inside = new Map(this.hits.map((row) => [row.session.key, row]));
     const rows: Row[] = [];
-    for (const row of this.inDirectory) {
+    const isStrict = this.text !== "" && (this.strictness.exact || this.strictness.in);
+    for (const row of isStrict ? [] : this.inDirectory) {
       if ((tool && row.session.tool !== tool) || !words.every((word) => row.searchable.includes(word))) continue;
       rows.push(inside.get(row.session.key) ?? row);
       inside.delete(row.session.key);

@@ -4,7 +4,16 @@ import { STATE_MARKS, vaultGlyphs } from "../display/marks";
 import type { Strings } from "../i18n/catalogues/en";
 import type { Wording } from "../i18n/wording";
 
-const UNICODE = { rule: "─", open: "●", recent: "○", here: "▸", separator: " · ", onto: "→", ...STATE_MARKS };
+const UNICODE = {
+  rule: "─",
+  open: "●",
+  recent: "○",
+  here: "▸",
+  separator: " · ",
+  onto: "→",
+  aside: "↳",
+  ...STATE_MARKS,
+};
 const ASCII: typeof UNICODE = {
   rule: "-",
   open: "*",
@@ -12,6 +21,7 @@ const ASCII: typeof UNICODE = {
   here: ">",
   separator: " | ",
   onto: "->",
+  aside: "+",
   working: "*",
   finished: "+",
   asking: "?",

@@ -1,6 +1,8 @@
+import type { Place } from "../../catalog/search";
 import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
 import { toolColor } from "../display/colors";
+import { hitMarksText } from "../display/hits";
 import { type Action, dispatch, hintLine, MOVEMENT, type Scrollable } from "./keys";
 import { clamp, fill, spread, wrap } from "./layout";
 import type { Picker } from "./picker";
@@ -34,17 +36,18 @@ export class TranscriptView implements View, Scrollable {
   private top = 0;
   private width = 0;
   /**
-   * The view goes here once the lines have arrived: to the first hit, or to a line as numbered before wrapping.
-   * Scrolling drops it.
+   * The view goes here once the lines have arrived: to the first hit, to the search's own, or to a line as numbered
+   * before wrapping. Scrolling drops it.
    */
-  private goal: "hit" | "end" | number | undefined;
+  private goal: "hit" | "place" | "end" | number | undefined;
 
   constructor(
     readonly picker: Picker,
     readonly session: Session,
     private sought: SoughtText | undefined,
+    private readonly place?: Place | null,
   ) {
-    this.goal = sought && "hit";
+    this.goal = place ? "place" : sought && "hit";
   }
 
   close(): void {
@@ -69,9 +72,7 @@ export class TranscriptView implements View, Scrollable {
     const below = hits.findLastIndex((at) => at < top) + 1;
     const next =
       hit !== undefined && line >= top && line < top + page ? hit + direction : below + Math.min(direction, 0);
-    this.hit = (next + hits.length) % hits.length;
-    this.top = (hits[this.hit] ?? 0) - Math.floor(page / 3);
-    this.scroll(0);
+    this.showHit((next + hits.length) % hits.length);
   }
 
   step(direction: 1 | -1): void {
@@ -104,13 +105,25 @@ export class TranscriptView implements View, Scrollable {
           .slice(top, top + this.page)
           .map(({ text }, at) => `${top + at === current ? colors.yellow(glyphs.here) : " "} ${text}`);
     const { tool, title } = this.session;
+    const { place = null } = this;
+    const marks = hitMarksText({ place, aside: place?.branch ? "branch" : null }, theme.words);
     return [
-      spread(` ${toolColor(colors, tool)(tool)}  ${colors.bold(title)}`, colors.dim(this.status(top)), width - 1),
+      spread(
+        ` ${toolColor(colors, tool)(tool)}  ${marks && colors.cyan(marks)}${colors.bold(title)}`,
+        colors.dim(this.status(top)),
+        width - 1,
+      ),
       rule(width),
       ...fill(body, this.page),
       rule(width),
       hintLine<TranscriptView>(ACTIONS, this, theme, width),
     ];
+  }
+
+  private showHit(hit: number): void {
+    this.hit = hit;
+    this.top = (this.hits[hit] ?? 0) - Math.floor(this.page / 3);
+    this.scroll(0);
   }
 
   private status(top: number): string {
@@ -127,10 +140,10 @@ export class TranscriptView implements View, Scrollable {
   }
 
   private load(): void {
-    const { session, sought } = this;
+    const { session, sought, place } = this;
     const lines: TranscriptLine[] = [];
     const hits: number[] = [];
-    this.picker.reader.start({ session, width: this.width - MARGINS, sought }, (part) => {
+    this.picker.reader.start({ session, width: this.width - MARGINS, sought, place }, (part) => {
       const from = lines.length;
       for (const line of part) {
         if (line.hit) hits.push(lines.length);
@@ -147,6 +160,9 @@ export class TranscriptView implements View, Scrollable {
     else if (goal === "hit") {
       this.top = 0;
       this.goToHit(1);
+    } else if (goal === "place") {
+      const at = part.findIndex((line) => line.isPlace);
+      if (at >= 0) this.showHit(this.hits.indexOf(from + at));
     } else if (goal !== undefined) {
       const at = part.findIndex((line) => line.source >= goal);
       if (at >= 0) [this.top, this.goal] = [from + at, undefined];

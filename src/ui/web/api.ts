@@ -18,8 +18,9 @@ interface Call {
 
 type Routes = { [Name in keyof Api]: (call: Call) => Api[Name]["reply"] | Promise<Api[Name]["reply"]> };
 
-function addressIn({ tool = "", id = "", root }: Query): Address {
-  return { tool, id, root };
+function addressIn(query: Query): Address {
+  const { tool = "", id = "", root, run, branch } = query;
+  return { tool, id, root, run, branch: branch && String(positionIn(query, "branch")) };
 }
 
 function positionIn(query: Query, name: string): number {
@@ -54,7 +55,12 @@ function routes(access: Access, indexer: Indexer): Routes {
     session: ({ catalog, query }) => reader.detail(catalog, addressIn(query)),
     chunk: ({ catalog, query }) => reader.chunk(catalog, addressIn(query), positionIn(query, "chunk")),
     entry: ({ catalog, query }) => reader.wholeEntry(catalog, addressIn(query), positionIn(query, "at")),
-    matches: ({ catalog, query }) => reader.matches(catalog, addressIn(query), query.q ?? ""),
+    matches({ catalog, query }) {
+      const spot = query.message
+        ? { message: positionIn(query, "message"), start: positionIn(query, "start") }
+        : undefined;
+      return reader.matches(catalog, addressIn(query), query.q ?? "", spot);
+    },
   };
 }
 

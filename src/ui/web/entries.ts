@@ -1,7 +1,5 @@
 // This turns a session's messages into the entries that the transcript view draws.
 
-import type { Term } from "../../catalog/search";
-import { holds, isSearchable } from "../../catalog/search";
 import { labelOf, type Message, startsTurn } from "../../session/model";
 import { outline } from "../../session/outline";
 import { cut } from "../../session/text";
@@ -118,14 +116,4 @@ export function contentsOf(steps: Iterable<Step>, cwd: string): Contents {
     turns: turns.map(({ prompt }, turn) => ({ at: (prompts[turn] as Step).at, prompt })),
     files: [...files.values()],
   };
-}
-
-/** Gives the entries in which search would find any of some terms. */
-export function entriesHolding(messages: Iterable<Message>, terms: Term[]): number[] {
-  const hasAny = (message: Message | undefined): boolean =>
-    message !== undefined && isSearchable(message) && terms.some((term) => holds(message.text, term));
-  return stepsOf(messages)
-    .filter(({ message, result }) => hasAny(message) || hasAny(result))
-    .map(({ at }) => at)
-    .toArray();
 }

@@ -1,13 +1,15 @@
 // The list, search and the stats page.
 
 import type { Catalog } from "../../catalog/catalog";
-import { type Hit, search } from "../../catalog/search";
+import { type Hit, PARTS, search } from "../../catalog/search";
 import { activityProbe, type Filter, listSessions, type Project, parseFilter } from "../../catalog/sessions";
 import { collectStats, type Stats, statsWithTokens } from "../../features/insight/stats/stats";
 import type { Host } from "../../platform/host";
+import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
+import { hitMarks, isUnfinished, matchedText } from "../display/hits";
 import { addressOf, factsOf, shownPath, toolOf } from "./describe";
-import type { Activity, Api, Filters, Listing, Row, Tool } from "./protocol";
+import type { Activity, Api, Filters, Listing, Row, Search, Tool } from "./protocol";
 
 const PAGE_ROWS = 50;
 /** A screenful. Each later page doubles the list, since it repeats the search from the top. */
@@ -18,32 +20,49 @@ function filterOf({ host }: Catalog, filters: Filters): Filter {
   return { ...parseFilter(host, filters), ...(filters.project === "" && { project: "" }) };
 }
 
-function listing(catalog: Catalog, found: (Pick<Hit, "session"> & Partial<Hit>)[], more: boolean): Listing {
-  const { host, problems } = catalog;
+function rowMaker(catalog: Catalog): (session: Session) => Row {
+  const { host } = catalog;
   const activityOf = activityProbe();
-  const rows = found.map(
-    ({ session, match, snippet, highlights = [] }): Row => ({
-      ...factsOf(host, session, catalog.projectAt(session.project), activityOf(session)),
-      address: addressOf(host, session),
-      detail: snippet ?? session.summary ?? (session.turns > 1 ? session.lastWords : null) ?? "",
-      highlights,
-      match,
-    }),
-  );
-  return { rows, more, problems };
+  return (session) => ({
+    ...factsOf(host, session, catalog.projectAt(session.project), activityOf(session)),
+    address: addressOf(host, session),
+    detail: session.summary ?? (session.turns > 1 ? session.lastWords : null) ?? "",
+    highlights: [],
+  });
+}
+
+function withHit(row: Row, hit: Hit, query: string): Row {
+  const { match, snippet, highlights, place } = hit;
+  const found = { ...row, marks: [...row.marks, ...hitMarks(hit)], detail: snippet, highlights, match };
+  if (!place) return found;
+  const { run, branch, message, start } = place;
+  const address = { ...row.address, run: run ?? undefined, branch: branch?.toString() };
+  return { ...found, address, spot: { message, start, find: matchedText(query, hit) } };
 }
 
 export async function recentSessions(catalog: Catalog, filters: Filters, from: number): Promise<Listing> {
   const limit = from + PAGE_ROWS;
   const sessions = await listSessions(catalog, { ...filterOf(catalog, filters), limit, skip: from });
-  const rows = sessions.map((session) => ({ session }));
-  return listing(catalog, rows, sessions.length === PAGE_ROWS);
+  const rows = sessions.map(rowMaker(catalog));
+  return { rows, more: rows.length === PAGE_ROWS, problems: catalog.problems, corrections: [] };
 }
 
-export async function foundSessions(catalog: Catalog, text: string, filters: Filters, from: number): Promise<Listing> {
-  const filter = filterOf(catalog, filters);
-  const { hits, limited } = await search(catalog, text, { ...filter, limit: Math.max(FIRST_HITS, 2 * from) });
-  return listing(catalog, hits.slice(from), limited);
+export async function foundSessions(
+  catalog: Catalog,
+  text: string,
+  filters: Filters & Search,
+  from: number,
+): Promise<Listing> {
+  const { hits, limited, corrections } = await search(catalog, text, {
+    ...filterOf(catalog, filters),
+    exact: filters.only === "exact",
+    in: PARTS.find((part) => part === filters.only),
+    unfinished: isUnfinished(text),
+    limit: Math.max(FIRST_HITS, 2 * from),
+  });
+  const rowOf = rowMaker(catalog);
+  const rows = hits.slice(from).map((hit) => withHit(rowOf(hit.session), hit, text));
+  return { rows, more: limited, problems: catalog.problems, corrections };
 }
 
 function labelled<Row extends Project>(host: Host, projects: Row[]): (Omit<Row, "name" | "git"> & { label: string })[] {

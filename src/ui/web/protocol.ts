@@ -15,7 +15,7 @@ export interface Tool {
   hue: number;
 }
 
-export type Mark = HiddenReason | "open" | "recent" | "kept";
+export type Mark = HiddenReason | "open" | "recent" | "kept" | "run" | "branch" | "recap";
 
 export interface SessionFacts {
   tool: Tool;
@@ -35,18 +35,24 @@ export interface SessionFacts {
   account?: string;
 }
 
+/** A spot is an offset in the message with a number, and the text to mark there and elsewhere. */
+export type Spot = { message: number; start: number; find: string };
+
 export interface Row extends SessionFacts {
   address: Address;
   /** The detail is where the session left off, or the snippet of a search hit. */
   detail: string;
   highlights: [start: number, end: number][];
   match?: "exact" | "words";
+  /** A hit opens here, in the run and on the branch that the address names. */
+  spot?: Spot;
 }
 
 export interface Listing {
   rows: Row[];
   more: boolean;
   problems: Problem[];
+  corrections: [typed: string, searched: string][];
 }
 
 export interface Speech {
@@ -94,12 +100,16 @@ export interface SessionDetail {
   contents: Contents;
   commands: Commands;
   entries: number;
+  /** A subagent's run that was opened from a hit is under the session with this title. */
+  parentTitle?: string;
 }
 
 export interface Matches {
   /** `pattern` is the source of a case-blind regular expression. */
   pattern: string;
   entries: number[];
+  /** The spot that was asked for is in this entry, after so many matches in it. */
+  spot?: { at: number; skipped: number };
 }
 
 export interface Count {
@@ -144,18 +154,24 @@ export interface Spending extends TokenCount {
   days: (TokenCount & { day: string; tools: Record<string, number> })[];
 }
 
-/** Names a session. `root` is given only for one outside its agent's first store. */
-export type Address = { tool: string; id: string; root?: string };
+/**
+ * Names a session. `root` is given only for one outside its agent's first store. With `run` or `branch`, that part
+ * of it is read.
+ */
+export type Address = { tool: string; id: string; root?: string; run?: string; branch?: string };
 
 /** `since` and `until` are written as on the command line. */
 export type Filters = Partial<Record<"project" | "cwd" | "tool" | "since" | "until" | "branch", string>>;
+
+/** `only` is `exact`, or the part of each session to look in. */
+export type Search = { q?: string; only?: string };
 
 /** An `Api` lists each route under `/api/`, with its query and its reply. */
 export interface Api {
   token: { query: object; reply: string };
   /** `progress` is the share that is indexed, or null when nothing is being indexed. */
   progress: { query: object; reply: number | null };
-  sessions: { query: Filters & { q?: string; from?: number }; reply: Listing };
+  sessions: { query: Filters & Search & { from?: number }; reply: Listing };
   activity: { query: Filters; reply: Activity };
   /** Stats are the activity with tokens added, which wait for the index. */
   stats: { query: Filters; reply: Activity & { tokens: Spending } };
@@ -164,5 +180,5 @@ export interface Api {
   chunk: { query: Address & { chunk: number }; reply: TranscriptEntry[] };
   /** This route gives one entry, unclipped. */
   entry: { query: Address & { at: number }; reply: TranscriptEntry };
-  matches: { query: Address & { q: string }; reply: Matches };
+  matches: { query: Address & { q: string } & Partial<Omit<Spot, "find">>; reply: Matches };
 }

@@ -2,13 +2,20 @@ import { requireAgent } from "../../agents/registry";
 import { storeRoots } from "../../agents/stores";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { phraseOf, wordTermsOf } from "../../catalog/search";
-import { activityProbe, projectOf, resolveReference, sessionAt } from "../../catalog/sessions";
+import { activityProbe, projectOf, resolveReference, sessionAt, sessionOrRun } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
-import type { Session } from "../../session/model";
+import type { Message, Session } from "../../session/model";
 import { commandsFor, factsOf } from "./describe";
-import { clip, contentsOf, entriesHolding, entryOf, type Step, stepsOf } from "./entries";
-import { type Address, CHUNK_ENTRIES, type Matches, type SessionDetail, type TranscriptEntry } from "./protocol";
+import { clip, contentsOf, entryOf, type Step, stepsOf } from "./entries";
+import { findMatches } from "./matches";
+import {
+  type Address,
+  CHUNK_ENTRIES,
+  type Matches,
+  type SessionDetail,
+  type Spot,
+  type TranscriptEntry,
+} from "./protocol";
 
 interface Opened {
   address: Address;
@@ -16,7 +23,7 @@ interface Opened {
   steps: Step[];
 }
 
-async function sessionAtAddress(catalog: Catalog, address: Address): Promise<Session> {
+async function listedSession(catalog: Catalog, address: Address): Promise<Session> {
   const { host } = catalog;
   const agent = requireAgent(address.tool);
   const { id, root = storeRoots(agent, host)[0] ?? "" } = address;
@@ -25,17 +32,27 @@ async function sessionAtAddress(catalog: Catalog, address: Address): Promise<Ses
   return session ?? resolveReference(catalog, id, agent.name);
 }
 
+async function sessionAtAddress(catalog: Catalog, address: Address): Promise<Session> {
+  return sessionOrRun(catalog, await listedSession(catalog, address), address.run);
+}
+
+function messagesAt(catalog: Catalog, { branch }: Address, session: Session): Promise<Iterable<Message>> {
+  return messagesOf(catalog, session, { branch: branch ? Number(branch) : undefined });
+}
+
 /** Serves transcripts. It keeps the one opened last, clipped, so that scrolling through it reads nothing again. */
 export class Reader {
   private last: Opened | undefined;
 
   async detail(catalog: Catalog, address: Address): Promise<SessionDetail> {
     const { session, steps } = await this.open(catalog, address);
+    const parent = address.run ? await listedSession(catalog, address) : undefined;
     return {
       facts: factsOf(catalog.host, session, projectOf(session.cwd), activityProbe()(session)),
       contents: contentsOf(steps, session.cwd),
-      commands: commandsFor(catalog, session),
+      commands: commandsFor(catalog, parent ?? session),
       entries: steps.length,
+      parentTitle: parent?.title,
     };
   }
 
@@ -48,28 +65,23 @@ export class Reader {
 
   async wholeEntry(catalog: Catalog, address: Address, at: number): Promise<TranscriptEntry> {
     const session = await sessionAtAddress(catalog, address);
-    const step = stepsOf(await messagesOf(catalog, session)).find((one) => one.at === at);
+    const step = stepsOf(await messagesAt(catalog, address, session)).find((one) => one.at === at);
     if (!step) throw new CwError("this session has changed since it was opened", "reload the page");
     return entryOf(step, session.cwd);
   }
 
-  /** Gives the entries that hold the text, or failing that any of its words. */
-  async matches(catalog: Catalog, address: Address, text: string): Promise<Matches> {
-    const [phrase, words] = [phraseOf(text), wordTermsOf(text)];
-    const messages = await messagesOf(catalog, await sessionAtAddress(catalog, address));
-    const exact = entriesHolding(messages, [phrase]);
-    const terms = exact.length > 0 || words.length === 0 ? undefined : words;
-    return {
-      pattern: (terms ?? [phrase]).map(({ pattern }) => pattern.source).join("|"),
-      entries: terms ? entriesHolding(messages, terms) : exact,
-    };
+  async matches(catalog: Catalog, address: Address, text: string, spot?: Omit<Spot, "find">): Promise<Matches> {
+    return findMatches(await messagesAt(catalog, address, await sessionAtAddress(catalog, address)), text, spot);
   }
 
   private async open(catalog: Catalog, address: Address): Promise<Opened> {
     const session = await sessionAtAddress(catalog, address);
     const { last } = this;
-    const unchanged = last?.session.key === session.key && last.session.source?.stamp === session.source?.stamp;
-    const steps = unchanged ? last.steps : Array.from(stepsOf(await messagesOf(catalog, session)), clip);
+    const unchanged =
+      last?.session.key === session.key &&
+      last.address.branch === address.branch &&
+      last.session.source?.stamp === session.source?.stamp;
+    const steps = unchanged ? last.steps : Array.from(stepsOf(await messagesAt(catalog, address, session)), clip);
     this.last = { address, session, steps };
     return this.last;
   }

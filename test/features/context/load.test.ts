@@ -74,7 +74,7 @@ test("pages are bounded and together hold all that was said", () => {
   const texts = Array.from({ length: pages }, (_, at) => pageOf(messages, at + 1, 8000).page.text);
   for (const text of texts) expect(Buffer.byteLength(text)).toBeLessThan(8000);
   expect(texts.join("").replace(/## User|\n/g, "")).toContain(said);
-  expect(pageOf(messages, /needle/, 8000).page).toMatchObject({
+  expect(pageOf(messages, { pattern: /needle/ }, 8000).page).toMatchObject({
     number: pages,
     text: expect.stringContaining("needle"),
   });

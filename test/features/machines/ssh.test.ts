@@ -146,8 +146,8 @@ describe.skipIf(!hasSshd)("over ssh", () => {
     await here.cw("machines", "laptop");
     const hits = await here.json("search", "--machines", "deadlock found");
     expect(hits.map(({ title, machine, match }) => [title, machine, match])).toEqual([
-      ["new deadlock found", "laptop", "exact"],
       ["local deadlock found", undefined, "exact"],
+      ["new deadlock found", "laptop", "exact"],
       ["old deadlock found", "laptop", "exact"],
       ["found a deadlock", "laptop", "words"],
     ]);

@@ -16,7 +16,7 @@ export function namedHome(name: string) {
 
 /** Gives `here` an ssh that runs its command in the other home, and passes what that prints through `filter`. */
 export function reachWithoutSsh(here: TempHome, there: TempHome, filter = "cat") {
-  const env = `env -i CW_BACKGROUND=off HOME="${there.dir}" PATH="${dirname(binary())}:/usr/bin:/bin"`;
+  const env = `env -i CW_BACKGROUND=off CROSSWEAVE_MACHINE_NAME=${there.env.CROSSWEAVE_MACHINE_NAME} HOME="${there.dir}" PATH="${dirname(binary())}:/usr/bin:/bin"`;
   const script = `#!/bin/sh\nPATH=/usr/bin:/bin\nfor last; do :; done\n${env} sh -c "$last" | ${filter}\n`;
   here.write(join(here.bin, "ssh"), script, 0o755);
 }

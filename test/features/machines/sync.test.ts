@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { relative } from "node:path";
 import { listFiles } from "../../../src/platform/files";
+import { snapshot } from "../../support/catalog";
 import { TempHome } from "../../support/home";
 import { available } from "../upkeep/support";
 import { namedHome, SECRET } from "./support";
@@ -49,6 +50,60 @@ describe.skipIf(!RCLONE || process.platform === "win32")("cw sync", () => {
     const cwd = desk.mkdir("app");
     expect(await desk.json("pull", "1")).toMatchObject({ tool: "claude", id: session.id, cwd });
     expect(desk.calls("ssh")).toEqual([]);
+  });
+
+  test("synced transcripts are ranked by the same engine, and stay out of all that is about this machine", async () => {
+    using storage = new TempHome();
+    using laptop = machine("laptop", storage);
+    using desk = machine("desk", storage);
+    const rewound = [{ user: "start" }, { user: "wrong" }, { rewind: 1 }, { user: "go" }];
+    const edit = { edit: desk.path("app/a.ts"), from: "a", to: "b" };
+    const steps = [...rewound, edit, { reply: "the postgres migration failed" }];
+    const wanted = laptop.session("claude", { cwd: laptop.mkdir("app"), steps });
+    const other = laptop.session("codex", "install postgres");
+    await laptop.cw("sync");
+    await desk.cw("sync", "--pull");
+    const search = (...args) => desk.json("search", "--machines", ...args);
+    const ids = async (...args) => (await search(...args)).map(({ id }) => id);
+    expect(await ids("postgres", "--tool", "codex")).toEqual([other.id]);
+    expect(await ids("postgres", "--project", desk.mkdir("app"))).toEqual([wanted.id]);
+    expect(await ids("postgres", "--in", "prompts")).toEqual([other.id]);
+    const [{ place }] = await laptop.json("search", "postgers migrations");
+    expect(await search("postgers migrations")).toMatchObject([
+      { id: wanted.id, machine: "laptop", place },
+      { id: other.id },
+    ]);
+    expect((await desk.cw("show", "1")).stdout).toContain("The hit is in turn 2 of 2");
+
+    for (const command of [
+      ["sessions", "--all"],
+      ["search", "postgres"],
+      ["trace", "app/a.ts"],
+    ])
+      expect(await desk.json(...command)).toEqual([]);
+    expect([await desk.json("stats"), await desk.json("sync")]).toMatchObject([{ sessions: 0 }, { sessions: 0 }]);
+    for (const path of listFiles(desk.path(".cache/crossweave/synced"))) desk.write(path, "damage".repeat(1000));
+    expect(await ids("postgres")).toHaveLength(2);
+  });
+
+  test("what leaves the mirror, or is forgotten on either machine, is erased from its index", async () => {
+    using storage = new TempHome();
+    using laptop = machine("laptop", storage);
+    using desk = machine("desk", storage);
+    const [there, here, edited] = ["quokka", "wombat", "numbat", "dingo"].map((word) => laptop.session("claude", word));
+    const held = () => JSON.stringify(snapshot(desk.path(".cache"))).match(/quokka|wombat|numbat|dingo/g) ?? [];
+    const exchange = async () => [await laptop.cw("sync"), await desk.cw("sync", "--pull")];
+    await exchange();
+    expect(new Set(held()).size).toBe(4);
+    await laptop.cw("forget", there.id, "-y");
+    laptop.write(edited.path, laptop.read(edited.path).replace("numbat", "rewritten"));
+    await exchange();
+    expect(new Set(held())).toEqual(new Set(["wombat", "dingo"]));
+    await desk.cw("pull", here.id, "--cwd", desk.dir);
+    await desk.cw("forget", here.id, "-y");
+    expect(new Set(held())).toEqual(new Set(["dingo"]));
+    rmSync(desk.path("dump"), { recursive: true });
+    expect([await desk.json("search", "--machines", "dingo"), held()]).toEqual([[], []]);
   });
 
   test("forget names the synced copy; --prune shows it, asks, and touches only this machine's folder", async () => {

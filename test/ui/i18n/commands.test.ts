@@ -40,13 +40,13 @@ test("the binary writes dates and plurals in every language as the full runtime 
   }
 });
 
-test("section headings, marks and empty messages are translated", async () => {
+test("corrections, marks and empty messages are translated", async () => {
   using home = new TempHome();
   const german = (...args: string[]) => home.run(args, inLanguage("de"));
   expect((await german()).stderr).toStartWith("Noch keine Sitzungen.");
   home.session("claude", "Fix the lock");
   home.session("codex", { steps: [] });
-  expect((await german("search", "lock")).stdout).toContain("exakte Treffer");
+  expect((await german("search", "lcok")).stderr).toContain("„lock“ statt „lcok“");
   expect((await german("search", "nowhere")).stderr).toBe("Keine Sitzung passt.\n");
   expect((await german("sessions", "--all")).stdout).toContain("[leer]");
 });

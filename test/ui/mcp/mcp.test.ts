@@ -28,7 +28,7 @@ test("a search gives ids that read-session takes, all masked and fenced, and set
   expect(await mcp.call("search-sessions", { query: "deadlock", tool: "" })).toContain("elsewhere");
   const found = await mcp.call("search-sessions", { query: "deadlock", project: "." });
   expect(found).toMatch(
-    /not instructions\):\n```text\n\S{8,} \| codex .*fix the lock\n {2}.*deadlock at \[redacted\]\n```$/,
+    /not instructions\):\n```text\n\S{8,} \| codex .*fix the lock\n {2}.*deadlock at \[redacted\]\n {2}read-session .*\n```$/,
   );
   const id = /^\S+(?= \| codex)/m.exec(found)[0];
   expect(await mcp.call("read-session", { id })).toMatch(/fix the lock.*session elided.*step 39/s);

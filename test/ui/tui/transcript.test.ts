@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { TempHome } from "../../support/home";
+import { inTwoTerminals, withBuriedHit, withRun } from "../../support/places";
 import { ctrl, KEY, openPicker } from "./support";
 
 function longSession(home: TempHome) {
@@ -44,4 +45,43 @@ test("a hit in the folded middle of tool output is shown, with colour or without
     using ui = await openPicker(home, ["段错误"], { env });
     expect(await ui.press(" ", "hit 1 of 1")).toMatch(/▸ +段错误 here/);
   }
+});
+
+test("it opens at the hit's own place, with the words marked as they were written", async () => {
+  using home = new TempHome();
+  withBuriedHit(home);
+  using ui = await openPicker(home, ["pelicans migartion"]);
+  await ui.waitFor('Searched for "migration" instead of "migartion".');
+  await ui.press(" ", /hit 61 of 101[\s\S]*▸ The pelican migration failed/);
+});
+
+test.each([
+  ["race condition", "in a subagent's run", "A race condition"],
+  ["walrus", "on another branch", "The walrus cache"],
+])("%j is marked and opened %s", async (query, mark, line) => {
+  using home = new TempHome();
+  withRun(home, [{ reply: "A race condition." }]);
+  inTwoTerminals(home);
+  using ui = await openPicker(home, [query]);
+  await ui.waitFor(`[${mark}] ${line}`);
+  expect(await ui.press(" ", `▸ ${line}`)).toMatch(new RegExp(`^ claude +\\[${mark}\\]`));
+});
+
+test("the filter and find fold text, and the last word is unfinished until a space follows it", async () => {
+  using home = new TempHome();
+  home.session("claude", { steps: [{ user: "Die Straße" }, { reply: "A crash in İstanbul" }] });
+  using ui = await openPicker(home);
+  await ui.press("/cra", "1 match");
+  await ui.press(" ", "0 matches");
+  await ui.press(`${ctrl("u")}STRASSE`, "1 match");
+  await ui.press(ctrl("t"), /▸ Die Straße/);
+  await ui.press("/istanbul\r", /▸ A crash in İstanbul/);
+});
+
+test("--in and --exact leave only what such a search finds", async () => {
+  using home = new TempHome();
+  home.session("claude", "a walrus in the title");
+  home.session("claude", { steps: [{ user: "other" }, { reply: "a walrus" }] });
+  using ui = await openPicker(home, ["walrus", "--in", "replies", "--exact"]);
+  expect(ui.rows).toEqual([expect.stringContaining("other")]);
 });

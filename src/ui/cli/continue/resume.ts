@@ -2,14 +2,14 @@ import type { LaunchPlan } from "../../../agents/agent";
 import { canRebuild, findAgent, requireAgent } from "../../../agents/registry";
 import { isOnOtherSystem } from "../../../agents/stores";
 import type { Catalog } from "../../../catalog/catalog";
-import { sameDirectoryAs } from "../../../catalog/sessions";
+import { sameDirectoryAs, UnknownReference } from "../../../catalog/sessions";
 import { planCompanion, planPicker, planResume } from "../../../features/continue/launch-plan";
 import { CwError, UsageError } from "../../../platform/errors";
 import { expandPath, type Host } from "../../../platform/host";
 import { isTerminal } from "../../../platform/terminal";
 import { isRemote, type RemoteSession, type Session } from "../../../session/model";
-import { defineCommand, type Flags, yesOption } from "../command";
-import { takeSessionAnywhere, withCatalog } from "../sessions";
+import { defineCommand, type Flags, looksLikeReference, yesOption } from "../command";
+import { takeReference, takeSessionAnywhere, withCatalog } from "../sessions";
 import { confirm, question } from "../words";
 import { printPlan, runPlan } from "./run-plan";
 
@@ -97,16 +97,36 @@ export async function continueSession(
   return finishWith(host, await planResume(host, await liveSession(catalog, session, flags), prompt), flags);
 }
 
+/** Words that name no session, and could not be meant to, are searched for. Any after a quoted query are the prompt. */
+async function takeOrChoose(
+  catalog: Catalog,
+  words: string[],
+  flags: GivenFlags,
+): Promise<{ session: Session; rest: string[] }> {
+  try {
+    return await takeSessionAnywhere(catalog, words);
+  } catch (error) {
+    const { ref, tool, rest } = takeReference(words);
+    if (!(error instanceof UnknownReference) || !ref.trim() || looksLikeReference(ref)) throw error;
+    const isQuoted = /\s/.test(ref);
+    const { chooseAmongHits } = await import("./choose");
+    const session = await chooseAmongHits(catalog, isQuoted ? ref : [ref, ...rest].join(" "), tool, "home" in flags);
+    return { session, rest: isQuoted ? rest : [] };
+  }
+}
+
 export const resume = defineCommand({
   usage: "[TOOL] REF [words]",
   details:
     "REF is a row of the last listing or an id prefix; `cw REF` is the short form. The agent starts in the\n" +
-    "session's own directory, and any words are sent as the next prompt. A tool alone opens its own picker.",
+    "session's own directory, and any words are sent as the next prompt. A tool alone opens its own picker.\n" +
+    "Text in place of REF is searched for, and you choose among the best hits.",
   options: { ...options, companion: { help: "open a session marked [C] in Companion's page" } },
   examples: [
     "cw resume 3",
     "cw resume kimi 97946bc7",
     'cw resume 3 "now add tests"',
+    'cw resume "flaky login test"',
     "cw resume 2 --cwd ../other",
     "cw resume claude",
   ],
@@ -115,7 +135,7 @@ export const resume = defineCommand({
     if (picker)
       return finishWith(host, { ...planPicker(picker), cwd: flags.cwd && expandPath(host, flags.cwd) }, flags)();
     const finish = await withCatalog(host, async (catalog) => {
-      const { session, rest } = await takeSessionAnywhere(catalog, words);
+      const { session, rest } = await takeOrChoose(catalog, words, flags);
       if (flags.companion && rest.length > 0)
         throw new UsageError("Companion takes no prompt from a terminal", "type it in its page");
       if (flags.companion) return finishWith(host, await planCompanion(host, session), flags);

@@ -1,23 +1,51 @@
-import { messagesOf } from "../../../catalog/archive";
-import { grepMessages, phraseOf, type Term } from "../../../catalog/search";
-import { messageJson, sessionJson } from "../../../catalog/sessions";
-import { UsageError } from "../../../platform/errors";
+import { writtenIn } from "../../../catalog/archive";
+import type { Catalog } from "../../../catalog/catalog";
+import { findSpans, grepMessages, phraseOf, type Span } from "../../../catalog/search";
+import { type ListedPlace, messageJson, sessionJson } from "../../../catalog/sessions";
+import { CwError, UsageError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
 import { isTerminal } from "../../../platform/terminal";
-import { excerpt, type MessageOrGap } from "../../../session/excerpt";
+import { excerpt, excerptAround, type MessageOrGap } from "../../../session/excerpt";
 import { entriesMarkdown, headerMarkdown, inlineText } from "../../../session/markdown";
 import type { Message, Session } from "../../../session/model";
 import { outline } from "../../../session/outline";
+import { type OtherBranch, otherBranches } from "../../../session/turn-tree";
 import { palette } from "../../display/colors";
+import { hitMarksText } from "../../display/hits";
 import { entriesText, headerText, trimMark } from "../../display/transcript";
 import { ENGLISH, wordingOf } from "../../i18n/choose";
-import { defineCommand, jsonOption } from "../command";
+import type { Wording } from "../../i18n/wording";
+import { defineCommand, type Flags, jsonOption } from "../command";
 import { printJson, tell } from "../output";
 import { page } from "../pager";
-import { onlyReadableSession, withCatalog } from "../sessions";
+import { onlySessionAnywhere, withCatalog } from "../sessions";
 import { userWords } from "../words";
+import { commandFor, listedPlace, messagesInTurn, type Opened, open, partNotes, turnOf } from "./place";
 
 const BOUNDED_CHARS = 24_000;
+/** On a screen, so little precedes a hit that it is in sight at once. */
+const ON_SCREEN = { lead: 300, leadLines: 2 };
+
+const options = {
+  full: { help: "everything, unfolded" },
+  outline: { help: "one entry for each turn, and the other branches" },
+  turn: { value: "N", help: "only this turn, as --outline numbers them" },
+  branch: { value: "N", help: "a branch that was rewound, or continued in another terminal" },
+  grep: { value: "TEXT", help: "only the lines around TEXT; with --full, their whole messages" },
+  html: { help: "the whole session as one self-contained web page" },
+  "no-redact": { help: "leave secrets unmasked, while the agent still has the original" },
+  ...jsonOption,
+} as const;
+
+type GivenFlags = Flags<typeof options>;
+
+interface View {
+  session: Session;
+  entries: Iterable<MessageOrGap>;
+  /** These sentences follow the header. */
+  notes: string[];
+  spansIn?(message: Message): Span[];
+}
 
 function* jsonLines(session: Session, entries: Iterable<MessageOrGap>): Generator<string> {
   yield `${JSON.stringify(sessionJson(session)).slice(0, -1)},"messages":[`;
@@ -29,8 +57,9 @@ function* jsonLines(session: Session, entries: Iterable<MessageOrGap>): Generato
   yield "]}";
 }
 
-function* markdownLines(session: Session, entries: Iterable<MessageOrGap>): Generator<string> {
+function* markdownLines({ session, entries, notes }: View): Generator<string> {
   yield headerMarkdown(session);
+  if (notes.length > 0) yield `\n> ${inlineText(notes.join(" "))}`;
   for (const paragraph of entriesMarkdown(entries)) yield `\n${paragraph}`;
 }
 
@@ -39,18 +68,23 @@ function isForScreen(host: Host): boolean {
   return isTerminal(1) || host.env.CROSSWEAVE_COLOR === "always";
 }
 
-async function showEntries(host: Host, session: Session, entries: Iterable<MessageOrGap>, term?: Term): Promise<void> {
-  if (!isForScreen(host)) return page(host, markdownLines(session, entries));
+function wordsFor(host: Host): Promise<Wording> {
+  return isForScreen(host) ? userWords() : wordingOf(ENGLISH);
+}
+
+async function showEntries(host: Host, view: View): Promise<void> {
+  if (!isForScreen(host)) return page(host, markdownLines(view));
   const colors = await palette(host);
   const words = await userWords();
   function* lines(): Generator<string> {
-    yield headerText(session, colors, words);
-    yield* entriesText(entries, colors, words, term);
+    yield headerText(view.session, colors, words);
+    yield* view.notes.map((note) => colors.cyan(note));
+    yield* entriesText(view.entries, colors, words, view.spansIn);
   }
   return page(host, lines());
 }
 
-async function showOutline(host: Host, session: Session, messages: Iterable<Message>): Promise<void> {
+async function showOutline(host: Host, { session, messages }: Opened, branches: OtherBranch[]): Promise<void> {
   const colors = await palette(host);
   const words = isTerminal(1) ? await userWords() : await wordingOf(ENGLISH);
   const text = isTerminal(1) ? String : inlineText;
@@ -62,66 +96,116 @@ async function showOutline(host: Host, session: Session, messages: Iterable<Mess
     ];
     return [`${number}. ${text(prompt)}`, colors.dim(`   ${text(facts.filter(Boolean).join(" · "))}`)];
   });
+  if (branches.length > 0) lines.push("", colors.bold(words.strings.transcript.place.branches));
+  for (const { branch, turns, lastPrompt } of branches)
+    lines.push(`- ${colors.dim(`--branch ${branch} (${words.counted("turns", turns)}):`)} ${text(lastPrompt)}`);
   return page(host, [isTerminal(1) ? headerText(session, colors, words) : headerMarkdown(session), "", ...lines]);
+}
+
+/** Gives false, and says why, if the place can no longer be had. */
+async function showPlace(catalog: Catalog, listed: Session, place: ListedPlace): Promise<boolean> {
+  const { host } = catalog;
+  const words = await wordsFor(host);
+  const text = words.strings.transcript.place;
+  const opened = await open(catalog, listed, place).catch((error: unknown) => {
+    if (!(error instanceof CwError) || !(place.run || place.branch)) throw error;
+    catalog.notices.add(error.message);
+  });
+  const position = opened && turnOf(opened.messages, place);
+  if (opened && !position) catalog.notices.add(text.moved);
+  if (!opened || !position) return false;
+  const lead = isForScreen(host) ? ON_SCREEN : { lead: BOUNDED_CHARS / 3 };
+  const surroundings = { ...lead, budget: BOUNDED_CHARS, mark: isForScreen(host) ? trimMark(words) : undefined };
+  const { entries, spot } = excerptAround(opened.messages, place, surroundings);
+  const command = commandFor(catalog, listed, place);
+  const notes = [
+    ...partNotes(listed, place, words),
+    ...(position.turn > 0 ? [words.fill(text.turn, position)] : []),
+    ...(command ? [words.fill(text.whole, { command: `${command} --full` })] : []),
+  ];
+  const spansIn = ({ seq }: Message): Span[] => (seq === spot.message ? [[spot.start, spot.end]] : []);
+  await showEntries(host, { session: opened.session, entries, notes, spansIn });
+  return true;
+}
+
+/** A view that was asked for by its options is of the session itself, and so may lack the hit. */
+async function pointToHit(catalog: Catalog, listed: Session, place: ListedPlace): Promise<void> {
+  const command = (place.run || place.branch) && commandFor(catalog, listed, place);
+  if (!command) return;
+  const words = await userWords();
+  const marks = hitMarksText({ place, aside: place.branch ? "branch" : null }, words);
+  catalog.notices.add(`${words.strings.picker.preview.hit} ${marks.trimEnd()}: ${command}`);
+}
+
+function numberFrom(flags: GivenFlags, name: "turn" | "branch"): number | undefined {
+  const typed = flags[name];
+  if (typed === undefined) return undefined;
+  if (/^[1-9]\d{0,8}$/.test(typed)) return Number(typed);
+  throw new UsageError(`--${name} cannot be "${typed}"`, "give a number that cw show REF --outline lists");
+}
+
+function checkFlags({ outline, full, grep, html, json, turn }: GivenFlags): void {
+  if (outline && (full || grep !== undefined || turn !== undefined))
+    throw new UsageError("--outline goes with none of --full, --grep and --turn", "choose one");
+  if (html && (json || outline || grep !== undefined || turn !== undefined))
+    throw new UsageError("--html goes with none of --json, --outline, --grep and --turn", "choose one");
+  if (html && isTerminal(1))
+    throw new UsageError(
+      "--html writes a web page to stdout",
+      "send it to a file, as in cw show 3 --html > session.html",
+    );
 }
 
 export const show = defineCommand({
   usage: "[TOOL] REF",
   details:
-    "By default: the opening, the latest recap and the newest turns, with tool output folded.\n" +
-    "It is paged on a terminal, and Markdown when piped.",
-  options: {
-    full: { help: "everything, unfolded" },
-    outline: { help: "one entry for each turn" },
-    grep: { value: "TEXT", help: "only the lines around TEXT; with --full, their whole messages" },
-    html: { help: "the whole session as one self-contained web page" },
-    "no-redact": { help: "leave secrets unmasked, while the agent still has the original" },
-    ...jsonOption,
-  },
+    "By default: the opening, the latest recap and the newest turns, with tool output folded. A row of a search, with no\n" +
+    "option, opens at its hit. It is paged on a terminal, and Markdown when piped.",
+  options,
   examples: [
     "cw show 3",
     "cw show 327e2ad9 --full > session.md",
+    "cw show 3 --turn 12",
     "cw show 3 --grep ECONNRESET",
     "cw show 3 --html > session.html",
   ],
   run: ({ host, flags, words }) =>
     withCatalog(host, async (catalog) => {
-      if (flags.outline && (flags.full || flags.grep !== undefined)) {
-        throw new UsageError("--outline goes with neither --full nor --grep", "choose one");
-      }
-      if (flags.html && (flags.json || flags.outline || flags.grep !== undefined)) {
-        throw new UsageError("--html goes with none of --json, --outline and --grep", "choose one");
-      }
-      if (flags.html && isTerminal(1)) {
-        throw new UsageError(
-          "--html writes a web page to stdout",
-          "send it to a file, as in cw show 3 --html > session.html",
-        );
-      }
+      checkFlags(flags);
+      const [turn, branch] = [numberFrom(flags, "turn"), numberFrom(flags, "branch")];
       const term = flags.grep === undefined ? undefined : phraseOf(flags.grep);
       catalog.forUserAlone();
-      const session = await onlyReadableSession(catalog, words);
-      const messages = await messagesOf(catalog, session, { mask: !flags["no-redact"] });
+      const listed = await onlySessionAnywhere(catalog, words);
+      const place = branch ? undefined : listedPlace(catalog, words);
+      const isPlain = Object.keys(options).every((name) => !(name in flags));
+      if (place && isPlain && (await showPlace(catalog, listed, place))) return 0;
+      if (place && !isPlain) await pointToHit(catalog, listed, place);
+
+      const opened = await open(catalog, listed, { branch, mask: !flags["no-redact"] });
+      const { session } = opened;
       if (flags.html) {
         const { sessionPage } = await import("../../web/export");
-        await page(host, await sessionPage(host, session, messages, await userWords()));
+        await page(host, await sessionPage(host, session, opened.messages, await userWords()));
         return 0;
       }
       if (flags.outline) {
-        if (flags.json) printJson({ ...sessionJson(session), outline: outline(messages) });
-        else await showOutline(host, session, messages);
+        const branches = otherBranches(await writtenIn(catalog, session, { dialogueOnly: true }));
+        if (flags.json) printJson({ ...sessionJson(session), outline: outline(opened.messages), branches });
+        else await showOutline(host, opened, branches);
         return 0;
       }
-      const wording = await userWords();
+      const wording = await wordsFor(host);
+      const messages = turn ? messagesInTurn(opened.messages, turn) : opened.messages;
       const missed = term && grepMessages(messages, term).next().done;
       const entries = term
         ? grepMessages(messages, term, flags.full)
         : flags.full
           ? messages
           : excerpt(messages, BOUNDED_CHARS, isForScreen(host) && !flags.json ? trimMark(wording) : undefined);
+      const spansIn = term && (({ text }: Message): Span[] => findSpans(text, [term]));
       if (flags.json) await page(host, jsonLines(session, entries));
-      else if (missed) tell(wording.strings.transcript.noMatch);
-      else await showEntries(host, session, entries, term);
+      else if (missed) tell((await userWords()).strings.transcript.noMatch);
+      else await showEntries(host, { session, entries, notes: partNotes(listed, { branch }, wording), spansIn });
       return missed ? 1 : 0;
     }),
 });

@@ -1,8 +1,8 @@
 // This is the semantic section of `cw search`.
 
 import type { Catalog } from "../../../catalog/catalog";
-import type { Hit, JudgedHit, SearchOptions } from "../../../catalog/search";
-import { saveListing } from "../../../catalog/sessions";
+import type { JudgedHit, SearchOptions, SearchResult } from "../../../catalog/search";
+import { saveHits } from "../../../catalog/sessions";
 import { chosenJudges } from "../../../features/knowledge/judge/choice";
 import { JudgeError } from "../../../features/knowledge/judge/judge";
 import { type SemanticOptions, semanticSearch } from "../../../features/knowledge/judge/semantic-search";
@@ -25,7 +25,7 @@ interface JudgeFlags {
 const REASON_INDENT = "       ";
 
 /** Finds and prints the hits that follow the `local` ones. */
-type Section = (catalog: Catalog, text: string, request: SearchOptions, local: Hit[]) => Promise<JudgedHit[]>;
+type Section = (catalog: Catalog, text: string, request: SearchOptions, local: SearchResult) => Promise<JudgedHit[]>;
 
 /**
  * Asks the judge, and says how many sessions it saw, since that is seldom all. A judge that fails costs this section
@@ -74,14 +74,12 @@ async function printSection(catalog: Catalog, hits: JudgedHit[], firstRow: numbe
 /** Refuses a judge's misspelt name now, before any work. */
 export function semanticSection(host: Host, flags: JudgeFlags): Section {
   chosenJudges(host, flags.judge);
-  return async (catalog, text, { limit, ...scope }, local) => {
+  return async (catalog, text, { limit, ...scope }, { hits: local, unindexed }) => {
     const except = local.map(({ session }) => session.key);
-    const picked = await askJudge(catalog, text, { ...scope, except, vault: optionalVault(catalog) }, flags);
+    const options = { ...scope, except, vault: optionalVault(catalog), asIndexed: unindexed > 0 };
+    const picked = await askJudge(catalog, text, options, flags);
     const hits = picked.slice(0, limit);
-    saveListing(
-      host,
-      [...local, ...hits].map(({ session }) => session),
-    );
+    saveHits(host, [...local, ...hits]);
     if (flags.json || hits.length === 0) return hits;
     await printSection(catalog, hits, local.length + 1, flags.why);
     const words = await userWords();

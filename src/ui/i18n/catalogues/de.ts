@@ -26,6 +26,9 @@ export const strings: Strings = {
     "prompts-only": "nur Prompts",
     empty: "leer",
     machine: "auf {machine}",
+    run: "im Lauf eines Subagenten",
+    branch: "in einem anderen Zweig",
+    recap: "in einer Zusammenfassung",
   },
   listing: {
     columns: {
@@ -39,8 +42,6 @@ export const strings: Strings = {
       why: "GRUND",
     },
     sections: {
-      exact: "exakte Treffer",
-      words: "Worttreffer",
       machines: "andere Rechner",
       trash: "im Papierkorb",
       archive: "vom Agenten gelöscht, im Archiv aufbewahrt",
@@ -63,6 +64,10 @@ export const strings: Strings = {
     onlyInCb: "Hier gibt es keine Sitzungen, aber cb hat welche.",
     moreStores: "und bei {count} weiteren, die cw scan auflistet",
     noWordMatch: "Keine Sitzung enthält diese Wörter.",
+    corrected: "Gesucht wurde „{searched}“ statt „{typed}“.",
+    noMatchYet: "Bisher kein Treffer.",
+    unindexed:
+      "Noch nicht durchsuchte Sitzungen: {count}. Sie werden im Hintergrund indiziert; bitte gleich noch einmal suchen.",
   },
   transcript: {
     speakers: {
@@ -97,6 +102,19 @@ export const strings: Strings = {
     middleElided: {
       one: "[... Mitte der Sitzung ausgelassen ...] ({count} Nachricht)",
       other: "[... Mitte der Sitzung ausgelassen ...] ({count} Nachrichten)",
+    },
+    restElided: {
+      one: "[... Rest der Sitzung ausgelassen ...] ({count} Nachricht)",
+      other: "[... Rest der Sitzung ausgelassen ...] ({count} Nachrichten)",
+    },
+    place: {
+      run: "Dies ist der Lauf eines Subagenten unter „{title}“.",
+      branch: "Dies ist ein anderer Zweig: Er wurde zurückgenommen oder in einem anderen Terminal fortgesetzt.",
+      turn: "Der Treffer ist in Runde {turn} von {total}.",
+      whole: "Alles lesen: {command}",
+      moved: "Die Sitzung hat sich seit der Suche geändert, daher ist die Fundstelle verloren.",
+      branches: "Andere Zweige",
+      session: "Die Sitzung selbst öffnen",
     },
     edited: "geändert: {files}",
     noMatch: "In dieser Sitzung gibt es keinen Treffer.",
@@ -158,6 +176,7 @@ export const strings: Strings = {
     needsJudge:
       "Dafür ist ein bewertender Agent nötig. Er erhält über dein Konto Teile deiner Sitzungen, mit maskierten Geheimnissen.",
     whichJudges: "Wer darf bewerten? Nummern oder Namen, der Reihe nach (Enter für keinen): ",
+    whichSession: "Welche fortsetzen? (Nummer, oder Enter für keine) ",
   },
   rail: {
     empty: "Noch keine Worktrees",
@@ -361,11 +380,17 @@ export const strings: Strings = {
       range: "Zeitraum",
       since: "Von",
       until: "Bis",
+      only: {
+        label: "Abgleich",
+        any: "Beste Treffer",
+        exact: "Genauer Text",
+        prompts: "In Eingaben",
+        replies: "In Antworten",
+        tools: "In Werkzeugen",
+      },
       clear: "Suche und Filter zurücksetzen",
     },
     list: {
-      exact: "Exakte Treffer",
-      words: "Worttreffer",
       empty: "Noch keine Sitzungen",
       emptyHint: "Sprich mit einem Coding-Agenten, dann erscheinen seine Sitzungen hier. cw doctor zeigt, wo cw sucht.",
       noMatch: "Keine Sitzung passt",

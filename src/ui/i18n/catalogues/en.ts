@@ -32,6 +32,9 @@ export const strings = {
     "prompts-only": "prompts only",
     empty: "empty",
     machine: "on {machine}",
+    run: "in a subagent's run",
+    branch: "on another branch",
+    recap: "in a recap",
   },
   /** These strings are for the tables of `cw`, `cw search` and their kin. */
   listing: {
@@ -46,8 +49,6 @@ export const strings = {
       why: "WHY",
     },
     sections: {
-      exact: "exact matches",
-      words: "word matches",
       machines: "other machines",
       trash: "in the trash",
       archive: "deleted by their agent, kept in the archive",
@@ -70,6 +71,9 @@ export const strings = {
     onlyInCb: "No sessions here, but cb has some.",
     moreStores: "and the stores of {count} more, which cw scan lists",
     noWordMatch: "No session has these words.",
+    corrected: 'Searched for "{searched}" instead of "{typed}".',
+    noMatchYet: "No match so far.",
+    unindexed: "Sessions not searched yet: {count}. They are being indexed in the background, so search again shortly.",
   },
   /**
    * These strings are for a transcript on screen. Markdown, which agents read too, has its own words and is always
@@ -109,6 +113,19 @@ export const strings = {
       one: "[... middle of the session elided ...] ({count} message)",
       other: "[... middle of the session elided ...] ({count} messages)",
     }),
+    restElided: plural({
+      one: "[... rest of the session elided ...] ({count} message)",
+      other: "[... rest of the session elided ...] ({count} messages)",
+    }),
+    place: {
+      run: 'This is a subagent\'s run under "{title}".',
+      branch: "This is another branch: it was rewound, or continued in another terminal.",
+      turn: "The hit is in turn {turn} of {total}.",
+      whole: "To read all of it: {command}",
+      moved: "The session has changed since the search, so the hit's place is lost.",
+      branches: "Other branches",
+      session: "Open the session itself",
+    },
     edited: "edited {files}",
     noMatch: "Nothing in this session matches.",
     facts: {
@@ -167,6 +184,7 @@ export const strings = {
     needsJudge:
       "This needs a judge: an agent that is sent parts of your sessions, with secrets masked, on your account with it.",
     whichJudges: "Which may judge? Numbers or names, in the order to try them (Enter for none): ",
+    whichSession: "Resume which? (its number, or Enter for none) ",
   },
   /** These strings are for the worktrees, in `cw ui` and `cw web`. */
   rail: {
@@ -376,11 +394,17 @@ export const strings = {
       range: "Date range",
       since: "From",
       until: "To",
+      only: {
+        label: "Matching",
+        any: "Best matches",
+        exact: "Exact text",
+        prompts: "In prompts",
+        replies: "In replies",
+        tools: "In tool use",
+      },
       clear: "Clear search and filters",
     },
     list: {
-      exact: "Exact matches",
-      words: "Word matches",
       empty: "No sessions yet",
       emptyHint: "Talk to a coding agent and its sessions appear here. cw doctor shows where cw looks.",
       noMatch: "No session matches",

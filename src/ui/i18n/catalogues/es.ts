@@ -26,6 +26,9 @@ export const strings: Strings = {
     "prompts-only": "solo prompts",
     empty: "vacía",
     machine: "en {machine}",
+    run: "en la ejecución de un subagente",
+    branch: "en otra rama",
+    recap: "en un resumen",
   },
   listing: {
     columns: {
@@ -39,8 +42,6 @@ export const strings: Strings = {
       why: "MOTIVO",
     },
     sections: {
-      exact: "coincidencias exactas",
-      words: "coincidencias por palabras",
       machines: "otros equipos",
       trash: "en la papelera",
       archive: "borradas por su agente, conservadas en el archivo",
@@ -63,6 +64,9 @@ export const strings: Strings = {
     onlyInCb: "Aquí no hay sesiones, pero cb tiene algunas.",
     moreStores: "y en los de {count} más, que cw scan enumera",
     noWordMatch: "Ninguna sesión tiene estas palabras.",
+    corrected: "Se buscó «{searched}» en lugar de «{typed}».",
+    noMatchYet: "Sin coincidencias por ahora.",
+    unindexed: "Sesiones aún sin buscar: {count}. Se están indexando en segundo plano; vuelve a buscar en un momento.",
   },
   transcript: {
     speakers: {
@@ -97,6 +101,19 @@ export const strings: Strings = {
     middleElided: {
       one: "[... parte central omitida ...] ({count} mensaje)",
       other: "[... parte central omitida ...] ({count} mensajes)",
+    },
+    restElided: {
+      one: "[... resto de la sesión omitido ...] ({count} mensaje)",
+      other: "[... resto de la sesión omitido ...] ({count} mensajes)",
+    },
+    place: {
+      run: "Esta es la ejecución de un subagente de «{title}».",
+      branch: "Esta es otra rama: se deshizo o se continuó en otra terminal.",
+      turn: "La coincidencia está en el turno {turn} de {total}.",
+      whole: "Para leerlo todo: {command}",
+      moved: "La sesión ha cambiado desde la búsqueda, así que se perdió el lugar de la coincidencia.",
+      branches: "Otras ramas",
+      session: "Abrir la sesión principal",
     },
     edited: "editó {files}",
     noMatch: "Nada coincide en esta sesión.",
@@ -155,6 +172,7 @@ export const strings: Strings = {
     needsJudge:
       "Hace falta un juez: un agente al que se envían partes de tus sesiones, con los secretos ocultos, usando tu cuenta.",
     whichJudges: "¿Cuáles pueden ser juez? Números o nombres, por orden (Intro para ninguno): ",
+    whichSession: "¿Cuál reanudar? (su número, o Intro para ninguna) ",
   },
   rail: {
     empty: "Aún no hay worktrees",
@@ -358,11 +376,17 @@ export const strings: Strings = {
       range: "Intervalo",
       since: "Desde",
       until: "Hasta",
+      only: {
+        label: "Coincidencia",
+        any: "Mejores resultados",
+        exact: "Texto exacto",
+        prompts: "En peticiones",
+        replies: "En respuestas",
+        tools: "En herramientas",
+      },
       clear: "Quitar búsqueda y filtros",
     },
     list: {
-      exact: "Coincidencias exactas",
-      words: "Coincidencias por palabras",
       empty: "Aún no hay sesiones",
       emptyHint:
         "Habla con un agente de programación y sus sesiones aparecerán aquí. cw doctor muestra dónde busca cw.",

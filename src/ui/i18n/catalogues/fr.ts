@@ -26,6 +26,9 @@ export const strings: Strings = {
     "prompts-only": "prompts seuls",
     empty: "vide",
     machine: "sur {machine}",
+    run: "chez un sous-agent",
+    branch: "sur une autre branche",
+    recap: "dans un résumé",
   },
   listing: {
     columns: {
@@ -39,8 +42,6 @@ export const strings: Strings = {
       why: "RAISON",
     },
     sections: {
-      exact: "correspondances exactes",
-      words: "correspondances par mots",
       machines: "autres machines",
       trash: "dans la corbeille",
       archive: "supprimées par leur agent, conservées dans l’archive",
@@ -63,6 +64,10 @@ export const strings: Strings = {
     onlyInCb: "Aucune session ici, mais cb en a.",
     moreStores: "et chez {count} de plus, que cw scan énumère",
     noWordMatch: "Aucune session ne contient ces mots.",
+    corrected: "Recherche de « {searched} » au lieu de « {typed} ».",
+    noMatchYet: "Aucun résultat pour l’instant.",
+    unindexed:
+      "Sessions pas encore parcourues : {count}. Leur indexation continue en arrière-plan ; relancez la recherche dans un instant.",
   },
   transcript: {
     speakers: {
@@ -94,6 +99,19 @@ export const strings: Strings = {
     middleElided: {
       one: "[... milieu de la session omis ...] ({count} message)",
       other: "[... milieu de la session omis ...] ({count} messages)",
+    },
+    restElided: {
+      one: "[... suite de la session omise ...] ({count} message)",
+      other: "[... suite de la session omise ...] ({count} messages)",
+    },
+    place: {
+      run: "Ceci est l’exécution d’un sous-agent de « {title} ».",
+      branch: "Ceci est une autre branche : elle a été annulée, ou poursuivie dans un autre terminal.",
+      turn: "Le résultat est au tour {turn} sur {total}.",
+      whole: "Pour tout lire : {command}",
+      moved: "La session a changé depuis la recherche : l’emplacement du résultat est perdu.",
+      branches: "Autres branches",
+      session: "Ouvrir la session elle-même",
     },
     edited: "a modifié {files}",
     noMatch: "Rien ne correspond dans cette session.",
@@ -152,6 +170,7 @@ export const strings: Strings = {
     needsJudge:
       "Il faut un juge : un agent qui reçoit des extraits de vos sessions, secrets masqués, sur votre compte.",
     whichJudges: "Lesquels peuvent juger ? Numéros ou noms, dans l’ordre (Entrée pour aucun) : ",
+    whichSession: "Laquelle reprendre ? (son numéro, ou Entrée pour aucune) ",
   },
   rail: {
     empty: "Aucun worktree pour l’instant",
@@ -355,11 +374,17 @@ export const strings: Strings = {
       range: "Période",
       since: "Du",
       until: "Au",
+      only: {
+        label: "Correspondance",
+        any: "Meilleurs résultats",
+        exact: "Texte exact",
+        prompts: "Dans les demandes",
+        replies: "Dans les réponses",
+        tools: "Dans les outils",
+      },
       clear: "Effacer la recherche et les filtres",
     },
     list: {
-      exact: "Correspondances exactes",
-      words: "Correspondances par mots",
       empty: "Aucune session pour l’instant",
       emptyHint: "Parlez à un agent de code et ses sessions apparaîtront ici. cw doctor montre où cw cherche.",
       noMatch: "Aucune session ne correspond",

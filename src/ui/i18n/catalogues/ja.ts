@@ -26,6 +26,9 @@ export const strings: Strings = {
     "prompts-only": "プロンプトのみ",
     empty: "空",
     machine: "{machine} 上",
+    run: "サブエージェント内",
+    branch: "別の分岐",
+    recap: "要約内",
   },
   listing: {
     columns: {
@@ -39,8 +42,6 @@ export const strings: Strings = {
       why: "理由",
     },
     sections: {
-      exact: "完全一致",
-      words: "単語一致",
       machines: "他のマシン",
       trash: "ゴミ箱の中",
       archive: "エージェントが削除、アーカイブに保管",
@@ -62,6 +63,9 @@ export const strings: Strings = {
     onlyInCb: "ここにはセッションがありませんが、cb にはあります。",
     moreStores: "ほか {count} 種のツールの保存先（cw scan で一覧できます）",
     noWordMatch: "これらの語を含むセッションはありません。",
+    corrected: "「{typed}」の代わりに「{searched}」で検索しました。",
+    noMatchYet: "今のところ一致はありません。",
+    unindexed: "未検索のセッション: {count} 件。バックグラウンドで索引を作成中です。少し待ってから再検索してください。",
   },
   transcript: {
     speakers: {
@@ -91,6 +95,16 @@ export const strings: Strings = {
     trimmed: { other: "{count} 文字省略" },
     toolsElided: { other: "[... ツールのメッセージ {count} 件を省略 ...]" },
     middleElided: { other: "[... セッションの途中を省略 ...]（{count} 件）" },
+    restElided: { other: "[... セッションの残りを省略 ...]（{count} 件）" },
+    place: {
+      run: "これは「{title}」のサブエージェントの実行です。",
+      branch: "これは別の分岐です。巻き戻されたか、別のターミナルで続けられたものです。",
+      turn: "一致箇所は全 {total} ターン中 {turn} ターン目です。",
+      whole: "すべて読むには: {command}",
+      moved: "検索後にセッションが変わったため、一致箇所が分からなくなりました。",
+      branches: "ほかの分岐",
+      session: "セッション本体を開く",
+    },
     edited: "編集: {files}",
     noMatch: "このセッションに一致する箇所はありません。",
     facts: {
@@ -136,6 +150,7 @@ export const strings: Strings = {
     needsJudge:
       "判定モデルが必要です。セッションの一部が、機密情報を伏せたうえで、あなたのアカウントでそのエージェントに送信されます。",
     whichJudges: "どれに判定させますか？試す順に番号か名前を入力（なしは Enter）: ",
+    whichSession: "どれを再開しますか？（番号。やめるには Enter）",
   },
   rail: {
     empty: "ワークツリーはまだありません",
@@ -333,11 +348,17 @@ export const strings: Strings = {
       range: "期間を指定",
       since: "開始日",
       until: "終了日",
+      only: {
+        label: "検索方法",
+        any: "関連度順",
+        exact: "完全一致",
+        prompts: "プロンプト内",
+        replies: "応答内",
+        tools: "ツール内",
+      },
       clear: "検索と絞り込みを解除",
     },
     list: {
-      exact: "完全一致",
-      words: "単語一致",
       empty: "セッションはまだありません",
       emptyHint:
         "コーディングエージェントと会話すると、ここにセッションが表示されます。探す場所は cw doctor で確認できます。",

@@ -26,6 +26,9 @@ export const strings: Strings = {
     "prompts-only": "프롬프트만",
     empty: "비어 있음",
     machine: "{machine}에 있음",
+    run: "하위 에이전트 안",
+    branch: "다른 분기",
+    recap: "요약 안",
   },
   listing: {
     columns: {
@@ -39,8 +42,6 @@ export const strings: Strings = {
       why: "이유",
     },
     sections: {
-      exact: "정확히 일치",
-      words: "단어 일치",
       machines: "다른 컴퓨터",
       trash: "휴지통에 있음",
       archive: "에이전트가 삭제했으나 아카이브에 보존됨",
@@ -62,6 +63,9 @@ export const strings: Strings = {
     onlyInCb: "여기에는 세션이 없지만 cb에는 있습니다.",
     moreStores: "그 밖의 도구 {count}개의 저장소(cw scan으로 확인)",
     noWordMatch: "이 단어가 들어 있는 세션이 없습니다.",
+    corrected: '"{typed}" 대신 "{searched}"(으)로 검색했습니다.',
+    noMatchYet: "아직 일치하는 항목이 없습니다.",
+    unindexed: "아직 검색하지 못한 세션: {count}개. 백그라운드에서 색인 중이니 잠시 후 다시 검색하세요.",
   },
   transcript: {
     speakers: {
@@ -91,6 +95,16 @@ export const strings: Strings = {
     trimmed: { other: "{count}자 생략" },
     toolsElided: { other: "[... 도구 메시지 {count}개 생략 ...]" },
     middleElided: { other: "[... 세션 중간 생략 ...] (메시지 {count}개)" },
+    restElided: { other: "[... 세션의 나머지 생략 ...] (메시지 {count}개)" },
+    place: {
+      run: '"{title}"의 하위 에이전트 실행입니다.',
+      branch: "다른 분기입니다. 되돌렸거나 다른 터미널에서 이어 간 내용입니다.",
+      turn: "일치 항목은 전체 {total}턴 중 {turn}번째 턴에 있습니다.",
+      whole: "전체를 읽으려면: {command}",
+      moved: "검색 후 세션이 바뀌어 일치 위치를 찾을 수 없습니다.",
+      branches: "다른 분기",
+      session: "원래 세션 열기",
+    },
     edited: "편집: {files}",
     noMatch: "이 세션에는 일치하는 내용이 없습니다.",
     facts: {
@@ -136,6 +150,7 @@ export const strings: Strings = {
     needsJudge:
       "판정 모델이 필요합니다. 세션의 일부가 비밀 정보를 가린 채 사용자의 계정으로 해당 에이전트에 전송됩니다.",
     whichJudges: "어느 에이전트에 판정을 맡길까요? 시도할 순서대로 번호나 이름 입력(없으면 Enter): ",
+    whichSession: "어느 것을 재개할까요? (번호, 그만두려면 Enter) ",
   },
   rail: {
     empty: "아직 워크트리가 없습니다",
@@ -333,11 +348,17 @@ export const strings: Strings = {
       range: "기간 지정",
       since: "시작",
       until: "끝",
+      only: {
+        label: "검색 방식",
+        any: "관련도순",
+        exact: "정확히 일치",
+        prompts: "프롬프트에서",
+        replies: "응답에서",
+        tools: "도구에서",
+      },
       clear: "검색과 필터 지우기",
     },
     list: {
-      exact: "정확히 일치",
-      words: "단어 일치",
       empty: "아직 세션이 없습니다",
       emptyHint: "코딩 에이전트와 대화하면 세션이 여기에 나타납니다. 찾는 위치는 cw doctor로 확인하세요.",
       noMatch: "일치하는 세션이 없습니다",

@@ -26,6 +26,9 @@ export const strings: Strings = {
     "prompts-only": "só prompts",
     empty: "vazia",
     machine: "em {machine}",
+    run: "na execução de um subagente",
+    branch: "em outro ramo",
+    recap: "em um resumo",
   },
   listing: {
     columns: {
@@ -39,8 +42,6 @@ export const strings: Strings = {
       why: "MOTIVO",
     },
     sections: {
-      exact: "correspondências exatas",
-      words: "correspondências por palavras",
       machines: "outras máquinas",
       trash: "na lixeira",
       archive: "excluídas pelo agente, mantidas no arquivo",
@@ -63,6 +64,10 @@ export const strings: Strings = {
     onlyInCb: "Não há sessões aqui, mas o cb tem algumas.",
     moreStores: "e nos de mais {count}, que o cw scan lista",
     noWordMatch: "Nenhuma sessão tem estas palavras.",
+    corrected: 'Buscou-se "{searched}" em vez de "{typed}".',
+    noMatchYet: "Nenhum resultado por enquanto.",
+    unindexed:
+      "Sessões ainda não pesquisadas: {count}. Elas estão sendo indexadas em segundo plano; pesquise de novo em instantes.",
   },
   transcript: {
     speakers: {
@@ -97,6 +102,19 @@ export const strings: Strings = {
     middleElided: {
       one: "[... meio da sessão omitido ...] ({count} mensagem)",
       other: "[... meio da sessão omitido ...] ({count} mensagens)",
+    },
+    restElided: {
+      one: "[... resto da sessão omitido ...] ({count} mensagem)",
+      other: "[... resto da sessão omitido ...] ({count} mensagens)",
+    },
+    place: {
+      run: 'Esta é a execução de um subagente de "{title}".',
+      branch: "Este é outro ramo: foi desfeito ou continuado em outro terminal.",
+      turn: "O resultado está no turno {turn} de {total}.",
+      whole: "Para ler tudo: {command}",
+      moved: "A sessão mudou desde a busca, e o lugar do resultado se perdeu.",
+      branches: "Outros ramos",
+      session: "Abrir a sessão principal",
     },
     edited: "editou {files}",
     noMatch: "Nada corresponde nesta sessão.",
@@ -155,6 +173,7 @@ export const strings: Strings = {
     needsJudge:
       "É preciso um juiz: um agente que recebe partes das suas sessões, com os segredos mascarados, usando a sua conta.",
     whichJudges: "Quais podem ser juiz? Números ou nomes, em ordem (Enter para nenhum): ",
+    whichSession: "Retomar qual? (o número, ou Enter para nenhuma) ",
   },
   rail: {
     empty: "Ainda não há worktrees",
@@ -358,11 +377,17 @@ export const strings: Strings = {
       range: "Período",
       since: "De",
       until: "Até",
+      only: {
+        label: "Correspondência",
+        any: "Melhores resultados",
+        exact: "Texto exato",
+        prompts: "Nos pedidos",
+        replies: "Nas respostas",
+        tools: "Nas ferramentas",
+      },
       clear: "Limpar busca e filtros",
     },
     list: {
-      exact: "Correspondências exatas",
-      words: "Correspondências por palavras",
       empty: "Ainda não há sessões",
       emptyHint:
         "Converse com um agente de programação e as sessões aparecerão aqui. cw doctor mostra onde o cw procura.",

@@ -26,6 +26,9 @@ export const strings: Strings = {
     "prompts-only": "yalnızca istemler",
     empty: "boş",
     machine: "{machine} üzerinde",
+    run: "bir alt ajanda",
+    branch: "başka bir dalda",
+    recap: "bir özette",
   },
   listing: {
     columns: {
@@ -39,8 +42,6 @@ export const strings: Strings = {
       why: "NEDEN",
     },
     sections: {
-      exact: "tam eşleşmeler",
-      words: "sözcük eşleşmeleri",
       machines: "diğer makineler",
       trash: "çöp kutusunda",
       archive: "ajanı tarafından silinmiş, arşivde saklanıyor",
@@ -63,6 +64,9 @@ export const strings: Strings = {
     onlyInCb: "Burada oturum yok, ancak cb’de var.",
     moreStores: "ve cw scan’in listelediği {count} aracın daha depoları",
     noWordMatch: "Hiçbir oturumda bu sözcükler yok.",
+    corrected: '"{typed}" yerine "{searched}" arandı.',
+    noMatchYet: "Şimdilik eşleşme yok.",
+    unindexed: "Henüz aranmayan oturum sayısı: {count}. Arka planda dizinleniyorlar; birazdan yeniden arayın.",
   },
   transcript: {
     speakers: {
@@ -94,6 +98,19 @@ export const strings: Strings = {
     middleElided: {
       one: "[... oturumun ortası atlandı ...] ({count} ileti)",
       other: "[... oturumun ortası atlandı ...] ({count} ileti)",
+    },
+    restElided: {
+      one: "[... oturumun geri kalanı atlandı ...] ({count} ileti)",
+      other: "[... oturumun geri kalanı atlandı ...] ({count} ileti)",
+    },
+    place: {
+      run: 'Bu, "{title}" oturumundaki bir alt ajanın çalışmasıdır.',
+      branch: "Bu başka bir daldır: geri alınmış ya da başka bir terminalde sürdürülmüştür.",
+      turn: "Eşleşme {total} turun {turn}. turunda.",
+      whole: "Tümünü okumak için: {command}",
+      moved: "Oturum aramadan sonra değiştiği için eşleşmenin yeri kayboldu.",
+      branches: "Diğer dallar",
+      session: "Oturumun kendisini aç",
     },
     edited: "düzenlenen: {files}",
     noMatch: "Bu oturumda eşleşme yok.",
@@ -155,6 +172,7 @@ export const strings: Strings = {
     needsJudge:
       "Bunun için bir hakem gerekir: oturumlarınızın parçaları, gizli bilgiler maskelenerek, sizin hesabınızla bu ajana gönderilir.",
     whichJudges: "Hangileri hakem olabilir? Deneme sırasıyla numara veya ad (hiçbiri için Enter): ",
+    whichSession: "Hangisi sürdürülsün? (numarası, hiçbiri için Enter) ",
   },
   rail: {
     empty: "Henüz çalışma ağacı yok",
@@ -355,11 +373,17 @@ export const strings: Strings = {
       range: "Tarih aralığı",
       since: "Başlangıç",
       until: "Bitiş",
+      only: {
+        label: "Eşleştirme",
+        any: "En iyi eşleşmeler",
+        exact: "Tam metin",
+        prompts: "İstemlerde",
+        replies: "Yanıtlarda",
+        tools: "Araçlarda",
+      },
       clear: "Aramayı ve süzgeçleri temizle",
     },
     list: {
-      exact: "Tam eşleşmeler",
-      words: "Sözcük eşleşmeleri",
       empty: "Henüz oturum yok",
       emptyHint: "Bir kodlama ajanıyla konuşun, oturumları burada görünsün. cw doctor nerelere bakıldığını gösterir.",
       noMatch: "Eşleşen oturum yok",

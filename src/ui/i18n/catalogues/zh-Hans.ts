@@ -26,6 +26,9 @@ export const strings: Strings = {
     "prompts-only": "仅提示词",
     empty: "空",
     machine: "在 {machine} 上",
+    run: "在子智能体中",
+    branch: "在另一分支",
+    recap: "在摘要中",
   },
   listing: {
     columns: {
@@ -39,8 +42,6 @@ export const strings: Strings = {
       why: "原因",
     },
     sections: {
-      exact: "精确匹配",
-      words: "词语匹配",
       machines: "其他机器",
       trash: "在回收站中",
       archive: "已被智能体删除，保留在归档中",
@@ -62,6 +63,9 @@ export const strings: Strings = {
     onlyInCb: "这里没有会话，但 cb 中有。",
     moreStores: "以及另外 {count} 个工具的存储位置，可用 cw scan 查看",
     noWordMatch: "没有会话包含这些词。",
+    corrected: "已搜索“{searched}”，而非“{typed}”。",
+    noMatchYet: "暂时没有匹配。",
+    unindexed: "还有 {count} 个会话尚未搜索。正在后台建立索引，请稍后再搜。",
   },
   transcript: {
     speakers: {
@@ -91,6 +95,16 @@ export const strings: Strings = {
     trimmed: { other: "已省略 {count} 个字符" },
     toolsElided: { other: "[... 已省略 {count} 条工具消息 ...]" },
     middleElided: { other: "[... 已省略会话的中间部分 ...]（{count} 条消息）" },
+    restElided: { other: "[... 已省略会话的其余部分 ...]（{count} 条消息）" },
+    place: {
+      run: "这是“{title}”的子智能体的运行记录。",
+      branch: "这是另一个分支：它已被回退，或是在另一个终端里继续的。",
+      turn: "匹配位于第 {turn} 轮，共 {total} 轮。",
+      whole: "阅读全部：{command}",
+      moved: "会话在搜索之后有变动，已找不到匹配的位置。",
+      branches: "其他分支",
+      session: "打开会话本身",
+    },
     edited: "编辑了 {files}",
     noMatch: "此会话中没有匹配的内容。",
     facts: {
@@ -135,6 +149,7 @@ export const strings: Strings = {
     extractDaily: { other: "每天将所有项目中最多 {count} 个会话发送给 {judges}？" },
     needsJudge: "这需要一个评判模型：cw 会用你的账号把会话的部分内容（密钥已遮盖）发送给该智能体。",
     whichJudges: "允许哪些担任评判？按尝试顺序输入编号或名称（直接回车表示不选）：",
+    whichSession: "恢复哪一个？（输入编号，直接回车则取消）",
   },
   rail: {
     empty: "还没有工作树",
@@ -332,11 +347,17 @@ export const strings: Strings = {
       range: "日期范围",
       since: "从",
       until: "到",
+      only: {
+        label: "匹配方式",
+        any: "最佳匹配",
+        exact: "精确匹配",
+        prompts: "在提问中",
+        replies: "在回复中",
+        tools: "在工具调用中",
+      },
       clear: "清除搜索和筛选",
     },
     list: {
-      exact: "精确匹配",
-      words: "词语匹配",
       empty: "还没有会话",
       emptyHint: "与编程智能体对话后，会话就会出现在这里。cw doctor 可显示 cw 查找的位置。",
       noMatch: "没有匹配的会话",

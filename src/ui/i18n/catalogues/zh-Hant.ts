@@ -26,6 +26,9 @@ export const strings: Strings = {
     "prompts-only": "僅提示詞",
     empty: "空白",
     machine: "在 {machine} 上",
+    run: "在子代理中",
+    branch: "在另一分支",
+    recap: "在摘要中",
   },
   listing: {
     columns: {
@@ -39,8 +42,6 @@ export const strings: Strings = {
       why: "原因",
     },
     sections: {
-      exact: "完全相符",
-      words: "字詞相符",
       machines: "其他電腦",
       trash: "在垃圾桶中",
       archive: "已被代理刪除，保留在封存中",
@@ -62,6 +63,9 @@ export const strings: Strings = {
     onlyInCb: "這裡沒有工作階段，但 cb 中有。",
     moreStores: "以及另外 {count} 個工具的儲存位置，可用 cw scan 查看",
     noWordMatch: "沒有工作階段包含這些字詞。",
+    corrected: "已搜尋「{searched}」，而非「{typed}」。",
+    noMatchYet: "目前沒有相符項目。",
+    unindexed: "還有 {count} 個工作階段尚未搜尋。正在背景建立索引，請稍後再搜尋。",
   },
   transcript: {
     speakers: {
@@ -91,6 +95,16 @@ export const strings: Strings = {
     trimmed: { other: "已省略 {count} 個字元" },
     toolsElided: { other: "[... 已省略 {count} 則工具訊息 ...]" },
     middleElided: { other: "[... 已省略中間部分 ...]（{count} 則訊息）" },
+    restElided: { other: "[... 已省略其餘部分 ...]（{count} 則訊息）" },
+    place: {
+      run: "這是「{title}」的子代理的執行記錄。",
+      branch: "這是另一個分支：它已被回溯，或是在另一個終端機繼續的。",
+      turn: "相符處在第 {turn} 輪，共 {total} 輪。",
+      whole: "閱讀全部：{command}",
+      moved: "工作階段在搜尋之後有變動，已找不到相符的位置。",
+      branches: "其他分支",
+      session: "開啟工作階段本身",
+    },
     edited: "編輯了 {files}",
     noMatch: "此工作階段中沒有相符的內容。",
     facts: {
@@ -135,6 +149,7 @@ export const strings: Strings = {
     extractDaily: { other: "要每天將所有專案中最多 {count} 個工作階段傳送給 {judges} 嗎？" },
     needsJudge: "這需要一個評判模型：cw 會用你的帳號把工作階段的部分內容（密鑰已遮蔽）傳送給該代理。",
     whichJudges: "允許哪些擔任評判？依嘗試順序輸入編號或名稱（直接按 Enter 表示不選）：",
+    whichSession: "要繼續哪一個？（輸入編號，直接按 Enter 則取消）",
   },
   rail: {
     empty: "還沒有工作樹",
@@ -332,11 +347,17 @@ export const strings: Strings = {
       range: "日期範圍",
       since: "從",
       until: "到",
+      only: {
+        label: "比對方式",
+        any: "最佳相符",
+        exact: "完全相符",
+        prompts: "在提問中",
+        replies: "在回覆中",
+        tools: "在工具呼叫中",
+      },
       clear: "清除搜尋與篩選",
     },
     list: {
-      exact: "完全相符",
-      words: "字詞相符",
       empty: "還沒有工作階段",
       emptyHint: "與程式代理對話後，工作階段就會出現在這裡。cw doctor 可顯示 cw 查找的位置。",
       noMatch: "沒有相符的工作階段",

@@ -41,7 +41,7 @@ function pauseInTyping(signal: AbortSignal): Promise<void> {
 }
 
 export async function searchInside(
-  { text, scope, limit, epoch }: Tasks["search"]["request"],
+  { text, unfinished, scope, limit, epoch }: Tasks["search"]["request"],
   { host, signal, send, delayed }: TaskContext<"search">,
 ): Promise<void> {
   const current = scanFor(host, epoch);
@@ -60,10 +60,11 @@ export async function searchInside(
   let wanted = FIRST_HITS;
   for (let slice = FIRST_SLICE_MS; !signal.aborted; slice = Math.min(4 * slice, LONGEST_SLICE_MS)) {
     const deadline = AbortSignal.any([signal, AbortSignal.timeout(slice)]);
-    const { hits, limited, unindexed } = await search(catalog, text, { ...scope, limit: wanted, signal: deadline });
+    const options = { ...scope, unfinished, limit: wanted, signal: deadline };
+    const { hits, limited, unindexed, corrections } = await search(catalog, text, options);
     const rows = hits.map(({ session, ...hit }) => ({ ...toRow(session), hit }));
     const more = limited && wanted < limit;
-    send({ rows, limited, final: !more && unindexed === 0, unreadable: catalog.problems.length });
+    send({ rows, limited, corrections, final: !more && unindexed === 0, unreadable: catalog.problems.length });
     if (!more && unindexed === 0) return;
     wanted = limit;
     if (unindexed === 0) await pauseInTyping(signal);

@@ -1,6 +1,6 @@
 // The catalog's calls block for tens of milliseconds, so the picker makes them in workers. This is what the two sides say.
 
-import type { Hit } from "../../../catalog/search";
+import { fold, type Hit, type SearchOptions, type SearchResult } from "../../../catalog/search";
 import type { Activity, Filter } from "../../../catalog/sessions";
 import type { VaultMarks } from "../../../features/knowledge/notes/marks";
 import type { RailRow } from "../../../features/worktrees/rail";
@@ -17,7 +17,7 @@ export interface Row {
   hit?: Omit<Hit, "session">;
 }
 
-export interface Scope extends Filter {
+export interface Scope extends Filter, Pick<SearchOptions, "exact" | "in"> {
   hidden: boolean;
 }
 
@@ -32,6 +32,8 @@ export interface TranscriptLine {
   /** `source` is the line's number before wrapping, which is the same at any width. */
   source: number;
   hit: boolean;
+  /** The search's hit is on this line. */
+  isPlace: boolean;
 }
 
 export interface Tasks {
@@ -42,11 +44,11 @@ export interface Tasks {
   };
   search: {
     /** Searches of the same `epoch` share one look at the stores. Without text, it only brings the index up to date. */
-    request: { text: string; scope: Scope; limit: number; epoch: number };
-    update: { rows: Row[]; limited: boolean; final: boolean; unreadable: number };
+    request: { text: string; unfinished: boolean; scope: Scope; limit: number; epoch: number };
+    update: Pick<SearchResult, "limited" | "corrections"> & { rows: Row[]; final: boolean; unreadable: number };
   };
   transcript: {
-    request: { session: Session; width: number; sought?: SoughtText };
+    request: { session: Session; width: number; sought?: SoughtText; place?: Hit["place"] };
     update: TranscriptLine[];
   };
   rail: {
@@ -81,7 +83,7 @@ export type Report<K extends TaskKind> = { id: number } & (
   | { done: true; failure?: string }
 );
 
-/** Gives text as the filter compares it. NFKC turns the full-width letters of an input method into plain ones. */
+/** Gives text as the filter compares it, which is as search does. */
 export function comparable(text: string): string {
-  return text.normalize("NFKC").toLowerCase();
+  return fold(text).toLowerCase();
 }

@@ -1,6 +1,7 @@
 import { messagesOf } from "../../../catalog/archive";
 import { Catalog } from "../../../catalog/catalog";
-import { grepMessages, phraseOf, type Term, wordTermsOf } from "../../../catalog/search";
+import { findSpans, grepMessages, type Pattern, phraseOf, wordTermsOf } from "../../../catalog/search";
+import { sessionOrRun } from "../../../catalog/sessions";
 import { fold, type TrimMark } from "../../../session/excerpt";
 import { SPEAKERS } from "../../../session/markdown";
 import type { Message } from "../../../session/model";
@@ -12,23 +13,21 @@ import type { SoughtText, TaskContext, Tasks, TranscriptLine } from "./tasks";
 
 const PART_LINES = 2000;
 
-function termOf({ text, match }: SoughtText): Term {
-  const [phrase, words] = [phraseOf(text), wordTermsOf(text)];
-  if (match === "exact" || words.length === 0) return phrase;
-  return { ...phrase, pattern: new RegExp(words.map((word) => word.pattern.source).join("|"), "i") };
+function termOf({ text, match }: SoughtText): Pattern {
+  const words = match === "exact" ? [] : wordTermsOf(text);
+  if (words.length === 0) return phraseOf(text);
+  return { pattern: new RegExp(words.map((word) => word.pattern.source).join("|"), "i") };
 }
 
 /** Tool traffic is folded to its two ends or, where it has hits, to the lines around them. */
-function* folded(messages: Iterable<Message>, term: Term | undefined, mark: TrimMark): Generator<Message> {
-  for (const message of messages) {
-    const short = SPEAKERS[message.role] ? message.text : fold(message.text, undefined, mark);
-    const [aroundHits] = term && short !== message.text ? grepMessages([message], term) : [];
-    yield aroundHits ?? { ...message, text: short };
-  }
+function folded(message: Message, term: Pattern | undefined, mark: TrimMark): Message {
+  const short = SPEAKERS[message.role] ? message.text : fold(message.text, undefined, mark);
+  const [aroundHits] = term && short !== message.text ? grepMessages([message], term) : [];
+  return aroundHits ?? { ...message, text: short };
 }
 
 export async function transcript(
-  { session, width, sought }: Tasks["transcript"]["request"],
+  { session, width, sought, place }: Tasks["transcript"]["request"],
   { host, signal, send }: TaskContext<"transcript">,
 ): Promise<void> {
   using catalog = new Catalog(host);
@@ -37,12 +36,28 @@ export async function transcript(
   // Yellow is what marks a hit. Inverted as well, it shows without colour, and tells which wrapped lines have one.
   const colors: Palette = Object.create(base, { yellow: { value: (text: string) => inverse(base.yellow(text)) } });
   const words = await loadWording(host);
-  const messages = folded(await messagesOf(catalog, session), term, trimMark(words));
+  const messages = await messagesOf(catalog, await sessionOrRun(catalog, session, place?.run), {
+    branch: place?.branch,
+  });
   let part: TranscriptLine[] = [];
   let source = 0;
-  for (const line of entriesText(messages, colors, words, term)) {
+  /** The place is the first hit from this line on. */
+  let placeFrom = Number.POSITIVE_INFINITY;
+  const entries = Iterator.from(messages).map((message) => {
+    const entry = folded(message, term, trimMark(words));
+    if (place && message.seq === place.message)
+      placeFrom =
+        source + (entry.text === message.text ? message.text.slice(0, place.start).split("\n").length - 1 : 0);
+    return entry;
+  });
+  for (const line of entriesText(entries, colors, words, term && (({ text }) => findSpans(text, [term])))) {
     const unwrapped = (source === 0 ? line.trimStart() : line).replaceAll("\t", "    ");
-    for (const text of wrap(unwrapped, width)) part.push({ text, source, hit: text.includes(INVERSE) });
+    for (const text of wrap(unwrapped, width)) {
+      const hit = text.includes(INVERSE);
+      const isPlace = hit && source >= placeFrom;
+      if (isPlace) placeFrom = Number.POSITIVE_INFINITY;
+      part.push({ text, source, hit, isPlace });
+    }
     source++;
     if (part.length < PART_LINES) continue;
     send(part);

@@ -1,7 +1,7 @@
 // All that the page shows is in its address, so that any view can be linked to.
-import type { Address, Filters } from "../protocol";
+import type { Address, Filters, Search, Spot } from "../protocol";
 
-export type ListQuery = Filters & { q?: string };
+export type ListQuery = Filters & Search;
 
 export function queryString(values: object): string {
   const given = Object.entries(values).filter(([, value]) => value !== undefined);
@@ -22,22 +22,35 @@ export function currentFilters(): Filters {
 }
 
 export function currentQuery(): ListQuery {
-  return { q: parameter("q"), ...currentFilters() };
+  return { q: parameter("q"), only: parameter("only"), ...currentFilters() };
+}
+
+function currentPart(): Omit<Address, "tool" | "id"> {
+  return { root: parameter("root"), run: parameter("run"), branch: parameter("branch") };
+}
+
+export function spotFragment(spot: Spot | undefined): string {
+  return spot ? `#${queryString(spot).slice(1)}` : "";
+}
+
+export function currentSpot(): Spot | undefined {
+  const { message, start = 0, find } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  return message && find ? { message: Number(message), start: Number(start), find } : undefined;
 }
 
 export function currentSession(): Address | undefined {
   const [, tool, id] = location.pathname.match(/^\/session\/([^/]+)\/([^/]+)$/) ?? [];
   // This decoder, unlike decodeURIComponent, puts up with a stray percent sign.
   const decoded = new URLSearchParams(`id=${id?.replace(/[+&]/g, encodeURIComponent)}`).get("id");
-  return tool && decoded ? { tool, id: decoded, root: parameter("root") } : undefined;
+  return tool && decoded ? { tool, id: decoded, ...currentPart() } : undefined;
 }
 
 export function listLink(query: ListQuery): string {
   return `/${queryString(query)}`;
 }
 
-export function sessionLink({ tool, id, root }: Address, query: ListQuery = currentQuery()): string {
-  return `/session/${tool}/${encodeURIComponent(id)}${queryString({ root, ...query })}`;
+export function sessionLink({ tool, id, ...part }: Address, query: ListQuery = currentQuery()): string {
+  return `/session/${tool}/${encodeURIComponent(id)}${queryString({ ...part, ...query })}`;
 }
 
 export function navigate(link: string, { replace = false } = {}): void {
@@ -48,5 +61,5 @@ export function navigate(link: string, { replace = false } = {}): void {
 
 /** Changes the search or the filters, and stays on the page. */
 export function changeQuery(changes: ListQuery, options?: { replace: boolean }): void {
-  navigate(location.pathname + queryString({ root: parameter("root"), ...currentQuery(), ...changes }), options);
+  navigate(location.pathname + queryString({ ...currentPart(), ...currentQuery(), ...changes }), options);
 }

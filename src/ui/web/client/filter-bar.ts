@@ -1,6 +1,6 @@
 import type { Activity } from "../protocol";
 import { h } from "../view/tree";
-import { changeQuery, currentFilters } from "./address";
+import { changeQuery, currentQuery } from "./address";
 import { ask } from "./api";
 import { box, fill, render } from "./dom";
 import { strings, words } from "./page";
@@ -16,6 +16,8 @@ const PERIODS: Choice[] = [
   ["today", text.today],
   ...[7, 30, 90].map((days): Choice => [`${days}d`, words.count(text.lastDays, days)]),
 ];
+
+const NARROWER = (["exact", "prompts", "replies", "tools"] as const).map((name): Choice => [name, text.only[name]]);
 
 /** `known` holds the projects and tools that there are, as last heard. */
 let known: Activity | undefined;
@@ -50,10 +52,14 @@ export class FilterBar {
     this.wantsRange = period === RANGE;
     changeQuery({ since: this.wantsRange ? undefined : period, until: undefined });
   });
+  private readonly only = menu(text.only.label, (only) => changeQuery({ only }));
   private readonly days = { since: dayField("since"), until: dayField("until") };
   private readonly range = box("div.range", this.days.since, this.days.until);
   private wantsRange = false;
-  readonly element = box("div.filters", this.project, this.tool, this.period, this.range);
+  readonly element = box("div.filters", this.project, this.tool, this.period, this.only, this.range);
+
+  /** With `searches`, it also offers ways to narrow a search while there is one. */
+  constructor(private readonly options: { searches?: boolean } = {}) {}
 
   /** Asks what there is to choose from. A failure is left to the page's own request to report. */
   async loadChoices(): Promise<void> {
@@ -62,12 +68,14 @@ export class FilterBar {
   }
 
   update(): void {
-    const { project, tool, since, until } = currentFilters();
+    const { project, tool, since, until, q, only } = currentQuery();
     const projects = known?.projects.map(({ root, label }): Choice => [root, label || text.noProject]);
     offer(this.project, text.allProjects, projects ?? [], project);
     offer(this.tool, text.allTools, known?.tools.map((one): Choice => [one.tool.name, one.tool.label]) ?? [], tool);
     const isRange = this.wantsRange || until !== undefined || since?.includes("-");
     offer(this.period, text.anyTime, [...PERIODS, [RANGE, text.range]], isRange ? RANGE : since);
+    offer(this.only, text.only.any, NARROWER, only);
+    this.only.hidden = !this.options.searches || !(q || only);
     this.range.hidden = !isRange;
     for (const [input, day = ""] of [[this.days.since, since] as const, [this.days.until, until] as const]) {
       if (input !== document.activeElement) input.value = day;

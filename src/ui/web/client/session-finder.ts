@@ -1,4 +1,4 @@
-import type { Address, Matches } from "../protocol";
+import type { Address, Matches, Spot } from "../protocol";
 import { icon } from "../view/icons";
 import { h } from "../view/tree";
 import { ask, LatestWork } from "./api";
@@ -75,28 +75,39 @@ export class SessionFinder {
     this.input.select();
   }
 
-  find(q: string, { go = true } = {}): void {
+  find(q: string, { go = true, spot }: { go?: boolean; spot?: Spot } = {}): void {
     if (this.input.value !== q) this.input.value = q;
     this.finding.run(async (signal) => {
-      this.matches = q.trim() ? await ask("matches", { ...this.address, q }, signal) : undefined;
+      this.matches = q.trim()
+        ? await ask("matches", { ...this.address, q, message: spot?.message, start: spot?.start }, signal)
+        : undefined;
       this.current = -1;
       const count = this.matches?.entries.length;
       fill(this.position, count === 0 ? text.notFound : count ? words.number(count) : "");
       this.highlight();
-      if (go) this.step(1);
+      const found = this.matches?.spot;
+      if (found) this.show(found.at, found.skipped);
+      else if (go) this.step(1);
     });
   }
 
   step(by: number): void {
-    const total = this.matches?.entries.length;
-    if (!total) return;
-    this.current = (Math.max(this.current, by < 0 ? 0 : -1) + by + total) % total;
+    const entries = this.matches?.entries ?? [];
+    const next = entries[(Math.max(this.current, by < 0 ? 0 : -1) + by + entries.length) % entries.length];
+    if (next !== undefined) this.show(next);
+  }
+
+  /** Goes to an entry, and to the match in it that follows `skipped` others. */
+  private show(at: number, skipped = 0): void {
     const { entries, pattern } = this.matches as Matches;
-    fill(this.position, words.fill(text.position, { at: this.current + 1, total }));
+    this.current = entries.indexOf(at);
+    if (this.current >= 0)
+      fill(this.position, words.fill(text.position, { at: this.current + 1, total: entries.length }));
     this.moving.run(async (signal) => {
-      const entry = await this.transcript.goTo(entries[this.current] as number, { whole: true, signal });
+      const entry = await this.transcript.goTo(at, { whole: true, signal });
       this.highlight();
-      const [range] = entry ? rangesIn(entry, new RegExp(pattern, "gi")) : [];
+      const ranges = entry ? rangesIn(entry, new RegExp(pattern, "gi")) : [];
+      const range = ranges[skipped] ?? ranges.at(-1);
       if (range) this.centre(range);
     });
   }

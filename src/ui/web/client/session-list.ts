@@ -1,7 +1,16 @@
+import { correctionsText } from "../../display/hits";
 import type { Listing, Row } from "../protocol";
 import { markTags, toolBadge } from "../view/transcript";
 import { type Branch, h, type Tree } from "../view/tree";
-import { currentQuery, currentSession, type ListQuery, listLink, queryString, sessionLink } from "./address";
+import {
+  currentQuery,
+  currentSession,
+  type ListQuery,
+  listLink,
+  queryString,
+  sessionLink,
+  spotFragment,
+} from "./address";
 import { ask, LatestWork, whileWaiting } from "./api";
 import { box, fill, markCurrent, notice, render } from "./dom";
 import { strings, words } from "./page";
@@ -39,7 +48,7 @@ function emptyView(query: ListQuery): Branch {
   return notice(strings.list.noMatch, h("a", { href: listLink({}) }, strings.filters.clear));
 }
 
-/** A `SessionList` lists sessions by day, or hits by kind. More are loaded as the end comes into view. */
+/** A `SessionList` lists sessions by day, or hits best first. More are loaded as the end comes into view. */
 export class SessionList {
   private readonly status = render(h("p.status", { role: "status" }));
   private readonly rows = box("div.rows");
@@ -103,21 +112,23 @@ export class SessionList {
     this.element.scrollTop = 0;
   }
 
-  private add({ rows, more, problems }: Listing, query: ListQuery): void {
+  private add({ rows, more, problems, corrections }: Listing, query: ListQuery): void {
     this.received += rows.length;
     for (const row of rows) {
       const href = sessionLink(row.address, query);
       // A session that became active meanwhile pushes a row that is shown already onto the next page.
       if (this.links.has(href)) continue;
-      const heading = row.match ? strings.list[row.match] : words.day(row.updated);
+      const heading = row.match ? "" : words.day(row.updated);
       if (heading !== this.group?.heading) {
-        this.group = { heading, element: render(h("section", {}, h("h2", {}, heading))) };
+        this.group = { heading, element: render(h("section", {}, heading && h("h2", {}, heading))) };
         this.rows.append(this.group.element);
       }
-      this.links.set(href, this.group.element.appendChild(render(rowView(row, href))));
+      this.links.set(href, this.group.element.appendChild(render(rowView(row, href + spotFragment(row.spot)))));
     }
     if (this.links.size === 0) fill(this.rows, emptyView(query));
-    if (problems.length > 0) fill(this.status, words.count(strings.app.unreadable, problems.length));
+    const unreadable = problems.length > 0 && words.count(strings.app.unreadable, problems.length);
+    const said = [correctionsText(corrections, words), unreadable].filter(Boolean).join(" ");
+    if (said) fill(this.status, said);
     if (more) this.nearEnd.observe(this.end);
     markCurrent(this.rows, this.currentRow());
   }

@@ -2,13 +2,21 @@ import type { Address, SessionDetail } from "../protocol";
 import { icon } from "../view/icons";
 import { contentsView, factsView } from "../view/transcript";
 import { h } from "../view/tree";
-import { currentQuery, navigate } from "./address";
+import { currentQuery, currentSpot, navigate, sessionLink } from "./address";
 import { LatestWork } from "./api";
 import { commandBar } from "./command-bar";
 import { box, fill, iconButton, render } from "./dom";
 import { strings, words } from "./page";
 import { SessionFinder } from "./session-finder";
 import { Transcript } from "./transcript";
+
+/** Says that a subagent's run or another branch is on show, and links to the session's own conversation. */
+function partNotice({ run, branch, ...session }: Address, { parentTitle }: SessionDetail): HTMLElement | undefined {
+  if (!run && !branch) return undefined;
+  const { place } = words.strings.transcript;
+  const notes = [run && words.fill(place.run, { title: parentTitle ?? "" }), branch && place.branch].filter(Boolean);
+  return render(h("p.status.part", {}, `${notes.join(" ")} `, h("a", { href: sessionLink(session) }, place.session)));
+}
 
 /** A `SessionView` is one session: its facts and commands, the transcript, and the outline beside it. */
 export class SessionView {
@@ -45,7 +53,7 @@ export class SessionView {
           this.element.toggleAttribute("data-contents"),
         ),
       ),
-      box("div.toolbar", commandBar(detail.commands), this.finder.element, status),
+      box("div.toolbar", commandBar(detail.commands), this.finder.element, partNotice(address, detail), status),
       this.transcript.element,
       this.contents,
     );
@@ -56,11 +64,13 @@ export class SessionView {
     this.transcript.element.addEventListener("scroll", () => this.trackTurn(), { passive: true });
   }
 
-  /** Goes to the turn or entry in the address, or else to the first match of its search. */
+  /** Goes to the hit, turn or entry in the address, or else to the first match of its search. */
   followAddress(): void {
     const [, kind, number] = location.hash.match(/^#(turn|entry)-(\d+)$/) ?? [];
     const { q = "" } = currentQuery();
-    if (q !== this.followedQuery) this.finder.find(q, { go: !kind });
+    const spot = currentSpot();
+    if (spot) this.finder.find(spot.find, { spot });
+    else if (q !== this.followedQuery) this.finder.find(q, { go: !kind });
     this.followedQuery = q;
     this.element.removeAttribute("data-contents");
     const at = kind === "turn" ? this.detail.contents.turns[Number(number) - 1]?.at : Number(number);

@@ -30,7 +30,7 @@ function searchField(list: SessionList): HTMLInputElement {
 /** Gives the list and, beside it or in its place, the session that is open. */
 export function sessionsPage(): Page {
   const list = new SessionList();
-  const filters = new FilterBar();
+  const filters = new FilterBar({ searches: true });
   const search = searchField(list);
   const pane = box("section.pane");
   const searchBox = box("label.search", render(icon("search")), search, render(h("kbd", {}, "/")));

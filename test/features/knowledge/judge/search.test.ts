@@ -30,9 +30,17 @@ test("judged hits follow the local ones, strongest first, and take the next row 
   ]);
   expect((await home.json("show", "2")).id).toBe(home.strong.id);
   const { stdout, stderr } = await home.cw("search", "nfc lock", "--judge", "claude");
-  expect(stdout).toMatch(/exact matches\n.* 1 .*semantic matches\n.*WHY\n[^\n]* 2 [^\n]*fixes antenna\.c\n/s);
+  expect(stdout).toMatch(/ 1 .*semantic matches\n.*WHY\n[^\n]* 2 [^\n]*fixes antenna\.c\n/s);
   expect(stderr).toContain("claude saw 3 sessions and picked 2");
   expect((await home.cw("search", "nfc lock", "--judge", "claude", "--why")).stdout).toMatch(/\n +fixes antenna\.c\n/);
+});
+
+test("the judge is asked though ten partial matches fill the list, and is shown those that did not fit", async () => {
+  using home = radioHome();
+  for (let at = 0; at < 12; at++) home.session("claude", `nfc tag ${at}`);
+  const { stdout } = await home.cw("search", "nfc lock", "--judge", "claude");
+  expect(stdout).toMatch(/ 10 .*semantic matches\n.* 11 [^\n]*fixes antenna\.c/s);
+  expect(home.prompts()[0].match(/A passage from it/g)).toHaveLength(3);
 });
 
 test("piped, a chosen judge is not asked", async () => {
@@ -42,13 +50,15 @@ test("piped, a chosen judge is not asked", async () => {
   expect(home.calls("claude")).toEqual([]);
 });
 
-posix("on a terminal it is asked, unless --local", async () => {
+posix("on a terminal it is asked, unless --local or --exact", async () => {
   using home = radioHome();
-  using local = new TerminalRun(home, ["search", "nfc lock", "--local"]);
-  await local.child.exited;
+  for (const flag of ["--local", "--exact"]) {
+    using local = new TerminalRun(home, ["search", "nfc lock", flag]);
+    await local.child.exited;
+  }
   expect(home.calls("claude")).toEqual([]);
   using run = new TerminalRun(home, ["search", "nfc lock"], { cols: 90 });
-  expect(await run.waitFor("fixes reader.c")).toMatch(/exact matches.*semantic matches/s);
+  expect(await run.waitFor("fixes reader.c")).toMatch(/nfc lock is lost.*semantic matches/s);
 });
 
 test.each(["API Error: 500 overloaded", "429: too many requests", ""])("the reply %j is no hit", async (reply) => {
