@@ -33,7 +33,7 @@ function rowMaker(catalog: Catalog): (session: Session) => Row {
 
 function withHit(row: Row, hit: Hit, query: string): Row {
   const { match, snippet, highlights, place } = hit;
-  const found = { ...row, marks: [...row.marks, ...hitMarks(hit)], detail: snippet, highlights, match };
+  const found = { ...row, hitMarks: hitMarks(hit), detail: snippet, highlights, match };
   if (!place) return found;
   const { run, branch, message, start } = place;
   const address = { ...row.address, run: run ?? undefined, branch: branch?.toString() };

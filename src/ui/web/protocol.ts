@@ -2,6 +2,7 @@
 // file, so it imports nothing that needs Bun.
 
 import type { HiddenReason, ImageMark, Label, Message, Problem } from "../../session/model";
+import type { HitMark } from "../display/hits";
 import type { RailFacts } from "../display/rail";
 import type { Tree } from "./view/tree";
 
@@ -15,7 +16,7 @@ export interface Tool {
   hue: number;
 }
 
-export type Mark = HiddenReason | "open" | "recent" | "kept" | "run" | "branch" | "recap";
+export type Mark = HiddenReason | "open" | "recent" | "kept";
 
 export interface SessionFacts {
   tool: Tool;
@@ -46,6 +47,7 @@ export interface Row extends SessionFacts {
   match?: "exact" | "words";
   /** A hit opens here, in the run and on the branch that the address names. */
   spot?: Spot;
+  hitMarks?: HitMark[];
 }
 
 export interface Listing {

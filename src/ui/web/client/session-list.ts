@@ -25,12 +25,13 @@ function highlighted({ detail, highlights }: Row): Tree[] {
 
 function rowView(row: Row, href: string): Branch {
   const { title, detail, match, tool, project, directory, turns, updated } = row;
+  const marks = row.hitMarks?.map((mark) => h("span.mark", { "data-mark": mark }, words.strings.marks[mark]));
   const inTitle = match && detail === title;
   return h(
     "a.row",
     { href },
     h("b", { dir: "auto" }, inTitle ? highlighted(row) : title),
-    detail && !inTitle && h(match ? "p.snippet" : "p", { dir: "auto" }, highlighted(row)),
+    detail && !inTitle && h(match ? "p.snippet" : "p", { dir: "auto" }, marks, highlighted(row)),
     h(
       "div.meta",
       {},
