@@ -127,7 +127,15 @@ describe("a query is forgiven", () => {
 
   test("but one whose telling words match nothing finds nothing", async () => {
     using home = busyHome();
-    for (const query of ["where is the zeppelin", "release_the_zeppelin", "styleguide", "notebook", "9f8e7d6c"])
+    for (let count = 0; count < 12; count++) home.session("claude", `fix problem ${count}`);
+    for (const query of [
+      "where is the zeppelin",
+      "how did we fix the zeppelin problem",
+      "release_the_zeppelin",
+      "styleguide",
+      "notebook",
+      "9f8e7d6c",
+    ])
       expect(await home.cw("search", query, "--json")).toMatchObject({ code: 1, stdout: "[]\n" });
   });
 });
@@ -142,6 +150,7 @@ test("a time in the query favours that time, and otherwise recency and the proje
   at("newer", 2);
   expect(await ranked(home, "flaky login")).toEqual(["newer", "week", "older", "elsewhere"]);
   expect((await ranked(home, "flaky login last week"))[0]).toBe("week");
+  expect(await ranked(home, "what did we do last week")).toEqual(["week"]);
   const day = new Date(Date.now() - 70 * DAY_MS).toLocaleDateString("en-GB", { day: "numeric", month: "long" });
   expect((await ranked(home, `flaky login around ${day}`))[0]).toBe("older");
 });

@@ -56,3 +56,9 @@ export function* exactMatches(scope: SearchScope, term: Term): Generator<Match> 
     if (found) yield found;
   }
 }
+
+/** Whether any session holds a term. It gives up after checking so many. */
+export function isAnywhere(scope: SearchScope, term: Term, copies = Number.POSITIVE_INFINITY): boolean {
+  const candidates = [...scope.labels.candidates(term), ...scope.candidates(term).keys().take(copies)];
+  return candidates.some((copy) => placeOf(scope, term, copy));
+}

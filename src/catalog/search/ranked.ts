@@ -2,10 +2,11 @@
 // a session is read only when it is about to be listed.
 
 import { newestFirst } from "../sessions/listing";
+import type { NamedTime } from "./dates";
 import { closeness } from "./dates";
 import { FIELD_OF_PART, indexedText } from "./fields";
 import { type Span, spansInOriginal } from "./fold";
-import { type Evidence, exactMatches, isAside, type Match, placeOf, spanOf, textOf } from "./matches";
+import { type Evidence, exactMatches, isAnywhere, isAside, type Match, placeOf, spanOf, textOf } from "./matches";
 import type { Literal, Query, QueryWord } from "./query";
 import { Ranking, rarity, type WordPlace } from "./rank";
 import type { Listed, Passage, SearchScope } from "./scope";
@@ -25,6 +26,8 @@ const TIME_WORTH = 8;
 const PHRASE_FLOOR = 0.9;
 /** A session that has only a word that all the others have too is no hit. */
 const MIN_SHARE = 0.05;
+/** A word that more than this share of the sessions say tells nothing by itself. */
+const COMMONPLACE_SHARE = 1 / 3;
 /** Sessions are scored in full this many at a time, the most promising first. */
 const ROUND = 64;
 /** A subagent's run counts this much for its parent. */
@@ -82,12 +85,36 @@ export class RankedSearch {
           yield { ...match, kind: term === query.phrase ? "exact" : "words", score: PHRASE_FLOOR };
       phrases = [];
     }
-    for (const candidate of this.candidates()) {
+    if (query.time && this.totalWeight === 0 && /\s/.test(query.phrase.text)) yield* this.fromTime(query.time);
+    for (const candidate of this.lacksSubject() ? [] : this.candidates()) {
       if (candidate.score < PHRASE_FLOOR) yield* phraseHolders();
       const match = this.matchOf(candidate);
       if (match) yield match;
     }
     yield* phraseHolders();
+  }
+
+  /** What a query such as "how did we fix the zeppelin" is about was never written, and the rest is in every other session. */
+  private lacksSubject(): boolean {
+    const { holders, size } = this.ranking;
+    const required = [...this.sought.keys()].filter((word) => !this.sought[word]?.asked.optional);
+    const unsaid = required.filter((word) => !holders[word] && !this.labelled[word]?.size);
+    const isCommonplace = (word: number): boolean => (holders[word] as number) > 3 + size * COMMONPLACE_SHARE;
+    if (unsaid.length === 0 || !required.every((word) => unsaid.includes(word) || isCommonplace(word))) return false;
+    const claims = this.claims.filter(({ words }) => words.some((word) => unsaid.includes(word)));
+    return !claims.some(({ terms }) => terms.some((term) => isAnywhere(this.scope, term)));
+  }
+
+  /** A query such as "what did I do yesterday" asks for the sessions of that time. */
+  private *fromTime(time: NamedTime): Generator<Match> {
+    const { scope } = this;
+    const copies = scope.catalog.table
+      .times()
+      .flatMap(([copy, started, updated]) => (closeness(time, started, updated) === 1 ? copy : []));
+    for (const [copy, listed] of [...scope.listed(copies)].sort(([, a], [, b]) => newestFirst(a.row, b.row))) {
+      const [evidence] = listed.own === listed.row ? scope.labels.of(copy) : [];
+      if (evidence) yield { ...listed, kind: "words", score: TIME_WORTH, evidence, span: [0, 0] };
+    }
   }
 
   private addExtra(copy: number, worth: number): void {

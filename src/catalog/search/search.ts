@@ -6,7 +6,7 @@ import { explainArchiveError, isArchiveDamage } from "../database";
 import type { RefreshOptions } from "../ingest/refresh";
 import { sessionsWithKeys } from "../sessions/lookup";
 import type { Span } from "./fold";
-import { exactMatches, type Match, placeOf, textOf } from "./matches";
+import { exactMatches, isAnywhere, type Match, textOf } from "./matches";
 import { putPromisingFirst } from "./promising";
 import { parseQuery, type Query, type QueryWord } from "./query";
 import { RankedSearch } from "./ranked";
@@ -104,12 +104,7 @@ async function readIndex<Result>(
 function isInToolOutput(scope: SearchScope, query: Query, word: QueryWord): boolean {
   const isAlone = query.pieces.length === 1;
   const term = isAlone ? query.phrase : query.pieces.find(({ words }) => words.includes(word))?.terms[0];
-  if (!term) return false;
-  const copies = scope
-    .candidates(term)
-    .keys()
-    .take(isAlone ? Number.POSITIVE_INFINITY : MAX_COPIES_FOR_TYPO);
-  return [...scope.labels.candidates(term), ...copies].some((copy) => placeOf(scope, term, copy));
+  return term !== undefined && isAnywhere(scope, term, isAlone ? undefined : MAX_COPIES_FOR_TYPO);
 }
 
 /** Whether two matches are one message, which a fork has inherited. */
