@@ -76,6 +76,13 @@ export function tagged(text: string, tag: string): string | undefined {
   return text.slice(start + tag.length + 2, end < 0 ? undefined : end).trim();
 }
 
+const ENTITIES: Record<string, string> = { lt: "<", gt: ">", quot: '"', apos: "'", amp: "&" };
+
+/** Some versions of an agent escape what they put in a tag. Text that has a bare `<` or `>` was not escaped. */
+export function unescaped(text: string): string {
+  return /[<>]/.test(text) ? text : text.replace(/&(lt|gt|quot|apos|amp);/g, (_, name) => ENTITIES[name] as string);
+}
+
 export interface Element {
   /** The opening tag has its attributes. */
   opening: string;

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { readPortableSession } from "../../src/features/machines/portable-session";
 import { found, hits } from "../support/catalog";
 import { TempHome } from "../support/home";
 import { jsonl } from "../support/jsonl";
@@ -168,7 +169,7 @@ test("results of subagents and messages of teammates are no turns", async () => 
   const queued = {
     type: "queued_command",
     commandMode: "task-notification",
-    prompt: notification("<status>failed</status><summary>Command exited 1</summary>"),
+    prompt: notification("<status>failed</status><summary>&quot;a &amp;&amp; b&quot; exited 1</summary>"),
   };
   const { lines, overview } = await read(
     typed("survey the shelves"),
@@ -189,7 +190,7 @@ test("results of subagents and messages of teammates are no turns", async () => 
   expect(lines.slice(3)).toEqual([
     "result: Async agent launched successfully.",
     "subagent: Agent finished\n\nTwo <b>mugs</b>",
-    "failed: Command exited 1",
+    'failed: "a && b" exited 1',
     "call: prompt: low shelf",
     "subagent: One bowl",
     "subagent: A vase",
@@ -340,4 +341,31 @@ test("doctor counts the kinds that the reader does not know, and the store is st
   expect((await home.cw("doctor")).stdout).toMatch(/claude: 3 unknown kinds .*record hologram \(2\)/);
   const { overview } = await read(...Array.from({ length: 30 }, (_, n) => ({ type: `kind${n}` })));
   expect([Object.keys(overview.unknownKinds).length, overview.unknownKinds.others]).toEqual([21, 10]);
+});
+
+test("another machine is sent each message's kind and details", async () => {
+  using home = new TempHome();
+  const image = { type: "image", source: { media_type: "image/png", data: PICTURE } };
+  write(
+    home,
+    typed([image]),
+    call("a", "ExitPlanMode", { plan: "Fire" }),
+    refusal("a", "no"),
+    apiError("rate_limit", "Later"),
+  );
+  const sent = await home.run(["peer"], {
+    input: JSON.stringify({ version: 1, ask: "session", tool: "claude", id: ID }),
+  });
+  const received = await readPortableSession(home.write("sent", sent.stdout), {
+    tool: "claude",
+    id: ID,
+    machine: "far",
+  });
+  expect(received.messages).toMatchObject([
+    { images: [{ number: 1, mediaType: "image/png", bytes: 5 }] },
+    { kind: "plan" },
+    { kind: "verdict", approved: false },
+    { kind: "feedback" },
+    { kind: "stop", reason: "rate-limit" },
+  ]);
 });

@@ -1,5 +1,5 @@
 // Claude Code, and the agents that copy it, tell the model in this way that a background task has ended.
-import { leadingElements, type Report, tagged } from "../../session/prompts";
+import { leadingElements, type Report, tagged, unescaped } from "../../session/prompts";
 import type { Format } from "../agent";
 
 /** These sentences follow a notification, and tell the model what to do with it. */
@@ -13,8 +13,9 @@ function reports(text: string): Report[] | undefined {
     // A result may itself quote a closing tag.
     const [start, end] = [content.indexOf("<result>"), content.lastIndexOf("</result>")];
     const result = start >= 0 && end > start ? content.slice(start + "<result>".length, end).trim() : "";
+    const parts = [tagged(content, "summary"), result || tagged(content, "event")].flatMap((part) => part || []);
     return {
-      text: [tagged(content, "summary"), result || tagged(content, "event")].filter(Boolean).join("\n\n") || content,
+      text: parts.map(unescaped).join("\n\n") || content,
       sender: result ? "subagent" : undefined,
       callId: tagged(content, "tool-use-id"),
       failed: tagged(content, "status") === "failed",

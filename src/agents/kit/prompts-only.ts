@@ -75,7 +75,7 @@ export function readPrompts(history: History, { path, id, hints }: Source, out: 
       const entry = parseEntry(history, line.toString());
       if (entry?.id !== id) throw new Error("it was rewritten while it was being read");
       out.facts.cwd ||= entry.cwd;
-      out.prompt(entry.wholeText?.() ?? entry.text, entry.time);
+      out.prompt(entry.wholeText?.() ?? entry.text, entry.time, { byPerson: true });
     }
   } finally {
     closeSync(file);

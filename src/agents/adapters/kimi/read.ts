@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { readJsonIfValid } from "../../../platform/files";
 import { imageIn, type StoredImage } from "../../../session/images";
 import type { Source } from "../../../session/model";
-import { type InjectedText, leadingElements } from "../../../session/prompts";
+import { type InjectedText, leadingElements, unescaped } from "../../../session/prompts";
 import { timeOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
 import { imageFile } from "../../kit/documents";
@@ -68,7 +68,9 @@ export const kimiText: InjectedText = {
     const { elements, rest } = leadingElements(text, ["notification"]);
     if (rest || elements.length === 0 || !elements.every(({ opening }) => opening.includes(' id="'))) return undefined;
     return elements.map(({ opening, content }) => ({
-      text: content.replace(/^(?:Severity: \w+|Wall time: \S+|<\/?output-(?:preview|file)\b.*>)(?:\n|$)/gm, "").trim(),
+      text: unescaped(
+        content.replace(/^(?:Severity: \w+|Wall time: \S+|<\/?output-(?:preview|file)\b.*>)(?:\n|$)/gm, ""),
+      ).trim(),
       sender: opening.includes(' agent_id="') ? "subagent" : undefined,
       failed: opening.includes(' type="task.failed"'),
     }));
