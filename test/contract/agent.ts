@@ -1,3 +1,5 @@
+import type { Scene } from "./scenes";
+
 /** A scratch home being set up for an agent. */
 export interface Setup {
   /** The mock model's address, without a path. */
@@ -27,4 +29,8 @@ export interface ContractAgent {
   dialogs?: [RegExp, string][];
   /** Arguments that make the agent itself list sessions by name: its picker, or a list command. */
   ownListing: string[];
+  /** It plays these scenes, besides the paste that every agent does. */
+  scenes?: Record<string, Scene>;
+  /** Its store says that a session was run in print mode. */
+  marksPrintMode?: true;
 }

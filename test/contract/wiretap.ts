@@ -30,7 +30,7 @@ export class Wiretap {
     const text = (await response.text()).replace(/"name":"(\w+)::/g, '"namespace":"$1","name":"');
     return new Response(text, {
       status: response.status,
-      headers: { "content-type": response.headers.get("content-type") ?? "" },
+      headers: [...response.headers].filter(([name]) => name === "content-type" || name === "retry-after"),
     });
   }
 

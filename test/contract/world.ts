@@ -1,7 +1,9 @@
+import { expect } from "bun:test";
 import { delimiter, join } from "node:path";
 import { TempHome } from "../support/home";
 import { TerminalRun } from "../support/terminal";
 import type { ContractAgent } from "./agent";
+import type { Step } from "./scenes";
 
 const INSTALLED = join(process.env.INSTALLED_AGENTS ?? "", "node_modules");
 const { LLMock } = await import(join(INSTALLED, "@copilotkit/aimock/dist/index.js"));
@@ -26,7 +28,7 @@ export class World {
   readonly otherProject = this.home.mkdir("moved_app");
   readonly requests: Request[] = [];
   /** Answers a request in place of the default, which names the last marker word in the conversation. */
-  respond?: (request: Request) => object | undefined;
+  respond?: (request: Request) => object | undefined | Promise<object | undefined>;
   private readonly mock = new LLMock({ port: 0, logLevel: "silent" });
 
   static async start(...agents: ContractAgent[]) {
@@ -43,13 +45,13 @@ export class World {
     return world;
   }
 
-  private answer(request: Request) {
+  private async answer(request: Request) {
     this.requests.push(request);
     const marker =
       JSON.stringify(request.messages)
         .match(/\bask-\w+/g)
         ?.at(-1) ?? "ask-nothing";
-    return this.respond?.(request) ?? { content: `The answer is ${marker.replace("ask-", "reply-")}.` };
+    return (await this.respond?.(request)) ?? { content: `The answer is ${marker.replace("ask-", "reply-")}.` };
   }
 
   /** The conversation's own request that holds a text, as opposed to a titler's, which is offered no tools. */
@@ -112,25 +114,35 @@ export class World {
     return screen;
   }
 
-  /** Types prompts into a new session, which alone puts them in the agent's history. Each ends with its `ask-WORD`. */
-  async typeInto(agent: ContractAgent, prompts: string[]) {
-    const waiting = [...prompts];
-    let [awaited, shown, since] = ["", "", Date.now()];
-    const step = async (screen: string, run: TerminalRun) => {
-      // An agent is ready for a prompt when its screen has come to rest.
+  /** Runs cw in the project on a terminal, and takes each step there once the screen has come to rest. */
+  async perform(agent: ContractAgent, args: string[], steps: Step[], onStep?: (step: Step) => void) {
+    const waiting = [...steps];
+    let [shown, since] = ["", Date.now()];
+    let last: Step | undefined;
+    const next = async (screen: string, run: TerminalRun) => {
       if (screen !== shown || !screen) [shown, since] = [screen, Date.now()];
-      if (!screen.includes(awaited) || Date.now() - since < (awaited ? 1500 : 5000)) return false;
-      const prompt = waiting.shift();
-      if (!prompt) return true;
-      run.type(prompt.includes("\n") ? `\x1b[200~${prompt}\x1b[201~` : prompt);
-      await Bun.sleep(1500);
-      run.type("\r");
-      awaited = prompt.replace(/.*ask-/s, "reply-");
+      if (!(last ? last.until.test(screen) : Date.now() - since > 5000)) return false;
+      if (last) await Bun.sleep(1500);
+      last = waiting.shift();
+      if (!last) return true;
+      onStep?.(last);
+      for (const input of last.input) {
+        run.type(input);
+        // Keys that come in a burst are taken for a paste.
+        await Bun.sleep(1500);
+      }
       return false;
     };
-    await this.onTerminal(agent, [agent.name], step, this.project);
-    // Copilot's launcher exits before the program that it started has cleared up.
-    await Bun.sleep(3000);
+    await this.onTerminal(agent, args, next, this.project);
+  }
+
+  /** Types prompts into a new session, which alone puts them in the agent's history. Each ends with its `ask-WORD`. */
+  typeInto(agent: ContractAgent, prompts: string[]) {
+    const steps = prompts.map((prompt) => ({
+      input: [prompt.includes("\n") ? `\x1b[200~${prompt}\x1b[201~` : prompt, "\r"],
+      until: new RegExp(prompt.replace(/.*ask-/s, "reply-")),
+    }));
+    return this.perform(agent, [agent.name], steps);
   }
 
   /** Sends `ask-WORD` through a cw command on a terminal, and gives the request and the screen that followed. */
@@ -142,8 +154,14 @@ export class World {
     return { screen, request, sent: JSON.stringify(request.messages) };
   }
 
+  /** Whatever a test was about, it fails if an agent wrote a kind of record that cw does not know. */
   async [Symbol.asyncDispose]() {
+    using home = this.home;
     await this.mock.stop();
-    this.home[Symbol.dispose]();
+    const { stores } = await home.json("doctor");
+    const unknown = stores.flatMap(({ tool, unknownKinds }) =>
+      Object.keys(unknownKinds).map((kind) => `${tool}: ${kind}`),
+    );
+    expect(unknown).toEqual([]);
   }
 }

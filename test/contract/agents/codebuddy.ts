@@ -1,4 +1,5 @@
 import type { ContractAgent } from "../agent";
+import { ENTER, goal, question, rateLimit, TASK_CALLS, tasks } from "../scenes";
 
 export const codebuddy: ContractAgent = {
   name: "codebuddy",
@@ -25,4 +26,10 @@ export const codebuddy: ContractAgent = {
   shellCall: (command) => ({ name: "Bash", arguments: { command, description: "Run a command" } }),
   dialogs: [[/Do you trust/i, "\r"]],
   ownListing: ["-r"],
+  scenes: {
+    "a goal": goal,
+    "a question": question("AskUserQuestion", undefined, [ENTER, ENTER]),
+    tasks: tasks(TASK_CALLS),
+    "a rate limit": rateLimit,
+  },
 };

@@ -1,4 +1,5 @@
 import type { ContractAgent } from "../agent";
+import { ask, ENTER, FINDING, goal, PLAN, QUESTION, rateLimit, SUBTASK, SURVEY, TAB, tasks } from "../scenes";
 
 export const codex: ContractAgent = {
   name: "codex",
@@ -22,4 +23,60 @@ export const codex: ContractAgent = {
   shellCall: (cmd) => ({ name: "exec_command", arguments: { cmd } }),
   dialogs: [[/Use existing model/, "2"]],
   ownListing: ["resume"],
+  marksPrintMode: true,
+  scenes: {
+    "plan mode and a question": {
+      steps: [
+        ask("/plan", [], /plan mode/i),
+        ask(
+          "plan the migration",
+          [
+            { name: "request_user_input", arguments: { questions: [{ ...QUESTION, id: "db" }] } },
+            `<proposed_plan>\n${PLAN}\n</proposed_plan>`,
+            "Starting now.",
+          ],
+          /Redis/,
+        ),
+        { input: [TAB, "with replicas", ENTER], until: /Implement this plan/ },
+        { input: [ENTER], until: /Starting now/ },
+      ],
+      turns: 2,
+      messages: [["question", "Which database?"], ["answer", "with replicas"], ["plan", PLAN], ["approved"]],
+    },
+    "a goal": goal,
+    tasks: tasks(
+      [
+        {
+          name: "update_plan",
+          arguments: {
+            plan: [
+              { step: "Wedge the clay", status: "completed" },
+              { step: "Throw the pot", status: "pending" },
+            ],
+          },
+        },
+      ],
+      ["-c", "tools.update_plan.enabled=true"],
+    ),
+    "a background subagent": {
+      args: ["-c", "features.multi_agent_v2=true"],
+      steps: [
+        ask(
+          SURVEY,
+          [
+            {
+              name: "collaboration::spawn_agent",
+              arguments: { task_name: "survey", message: SUBTASK, fork_turns: "none" },
+            },
+            { name: "collaboration::wait_agent", arguments: {} },
+            "The survey is in.",
+          ],
+          /survey is in/,
+        ),
+      ],
+      turns: 1,
+      messages: [["subagent", FINDING]],
+    },
+    "a rate limit": rateLimit,
+  },
 };

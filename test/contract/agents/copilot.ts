@@ -1,4 +1,5 @@
 import type { ContractAgent } from "../agent";
+import { DOWN, PLAN, planReview, question, rateLimit, refusal } from "../scenes";
 
 export const copilot: ContractAgent = {
   name: "copilot",
@@ -17,4 +18,20 @@ export const copilot: ContractAgent = {
   addDir: true,
   shellCall: (command) => ({ name: "bash", arguments: { command, description: "Run it" } }),
   ownListing: ["--resume"],
+  scenes: {
+    "plan mode": planReview(["--plan"], [{ name: "exit_plan_mode", arguments: { summary: PLAN } }], /Suggest changes/, {
+      revise: ["4"],
+      approve: ["2"],
+    }),
+    "a question": question("ask_user", {
+      message: "Which database?",
+      requestedSchema: { properties: { database: { type: "string", enum: ["Postgres", "Redis"] } } },
+    }),
+    "a refusal": refusal(
+      { name: "bash", arguments: { command: "touch proof", description: "Run it" } },
+      /Do you want to run/,
+      [DOWN, DOWN],
+    ),
+    "a rate limit": rateLimit,
+  },
 };

@@ -1,4 +1,5 @@
 import type { ContractAgent } from "../agent";
+import { DOWN, ENTER, PLAN, planReview, QUESTION, question } from "../scenes";
 
 export const gemini: ContractAgent = {
   name: "gemini",
@@ -18,4 +19,16 @@ export const gemini: ContractAgent = {
   addDir: true,
   shellCall: (command) => ({ name: "run_shell_command", arguments: { command } }),
   ownListing: ["--list-sessions"],
+  scenes: {
+    "plan mode": planReview(
+      ["--approval-mode", "plan"],
+      [
+        { name: "write_file", arguments: { file_path: "plan.md", content: PLAN } },
+        { name: "exit_plan_mode", arguments: { plan_filename: "plan.md" } },
+      ],
+      /Ready to start implementation/,
+      { revise: [DOWN, DOWN], approve: [ENTER] },
+    ),
+    "a question": question("ask_user", { questions: [{ ...QUESTION, type: "choice" }] }),
+  },
 };

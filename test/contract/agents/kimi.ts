@@ -1,4 +1,5 @@
 import type { ContractAgent } from "../agent";
+import { backgroundSubagent, ENTER, question, rateLimit, refusal } from "../scenes";
 
 export const kimi: ContractAgent = {
   name: "kimi",
@@ -17,4 +18,10 @@ export const kimi: ContractAgent = {
   addDir: true,
   shellCall: (command) => ({ name: "Bash", arguments: { command } }),
   ownListing: ["session", "list"],
+  scenes: {
+    "a question": question("AskUserQuestion", undefined, [ENTER, ENTER]),
+    "a refusal": refusal({ name: "Bash", arguments: { command: "touch proof" } }, /Reject with feedback/, ["4"]),
+    "a background subagent": backgroundSubagent("Agent"),
+    "a rate limit": rateLimit,
+  },
 };

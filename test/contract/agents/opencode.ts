@@ -1,4 +1,5 @@
 import type { ContractAgent } from "../agent";
+import { question, rateLimit } from "../scenes";
 
 export const opencode: ContractAgent = {
   name: "opencode",
@@ -25,4 +26,9 @@ export const opencode: ContractAgent = {
   addDir: false,
   shellCall: (command) => ({ name: "bash", arguments: { command, description: "Run it" } }),
   ownListing: ["session", "list"],
+  marksPrintMode: true,
+  scenes: {
+    "a question": question("question"),
+    "a rate limit": rateLimit,
+  },
 };

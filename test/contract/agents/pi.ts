@@ -1,4 +1,5 @@
 import type { ContractAgent } from "../agent";
+import { rateLimit } from "../scenes";
 
 export const pi: ContractAgent = {
   name: "pi",
@@ -14,4 +15,7 @@ export const pi: ContractAgent = {
   addDir: false,
   shellCall: (command) => ({ name: "bash", arguments: { command } }),
   ownListing: ["--resume"],
+  scenes: {
+    "a rate limit": rateLimit,
+  },
 };

@@ -1,4 +1,5 @@
 import type { ContractAgent } from "../agent";
+import { backgroundSubagent, goal, question } from "../scenes";
 
 export const qwen: ContractAgent = {
   name: "qwen",
@@ -19,4 +20,12 @@ export const qwen: ContractAgent = {
   addDir: true,
   shellCall: (command) => ({ name: "run_shell_command", arguments: { command } }),
   ownListing: ["--resume"],
+  scenes: {
+    "a goal": goal,
+    "a question": question("ask_user_question"),
+    "a background subagent": {
+      ...backgroundSubagent("agent", { subagent_type: "general-purpose" }),
+      args: ["--approval-mode", "default"],
+    },
+  },
 };
