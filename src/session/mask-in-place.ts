@@ -64,25 +64,43 @@ function maskLiteral(literal: string, depth: number): string {
   return masked === value ? literal : JSON.stringify(masked);
 }
 
-/** A patch is stored as a list of its lines, so one private key may run through many strings. It says if it found any. */
-function maskKeysInLists(parts: string[]): boolean {
-  const lists: number[][] = [];
-  for (let at = 1; at < parts.length; at += 2) {
-    if (parts[at - 1]?.trim() === "," && lists.length > 0) lists.at(-1)?.push(at);
-    else lists.push([at]);
-  }
-  let found = false;
-  for (const list of lists) {
-    const lines = list.map((at) => parseIfValid<string>(parts[at] as string));
-    if (list.length < 2 || lines.some((line) => line === undefined || /[\n\r]./.test(line))) continue;
-    const plain = lines.map((line) => line?.trimEnd());
-    for (const [index, line] of redactKeysByLine(plain.join("\n")).split("\n").entries()) {
-      if (line === plain[index]) continue;
-      parts[list[index] as number] = JSON.stringify(line);
-      found = true;
+/** Masks some strings as the one text that they make together. They stay as they are if a mask runs from one into the next. */
+function maskJoined(items: string[], separator: string): string[] {
+  const text = items.join(separator);
+  const masked = redactAroundImages(separator === "\n" ? redactKeysByLine(text) : text);
+  const pieces = masked.split(separator);
+  if (masked === text || pieces.length !== text.split(separator).length) return items;
+  let at = 0;
+  return items.map((item) => {
+    const from = at;
+    at += item.split(separator).length;
+    return pieces.slice(from, at).join(separator);
+  });
+}
+
+/** A patch is stored as a list of its lines and a command as a list of its words, and a secret may show only in the whole. */
+function maskList(items: string[]): string[] {
+  const signs = items.map((item) => (/^[-+ ]/.test(item) ? item.slice(0, 1) : ""));
+  if (signs.includes("")) return maskJoined(maskJoined(items, "\n"), " ");
+  const lines = items.map((item) => item.slice(1));
+  return maskJoined(lines, "\n").map((line, at) => signs[at] + line);
+}
+
+/** Masks each list of strings among the parts of a record, and says if it changed any. */
+function maskLists(parts: string[]): boolean {
+  let changed = false;
+  for (let first = 1; first < parts.length; first += 2) {
+    if (!parts[first - 1]?.trimEnd().endsWith("[")) continue;
+    const places = [first];
+    for (; parts[first + 1]?.trim() === "," && first + 2 < parts.length; first += 2) places.push(first + 2);
+    const items = places.length > 1 ? places.map((at) => parseIfValid<string>(parts[at] as string) ?? "") : [];
+    for (const [index, item] of maskList(items).entries()) {
+      if (item === items[index]) continue;
+      parts[places[index] as number] = JSON.stringify(item);
+      changed = true;
     }
   }
-  return found;
+  return changed;
 }
 
 /** Gives the literal that ends `context`, masked if it is a secret by its shape or by what comes before it. */
@@ -99,7 +117,7 @@ function maskInContext(context: string, literal: string): string {
  */
 function maskJson(json: string, depth = 0): string {
   const parts = splitAtStrings(json);
-  let changed = json.includes("PRIVATE KEY") && maskKeysInLists(parts);
+  let changed = maskLists(parts);
   const outline = [...parts];
   for (let at = 1; at < parts.length; at += 2) {
     const literal = parts[at] as string;

@@ -207,7 +207,7 @@ test.skipIf(process.platform === "win32").each(Array.from({ length: 2 * faults.R
     const world = new World(faults.seeded(`model ${round}`));
     using _ = world.home;
     for (let count = 0; count < 2; count++) world.add();
-    await world.archive("index");
+    while (world.subjects[0].archived.size === 0) await world.archive("index");
     const lost = (subject: Subject, held: Set<string>) => [...subject.archived.difference(held)];
     for (let step = 0; step < STEPS; step++) {
       await world.act();
@@ -219,7 +219,6 @@ test.skipIf(process.platform === "win32").each(Array.from({ length: 2 * faults.R
       if (subject.forgotten) expect(await world.told(subject), context).not.toContain(`w${subject.number}x`);
       else expect(lost(subject, await world.recovered(subject)), context).toEqual([]);
     }
-    expect(world.subjects.flatMap(({ archived }) => [...archived]).length).toBeGreaterThan(0);
   },
   faults.TIMEOUT_MS,
 );

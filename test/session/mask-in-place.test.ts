@@ -26,7 +26,17 @@ test.each([
   [
     "the lines of a patch",
     { lines: [" a", "+-----BEGIN PRIVATE KEY-----", `+${"QUJD".repeat(16)}`, "+-----END PRIVATE KEY-----", " b"] },
-    { lines: [" a", "+[redacted]", "[redacted]", "[redacted]", " b"] },
+    { lines: [" a", "+[redacted]", "+[redacted]", "+[redacted]", " b"] },
+  ],
+  [
+    "a patch that names it on another line",
+    { lines: ["+- name: DB_PASSWORD", '+  value: "hunter-22"'] },
+    { lines: ["+- name: DB_PASSWORD", '+  value: "[redacted]"'] },
+  ],
+  [
+    "a command's words",
+    { argv: ["sshpass", "-p", "hunter-22", "ssh a"] },
+    { argv: ["sshpass", "-p", "[redacted]", "ssh a"] },
   ],
 ])("a secret is masked in %s, and masking again changes nothing", (_, record, expected) => {
   expect(masked(line(record))).toBe(line(expected));
