@@ -122,8 +122,8 @@ export class Archive {
   }
 
   /** Every message of a copy, rewound ones included, as today's redactor masks it. The blocks are taken at once. */
-  messages(copy: number, dialogueOnly = false): IteratorObject<StoredMessage, undefined> {
-    return this.reader(copy, dialogueOnly)();
+  messages(copy: number): IteratorObject<StoredMessage, undefined> {
+    return this.reader(copy)();
   }
 
   /** Works like `messages`, for a caller that goes through them more than once. */

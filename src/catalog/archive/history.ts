@@ -1,6 +1,6 @@
 // A rewrite of a transcript leaves a previous copy, which is kept for as long as it holds anything that the current lacks.
 import type { Archive } from "./archive";
-import type { StoredMessage } from "./blocks";
+import { DIALOGUE, inOrder, type StoredMessage } from "./blocks";
 
 /** Only so many of the latest are compared after each rewrite, which bounds its cost. An older one simply stays. */
 const COMPARED_COPIES = 4;
@@ -52,7 +52,7 @@ export function pruneCopies(archive: Archive, key: string): void {
 }
 
 function countReplies(archive: Archive, copy: number): number {
-  return archive.messages(copy, true).reduce((sum, { role }) => sum + Number(role === "assistant"), 0);
+  return inOrder(archive.laneData(copy, DIALOGUE), []).reduce((sum, { role }) => sum + Number(role === "assistant"), 0);
 }
 
 /**

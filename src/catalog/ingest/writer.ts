@@ -104,7 +104,9 @@ class ArchiveWriter {
     this.added = this.added.concat(slots);
     this.removed.push(...replaced);
     if (held && newCopy) {
-      this.removed = this.removed.concat(this.archive.blockIds(held, DIALOGUE), this.archive.blockIds(held, TOOLS));
+      // The index never had the blocks that awaited a new redactor, and would rebuild itself if told of so many losses.
+      if (!this.archive.needsMasking(held))
+        this.removed = this.removed.concat(this.archive.blockIds(held, DIALOGUE), this.archive.blockIds(held, TOOLS));
       if (packed.isReread) replaceReading(this.archive, held, copy);
       else pruneCopies(this.archive, key);
     }
