@@ -1,4 +1,5 @@
 // This times the commands that people run all day, each as a whole process with the page cache warm.
+import { Database } from "bun:sqlite";
 import { appendFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Corpus } from "./corpus";
@@ -30,6 +31,11 @@ function appendTurn({ path }: Corpus["largest"]): void {
   appendFileSync(path, `${JSON.stringify(record)}\n`);
 }
 
+function bytesOfOriginals(archive: string): number {
+  using db = new Database(archive);
+  return db.query("SELECT total(length(data)) FROM pieces").values()[0]?.[0] as number;
+}
+
 /** `scan` is ripgrep's time over the stores, which every target is a share of. It leaves the home indexed. */
 export function timeCore(binary: string, env: Env, corpus: Corpus, scan: number): Figure[] {
   const [cache, data] = [join(env.HOME as string, ".cache/crossweave"), join(env.HOME as string, ".local/share/cw")];
@@ -53,7 +59,9 @@ export function timeCore(binary: string, env: Env, corpus: Corpus, scan: number)
   const cold = time("cw, no cache", [], scan / 2, { prepare: clear });
   clear();
   const index = timeOnce([binary, "index"], env);
-  const stored = statSync(join(cache, "index.db")).size + statSync(join(data, "archive.db")).size;
+  const keeping = timeOnce([binary, "index", "--wait"], env);
+  const originals = bytesOfOriginals(join(data, "archive.db"));
+  const stored = statSync(join(cache, "index.db")).size + statSync(join(data, "archive.db")).size - originals;
   return [
     time("cw --version", ["--version"], 12),
     time("cw", [], scan / 7),
@@ -61,6 +69,8 @@ export function timeCore(binary: string, env: Env, corpus: Corpus, scan: number)
     { name: "cw index, from nothing", value: index.ms, unit: "ms", target: scan * 80 },
     { name: "cw index, peak memory", value: index.maxRss / 1e6, unit: "MB", target: 500 },
     { name: "archive and index, of the stores' size", value: (100 * stored) / corpus.bytes, unit: "%", target: 20 },
+    { name: "cw index --wait, after that", value: keeping.ms, unit: "ms" },
+    { name: "originals, of the stores' size", value: (100 * originals) / corpus.bytes, unit: "%", target: 25 },
     time("cw search, rare word", ["search", corpus.rareWord], scan / 5),
     time("cw search, rare substring", ["search", corpus.rareSubstring], scan / 5),
     ...searches("short word", SHORT_AND_RARE, scan / 5),
