@@ -18,6 +18,8 @@ const PARAGRAPH_WORDS = 60;
 const MENTIONS_OF_A_SUBJECT = 7;
 /** In a long session words meet by chance, so its score is cut. */
 const LENGTH_PENALTY = 0.2;
+/** Among a few short sessions, a handful of words more or less says nothing of what each is about. */
+const MIN_USUAL_WORDS = 100;
 
 /** How much one mention counts in a prompt, a reply, a command and a recap. */
 const FIELD_WEIGHTS = [2, 1, 0.5, 0.5];
@@ -133,11 +135,9 @@ export class Ranking {
       total += words[copy] as number;
       promptTotal += promptWords[copy] as number;
     }
-    [this.size, this.usualLength, this.usualPromptLength] = [
-      copies + 5,
-      total / (copies || 1),
-      promptTotal / (copies || 1),
-    ];
+    this.size = copies + 5;
+    this.usualLength = Math.max(MIN_USUAL_WORDS, total / (copies || 1));
+    this.usualPromptLength = Math.max(MIN_USUAL_WORDS, promptTotal / (copies || 1));
     const found = index.mentions(
       sought.flatMap(({ forms }) => [...forms.keys()]),
       this.census,

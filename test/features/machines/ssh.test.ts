@@ -145,16 +145,20 @@ describe.skipIf(!hasSshd)("over ssh", () => {
     await laptop.cw("forget", forgotten.id, "-y");
     await here.cw("machines", "laptop");
     const hits = await here.json("search", "--machines", "deadlock found");
-    expect(hits.map(({ title, machine, match }) => [title, machine, match])).toEqual([
-      ["local deadlock found", undefined, "exact"],
+    const rows = hits.map(({ title, machine, match }) => [title, machine, match]);
+    // Each machine weighs words by its own sessions, so either's copy of the phrase may lead.
+    expect(rows.slice(0, 3)).toContainEqual(["local deadlock found", undefined, "exact"]);
+    expect(rows.filter(([, machine]) => machine)).toEqual([
       ["new deadlock found", "laptop", "exact"],
       ["old deadlock found", "laptop", "exact"],
       ["found a deadlock", "laptop", "words"],
     ]);
-    const { stdout } = await here.cw("show", "3");
+    expect(hits).toEqual(hits.toSorted((a, b) => b.score - a.score));
+    const old = String(rows.findIndex(([title]) => title.startsWith("old")) + 1);
+    const { stdout } = await here.cw("show", old);
     expect(stdout).toContain("The key is [redacted]");
     expect(stdout).toContain("(on laptop)");
-    expect((await here.cw("show", "3", "--no-redact")).stderr).toContain("laptop");
+    expect((await here.cw("show", old, "--no-redact")).stderr).toContain("laptop");
     expect((await here.cw("search", "--machines", "--", AWKWARD)).stderr).toBe("No session matches.\n");
     const request = JSON.stringify({ version: 1, ask: "session", tool: "claude", id: forgotten.id });
     expect((await laptop.run(["peer"], { input: request })).stdout).not.toContain("private");
