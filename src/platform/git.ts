@@ -67,7 +67,15 @@ export function nulSeparated(items: string[]): string {
   return items.map((item) => `${item}\0`).join("");
 }
 
-async function runGit(host: Host, cwd: string, env: Env, args: string[], options: GitOptions = {}): Promise<Captured> {
+type CapturedBytes = Omit<Captured, "stdout"> & { stdout: Buffer };
+
+async function spawnGit(
+  host: Host,
+  cwd: string,
+  env: Env,
+  args: string[],
+  options: GitOptions,
+): Promise<CapturedBytes> {
   const { input, detached } = options;
   const child = Bun.spawn({
     ...spawnOptions(host, { argv: ["git", ...ALWAYS, ...args], cwd, env: { ...ENVIRONMENT, ...env } }),
@@ -75,9 +83,14 @@ async function runGit(host: Host, cwd: string, env: Env, args: string[], options
     detached: detached !== undefined,
   });
   detached?.(child.pid);
-  const [stdout, stderr, exitCode] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  const [stdout, stderr, exitCode] = await Promise.all([child.stdout.bytes(), child.stderr.text(), child.exited]);
   debug("git", { command: args[0], exitCode });
-  return { exitCode, stdout, stderr };
+  return { exitCode, stdout: Buffer.from(stdout), stderr };
+}
+
+async function runGit(host: Host, cwd: string, env: Env, args: string[], options: GitOptions = {}): Promise<Captured> {
+  const result = await spawnGit(host, cwd, env, args, options);
+  return { ...result, stdout: result.stdout.toString() };
 }
 
 /**
@@ -176,6 +189,13 @@ export class Git {
     return result.stdout.replace(/\n$/, "");
   }
 
+  /** Gives what the command prints as it is, or nothing if it fails. */
+  async bytes(args: string[]): Promise<Buffer | undefined> {
+    const { guard } = await this.opened.configurationOf(this.checkout);
+    const { exitCode, stdout } = await spawnGit(this.opened.host, this.cwd, { ...guard, ...this.env }, args, {});
+    return exitCode === 0 ? stdout : undefined;
+  }
+
   /** Gives the fields of a command that was given `-z`. */
   async list(args: string[], options?: GitOptions): Promise<string[]> {
     return (await this.text(args, options)).split("\0").slice(0, -1);
@@ -189,7 +209,7 @@ export class Git {
 }
 
 export function gitFailure(args: string[], { exitCode, stderr }: Captured): CwError {
-  const command = `git ${args.find((arg) => !arg.startsWith("-"))}`;
+  const command = `git ${args.find((arg, at) => !arg.startsWith("-") && args[at - 1] !== "-c")}`;
   if (exitCode === 129) return new CwError(`this ${command} lacks an option that cw uses`, "install git 2.38 or later");
   const reason = stderr.replace(/^(fatal|error): /gm, "").trim();
   return new CwError(`${command} failed: ${reason.replace(/\s+/g, " ") || `exit code ${exitCode}`}`);
