@@ -34,6 +34,7 @@ export const configSchema = z.strictObject({
     .strictObject({ mode: z.enum(["summary", "full"]).optional() })
     .optional()
     .describe("mode: summary or full, for cw load"),
+  alerts: z.boolean().optional().describe("whether you are told when the agent in a worktree finishes or asks"),
   launchers: z.record(z.string(), z.string()).optional().describe("saved commands for cw work new --launch, by name"),
 });
 

@@ -13,6 +13,7 @@ import { exportPath, exportsFolder } from "../continue/export";
 import { MemoryStore } from "../knowledge/memory/store";
 import { writtenFrom } from "../knowledge/notes/marks";
 import { offeredEntries, withdraw } from "../machines/transfer/own-mirror";
+import { forgetPrompts } from "../worktrees/checkpoints/log";
 import { describeTraces, type FoundTraces, findTraces, promptMarks, removeTraces, type Subject } from "./traces";
 import { listTrash, lockTrash } from "./trash";
 
@@ -65,6 +66,7 @@ export async function forget(
   sweepDrafts(exportsFolder(host));
   using memories = MemoryStore.existing(host);
   memories?.eraseSessions(family);
+  await forgetPrompts(host, id);
   try {
     eraseForgotten(catalog, family);
   } catch (error) {

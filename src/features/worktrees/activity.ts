@@ -10,6 +10,8 @@ export interface Activity {
   inferred: boolean;
   since: number;
   tool?: string;
+  /** The question came with no work before it, as a menu at start-up does, so its answer finishes nothing. */
+  fromRest?: boolean;
   /** `reporter` is the tmux pane of the agent whose hooks report here, and when they last did. */
   reporter?: { pane: string; time: number };
 }
@@ -33,4 +35,8 @@ export function writeActivity(worktree: Worktree, activity: Activity): void {
 export function markSeen(worktree: Worktree): void {
   const activity = readActivity(worktree);
   if (activity.state === "finished") writeActivity(worktree, { ...activity, state: "idle", since: Date.now() });
+}
+
+export function isInTurn(activity: Activity | undefined): boolean {
+  return activity?.state === "working" || activity?.state === "asking";
 }

@@ -16,6 +16,8 @@ export interface Change {
 }
 
 export const UNTRACKED = "??";
+/** The kernel stamps files by a clock that lags up to one tick, so a new file can seem older than the moment before. */
+export const CLOCK_TICK_MS = 20;
 
 export async function readStatus(git: Git, ...options: string[]): Promise<Change[]> {
   const entries = await git.list(["status", "--porcelain", "-z", "--no-renames", ...options]);
@@ -32,19 +34,28 @@ export function fileStamp(path: string): string {
   return `${stats?.size}:${stats?.mtimeMs}`;
 }
 
-/** A copy made for .worktreeinclude is not work until someone changes it. */
-export function isUntouchedCopy({ path: root, included }: Worktree, { code, path }: Change): boolean {
-  return code === UNTRACKED && Object.hasOwn(included, path) && included[path] === fileStamp(join(root, path));
+/** Tells whether a change is a copy made for .worktreeinclude that git neither ignores nor tracks. */
+export function isCopy({ included }: Worktree, { code, path }: Change): boolean {
+  return code === UNTRACKED && Object.hasOwn(included, path);
 }
 
-export async function uncommitted({ git }: Repository, worktree: Worktree): Promise<Change[]> {
-  const changes = await readStatus(git.at(worktree.path), "--untracked-files=all");
+/** A copy is not work until someone changes it. */
+export function isUntouchedCopy(worktree: Worktree, change: Change): boolean {
+  return isCopy(worktree, change) && worktree.included[change.path] === fileStamp(join(worktree.path, change.path));
+}
+
+export async function uncommitted({ git }: Repository, worktree: Worktree, ...options: string[]): Promise<Change[]> {
+  const changes = await readStatus(git.at(worktree.path), "--untracked-files=all", ...options);
   return changes.filter((change) => !isUntouchedCopy(worktree, change));
 }
 
 /** In a conflict, "UD" is a file that the other side deleted, and that is still there. */
 export function isDeletion({ code }: Change): boolean {
   return code[1] === "D" && code[0] !== "U";
+}
+
+export function isUnmerged({ code }: Change): boolean {
+  return /U|AA|DD/.test(code);
 }
 
 /** Brings an index up to date with changes. Deletions go first, since a file may have replaced a folder. */
@@ -59,25 +70,31 @@ export async function updateIndex(git: Git, changes: Change[], ...options: strin
   await update(false, "--add", "--remove", "--replace", ...options);
 }
 
-/** Gives the id of the tree that committing these changes would give. Nothing is written to the repository or its index. */
-export async function workingTree(repository: Repository, worktree: Worktree, changes: Change[]): Promise<string> {
-  const git = repository.git.at(worktree.path);
-  if (changes.length === 0) return git.text(["rev-parse", "HEAD^{tree}"]);
-  using scratch = scratchFolder(stateFile(worktree));
-  const [index, objects] = [join(scratch.path, "index"), join(scratch.path, "objects")];
+/** Gives a git that reads the repository's objects, and writes new ones into a scratch folder. */
+export function withScratchObjects(repository: Repository, worktree: Worktree, scratch: string): Git {
+  const objects = join(scratch, "objects");
+  mkdirSync(objects);
+  return repository.git.at(worktree.path).with({ GIT_OBJECT_DIRECTORY: objects, ...borrowedObjects(repository) });
+}
+
+/** Writes the tree that committing these changes would give, by way of a copy of the index in a scratch folder. */
+export async function writeTree(git: Git, scratch: string, changes: Change[], ...options: string[]): Promise<string> {
+  const index = join(scratch, "index");
   const original = await git.text(["rev-parse", "--path-format=absolute", "--git-path", "index"]);
   // git reads again any file that is as new as its index, so the copy must not look newer.
   const { mtime } = statSync(original);
   copyFileSync(original, index);
   utimesSync(index, mtime, mtime);
-  mkdirSync(objects);
-  const apart = git.with({
-    GIT_INDEX_FILE: index,
-    GIT_OBJECT_DIRECTORY: objects,
-    ...borrowedObjects(repository),
-  });
-  await updateIndex(apart, changes, "--info-only");
-  return await apart.text(["write-tree", "--missing-ok"]);
+  const apart = git.with({ GIT_INDEX_FILE: index });
+  await updateIndex(apart, changes, ...options);
+  return apart.text(["write-tree", "--missing-ok"]);
+}
+
+/** Gives the id of the tree that committing these changes would give. Nothing is written to the repository or its index. */
+export async function workingTree(repository: Repository, worktree: Worktree, changes: Change[]): Promise<string> {
+  if (changes.length === 0) return repository.git.at(worktree.path).text(["rev-parse", "HEAD^{tree}"]);
+  using scratch = scratchFolder(stateFile(worktree));
+  return await writeTree(withScratchObjects(repository, worktree, scratch.path), scratch.path, changes, "--info-only");
 }
 
 /** Lets git read the repository's objects from elsewhere. The quotes keep a colon in the path from splitting it. */
@@ -92,9 +109,4 @@ export function nameSome(names: string[], shown = 3): string {
 
 export function nameChanges(changes: Change[]): string {
   return nameSome(changes.map(({ path }) => path));
-}
-
-/** Tells why a worktree with these changes cannot land, if there are any. */
-export function uncommittedReason(changes: Change[]): string | undefined {
-  return changes.length > 0 ? `it has uncommitted changes (${nameChanges(changes)})` : undefined;
 }

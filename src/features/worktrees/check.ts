@@ -5,19 +5,22 @@ import { lock, tryLock } from "../../platform/lock";
 import { type Launch, shellLine, spawnOptions } from "../../platform/process";
 import { sanitize } from "../../session/text";
 import { UNTRACKED, uncommitted, workingTree } from "./changes";
-import { converge } from "./converge";
-import { isolationEnvironment } from "./isolation";
+import { converge, type Evidence } from "./converge";
+import { type Isolated, isolationEnvironment } from "./isolation";
 import { type Footprint, footprintOf } from "./overlap";
 import { type Repository, requireFolder } from "./repository";
 import { SETTINGS_FILE } from "./settings";
 import { stateFile, type Worktree } from "./store";
-import { requireTrust } from "./trust";
+import { requireTrust, TEST_COMMAND } from "./trust";
 import { type CheckRecord, saveCheck, testCommandOf, type Verdict, verdictOn } from "./verdict";
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
 const KEPT_OUTPUT = 8 << 10;
 const DRAIN_MS = 500;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** The user has stopped a check, and so wants no other one started. */
+export class Interruption extends CwError {}
 
 export interface CheckOptions {
   onOutput?(text: string): void;
@@ -26,6 +29,7 @@ export interface CheckOptions {
 }
 
 type Outcome = Pick<CheckRecord, "exitCode" | "timedOut" | "output">;
+export type Run = Omit<CheckRecord, "tree">;
 
 /** Runs a command in a process group of its own, which ends with it, so that no test server is left holding a port. */
 async function runToEnd(host: Host, launch: Launch, seconds: number, { onOutput }: CheckOptions): Promise<Outcome> {
@@ -63,8 +67,22 @@ async function runToEnd(host: Host, launch: Launch, seconds: number, { onOutput 
   const giveUp = setTimeout(() => Promise.all(readers.map((reader) => reader.cancel())), DRAIN_MS);
   await Promise.all(drained);
   clearTimeout(giveUp);
-  if (endedBy === "signal") throw new CwError("the check was interrupted, and gave no verdict");
+  if (endedBy === "signal") throw new Interruption("the check was interrupted, and gave no verdict");
   return { exitCode, timedOut: endedBy === "timeout", output: sanitize(output).slice(-KEPT_OUTPUT) };
+}
+
+/** Runs one of the repository's commands in a checkout, within the time that a check is allowed. */
+export async function runTimed(
+  { host, settings }: Repository,
+  place: Isolated,
+  command: string,
+  options: CheckOptions,
+): Promise<Run> {
+  const launch = shellLine(host, command, { cwd: place.path, env: isolationEnvironment(host, place, settings) });
+  const started = Date.now();
+  const outcome = await runToEnd(host, launch, settings.converge?.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, options);
+  const finished = Date.now();
+  return { passed: outcome.exitCode === 0, command, finished, milliseconds: finished - started, ...outcome };
 }
 
 export function isBeingChecked(worktree: Worktree): boolean {
@@ -81,12 +99,19 @@ export function currentVerdict(repository: Repository, footprint: Footprint): Pr
   return verdictOn(repository, worktree, touched, () => workingTree(repository, worktree, changes));
 }
 
-export async function readFootprint(repository: Repository, worktree: Worktree): Promise<Footprint> {
+/** Throws for a worktree that has lost its folder or its base. */
+export async function readFootprint(
+  repository: Repository,
+  worktree: Worktree,
+): Promise<Footprint & { evidence: Evidence }> {
   requireFolder(worktree);
-  const standing = (await converge(repository)).standings.find((each) => each.worktree.name === worktree.name);
-  if (!standing?.evidence)
-    throw new CwError(`${worktree.name} cannot be checked: ${standing?.reasons ?? "it is gone"}`);
-  return footprintOf(repository, standing);
+  const { name, base } = worktree;
+  const standing = (await converge(repository)).standings.find((each) => each.worktree.name === name);
+  if (standing?.evidence) return { ...(await footprintOf(repository, standing)), evidence: standing.evidence };
+  const [obstacle] = standing?.obstacles ?? [];
+  if (obstacle?.kind === "baseGone")
+    throw new CwError(`the base branch of ${name}, ${base}, is gone`, `cw work update ${name} --base names another`);
+  throw new CwError(obstacle?.name ?? `git no longer knows ${worktree.path} as a checkout`);
 }
 
 /** Runs the test command in a worktree, and records the verdict against the tree that it ran on. */
@@ -95,7 +120,7 @@ export async function runCheck(
   worktree: Worktree,
   options: CheckOptions = {},
 ): Promise<CheckRecord> {
-  const { host, project, settings } = repository;
+  const { project, settings } = repository;
   using _lock = await lock(stateFile(worktree, "check.lock"), options.onWait);
   const { changes, touched } = await readFootprint(repository, worktree);
   const command = await testCommandOf(repository, worktree, touched);
@@ -106,13 +131,10 @@ export async function runCheck(
     );
   }
   const source = command === settings.converge?.testCommand ? project.root : worktree.path;
-  requireTrust(project, [{ key: "converge.testCommand", command }], source);
+  requireTrust(project, [{ key: TEST_COMMAND, command }], source);
 
   const tree = await workingTree(repository, worktree, changes);
-  const launch = shellLine(host, command, { cwd: worktree.path, env: isolationEnvironment(host, worktree, settings) });
-  const started = Date.now();
-  const outcome = await runToEnd(host, launch, settings.converge?.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, options);
-  const finished = Date.now();
+  const run = await runTimed(repository, worktree, command, options);
 
   // A file that the run left behind, such as a report, was not part of what it tested.
   const before = new Set(changes.map(({ path }) => path));
@@ -120,8 +142,7 @@ export async function runCheck(
     ({ code, path }) => code !== UNTRACKED || before.has(path),
   );
   const held = tree === (await workingTree(repository, worktree, after));
-  const timing = { finished, milliseconds: finished - started };
-  const record = { passed: outcome.exitCode === 0, command, tree: held ? tree : null, ...timing, ...outcome };
+  const record = { ...run, tree: held ? tree : null };
   saveCheck(worktree, record);
   return record;
 }

@@ -1,26 +1,30 @@
-// This works out whether each worktree's commits can land, and in which order. No checkout is read, so size costs
-// nothing.
+// This judges each worktree by its commits. No checkout is read, so size costs nothing; reading.ts adds the checkouts.
 
-import { nameSome } from "./changes";
+import { describeError } from "../../platform/errors";
+import { type Operation, operationIn } from "./git-state";
+import type { Obstacle } from "./obstacle";
 import { checkoutOf, type Repository, readTips, type Tips } from "./repository";
 import { type Worktree, worktreesOf } from "./store";
 import { type BaseTrial, mapInTurn, Trials } from "./trials";
 import { type Verdict, verdictOn } from "./verdict";
 
-export type LandingState = "ready" | "conflict" | "blocked" | "empty" | "landed" | "missing";
+export type LandingState = "ready" | "conflict" | "blocked" | "empty" | "landed" | "missing" | "unknown";
 
 export interface Clash {
   name: string;
   files: string[];
 }
 
+export type Evidence = BaseTrial & { head: string; base: string };
+
 export interface Standing {
   worktree: Worktree;
   state: LandingState;
-  /** These reasons keep the worktree from landing now. */
-  reasons: string[];
-  /** There is no evidence when the state is `missing`. */
-  evidence?: BaseTrial & { head: string; base: string };
+  /** These keep the worktree from landing now. */
+  obstacles: Obstacle[];
+  /** There is no evidence when the state is `missing` or `unknown`. */
+  evidence?: Evidence;
+  operation?: Operation;
   /** `check` is the verdict on the worktree's last commit. */
   check: Verdict;
   /** `clashes` are the other worktrees that it cannot be merged with. */
@@ -29,39 +33,73 @@ export interface Standing {
 
 export interface Convergence {
   standings: Standing[];
-  /** These worktrees can all land, one after another. */
-  order: Standing[];
   tips: Tips;
 }
 
-const CHECK_FAULTS = { none: "has not been run", stale: "is stale", failed: "failed" };
+/** A worktree is judged as if it were at the commit that is given under its name. */
+export type AssumedHeads = ReadonlyMap<string, string>;
 
-async function standingOf(repository: Repository, tips: Tips, trials: Trials, worktree: Worktree): Promise<Standing> {
+const CHECK_FAULTS = { none: "checkNone", stale: "checkStale", failed: "checkFailed" } as const;
+
+export function withoutEvidence(worktree: Worktree, state: "missing" | "unknown", obstacle: Obstacle): Standing {
+  return { worktree, state, obstacles: [obstacle], check: "none", clashes: [] };
+}
+
+export function unreadable(worktree: Worktree, error: unknown): Standing {
+  return withoutEvidence(worktree, "unknown", { kind: "unreadable", name: describeError(error) });
+}
+
+/** Gives what a required check has against a worktree with this verdict. */
+export function checkObstacles({ settings }: Repository, verdict: Verdict): Obstacle[] {
+  return settings.converge?.requireCheck && verdict !== "passed" ? [{ kind: CHECK_FAULTS[verdict] }] : [];
+}
+
+/** A worktree that has only caught up with its base is as far along as one whose own commits were fast-forwarded. */
+async function hasLanded(trials: Trials, worktree: Worktree, { head, files }: Evidence): Promise<boolean> {
+  if (head === worktree.start) return false;
+  return files.length > 0 || worktree.landed === true || trials.hasOwnCommit(worktree, head);
+}
+
+async function standingOf(
+  repository: Repository,
+  tips: Tips,
+  trials: Trials,
+  worktree: Worktree,
+  assumed: string | undefined,
+): Promise<Standing> {
   const [checkout, base] = [checkoutOf(tips, worktree), tips.branches.get(worktree.base)];
-  if (!checkout || !base) {
-    const reason = checkout ? `its base branch, ${worktree.base}, is gone` : "its folder is gone";
-    return { worktree, state: "missing", reasons: [reason], check: "none", clashes: [] };
-  }
-  const { head, branch } = checkout;
-  const evidence = { ...(await trials.againstBase(base, head)), head, base };
+  if (!checkout) return withoutEvidence(worktree, "missing", { kind: "folderGone" });
+  if (!base) return withoutEvidence(worktree, "missing", { kind: "baseGone", name: worktree.base });
+  const evidenceAt = async (head: string): Promise<Evidence> => ({
+    ...(await trials.againstBase(base, head)),
+    head,
+    base,
+  });
+  const operation = assumed ? undefined : operationIn(repository.project, worktree.path);
+  const atHead = await evidenceAt(assumed ?? checkout.head);
+  // During a rebase, or after a checkout of something else, the work is on the branch that HEAD has left.
+  const left = operation === "rebase" || atHead.contained ? tips.branches.get(worktree.branch) : undefined;
+  const onBranch = left && left !== atHead.head ? await evidenceAt(left) : undefined;
+  const evidence = onBranch?.contained === false ? onBranch : atHead;
   const check = await verdictOn(repository, worktree, evidence.files, () => evidence.headTree);
-  const facts = { worktree, evidence, check, clashes: [] };
-  if (evidence.contained) return { ...facts, state: head === worktree.start ? "empty" : "landed", reasons: [] };
-  const { conflicts } = evidence;
-  const reasons: string[] = [];
-  if (conflicts.length > 0) reasons.push(`conflicts with ${worktree.base} in ${nameSome(conflicts)}`);
-  if (!branch) reasons.push("its HEAD is detached, as during a rebase");
-  if (repository.settings.converge?.requireCheck && check !== "passed") {
-    reasons.push(`the required check ${CHECK_FAULTS[check]} (cw check ${worktree.name})`);
-  }
-  return { ...facts, reasons, state: conflicts.length > 0 ? "conflict" : reasons.length > 0 ? "blocked" : "ready" };
+  const { contained, conflicts } = evidence;
+
+  const obstacles: Obstacle[] = [];
+  if (operation) obstacles.push({ kind: "underWay", name: operation });
+  else if (evidence !== atHead || (!contained && !checkout.branch)) obstacles.push({ kind: "offBranch" });
+  else if (conflicts.length > 0) obstacles.push({ kind: "conflict", name: worktree.base, files: conflicts });
+  const facts = { worktree, evidence, operation, check, obstacles, clashes: [] };
+  if (conflicts.length > 0) return { ...facts, state: "conflict" };
+  if (obstacles.length > 0) return { ...facts, state: "blocked" };
+  if (!contained) return { ...facts, state: "ready" };
+  return { ...facts, state: (await hasLanded(trials, worktree, evidence)) ? "landed" : "empty" };
 }
 
 export function pairsOf<Item>(items: Item[]): [Item, Item][] {
   return items.flatMap((one, at) => items.slice(at + 1).map((other): [Item, Item] => [one, other]));
 }
 
-export function hasWork(standing: Standing): standing is Required<Standing> {
+export function hasWork<Judged extends Standing>(standing: Judged): standing is Judged & { evidence: Evidence } {
   return standing.evidence?.contained === false;
 }
 
@@ -79,51 +117,16 @@ async function addClashes(trials: Trials, standings: Standing[]): Promise<void> 
   }
 }
 
-/** The worktrees with the fewest clashes go first, which lets the most land; the oldest wins a tie. */
-export function byFewestClashes(standings: Standing[]): Standing[] {
-  return standings.toSorted((a, b) => a.clashes.length - b.clashes.length);
-}
-
 /** Runs the trials that the present commits have not had, and judges every worktree of a project. */
-export async function converge(repository: Repository): Promise<Convergence> {
+export async function converge(repository: Repository, assumed?: AssumedHeads): Promise<Convergence> {
   const tips = await readTips(repository);
   const trials = new Trials(repository);
-  const worktrees = worktreesOf(repository.project);
-  const standings = await mapInTurn(worktrees, (worktree) => standingOf(repository, tips, trials, worktree));
+  const standings = await mapInTurn(worktreesOf(repository.project), (worktree) =>
+    standingOf(repository, tips, trials, worktree, assumed?.get(worktree.name)).catch((error: unknown) =>
+      unreadable(worktree, error),
+    ),
+  );
   await addClashes(trials, standings);
   trials.save();
-  const order: Standing[] = [];
-  for (const standing of byFewestClashes(standings)) {
-    const { state, clashes } = standing;
-    const loses = order.some(({ worktree }) => clashes.some(({ name }) => name === worktree.name));
-    if (state === "ready" && !loses) order.push(standing);
-  }
-  return { standings, order, tips };
-}
-
-/** Gives what keeps it from landing now, and what will once another worktree has landed. */
-export function allReasons({ reasons, clashes }: Standing): string[] {
-  return [...reasons, ...clashes.map(({ name, files }) => `conflicts with worktree ${name} in ${nameSome(files)}`)];
-}
-
-export interface StandingJson {
-  name: string;
-  base: string;
-  state: LandingState;
-  reasons: string[];
-  head: string | null;
-  baseHead: string | null;
-  ahead: number;
-  behind: number;
-  conflicts: string[];
-  conflictsWith: Clash[];
-  check: Verdict;
-}
-
-export function standingJson(standing: Standing): StandingJson {
-  const { worktree, state, evidence, check, clashes } = standing;
-  const reasons = allReasons(standing);
-  const { head = null, base: baseHead = null, ahead = 0, behind = 0, conflicts = [] } = evidence ?? {};
-  const { name, base } = worktree;
-  return { name, base, state, reasons, head, baseHead, ahead, behind, conflicts, conflictsWith: clashes, check };
+  return { standings, tips };
 }

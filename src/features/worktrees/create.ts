@@ -1,20 +1,29 @@
-import { constants, copyFileSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { CwError, UsageError } from "../../platform/errors";
-import { makePrivateDir, statOf } from "../../platform/files";
+import { makePrivateDir } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { lock } from "../../platform/lock";
 import { shellLine, spawnOptions } from "../../platform/process";
 import { entryAt, fileStamp, readStatus } from "./changes";
 import { startCheckpoints } from "./checkpoints/snapshot";
+import { copyIncluded, editedCopies, preparedNow } from "./copies";
 import { cacheFolder, freePortBlock, isolationEnvironment } from "./isolation";
+import { findLacks, type Lacks } from "./lacks";
 import { requireProject } from "./lookup";
-import type { Repository } from "./repository";
-import { openRepository } from "./repository";
+import { openRepository, type Repository, requireNewGit } from "./repository";
 import { readSettings } from "./settings";
-import type { Worktree } from "./store";
-import { saveWorktree, stateFile, worktreeAt, worktreesOf, worktreesRoot } from "./store";
-import { parentsOf } from "./tree-diff";
+import {
+  projectFile,
+  readWorktree,
+  saveWorktree,
+  stateFile,
+  type Worktree,
+  worktreeAt,
+  worktreesOf,
+  worktreesRoot,
+} from "./store";
+import { lendUnpushedSubmodules } from "./submodules";
 import { requireTrust } from "./trust";
 
 /** A name has to serve as a folder and as the end of a branch's name. */
@@ -44,17 +53,24 @@ export function lockWorktrees(host: Host): Promise<Disposable> {
   return lock(join(worktreesRoot(host), ".lock"));
 }
 
+async function refuseTaken({ git, project }: Repository, name: string): Promise<void> {
+  const path = join(project.folder, name);
+  // macOS and Windows take two names that differ in case for one folder.
+  const twin =
+    readWorktree(project.folder, name) ??
+    worktreesOf(project).find((other) => other.name.toLowerCase() === name.toLowerCase());
+  if (twin) throw new CwError(`the worktree ${twin.name} exists already`, `cw work open ${twin.name} opens it`);
+  if (entryAt(path)) throw new CwError(`${path} exists already`, "move it away, or choose another name");
+  if (await git.resolve(`refs/heads/cw/${name}`)) {
+    throw new CwError(`the branch cw/${name} exists already`, "delete it, or choose another name");
+  }
+}
+
 async function addCheckout(repository: Repository, name: string, base: string, start: string): Promise<Worktree> {
   const { host, git, project } = repository;
   const [path, branch] = [join(project.folder, name), `cw/${name}`];
   using _lock = await lockWorktrees(host);
-  // macOS and Windows take two names that differ in case for one folder.
-  const twin = worktreesOf(project).find((other) => other.name.toLowerCase() === name.toLowerCase());
-  if (twin) throw new CwError(`the worktree ${twin.name} exists already`, `cw work open ${twin.name} opens it`);
-  if (entryAt(path)) throw new CwError(`${path} exists already`, "move it away, or choose another name");
-  if (await git.resolve(`refs/heads/${branch}`)) {
-    throw new CwError(`the branch ${branch} exists already`, "delete it, or choose another name");
-  }
+  await refuseTaken(repository, name);
   const record = { branch, base, start, created: Date.now(), port: freePortBlock(host) };
   const worktree = { ...record, name, path, project, included: {}, needsSetup: true };
   rmSync(stateFile(worktree), { recursive: true, force: true });
@@ -73,42 +89,55 @@ async function addCheckout(repository: Repository, name: string, base: string, s
   return worktree;
 }
 
-/**
- * Copies in the untracked files that .worktreeinclude names, and gives the record's `included`. The repository writes
- * that file, so nothing is replaced, and no link is followed on either side.
- */
-async function copyIncluded({ git, project }: Repository, worktree: Worktree): Promise<Worktree["included"]> {
-  if (!statOf(join(project.root, ".worktreeinclude"))) return {};
-  for (const path of await git.list(["ls-files", "-z", "--others", "--ignored", "--exclude-from=.worktreeinclude"])) {
-    const [from, to] = [join(project.root, path), join(worktree.path, path)];
-    const source = entryAt(from);
-    const blocked = parentsOf(path).some((parent) => entryAt(worktree.path, parent)?.isDirectory() === false);
-    if (!source || source.isDirectory() || blocked || entryAt(to)) continue;
-    mkdirSync(dirname(to), { recursive: true });
-    if (source.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
-    else copyFileSync(from, to, constants.COPYFILE_FICLONE);
-  }
-  const visible = await readStatus(git.at(worktree.path), "--untracked-files=all");
-  return Object.fromEntries(visible.map(({ path }) => [path, fileStamp(join(worktree.path, path))]));
+/** Copies in what .worktreeinclude names, and gives the record's `included`. */
+async function addCopies(repository: Repository, { path: root }: Worktree): Promise<Worktree["included"]> {
+  if (!(await copyIncluded(repository, root))) return {};
+  const visible = await readStatus(repository.git.at(root), "--untracked-files=all");
+  return Object.fromEntries(visible.map(({ path }) => [path, fileStamp(join(root, path))]));
 }
 
-/** Makes a branch and a checkout of it for the project that cw runs in. `runSetup` comes next. */
-export async function createWorktree(host: Host, name: string, base?: string): Promise<Worktree> {
-  checkName(name);
-  // The root is made first, so that the project's folder is named with its links resolved.
-  makePrivateDir(worktreesRoot(host));
-  const repository = await openRepository(host, await requireProject(host));
-  // Without its filters the files would be checked out wrong.
-  requireTrust(repository.project, repository.git.disabled);
-  const added = await addCheckout(repository, name.normalize(), ...(await chooseBase(repository, base)));
-  makePrivateDir(cacheFolder(host, added));
+async function createWorktree(repository: Repository, name: string, base: string, start: string): Promise<Worktree> {
+  const added = await addCheckout(repository, name, base, start);
+  makePrivateDir(cacheFolder(repository.host, added));
   await startCheckpoints(repository, added);
   // git reads again every file that is as new as the index, which each one of a fresh checkout may be.
   await repository.git.at(added.path).run(["update-index", "-q", "--refresh"]);
-  const included = await copyIncluded(repository, added);
-  const worktree = { ...added, included, needsSetup: repository.settings.setup !== undefined };
+  await lendUnpushedSubmodules(repository, added);
+  const included = await addCopies(repository, added);
+  const worktree = {
+    ...added,
+    included,
+    prepared: await preparedNow(),
+    needsSetup: repository.settings.setup !== undefined,
+  };
   saveWorktree(worktree);
   return worktree;
+}
+
+/**
+ * Makes a branch and a checkout for each name, all from one commit, in the project that cw runs in. `runSetup` comes
+ * next. The first time in a project, it also gives what its worktrees lack.
+ */
+export async function createWorktrees(
+  host: Host,
+  typed: string[],
+  base?: string,
+): Promise<{ worktrees: Worktree[]; lacks?: Lacks }> {
+  for (const name of typed) checkName(name);
+  const names = typed.map((name) => name.normalize());
+  // The root is made first, so that the project's folder is named with its links resolved.
+  makePrivateDir(worktreesRoot(host));
+  const repository = await openRepository(host, await requireProject(host));
+  await requireNewGit(repository);
+  // Without its filters the files would be checked out wrong.
+  requireTrust(repository.project, repository.git.disabled);
+  const start = await chooseBase(repository, base);
+  // The first name is looked at as its worktree is made, and no later one may fail after that.
+  for (const name of names.slice(1)) await refuseTaken(repository, name);
+  const isFirst = !entryAt(projectFile(repository.project, "worktrees"));
+  const worktrees: Worktree[] = [];
+  for (const name of names) worktrees.push(await createWorktree(repository, name, ...start));
+  return { worktrees, lacks: isFirst ? await findLacks(repository, worktrees[0] as Worktree) : undefined };
 }
 
 /** Runs the set-up command unless it has succeeded before, with its output on stderr. Throws when it is not trusted. */
@@ -118,7 +147,13 @@ export async function runSetup(host: Host, worktree: Worktree): Promise<{ exitCo
   requireTrust(worktree.project, [{ key: "setup", command: settings.setup }]);
   const place = { cwd: worktree.path, env: isolationEnvironment(host, worktree, settings) };
   const launch = spawnOptions(host, shellLine(host, settings.setup, place));
+  const edited = await editedCopies(await openRepository(host, worktree.project), worktree);
   const exitCode = await Bun.spawn({ ...launch, stdio: ["ignore", 2, 2] }).exited;
-  if (exitCode === 0) saveWorktree({ ...worktree, needsSetup: false });
+  // What the set-up writes into a copy can be written again, unlike an edit that came before it.
+  saveWorktree({
+    ...worktree,
+    needsSetup: exitCode !== 0,
+    ...(edited.length === 0 && { prepared: await preparedNow() }),
+  });
   return { exitCode };
 }

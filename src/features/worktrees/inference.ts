@@ -19,6 +19,8 @@ const ASKING = [
   /^[\s│┃]*[❯›>●▶→]\s*\d\.\s+(yes|no|allow|approve|deny|reject)\b/im,
   /\b(enter to (confirm|select)|allow once|waiting for (user |your )?(confirmation|approval))\b/i,
   /[[(]y(es)?\/no?[\])][?:]?$/i,
+  // A menu ends with its keys, as in "enter confirm · esc skip", on the last line, or above the edge of its box.
+  /\b(enter|return)(\/esc)?( to)? (confirm|select|continue|review|submit|accept|approve)\b[^\n]*(\n\s*[╰└][^\n]*)?$/iu,
   /\b(do you want|would you like) to .*\?$/i,
 ];
 const WORKING = [
@@ -59,7 +61,7 @@ function inferState(last: Activity, panes: PaneView[]): ActivityState {
   // Beside an agent, a program that never ends is a server.
   if (!panes.some(({ running }) => running === "agent") && panes.some(isBusyProgram)) return "working";
   if (panes.length === 0) return last.state === "finished" ? "finished" : "idle";
-  return last.state !== "idle" || panes.some(({ bell }) => bell) ? "finished" : "idle";
+  return (last.state !== "idle" && !last.fromRest) || panes.some(({ bell }) => bell) ? "finished" : "idle";
 }
 
 /** What was started in the pane after the last report is another program, which may have no hooks. */
@@ -76,5 +78,6 @@ export function nextActivity(last: Activity, panes: PaneView[], now: number = Da
   const state = reported ? amendReported(last, own) : inferState(last, panes);
   if (state === "finished" && panes.some(({ watched }) => watched)) return { ...last, state: "idle", since: now };
   if (state === last.state) return last;
-  return { state, inferred: true, since: now, ...(own && { tool, reporter }) };
+  const fromRest = state === "asking" && atRest;
+  return { state, inferred: true, since: now, ...(own && { tool, reporter }), ...(fromRest && { fromRest }) };
 }

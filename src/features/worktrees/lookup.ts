@@ -1,10 +1,18 @@
 import { realpathSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename, resolve, sep } from "node:path";
 import { projectOf } from "../../catalog/sessions";
 import { CwError, UsageError } from "../../platform/errors";
 import { Git, gitFailure } from "../../platform/git";
 import type { Host } from "../../platform/host";
-import { allWorktrees, type Project, projectFolder, type Worktree, worktreeAt, worktreesOf } from "./store";
+import {
+  allWorktrees,
+  damagedWorktrees,
+  type Project,
+  projectFolder,
+  type Worktree,
+  worktreeAt,
+  worktreesOf,
+} from "./store";
 
 export async function findProject(host: Host, directory: string = host.cwd): Promise<Project | undefined> {
   const inside = worktreeAt(host, directory);
@@ -43,6 +51,13 @@ export function referenceTo(worktree: Worktree, all: Worktree[]): string {
   return unique && /^[^-\p{C}]\P{C}*$/u.test(short) ? short : worktree.path;
 }
 
+/** Gives the shortest thing to type for a worktree, where cw is running. */
+export function typedName(host: Host, worktree: Worktree): string {
+  const { root, folder } = worktree.project;
+  const isHere = host.cwd === root || (host.cwd + sep).startsWith(folder + sep);
+  return isHere ? worktree.name : referenceTo(worktree, allWorktrees(host));
+}
+
 /**
  * Gives the worktree that `NAME` or `PROJECT/NAME` means, or with no name the one that cw runs in. Inside a repository
  * a bare name never reaches another project.
@@ -65,6 +80,8 @@ export async function findWorktree(host: Host, typed: string | undefined): Promi
     throw new CwError(`several projects have a worktree "${typed}"`, `use ${matches.map(fullName).join(" or ")}`);
   }
   if (matches[0]) return matches[0];
+  const damaged = damagedWorktrees(host, project).find(({ name }) => name === basename(typed));
+  if (damaged) throw new CwError(damaged.problem);
   const where = project ? ` in ${project.name}` : "";
   throw new CwError(`there is no worktree "${typed}"${where}`, "cw work list shows them");
 }

@@ -1,6 +1,6 @@
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
-import { type ActivityState, writeActivity } from "./activity";
+import { type ActivityState, readActivity, writeActivity } from "./activity";
 import { worktreeAt } from "./store";
 
 const STATES = { prompt: "working", stop: "finished", ask: "asking" } satisfies Record<string, ActivityState>;
@@ -9,6 +9,8 @@ export type NotifyEvent = keyof typeof STATES;
 
 /** The checkpoint should come before the next edit, but a slow one finishes in the background. */
 const PATIENCE_MS = 1500;
+/** Far more of a prompt is masked than is kept, so that a key which the cut would split is still found. */
+const PROMPT_CHARS = 4000;
 /** Agents that have one hook for all notifications send these through it too. They ask nothing. */
 const NOT_A_QUESTION = /idle|success|complete/i;
 
@@ -28,16 +30,20 @@ export function isNotifyEvent(word: string | undefined): word is NotifyEvent {
  */
 export async function notify(host: Host, event: NotifyEvent, { input, tool, wait }: Report): Promise<void> {
   try {
-    const { cwd, session_id, sessionId, notification_type } = (input ?? {}) as Record<string, unknown>;
+    const { cwd, session_id, sessionId, notification_type, prompt } = (input ?? {}) as Record<string, unknown>;
     const worktree = (typeof cwd === "string" && worktreeAt(host, cwd)) || worktreeAt(host, host.cwd);
     if (!worktree || (event === "ask" && NOT_A_QUESTION.test(String(notification_type)))) return;
     // With no session, the caller is a script, which the state is meant to outlast.
-    const pane = (session_id ?? sessionId) ? host.env.TMUX_PANE : undefined;
+    const session = String(session_id ?? sessionId ?? "") || undefined;
+    const pane = session && host.env.TMUX_PANE;
     const since = Date.now();
     const reporter = pane ? { pane, time: since } : undefined;
-    writeActivity(worktree, { state: STATES[event], inferred: false, since, tool, reporter });
-    if (event === "ask") return;
-    await (await import("./turn-worker")).startTurnWork(host, worktree, event, tool, wait ? PATIENCE_MS : 0);
+    const [last, state] = [readActivity(worktree), STATES[event]];
+    writeActivity(worktree, { state, inferred: false, since, tool, reporter });
+    const typed = event === "prompt" && typeof prompt === "string" ? prompt.slice(0, PROMPT_CHARS) : undefined;
+    const report = { tool, prompt: typed, session, quiet: last.inferred && last.state === state };
+    const patience = wait && event !== "ask" ? PATIENCE_MS : 0;
+    await (await import("./turn-worker")).startTurnWork(host, worktree, event, report, patience);
   } catch (error) {
     debug("notify failed", { error: String(error) });
   }

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { agents } from "../../agents/registry";
 import type { Host } from "../../platform/host";
 import { capture, findProgram } from "../../platform/process";
-import { type Activity, readActivity, writeActivity } from "./activity";
+import { type Activity, isInTurn, readActivity, writeActivity } from "./activity";
 import { isReporter, nextActivity, type PaneView } from "./inference";
 import { uniqueName } from "./isolation";
 import type { Worktree } from "./store";
@@ -18,6 +18,9 @@ interface Process {
   /** The names are the program, and the script that it may be running. */
   names: string[];
 }
+
+/** A `Job` is what has a pane's terminal. The tool is known only when an agent's own process was seen. */
+type Job = Pick<PaneView, "running" | "started"> & { tool?: string };
 
 /** `PASSIVE` holds programs that wait for the user, and cw, which is not to report on itself. */
 const PASSIVE = /^(n?vim?|nano|emacs|hx|less|more|man|h?top|cw|crossweave)$/;
@@ -47,15 +50,17 @@ async function listProcesses(host: Host): Promise<Process[]> {
   });
 }
 
-function jobIn(pane: Pane, processes: Process[]): Pick<PaneView, "running" | "started"> {
+function jobIn(pane: Pane, processes: Process[]): Job {
   const root = processes.find(({ pid }) => pid === pane.pid);
   // Without ps, the screen is all there is to go by.
   if (!root) return { running: processes.length > 0 ? "nothing" : "agent", started: 0 };
   const job = processes.filter(({ group }) => group === root.foreground);
   const started = Math.min(...job.map((member) => member.started));
-  const isAgent = job.some(({ names }) => agents.some(({ program }) => program && names.includes(program)));
-  const resting = root.foreground === root.group || job.every(({ names }) => PASSIVE.test(names[0] ?? ""));
-  return { running: isAgent ? "agent" : resting ? "nothing" : "program", started };
+  // An agent's name after `man` or `vim` is only an argument.
+  const active = job.filter(({ names }) => !PASSIVE.test(names[0] ?? ""));
+  const tool = agents.find(({ program }) => program && active.some(({ names }) => names.includes(program)))?.name;
+  const resting = root.foreground === root.group || active.length === 0;
+  return { running: tool ? "agent" : resting ? "nothing" : "program", started, tool };
 }
 
 function advance(host: Host, worktree: Worktree, last: Activity, views: PaneView[]): Activity {
@@ -65,31 +70,49 @@ function advance(host: Host, worktree: Worktree, last: Activity, views: PaneView
   const next = nextActivity(last, views);
   if (next === last) return last;
   writeActivity(worktree, next);
-  const inTurn = ({ state }: Activity): boolean => state === "working" || state === "asking";
-  if (inTurn(last) !== inTurn(next)) void startTurnWork(host, worktree, inTurn(next) ? "prompt" : "stop", last.tool);
+  const { tool } = last;
+  if (isInTurn(last) !== isInTurn(next))
+    void startTurnWork(host, worktree, isInTurn(next) ? "prompt" : "stop", { tool });
+  if (next.state === "asking") void startTurnWork(host, worktree, "ask", { tool });
   return next;
 }
 
-/** Gives each worktree's activity now. A turn that is seen to start or end gets its checkpoint, as if a hook had said so. */
-export async function observe(host: Host, worktrees: Worktree[]): Promise<Activity[]> {
-  const before = worktrees.map(readActivity);
+/** Gives the panes of each worktree, whose last known activities are given in the same order. */
+async function viewPanes(host: Host, worktrees: Worktree[], before: Activity[]): Promise<(PaneView & Job)[][]> {
   const sessions = worktrees.map(uniqueName);
   const belongs = (pane: Pane, at: number): boolean =>
     pane.session === sessions[at] || pane.id === before[at]?.reporter?.pane;
   const everyPane = worktrees.length > 0 ? await listPanes(host) : [];
   const panes = everyPane.filter((pane) => worktrees.some((_, at) => belongs(pane, at)));
   const processes = panes.length > 0 ? await listProcesses(host) : [];
-  const view = async (pane: Pane): Promise<Pane & PaneView> => {
+  const view = async (pane: Pane): Promise<Pane & PaneView & Job> => {
     const job = jobIn(pane, processes);
     return { ...pane, ...job, screen: job.running === "nothing" ? "" : await readScreen(host, pane) };
   };
   return Promise.all(
-    worktrees.map(async (worktree, at) => {
-      const last = before[at] as Activity;
+    before.map(async (last, at) => {
       const views = await Promise.all(panes.filter((pane) => belongs(pane, at)).map(view));
       // A pane of the user's own counts for as long as the agent that reported from it is running there.
-      const own = views.filter((pane) => pane.session === sessions[at] || isReporter(last, pane));
-      return advance(host, worktree, last, own);
+      return views.filter((pane) => pane.session === sessions[at] || isReporter(last, pane));
     }),
   );
+}
+
+/**
+ * Gives each worktree's activity now, by its path. A turn that is seen to start or end gets its checkpoint, as if a hook
+ * had said so.
+ */
+export async function observe(host: Host, worktrees: Worktree[]): Promise<Map<string, Activity>> {
+  const before = worktrees.map(readActivity);
+  const views = await viewPanes(host, worktrees, before);
+  return new Map(
+    worktrees.map((worktree, at) => [worktree.path, advance(host, worktree, before[at] as Activity, views[at] ?? [])]),
+  );
+}
+
+/** Gives the agent that was last started in one of a worktree's panes, if it is still running there. */
+export async function agentPane(host: Host, worktree: Worktree): Promise<{ tool: string; pane: string } | undefined> {
+  const [views = []] = await viewPanes(host, [worktree], [readActivity(worktree)]);
+  const newest = views.sort((a, b) => b.started - a.started).find(({ tool }) => tool);
+  return newest?.tool ? { tool: newest.tool, pane: newest.id } : undefined;
 }

@@ -1,7 +1,6 @@
 import { type Change, uncommitted } from "./changes";
 import { hasWork, pairsOf, type Standing } from "./converge";
 import type { Repository } from "./repository";
-import { mapInTurn } from "./trials";
 
 /** A `Footprint` is a worktree's standing, with what is in its folder as well. */
 export interface Footprint extends Standing {
@@ -15,14 +14,10 @@ export interface Overlap {
   files: string[];
 }
 
-export async function footprintOf(repository: Repository, standing: Standing): Promise<Footprint> {
-  const changes = standing.evidence ? await uncommitted(repository, standing.worktree) : [];
+export async function footprintOf(repository: Repository, standing: Standing, known?: Change[]): Promise<Footprint> {
+  const changes = known ?? (standing.evidence ? await uncommitted(repository, standing.worktree) : []);
   const committed = hasWork(standing) ? standing.evidence.files : [];
   return { ...standing, changes, touched: [...new Set([...committed, ...changes.map(({ path }) => path)])].sort() };
-}
-
-export function footprintsOf(repository: Repository, standings: Standing[]): Promise<Footprint[]> {
-  return mapInTurn(standings, (standing) => footprintOf(repository, standing));
 }
 
 export function overlapsOf(footprints: Footprint[]): Overlap[] {

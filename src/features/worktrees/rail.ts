@@ -1,28 +1,33 @@
 // The rail is every worktree at a glance, as `cw work list` and the other interfaces show it.
 
-import { sep } from "node:path";
+import { basename, join } from "node:path";
 import type { Catalog } from "../../catalog/catalog";
 import { listSessions, type SessionJson, sessionJson } from "../../catalog/sessions";
-import { describeError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import type { Activity, ActivityState } from "./activity";
-import { uncommittedReason } from "./changes";
-import { currentVerdict, isBeingChecked } from "./check";
-import { allReasons, type Clash, converge, type LandingState } from "./converge";
+import { isBeingChecked } from "./check";
+import { type Clash, type LandingState, unreadable, withoutEvidence } from "./converge";
+import { wasIn } from "./instruct";
 import { referenceTo } from "./lookup";
 import { observe } from "./observe";
-import { footprintsOf, overlapsOf } from "./overlap";
-import { openRepository } from "./repository";
-import { allWorktrees, type Project, type Worktree } from "./store";
+import { type Obstacle, type Step, wayThrough } from "./obstacle";
+import { overlapsOf } from "./overlap";
+import { allObstacles, landingOrder, type Reading, readProject, unread } from "./reading";
+import { openRepository, repositoryExists } from "./repository";
+import { allWorktrees, type DamagedWorktree, damagedWorktrees, type Project, type Worktree } from "./store";
 import { mapInTurn } from "./trials";
 import type { Verdict } from "./verdict";
 
 interface Evidence {
   /** The verdict is on the files as they are now. */
   check: Verdict | "running";
-  /** The state is `unknown` when the repository could not be read. */
-  landing: LandingState | "unknown";
-  reasons: string[];
+  /** The state is `unknown` when the worktree or its repository could not be read. */
+  landing: LandingState;
+  obstacles: Obstacle[];
+  /** `order` is its place, from 1, among the worktrees of its project that can all land now. */
+  order: number | null;
+  /** These commands are of use now, and would not be refused. Only `remove` has yet to look at what it would lose. */
+  steps: Step[];
   /** `ahead` counts the commits that the base does not have. */
   ahead: number;
   /** `uncommitted` counts the files with changes that are not committed. */
@@ -57,32 +62,63 @@ export function worktreeJson({ name, path, project, branch, base, port, created 
   return { name, path, project: projectName, root, branch, base, port, created: new Date(created).toISOString() };
 }
 
-function unknown(reason: string): Evidence {
-  return { check: "none", landing: "unknown", reasons: [reason], ahead: 0, uncommitted: 0, overlap: [] };
+function stepsOf({ state, evidence, obstacles, touched, checkable, check }: Reading): Step[] {
+  const has = (...kinds: Obstacle["kind"][]): boolean => obstacles.some(({ kind }) => kinds.includes(kind));
+  const leads = (step: Step): boolean => obstacles.map(wayThrough).includes(step);
+  const canUpdate = !has("midTurn", "nested", "untrusted");
+  const useful: Record<Step, unknown> = {
+    open: evidence || has("baseGone"),
+    diff: touched.length > 0,
+    check: checkable && touched.length > 0 && check !== "passed" && !has("underWay"),
+    update: leads("update") && canUpdate,
+    commitAndUpdate: leads("commitAndUpdate") && canUpdate,
+    land: state === "ready",
+    commit: obstacles.length > 0 && obstacles.every((obstacle) => wayThrough(obstacle) === "commit"),
+    remove: state === "landed" || has("folderGone"),
+    trust: leads("trust"),
+  };
+  return (Object.keys(useful) as Step[]).filter((step) => useful[step]);
 }
 
-/** Gives the evidence by each worktree's path. One project that cannot be read does not hide the others. */
-async function projectEvidence(host: Host, worktrees: Worktree[]): Promise<[string, Evidence][]> {
+function evidenceOf(readings: Reading[]): [path: string, Evidence][] {
+  const [overlaps, order] = [overlapsOf(readings), landingOrder(readings)];
+  return readings.map((reading) => {
+    const { worktree, state: landing, evidence, changes } = reading;
+    const check = isBeingChecked(worktree) ? "running" : reading.check;
+    const overlap = overlaps.flatMap(({ worktrees: [one, other], files }) =>
+      [one, other].includes(worktree.name) ? [{ name: one === worktree.name ? other : one, files }] : [],
+    );
+    const standing = { landing, obstacles: allObstacles(reading), order: order.indexOf(worktree.name) + 1 || null };
+    const steps = stepsOf(reading).filter((step) => step !== "check" || check !== "running");
+    const counts = { ahead: evidence?.ahead ?? 0, uncommitted: changes.length };
+    return [worktree.path, { check, ...standing, steps, ...counts, overlap }];
+  });
+}
+
+/** One project that cannot be read does not hide the others. */
+async function readingsOf(
+  host: Host,
+  worktrees: Worktree[],
+  activities: Promise<Map<string, Activity>>,
+): Promise<Reading[]> {
+  const { project } = worktrees[0] as Worktree;
   try {
-    const repository = await openRepository(host, (worktrees[0] as Worktree).project);
-    const footprints = await footprintsOf(repository, (await converge(repository)).standings);
-    const overlaps = overlapsOf(footprints);
-    return await mapInTurn(footprints, async (footprint) => {
-      const { worktree, state, evidence, changes } = footprint;
-      // Trials see commits alone, and the rail must not call ready what cw land would refuse.
-      const unfinished = state === "ready" && uncommittedReason(changes);
-      const landing = unfinished ? "blocked" : state;
-      const reasons = [...(unfinished ? [unfinished] : []), ...allReasons(footprint)];
-      const check = isBeingChecked(worktree) ? "running" : await currentVerdict(repository, footprint);
-      const overlap = overlaps.flatMap(({ worktrees: [one, other], files }) =>
-        [one, other].includes(worktree.name) ? [{ name: one === worktree.name ? other : one, files }] : [],
-      );
-      const ahead = evidence?.ahead ?? 0;
-      return [worktree.path, { check, landing, reasons, ahead, uncommitted: changes.length, overlap }];
-    });
+    return await readProject(await openRepository(host, project), { activities });
   } catch (error) {
-    return worktrees.map(({ path }) => [path, unknown(describeError(error))]);
+    const gone: Obstacle = { kind: "repositoryGone", name: project.root };
+    return worktrees.map((worktree) =>
+      unread(repositoryExists(project) ? unreadable(worktree, error) : withoutEvidence(worktree, "unknown", gone)),
+    );
   }
+}
+
+/** Makes do with a damaged worktree's folder, and with what another worktree knows of its project. */
+function readingOfDamaged({ name, folder, record }: DamagedWorktree, all: Worktree[]): Reading {
+  const guessed = { name: basename(folder).replace(/-\w+$/, ""), root: folder, repository: folder, folder };
+  const project = all.find((other) => other.project.folder === folder)?.project ?? guessed;
+  const blank = { branch: "", base: "", start: "", created: 0, port: 0, included: {}, needsSetup: false };
+  const worktree = { ...blank, name, path: join(folder, name), project };
+  return unread(withoutEvidence(worktree, "unknown", { kind: "damaged", name: record }));
 }
 
 /**
@@ -92,26 +128,27 @@ async function projectEvidence(host: Host, worktrees: Worktree[]): Promise<[stri
 export async function readRail(catalog: Catalog, project?: Project): Promise<RailRow[]> {
   const { host } = catalog;
   const all = allWorktrees(host);
-  const worktrees = all.filter((worktree) => !project || worktree.project.folder === project.folder);
-  if (worktrees.length === 0) return [];
-  const projects = [...Map.groupBy(worktrees, (worktree) => worktree.project.folder).values()];
-  const [activities, gathered, sessions] = await Promise.all([
-    observe(host, worktrees),
-    mapInTurn(projects, (own) => projectEvidence(host, own)),
-    listSessions(catalog, { since: Math.min(...worktrees.map(({ created }) => created)) }),
+  const whole = all.filter((worktree) => !project || worktree.project.folder === project.folder);
+  const damaged = damagedWorktrees(host, project).map((each) => readingOfDamaged(each, all));
+  const byProject = (worktrees: Worktree[]): Worktree[][] => [
+    ...Map.groupBy(worktrees, (worktree) => worktree.project.folder).values(),
+  ];
+  const observed = observe(host, whole);
+  const [activities, readings, sessions] = await Promise.all([
+    observed,
+    mapInTurn(byProject(whole), (own) => readingsOf(host, own, observed)),
+    whole.length > 0 ? listSessions(catalog, { since: Math.min(...whole.map(({ created }) => created)) }) : [],
   ]);
-  const evidence = new Map(gathered.flat());
-  return worktrees.map((worktree, at) => {
-    const { state, inferred, since, tool = null } = activities[at] as Activity;
-    const latest = sessions.find(
-      ({ cwd, updated }) => (cwd + sep).startsWith(worktree.path + sep) && updated >= worktree.created,
-    );
-    return {
-      ...worktreeJson(worktree),
-      reference: referenceTo(worktree, all),
-      ...{ state, inferred, since: new Date(since).toISOString(), tool },
-      ...(evidence.get(worktree.path) ?? unknown("it has just been removed")),
-      session: latest ? sessionJson(latest) : null,
-    };
-  });
+  const evidence = new Map([...readings, damaged].flatMap(evidenceOf));
+  return byProject([...whole, ...damaged.map(({ worktree }) => worktree)])
+    .flat()
+    .flatMap((worktree) => {
+      // A worktree that has just been removed has no evidence.
+      const found = evidence.get(worktree.path);
+      const { state = "idle", inferred = true, since = Date.now(), tool = null } = activities.get(worktree.path) ?? {};
+      const latest = sessions.find((session) => wasIn(worktree, session));
+      const activity = { state, inferred, since: new Date(since).toISOString(), tool };
+      const row = { ...worktreeJson(worktree), reference: referenceTo(worktree, all), ...activity };
+      return found ? [{ ...row, ...found, session: latest ? sessionJson(latest) : null }] : [];
+    });
 }

@@ -61,6 +61,22 @@ export function checkoutOf({ checkouts }: Tips, worktree: Worktree): Checkout | 
   return checkouts.find(({ path }) => path === worktree.path);
 }
 
+export function checkoutOn({ checkouts }: Tips, branch: string): string | undefined {
+  return checkouts.find((checkout) => checkout.branch === branch)?.path;
+}
+
 export function requireFolder({ name, path }: Worktree): void {
   if (!isDirectory(path)) throw new CwError(`the folder of ${name} is gone`, `cw work rm ${name} clears it away`);
+}
+
+/** `git merge-tree --write-tree`, on which every trial rests, came with this version. */
+const OLDEST_GIT = "2.38";
+
+export async function requireNewGit({ git }: Repository): Promise<void> {
+  const version = /\d+\.\d+\.\d+/.exec(await git.text(["version"]))?.[0];
+  if (!version || Bun.semver.satisfies(version, `>=${OLDEST_GIT}`)) return;
+  throw new CwError(
+    `worktrees need git ${OLDEST_GIT} or later, and this is git ${version}`,
+    "nothing was made; install a newer git",
+  );
 }

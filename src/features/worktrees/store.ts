@@ -2,6 +2,7 @@
 
 import { realpathSync } from "node:fs";
 import { basename, join, sep } from "node:path";
+import { describeError } from "../../platform/errors";
 import { listDir, unlessMissing } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { cachePath, dataPath } from "../../platform/own-files";
@@ -34,6 +35,10 @@ export interface WorktreeRecord {
   included: Record<string, string>;
   /** The set-up command has yet to succeed. */
   needsSetup: boolean;
+  /** cw had finished copying files in and setting up at this time, so a later change to a copy is someone's edit. */
+  prepared?: number;
+  /** cw has landed work from it. */
+  landed?: boolean;
 }
 
 export interface Worktree extends WorktreeRecord {
@@ -42,7 +47,11 @@ export interface Worktree extends WorktreeRecord {
   project: Project;
 }
 
-const WORKTREE = new VersionedRecord<WorktreeRecord>(1, ({ project, branch }) => project && branch);
+const WORKTREE = new VersionedRecord<WorktreeRecord>(
+  1,
+  ({ project, branch, base, created, included }) =>
+    project?.name !== undefined && project.root && project.repository && branch && base && created && included,
+);
 
 export function shortHash(text: string, length = 8): string {
   return Bun.SHA256.hash(text, "hex").slice(0, length);
@@ -71,35 +80,65 @@ export function projectCache(host: Host, project: Project, ...names: string[]): 
   return cachePath(host, "worktrees", basename(project.folder), ...names);
 }
 
+function recordPath(folder: string, name: string): string {
+  return projectFile({ folder }, "worktrees", name, "worktree.json");
+}
+
 export function saveWorktree(worktree: Worktree): void {
   const { name: _name, path: _path, project, ...record } = worktree;
   const { folder: _folder, ...recordedProject } = project;
-  WORKTREE.write(stateFile(worktree, "worktree.json"), { ...record, project: recordedProject });
+  WORKTREE.write(recordPath(project.folder, worktree.name), { ...record, project: recordedProject });
 }
 
-function readWorktree(folder: string, name: string): Worktree | undefined {
-  const record = WORKTREE.read(projectFile({ folder }, "worktrees", name, "worktree.json"));
+export function readWorktree(folder: string, name: string): Worktree | undefined {
+  const record = WORKTREE.read(recordPath(folder, name));
   return record && { ...record, name, path: join(folder, name), project: { ...record.project, folder } };
 }
 
-/** Gives a project's worktrees, oldest first. */
-export function worktreesOf({ folder }: Pick<Project, "folder">): Worktree[] {
-  return listDir(projectFile({ folder }, "worktrees"))
-    .flatMap((name) => readWorktree(folder, name) ?? [])
-    .sort((a, b) => a.created - b.created);
+/** A worktree whose record cannot be read is known only by its folder. */
+export interface DamagedWorktree {
+  name: string;
+  folder: string;
+  record: string;
+  problem: string;
 }
 
-export function allWorktrees(host: Host): Worktree[] {
+function scan(folder: string): { whole: Worktree[]; damaged: DamagedWorktree[] } {
+  const [whole, damaged]: [Worktree[], DamagedWorktree[]] = [[], []];
+  for (const name of listDir(projectFile({ folder }, "worktrees"))) {
+    try {
+      const worktree = readWorktree(folder, name);
+      if (worktree) whole.push(worktree);
+    } catch (error) {
+      damaged.push({ name, folder, record: recordPath(folder, name), problem: describeError(error) });
+    }
+  }
+  return { whole: whole.sort((a, b) => a.created - b.created), damaged };
+}
+
+function projectFolders(host: Host): string[] {
   const root = worktreesRoot(host);
   return listDir(root)
     .sort()
-    .flatMap((key) => worktreesOf({ folder: join(root, key) }));
+    .map((key) => join(root, key));
+}
+
+/** Gives a project's worktrees, oldest first. `damagedWorktrees` has those that are left out. */
+export function worktreesOf({ folder }: Pick<Project, "folder">): Worktree[] {
+  return scan(folder).whole;
+}
+
+export function allWorktrees(host: Host): Worktree[] {
+  return projectFolders(host).flatMap((folder) => scan(folder).whole);
+}
+
+export function damagedWorktrees(host: Host, project?: Project): DamagedWorktree[] {
+  return (project ? [project.folder] : projectFolders(host)).flatMap((folder) => scan(folder).damaged);
 }
 
 /** Reads no record, and so is quick and cannot fail on one. */
 export function hasWorktrees(host: Host): boolean {
-  const root = worktreesRoot(host);
-  return listDir(root).some((key) => listDir(projectFile({ folder: join(root, key) }, "worktrees")).length > 0);
+  return projectFolders(host).some((folder) => listDir(projectFile({ folder }, "worktrees")).length > 0);
 }
 
 /** Gives the worktree that a directory is in, found without running git. */

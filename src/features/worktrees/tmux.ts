@@ -1,7 +1,15 @@
 import { agents } from "../../agents/registry";
 import { CwError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
-import { type Captured, capture, findProgram, interactiveShell, type Launch } from "../../platform/process";
+import {
+  type Captured,
+  capture,
+  describeLaunch,
+  findProgram,
+  interactiveShell,
+  type Launch,
+} from "../../platform/process";
+import { ownCommand } from "../upkeep/install/build-info";
 import { uniqueName } from "./isolation";
 import type { Worktree } from "./store";
 
@@ -14,6 +22,19 @@ export interface Pane {
   /** The pane's window has rung the bell since a client last showed it. */
   bell: boolean;
 }
+
+/** A `Client` is a terminal that is attached to tmux, with what it shows. */
+export interface Client {
+  device: string;
+  session: string;
+  pane: string;
+  /** tmux takes a terminal to have the focus unless it has reported otherwise. */
+  focused: boolean;
+}
+
+/** An agent takes an Enter that comes straight after a paste for a line break in it. */
+const AFTER_PASTE_MS = 500;
+const MESSAGE_MS = 5000;
 
 export function hasTmux(host: Host): boolean {
   return host.platform !== "win32" && findProgram(host, "tmux") !== undefined;
@@ -45,7 +66,13 @@ function carriedOver({ env }: Host): Record<string, string> {
   return Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
 }
 
-/** Opens a shell in the worktree's session, as a new window if that exists, and types a line into it. */
+/** Gives the command that tmux pipes a pane's output to. tmux reads it as a format, and then as a time format. */
+function watcherCommand(host: Host, worktree: Worktree): string {
+  const env = { ...carriedOver(host), TMUX: host.env.TMUX ?? "", TMUX_TMPDIR: host.env.TMUX_TMPDIR ?? "/tmp" };
+  return describeLaunch({ argv: ownCommand("work", "watch"), cwd: worktree.path, env }).replace(/[#%]/g, "$&$&");
+}
+
+/** Opens a shell in the worktree's session, as a new window if that exists. A line is typed there, and then watched. */
 export async function openPane(
   host: Host,
   worktree: Worktree,
@@ -62,7 +89,28 @@ export async function openPane(
   if (opened.exitCode !== 0 || !opened.stdout) {
     throw new CwError(`tmux could not open a shell: ${opened.stderr.trim()}`, "cw needs tmux 3.2 or later");
   }
-  if (line) await tmux(host, "send-keys", "-t", opened.stdout.trim(), "-l", "--", `${line}\r`);
+  if (!line) return;
+  const pane = opened.stdout.trim();
+  await tmux(host, "pipe-pane", "-t", pane, watcherCommand(host, worktree));
+  await tmux(host, "send-keys", "-t", pane, "-l", "--", `${line}\r`);
+}
+
+/** Pastes a prompt into an agent and submits it. Gives false, with Enter not pressed, if the agent is or becomes busy. */
+export async function pasteInto(
+  host: Host,
+  pane: string,
+  text: string,
+  isBusy: () => Promise<boolean>,
+): Promise<boolean> {
+  if (await isBusy()) return false;
+  const buffer = ["-b", `cw-${process.pid}`];
+  const paste = ["load-buffer", ...buffer, "-", ";", "paste-buffer", "-d", "-p", ...buffer, "-t", pane];
+  const pasted = await capture(host, { argv: ["tmux", ...paste], cwd: "/" }, { input: text });
+  if (pasted.exitCode !== 0) throw new CwError(`tmux could not type into the agent: ${pasted.stderr.trim()}`);
+  await Bun.sleep(AFTER_PASTE_MS);
+  if (await isBusy()) return false;
+  await tmux(host, "send-keys", "-t", pane, "Enter");
+  return true;
 }
 
 export function attachLaunch(host: Host, worktree: Worktree): Launch {
@@ -87,4 +135,19 @@ export async function listPanes(host: Host): Promise<Pane[]> {
 
 export async function readScreen(host: Host, pane: Pane): Promise<string> {
   return (await tmux(host, "capture-pane", "-p", "-J", "-t", pane.id)).stdout;
+}
+
+export async function listClients(host: Host): Promise<Client[]> {
+  if (!hasTmux(host)) return [];
+  const { stdout } = await tmux(host, "list-clients", "-F", "#{client_tty} #{pane_id} #{client_flags} #{session_name}");
+  return stdout.split("\n").flatMap((line) => {
+    const [device, pane = "", flags = "", session = ""] = line.split(" ");
+    return device ? [{ device, session, pane, focused: flags.includes("focused") }] : [];
+  });
+}
+
+/** Shows text on a client's status line, until a key is pressed or a few seconds have passed. */
+export async function showMessage(host: Host, { device }: Client, text: string): Promise<void> {
+  // tmux reads the text as a format, in which `#(...)` in a project's name would run a command.
+  await tmux(host, "display-message", "-c", device, "-d", String(MESSAGE_MS), text.replace(/[#%]/g, "_"));
 }

@@ -1,12 +1,17 @@
 // This runs trial merges. Each result is kept under the two commits that it was made on, so none can be out of date.
 
 import { availableParallelism } from "node:os";
+import { unlessUnwritable } from "../../platform/errors";
 import { readJsonIfValid, writeAtomic } from "../../platform/files";
 import { type Git, gitFailure } from "../../platform/git";
 import type { Repository } from "./repository";
-import { projectCache, shortHash } from "./store";
+import { projectCache, shortHash, type Worktree } from "./store";
+import { diffEntries, GITLINK } from "./tree-diff";
 
-const CACHE_VERSION = 1;
+const CACHE_VERSION = 2;
+
+/** A reflog has such an entry for each commit that was made in its checkout. */
+const MADE_HERE = /^(commit( \(amend\))?|cherry-pick|revert|am|.* \((pick|continue|reword|squash|fixup)\)):/;
 
 export interface Merge {
   tree: string;
@@ -18,10 +23,15 @@ export interface BaseTrial {
   behind: number;
   /** The worktree's commits change these files. */
   files: string[];
+  /** These of the files are new. */
+  added: string[];
+  movesSubmodules: boolean;
   conflicts: string[];
   /** The base has all its work: by a merge, or by a squash or a cherry-pick. */
   contained: boolean;
   headTree: string;
+  /** `tree` is what landing the worktree alone would give. */
+  tree: string;
 }
 
 /** Merges two commits in git's object store alone. */
@@ -41,12 +51,17 @@ async function tryAgainstBase(git: Git, base: string, head: string): Promise<Bas
     git.text(["rev-parse", `${base}^{tree}`, `${head}^{tree}`]),
   ]);
   const [behind = 0, ahead = 0] = counts.split("\t").map(Number);
-  const [baseTree, headTree = ""] = trees.split("\n");
-  if (ahead === 0) return { ahead, behind, files: [], conflicts: [], contained: true, headTree };
-  const { tree, conflicts } = await mergeCommits(git, base, head);
-  const files = tree ? await git.list(["diff-tree", "-r", "-z", "--name-only", "--merge-base", base, head]) : [];
-  const contained = files.length > 0 && conflicts.length === 0 && tree === baseTree;
-  return { ahead, behind, files, conflicts, contained, headTree };
+  const [baseTree = "", headTree = ""] = trees.split("\n");
+  const { tree, conflicts } = ahead === 0 ? { tree: baseTree, conflicts: [] } : await mergeCommits(git, base, head);
+  const entries = ahead > 0 && tree ? await diffEntries(git, "--merge-base", base, head) : [];
+  const files = entries.map(({ path }) => path);
+  const added = entries.filter(({ status, mode }) => status === "A" && mode !== GITLINK).map(({ path }) => path);
+  const movesSubmodules = entries.some(({ mode }) => mode === GITLINK);
+  // An empty commit is still someone's work, but a merge of the base alone is not.
+  const onlyMerges = async (): Promise<boolean> => !(await git.text(["rev-list", "--no-merges", `${base}..${head}`]));
+  const changesNothing = conflicts.length === 0 && tree === baseTree;
+  const contained = ahead === 0 || (changesNothing && (files.length > 0 || (await onlyMerges())));
+  return { ahead, behind, files, added, movesSubmodules, conflicts, contained, headTree, tree };
 }
 
 /** Works like `Promise.all` over a map, with only as many under way as there are cores to keep busy. */
@@ -86,9 +101,21 @@ export class Trials {
     return this.remembered(`${one}+${other}`, async () => (await mergeCommits(this.git, one, other)).conflicts);
   }
 
+  /** Tells whether any commit that was made in the worktree leads up to `head`. */
+  hasOwnCommit({ path, start }: Worktree, head: string): Promise<boolean> {
+    return this.remembered(`${path}:${start}..${head}`, async () => {
+      const entries = await this.git.at(path).list(["log", "-z", "--walk-reflogs", "--format=%H %gs", "HEAD", "--"]);
+      const since = new Set((await this.git.text(["rev-list", `${start}..${head}`])).split("\n"));
+      return entries.some((entry) => {
+        const [commit = "", ...words] = entry.split(" ");
+        return since.has(commit) && MADE_HERE.test(words.join(" "));
+      });
+    });
+  }
+
   /** Keeps the results that were asked for, and drops the rest, whose commits have been left behind. */
   save(): void {
     if (Object.keys(this.used).every((key) => key in this.known)) return;
-    writeAtomic(this.path, JSON.stringify(this.used), { disposable: true });
+    unlessUnwritable(() => writeAtomic(this.path, JSON.stringify(this.used), { disposable: true }));
   }
 }

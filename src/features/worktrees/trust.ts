@@ -19,6 +19,12 @@ export function isTrusted(project: Project, { key, command }: RepositoryCommand)
   return trustedCommands(project).some((trusted) => trusted.key === key && trusted.command === command);
 }
 
+export const TEST_COMMAND = "converge.testCommand";
+
+export function isTrustedCheck(project: Project, command: string | undefined): command is string {
+  return command !== undefined && isTrusted(project, { key: TEST_COMMAND, command });
+}
+
 export function requireTrust(project: Project, commands: RepositoryCommand[], where: string = project.root): void {
   const untrusted = commands.find((command) => !isTrusted(project, command));
   if (!untrusted) return;
@@ -31,7 +37,7 @@ export function requireTrust(project: Project, commands: RepositoryCommand[], wh
 function commandsIn({ setup, converge }: Settings): RepositoryCommand[] {
   const commands = {
     setup,
-    "converge.testCommand": converge?.testCommand,
+    [TEST_COMMAND]: converge?.testCommand,
     // Running unasked is more than the user agreed to by trusting the command.
     "converge.checkAfterTurn": converge?.checkAfterTurn && converge.testCommand,
   };

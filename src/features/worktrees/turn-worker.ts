@@ -3,7 +3,16 @@ import { spawnOptions } from "../../platform/process";
 import { ownCommand } from "../upkeep/install/build-info";
 import type { Worktree } from "./store";
 
-export type TurnEvent = "prompt" | "stop";
+export type TurnEvent = "prompt" | "stop" | "ask";
+
+/** A `TurnReport` is what is known of an event. The worker reads it on stdin, where no other user can see a prompt. */
+export interface TurnReport {
+  tool?: string;
+  prompt?: string;
+  session?: string;
+  /** The user has been told of this state already. */
+  quiet?: boolean;
+}
 
 /**
  * Starts a cw that does `doTurnWork` and outlives this one. Waits up to `patienceMs` for its checkpoint, which it
@@ -13,14 +22,13 @@ export async function startTurnWork(
   host: Host,
   worktree: Worktree,
   event: TurnEvent,
-  tool: string | undefined,
+  report: TurnReport,
   patienceMs = 0,
 ): Promise<void> {
   try {
-    const argv = ownCommand("notify", event, "--worker", ...(tool ? [`--tool=${tool}`] : []));
     const worker = Bun.spawn({
-      ...spawnOptions(host, { argv, cwd: worktree.path }),
-      stdio: ["ignore", "pipe", "ignore"],
+      ...spawnOptions(host, { argv: ownCommand("notify", event, "--worker"), cwd: worktree.path }),
+      stdio: [Buffer.from(JSON.stringify(report)), "pipe", "ignore"],
       detached: true,
     });
     worker.unref();

@@ -1,21 +1,25 @@
 import type { Host } from "../../platform/host";
+import { oneLine } from "../../session/text";
 import { currentVerdict, readFootprint, runCheck } from "./check";
 import { saveCheckpoint } from "./checkpoints/log";
 import { converge } from "./converge";
 import { openRepository } from "./repository";
 import type { Worktree } from "./store";
 import { isTrusted } from "./trust";
-import type { TurnEvent } from "./turn-worker";
+import type { TurnEvent, TurnReport } from "./turn-worker";
 
 /** Does the work at each end of a turn: a checkpoint, and at the end fresh trials and, where it is opted into, a check. */
 export async function doTurnWork(
   host: Host,
   worktree: Worktree,
-  { event, tool, onSaved }: { event: TurnEvent; tool?: string; onSaved(): void },
+  event: Exclude<TurnEvent, "ask">,
+  { tool, prompt, session }: TurnReport,
+  onSaved: () => void,
 ): Promise<void> {
   // A typing error in the settings is no reason to go without checkpoints.
   const repository = await openRepository(host, worktree.project, { lenient: true });
-  await saveCheckpoint(repository, worktree, { kind: event === "prompt" ? "turn-start" : "turn-end", tool });
+  const kind = event === "prompt" ? "turn-start" : "turn-end";
+  await saveCheckpoint(repository, worktree, { kind, tool, ...(prompt && { prompt: oneLine(prompt), session }) });
   onSaved();
   if (event === "prompt") return;
   const { checkAfterTurn, testCommand: command } = repository.settings.converge ?? {};

@@ -21,12 +21,24 @@ export type Verdict = "none" | "passed" | "failed" | "stale";
 
 const CHECK = new VersionedRecord<CheckRecord>(1, ({ command }) => command !== undefined);
 
-export function lastCheck(worktree: Worktree): CheckRecord | undefined {
-  return CHECK.read(stateFile(worktree, "check.json"));
+/** `cw check` tests a worktree's own files, and `cw land` tests their merge with the base. */
+const RECORDS = { own: "check.json", merged: "merged-check.json" };
+
+type Tested = keyof typeof RECORDS;
+
+export function lastCheck(worktree: Worktree, tested: Tested = "own"): CheckRecord | undefined {
+  return CHECK.read(stateFile(worktree, RECORDS[tested]));
 }
 
-export function saveCheck(worktree: Worktree, record: CheckRecord): void {
-  CHECK.write(stateFile(worktree, "check.json"), record);
+export function saveCheck(worktree: Worktree, record: CheckRecord, tested: Tested = "own"): void {
+  CHECK.write(stateFile(worktree, RECORDS[tested]), record);
+}
+
+/** Gives the newest run of a command on a tree, of those that a worktree has on record. */
+export function recordedRun(worktree: Worktree, command: string | undefined, tree: string): CheckRecord | undefined {
+  return [lastCheck(worktree, "own"), lastCheck(worktree, "merged")]
+    .filter((record): record is CheckRecord => record?.tree === tree && record.command === command)
+    .sort((a, b) => b.finished - a.finished)[0];
 }
 
 /** Gives the project's command, unless changing it is part of the worktree's own work. */
@@ -52,4 +64,14 @@ export async function verdictOn(
   const command = await testCommandOf(repository, worktree, touched).catch(() => undefined);
   if (record.command !== command || record.tree !== (await tree())) return "stale";
   return record.passed ? "passed" : "failed";
+}
+
+/** Tells whether a tree has been tested, and failed. `tree` is asked for only when some failure is on record. */
+export async function isKnownToFail(
+  worktree: Worktree,
+  command: string,
+  tree: () => Promise<string>,
+): Promise<boolean> {
+  const anyFailed = [lastCheck(worktree, "own"), lastCheck(worktree, "merged")].some((run) => run?.passed === false);
+  return anyFailed && recordedRun(worktree, command, await tree())?.passed === false;
 }

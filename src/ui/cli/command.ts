@@ -29,6 +29,8 @@ export interface Invocation<O extends Options> {
 /** The router lends this to a command, which cannot import the table that loads it. */
 export interface Router {
   commands: CommandTable;
+  /** These are the command's arguments as they were typed. */
+  args: string[];
   run(args: string[]): Promise<number>;
 }
 

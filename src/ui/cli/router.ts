@@ -42,7 +42,7 @@ async function runCommand(entry: CommandEntry, args: string[]): Promise<number> 
     debug("command", { name: entry.name });
     own = command.ignoresConfig ? bareHost() : await loadHost();
     const host = await hostFor(own, command, parsed.flags as Flags<typeof homeOption>, parsed.words);
-    return (await command.run({ host, ...parsed }, { commands, run: runCli })) ?? 0;
+    return (await command.run({ host, ...parsed }, { commands, args, run: runCli })) ?? 0;
   } catch (error) {
     if (!command.isHook) throw error;
     warn(describeError(error));

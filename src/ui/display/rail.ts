@@ -1,8 +1,7 @@
 // The picker and the page share how they word a worktree, and how often they read it. It runs in the browser too.
 import type { Strings } from "../i18n/catalogues/en";
 import type { Wording } from "../i18n/wording";
-
-const FILES_NAMED = 3;
+import { fileList } from "./obstacles";
 
 /** `RailFacts` is the part of a rail's row that needs wording. */
 export interface RailFacts {
@@ -10,6 +9,7 @@ export interface RailFacts {
   inferred: boolean;
   check: keyof Strings["rail"]["checks"];
   landing: keyof Strings["rail"]["landings"];
+  order: number | null;
   ahead: number;
   uncommitted: number;
   overlap: { name: string; files: string[] }[];
@@ -35,10 +35,14 @@ export function changeTexts(words: Wording, { ahead, uncommitted }: RailFacts): 
 }
 
 export function overlapTexts(words: Wording, { overlap }: RailFacts): string[] {
-  return overlap.map(({ name, files }) => {
-    const more = files.length > FILES_NAMED ? ` +${words.number(files.length - FILES_NAMED)}` : "";
-    return words.fill(words.strings.rail.overlap, { name, files: files.slice(0, FILES_NAMED).join(", ") + more });
-  });
+  return overlap.map(({ name, files }) =>
+    words.fill(words.strings.rail.overlap, { name, files: fileList(words, files) }),
+  );
+}
+
+/** Gives a landing state, with the worktree's place in the landing order if it has one. */
+export function landingText(words: Wording, { landing, order }: RailFacts): string {
+  return words.strings.rail.landings[landing] + (order ? ` #${words.number(order)}` : "");
 }
 
 /**

@@ -2,11 +2,13 @@
 
 import type { RailRow } from "../../features/worktrees/rail";
 import { type Host, tildePath } from "../../platform/host";
+import { shellQuote } from "../../platform/process";
 import { oneLine } from "../../session/text";
 import { PLAIN, toolColor } from "../display/colors";
 import { clip, clipStart, widest } from "../display/columns";
 import { paint } from "../display/marks";
-import { changeTexts, isGuess, overlapTexts, stateText } from "../display/rail";
+import { obstacleTexts } from "../display/obstacles";
+import { changeTexts, isGuess, landingText, overlapTexts, stateText } from "../display/rail";
 import { fill, fit, inverse, spread, wrap } from "./layout";
 import type { Theme } from "./theme";
 
@@ -29,13 +31,13 @@ export interface RailLine {
 
 function cellsOf(row: RailRow, { colors, glyphs, words }: Theme): Cells {
   const { name, state, check, landing, overlap, session } = row;
-  const { states, checks, landings } = words.strings.rail;
+  const { states, checks } = words.strings.rail;
   const none = colors.dim("-");
   return {
     name: `${paint(colors, state, glyphs[state])} ${name}`,
     state: paint(colors, state, states[state]) + (isGuess(row) ? colors.dim(GUESS_MARK) : ""),
     check: check === "none" ? none : paint(colors, check, checks[check]),
-    landing: paint(colors, landing, landings[landing]),
+    landing: paint(colors, landing, landingText(words, row)),
     overlap: overlap.map((other) => other.name).join(", ") || none,
     session: session ? `${toolColor(colors, session.tool)(session.tool)} ${session.title}` : none,
   };
@@ -84,14 +86,15 @@ export function railTable(
 
 export function detailLines(row: RailRow, theme: Theme, width: number, height: number): string[] {
   const { colors, glyphs, words } = theme;
-  const { name, branch, base, port, state, since, landing, reasons, session } = row;
+  const { name, branch, base, port, state, since, landing, obstacles, session } = row;
   const room = width - 2;
   const activity = paint(colors, state, stateText(words, row)) + glyphs.separator + words.age(Date.parse(since));
-  const facts = [`${branch} ${glyphs.onto} ${base}`, `PORT=${port}`, ...changeTexts(words, row)];
+  const facts = branch ? [`${branch} ${glyphs.onto} ${base}`, `PORT=${port}`, ...changeTexts(words, row)] : [];
+  const quoted = { reference: shellQuote(row.reference), root: shellQuote(row.root) };
   const notes = [
-    ...reasons
+    ...obstacleTexts(words, obstacles, quoted)
       .flatMap((reason) => wrap(oneLine(reason, LONGEST_TEXT), room))
-      .map((line) => paint(colors, landing === "ready" ? "blocked" : landing, line)),
+      .map((line) => paint(colors, landing === "ready" || landing === "empty" ? "blocked" : landing, line)),
     ...overlapTexts(words, row).map((text) => oneLine(text, LONGEST_TEXT)),
   ];
   const latest = session

@@ -1,3 +1,4 @@
+import type { Step } from "../../features/worktrees/obstacle";
 import type { RailRow } from "../../features/worktrees/rail";
 import { oneLine } from "../../session/text";
 import { paint } from "../display/marks";
@@ -9,12 +10,24 @@ import type { View } from "./screen";
 
 const hasRow = (view: RailView): boolean => view.selected !== undefined;
 
+/** The bottom line offers only what would not be refused. Any other key still runs its command, which says why not. */
+function offers(...steps: Step[]): (view: RailView) => boolean {
+  return ({ selected }) => steps.some((step) => selected?.steps.includes(step));
+}
+
+/** Gives a command's arguments, with --commit where that is the step that the row offers. */
+function committing(step: Step, ...command: string[]): (row: RailRow) => string[] {
+  return ({ steps, reference }) => [...command, ...(steps.includes(step) ? ["--commit"] : []), reference];
+}
+
 // biome-ignore format: a line for each key
 export const RAIL_ACTIONS: Action<RailView>[] = [
-  { keys: ["enter"], help: "open", hint: "open", when: hasRow, run: (view) => view.run((row) => ["work", "open", row.reference]) },
-  { keys: ["c"], help: "check", hint: "check", when: hasRow, run: (view) => view.run((row) => ["check", row.reference], { reports: true }) },
-  { keys: ["l"], help: "land", hint: "land", when: hasRow, run: (view) => view.run((row) => ["land", row.reference], { reports: true }) },
-  { keys: ["L"], help: "landAll", hint: "landAll", when: hasRow, run: (view) => view.run((row) => ["land", "all", `--cwd=${row.root}`], { reports: true }) },
+  { keys: ["enter"], help: "open", hint: "open", when: hasRow, hintWhen: offers("open"), run: (view) => view.run((row) => ["work", "open", row.reference]) },
+  { keys: ["l"], help: "land", hint: "land", when: hasRow, hintWhen: offers("land", "commit"), run: (view) => view.run(committing("commit", "land"), { reports: true }) },
+  { keys: ["u"], help: "update", hint: "update", when: hasRow, hintWhen: offers("update", "commitAndUpdate"), run: (view) => view.run(committing("commitAndUpdate", "work", "update"), { reports: true }) },
+  { keys: ["d"], help: "diff", hint: "diff", when: hasRow, hintWhen: offers("diff"), run: (view) => view.run((row) => ["work", "diff", row.reference], { reports: true }) },
+  { keys: ["c"], help: "check", hint: "check", when: hasRow, hintWhen: offers("check"), run: (view) => view.run((row) => ["check", row.reference], { reports: true }) },
+  { keys: ["L"], help: "landAll", hint: "landAll", when: hasRow, hintWhen: (view) => view.projectCanLand, run: (view) => view.run((row) => ["land", "all", `--cwd=${row.root}`], { reports: true }) },
   { keys: ["ctrl+r"], help: "refresh", run: (view) => view.refresh() },
   { keys: ["escape", "w", "left"], help: "back", hint: "back", run: (view) => view.close() },
   { keys: ["q"], help: "quit", hint: "quit", run: ({ picker }) => picker.quit() },
@@ -46,6 +59,10 @@ export class RailView implements View, Scrollable {
 
   get selected(): RailRow | undefined {
     return this.rows?.[this.index];
+  }
+
+  get projectCanLand(): boolean {
+    return this.rows?.some(({ root, order }) => root === this.selected?.root && order !== null) ?? false;
   }
 
   refresh(): void {

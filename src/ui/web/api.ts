@@ -52,6 +52,7 @@ function routes(access: Access, indexer: Indexer): Routes {
       return stats(catalog, query);
     },
     rail: async ({ catalog }) => (await import("./rail")).railProjects(catalog),
+    changes: async ({ catalog, query }) => (await import("./rail")).changesOf(catalog.host, query.worktree ?? ""),
     session: ({ catalog, query }) => reader.detail(catalog, addressIn(query)),
     chunk: ({ catalog, query }) => reader.chunk(catalog, addressIn(query), positionIn(query, "chunk")),
     entry: ({ catalog, query }) => reader.wholeEntry(catalog, addressIn(query), positionIn(query, "at")),

@@ -1,8 +1,10 @@
 // This is what the server sends to the page. Times are epoch milliseconds. The browser's code is checked against this
 // file, so it imports nothing that needs Bun.
 
+import type { Obstacle, Step } from "../../features/worktrees/obstacle";
 import type { HiddenReason, ImageMark, Label, Message, Problem } from "../../session/model";
 import type { HitMark } from "../display/hits";
+import type { Quoted } from "../display/obstacles";
 import type { RailFacts } from "../display/rail";
 import type { Tree } from "./view/tree";
 
@@ -132,10 +134,20 @@ export interface RailWorktree extends RailFacts {
   base: string;
   port: number;
   since: number;
-  reasons: string[];
+  /** The reference names the worktree to the `changes` route. */
+  reference: string;
+  quoted: Quoted;
+  obstacles: Obstacle[];
   session: { address: Address; tool: Tool; title: string } | null;
-  /** The commands are for the user to copy: the page itself runs nothing. */
-  commands: string[];
+  /** The steps are commands for the user to copy: the page itself runs nothing. */
+  steps: Step[];
+}
+
+/** `Changes` is what a worktree would land, as a masked patch for each file. */
+export interface Changes {
+  files: { path: string; uncommitted: boolean; patch: string }[];
+  /** Files, or the ends of long patches, were left out. */
+  clipped: boolean;
 }
 
 export interface RailProject {
@@ -178,6 +190,7 @@ export interface Api {
   /** Stats are the activity with tokens added, which wait for the index. */
   stats: { query: Filters; reply: Activity & { tokens: Spending } };
   rail: { query: object; reply: RailProject[] };
+  changes: { query: { worktree: string }; reply: Changes };
   session: { query: Address; reply: SessionDetail };
   chunk: { query: Address & { chunk: number }; reply: TranscriptEntry[] };
   /** This route gives one entry, unclipped. */

@@ -1,6 +1,8 @@
-import { expect } from "bun:test";
+import { test as anyTest, expect } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { canMount, fullDisk, runUnder } from "../../faults/faults";
+import { TempHome } from "../../support/home";
 import { TerminalRun } from "../../support/terminal";
 import { until } from "../../support/until";
 import { Repo, test } from "./support";
@@ -164,4 +166,50 @@ test("with no edits since, one more cw land completes a landing that was killed"
   release();
   expect(await repo.run("land a -y")).toMatchObject({ code: 0, stderr: expect.stringContaining("put back") });
   expect(repo.git(repo.root, "diff", "cw/a")).toBe("");
+});
+
+const LONG_TEXT = "a line that compresses well\n".repeat(40_000);
+
+anyTest.if(canMount).each([
+  ["land a -y", 20],
+  ["land a -y", 100],
+  ["work update behind", 100],
+])("cw %s on a disk with %d free pages leaves no file cut short", async (line, pages) => {
+  using repo = new Repo();
+  using scratch = new TempHome();
+  await repo.add("a", { "a.txt": "landed\n", "b.txt": LONG_TEXT });
+  const checkout = line.startsWith("land") ? repo.root : await repo.add("behind");
+  if (checkout !== repo.root) await repo.ok("land a -y");
+  const result = await runUnder(repo.home, fullDisk(pages, scratch.dir), line.split(" "), { cwd: repo.root });
+  expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("disk") });
+  expect([repo.read(checkout, "b.txt"), repo.git(checkout, "status", "--porcelain")]).toEqual(["b\n", ""]);
+  await repo.ok(line);
+  expect(repo.read(checkout, "b.txt")).toBe(LONG_TEXT);
+});
+
+test("files that cannot be put back at once are repaired by the next landing, and are never called the user's", async () => {
+  using repo = new Repo({ "a.txt": LONG_TEXT });
+  await repo.add("a", { "a.txt": `${LONG_TEXT}more\n` });
+  const limited = ["sh", "-c", 'trap "" XFSZ; ulimit -f 200; exec "$@"', "sh"];
+  const { code, stderr } = await runUnder(repo.home, limited, ["land", "a", "-y"], { cwd: repo.root });
+  expect([code, stderr]).toEqual([1, expect.stringContaining("do not commit them")]);
+  // Some gits remove a file that they could not finish, and a full disk leaves this much of it.
+  repo.write(repo.root, { "a.txt": LONG_TEXT.slice(0, 28 * 4096) });
+  expect(await repo.row("a")).toMatchObject({ landing: "ready", obstacles: [{ kind: "cutShort" }] });
+  expect(await repo.run("land a -y")).toMatchObject({ code: 0, stderr: expect.stringContaining("put back") });
+  expect([repo.read(repo.root, "a.txt"), repo.git(repo.root, "status", "--porcelain")]).toEqual([
+    `${LONG_TEXT}more\n`,
+    "",
+  ]);
+});
+
+anyTest.if(canMount)("nor does an update that meets a conflict", async () => {
+  using repo = new Repo();
+  using scratch = new TempHome();
+  const path = await repo.add("a", { "a.txt": "mine\n" });
+  repo.commit(repo.root, { "a.txt": "theirs\n", "b.txt": LONG_TEXT });
+  const { stderr } = await runUnder(repo.home, fullDisk(100, scratch.dir), ["work", "update", "a"], { cwd: repo.root });
+  expect(stderr).toContain("nothing was changed");
+  expect(repo.git(path, "status", "--porcelain")).toBe("");
+  await repo.refuses("work update a", "stopped at conflicts in a.txt");
 });

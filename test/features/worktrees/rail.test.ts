@@ -4,15 +4,7 @@ import { nextActivity } from "../../../src/features/worktrees/inference";
 import { binary } from "../../support/binary";
 import { TerminalRun } from "../../support/terminal";
 import { until } from "../../support/until";
-import { Repo, test } from "./support";
-
-/** An agent that shows whatever the file `screen` holds, until that says quit. */
-const SHOWS_A_FILE = `let shown;
-setInterval(() => {
-  const text = require("fs").readFileSync(process.env.HOME + "/screen", "utf8");
-  if (text === "quit") process.exit();
-  if (text && text !== shown) process.stdout.write("\\x1b[2J\\x1b[H" + (shown = text));
-}, 20);`;
+import { Repo, SHOWS_A_FILE, test } from "./support";
 
 test("notify makes a state exact, and opening a worktree marks it seen", async () => {
   using repo = new Repo();
@@ -128,11 +120,27 @@ test.each([
   ],
   ["│ ● 1. Allow once │", "asking"],
   ["Overwrite the file? [y/N]", "asking"],
+  ["Hooks need review\n› 1. Review hooks\n  2. Trust all and continue\n  enter confirm · esc skip", "asking"],
+  ["› 1. Trust and continue\n  2. Back\n  enter continue · esc back · ^c quit", "asking"],
+  ["› 1. Try new model\n  2. Use existing model\n  enter/esc confirm · ^c quit", "asking"],
+  ["  t trust all · enter review · esc close", "asking"],
+  ["│ Press Enter to continue │\n╰──────╯", "asking"],
+  ["The installer says: press Enter to continue\n────\n❯\n────", "idle"],
+  ["› 1. add tax\n  2. add tests\n• Done.\n› Ask anything", "idle"],
   ["I have fixed it. Do you want to add tests?\n────\n❯\n────", "idle"],
   ["Left to do:\n* more tests...\n❯", "idle"],
   [`esc to interrupt${"\nmore".repeat(20)}`, "idle"],
 ])("the screen %j is %s", (screen, state) => {
   expect(nextActivity({ state: "idle", inferred: true, since: 0 }, pane(screen)).state).toBe(state);
+});
+
+test("a menu that is answered before any work has finished nothing", () => {
+  const after = (...screens: string[]) =>
+    screens.reduce((last, screen) => nextActivity(last, pane(screen)), { state: "idle", inferred: true, since: 0 })
+      .state;
+  expect(after("enter confirm · esc skip", "›")).toBe("idle");
+  expect(after("enter confirm · esc skip", "esc to interrupt", "›")).toBe("finished");
+  expect(after("esc to interrupt", "enter confirm · esc skip", "›")).toBe("finished");
 });
 
 test("a hook's word gives way only to an exit, an interruption or an answer", () => {

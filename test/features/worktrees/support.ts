@@ -7,6 +7,14 @@ import { until } from "../../support/until";
 /** The fixtures are shell scripts. */
 export const test = anyTest.skipIf(process.platform === "win32");
 
+/** An agent that shows whatever the file `screen` holds, until that says quit. */
+export const SHOWS_A_FILE = `let shown;
+setInterval(() => {
+  const text = require("fs").readFileSync(process.env.HOME + "/screen", "utf8");
+  if (text === "quit") process.exit();
+  if (text && text !== shown) process.stdout.write("\\x1b[2J\\x1b[H" + (shown = text));
+}, 20);`;
+
 const REAL_GIT = Bun.which("git") as string;
 
 /** A repository in a scratch home, with a tmux server of its own or no tmux at all. Declare it with `using`. */
@@ -84,6 +92,14 @@ export class Repo {
     expect(stderr).toMatch(reason);
     expect(code).toBe(exitCode);
     expect(this.state).toEqual(before);
+  }
+
+  /** Reports an event as an agent's hook does, and waits for the checkpoint that it takes. */
+  async turn(path: string, event: "prompt" | "stop", input = {}) {
+    const count = async () => (await this.json("checkpoint list", { cwd: path })).length;
+    const before = await count();
+    await this.ok(`notify ${event} --tool claude`, { cwd: path, input: JSON.stringify(input) });
+    await until(async () => (await count()) > before);
   }
 
   /** Makes a worktree, commits any files in it, and gives its path. */

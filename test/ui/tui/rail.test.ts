@@ -13,7 +13,7 @@ test("the rail follows the worktrees as they change, and keeps its selection", a
   using ui = await openPicker(repo.home);
   expect(ui.screen).toContain("w worktrees");
   const screen = await ui.press("w", "dark-mode");
-  expect(screen).toMatch(/fix-login +idle +- +ready +rate-limit +claude Retry/);
+  expect(screen).toMatch(/fix-login +idle +- +ready #2 +rate-limit +claude Retry/);
   expect(screen).toContain("conflicts with worktree rate-limit in login.ts");
   await ui.moveTo("jj", "docs");
 
@@ -56,6 +56,23 @@ test("c checks, l lands after asking, and L lands the selected project's", async
   expect([repo.read(repo.root, "login.ts"), repo.read(repo.root, "README.md")]).toEqual(["retry\n", "more\n"]);
 });
 
+test("the bottom line offers what a row can do: d shows its diff, l commits what is left, and u updates it", async () => {
+  using repo = new Repo(undefined, { folder: "api" });
+  const path = await repo.add("a");
+  using ui = new PickerRun(repo.home, ["--rail"], { env: { PAGER: "cat" } });
+  expect(await ui.waitFor("cw/a")).toContain("Enter open  Esc back");
+  repo.write(path, { "b.txt": "mine\n" });
+  expect(await ui.waitFor("(cw land --commit api/a)")).toContain("Enter open  l land  d diff  Esc back");
+  expect(await ui.press("d", BACK)).toContain("-b\n+mine");
+  await ui.press("x", "cw/a");
+  await ui.press("l", /\[y\/N\] ?$/);
+  await ui.press("y\r", /Landed a.*\nPress any key/);
+  repo.commit(path, { "b.txt": "more\n" });
+  repo.commit(repo.root, { "b.txt": "theirs\n" });
+  await ui.press("x", "Enter open  u update  d diff  Esc back");
+  await ui.press("u", "stopped at conflicts in b.txt");
+});
+
 test("Enter attaches to the worktree's shell, and detaching comes back with it seen", async () => {
   using repo = new Repo(undefined, { tmux: true, folder: "one/api" });
   const twin = new Repo(undefined, { tmux: true, home: repo.home, folder: "two/api" });
@@ -94,7 +111,8 @@ test("a file's name stays text, a damaged record is told until it is mended, and
   const record = join(path, "../.cw/worktrees/a/worktree.json");
   const whole = repo.home.read(record);
   repo.home.write(record, "{");
-  await ui.waitFor("damaged");
+  await ui.waitFor(/a +idle +- +unknown/);
+  expect(await ui.waitFor("damaged")).toMatch(/b +idle +- +ready/);
   repo.home.write(record, whole);
   await ui.waitFor("overlaps with b");
   for (const [cols, rows] of [
@@ -118,6 +136,7 @@ test("in every language, the verdicts, the actions and their keys fit 80x24", as
     const screen = await ui.waitFor("dark-mode");
     for (const text of [rail.columns.overlap, rail.landings.ready, picker.hints.land, picker.hints.help])
       expect(screen, tag).toContain(text);
+    expect(screen, tag).toContain(rail.obstacles.clash.replace("{name}", "rate-limit").replace("{files}", "login.ts"));
     expect(await ui.press("?", picker.help.close), tag).toContain(rail.inferredLegend);
   }
 });

@@ -1,13 +1,16 @@
 import { rmSync } from "node:fs";
 import { CwError, describeError, UsageError } from "../../../platform/errors";
+import { readText } from "../../../platform/files";
+import type { Host } from "../../../platform/host";
 import { VersionedRecord } from "../../../platform/versioned";
 import type { Repository } from "../repository";
-import { stateFile, type Worktree } from "../store";
-import { diffTrees, type FileChange } from "../tree-diff";
-import { Snapshots } from "./snapshot";
+import { allWorktrees, stateFile, type Worktree } from "../store";
+import { diffTrees, type FileChange, patchBetween } from "../tree-diff";
+import { lockCheckpoints, Snapshots } from "./snapshot";
 
 const KEPT = 50;
 const PRUNE_EVERY = 10;
+const FILES_NAMED = 20;
 
 export interface Checkpoint {
   /** Counts up from 1, and is never given out again. */
@@ -19,11 +22,16 @@ export interface Checkpoint {
   commit: string | null;
   /** `changed` is how many files differ from the checkpoint before. */
   changed: number;
+  /** These are the first of those files. */
+  files?: string[];
   note: string | null;
+  /** The start of a turn has the beginning of its prompt, masked, with the id of the session that it was typed in. */
+  prompt?: string;
+  session?: string;
 }
 
 export type SavedCheckpoint = Checkpoint & { commit: string };
-type Occasion = Pick<Checkpoint, "kind"> & Partial<Pick<Checkpoint, "tool" | "note">>;
+type Occasion = Pick<Checkpoint, "kind"> & Partial<Pick<Checkpoint, "tool" | "note" | "prompt" | "session">>;
 
 const LOG = new VersionedRecord<{ checkpoints: Checkpoint[] }>(1, ({ checkpoints }) => Array.isArray(checkpoints));
 
@@ -36,7 +44,7 @@ function writeLog(worktree: Worktree, checkpoints: Checkpoint[]): void {
   LOG.write(stateFile(worktree, "checkpoints.json"), { checkpoints });
 }
 
-function isSaved(checkpoint: Checkpoint): checkpoint is SavedCheckpoint {
+export function isSaved(checkpoint: Checkpoint): checkpoint is SavedCheckpoint {
   return checkpoint.commit !== null;
 }
 
@@ -55,14 +63,15 @@ export async function record(snapshots: Snapshots, commit: string | null, occasi
   const log = listCheckpoints(worktree);
   const number = (log.at(-1)?.number ?? 0) + 1;
   const previous = log.findLast(isSaved)?.commit;
-  const changed = commit && previous ? (await diffTrees(git, previous, commit)).length : 0;
+  const paths = commit && previous ? (await diffTrees(git, previous, commit)).map(({ path }) => path) : [];
   if (commit) {
     // A kill can have left it, and the number with it.
     rmSync(stateFile(worktree, `checkpoints.git/refs/checkpoints/${number}.lock`), { force: true });
     await git.text(["update-ref", `refs/checkpoints/${number}`, commit]);
   }
-  const { kind, tool = null, note = null } = occasion;
-  const checkpoint = { number, kind, time: Date.now(), tool, commit, changed, note };
+  const { kind, tool = null, note = null, prompt, session } = occasion;
+  const changes = { changed: paths.length, files: paths.slice(0, FILES_NAMED) };
+  const checkpoint = { number, kind, time: Date.now(), tool, commit, ...changes, note, prompt, session };
   writeLog(worktree, [...log, checkpoint]);
   return checkpoint;
 }
@@ -105,9 +114,19 @@ export async function diffCheckpoint(
 ): Promise<{ files: FileChange[]; patch: string }> {
   using snapshots = await Snapshots.open(repository, worktree);
   const ends = [from.commit, to?.commit ?? (await snapshots.take())] as const;
-  const [files, patch] = await Promise.all([
-    diffTrees(snapshots.git, ...ends),
-    snapshots.git.text(["diff-tree", "--patch", "--no-ext-diff", "--no-textconv", ...ends]),
-  ]);
+  const [files, patch] = await Promise.all([diffTrees(snapshots.git, ...ends), patchBetween(snapshots.git, ...ends)]);
   return { files, patch };
+}
+
+/** Erases the prompts that were typed in a session from every worktree's log. */
+export async function forgetPrompts(host: Host, id: string): Promise<void> {
+  for (const worktree of allWorktrees(host)) {
+    if (!readText(stateFile(worktree, "checkpoints.json"))?.includes(JSON.stringify(id))) continue;
+    using _lock = await lockCheckpoints(worktree);
+    const erased = { prompt: undefined, session: undefined };
+    writeLog(
+      worktree,
+      listCheckpoints(worktree).map((each) => (each.session === id ? { ...each, ...erased } : each)),
+    );
+  }
 }

@@ -109,22 +109,45 @@ function moveIntoPlace(from: string, to: string): void {
   renameSync(from, to);
 }
 
+/** Keeps the files that changed between two checkpoints. One that has changed again since would lose that too. */
+async function changedBetween(
+  { git, worktree }: Snapshots,
+  files: FileChange[],
+  { target, until, now }: { target: SavedCheckpoint; until: SavedCheckpoint; now: string },
+): Promise<FileChange[]> {
+  const pathsChanged = async (from: string, to: string): Promise<Set<string>> =>
+    new Set((await diffTrees(git, from, to)).map(({ path }) => path));
+  const [inTurn, since] = await Promise.all([
+    pathsChanged(target.commit, until.commit),
+    pathsChanged(until.commit, now),
+  ]);
+  const kept = files.filter(({ path }) => inTurn.has(path));
+  const edited = kept.map(({ path }) => path).filter((path) => since.has(path));
+  if (edited.length === 0) return kept;
+  throw new CwError(
+    `${nameSome(edited)} changed again after that turn`,
+    `nothing was changed; cw checkpoint restore ${worktree.name} ${target.number} takes back everything since its start`,
+  );
+}
+
 /**
  * Works out what would make a worktree's files those of a checkpoint, and with `apply` does it. HEAD and the index stay
- * as they are. After a kill each file is whole, old or new, and restoring either end again completes it.
+ * as they are. After a kill each file is whole, old or new, and restoring either end again completes it. With `until`,
+ * only what changed between the two checkpoints is taken back.
  */
 export async function restoreCheckpoint(
   repository: Repository,
   worktree: Worktree,
   target: SavedCheckpoint,
-  apply: boolean,
+  { apply, until }: { apply: boolean; until?: SavedCheckpoint },
 ): Promise<Restore> {
   using snapshots = await Snapshots.open(repository, worktree);
   const now = await snapshots.take().catch((error: unknown) => {
     throw new CwError(`nothing was changed, since no return point could be saved: ${describeError(error)}`);
   });
   using unpacked = new UnpackedCheckpoint(snapshots, target.commit);
-  const files = await withoutIgnored(unpacked, await diffTrees(snapshots.git, now, target.commit));
+  const differing = await withoutIgnored(unpacked, await diffTrees(snapshots.git, now, target.commit));
+  const files = until ? await changedBetween(snapshots, differing, { target, until, now }) : differing;
   refuseHarm(worktree.path, files, target);
   if (!apply || files.length === 0) return { files, returnPoint: null };
 

@@ -14,12 +14,16 @@ import { lock } from "../../../platform/lock";
 import { borrowedObjects, type Change, entryAt, isDeletion, readStatus, UNTRACKED, updateIndex } from "../changes";
 import { type Repository, requireFolder } from "../repository";
 import { stateFile, type Worktree } from "../store";
+import { OWN_IDENTITY } from "../tree-diff";
 
 const DEFAULT_MAX_MEGABYTES = 50;
 const MAX_CHANGED_FILES = 25_000;
 /** Bytes are kept as they are on disk, whatever the repository's attributes would convert. */
 const RAW_BYTES = "* -text -filter -ident -working-tree-encoding\n";
-const IDENTITY = { GIT_AUTHOR_NAME: "cw", GIT_AUTHOR_EMAIL: "cw", GIT_COMMITTER_NAME: "cw", GIT_COMMITTER_EMAIL: "cw" };
+
+export function lockCheckpoints(worktree: Worktree): Promise<Disposable> {
+  return lock(stateFile(worktree, "checkpoints.lock"));
+}
 
 /** `Snapshots` has exclusive use of a worktree's private git directory. Declare it with `using`. */
 export class Snapshots {
@@ -35,13 +39,13 @@ export class Snapshots {
   ) {
     this.folder = stateFile(worktree, "checkpoints.git");
     const place = { GIT_DIR: this.folder, GIT_WORK_TREE: worktree.path, GIT_ALTERNATE_OBJECT_DIRECTORIES: undefined };
-    this.writer = repository.git.at(worktree.path).with({ ...place, ...IDENTITY });
+    this.writer = repository.git.at(worktree.path).with({ ...place, ...OWN_IDENTITY });
     this.git = this.writer.with(borrowedObjects(repository));
   }
 
   static async open(repository: Repository, worktree: Worktree): Promise<Snapshots> {
     requireFolder(worktree);
-    return new Snapshots(repository, worktree, await lock(stateFile(worktree, "checkpoints.lock")));
+    return new Snapshots(repository, worktree, await lockCheckpoints(worktree));
   }
 
   private async prepare(): Promise<void> {

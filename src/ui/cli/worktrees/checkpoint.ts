@@ -2,24 +2,25 @@ import {
   type Checkpoint,
   diffCheckpoint,
   findCheckpoint,
-  listCheckpoints,
   saveCheckpoint,
 } from "../../../features/worktrees/checkpoints/log";
-import { restoreCheckpoint } from "../../../features/worktrees/checkpoints/restore";
-import { findWorktree } from "../../../features/worktrees/lookup";
-import { worktreeAt } from "../../../features/worktrees/store";
+import { type Restore, restoreCheckpoint } from "../../../features/worktrees/checkpoints/restore";
+import { checkpointsWithPrompts, lastTurn } from "../../../features/worktrees/checkpoints/turns";
+import { findWorktree, typedName } from "../../../features/worktrees/lookup";
+import { type Worktree, worktreeAt } from "../../../features/worktrees/store";
 import { CwError, UsageError } from "../../../platform/errors";
-import { formatAge, plural } from "../../../platform/format";
+import { plural } from "../../../platform/format";
 import type { Host } from "../../../platform/host";
-import { oneLine, sanitize } from "../../../session/text";
-import { type Palette, palette } from "../../display/colors";
-import { alignColumns } from "../../display/columns";
+import { isTerminal } from "../../../platform/terminal";
+import { oneLine } from "../../../session/text";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson, tell } from "../output";
-import { page } from "../pager";
+import { withCatalog } from "../sessions";
+import { confirmOrStop, question } from "../words";
+import { pagePatch, redactOption, shownPatch } from "./patch";
+import { midTurnQuestion } from "./reasons";
 import { onlyName, openTarget } from "./target";
-
-const LINE_HUES: Record<string, "green" | "red" | "cyan"> = { "+": "green", "-": "red", "@": "cyan" };
+import { turnTable } from "./turn-table";
 
 /** Settings that an agent has broken must not stand in the way of undoing that. */
 const LENIENT = { lenient: true };
@@ -35,32 +36,31 @@ function splitWords(host: Host, words: string[], most: number): [name: string | 
 }
 
 function checkpointJson(checkpoint: Checkpoint): object {
-  return { ...checkpoint, time: new Date(checkpoint.time).toISOString(), skipped: checkpoint.commit === null };
+  const { time, commit, files = [], prompt = null, session = null } = checkpoint;
+  return { ...checkpoint, time: new Date(time).toISOString(), skipped: commit === null, files, prompt, session };
 }
 
-function paintLine(colors: Palette, line: string): string {
-  const hue = line.startsWith("diff ") ? "bold" : LINE_HUES[line[0] ?? ""];
-  return hue ? colors[hue](line) : line;
+function printFiles({ files }: Restore): void {
+  for (const { action, path } of files) print(`${action}  ${oneLine(path, 1000)}`);
+}
+
+function tellOutcome(host: Host, worktree: Worktree, { files, returnPoint }: Restore): void {
+  if (returnPoint === null) tell(`This was a dry run. Add --apply to change ${plural(files.length, "file")}.`);
+  else tell(`Restored. cw checkpoint restore ${typedName(host, worktree)} ${returnPoint} --apply undoes it.`);
 }
 
 export const list = defineCommand({
   usage: "[NAME]",
+  details: "A row is a turn, with the checkpoints before and after it. The JSON has an entry for each checkpoint.",
   options: jsonOption,
   examples: ["cw checkpoint list fix-login"],
   async run({ host, flags, words }) {
-    const checkpoints = listCheckpoints(await findWorktree(host, onlyName(words)));
-    const rows = checkpoints.map(({ number, time, kind, tool, commit, changed, note }) => [
-      String(number),
-      formatAge(time),
-      kind,
-      oneLine(tool ?? "-"),
-      commit ? plural(changed, "file") : "skipped",
-      oneLine(note ?? "", 1000),
-    ]);
+    const worktree = await findWorktree(host, onlyName(words));
+    const checkpoints = await withCatalog(host, (catalog) => checkpointsWithPrompts(catalog, worktree));
     if (flags.json) printJson(checkpoints.map(checkpointJson));
-    else if (rows.length === 0)
+    else if (checkpoints.length === 0)
       tell("There are no checkpoints yet. Each turn takes two; cw checkpoint save takes one.");
-    else print(alignColumns([["#", "WHEN", "KIND", "TOOL", "CHANGED", "NOTE"], ...rows]));
+    else print(turnTable(checkpoints));
   },
 });
 
@@ -80,22 +80,17 @@ export const save = defineCommand({
 export const diff = defineCommand({
   usage: "[NAME] NUMBER [NUMBER]",
   details: "With one number it compares that checkpoint with the files as they are now; with two, with each other.",
-  options: { "no-redact": { help: "print the patch as it is, with secrets unmasked" }, ...jsonOption },
+  options: { ...redactOption, ...jsonOption },
   examples: ["cw checkpoint diff fix-login 3", "cw checkpoint diff fix-login 3 4"],
   async run({ host, flags, words }) {
     const [name, [from, to]] = splitWords(host, words, 2);
     const [repository, worktree] = await openTarget(host, name, LENIENT);
     const ends = [findCheckpoint(worktree, from), to === undefined ? to : findCheckpoint(worktree, to)] as const;
     const { files, patch: raw } = await diffCheckpoint(repository, worktree, ...ends);
-    const patch = flags["no-redact"] ? raw : sanitize(raw);
-    const colors = await palette(host);
+    const patch = shownPatch(raw, flags);
     if (flags.json) printJson({ files, patch });
     else if (files.length === 0) tell("Nothing differs.");
-    else
-      await page(
-        host,
-        patch.split("\n").map((line) => paintLine(colors, line)),
-      );
+    else await pagePatch(host, patch);
   },
 });
 
@@ -111,11 +106,38 @@ export const restore = defineCommand({
     const [repository, worktree] = await openTarget(host, name, LENIENT);
     const target = findCheckpoint(worktree, typed);
     const applied = flags.apply ?? false;
-    const { files, returnPoint } = await restoreCheckpoint(repository, worktree, target, applied);
-    if (flags.json) printJson({ checkpoint: target.number, applied, files, returnPoint });
-    else for (const { action, path } of files) print(`${action}  ${oneLine(path, 1000)}`);
-    if (files.length === 0) tell(`The files are already those of checkpoint ${target.number}.`);
-    else if (!applied) tell(`This was a dry run. Add --apply to change ${plural(files.length, "file")}.`);
-    else tell(`Restored. cw checkpoint restore ${worktree.name} ${returnPoint} --apply undoes it.`);
+    const restored = await restoreCheckpoint(repository, worktree, target, { apply: applied });
+    if (flags.json) printJson({ checkpoint: target.number, applied, ...restored });
+    else printFiles(restored);
+    if (restored.files.length === 0) tell(`The files are already those of checkpoint ${target.number}.`);
+    else tellOutcome(host, worktree, restored);
+  },
+});
+
+export const undo = defineCommand({
+  usage: "[NAME]",
+  details:
+    "It takes back the last turn that changed a file, and leaves other files, commits and the index as they are.\n" +
+    "It asks first, and saves a return point. With no terminal it is a dry run until -y or --apply.",
+  options: { apply: { help: "the same as -y" }, ...jsonOption, ...yesOption },
+  examples: ["cw checkpoint undo fix-login"],
+  async run({ host, flags, words }) {
+    const [repository, worktree] = await openTarget(host, onlyName(words), LENIENT);
+    const busy = await midTurnQuestion(host, worktree);
+    const checkpoints = await withCatalog(host, (catalog) => checkpointsWithPrompts(catalog, worktree));
+    const { target, until } = lastTurn(worktree, checkpoints);
+    const attempt = (apply: boolean): Promise<Restore> =>
+      restoreCheckpoint(repository, worktree, target, { apply, until });
+    const agreed = flags.yes || flags.apply || false;
+    let restored = await attempt(agreed);
+    tell(`The turn from checkpoint ${target.number}${target.prompt ? `: ${target.prompt}` : ""}`);
+    if (!flags.json) printFiles(restored);
+    if (!agreed && restored.files.length > 0 && isTerminal(0)) {
+      await confirmOrStop(busy ?? (await question("makeChanges")), false);
+      restored = await attempt(true);
+    }
+    if (flags.json) printJson({ checkpoint: target.number, applied: restored.returnPoint !== null, ...restored });
+    if (restored.files.length === 0) tell("None of its changes is left. cw checkpoint restore goes further back.");
+    else tellOutcome(host, worktree, restored);
   },
 });

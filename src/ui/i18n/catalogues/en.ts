@@ -171,6 +171,11 @@ export const strings = {
     landing: "{name} on {base} ({commits}, {files})",
     removeWorking: "{name} is still working. Stop and remove it?",
     removeAsking: "{name} is still asking. Stop and remove it?",
+    midTurn: "The agent in {name} is in mid-turn.",
+    changeMidTurn: "The agent in {name} is in mid-turn. Change its files anyway?",
+    resolve: "Have {agent} resolve it?",
+    removeAll: "Remove those of {names} that would lose nothing?",
+    discardAll: "Remove {names}, and discard their work?",
     makeChanges: "Make these changes?",
     erase: "Erase for good?",
     extract: plural({
@@ -224,6 +229,43 @@ export const strings = {
     },
     uncommitted: plural({ one: "{count} uncommitted file", other: "{count} uncommitted files" }),
     overlap: "overlaps with {name} in {files}",
+    /** These say why a worktree cannot land. The command that gets past each one follows it in brackets. */
+    obstacles: {
+      damaged: "its record is damaged or from a newer cw; correct {name}, or move it away",
+      unreadable: "it cannot be read: {name}",
+      repositoryGone: "the repository at {name} is gone",
+      folderGone: "its folder is gone",
+      baseGone: "its base branch, {name}, is gone",
+      conflict: "conflicts with {name} in {files}",
+      underWay: "it is in the middle of a git {name}",
+      resolved: "its merge is resolved, and not yet committed",
+      offBranch: "its HEAD has left its branch",
+      checkNone: "the required check has not been run",
+      checkStale: "the required check is stale",
+      checkFailed: "the required check failed",
+      fails: "it fails the check",
+      failsMerged: "the check fails on its merge with {name}",
+      uncommitted: "it has uncommitted changes ({files})",
+      nested: "it has uncommitted work in a repository inside it ({files})",
+      submodule:
+        "only it has its commits of the submodule {files}; push them, or check that submodule out in your own checkout",
+      midTurn: "its agent is in mid-turn",
+      untrusted: "this repository's {name} is not trusted",
+      baseUnderWay: "{name} is being rebased or merged; finish or abort that first",
+      baseDirty: "the checkout of {name} has uncommitted changes ({files}); commit or stash them first",
+      inTheWay: "it would overwrite untracked files in the checkout of {name} ({files}); move them away first",
+      cutShort: "a landing has not finished, and the next one repairs the checkout of {name}",
+      clash: "conflicts with worktree {name} in {files}",
+    },
+    alerts: {
+      finished: "{name} has finished",
+      asking: "{name} is waiting for your answer",
+    },
+    changes: {
+      title: "What would land",
+      uncommitted: "not committed",
+      clipped: "Some of it is left out. {command} shows it all.",
+    },
   },
   /** These strings are for `cw ui`, which has to fit 80 columns. */
   picker: {
@@ -334,6 +376,8 @@ export const strings = {
       check: "run the check",
       land: "land it",
       landAll: "land all of its project",
+      diff: "show what would land",
+      update: "merge its base into it",
     },
     /** Each hint is a word or two for the actions that the bottom line has room for. */
     hints: {
@@ -358,6 +402,8 @@ export const strings = {
       check: "check",
       land: "land",
       landAll: "land all",
+      diff: "diff",
+      update: "update",
     },
   },
   /** These strings are for `cw web` and `cw show --html`. */

@@ -1,4 +1,5 @@
-import { changeTexts, isGuess, overlapTexts, restAfter, stateText } from "../../display/rail";
+import { obstacleTexts, stepCommand } from "../../display/obstacles";
+import { changeTexts, isGuess, landingText, overlapTexts, restAfter, stateText } from "../../display/rail";
 import type { RailProject, RailWorktree } from "../protocol";
 import { icon } from "../view/icons";
 import { toolBadge } from "../view/transcript";
@@ -9,6 +10,7 @@ import { copyButton } from "./command-bar";
 import { box, fill, notice, render } from "./dom";
 import type { Page } from "./page";
 import { strings, words } from "./page";
+import { changesFold } from "./rail-changes";
 
 const text = words.strings.rail;
 
@@ -17,7 +19,7 @@ function verdict(label: string, status: string, wording: string): Branch {
 }
 
 function summary(worktree: RailWorktree): Branch {
-  const { name, branch, base, port, state, since, check, landing, reasons, session } = worktree;
+  const { name, branch, base, port, state, since, check, landing, obstacles, quoted, session } = worktree;
   const facts = [`PORT=${port}`, ...changeTexts(words, worktree)];
   const guess = isGuess(worktree) && text.inferredLegend;
   return h(
@@ -34,20 +36,21 @@ function summary(worktree: RailWorktree): Branch {
       "dl.verdicts",
       {},
       verdict(text.columns.check, check, text.checks[check]),
-      verdict(text.columns.landing, landing, text.landings[landing]),
+      verdict(text.columns.landing, landing, landingText(words, worktree)),
     ),
-    h(
-      "p.meta",
-      {},
-      h("span", {}, icon("branch"), `${branch} → ${base}`),
-      facts.map((fact) => h("span", {}, fact)),
-    ),
+    branch &&
+      h(
+        "p.meta",
+        {},
+        h("span", {}, icon("branch"), `${branch} → ${base}`),
+        facts.map((fact) => h("span", {}, fact)),
+      ),
     session &&
       h("a.latest", { href: sessionLink(session.address, {}) }, toolBadge(session.tool), h("span", {}, session.title)),
     h(
       "ul.notes",
       {},
-      reasons.map((reason) => h("li.reason", {}, reason)),
+      obstacleTexts(words, obstacles, quoted).map((reason) => h("li.reason", {}, reason)),
       overlapTexts(words, worktree).map((overlap) => h("li", {}, overlap)),
     ),
   );
@@ -76,9 +79,15 @@ function painter(cards: Element): (projects: RailProject[]) => void {
         box("section.card.wide", render(h("h2", {}, name, h("small", {}, directory)))),
       );
       const articles = worktrees.map((worktree) => {
-        const [tree, { commands }] = [summary(worktree), worktree];
-        const buttons = (): Element[] => commands.map((command) => copyButton(() => command));
-        return kept([tree, commands], () => box("article.worktree", render(tree), box("div.commands", ...buttons())));
+        const [tree, { reference, steps, quoted }] = [summary(worktree), worktree];
+        const commands = steps.filter((step) => step !== "diff").map((step) => stepCommand(step, quoted));
+        const buttons = commands.map((command) => kept([reference, command], () => copyButton(() => command)));
+        const bar = kept([reference, "commands"], () => box("div.commands"));
+        arrange(bar, buttons);
+        const fold = steps.includes("diff") ? [kept([reference, "changes"], () => changesFold(worktree))] : [];
+        const article = kept([reference], () => box("article.worktree"));
+        arrange(article, [kept([reference, tree], () => render(tree)), bar, ...fold]);
+        return article;
       });
       arrange(section, [section.firstElementChild as Element, ...articles]);
       return section;
