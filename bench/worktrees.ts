@@ -37,11 +37,12 @@ function timeIn(binary: string, home: string): Timings {
     if (!success) throw new Error(`${argv.join(" ")} failed: ${stderr}`);
     return stdout.toString();
   };
-  const time = (cwd: string, ...args: string[]): number => {
+  const timeCommand = (cwd: string, argv: string[]): number => {
     const started = performance.now();
-    run(cwd, [binary, ...args]);
+    run(cwd, argv);
     return performance.now() - started;
   };
+  const time = (cwd: string, ...args: string[]): number => timeCommand(cwd, [binary, ...args]);
   const repeat = (once: (round: number) => number, runs = RUNS): number =>
     median(Array.from({ length: runs }, (_, round) => once(round)));
   const edit = (checkout: string, first: number, text: string): void => {
@@ -66,6 +67,8 @@ function timeIn(binary: string, home: string): Timings {
     for (const [at, path] of paths.entries()) commit(path, at === 0 ? 110 : at * 100);
     commit(root, 5000);
     const busy = paths.at(-1) as string;
+    // An earlier release can be timed too.
+    const hasDiff = run(root, [binary, "work"]).includes("diff");
     const timings = {
       "cw work new": created,
       "converge status, cold": repeat(() => {
@@ -75,18 +78,27 @@ function timeIn(binary: string, home: string): Timings {
       "converge status, repeat": repeat(() => time(root, "converge", "status")),
       "cw work list": repeat(() => time(root, "work", "list")),
       "cw overlap": repeat(() => time(root, "overlap")),
+      ...(hasDiff && {
+        "cw work diff": repeat(() => time(root, "work", "diff", "w3")),
+        "git diff, as a baseline": repeat(() =>
+          timeCommand(paths[3] as string, ["git", "diff", "--merge-base", "main"]),
+        ),
+      }),
       "first checkpoint": time(busy, "notify", "prompt"),
       "later checkpoint": repeat((round) => {
         edit(busy, round * 500, "// a turn's work\n");
         return time(busy, "notify", "prompt");
       }),
       "cw notify outside a worktree": repeat(() => time(root, "notify", "stop"), 21),
-      "cw land": time(root, "land", "w2", "-y"),
+      "cw land": repeat((round) => time(root, "land", `w${2 + round}`, "-y")),
     };
+    writeFileSync(join(root, "crossweave.config.json"), '{"converge": {"testCommand": "true"}}');
+    run(root, [binary, "config", "trust", "-y"]);
+    const checked = repeat((round) => time(root, "land", `w${[0, 7, 8][round]}`, "-y"), 3);
     // cw notify stops waiting for a slow checkpoint, and says nothing of a skipped one.
     const taken = JSON.parse(run(busy, [binary, "checkpoint", "list", "--json"])) as { changed: number }[];
     if (taken.filter(({ changed }) => changed > 0).length !== RUNS) throw new Error("not every checkpoint was taken");
-    return timings;
+    return { ...timings, "cw land, with a check that does nothing": checked };
   } finally {
     if (Bun.which("tmux")) Bun.spawnSync(["tmux", "kill-server"], { env });
   }
