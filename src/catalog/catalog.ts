@@ -14,7 +14,18 @@ import { archivePath, explainArchiveError, openDatabase, openInMemory } from "./
 import { Forgotten, forgottenPath, readForgotten } from "./forgotten";
 import type { Refreshed, RefreshOptions } from "./ingest/refresh";
 import type { SearchIndex } from "./search/search-index";
-import { namesPath, readNames, readSummaries, type Summary, summariesPath } from "./sessions/labels";
+import type { CopyLink } from "./sessions/copy-links";
+import { copyLinksPath, readCopyLinks } from "./sessions/copy-links";
+import type { Mark } from "./sessions/labels";
+import {
+  marksPath,
+  namesPath,
+  readMarks,
+  readNames,
+  readSummaries,
+  type Summary,
+  summariesPath,
+} from "./sessions/labels";
 import { projectFinder } from "./sessions/project";
 import { isPromptHistory } from "./sessions/prompt-stores";
 import { settleKeptRows } from "./sessions/reading";
@@ -66,6 +77,8 @@ export class Catalog {
   private unreadable = false;
   private keptSummaries: Record<string, Summary> | undefined;
   private knownNames: StoreNames | undefined;
+  private keptMarks: Map<string, Mark> | undefined;
+  private keptLinks: CopyLink[] | undefined;
   private keptNames: Map<string, string> | undefined;
 
   constructor(
@@ -140,7 +153,7 @@ export class Catalog {
     this.scans.clear();
     this.isRefreshed = false;
     this.promptScans.clear();
-    this.knownNames = undefined;
+    this.knownNames = this.keptMarks = this.keptLinks = undefined;
   }
 
   report = (problem: Problem): void => {
@@ -154,6 +167,19 @@ export class Catalog {
     const read = (): [string, string][] => [...readNames(this.host)];
     this.keptNames ??= this.storeNames.underEveryName(this.attempt(namesPath(this.host), read) ?? []);
     return this.keptNames;
+  }
+
+  /** The sessions that the user has pinned or hidden, by key. */
+  get marks(): Map<string, Mark> {
+    const read = (): [string, Mark][] => [...readMarks(this.host)];
+    this.keptMarks ??= this.storeNames.underEveryName(this.attempt(marksPath(this.host), read) ?? []);
+    return this.keptMarks;
+  }
+
+  /** The sessions that cw made as copies of others. */
+  get copyLinks(): CopyLink[] {
+    this.keptLinks ??= this.attempt(copyLinksPath(this.host), () => readCopyLinks(this.host)) ?? [];
+    return this.keptLinks;
   }
 
   /** What `cw summarize` has kept, by key. */

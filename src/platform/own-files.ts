@@ -7,8 +7,10 @@ type DataName =
   | "archive.db"
   | "memory.db"
   | "forgotten.json"
+  | "marks.json"
   | "names.json"
   | "summaries.json"
+  | "threads.json"
   | "project-stores.json"
   | "setup.json"
   | "machine_id"
@@ -16,7 +18,7 @@ type DataName =
   | "imported"
   | "sync"
   | "worktrees"
-  | `${"archive" | "forgotten" | "import" | "memory" | "sync"}.lock`;
+  | `${"archive" | "forgotten" | "import" | "memory" | "sync" | "threads"}.lock`;
 
 /** cw makes each of these again when it is missing or damaged. */
 type CacheName =

@@ -160,6 +160,16 @@ export interface Session extends Overview {
   account?: string;
   /** These are the ids of the session's subagent runs. */
   children: string[];
+  /** This is the id of the first session of its thread, which is its own if it continues no other. */
+  thread?: string;
+  /** This is the id of the session that continues this one. */
+  continuedIn?: string;
+  /** The thread went through these agents to get here. It is missing until the thread has changed agents. */
+  route?: string[];
+  /** The user has put its thread at the top of tables. */
+  pinned?: boolean;
+  /** The user has taken it out of tables. */
+  hiddenByUser?: boolean;
   /** A machine is named only for a session that lives on another one, and so has no source here. */
   machine?: string;
 }

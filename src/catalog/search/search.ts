@@ -1,6 +1,5 @@
 import { debug } from "../../platform/log";
 import type { Role, Session, Source } from "../../session/model";
-import { originalsFirst } from "../archive/copies";
 import type { Catalog } from "../catalog";
 import { explainArchiveError, isArchiveDamage } from "../database";
 import type { RefreshOptions } from "../ingest/refresh";
@@ -10,6 +9,7 @@ import { exactMatches, isAnywhere, type Match, textOf } from "./matches";
 import { putPromisingFirst } from "./promising";
 import { parseQuery, type Query, type QueryWord } from "./query";
 import { RankedSearch } from "./ranked";
+import { firstMatches } from "./repeats";
 import { type Aside, type ScopeOptions, SearchScope } from "./scope";
 import { type Correction, combined, type SoughtWord, seekWords, spansOfWords } from "./sought";
 import { findSpans, snippetAt } from "./terms";
@@ -105,46 +105,6 @@ function isInToolOutput(scope: SearchScope, query: Query, word: QueryWord): bool
   const isAlone = query.pieces.length === 1;
   const term = isAlone ? query.phrase : query.pieces.find(({ words }) => words.includes(word))?.terms[0];
   return term !== undefined && isAnywhere(scope, term, isAlone ? undefined : MAX_COPIES_FOR_TYPO);
-}
-
-/** Whether two matches are one message, which a fork has inherited. */
-function isInherited({ archive }: Catalog, a: Match, b: Match): boolean {
-  if (!("message" in a.evidence && "message" in b.evidence) || textOf(a.evidence) !== textOf(b.evidence)) return false;
-  const [first, second] = [archive.copy(a.evidence.copy).overview, archive.copy(b.evidence.copy).overview];
-  const [ofFirst, ofSecond] = [first, second].map(({ origin }) => (origin?.kind === "fork" ? origin.id : undefined));
-  if (ofFirst === b.own.id || ofSecond === a.own.id || (ofFirst !== undefined && ofFirst === ofSecond)) return true;
-  // Some forks do not say that they are, and those keep the times of what they copy.
-  const { time } = a.evidence.message;
-  return (
-    a.own.tool === b.own.tool &&
-    first.firstPrompt === second.firstPrompt &&
-    time > 0 &&
-    time === b.evidence.message.time
-  );
-}
-
-/** The first matches of some lists, one for each session. A fork gives way to the session in which its match began. */
-function firstMatches(
-  { catalog, listedKeys }: SearchScope,
-  matches: Iterable<Match>,
-  limit: number,
-  keepsForks: boolean,
-): Match[] {
-  const [kept, order] = [[] as Match[], originalsFirst(catalog)];
-  const byText = new Map<string, number[]>();
-  for (const match of matches) {
-    if (listedKeys.has(match.row.key)) continue;
-    listedKeys.add(match.row.key);
-    const alike = byText.getOrInsert(textOf(match.evidence), []);
-    const twin = keepsForks
-      ? undefined
-      : alike.slice(0, 20).find((at) => isInherited(catalog, kept[at] as Match, match));
-    if (twin === undefined) alike.push(kept.push(match) - 1);
-    else if (order(match.own, (kept[twin] as Match).own) < 0)
-      kept[twin] = { ...match, score: (kept[twin] as Match).score };
-    if (kept.length >= limit) break;
-  }
-  return kept;
 }
 
 function hitOf(match: Match, query: Query, sought: SoughtWord[]): Omit<Hit, "session"> {

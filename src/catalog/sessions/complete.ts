@@ -15,6 +15,8 @@ import { currentProject } from "./project";
 import { historyIn, isPromptHistory, storeRootOf } from "./prompt-stores";
 import { outdated, type StoredSession, storedAt } from "./reading";
 import type { Store } from "./store";
+import type { Member } from "./threads";
+import { Threads } from "./threads";
 
 export const NO_TITLE = "(no title)";
 const MAX_HOPS = 5;
@@ -114,10 +116,12 @@ async function attributor(host: Host): Promise<(sessions: Session[]) => void> {
   };
 }
 
-/** Gives sessions the titles that users see, their summaries, their children and their attribution. */
+/** Gives sessions the titles that users see, their summaries, their children, their threads and their attribution. */
 export async function complete(catalog: Catalog, stored: StoredSession[]): Promise<Session[]> {
   if (stored.length === 0) return [];
   const sessions: Session[] = [];
+  const threads = new Threads(catalog, stored);
+  const isPinned = ({ key }: Member): boolean => catalog.marks.get(key) === "pinned";
   for (const session of stored) {
     const { key, origin } = session;
     const title = origin ? oneLine(await titleOf(catalog, session)) : (catalog.names.get(key) ?? session.title);
@@ -126,6 +130,9 @@ export async function complete(catalog: Catalog, stored: StoredSession[]): Promi
       title: title || NO_TITLE,
       summary: catalog.summaries[key]?.text,
       children: [],
+      ...threads.describe(session),
+      pinned: isPinned(session) || (threads.has(session) && threads.members(session).some(isPinned)),
+      hiddenByUser: catalog.marks.get(key) === "hidden",
       ...(isPromptHistory(session) && { root: storeRootOf(session), source: null }),
       // A table shows no project, and a look at each session's directory is slow, or hangs on a disk that is offline.
       get project() {

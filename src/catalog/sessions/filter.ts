@@ -16,6 +16,11 @@ export interface Filter {
   keys?: Set<string>;
   /** Includes hidden sessions, such as subagent runs and empty ones. */
   hidden?: boolean;
+  /**
+   * The sessions are for a person's table. Pinned ones lead a listing. Unless `hidden` is set, a thread is given once, and
+   * a listing leaves out what the user has hidden.
+   */
+  forTable?: boolean;
 }
 
 type FilteredField = "key" | "tool" | "cwd" | "project" | "branch" | "updated" | "hidden";

@@ -1,10 +1,11 @@
 // The catalog's part in `cw forget`. The caller's catalog includes forgotten sessions.
+
 import { removeSessions } from "../archive/copies";
 import type { Catalog } from "../catalog";
 import { addForgotten, Forgotten } from "../forgotten";
 import { descendants } from "./forgotten-runs";
 import { type Place, sessionKey } from "./ids";
-import { keepName, keepSummaries, readNames, readSummaries } from "./labels";
+import { keepMarks, keepName, keepSummaries, readMarks, readNames, readSummaries } from "./labels";
 
 /**
  * Puts a session and the runs under it on the list, which hides them at once, and gives a list of these alone. It needs
@@ -25,11 +26,15 @@ export async function listAsForgotten(catalog: Catalog, session: Place & { child
   return family;
 }
 
-/** Erases the names, summaries, rows and copies of some sessions, under every key that they have had. The caller holds the lock. */
+/** Erases the names, marks, summaries, rows and copies of some sessions, under every key that they have had. The caller holds the lock. */
 export function eraseForgotten(catalog: Catalog, family: Forgotten): void {
   const { host } = catalog;
   const theirs = (keys: Iterable<string>): string[] => [...keys].filter(family.hasKey);
   for (const key of theirs(readNames(host).keys())) keepName(host, key, undefined);
+  keepMarks(
+    host,
+    theirs(readMarks(host).keys()).map((key) => [key, undefined]),
+  );
   keepSummaries(
     host,
     theirs(Object.keys(readSummaries(host))).map((key) => [key, undefined]),

@@ -1,11 +1,12 @@
-// The entry module of the session table: listing, filters, references and projects.
+// The entry module of the session table: listing, filters, references, projects and threads.
 export { type Forgotten, forgottenPath, readForgotten } from "../forgotten";
 export { NO_TITLE, topicOfTitle } from "./complete";
+export { linkCopy } from "./copy-links";
 export { comparablePath, type Filter, matcherFor, sameDirectoryAs } from "./filter";
 export { eraseForgotten, listAsForgotten } from "./forgetting";
 export { bareId, idMatches, type Place, sessionKey, shortIds } from "./ids";
 export { hitJson, messageJson, type SessionJson, sessionJson } from "./json";
-export { keepName, keepSummaries, namesPath, readSummaries } from "./labels";
+export { keepMarks, keepName, keepSummaries, type Mark, namesPath, readSummaries } from "./labels";
 export { lastArchived } from "./last-archived";
 export { type ListedPlace, lastListing, saveHits, saveListing, withListedHomes } from "./last-listing";
 export {
@@ -23,6 +24,7 @@ export {
   sessionsWithIds,
   sessionsWithKeys,
   sessionsWithPrefix,
+  threadOf,
   topmostRow,
 } from "./lookup";
 export { parseFilter, parseProject, type TypedFilter } from "./parse-filter";

@@ -24,6 +24,10 @@ export interface SessionJson {
   scripted: boolean;
   parent: string | null;
   children: string[];
+  thread: string;
+  continuedIn: string | null;
+  pinned: boolean;
+  hiddenByUser: boolean;
   companion: string | null;
   account: string | null;
   root: string;
@@ -54,6 +58,10 @@ export function sessionJson(session: Session): SessionJson {
     scripted: session.scripted ?? false,
     parent,
     children: session.children,
+    thread: session.thread ?? id,
+    continuedIn: session.continuedIn ?? null,
+    pinned: session.pinned ?? false,
+    hiddenByUser: session.hiddenByUser ?? false,
     companion: session.companion ?? null,
     account: session.account ?? null,
     root,

@@ -1,4 +1,4 @@
-// The names and summaries that cw keeps for sessions, each in a file of its own.
+// The names, summaries and marks that cw keeps for sessions, each in a file of its own.
 import type { Host } from "../../platform/host";
 import { dataPath } from "../../platform/own-files";
 import { isObject, VersionedRecord } from "../../platform/versioned";
@@ -46,4 +46,24 @@ export function keepSummaries(host: Host, changes: [key: string, summary: Summar
   if (!changes.some(([key, summary]) => summary || summaries[key])) return;
   Object.assign(summaries, Object.fromEntries(changes));
   SUMMARIES.write(summariesPath(host), { summaries });
+}
+
+/** A pinned session is at the top of tables, and a hidden one is not in them. */
+export type Mark = "pinned" | "hidden";
+
+const MARKS = new VersionedRecord<{ marks: Record<string, Mark> }>(1, ({ marks = {} }) => isObject(marks));
+
+export function marksPath(host: Host): string {
+  return dataPath(host, "marks.json");
+}
+
+export function readMarks(host: Host): Map<string, Mark> {
+  return new Map(Object.entries(MARKS.read(marksPath(host))?.marks ?? {}));
+}
+
+/** Sets sessions' marks, or removes them for undefined. The caller holds the archive lock. */
+export function keepMarks(host: Host, changes: [key: string, mark: Mark | undefined][]): void {
+  const marks = readMarks(host);
+  if (changes.some(([key, mark]) => mark !== marks.get(key)))
+    MARKS.write(marksPath(host), { marks: Object.fromEntries([...marks, ...changes]) as Record<string, Mark> });
 }

@@ -3,9 +3,11 @@ import type { Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 import { complete } from "./complete";
 import { type Filter, matcherFor } from "./filter";
+import { placesOfKey } from "./ids";
 import { currentProject } from "./project";
 import { isPromptHistory } from "./prompt-stores";
 import {
+  currentSessions,
   isCurrent,
   locate,
   outdated,
@@ -15,7 +17,9 @@ import {
   storedSession,
 } from "./reading";
 import type { Store } from "./store";
-import type { SessionRow } from "./table";
+import type { SessionRow, WholeRow } from "./table";
+import type { Member } from "./threads";
+import { Threads } from "./threads";
 
 export interface ListOptions extends Filter {
   limit?: number;
@@ -57,10 +61,9 @@ function takeRows(catalog: Catalog, take: () => void, others: () => Source[]): S
   return unread ?? others();
 }
 
-/** Gives sessions newest first. Transcripts are read in mtime order, and only until no unread one could reach the list. */
-export async function listSessions(catalog: Catalog, options: ListOptions = {}): Promise<Session[]> {
-  const { since = 0, limit = Number.POSITIVE_INFINITY, skip = 0 } = options;
-  const filter = { ...options, tools: options.tools ?? LISTED_TOOLS };
+/** Transcripts are read in mtime order, and only until no unread one could reach the list. */
+async function newest(catalog: Catalog, filter: ListOptions): Promise<StoredSession[]> {
+  const { since = 0, limit = Number.POSITIVE_INFINITY, signal } = filter;
   let listed: StoredSession[] = [];
   const oldestListed = (): number => listed[limit - 1]?.updated ?? since;
   const { tools, hidden } = filter;
@@ -80,14 +83,50 @@ export async function listSessions(catalog: Catalog, options: ListOptions = {}):
   );
   unread.sort((a, b) => b.mtime - a.mtime);
   const matches = matcherFor(filter);
-  for (let read = 0; (unread[read]?.mtime ?? -1) >= oldestListed() && !options.signal?.aborted; ) {
+  for (let read = 0; (unread[read]?.mtime ?? -1) >= oldestListed() && !signal?.aborted; ) {
     // Batches grow when rows are hard to find, so that a long hunt is shared between the cores.
     const size = Math.max(limit - listed.length, Math.ceil(read / 2), 1);
     const batch = unread.slice(read, read + size).filter(({ mtime }) => mtime >= oldestListed());
     read += size;
     listed = [...listed, ...(await readTranscripts(catalog, batch)).filter(matches)].sort(newestFirst).slice(0, limit);
   }
-  return complete(catalog, listed.sort(newestFirst).slice(skip));
+  return listed.sort(newestFirst);
+}
+
+/** The pinned sessions with the rest of their threads, newest first. */
+async function pinnedSessions(catalog: Catalog): Promise<StoredSession[]> {
+  const keys = [...catalog.marks].flatMap(([key, mark]) => (mark === "pinned" ? key : []));
+  if (keys.length === 0) return [];
+  const threads = new Threads(catalog);
+  const rows = (): WholeRow[] => {
+    const others = catalog.table.withKeys(keys).flatMap((row) => (threads.has(row) ? threads.members(row) : []));
+    return catalog.table.withKeys([...keys, ...others.map(({ key }) => key)]);
+  };
+  // The table may have lost the row of a session that was never archived.
+  const known = new Set(catalog.ifReadable(() => catalog.table.withKeys(keys).map(({ key }) => key)));
+  const places = keys.filter((key) => !known.has(key)).flatMap(placesOfKey);
+  const sources = places.flatMap((place) => catalog.storeOf(place)?.sources.get(place.id) ?? []);
+  return (await currentSessions(catalog, rows, sources)).sort(newestFirst);
+}
+
+async function tableRows(catalog: Catalog, filter: ListOptions): Promise<StoredSession[]> {
+  const { limit = Number.POSITIVE_INFINITY, hidden, signal } = filter;
+  const matches = matcherFor(filter);
+  const isShown = (session: Member): boolean => matches(session) && catalog.marks.get(session.key) !== "hidden";
+  for (let wanted = limit; ; wanted *= 2) {
+    const recent = await newest(catalog, { ...filter, limit: wanted });
+    const pinned = (await pinnedSessions(catalog)).filter(matches);
+    const all = [...new Map([...pinned, ...recent].map((session) => [session.key, session])).values()];
+    const threads = new Threads(catalog, all);
+    const rows = hidden ? all : all.filter((session) => isShown(session) && !threads.isFolded(session, isShown));
+    if (rows.length >= limit || recent.length < wanted || signal?.aborted) return rows.slice(0, limit);
+  }
+}
+
+/** Gives sessions newest first. */
+export async function listSessions(catalog: Catalog, options: ListOptions = {}): Promise<Session[]> {
+  const filter = { ...options, tools: options.tools ?? LISTED_TOOLS };
+  return complete(catalog, (await (filter.forTable ? tableRows : newest)(catalog, filter)).slice(options.skip));
 }
 
 /** Every session that passes a filter, in no order and without its words, which makes this much quicker than a list. */

@@ -9,6 +9,7 @@ import { historyIn, isPromptHistory } from "./prompt-stores";
 import { currentSessions, type StoredSession, storedAt, storedSession } from "./reading";
 import type { Store } from "./store";
 import type { SessionRow } from "./table";
+import { Threads } from "./threads";
 
 async function sessionsWhere(
   catalog: Catalog,
@@ -93,4 +94,18 @@ export function topmostRow(catalog: Catalog, own: SessionRow): SessionRow {
     row = parent;
   }
   return row;
+}
+
+/** The live and kept sessions of a session's thread, with the one that was used last at the end. */
+export async function threadOf(catalog: Catalog, session: Session): Promise<Session[]> {
+  const threads = new Threads(catalog, [session]);
+  if (session.machine || !threads.has(session)) return [session];
+  const keys = threads.members(session).map(({ key }) => key);
+  const current = await currentSessions(catalog, () => catalog.table.withKeys(keys));
+  const order = new Threads(catalog, current).members(session).map(({ key }) => key);
+  const others = await complete(
+    catalog,
+    current.filter(({ key }) => key !== session.key),
+  );
+  return [...others, session].sort((a, b) => order.indexOf(a.key) - order.indexOf(b.key));
 }

@@ -8,6 +8,8 @@ import { type Filter, placeMatcher } from "./filter";
 import { bareId, sessionKey } from "./ids";
 import { projectFinder } from "./project";
 
+const IS_HANDOFF = "json_extract(overview, '$.origin.kind') = 'handoff'";
+
 export const SESSION_TABLE = `
   CREATE TABLE sessions (
     key TEXT PRIMARY KEY, tool TEXT NOT NULL, root TEXT NOT NULL, id TEXT NOT NULL, bare_id TEXT NOT NULL,
@@ -22,6 +24,7 @@ export const SESSION_TABLE = `
   CREATE INDEX sessions_by_place ON sessions (cwd, project);
   CREATE INDEX sessions_damaged ON sessions (copy) WHERE copy_stamp = 0;
   CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
+  CREATE INDEX sessions_handed_over ON sessions (key) WHERE ${IS_HANDOFF};
   CREATE INDEX sessions_ahead ON sessions (copy) WHERE stamp <> copy_stamp`;
 
 /** The columns that say what and where a session is, which are quick to read for every session at once. */
@@ -123,6 +126,12 @@ export class SessionTable {
   /** The rows of subagent runs and reviews that name one of some ids as their parent, in any store. */
   withParents(ids: string[]): SessionRow[] {
     return this.select(COLUMNS, among("parent", ids));
+  }
+
+  /** The sessions that a handoff began, each with its origin. */
+  handoffs(): Pick<Session, "tool" | "id" | "origin">[] {
+    const rows = this.values("tool, id, json_extract(overview, '$.origin')", IS_HANDOFF) as [string, string, string][];
+    return rows.map(([tool, id, origin]) => ({ tool, id, origin: JSON.parse(origin) }));
   }
 
   /** The rows whose current copy is one of some. */

@@ -1,15 +1,14 @@
 import { requireAgent } from "../../agents/registry";
 import { keptCopy, messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { sameDirectoryAs } from "../../catalog/sessions";
+import { linkCopy, sameDirectoryAs } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import type { Session } from "../../session/model";
 import { refusePromptsOnly } from "../continue/launch-plan";
 import { copyFromArchive, copyRecords, rebuild } from "./rebuild";
 
-/** Copies a session to a new one that its agent resumes in `directory`. The original stays. */
-export async function migrate(catalog: Catalog, session: Session, directory: string): Promise<Session> {
+async function copyTo(catalog: Catalog, session: Session, directory: string): Promise<Session> {
   const { source, root, cwd, id, title, parent } = session;
   const agent = requireAgent(session.tool);
   refusePromptsOnly(session);
@@ -25,4 +24,11 @@ export async function migrate(catalog: Catalog, session: Session, directory: str
   const as = { title, cwd: directory };
   if (kept) return (await copyFromArchive(catalog, session, kept.id, as)).session;
   return (await rebuild(catalog, session, await messagesOf(catalog, session), as)).session;
+}
+
+/** Copies a session to a new one that its agent resumes in `directory`. The original stays, as a part of its thread. */
+export async function migrate(catalog: Catalog, session: Session, directory: string): Promise<Session> {
+  const copy = await copyTo(catalog, session, directory);
+  await linkCopy(catalog.host, copy, session.id);
+  return { ...copy, thread: session.thread };
 }

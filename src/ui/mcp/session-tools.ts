@@ -65,7 +65,7 @@ export const searchSessions = defineTool({
     ...filterInput,
   },
   async run(catalog, { query, exact, in: part, ...filters }) {
-    const options = { ...parseFilter(catalog.host, filters), limit: filters.limit, exact, in: part };
+    const options = { ...parseFilter(catalog.host, filters), forTable: true, limit: filters.limit, exact, in: part };
     const { hits, corrections, caveat } = await searchInTime(catalog, query, options);
     const words = await wordingOf(ENGLISH);
     const rows = hits.map((hit) => ({

@@ -42,7 +42,7 @@ function withHit(row: Row, hit: Hit, query: string): Row {
 
 export async function recentSessions(catalog: Catalog, filters: Filters, from: number): Promise<Listing> {
   const limit = from + PAGE_ROWS;
-  const sessions = await listSessions(catalog, { ...filterOf(catalog, filters), limit, skip: from });
+  const sessions = await listSessions(catalog, { ...filterOf(catalog, filters), forTable: true, limit, skip: from });
   const rows = sessions.map(rowMaker(catalog));
   return { rows, more: rows.length === PAGE_ROWS, problems: catalog.problems, corrections: [] };
 }
@@ -55,6 +55,7 @@ export async function foundSessions(
 ): Promise<Listing> {
   const { hits, limited, corrections } = await search(catalog, text, {
     ...filterOf(catalog, filters),
+    forTable: true,
     exact: filters.only === "exact",
     in: PARTS.find((part) => part === filters.only),
     unfinished: isUnfinished(text),

@@ -17,7 +17,7 @@ export async function chooseAmongHits(
   const result = await searchInTime(
     catalog,
     text,
-    { tools: tool ? [tool] : undefined, limit: OFFERED_HITS },
+    { tools: tool ? [tool] : undefined, forTable: true, limit: OFFERED_HITS },
     { waits },
   );
   const { hits } = result;

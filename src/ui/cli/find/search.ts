@@ -20,7 +20,7 @@ export const search = defineCommand({
   options: {
     ...filterOptions,
     ...limitOption,
-    all: { help: `every hit, not only the top ${DEFAULT_HITS}` },
+    all: { help: `every hit, not only the top ${DEFAULT_HITS}, and every session of a thread` },
     ...strictnessOptions,
     hidden: { help: "list subagent runs and reviews themselves" },
     file: { value: "PATH", help: "only sessions that edited this file, or any in this folder" },
@@ -55,7 +55,7 @@ export const search = defineCommand({
             file,
             { hidden },
           );
-        const request = { ...filter, hidden, limit, ...strictnessFrom(flags) };
+        const request = { ...filter, hidden, forTable: !flags.json && !flags.all, limit, ...strictnessFrom(flags) };
         const find = flags.machines ? (await import("../../../features/machines/search")).searchMachines : undefined;
         const judgesUnasked = host.config.judges?.length && !flags.json && !flags.exact && isTerminal(1);
         const asksJudge = !flags.local && (flags.judge !== undefined || judgesUnasked);

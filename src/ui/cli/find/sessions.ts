@@ -22,7 +22,7 @@ const MAX_PLACES = 12;
 const options = {
   ...filterOptions,
   ...limitOption,
-  all: { help: "include hidden sessions: subagents, reviews, archived and empty ones" },
+  all: { help: "include hidden sessions: subagents, reviews, archived and empty ones, and every session of a thread" },
   machines: { help: "add other machines' sessions; the words are then ssh targets" },
   ...jsonOption,
 } as const;
@@ -62,7 +62,12 @@ function listing(defaultLimit: (host: Host) => number, examples: Command["exampl
         if (extra !== undefined)
           throw new UsageError("a listing takes one directory", "cw search TEXT looks for words");
         const filter = parseFilter(host, { ...flags, cwd: directory ?? flags.cwd });
-        const request = { ...filter, hidden: flags.all, limit: limitFrom(flags) ?? defaultLimit(host) };
+        const request = {
+          ...filter,
+          hidden: flags.all,
+          forTable: !flags.json,
+          limit: limitFrom(flags) ?? defaultLimit(host),
+        };
         const [remote, local] = await Promise.all([
           flags.machines
             ? (await import("../../../features/machines/fleet")).listRemoteSessions(catalog, words, request)

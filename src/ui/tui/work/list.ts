@@ -20,7 +20,7 @@ export async function list(scope: Scope, { host, signal, send, delayed }: TaskCo
   });
   const toRow = rowMaker(catalog);
   for (limit of LIMITS) {
-    const sessions = await listSessions(catalog, { ...scope, limit });
+    const sessions = await listSessions(catalog, { ...scope, forTable: true, limit });
     const complete = sessions.length < limit;
     for (let from = 0; from === 0 || from < sessions.length; from += PART_ROWS) {
       const rows = sessions.slice(from, from + PART_ROWS).map(toRow);

@@ -60,7 +60,7 @@ export async function searchInside(
   let wanted = FIRST_HITS;
   for (let slice = FIRST_SLICE_MS; !signal.aborted; slice = Math.min(4 * slice, LONGEST_SLICE_MS)) {
     const deadline = AbortSignal.any([signal, AbortSignal.timeout(slice)]);
-    const options = { ...scope, unfinished, limit: wanted, signal: deadline };
+    const options = { ...scope, forTable: true, unfinished, limit: wanted, signal: deadline };
     const { hits, limited, unindexed, corrections } = await search(catalog, text, options);
     const rows = hits.map(({ session, ...hit }) => ({ ...toRow(session), hit }));
     const more = limited && wanted < limit;
