@@ -10,7 +10,7 @@ import type { Format } from "./agent";
 import { agents, findAgent, requireAgent } from "./registry";
 
 /** Raise this when a rule in session/ or kit/ changes what readers give, and every agent's sessions are read again. */
-const SHARED_RULES_VERSION = 4;
+const SHARED_RULES_VERSION = 5;
 
 /** The result has the format itself, and all those that it is built on. */
 export function formatsOf(format: Format): Format[] {

@@ -1,4 +1,5 @@
 import { oneLine } from "./text";
+import type { Clues } from "./topics";
 
 /** A turn holds the conversation as it stands at the end of one turn. */
 export interface Turn {
@@ -8,6 +9,7 @@ export interface Turn {
   firstPrompt: string;
   /** The topic is the first prompt that says what the session is about. */
   topic: string;
+  clues: Clues;
   lastPrompt: string;
   lastWords: string;
   updated: number;
@@ -40,7 +42,7 @@ export class Branches {
 
   constructor(private readonly saved?: SavedBranches) {
     const empty = { index: 0, depth: 0, firstPrompt: "", topic: "", lastPrompt: "", lastWords: "", updated: 0 };
-    this.first = this.current = { ...(saved?.current ?? empty) };
+    this.first = this.current = { clues: {}, ...(saved?.current ?? empty) };
     this.turns = saved?.turns ?? 0;
     for (const id of saved?.recentRecords ?? []) this.turnOfRecord.set(id, this.current);
   }

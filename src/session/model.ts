@@ -85,12 +85,24 @@ export interface Origin {
   id: string;
 }
 
+/** A topic is what a row shows in place of a title that is only a prompt. */
+export interface Topic {
+  /** The text is the prompt with no Markdown, and with its links, paths and hashes shortened. */
+  text: string;
+  /** A clue follows a text that says little, or that another row shares. */
+  clue?: string;
+  /** These are all the words that could tell the session from others, best first. */
+  clues: string[];
+}
+
 /** An overview is what a listing needs of a session. Its text is masked and on one line. */
 export interface Overview {
   /** The title is empty when the session has neither a name nor a prompt. */
   title: string;
   /** The title is a name that was given, not a prompt or a generated one. */
   named: boolean;
+  /** A name from the user or the agent has no topic, and is shown as it is. */
+  topic?: Topic | null;
   /** The directory is empty when the store does not record one. */
   cwd: string;
   branch: string | null;
@@ -150,6 +162,8 @@ export interface Session extends Overview {
   id: string;
   /** The root of its project is the main checkout of its repository, or else its directory. */
   project: string;
+  /** This was its project when it was last read, which is known without a look at the disk. */
+  recordedProject?: string;
   /** A kept session has no source: its agent has deleted it, and the archive still holds it. */
   source: Source | null;
   /** The summary is the one that `cw summarize` kept. */
@@ -178,6 +192,13 @@ export interface RemoteSession extends Session {
   machine: string;
   /** This destination is known to reach the session's machine. */
   ssh?: string;
+}
+
+export const CLUE_MARK = " · ";
+
+/** Gives the whole of what a row says that a session is about. */
+export function topicText({ title, topic }: Pick<Overview, "title" | "topic">): string {
+  return topic?.clue ? topic.text + CLUE_MARK + topic.clue : (topic?.text ?? title);
 }
 
 export function isRemote(session: Session): session is RemoteSession {

@@ -35,11 +35,19 @@ export function oneLine(text: string, length = 200): string {
   return (line.length > length ? `${cut(line, length - 1)}…` : line).toWellFormed();
 }
 
+/** An id or a folder's name is there to be typed or gone to, so it is made safe for a terminal and is not masked. */
+export function nameOnOneLine(name: string): string {
+  return stripControls(cut(name, 1000)).replace(/\s+/g, " ").toWellFormed();
+}
+
 /** An overview that was stored is masked again by today's rules. Its directory is a path to go to, and is left alone. */
 export function maskOverview(overview: Overview): Overview {
   const masked = { ...overview };
   for (const field of ["title", "branch", "model", "firstPrompt", "lastPrompt", "lastWords"] as const)
     masked[field] &&= oneLine(masked[field]);
+  // A topic may hold the start of a secret that it shortened, so it does not outlive a change to what it was made from.
+  const isSound = masked.title === overview.title && overview.topic?.clues.every((clue) => sanitize(clue) === clue);
+  if (overview.topic && !isSound) masked.topic = null;
   return masked;
 }
 

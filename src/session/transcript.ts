@@ -11,6 +11,7 @@ import type { HiddenReason, ImageMark, Message, Origin, Overview, Role, Source, 
 import { firstAnswer, type InjectedText, type Report, splitPastes, typedText, withoutReminders } from "./prompts";
 import { oneLine, parseIfValid, sanitize, stripControls, textOf, timeOf } from "./text";
 import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
+import { topicFor, wantsEdits, withEdits, withFollowUp, withReply } from "./topics";
 import type { Usage } from "./usage";
 
 /** Facts are what a store says about a session, apart from its messages. */
@@ -186,12 +187,14 @@ export class Transcript {
   /** `input` is an object, a JSON string or free text. */
   call(tool: string | undefined, input: unknown, time: unknown, callId?: string): void {
     const spoken = this.exchanges.call(tool, input, callId);
+    const isNeeded = this.onMessage || wantsEdits(this.branches.current.clues);
     if (spoken) this.add(spoken, time);
-    else this.describedCall(tool, this.onMessage ? describeCall(input) : { text: "" }, time, callId);
+    else this.describedCall(tool, isNeeded ? describeCall(input) : { text: "" }, time, callId);
   }
 
   describedCall(tool: string | undefined, { text, action, files }: CallText, time: unknown, callId?: string): void {
     const edited = files?.map((file) => absolutePath(file, this.facts.cwd));
+    if (files) this.branches.current.clues = withEdits(this.branches.current.clues, files);
     this.emit("call", text, time, { tool: String(tool ?? "tool"), callId, action, files: edited });
   }
 
@@ -224,7 +227,8 @@ export class Transcript {
   /** A reader adds a message that no other method makes, such as a verdict that its store records in its own way. */
   add({ role, text, ...details }: Draft, time: unknown): void {
     const words = role === "assistant" && ownWords(text);
-    if (words) this.branches.current.lastWords = words.slice(0, DIGEST_CHARS);
+    const turn = this.branches.current;
+    if (words) [turn.lastWords, turn.clues] = [words.slice(0, DIGEST_CHARS), withReply(turn.clues, words, turn.depth)];
     this.emit(role, text, time, details);
   }
 
@@ -257,7 +261,7 @@ export class Transcript {
   /** A reader calls this where inherited history ends, because a fork is titled by its own first prompt. */
   fork(parentId: string): void {
     this.facts.origin = { kind: "fork", id: parentId };
-    this.branches.current.topic = "";
+    Object.assign(this.branches.current, { topic: "", clues: {} });
   }
 
   overview(source: Source): Overview {
@@ -270,9 +274,14 @@ export class Transcript {
     const name = stored[0] === turn.firstPrompt && isPleasantry(turn.firstPrompt) ? "" : stored[0];
     const autoTitle = stored[1] && topicOf(stored[1]);
     const updated = turn.updated || timeOf(facts.updated) || timeOf(facts.started) || source.mtime;
+    const title =
+      name || autoTitle || oneLine(turn.topic) || (facts.origin ? "" : stored[1] || oneLine(turn.firstPrompt));
+    // Some agents store the first prompt as a session's title until they have a better one.
+    const isPrompt = title && !name && (!autoTitle || autoTitle === oneLine(turn.topic));
     return {
-      title: name || autoTitle || oneLine(turn.topic) || (facts.origin ? "" : stored[1] || oneLine(turn.firstPrompt)),
+      title,
       named: Boolean(name),
+      topic: isPrompt ? topicFor(title, turn.clues) : null,
       cwd: typeof facts.cwd === "string" ? facts.cwd : "",
       branch: line(facts.branch) || null,
       model: line(facts.model) || null,
@@ -336,6 +345,7 @@ export class Transcript {
     if (this.facts.hidden) return;
     const turn = this.branches.startTurn();
     turn.firstPrompt ||= digest;
+    if (turn.topic) turn.clues = withFollowUp(turn.clues, digest);
     turn.topic ||= topicOf(digest);
     turn.lastPrompt = digest;
     if (!isPaste(digest)) turn.lastWords = digest;

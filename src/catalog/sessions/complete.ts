@@ -14,6 +14,7 @@ import { isSameStore, sessionKey } from "./ids";
 import { currentProject } from "./project";
 import { historyIn, isPromptHistory, storeRootOf } from "./prompt-stores";
 import { outdated, type StoredSession, storedAt } from "./reading";
+import { tellApart } from "./rivals";
 import type { Store } from "./store";
 import type { Member } from "./threads";
 import { Threads } from "./threads";
@@ -46,18 +47,28 @@ async function originOf(
   return undefined;
 }
 
+type Naming = Pick<Session, "title" | "topic">;
+
+function marked(mark: string, { title, topic }: Naming): Naming {
+  return {
+    title: oneLine(`(${mark}) ${topicOfTitle(title)}`),
+    topic: topic && { ...topic, text: `(${mark}) ${topicOfTitle(topic.text)}` },
+  };
+}
+
 /** A fork or a handoff is named after the session that it continues. */
-async function titleOf(catalog: Catalog, session: StoredSession, hops = 0): Promise<string> {
-  const { origin, named, title } = session;
+async function namingOf(catalog: Catalog, session: StoredSession, hops = 0): Promise<Naming> {
+  const { origin, named, title, topic } = session;
   const keptName = catalog.names.get(session.key);
-  if (keptName) return keptName;
-  if (!origin || (named && origin.kind === "handoff")) return title;
+  if (keptName) return { title: keptName };
+  if (!origin || (named && origin.kind === "handoff")) return { title, topic };
   const source = hops < MAX_HOPS ? await originOf(catalog, session) : undefined;
-  const inherited = source ? topicOfTitle(await titleOf(catalog, source, hops + 1)) : "";
-  if (origin.kind === "handoff") return inherited ? `(handoff) ${inherited}` : `cw handoff from ${origin.tool}`;
+  const inherited = source ? await namingOf(catalog, source, hops + 1) : { title: "" };
+  if (origin.kind === "handoff")
+    return inherited.title ? marked("handoff", inherited) : { title: oneLine(`cw handoff from ${origin.tool}`) };
   // A fork starts out with its parent's name; one that the user gave it needs no mark.
-  if (named && title !== inherited) return title;
-  return `(fork) ${title || inherited || session.firstPrompt || NO_TITLE}`;
+  if (named && title !== topicOfTitle(inherited.title)) return { title };
+  return marked("fork", title ? session : inherited.title ? inherited : { title: session.firstPrompt || NO_TITLE });
 }
 
 /**
@@ -124,22 +135,25 @@ export async function complete(catalog: Catalog, stored: StoredSession[]): Promi
   const isPinned = ({ key }: Member): boolean => catalog.marks.get(key) === "pinned";
   for (const session of stored) {
     const { key, origin } = session;
-    const title = origin ? oneLine(await titleOf(catalog, session)) : (catalog.names.get(key) ?? session.title);
+    const { title, topic } = origin || catalog.names.has(key) ? await namingOf(catalog, session) : session;
     sessions.push({
       ...session,
       title: title || NO_TITLE,
+      topic,
+      recordedProject: session.project,
       summary: catalog.summaries[key]?.text,
       children: [],
       ...threads.describe(session),
       pinned: isPinned(session) || (threads.has(session) && threads.members(session).some(isPinned)),
       hiddenByUser: catalog.marks.get(key) === "hidden",
       ...(isPromptHistory(session) && { root: storeRootOf(session), source: null }),
-      // A table shows no project, and a look at each session's directory is slow, or hangs on a disk that is offline.
+      // A table shows the recorded project, since a look at each session's directory is slow, or hangs on a disk that is offline.
       get project() {
         return currentProject(session, catalog.projectAt);
       },
     });
   }
+  tellApart(sessions);
   const attribute = await attributor(catalog.host);
   for (const group of Map.groupBy(sessions, ({ tool, root }) => tool + root).values()) {
     await addChildren(catalog, catalog.storeOf(group[0] as Session), group);

@@ -1,4 +1,4 @@
-import type { HiddenReason, Message, Session } from "../../session/model";
+import { type HiddenReason, type Message, type Session, topicText } from "../../session/model";
 import type { Hit, JudgedHit } from "../search/search";
 
 /** The public shape of a session. Fields may be added; none is renamed or removed. */
@@ -6,6 +6,8 @@ export interface SessionJson {
   tool: string;
   id: string;
   title: string;
+  /** What a table shows in place of the title. */
+  topic: string;
   cwd: string;
   turns: number;
   lastWords: string | null;
@@ -41,6 +43,7 @@ export function sessionJson(session: Session): SessionJson {
     tool,
     id,
     title,
+    topic: topicText(session),
     cwd,
     turns,
     lastWords,

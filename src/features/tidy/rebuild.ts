@@ -45,7 +45,10 @@ export async function rebuild(
 /** An agent may keep a name outside the session's own files. */
 async function titled(catalog: Catalog, session: Session, title: string | undefined): Promise<Written> {
   if (!title || title === session.title) return { session, original: true };
-  return { session: { ...session, title: (await renameSession(catalog, session, title)).title }, original: true };
+  return {
+    session: { ...session, topic: null, title: (await renameSession(catalog, session, title)).title },
+    original: true,
+  };
 }
 
 /** Copies a session's own records to a new session, if its agent has a way to. They may be in a store or on a stage. */

@@ -7,6 +7,7 @@ import { oneLine } from "../../session/text";
 import { drawsUnicode, type Palette, PLAIN, palette, toolColor } from "../display/colors";
 import { clip, clipStart, padEnd, padStart, widest } from "../display/columns";
 import { vaultSuffix } from "../display/marks";
+import { leftOff } from "../display/sessions";
 import type { Wording } from "../i18n/wording";
 import { outputWidth } from "./output";
 import { userWords } from "./words";
@@ -47,9 +48,9 @@ const MIN_DIRECTORY = 12;
 const MIN_TITLE = 30;
 const WHY_SHARE = 0.5;
 
-/** Gives a session's last words. A single turn's title already says all that there is. */
-export function leftOff(session: Session, colors: Palette): string | undefined {
-  return session.turns > 1 && session.lastWords ? colors.dim(session.lastWords) : undefined;
+export function leftOffLine(session: Session, colors: Palette): string | undefined {
+  const words = leftOff(session);
+  return words && colors.dim(words);
 }
 
 function marksOf({ source, hidden, companion, account, machine }: Session, words: Wording): string {

@@ -3,11 +3,13 @@ import { canRebuild } from "../../agents/registry";
 import { findSpans, type Span } from "../../catalog/search";
 import { type Host, tildePath } from "../../platform/host";
 import type { Session } from "../../session/model";
+import { withoutMarkdown } from "../../session/plain-line";
 import { oneLine } from "../../session/text";
 import { highlight, PLAIN, toolColor } from "../display/colors";
 import { clip, padEnd, padStart, widest } from "../display/columns";
 import { hitMarks, hitMarksText } from "../display/hits";
 import { vaultSuffix } from "../display/marks";
+import { fitTopic, projectLabel } from "../display/sessions";
 import { clamp, fill, fit, inverse, spread, wrap } from "./layout";
 import type { Theme } from "./theme";
 import type { Row } from "./work/tasks";
@@ -37,11 +39,6 @@ function directoryOf(host: Host, { cwd }: Session): string {
   return oneLine(tildePath(host, cwd), 1000);
 }
 
-/** Gives the last folder, which is the project's name. The preview has the whole path. */
-function folderOf(host: Host, session: Session): string {
-  return directoryOf(host, session).replace(/^.*[\\/](?=.)/, "");
-}
-
 function markWords(text: string, { words, theme }: RowStyle): string {
   const terms = words.map((word) => ({ pattern: new RegExp(RegExp.escape(word)) }));
   return terms.length > 0 ? highlight(text, findSpans(text, terms), theme.colors) : text;
@@ -60,7 +57,7 @@ function titleCell({ session, vault }: Row, width: number, style: RowStyle): str
   const suffix =
     vaultSuffix(style.host, colors, vault) +
     marks.map((mark) => ` ${(loss === "unrestorable" ? colors.red : colors.yellow)(mark)}`).join("");
-  return fit(markWords(clip(session.title, width - Bun.stringWidth(suffix)), style) + suffix, width);
+  return fit(markWords(fitTopic(session, width - Bun.stringWidth(suffix)), style) + suffix, width);
 }
 
 function snippetCell(hit: NonNullable<Row["hit"]>, room: number, { theme }: RowStyle): string {
@@ -87,7 +84,7 @@ function subjectCells(row: Row, room: number, style: RowStyle): string {
   if (width >= (inside ? WIDE : NARROW)) {
     const mark = isHere(session.cwd) ? theme.colors.green(theme.glyphs.here) : " ";
     const columns = clamp(Math.floor(width * 0.14), 12, 24);
-    place = `${mark} ${padEnd(markWords(clip(folderOf(host, session), columns), style), columns)} `;
+    place = `${mark} ${padEnd(markWords(clip(projectLabel(host, session), columns), style), columns)} `;
   }
   const left = room - Bun.stringWidth(place) - 1;
   if (!inside || width < NARROW) return `${place} ${titleCell(row, left, style)}`;
@@ -163,7 +160,7 @@ export function previewLines({ session, activity, hit, vault }: Row, height: num
     [colors.magenta(preview.summary), hit?.where !== "summary" && session.summary],
     [colors.blue(preview.pages), vault.pages.join(glyphs.separator)],
     [colors.green(preview.lastPrompt), !found && session.lastPrompt],
-    [colors.cyan(preview.lastWords), session.lastWords],
+    [colors.cyan(preview.lastWords), session.lastWords && withoutMarkdown(session.lastWords)],
   ].filter((part): part is [string, string] => Boolean(part[1]));
   const labelWidth =
     widest([preview.hit, preview.lastPrompt, preview.lastWords, ...parts.map(([label]) => label)]) + GAP.length;

@@ -2,12 +2,13 @@
 import { agents, findAgent, requireAgent } from "../../agents/registry";
 import { storeRoots } from "../../agents/stores";
 import type { Catalog } from "../../catalog/catalog";
-import type { Activity, Project } from "../../catalog/sessions";
+import type { Activity } from "../../catalog/sessions";
 import { shortIds } from "../../catalog/sessions";
 import { type Host, tildePath } from "../../platform/host";
 import { shellQuote } from "../../platform/process";
-import type { Session } from "../../session/model";
+import { type Session, topicText } from "../../session/model";
 import { oneLine } from "../../session/text";
+import { projectLabel } from "../display/sessions";
 import type { Address, Commands, Mark, SessionFacts, Tool } from "./protocol";
 
 const HUES = 10;
@@ -26,14 +27,15 @@ export function addressOf(host: Host, { tool, id, root }: Pick<Session, "tool" |
   return { tool, id, root: root === storeRoots(requireAgent(tool), host)[0] ? undefined : tildePath(host, root) };
 }
 
-export function factsOf(host: Host, session: Session, project: Project, activity?: Activity): SessionFacts {
+export function factsOf(host: Host, session: Session, activity?: Activity): SessionFacts {
   const { tool, title, cwd, branch, model, turns, updated, hidden, source } = session;
   const marks: (Mark | null | undefined)[] = [activity, source || hidden === "prompts-only" ? null : "kept", hidden];
   return {
     tool: toolOf(tool),
     title,
+    topic: topicText(session),
     summary: session.summary,
-    project: oneLine(project.name),
+    project: projectLabel(host, session),
     directory: shownPath(host, cwd),
     branch,
     model,

@@ -1,5 +1,3 @@
-// `cw show --html` writes the transcript view as one file, with no script in it.
-import { projectOf } from "../../catalog/sessions";
 import type { Host } from "../../platform/host";
 import type { Message, Session } from "../../session/model";
 import type { Wording } from "../i18n/wording";
@@ -25,7 +23,7 @@ export async function sessionPage(
   messages: Iterable<Message>,
   words: Wording,
 ): Promise<Iterable<string>> {
-  const facts = factsOf(host, session, projectOf(session.cwd));
+  const facts = factsOf(host, session);
   const style = [...(await loadAssets())].flatMap(([path, { text }]) => (path.endsWith(".css") ? text : [])).join("");
   const policy = `default-src 'none'; style-src 'sha256-${Bun.SHA256.hash(style, "base64")}'; base-uri 'none'; form-action 'none'`;
   const head = [

@@ -8,6 +8,7 @@ import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
 import { hitMarks, isUnfinished, matchedText } from "../display/hits";
+import { leftOff } from "../display/sessions";
 import { addressOf, factsOf, shownPath, toolOf } from "./describe";
 import type { Activity, Api, Filters, Listing, Row, Search, Tool } from "./protocol";
 
@@ -24,9 +25,9 @@ function rowMaker(catalog: Catalog): (session: Session) => Row {
   const { host } = catalog;
   const activityOf = activityProbe();
   return (session) => ({
-    ...factsOf(host, session, catalog.projectAt(session.project), activityOf(session)),
+    ...factsOf(host, session, activityOf(session)),
     address: addressOf(host, session),
-    detail: session.summary ?? (session.turns > 1 ? session.lastWords : null) ?? "",
+    detail: session.summary ?? leftOff(session) ?? "",
     highlights: [],
   });
 }

@@ -23,6 +23,8 @@ export type Mark = HiddenReason | "open" | "recent" | "kept";
 export interface SessionFacts {
   tool: Tool;
   title: string;
+  /** A row shows the topic in place of the title. */
+  topic: string;
   /** The summary comes from `cw summarize`. */
   summary?: string;
   project: string;

@@ -2,7 +2,7 @@ import { requireAgent } from "../../agents/registry";
 import { storeRoots } from "../../agents/stores";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { activityProbe, projectOf, resolveReference, sessionAt, sessionOrRun } from "../../catalog/sessions";
+import { activityProbe, resolveReference, sessionAt, sessionOrRun } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import type { Message, Session } from "../../session/model";
 import { commandsFor, factsOf } from "./describe";
@@ -48,7 +48,7 @@ export class Reader {
     const { session, steps } = await this.open(catalog, address);
     const parent = address.run ? await listedSession(catalog, address) : undefined;
     return {
-      facts: factsOf(catalog.host, session, projectOf(session.cwd), activityProbe()(session)),
+      facts: factsOf(catalog.host, session, activityProbe()(session)),
       contents: contentsOf(steps, session.cwd),
       commands: commandsFor(catalog, parent ?? session),
       entries: steps.length,

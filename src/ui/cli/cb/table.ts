@@ -6,7 +6,7 @@ import { CB_SERIES } from "../../../features/cb/rows";
 import type { Host } from "../../../platform/host";
 import type { Session } from "../../../session/model";
 import { PLAIN, palette } from "../../display/colors";
-import { leftOff, sessionTable, type TableOptions, type TableRow } from "../table";
+import { leftOffLine, sessionTable, type TableOptions, type TableRow } from "../table";
 import { userWords } from "../words";
 
 export function numberRows(host: Host, sessions: Session[]): void {
@@ -19,7 +19,7 @@ export async function clientTable(catalog: Catalog, rows: TableRow[], options: T
   const words = await userWords();
   const { listing } = words.strings;
   const shown = rows.map(({ session, heading }): TableRow => {
-    const row = { session, heading, cells: { tool: clientOf(session) }, detail: leftOff(session, colors) };
+    const row = { session, heading, cells: { tool: clientOf(session) }, detail: leftOffLine(session, colors) };
     if (hasTranscript(session)) return row;
     const changes = session.source ? changedFiles(session.source) : 0;
     const marks = ` [${listing.noTranscript}${changes ? `, ${words.count(listing.changedFiles, changes)}` : ""}]`;

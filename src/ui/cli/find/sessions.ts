@@ -14,7 +14,7 @@ import { type Command, defineCommand, jsonOption } from "../command";
 import { filterOptions, limitFrom, limitOption, parseLimit } from "../filters";
 import { print, printJson, tell, warn } from "../output";
 import { withCatalog } from "../sessions";
-import { leftOff, sessionTable } from "../table";
+import { leftOffLine, sessionTable } from "../table";
 import { userWords } from "../words";
 
 const MAX_PLACES = 12;
@@ -82,7 +82,7 @@ function listing(defaultLimit: (host: Host) => number, examples: Command["exampl
           const colors = await palette(host);
           const rows = sessions.map((session, at) => ({
             session,
-            detail: leftOff(session, colors),
+            detail: leftOffLine(session, colors),
             heading: at === local.length ? wording.strings.listing.sections.machines : undefined,
           }));
           print((await sessionTable(catalog, rows)).join("\n"));

@@ -30,7 +30,7 @@ function rowView(row: Row, href: string): Branch {
   return h(
     "a.row",
     { href },
-    h("b", { dir: "auto" }, inTitle ? highlighted(row) : title),
+    h("b", { dir: "auto" }, inTitle ? highlighted(row) : row.topic),
     detail && !inTitle && h(match ? "p.snippet" : "p", { dir: "auto" }, marks, highlighted(row)),
     h(
       "div.meta",
