@@ -3,9 +3,9 @@
 import { labelOf, type Message, startsTurn } from "../../session/model";
 import { outline } from "../../session/outline";
 import { cut } from "../../session/text";
-import { markdownTree, plainTree } from "./markdown";
+import { markdownTree, verbatimTree } from "./markdown";
 import type { Contents, ToolUse, TranscriptEntry } from "./protocol";
-import { diffLineKind } from "./view/code";
+import { diffLineKinds } from "./view/code";
 
 /** A `Step` is a message with its place in the view. A call has its result beside it. */
 export interface Step extends Pick<TranscriptEntry, "at" | "turn" | "opensReply" | "clipped"> {
@@ -17,31 +17,41 @@ export interface Step extends Pick<TranscriptEntry, "at" | "turn" | "opensReply"
 
 const CLIPPED_SPEECH_CHARS = 20_000;
 const CLIPPED_TOOL_CHARS = 3000;
-/** `MAX_WAITING_STEPS` is how long a call that was never answered may hold back the steps after it. */
+/** `MAX_WAITING_STEPS` is how long a call or result that lacks its partner may hold back the steps after it. */
 const MAX_WAITING_STEPS = 100;
 
 function isToolTraffic({ role }: Message): boolean {
   return role === "call" || role === "result" || role === "output";
 }
 
-export function* stepsOf(messages: Iterable<Message>): Generator<Step> {
-  const waiting: Step[] = [];
-  const isUnanswered = ({ message, result }: Step): boolean => message.role === "call" && !result;
-  let [at, turn, replying] = [0, 0, false];
+type Pair = Pick<Step, "message" | "result">;
+
+/** Puts each result beside its call. An agent may record a quick result before the call itself. */
+function* pairsOf(messages: Iterable<Message>): Generator<Pair> {
+  const waiting: Pair[] = [];
+  const isAlone = ({ message, result }: Pair): boolean =>
+    message.role === "call" ? !result : message.role === "result" && message.callId !== undefined;
+  const partnerOf = ({ callId }: Message, role: Message["role"]): Pair | undefined =>
+    waiting.find((pair) => isAlone(pair) && pair.message.role === role && pair.message.callId === callId);
   for (const message of messages) {
-    const call =
-      message.role === "result" && waiting.find((step) => isUnanswered(step) && step.message.callId === message.callId);
+    const call = message.role === "result" ? partnerOf(message, "call") : undefined;
+    const early = message.role === "call" ? partnerOf(message, "result") : undefined;
+    if (early) waiting.splice(waiting.indexOf(early), 1);
     if (call) call.result = message;
-    else {
-      const byAgent = message.role === "assistant" || isToolTraffic(message);
-      if (startsTurn(message)) turn++;
-      waiting.push({ message, at: at++, turn, opensReply: byAgent && !replying, clipped: false });
-      replying = byAgent;
-    }
-    while (waiting[0] && (!isUnanswered(waiting[0]) || waiting.length > MAX_WAITING_STEPS))
-      yield waiting.shift() as Step;
+    else waiting.push({ message, result: early?.message });
+    while (waiting[0] && (!isAlone(waiting[0]) || waiting.length > MAX_WAITING_STEPS)) yield waiting.shift() as Pair;
   }
   yield* waiting;
+}
+
+export function* stepsOf(messages: Iterable<Message>): Generator<Step> {
+  let [at, turn, replying] = [0, 0, false];
+  for (const { message, result } of pairsOf(messages)) {
+    const byAgent = message.role === "assistant" || isToolTraffic(message);
+    if (startsTurn(message)) turn++;
+    yield { message, result, at: at++, turn, opensReply: byAgent && !replying, clipped: false };
+    replying = byAgent;
+  }
 }
 
 function outputOf({ message, result }: Step): string {
@@ -49,7 +59,7 @@ function outputOf({ message, result }: Step): string {
 }
 
 function countLines(step: Step): ToolUse["lines"] {
-  const kinds = step.message.action === "edit" ? step.message.text.split("\n").map(diffLineKind) : [];
+  const kinds = step.message.action === "edit" ? diffLineKinds(step.message.text.split("\n")) : [];
   const output = outputOf(step);
   let lines = Number(output !== "");
   for (let at = output.indexOf("\n"); at >= 0; at = output.indexOf("\n", at + 1)) lines++;
@@ -79,9 +89,8 @@ export function entryOf(step: Step, cwd: string): TranscriptEntry {
   const place = { ...rest, label: labelOf(result ?? message), images: (result ?? message).images };
   const { role, text, time, tool, action, files = [] } = message;
   if (role !== "call" && role !== "result" && role !== "output") {
-    // In a prompt, `__init__` and `2*3*4` are meant as typed. One with a code fence was written as Markdown.
-    const verbatim = role === "user" && !text.includes("```");
-    const body = message.kind === "verdict" ? [] : verbatim ? plainTree(text) : markdownTree(text);
+    // In a prompt, `__init__` and `2*3*4` are meant as typed.
+    const body = message.kind === "verdict" ? [] : role === "user" ? verbatimTree(text) : markdownTree(text);
     return { ...place, role, time, body };
   }
   // An edit's text opens with its path, which the view shows as a heading.

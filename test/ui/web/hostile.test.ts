@@ -43,7 +43,7 @@ async function expectShownAsText(tab) {
   const { page } = tab;
   expect(await page.locator("h1").textContent()).toBe(MARKUP);
   expect(await page.locator(".prompt .prose").textContent()).toBe(`needle ${MARKUP}`);
-  expect(await page.locator("pre.output").textContent()).toBe(MARKUP);
+  expect(await page.locator("[data-failed] pre.output").textContent()).toBe(MARKUP);
   expect(await page.locator("#entry-2").textContent()).toEndWith("> deep");
   const links = await page.locator(".prose a").evaluateAll((all) => all.map((link) => [link.host, link.rel]));
   expect(links).toEqual([

@@ -4,7 +4,7 @@ import { imageNotes } from "../../../session/images";
 import type { Label } from "../../../session/model";
 import type { Wording } from "../../i18n/wording";
 import type { Contents, SessionFacts, Speech, Tool, ToolUse, TranscriptEntry } from "../protocol";
-import { codeBlock } from "./code";
+import { codeBlock, diffBlock } from "./code";
 import { icon } from "./icons";
 import { type Branch, type Child, h } from "./tree";
 
@@ -57,6 +57,11 @@ function checklist(words: Wording, text: string): Branch {
   return h("ul.checklist", {}, items);
 }
 
+function inputView(words: Wording, { action, input, files }: ToolUse): Branch {
+  if (action === "todo") return checklist(words, input);
+  return action === "edit" ? diffBlock(input, files[0]) : codeBlock(input, action === "shell" ? "sh" : "");
+}
+
 function toolView(words: Wording, use: ToolUse & TranscriptEntry, more: Child): Branch {
   const { tool, action, files, input, output, outputIsList, failed, lines, label } = use;
   const outcomes: Partial<Record<Label, string>> = words.strings.transcript.outcomes;
@@ -64,9 +69,6 @@ function toolView(words: Wording, use: ToolUse & TranscriptEntry, more: Child): 
   const subject = action === "todo" ? "" : files.join(", ") || (input || output).trimStart().split("\n", 1)[0];
   const open =
     outputIsList || action === "todo" || (action === "edit" && lines.added + lines.removed <= SHORT_EDIT_LINES);
-  const language = action === "edit" ? "diff" : action === "shell" ? "sh" : "";
-  // An edit that worked is answered with a stock sentence.
-  const showsOutput = output && (failed || !(action === "edit" || action === "todo"));
   return h(
     "details.tool",
     { open, "data-failed": failed },
@@ -79,10 +81,10 @@ function toolView(words: Wording, use: ToolUse & TranscriptEntry, more: Child): 
       failed && h("small.minus", {}, transcript.failed),
       lines.added > 0 && h("small.plus", {}, `+${words.number(lines.added)}`),
       lines.removed > 0 && h("small.minus", {}, `−${words.number(lines.removed)}`),
-      showsOutput && h("small", {}, words.counted("lines", lines.output)),
+      output && h("small", {}, words.counted("lines", lines.output)),
     ),
-    input && (action === "todo" ? checklist(words, input) : codeBlock(input, language)),
-    showsOutput && (outputIsList ? checklist(words, output) : h("pre.output", {}, output)),
+    input && inputView(words, use),
+    output && (outputIsList ? checklist(words, output) : h("pre.output", {}, output)),
     more,
   );
 }
@@ -92,7 +94,12 @@ function speechView(words: Wording, { role, label, time, body, turn }: Speech & 
   const speakers: Partial<Record<Label, string>> = { ...words.strings.transcript.speakers, user: transcript.user };
   const prose = h("div.prose", { dir: "auto" }, body, more);
   if (label !== role)
-    return h(role === "user" ? "div.prompt" : "div", {}, h("p.speaker", {}, h("b", {}, speakers[label])), prose);
+    return h(
+      role === "user" ? "div.prompt" : "div.proposal",
+      {},
+      h("p.speaker", {}, h("b", {}, speakers[label])),
+      prose,
+    );
   if (role === "assistant") return prose;
   if (role === "recap" || role === "seed")
     return h("details.tool", {}, h("summary", {}, icon("list"), h("b", {}, speakers[role])), prose);
