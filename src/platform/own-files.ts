@@ -18,7 +18,7 @@ type DataName =
   | "imported"
   | "sync"
   | "worktrees"
-  | `${"archive" | "forgotten" | "import" | "memory" | "sync" | "threads"}.lock`;
+  | `${"archive" | "forgotten" | "import" | "marks" | "memory" | "sync" | "threads"}.lock`;
 
 /** cw makes each of these again when it is missing or damaged. */
 type CacheName =

@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { rmSync, symlinkSync } from "node:fs";
 import { Catalog } from "../../src/catalog/catalog";
 import { listSessions } from "../../src/catalog/sessions/listing";
+import { parseTime } from "../../src/catalog/sessions/parse-filter";
 import { projectOf } from "../../src/catalog/sessions/project";
 import { TempHome } from "../support/home";
 
@@ -73,4 +74,65 @@ test("the project filter takes in worktrees, and tells two repositories of one n
   using catalog = new Catalog(home.host);
   const listed = await listSessions(catalog, { project });
   expect(listed.map(({ id }) => id)).toEqual(inside.map(({ id }) => id).reverse());
+});
+
+test("a project is named by a folder in it or by its name, in a listing and a search", async () => {
+  using home = new TempHome();
+  const shop = repository(home, "code/Shop");
+  git(home, shop, "worktree", "add", "-q", home.path("side"));
+  const src = home.mkdir("code/Shop/src");
+  const inShop = [shop, home.path("side")].map((cwd) => home.session("claude", { cwd, steps: [{ user: "tax" }] }).id);
+  for (const cwd of ["a/api", "b/api"]) home.session("codex", { cwd: home.mkdir(cwd), steps: [{ user: "tax" }] });
+  const run = (...args) => home.run([...args, "--json"], { cwd: src });
+  for (const args of [
+    ["sessions", "--project", "shop"],
+    ["."],
+    ["ls", "."],
+    ["list", "Shop"],
+    ["--project"],
+    ["search", "--project", "tax"],
+    ["search", "--project", "shop", "tax"],
+    ["search", "tax", "--project", "shop"],
+  ])
+    expect(
+      JSON.parse((await run(...args)).stdout)
+        .map(({ id }) => id)
+        .sort(),
+    ).toEqual(inShop.sort());
+  expect((await run("sessions", "--project", "api")).stderr).toContain("~/a/api, ~/b/api");
+  expect((await run("sessions", "--project", "shpo")).stderr).toContain("did you mean shop?");
+  expect((await home.run(["sessions", "--cwd"], { cwd: src })).stderr).toContain("--project");
+});
+
+test.each(["cw", "an agent"])(
+  "a session keeps its project when a worktree that %s made is removed before it is read",
+  async (maker) => {
+    using home = new TempHome();
+    const shop = repository(home, "shop");
+    const inShop = (...args) => home.run(args, { cwd: shop });
+    if (maker === "cw") await inShop("work", "new", "tax", "--detach");
+    const cwd = maker === "cw" ? (await inShop("work", "path", "tax")).stdout.trim() : `${shop}/.claude/worktrees/tax`;
+    expect(cwd).toEndWith("tax");
+    if (maker === "cw") expect((await inShop("work", "rm", "tax", "-y")).code).toBe(0);
+    const { id } = home.session("claude", { cwd, steps: [{ user: "round the tax" }, { reply: "Done." }] });
+    expect(await home.json("sessions", "--project", "shop")).toMatchObject([{ id }]);
+    expect((await inShop("load")).stdout).toContain("round the tax");
+    expect((await home.json("stats")).projects).toMatchObject([{ root: shop }]);
+  },
+);
+
+test.each([
+  ["monday", "since", "2027-01-04T00:00"],
+  ["Friday", "since", "2027-01-01T00:00"],
+  ["last week", "since", "2026-12-30T00:00"],
+  ["3 hours ago", "since", "2027-01-06T09:00"],
+  ["2 months", "since", "2026-11-07T12:00"],
+  ["22 February", "since", "2026-02-22T00:00"],
+  ["monday", "until", "2027-01-04T23:59:59.999"],
+])("on a Wednesday, %s as --%s is %s", async (typed, edge, time) => {
+  expect(await parseTime(typed, edge, Date.parse("2027-01-06T12:00"))).toBe(Date.parse(time));
+});
+
+test.each(["soon", "2027-02-30", "monday blues", "12"])("%s is no time", async (typed) => {
+  await expect(parseTime(typed, "since")).rejects.toThrow("cannot read");
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { renameSync } from "node:fs";
 import { TempHome } from "../support/home";
 
 const ids = (sessions) => sessions.map(({ id }) => id);
@@ -62,4 +63,79 @@ test("a migrated copy stands for its original, though both have the same times",
   expect(rowsIn(await home.cw())).toEqual(short(copy));
   expect(rowsIn(await home.cw("search", "tax"))).toEqual(short(copy));
   expect(rowsIn(await home.cw("sessions", "--cwd", "old"))).toEqual(short(original));
+});
+
+const said = (user) => [{ user }, { reply: "Done." }];
+
+test("a moved project's sessions, memories and notes follow it, once", async () => {
+  using home = new TempHome();
+  const [old, src] = [home.mkdir("old-shop"), home.mkdir("old-shop/src")];
+  home.write("old-shop/.git/HEAD", "ref: refs/heads/main\n");
+  const root = home.session("claude", { cwd: old, steps: said("at the root") });
+  const inside = home.session("codex", { cwd: src, steps: said("further in") });
+  const handed = await handOver(home, root, "qwen");
+  const neighbour = home.session("claude", { cwd: home.mkdir("old-shop-2"), steps: said("next door") });
+  await home.cw("memory", "save", "--cwd", old, "Prices include tax");
+  home.write(
+    "vault/old-shop/a.md",
+    `---\nsession: ${root.id}\ntool: claude\nroot: "~/old-shop"\n---\n# Tax\nRound late.\n`,
+  );
+  home.env.CW_VAULT = home.path("vault");
+  renameSync(old, home.path("shop"));
+
+  const copies = await home.json("migrate", "old-shop", "shop");
+  expect(copies.map(({ tool, cwd, thread }) => [tool, cwd, thread]).sort()).toEqual([
+    ["codex", home.path("shop/src"), inside.id],
+    ["qwen", home.path("shop"), root.id],
+  ]);
+  expect(rowsIn(await home.cw()).sort()).toEqual(short(...copies, neighbour).sort());
+  expect(ids(await home.json("sessions", "--project", "shop")).sort()).toEqual(
+    ids([...copies, root, inside, handed]).sort(),
+  );
+  expect(await home.json("memory search", "--cwd", "shop")).toMatchObject([{ text: "Prices include tax" }]);
+  expect((await home.run(["memory", "save", "prices include tax"], { cwd: home.path("shop") })).stdout).toContain(
+    "Already",
+  );
+  expect((await home.run(["context"], { cwd: home.path("shop") })).stdout).toContain("Round late.");
+  expect(await home.json("migrate", "old-shop", "shop")).toEqual([]);
+  expect(await home.cw("migrate", "never", "shop")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("no session"),
+  });
+});
+
+test("cw last takes the project's newest session from anywhere in it", async () => {
+  using home = new TempHome();
+  home.write("shop/.git/HEAD", "ref: refs/heads/main\n");
+  const cwd = home.mkdir("shop/src");
+  home.session("claude", { cwd, start: Date.now() - 9e6, steps: said("older") });
+  const newest = home.session("claude", { cwd: home.path("shop"), start: Date.now() - 6e6, steps: said("newest") });
+  home.session("claude", { cwd: home.mkdir("other"), steps: said("elsewhere") });
+  for (const tool of ["claude", "codex"]) home.fakeProgram(tool);
+  await home.run(["last", "go on"], { cwd });
+  expect(home.calls("claude")[0].args).toEqual(expect.arrayContaining([newest.id, "go on"]));
+  await home.run(["last", "codex"], { cwd });
+  expect((await home.json("sessions"))[0]).toMatchObject({ tool: "codex", thread: newest.id });
+  expect((await home.run(["last"], { cwd: home.mkdir("new") })).stderr).toContain("has no session yet");
+});
+
+test("a pin leads the table and follows its thread, and a hidden thread leaves it", async () => {
+  using home = new TempHome();
+  const pinned = home.session("claude", { start: Date.now() - 9e8, steps: said("long-running work") });
+  const { other, first, third } = await threeHops(home);
+  await home.cw("pin", pinned.id);
+  expect(rowsIn(await home.cw("sessions", "--limit", "2"))).toEqual(short(pinned, third));
+  expect((await home.json("sessions")).at(-1)).toMatchObject({ id: pinned.id, pinned: true });
+  const continued = await handOver(home, pinned, "codex");
+  const newer = home.session("claude", { start: Date.now() + 9e6, steps: said("newer") });
+  await home.cw(first.id, "hide");
+  expect(rowsIn(await home.cw())).toEqual(short(continued, newer, other));
+  expect(rowsIn(await home.cw("search", "rounded"))).toEqual(short(third));
+  expect((await home.json("sessions")).filter(({ hiddenByUser }) => hiddenByUser)).toHaveLength(3);
+  await home.cw("unpin", continued.id);
+  await home.cw("unhide", third.id);
+  expect(rowsIn(await home.cw())).toEqual(short(newer, continued, third, other));
+  await home.cw("pin", other.id);
+  await home.cw("forget", other.id, "-y");
+  expect(home.read(".local/share/cw/marks.json")).not.toContain(other.id);
 });

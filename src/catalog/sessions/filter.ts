@@ -44,7 +44,7 @@ export function sameDirectoryAs(directory: string): (recorded: string) => boolea
 
 type Place = Pick<Session, "cwd" | "project">;
 
-function isWithin(path: string, folder: string): boolean {
+export function isWithin(path: string, folder: string): boolean {
   return `${comparablePath(path)}/`.startsWith(`${comparablePath(folder)}/`);
 }
 

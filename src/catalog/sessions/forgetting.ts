@@ -27,11 +27,11 @@ export async function listAsForgotten(catalog: Catalog, session: Place & { child
 }
 
 /** Erases the names, marks, summaries, rows and copies of some sessions, under every key that they have had. The caller holds the lock. */
-export function eraseForgotten(catalog: Catalog, family: Forgotten): void {
+export async function eraseForgotten(catalog: Catalog, family: Forgotten): Promise<void> {
   const { host } = catalog;
   const theirs = (keys: Iterable<string>): string[] => [...keys].filter(family.hasKey);
   for (const key of theirs(readNames(host).keys())) keepName(host, key, undefined);
-  keepMarks(
+  await keepMarks(
     host,
     theirs(readMarks(host).keys()).map((key) => [key, undefined]),
   );

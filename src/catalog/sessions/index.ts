@@ -2,7 +2,7 @@
 export { type Forgotten, forgottenPath, readForgotten } from "../forgotten";
 export { NO_TITLE, topicOfTitle } from "./complete";
 export { linkCopy } from "./copy-links";
-export { comparablePath, type Filter, matcherFor, sameDirectoryAs } from "./filter";
+export { comparablePath, type Filter, isWithin, matcherFor, sameDirectoryAs } from "./filter";
 export { eraseForgotten, listAsForgotten } from "./forgetting";
 export { bareId, idMatches, type Place, sessionKey, shortIds } from "./ids";
 export { hitJson, messageJson, type SessionJson, sessionJson } from "./json";
@@ -18,6 +18,7 @@ export {
   sessionsToCount,
 } from "./listing";
 export {
+  moveProject,
   sessionAt,
   sessionOrRun,
   sessionsOfSources,
@@ -27,8 +28,16 @@ export {
   threadOf,
   topmostRow,
 } from "./lookup";
-export { parseFilter, parseProject, type TypedFilter } from "./parse-filter";
-export { checkoutAround, checkoutChain, mainCheckoutPath, type Project, projectFinder, projectOf } from "./project";
+export { parseFilter, parseTools, type TypedFilter } from "./parse-filter";
+export {
+  checkoutAround,
+  checkoutChain,
+  mainCheckoutPath,
+  type Project,
+  projectFinder,
+  projectOf,
+  realPath,
+} from "./project";
 export { storeRootOf } from "./prompt-stores";
 export { isInView, twinRows } from "./reading";
 export {

@@ -1,5 +1,6 @@
 // The names, summaries and marks that cw keeps for sessions, each in a file of its own.
 import type { Host } from "../../platform/host";
+import { lock } from "../../platform/lock";
 import { dataPath } from "../../platform/own-files";
 import { isObject, VersionedRecord } from "../../platform/versioned";
 
@@ -61,8 +62,9 @@ export function readMarks(host: Host): Map<string, Mark> {
   return new Map(Object.entries(MARKS.read(marksPath(host))?.marks ?? {}));
 }
 
-/** Sets sessions' marks, or removes them for undefined. The caller holds the archive lock. */
-export function keepMarks(host: Host, changes: [key: string, mark: Mark | undefined][]): void {
+/** Sets sessions' marks, or removes them for undefined. They have a lock of their own, so a pin never waits for indexing. */
+export async function keepMarks(host: Host, changes: [key: string, mark: Mark | undefined][]): Promise<void> {
+  using _ = await lock(dataPath(host, "marks.lock"));
   const marks = readMarks(host);
   if (changes.some(([key, mark]) => mark !== marks.get(key)))
     MARKS.write(marksPath(host), { marks: Object.fromEntries([...marks, ...changes]) as Record<string, Mark> });

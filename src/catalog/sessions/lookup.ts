@@ -109,3 +109,9 @@ export async function threadOf(catalog: Catalog, session: Session): Promise<Sess
   );
   return [...others, session].sort((a, b) => order.indexOf(a.key) - order.indexOf(b.key));
 }
+
+/** The sessions that were started in a folder which is gone count from now on for the project in its new place. */
+export async function moveProject(catalog: Catalog, from: string, to: string): Promise<void> {
+  using _ = await catalog.lock();
+  catalog.table.moveProject(from, to);
+}

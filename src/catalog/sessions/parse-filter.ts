@@ -1,9 +1,12 @@
-import { win32 } from "node:path";
+import { isAbsolute, win32 } from "node:path";
 import { requireAgent } from "../../agents/registry";
 import { CwError, UsageError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
-import { expandPath, type Host } from "../../platform/host";
+import { expandPath, type Host, tildePath } from "../../platform/host";
+import { suggestion } from "../../platform/suggest";
+import { Catalog } from "../catalog";
 import type { Filter } from "./filter";
+import { sessionsToCount } from "./listing";
 import { projectOf } from "./project";
 
 /** A filter as people and models type it, in any interface. An empty field is one that was not given. */
@@ -26,6 +29,8 @@ const UNIT_MS: Record<string, number> = {
   y: 365 * 86400e3,
 };
 
+const AGE = /^(\d+(?:\.\d+)?) ?(mo|[mhdwy]|(?:min|minute|hour|day|week|month|year)s?)(?: ago)?$/;
+
 function localDay(text: string, now: number): Date | undefined {
   const daysAgo = ["today", "yesterday"].indexOf(text);
   if (daysAgo >= 0) {
@@ -37,38 +42,81 @@ function localDay(text: string, now: number): Date | undefined {
   return date.getMonth() === month - 1 && date.getDate() === day ? date : undefined;
 }
 
-/** An age such as `2d`, a local day, or an ISO time. As the end of a range, a day includes all of itself. */
-export function parseTime(typed: string, edge: "since" | "until", now: number = Date.now()): number {
+/** The day that English words such as "monday", "last week" or "22 February" name, taken to lie in the past. */
+async function spokenDay(text: string, now: number): Promise<Date | undefined> {
+  const [found] = (await import("chrono-node/en")).parse(text, new Date(now));
+  if (found?.text !== text || found.end || !/[a-z]/.test(text)) return undefined;
+  const { start } = found;
+  const day = new Date(start.date().setHours(0, 0, 0, 0));
+  if (day.getTime() > now && start.isCertain("weekday") && !start.isCertain("day")) day.setDate(day.getDate() - 7);
+  if (day.getTime() > now && !start.isCertain("year")) day.setFullYear(day.getFullYear() - 1);
+  return day;
+}
+
+/** An age such as `2d` or "3 hours ago", a local day, or an ISO time. As the end of a range, a day includes all of itself. */
+export async function parseTime(typed: string, edge: "since" | "until", now: number = Date.now()): Promise<number> {
   const text = typed.trim().toLowerCase();
-  const [, count, unit] = /^(\d+(?:\.\d+)?) ?(mo|[mhdwy])$/.exec(text) ?? [];
-  if (unit) return now - Number(count) * (UNIT_MS[unit] as number);
-  const day = localDay(text, now);
+  const [, count, unit] = AGE.exec(text) ?? [];
+  if (unit) return now - Number(count) * (UNIT_MS[unit.startsWith("mo") ? "mo" : unit.charAt(0)] as number);
+  if (/^\d{4}-\d\d-\d\d[t ]\d\d:\d\d/.test(text) && Date.parse(text.toUpperCase()))
+    return Date.parse(text.toUpperCase());
+  const day = localDay(text, now) ?? (await spokenDay(text, now));
   if (day) return edge === "since" ? day.getTime() : day.setDate(day.getDate() + 1) - 1;
-  const time = /^\d{4}-\d\d-\d\d[t ]\d\d:\d\d/.test(text) ? Date.parse(text.toUpperCase()) : Number.NaN;
-  if (!Number.isNaN(time)) return time;
   throw new UsageError(
     `--${edge} cannot read "${typed}"`,
-    "give an age (30m, 12h, 2d, 1w), a date (2027-01-31) or an ISO time",
+    'give an age (30m, 12h, 2d, 1w), a day (monday, "last week", 2027-01-31) or an ISO time',
   );
 }
 
-/** The root of the project that holds a directory. Another project's bare name would be read as a folder of this one. */
-export function parseProject(host: Host, directory: string): string {
-  const path = expandPath(host, directory);
-  if (isDirectory(path)) return projectOf(path).root;
-  // Sessions outlive their directories, and may have been recorded on another OS.
-  if (win32.isAbsolute(directory)) return directory;
-  throw new CwError(`${path} is not a directory`, "give the project's path, as a listing shows it");
+/** The roots of the projects that have sessions, by their names in lower case. */
+async function projectsByName(host: Host): Promise<Map<string, string[]>> {
+  using catalog = new Catalog(host);
+  catalog.forUserAlone();
+  const roots = new Set((await sessionsToCount(catalog, {})).map(({ project }) => project));
+  return Map.groupBy(roots, (root) => comparableName(catalog.projectAt(root).name));
 }
 
-export function parseFilter(host: Host, { tool, cwd, project, since, until, branch }: TypedFilter): Filter {
+function comparableName(name: string): string {
+  return name.normalize().toLowerCase();
+}
+
+/** The root of the project that has a name, or that holds a directory. A name comes before a folder of the same name. */
+export async function parseProject(host: Host, typed: string): Promise<string> {
+  const path = expandPath(host, typed);
+  const isPath = /^(?:\.\.?|~)$|[\\/]/.test(typed);
+  const names = isPath ? undefined : await projectsByName(host);
+  const [root, rival] = names?.get(comparableName(typed)) ?? [];
+  if (root && !rival) return root;
+  if (isDirectory(path)) return projectOf(path).root;
+  if (root && rival) {
+    const paths = names?.get(comparableName(typed))?.map((one) => tildePath(host, one));
+    throw new CwError(`several projects are named "${typed}"`, `give one of ${paths?.sort().join(", ")}`);
+  }
+  // Sessions outlive their directories, and may have been recorded on another OS.
+  if (win32.isAbsolute(typed)) return isAbsolute(typed) ? projectOf(typed).root : typed;
+  if (isPath) return projectOf(path).root;
+  throw new CwError(
+    `no project is named "${typed}", and ${path} is not a directory`,
+    suggestion(comparableName(typed), [...(names?.keys() ?? [])]) ??
+      "give its name as a listing shows it, or . for this one",
+  );
+}
+
+export function parseTools(tool: TypedFilter["tool"]): string[] | undefined {
   const names = [tool || []].flat().flatMap((list) => list.split(","));
+  return names.length > 0 ? names.map((name) => requireAgent(name.trim()).name) : undefined;
+}
+
+export async function parseFilter(
+  host: Host,
+  { tool, cwd, project, since, until, branch }: TypedFilter,
+): Promise<Filter> {
   return {
-    tools: names.length > 0 ? names.map((name) => requireAgent(name.trim()).name) : undefined,
+    tools: parseTools(tool),
     cwd: cwd ? expandPath(host, cwd) : undefined,
-    project: project ? parseProject(host, project) : undefined,
-    since: since ? parseTime(since, "since") : undefined,
-    until: until ? parseTime(until, "until") : undefined,
+    project: project ? await parseProject(host, project) : undefined,
+    since: since ? await parseTime(since, "since") : undefined,
+    until: until ? await parseTime(until, "until") : undefined,
     branch: branch || undefined,
   };
 }

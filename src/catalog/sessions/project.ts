@@ -20,7 +20,7 @@ function textAt(path: string): string | undefined {
 }
 
 /** Follows the links in as much of a path as still exists. */
-function realPath(path: string): string {
+export function realPath(path: string): string {
   try {
     // Many recorded directories are gone, and asking first is quicker than an exception.
     if (existsSync(path)) return realpathSync(path);
@@ -53,6 +53,9 @@ export function checkoutAround(directory: string): { checkout: string; root: str
   const gitDir = textAt(marker)?.match(/^gitdir: (.+)/)?.[1];
   if (gitDir) return { checkout: directory, root: realPath(checkoutOf(commonFolder(resolve(directory, gitDir)))) };
   const parent = dirname(directory);
+  // cw keeps a repository's worktrees in a folder outside it, and leaves word there of whose they were.
+  const owner = basename(dirname(parent)) === "worktrees" && textAt(join(parent, ".cw", "project"));
+  if (owner) return { checkout: directory, root: checkoutAround(owner)?.root ?? owner };
   const above = parent === directory ? undefined : checkoutAround(parent);
   // Agents keep their worktrees in hidden folders such as .claude/worktrees, and remove them when the work is merged.
   const wasWorktree = above && /(?:^|[\\/])\.(?:[^\\/]+[\\/])?worktrees$/.test(relative(above.checkout, parent));

@@ -237,6 +237,11 @@ export class SessionTable {
     this.db.run("UPDATE sessions SET copy_stamp = -1, checkpoint = NULL WHERE copy = ?", [copy]);
   }
 
+  /** Gives the sessions of a project whose folder is gone to the project that it has become. */
+  moveProject(from: string, to: string): void {
+    this.db.run("UPDATE sessions SET project = ? WHERE project = ?", [to, from]);
+  }
+
   remove(keys: string[]): void {
     const [where, ...values] = among("key", keys);
     this.db.run(`DELETE FROM sessions WHERE ${where}`, values);

@@ -68,7 +68,7 @@ export async function forget(
   memories?.eraseSessions(family);
   await forgetPrompts(host, id);
   try {
-    eraseForgotten(catalog, family);
+    await eraseForgotten(catalog, family);
   } catch (error) {
     throw explainArchiveError(host, error);
   }

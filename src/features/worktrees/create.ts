@@ -14,6 +14,7 @@ import { requireProject } from "./lookup";
 import { openRepository, type Repository, requireNewGit } from "./repository";
 import { readSettings } from "./settings";
 import {
+  noteOwner,
   projectFile,
   readWorktree,
   saveWorktree,
@@ -76,6 +77,7 @@ async function addCheckout(repository: Repository, name: string, base: string, s
   rmSync(stateFile(worktree), { recursive: true, force: true });
   // The record comes first, so that cw work rm can clear away whatever a kill leaves.
   saveWorktree(worktree);
+  noteOwner(project);
   try {
     // The files come second, since which filters apply can only be read from inside the new checkout.
     await git.text(["worktree", "add", "--quiet", "--no-checkout", "-b", branch, path, start]);

@@ -10,7 +10,7 @@ import { cacheFolder } from "./isolation";
 import { committable } from "./landing/commit";
 import { typedName } from "./lookup";
 import { checkoutOf, openRepository, type Repository, readTips, repositoryExists, type Tips } from "./repository";
-import { stateFile, type Worktree } from "./store";
+import { noteOwner, stateFile, type Worktree } from "./store";
 import { carrySubmodules, type SubmoduleWork, submoduleWork } from "./submodules";
 import { closeSession } from "./tmux";
 import { mapInTurn, Trials } from "./trials";
@@ -156,6 +156,8 @@ export async function removeWorktree(
     for (const folder of [worktree.path, cacheFolder(host, worktree), stateFile(worktree)]) {
       rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     }
+    // A worktree of cw 0.1.0 left no such word when it was made.
+    noteOwner(worktree.project);
     onRemoved?.(head);
   }
   await closeSession(host, worktree);

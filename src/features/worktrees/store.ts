@@ -3,7 +3,7 @@
 import { realpathSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import { describeError } from "../../platform/errors";
-import { listDir, unlessMissing } from "../../platform/files";
+import { listDir, unlessMissing, writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { cachePath, dataPath } from "../../platform/own-files";
 import { VersionedRecord } from "../../platform/versioned";
@@ -82,6 +82,11 @@ export function projectCache(host: Host, project: Project, ...names: string[]): 
 
 function recordPath(folder: string, name: string): string {
   return projectFile({ folder }, "worktrees", name, "worktree.json");
+}
+
+/** The session table reads this file, so that the sessions of a worktree that is gone keep their project. */
+export function noteOwner(project: Project): void {
+  writeAtomic(projectFile(project, "project"), `${project.root}\n`);
 }
 
 export function saveWorktree(worktree: Worktree): void {

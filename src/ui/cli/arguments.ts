@@ -24,14 +24,21 @@ export function synonymHint(typed: string, known: string[]): string | undefined 
   return name && known.includes(name) ? `did you mean ${name}?` : undefined;
 }
 
-/** `--cwd` takes the next word only when that is a directory, so `cw search --cwd lock` searches for "lock". */
-function fillOptionalDirectories(args: string[], options: Options): string[] {
+/**
+ * `--cwd` takes the next word only when that is a directory, so `cw search --cwd lock` searches for "lock". `--project`
+ * also takes a name, unless the command needs words and has no other.
+ */
+function fillOptionalDirectories(args: string[], { options, usage = "" }: Command): string[] {
+  const hasOtherWords = (flag: number): boolean =>
+    tokenize(args.toSpliced(flag, 2), options).tokens.some(({ kind }) => kind === "positional");
   const end = args.includes("--") ? args.indexOf("--") : args.length;
   return args.map((arg, at) => {
     if (at >= end || !arg.startsWith("--") || !options[arg.slice(2)]?.optionalDirectory) return arg;
     const next = args[at + 1] ?? "-";
     const isPath = !next.startsWith("-") && (/^([~/\\]|\.\.?[/\\]|\w:[/\\])/.test(next) || isDirectory(next));
-    return isPath ? arg : `${arg}=.`;
+    const isName =
+      options[arg.slice(2)]?.takesName && !next.startsWith("-") && (!/^[A-Z]/.test(usage) || hasOtherWords(at));
+    return isPath || isName ? arg : `${arg}=.`;
   });
 }
 
@@ -84,7 +91,7 @@ export function parseArguments(
   typed: string[],
 ): { flags: Flags<Options>; words: string[] } | undefined {
   const help = `see cw ${name} --help`;
-  const args = fillOptionalDirectories(typed, command.options);
+  const args = fillOptionalDirectories(typed, command);
   const wordsAt = wordPositions(command, args);
   const words = args.filter((_, at) => wordsAt.has(at));
   const flagArgs = args.filter((_, at) => !wordsAt.has(at));

@@ -8,6 +8,8 @@ export interface Option {
   multiple?: true;
   /** The value is a directory that may be left out, meaning the current one. */
   optionalDirectory?: true;
+  /** Such a value may also be a name. */
+  takesName?: true;
 }
 
 export type Options = Record<string, Option>;
@@ -88,8 +90,8 @@ export interface CommandEntry {
   name: string;
   group: (typeof GROUPS)[number];
   summary: string;
-  /** `cw REF name` means `cw name REF`. */
-  followsReference?: true;
+  /** `cw REF name` means `cw name REF`. A name that often opens a prompt means that only if it stands alone. */
+  followsReference?: true | "alone";
   /** cw or its installers run this command, so lists of commands and completions leave it out. */
   internal?: true;
   load(): Promise<Command>;

@@ -16,6 +16,7 @@ const ENTRIES: CommandEntry[] = [
   ...group("Find", [
     ["sessions", "list recent sessions from every agent", async () => (await import("./find/sessions")).sessions],
     ["list", "the same as sessions", async () => (await import("./find/sessions")).sessions],
+    ["ls", "the same as sessions", async () => (await import("./find/sessions")).sessions],
     ["full", "list every session", async () => (await import("./find/sessions")).full],
     ["search", "find sessions by what was said or run in them", async () => (await import("./find/search")).search],
     ["show", "read a session", async () => (await import("./find/show")).show, { followsReference: true }],
@@ -32,13 +33,18 @@ const ENTRIES: CommandEntry[] = [
   ...group("Continue", [
     ["resume", "reopen a session in its own agent", async () => (await import("./continue/resume")).resume],
     ["handoff", "carry a session into another agent", async () => (await import("./continue/resume")).handoff],
-    ["migrate", "make a session resumable from a moved project", async () => (await import("./continue/migrate")).migrate],
+    ["last", "resume this project's newest session, or hand it to another agent", async () => (await import("./continue/last")).last],
+    ["migrate", "make a moved project's sessions resumable in its new place", async () => (await import("./continue/migrate")).migrate],
     ["context", "print a project's newest notes, for a new session", async () => (await import("./remember/context")).context],
     ["load", "print a project's rules and recent sessions, for an agent to read", async () => (await import("./agents/load")).load],
     ["guardrails", "print a project's instruction files", async () => (await import("./agents/load")).guardrails],
   ]),
   ...group("Tidy", [
     ["rename", "give a session a better title", async () => (await import("./tidy/rename")).rename, { followsReference: true }],
+    ["pin", "keep sessions at the top of tables", async () => (await import("./tidy/marks")).pin, { followsReference: "alone" }],
+    ["unpin", "let pinned sessions take their place by age again", async () => (await import("./tidy/marks")).unpin, { followsReference: "alone" }],
+    ["hide", "keep sessions out of tables", async () => (await import("./tidy/marks")).hide, { followsReference: "alone" }],
+    ["unhide", "show hidden sessions in tables again", async () => (await import("./tidy/marks")).unhide, { followsReference: "alone" }],
     ["delete", "move sessions to the trash", async () => (await import("./tidy/cleanup")).remove, { followsReference: true }],
     ["restore", "bring back a deleted session", async () => (await import("./tidy/restore")).restore],
     ["forget", "erase all that cw holds of a session", async () => (await import("./tidy/forget")).forget],

@@ -9,11 +9,12 @@ export const filterOptions = {
   ...toolOption,
   cwd: { value: "DIR", optionalDirectory: true, help: "only sessions started in DIR, or here" },
   project: {
-    value: "DIR",
+    value: "DIR|NAME",
     optionalDirectory: true,
-    help: "only the project that holds DIR, or this one, with its worktrees",
+    takesName: true,
+    help: "only this project with its worktrees, or the one that is named",
   },
-  since: { value: "WHEN", help: "active since an age (12h, 2d, 1w) or a date" },
+  since: { value: "WHEN", help: "active since an age (12h, 2d, 1w) or a day (monday, 2027-01-31)" },
   until: { value: "WHEN", help: "last active no later than an age or a date" },
   branch: { value: "NAME", help: "only sessions on this git branch" },
 } as const;

@@ -22,7 +22,7 @@ export const ui = defineCommand({
   },
   examples: ["cw ui", "cw ui --cwd", 'cw ui "rate limit" --since 1w', "cw ui --rail"],
   async run({ host, flags, words }, router) {
-    const [filter, strictness] = [parseFilter(host, flags), strictnessFrom(flags)];
+    const [filter, strictness] = [await parseFilter(host, flags), strictnessFrom(flags)];
     if (!isTerminal(0) || !isTerminal(1) || host.env.TERM === "dumb") {
       throw new CwError("cw ui needs a terminal", "cw sessions prints the same list");
     }

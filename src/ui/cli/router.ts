@@ -81,7 +81,10 @@ async function routeShorthand(first: string, rest: string[]): Promise<number> {
   // A name such as Continue's is also what people say to a session, and stays a prompt when it can take no handoff.
   const named = findAgent(verb);
   if (named && (named.write || named.seed || !isPleasantry(verb))) return route(["handoff", first, ...rest]);
-  return route(commands.find(verb)?.followsReference ? [verb, first, ...others] : ["resume", first, ...rest]);
+  const follows = commands.find(verb)?.followsReference;
+  return route(
+    follows === true || (follows && others.length === 0) ? [verb, first, ...others] : ["resume", first, ...rest],
+  );
 }
 
 /** `cb` is a program of its own to its users, with cw's shorthands: `cb 3`, `cb help` and `cb --version`. */
@@ -109,7 +112,7 @@ async function route(args: string[]): Promise<number> {
   const command = commands.find(first);
   if (command) return runCommand(command, rest);
   if (commands.subcommandsOf(first).length > 0) return runGroup(first, rest[0]);
-  if (args.length === 0 || first.startsWith("-")) return runCommand(commands.bare, args);
+  if (args.length === 0 || first.startsWith("-") || first === ".") return runCommand(commands.bare, args);
   return routeShorthand(first, rest);
 }
 

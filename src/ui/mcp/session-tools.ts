@@ -16,7 +16,10 @@ import { defineTool, limitInput, sessionFrom } from "./tool";
 const PAGE_BYTES = 16_000;
 
 const filterInput = {
-  project: z.string().optional().describe('Only the project that holds this directory; "." is the current one'),
+  project: z
+    .string()
+    .optional()
+    .describe('Only the project with this name, or that holds this directory; "." is the current one'),
   cwd: z.string().optional().describe("Only sessions started in exactly this directory"),
   tool: z.string().optional().describe("Only this agent, such as claude or codex"),
   since: z.string().optional().describe("An age (12h, 2d, 1w) or a date"),
@@ -65,7 +68,13 @@ export const searchSessions = defineTool({
     ...filterInput,
   },
   async run(catalog, { query, exact, in: part, ...filters }) {
-    const options = { ...parseFilter(catalog.host, filters), forTable: true, limit: filters.limit, exact, in: part };
+    const options = {
+      ...(await parseFilter(catalog.host, filters)),
+      forTable: true,
+      limit: filters.limit,
+      exact,
+      in: part,
+    };
     const { hits, corrections, caveat } = await searchInTime(catalog, query, options);
     const words = await wordingOf(ENGLISH);
     const rows = hits.map((hit) => ({
@@ -84,7 +93,7 @@ export const listSessions = defineTool({
   input: filterInput,
   async run(catalog, filters) {
     const { items, caveat } = await listInTime(catalog, {
-      ...parseFilter(catalog.host, filters),
+      ...(await parseFilter(catalog.host, filters)),
       limit: filters.limit,
     });
     const rows = items.map((session) => ({ session, details: lastWordsOf(session) }));

@@ -17,8 +17,8 @@ const PAGE_ROWS = 50;
 const FIRST_HITS = 10;
 
 /** To the page, an empty project is that of the sessions with no directory. */
-function filterOf({ host }: Catalog, filters: Filters): Filter {
-  return { ...parseFilter(host, filters), ...(filters.project === "" && { project: "" }) };
+async function filterOf({ host }: Catalog, filters: Filters): Promise<Filter> {
+  return { ...(await parseFilter(host, filters)), ...(filters.project === "" && { project: "" }) };
 }
 
 function rowMaker(catalog: Catalog): (session: Session) => Row {
@@ -43,7 +43,12 @@ function withHit(row: Row, hit: Hit, query: string): Row {
 
 export async function recentSessions(catalog: Catalog, filters: Filters, from: number): Promise<Listing> {
   const limit = from + PAGE_ROWS;
-  const sessions = await listSessions(catalog, { ...filterOf(catalog, filters), forTable: true, limit, skip: from });
+  const sessions = await listSessions(catalog, {
+    ...(await filterOf(catalog, filters)),
+    forTable: true,
+    limit,
+    skip: from,
+  });
   const rows = sessions.map(rowMaker(catalog));
   return { rows, more: rows.length === PAGE_ROWS, problems: catalog.problems, corrections: [] };
 }
@@ -55,7 +60,7 @@ export async function foundSessions(
   from: number,
 ): Promise<Listing> {
   const { hits, limited, corrections } = await search(catalog, text, {
-    ...filterOf(catalog, filters),
+    ...(await filterOf(catalog, filters)),
     forTable: true,
     exact: filters.only === "exact",
     in: PARTS.find((part) => part === filters.only),
@@ -84,12 +89,12 @@ function toActivity(host: Host, { sessions, turns, tools, projects, days }: Stat
 }
 
 export async function activity(catalog: Catalog, filters: Filters): Promise<Activity> {
-  return toActivity(catalog.host, await collectStats(catalog, filterOf(catalog, filters)));
+  return toActivity(catalog.host, await collectStats(catalog, await filterOf(catalog, filters)));
 }
 
 export async function stats(catalog: Catalog, filters: Filters): Promise<Api["stats"]["reply"]> {
   const { host } = catalog;
-  const { tokens, ...counts } = await statsWithTokens(catalog, filterOf(catalog, filters));
+  const { tokens, ...counts } = await statsWithTokens(catalog, await filterOf(catalog, filters));
   return {
     ...toActivity(host, counts),
     tokens: { ...tokens, tools: tokens.tools.map(withTool), projects: labelled(host, tokens.projects) },

@@ -84,7 +84,7 @@ export async function extractMemories(
 ): Promise<Outcome<Session, Extracted>[]> {
   using store = new MemoryStore(catalog.host);
   return await judge.each(sessions, async (session) => {
-    const project = projectOf(session.cwd).root;
+    const project = projectOf(session.project).root;
     const known = recall(catalog.host, { project, limit: KNOWN_SHOWN });
     const prompt = promptFor(await digest(catalog, session, DIGEST_BYTES), known);
     const findings = await judge.ask({ prompt, parse: (reply) => parseFindings(reply, known) });

@@ -129,6 +129,21 @@ export class MemoryStore {
     if (session) this.db.run(sql, [session.key, session.tool, session.id, id]);
   }
 
+  /** An id is made from the project and the words, so each memory gets a new one, or joins its twin there. */
+  moveProject(from: string, to: string): void {
+    this.atomically(() => {
+      const sql = "SELECT id, text FROM memories WHERE project = ?";
+      this.db.run("PRAGMA defer_foreign_keys = ON");
+      for (const [id, text] of this.db.query(sql).values(from) as [string, string][]) {
+        const ids = [idOf(to, text), id];
+        this.db.run("UPDATE OR IGNORE memories SET id = ?1, project = ?3 WHERE id = ?2", [...ids, to]);
+        this.db.run("UPDATE OR IGNORE citations SET memory = ?1 WHERE memory = ?2", ids);
+        this.db.run("UPDATE memories SET replaced_by = ?1 WHERE replaced_by = ?2", ids);
+        this.db.run("DELETE FROM memories WHERE id = ?", [id]);
+      }
+    });
+  }
+
   /** Hides whichever of two conflicting memories was stated earlier. */
   supersede(one: string, other: string): void {
     const sql = "SELECT id FROM memories WHERE id IN (?1, ?2) ORDER BY stated, id = ?2";

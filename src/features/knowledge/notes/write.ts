@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { Catalog } from "../../../catalog/catalog";
-import type { Filter } from "../../../catalog/sessions";
+import type { Filter, Project } from "../../../catalog/sessions";
 import { bareId, isRecent, listSessions, NO_TITLE, projectOf } from "../../../catalog/sessions";
 import { listDir, readText } from "../../../platform/files";
 import { formatDay } from "../../../platform/format";
@@ -13,10 +13,11 @@ import type { Judge } from "../judge/judge";
 import { digest } from "../judge/prompt";
 import { requireWords } from "../judge/subjects";
 import { VaultContents } from "./contents";
+import { frontmatter, parseDocument, yamlString } from "./frontmatter";
 import { inert, nameKey, type Section, safeName, sectionsOfReply, writeVaultFile } from "./markdown";
 import { NOTE_HEADINGS, noteText } from "./note";
 import { writeProjectIndex } from "./project-index";
-import { folderFor, portableRoot } from "./projects";
+import { belongsTo, folderFor, portableRoot } from "./projects";
 import { vaultCachePath } from "./vault";
 
 const DIGEST_BYTES = 40_000;
@@ -60,7 +61,7 @@ function freeFileName(vault: VaultContents, folder: string, { id, title, updated
 }
 
 function saveNote(vault: VaultContents, session: Session, sections: Section[]): string {
-  const project = projectOf(session.cwd);
+  const project = projectOf(session.project);
   const earlier = vault.noteState(session) && vault.noteOf(session);
   const folder = earlier?.folder ?? folderFor(vault, project);
   const path = vault.pathOf({ folder, file: earlier?.file ?? freeFileName(vault, folder, session) });
@@ -95,4 +96,16 @@ export async function sessionsToNote(catalog: Catalog, vault: string, filter: Fi
 /** This lock is held for a whole `--all`, so that two runs never pay for the same note. */
 export function lockSweep(host: Host, vault: string, onWait: () => void): Promise<Disposable> {
   return lock(vaultCachePath(host, vault, "sweep"), onWait);
+}
+
+/** Points the notes of a project that has moved at its new root. They stay in their folder. */
+export async function moveNotes(host: Host, vault: string, from: Project, to: Project): Promise<void> {
+  using _ = await lockVault(host, vault);
+  const contents = new VaultContents(host, vault);
+  for (const note of contents.allNotes().filter(belongsTo(host, from))) {
+    const { entries, body } = parseDocument(readText(contents.pathOf(note)) ?? "");
+    if (entries.size === 0) continue;
+    entries.set("root", `root: ${yamlString(portableRoot(host, to.root))}`);
+    writeVaultFile(contents.pathOf(note), frontmatter({}, { entries, body }) + body);
+  }
 }

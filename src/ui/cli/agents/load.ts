@@ -43,7 +43,7 @@ export const load = defineCommand({
       if (flags.full && flags.summary) throw new UsageError("--full and --summary conflict", "give one of them");
       const directory = directoryFrom(host, words);
       const mode = flags.full ? "full" : flags.summary ? "summary" : (host.config.load?.mode ?? "summary");
-      const filter = parseFilter(host, flags);
+      const filter = await parseFilter(host, flags);
       const newest = { project: projectOf(directory).root, limit: limitFrom(flags) ?? DEFAULT_SESSIONS };
       const sessions = await (flags.session
         ? everySession(catalog, flags.session)

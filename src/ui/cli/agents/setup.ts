@@ -1,4 +1,4 @@
-import { parseFilter } from "../../../catalog/sessions";
+import { parseTools } from "../../../catalog/sessions";
 import type { Part } from "../../../features/context/setup/additions";
 import {
   needsAdding,
@@ -80,7 +80,7 @@ export const setup = defineCommand({
   options: { ...toolOption, ...changeOptions },
   ownHomeOnly: true,
   examples: ["cw setup", "cw setup --tool claude --dry-run"],
-  run: ({ host, flags }) => change(ADDING, host, flags, { tools: parseFilter(host, flags).tools }),
+  run: ({ host, flags }) => change(ADDING, host, flags, { tools: parseTools(flags.tool) }),
 });
 
 export const uninstall = defineCommand({
@@ -89,7 +89,7 @@ export const uninstall = defineCommand({
   options: { ...toolOption, ...changeOptions },
   ownHomeOnly: true,
   examples: ["cw uninstall", "cw uninstall --tool codex -y"],
-  run: ({ host, flags }) => change(REMOVING, host, flags, { tools: parseFilter(host, flags).tools }),
+  run: ({ host, flags }) => change(REMOVING, host, flags, { tools: parseTools(flags.tool) }),
 });
 
 function hooksCommand(direction: Direction, example: string): Command<typeof changeOptions> {
@@ -99,7 +99,7 @@ function hooksCommand(direction: Direction, example: string): Command<typeof cha
     examples: [example],
     run({ host, flags, words }) {
       if (words.length === 0) throw new UsageError("which agent?", `name it, as in ${example}`);
-      return change(direction, host, flags, { tools: parseFilter(host, { tool: words }).tools, parts: ["hooks"] });
+      return change(direction, host, flags, { tools: parseTools(words), parts: ["hooks"] });
     },
   });
 }

@@ -32,11 +32,11 @@ const options = {
 
 type GivenFlags = Flags<typeof options>;
 
-function requestFrom(host: Host, flags: GivenFlags): RowOptions {
+async function requestFrom(host: Host, flags: GivenFlags): Promise<RowOptions> {
   const { client, sort = "updated" } = flags;
   if (!Object.hasOwn(ORDERS, sort))
     throw new UsageError(`--sort cannot be "${sort}"`, `use one of ${Object.keys(ORDERS).join(", ")}`);
-  const { cwd, since, until } = parseFilter(host, flags);
+  const { cwd, since, until } = await parseFilter(host, flags);
   return {
     clients: client?.flatMap((names) => names.split(",")).map(requireClient),
     // A Windows directory is left as typed, for the sessions of a Windows home that is read from elsewhere.
@@ -67,7 +67,7 @@ function printClustersJson(clusters: Cluster[]): void {
 
 async function showClusters(catalog: Catalog, flags: GivenFlags, limit: number): Promise<void> {
   const { host } = catalog;
-  const clusters = clusterRows(await listRows(catalog, requestFrom(host, flags)), windowFrom(flags))
+  const clusters = clusterRows(await listRows(catalog, await requestFrom(host, flags)), windowFrom(flags))
     .filter(({ sessions }) => sessions.length > 1 || flags["all-clusters"] || flags.json)
     .slice(0, limit);
   const rows = clusters.flatMap(({ cwd, start, end, sessions }) => {
@@ -87,7 +87,7 @@ async function showClusters(catalog: Catalog, flags: GivenFlags, limit: number):
 }
 
 async function showRows(catalog: Catalog, flags: GivenFlags, limit: number): Promise<void> {
-  const sessions = await listRows(catalog, { ...requestFrom(catalog.host, flags), limit });
+  const sessions = await listRows(catalog, { ...(await requestFrom(catalog.host, flags)), limit });
   numberRows(catalog.host, sessions);
   if (flags.json) printJson(sessions.map((one, at) => ({ row: at + 1, ...rowJson(one) })));
   else if (sessions.length === 0) tell("No CodeBuddy session found. cw scan shows where cw looked.");

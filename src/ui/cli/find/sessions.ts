@@ -27,13 +27,14 @@ const options = {
   ...jsonOption,
 } as const;
 
-function explainEmpty(catalog: Catalog, { tools, hidden }: ListOptions, wording: Wording): void {
+function explainEmpty(catalog: Catalog, { tools, hidden, cwd }: ListOptions, wording: Wording): void {
   const text = wording.strings.listing;
   const stores = catalog.stores({ tools });
   const holders = stores.filter((store) => store.sources.size > 0);
   if (holders.length > 0) {
     const onlyInCb = !tools && holders.every(({ tool }) => requireAgent(tool).unlisted);
     tell(onlyInCb ? text.onlyInCb : hidden ? text.noMatch : `${text.noMatch} ${text.hiddenHint}`);
+    if (cwd !== undefined) tell(text.projectHint);
     return;
   }
   const all = placesByTool(catalog.host, stores);
@@ -50,8 +51,8 @@ function printSessions(catalog: Catalog, sessions: Session[]): void {
 
 function listing(defaultLimit: (host: Host) => number, examples: Command["examples"]): Command<typeof options> {
   return defineCommand({
-    usage: "[DIR | --machines TARGET...]",
-    details: "Rows are numbered for `cw N`. DIR is the same as --cwd DIR.",
+    usage: "[DIR | NAME | --machines TARGET...]",
+    details: "Rows are numbered for `cw N`. DIR or NAME is the same as --project, and `cw .` lists this project.",
     options,
     examples,
     async run({ host, flags, words }) {
@@ -59,9 +60,8 @@ function listing(defaultLimit: (host: Host) => number, examples: Command["exampl
       const list = async (catalog: Catalog): Promise<number> => {
         catalog.forUserAlone();
         const [directory, extra] = flags.machines ? [] : words;
-        if (extra !== undefined)
-          throw new UsageError("a listing takes one directory", "cw search TEXT looks for words");
-        const filter = parseFilter(host, { ...flags, cwd: directory ?? flags.cwd });
+        if (extra !== undefined) throw new UsageError("a listing takes one project", "cw search TEXT looks for words");
+        const filter = await parseFilter(host, { ...flags, project: directory ?? flags.project });
         const request = {
           ...filter,
           hidden: flags.all,
@@ -104,6 +104,6 @@ function bareLimit({ env, config }: Host): number {
 export const bare = listing(bareLimit, ["cw", "CW_LIMIT=30 cw"]);
 export const sessions = listing(
   () => 20,
-  ["cw sessions --tool codex --since 2d", "cw list .", "cw sessions --machines laptop", "cw sessions --json"],
+  ["cw sessions --tool codex --since 2d", "cw list shop", "cw sessions --machines laptop", "cw sessions --json"],
 );
 export const full = listing(() => Number.POSITIVE_INFINITY, ["cw full", "cw full --all --json"]);

@@ -65,7 +65,7 @@ export const stats = defineCommand({
       host,
       async (catalog) => {
         const limit = limitFrom(flags) ?? TOP_ROWS;
-        const totals = await statsWithTokens(catalog, { ...parseFilter(host, flags), hidden: flags.all });
+        const totals = await statsWithTokens(catalog, { ...(await parseFilter(host, flags)), hidden: flags.all });
         const { tokens } = totals;
         const shown = {
           ...totals,

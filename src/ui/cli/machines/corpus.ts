@@ -32,7 +32,7 @@ export const exportCommand = defineCommand({
       host,
       async (catalog) => {
         if (extra !== undefined) throw new UsageError("cw export takes one directory", "--out names where it goes");
-        const filter = parseFilter(host, { ...flags, cwd: directory ?? flags.cwd });
+        const filter = await parseFilter(host, { ...flags, cwd: directory ?? flags.cwd });
         const standing = filter.cwd ? join(filter.cwd, CORPUS_FOLDER) : mirrorFolder(host);
         const folder = flags.out === undefined ? standing : expandPath(host, flags.out);
         const path = join(folder, CORPUS_FILE);

@@ -65,7 +65,7 @@ export const note = defineCommand({
   },
   examples: ["cw note 3", "cw note --all", "cw note --since 2d -y", "cw note --index"],
   async run({ host, flags, words }) {
-    const filter = parseFilter(host, flags);
+    const filter = await parseFilter(host, flags);
     const sweeps = flags.all || Object.values(filter).some((value) => value !== undefined);
     if ([words.length > 0, sweeps, flags.index].filter(Boolean).length !== 1)
       throw new UsageError(

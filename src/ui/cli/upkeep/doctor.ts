@@ -1,6 +1,6 @@
 import { checkArchive } from "../../../catalog/archive";
 import { Catalog } from "../../../catalog/catalog";
-import { forgottenPath, parseFilter } from "../../../catalog/sessions";
+import { forgottenPath, parseTools } from "../../../catalog/sessions";
 import { checkSetup } from "../../../features/context/setup/setup";
 import { checkStore, type StoreHealth } from "../../../features/upkeep/health/stores";
 import { formatBytes, plural } from "../../../platform/format";
@@ -37,13 +37,13 @@ export const doctor = defineCommand({
     using catalog = new Catalog(host, { progress: progress.update });
     catalog.forUserAlone();
     const stores: StoreHealth[] = [];
-    for (const store of catalog.stores({ tools: parseFilter(host, flags).tools, subagents: true }))
+    for (const store of catalog.stores({ tools: parseTools(flags.tool), subagents: true }))
       stores.push(await checkStore(catalog, store));
     const archive = await checkArchive(catalog);
     for (const { path, message } of catalog.problems)
       if (path === forgottenPath(host))
         Object.assign(archive, { status: "broken", faults: [...archive.faults, message] });
-    const setup = await checkSetup(host, parseFilter(host, flags).tools);
+    const setup = await checkSetup(host, parseTools(flags.tool));
     const ok = [...stores, archive].every(({ status }) => status !== "broken");
     if (flags.json) {
       printJson({ ok, stores, archive, setup });

@@ -1,4 +1,4 @@
-import { parseFilter } from "../../../catalog/sessions";
+import { parseTools } from "../../../catalog/sessions";
 import { type StoreSurvey, surveyStore } from "../../../features/upkeep/health/stores";
 import { formatAge, formatBytes } from "../../../platform/format";
 import { alignColumns } from "../../display/columns";
@@ -22,7 +22,7 @@ export const scan = defineCommand({
   run: ({ host, flags }) =>
     withCatalog(host, async (catalog) => {
       const surveys = catalog
-        .stores({ tools: parseFilter(host, flags).tools, subagents: true })
+        .stores({ tools: parseTools(flags.tool), subagents: true })
         .map((store) => surveyStore(catalog, store));
       if (flags.json) printJson(surveys);
       else {

@@ -57,6 +57,7 @@ export const strings: Strings = {
       "Sitzungen werden jetzt im Hintergrund archiviert, damit sie das Aufräumen ihrer Agenten überdauern; zum Abschalten: {command}",
     noMatch: "Keine Sitzung passt.",
     hiddenHint: "--all zeigt auch ausgeblendete.",
+    projectHint: "--cwd meint ein Verzeichnis, --project ein ganzes Projekt samt Worktrees.",
     noSessions: "Noch keine Sitzungen. cw hat hier gesucht:",
     otherStore: "Für einen anderen Speicherort: {command}",
     limited: "Die ersten {limit} werden gezeigt; --all listet alle Treffer.",

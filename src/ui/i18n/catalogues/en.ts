@@ -64,6 +64,7 @@ export const strings = {
       "sessions are now archived in the background, so that they outlast their agents' cleanup; to stop that: {command}",
     noMatch: "No session matches.",
     hiddenHint: "--all includes hidden ones.",
+    projectHint: "--cwd means one directory, and --project a whole project with its worktrees.",
     noSessions: "No sessions yet. cw looked in:",
     otherStore: "For a store elsewhere: {command}",
     limited: "The top {limit} are shown; --all lists every hit.",

@@ -57,6 +57,7 @@ export const strings: Strings = {
       "ahora las sesiones se archivan en segundo plano para que sobrevivan a la limpieza de sus agentes; para desactivarlo: {command}",
     noMatch: "Ninguna sesión coincide.",
     hiddenHint: "--all incluye las ocultas.",
+    projectHint: "--cwd es un solo directorio; --project, todo el proyecto con sus worktrees.",
     noSessions: "Aún no hay sesiones. cw buscó en:",
     otherStore: "Si están en otro lugar: {command}",
     limited: "Se muestran los {limit} primeros; --all los lista todos.",

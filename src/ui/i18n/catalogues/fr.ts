@@ -57,6 +57,7 @@ export const strings: Strings = {
       "les sessions sont désormais archivées en arrière-plan pour survivre au nettoyage de leurs agents ; pour le désactiver : {command}",
     noMatch: "Aucune session ne correspond.",
     hiddenHint: "--all inclut les sessions masquées.",
+    projectHint: "--cwd désigne un seul dossier, --project tout un projet avec ses worktrees.",
     noSessions: "Aucune session pour l’instant. cw a cherché dans :",
     otherStore: "Si elles sont ailleurs : {command}",
     limited: "Les {limit} premiers sont affichés ; --all les liste tous.",

@@ -56,6 +56,7 @@ export const strings: Strings = {
     keeping: "エージェントが削除しても残るよう、セッションをバックグラウンドでアーカイブします。止めるには: {command}",
     noMatch: "一致するセッションはありません。",
     hiddenHint: "--all で非表示のものも含めます。",
+    projectHint: "--cwd は 1 つのディレクトリ、--project はワークツリーを含むプロジェクト全体が対象です。",
     noSessions: "セッションはまだありません。cw が探した場所:",
     otherStore: "別の場所にある場合: {command}",
     limited: "上位 {limit} 件を表示しています。--all ですべて表示します。",

@@ -56,6 +56,7 @@ export const strings: Strings = {
     keeping: "에이전트가 삭제해도 남도록 세션을 백그라운드에서 보관합니다. 끄려면: {command}",
     noMatch: "일치하는 세션이 없습니다.",
     hiddenHint: "--all을 쓰면 숨긴 세션도 포함됩니다.",
+    projectHint: "--cwd는 디렉터리 하나를, --project는 워크트리를 포함한 프로젝트 전체를 가리킵니다.",
     noSessions: "아직 세션이 없습니다. cw가 찾아본 위치:",
     otherStore: "다른 위치에 있다면: {command}",
     limited: "상위 {limit}개만 표시합니다. --all로 모두 볼 수 있습니다.",

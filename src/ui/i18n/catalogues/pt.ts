@@ -57,6 +57,7 @@ export const strings: Strings = {
       "as sessões agora são arquivadas em segundo plano, para sobreviver à limpeza dos agentes; para desativar: {command}",
     noMatch: "Nenhuma sessão corresponde.",
     hiddenHint: "--all inclui as ocultas.",
+    projectHint: "--cwd é um só diretório; --project é o projeto inteiro com seus worktrees.",
     noSessions: "Ainda não há sessões. O cw procurou em:",
     otherStore: "Se estiverem em outro lugar: {command}",
     limited: "Mostrando os {limit} primeiros; --all lista todos.",

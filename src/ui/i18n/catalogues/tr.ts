@@ -57,6 +57,7 @@ export const strings: Strings = {
       "oturumlar, ajanların temizliğinden sonra da kalsın diye artık arka planda arşivleniyor; kapatmak için: {command}",
     noMatch: "Eşleşen oturum yok.",
     hiddenHint: "--all gizli olanları da içerir.",
+    projectHint: "--cwd tek bir dizini, --project ise çalışma ağaçlarıyla tüm projeyi kapsar.",
     noSessions: "Henüz oturum yok. cw şuralara baktı:",
     otherStore: "Başka bir yerdeyse: {command}",
     limited: "İlk {limit} gösteriliyor; --all hepsini listeler.",

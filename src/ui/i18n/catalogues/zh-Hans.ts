@@ -56,6 +56,7 @@ export const strings: Strings = {
     keeping: "会话现在会在后台归档，智能体清理后也不会丢失；如需关闭：{command}",
     noMatch: "没有匹配的会话。",
     hiddenHint: "--all 可包含隐藏的会话。",
+    projectHint: "--cwd 只指一个目录，--project 指整个项目及其工作树。",
     noSessions: "还没有会话。cw 查找了以下位置：",
     otherStore: "如果存储在其他位置：{command}",
     limited: "仅显示前 {limit} 个；--all 可列出全部。",

@@ -56,6 +56,7 @@ export const strings: Strings = {
     keeping: "工作階段現在會在背景封存，代理清理後也不會遺失；如要關閉：{command}",
     noMatch: "沒有相符的工作階段。",
     hiddenHint: "--all 可包含隱藏的工作階段。",
+    projectHint: "--cwd 只指一個目錄，--project 指整個專案及其工作樹。",
     noSessions: "還沒有工作階段。cw 查找了以下位置：",
     otherStore: "如果儲存在其他位置：{command}",
     limited: "僅顯示前 {limit} 個；--all 可列出全部。",
