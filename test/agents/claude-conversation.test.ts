@@ -246,6 +246,20 @@ test("a stop says why, once, and is no title, last words or search hit", async (
   expect(await found(home, "dawn")).toEqual([]);
 });
 
+test("a reply that the user broke off is kept, and Claude Code's filler is not", async () => {
+  const synthetic = (text) => ({ ...apiError(undefined, text), isApiErrorMessage: false });
+  const { lines, overview } = await read(
+    typed("hi"),
+    says("Hello."),
+    typed("mix a glaze"),
+    synthetic("First weigh the"),
+    user([{ type: "text", text: "[Request interrupted by user]" }]),
+    synthetic("No response requested."),
+  );
+  expect(lines.slice(3)).toEqual(["assistant: First weigh the", "interrupted"]);
+  expect(overview).toMatchObject({ model: "opus", lastWords: "First weigh the" });
+});
+
 test("a record that is marked as a person's is theirs, whatever it says", async () => {
   const prompts = [
     "Continue from where you left off.",

@@ -31,6 +31,7 @@ export const claude: Agent = {
   parentOf: claudeParent,
   formats: [contentBlocksFormat, claudeText],
   read: readClaude,
+  revision: 1,
   update: { argv: ["claude", "update"], retries: 2 },
   judge: () => ({ argv: ["claude", ...CLAUDE_JUDGE_FLAGS, "--safe-mode"] }),
   integration,

@@ -45,6 +45,8 @@ interface Memo {
 /** Other types are bookkeeping, some of which repeats prompts and tool input. */
 const CONVERSATION_TYPES = new Set<string | undefined>(["user", "assistant", "attachment", "system"]);
 
+const FILLER = new Set(["No response requested.", "(no content)"]);
+
 function isHuman(origin: { kind?: string } | undefined): boolean {
   return !origin || origin.kind === "human";
 }
@@ -73,17 +75,21 @@ function readUser(out: Transcript, record: ClaudeRecord): void {
   } else if (!out.notice(content, timestamp)) out.output(content, timestamp);
 }
 
+/** A reply that the user broke off is "<synthetic>", and so is the filler that Claude Code writes in the model's place. */
+function readAssistant(out: Transcript, { message, timestamp }: ClaudeRecord): void {
+  if (message?.model !== "<synthetic>") out.facts.model = message?.model ?? out.facts.model;
+  else if (FILLER.has(textOf(message.content))) return;
+  readAssistantContent(out, message?.content, timestamp);
+}
+
 function readConversation(out: Transcript, record: ClaudeRecord): void {
   const { type, message, attachment, timestamp } = record;
   if (Array.isArray(message?.content)) for (const block of message.content) out.meet(BLOCKS, block?.type);
   if (type === "user") readUser(out, record);
   else if (type === "system") out.meet(SYSTEM_RECORDS, record.subtype);
   else if (record.isApiErrorMessage) out.failure(message?.content, timestamp, record.error);
-  // "<synthetic>" marks filler that Claude Code wrote in the model's place.
-  else if (type === "assistant" && message?.model !== "<synthetic>") {
-    out.facts.model = message?.model ?? out.facts.model;
-    readAssistantContent(out, message?.content, timestamp);
-  } else if (attachment?.type === "queued_command") {
+  else if (type === "assistant") readAssistant(out, record);
+  else if (attachment?.type === "queued_command") {
     // What arrived while the agent worked has no user record.
     const { prompt, origin, commandMode } = attachment;
     if (!isHuman(origin) || (commandMode ?? "prompt") !== "prompt") out.notice(prompt, timestamp);
