@@ -129,6 +129,31 @@ test("in a paginated rollout, a command that outlasts its script is read once", 
   expect(lines.filter((line) => /^shell|^failed/.test(line))).toEqual(["shell: sleep 9", "failed"]);
 });
 
+test("a shell escape is read once, whether or not an event reports it", async () => {
+  const told = (command, code) =>
+    toModel(
+      words(
+        `<user_shell_command>\n<command>\n${command}\n</command>\n<result>\nExit code: ${code}\nOutput:\nfrayed\n</result>\n</user_shell_command>`,
+      ),
+    );
+  const reported = item("CommandExecution", { command: "ls warp", source: "user_shell", aggregated_output: "frayed" });
+  const { lines } = await read([prompt("check the loom"), reported, told("ls warp", 0), told("ls weft", 2)]);
+  expect(lines.slice(1)).toEqual([
+    "shell: ls warp",
+    "result: frayed",
+    "shell: ls weft",
+    "failed: Exit code: 2\nOutput:\nfrayed",
+  ]);
+});
+
+test("a review is one turn, and the prompt after one that was cut short is another", async () => {
+  const typed = (message) => event("user_message", { message });
+  const review = [event("entered_review_mode"), typed("check the hem")];
+  const next = [toModel(words("go on")), typed("go on")];
+  const { lines } = await read([...review, typed("check the hem"), ...next, ...review, ...next]);
+  expect(lines).toEqual(["user: check the hem", "user: go on", "user: check the hem", "user: go on"]);
+});
+
 test("a tool's name in a string or a comment of a script is no call", () => {
   // biome-ignore lint/suspicious/noTemplateCurlyInString: The text is a script.
   expect(callsInScript('// tools.a()\ntext("tools.b()"); tools.c({ n: ")" }); tools.d(`${x}`); tools.e("')).toEqual([

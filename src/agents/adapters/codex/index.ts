@@ -56,6 +56,7 @@ export const codex: Agent = {
   // Codex can import the sessions of Claude Code.
   formats: [codexText, claudeText],
   read: readCodex,
+  revision: 1,
   launch,
   resume(session, prompt) {
     if (session.hidden === "archived") {

@@ -10,7 +10,7 @@ import { APPROVAL_REVIEW } from "../../formats/codex-text";
 import { EVENTS, MODEL_ITEMS, RECORDS } from "./kinds";
 import type { CodexRecord, Payload } from "./records";
 import { ARCHIVED_FOLDER, listRollouts, type Rollout } from "./store";
-import { readCall, readOutput, readToolEvent } from "./tools";
+import { readCall, readOutput, readShellEscape, readToolEvent } from "./tools";
 import { readUsage } from "./usage";
 
 interface Memo {
@@ -28,6 +28,8 @@ interface Memo {
   goal: number;
   /** The model has set the next goal itself. */
   goalIsModels: boolean;
+  /** A legacy rollout records the prompt of /review twice, before anything that the model is sent. */
+  review: "entered" | "asked";
 }
 
 /** A run that Codex started by itself says so in its header. A session that a person started has no such facts. */
@@ -62,6 +64,7 @@ function confirmPrompt(out: Transcript, memo: Partial<Memo>): void {
 function readModelMessage(out: Transcript, memo: Partial<Memo>, item: Payload, time: string | undefined): void {
   if (item.role === "user") {
     memo.images = out.markImages(imagesIn(item.content));
+    readShellEscape(out, textOf(item.content), time);
     if (out.notice(item.content, time)) return;
   }
   if (memo.hasEvents) return;
@@ -108,8 +111,9 @@ function readEvent(out: Transcript, memo: Partial<Memo>, payload: Payload, time:
   const event = payload.type === "item_completed" ? (payload.item ?? {}) : payload;
   const { type = "" } = event;
   out.meet(EVENTS, event.type);
-  if (type === "user_message" || type === "UserMessage") {
-    Object.assign(memo, { hasEvents: true, unconfirmed: undefined });
+  if (type === "user_message" && memo.review === "asked") memo.review = undefined;
+  else if (type === "user_message" || type === "UserMessage") {
+    Object.assign(memo, { hasEvents: true, unconfirmed: undefined, review: memo.review && "asked" });
     readPrompt(out, memo, event.message ?? event.content, time);
   } else if (type === "agent_message" || type === "AgentMessage" || type === "Plan") {
     memo.hasEvents = true;
@@ -118,6 +122,7 @@ function readEvent(out: Transcript, memo: Partial<Memo>, payload: Payload, time:
     out.reply(event.message ?? event.content ?? event.text, time, type === "Plan" ? "plan" : undefined);
     if (event.questions) out.reply(questionText({ questions: event.questions }), time, "question");
   } else if (TOOL_EVENTS.has(type)) readToolEvent(out, event, time);
+  else if (type === "entered_review_mode") memo.review = "entered";
   else if (type === "thread_rolled_back") out.branches.rewind(event.num_turns ?? 0);
   else if (type === "thread_goal_updated") readGoal(out, memo, event, time);
   else if (type === "task_started" && event.turn_attribution?.turn_trigger === "user") out.sentByScript(false);
@@ -131,6 +136,7 @@ function readEvent(out: Transcript, memo: Partial<Memo>, payload: Payload, time:
 function readModelItem(out: Transcript, memo: Partial<Memo>, record: CodexRecord): void {
   const { payload: item = record, timestamp: time } = record;
   out.meet(MODEL_ITEMS, item.type);
+  memo.review = undefined;
   if (item.type === "message") readModelMessage(out, memo, item, time);
   else if (item.type === "agent_message") readAgentMail(out, item, time);
   // Codex reminds the model of its goal with the output of a call that was never made.

@@ -2,6 +2,7 @@
 // Current models also wrap their commands in a JavaScript `exec` call. Each command should come out once, whole.
 import { diffLines } from "../../../session/calls";
 import { imagesIn } from "../../../session/images";
+import { isAllElements, tagged } from "../../../session/prompts";
 import { parseIfValid, textOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
 import type { Payload } from "./records";
@@ -22,6 +23,8 @@ interface Memo {
   /** These calls have had no output yet. The value says whether an event has already reported it. */
   open: Record<string, boolean>;
   script: Script;
+  /** Events have reported this many `!command` lines that the model has yet to be told of. */
+  untold: number;
 }
 
 /** A script prints this when it passes on what `exec_command` returned. */
@@ -105,10 +108,23 @@ export function readOutput(out: Transcript, item: Payload, time: string | undefi
   }
 }
 
+/** In a legacy rollout, the only record of a `!command` line is the message that tells the model of it. */
+export function readShellEscape(out: Transcript, message: string, time: string | undefined): void {
+  if (!isAllElements(message, ["user_shell_command"])) return;
+  const memo = out.memo<Memo>();
+  if (memo.untold) memo.untold--;
+  else {
+    const { text, failed } = unwrapOutput(/\n<result>\n([\s\S]*)\n<\/result>/.exec(message)?.[1] ?? "");
+    out.call("exec_command", { command: tagged(message, "command") }, time);
+    out.result(text, time, { failed });
+  }
+}
+
 /** A tool event reports a finished command or patch. */
 export function readToolEvent(out: Transcript, event: Payload, time: string | undefined): void {
   const memo = out.memo<Memo>();
   const callId = event.call_id ?? event.id ?? "";
+  if (event.source === "user_shell") memo.untold = (memo.untold ?? 0) + 1;
   if (memo.open && callId in memo.open) memo.open[callId] = true;
   else if (event.changes) {
     const diffs = Object.entries(event.changes).map(([path, { unified_diff, content, type }]) =>
