@@ -29,7 +29,7 @@ export interface ContractAgent {
   dialogs?: [RegExp, string][];
   /** Arguments that make the agent itself list sessions by name: its picker, or a list command. */
   ownListing: string[];
-  /** It plays these scenes, besides the paste that every agent does. */
+  /** It plays these scenes, besides the paste and the steering that every agent does. */
   scenes?: Record<string, Scene>;
   /** Its store says that a session was run in print mode. */
   marksPrintMode?: true;

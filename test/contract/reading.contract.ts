@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { labelOf } from "../../src/session/model";
 import type { ContractAgent } from "./agent";
 import { contractAgents } from "./agents";
-import { ask, FINDING, paste, type Reply, type Scene, SURVEY } from "./scenes";
+import { ask, FINDING, paste, type Reply, type Scene, SURVEY, steering } from "./scenes";
 import { Wiretap } from "./wiretap";
 import { type Request, World } from "./world";
 
@@ -15,7 +15,8 @@ function wordsIn(input: string): string[] {
 }
 
 /** Plays a scene on the agent's screen. The result has all the words that were typed, or that the mock said. */
-async function play(world: World, agent: ContractAgent, { args = [], steps }: Scene) {
+async function play(world: World, agent: ContractAgent, { args = [], isSlow, steps }: Scene) {
+  world.isSlow = Boolean(isSlow);
   const said: string[] = [];
   const replies: Reply[] = [];
   world.respond = async ({ tools, messages }: Request) => {
@@ -40,11 +41,12 @@ async function play(world: World, agent: ContractAgent, { args = [], steps }: Sc
 }
 
 describe.each(contractAgents)("$name", (agent) => {
-  test.each(Object.entries({ paste, ...agent.scenes }))(
+  test.each(Object.entries({ paste, steering, ...agent.scenes }))(
     "its session is read whole after this scene: %s",
     async (_, scene) => {
       using wiretap = new Wiretap(agent);
-      await using world = await World.start(wiretap.agent);
+      // The wiretap holds back a reply until it is whole.
+      await using world = await World.start(scene.isSlow ? agent : wiretap.agent);
       const words = await play(world, agent, scene);
       const [session] = await world.sessions(agent.name);
       expect(session).toMatchObject({ turns: scene.turns, title: expect.not.stringContaining("<"), scripted: false });
@@ -86,9 +88,18 @@ test("what Codex plans and runs after a handoff is read", async () => {
     "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: kite.txt\n+string\n*** End Patch\nEOF",
   );
   const work = ask("build it", [patch, failing, "Built."], /Built\./);
-  await play(world, codex, { args: ["resume", id], steps: [work, ...steps], turns: 0, messages: [] });
+  const shellEscape = ask("!printf 'seen-%s' egret", [], /seen-egret/);
+  const review = ask("/review check the knots", ["All tight."], /All tight/);
+  await play(world, codex, {
+    args: ["resume", id],
+    steps: [work, shellEscape, review, ...steps],
+    turns: 0,
+    messages: [],
+  });
   const { messages } = JSON.parse(await world.cw("show", "codex", id, "--full", "--json"));
   expect(messages.filter(({ failed }) => failed)).toMatchObject([{ text: expect.stringContaining("no-such-file") }]);
+  for (const words of ["seen-egret", "check the knots"])
+    expect(messages.filter(({ text }) => text.includes(words))).toHaveLength(1);
   expect(messages.flatMap(({ kind }) => kind ?? [])).toEqual(["question", "answer", "plan", "verdict"]);
   expect(JSON.parse(await world.cw("trace", "kite.txt", "--json"))).toMatchObject([{ id }]);
 });

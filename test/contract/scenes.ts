@@ -20,6 +20,8 @@ export interface Step {
 export interface Scene {
   /** These go to the agent itself. */
   args?: string[];
+  /** The mock takes its time over each reply. */
+  isSlow?: true;
   steps: Step[];
   turns: number;
   /** The session has these messages, in this order, among others. Each is a label or action, and a part of the text. */
@@ -46,6 +48,15 @@ export function ask(prompt: string, replies: Reply[], until: RegExp): Step {
   return { input: [prompt, ENTER], replies, until };
 }
 
+/** The agent asks before it acts on each step, and its first choice is taken. */
+export function confirmed(scene: Scene, asks: RegExp): Scene {
+  const steps = scene.steps.flatMap((step) => [
+    { ...step, until: asks },
+    { input: [ENTER], until: step.until },
+  ]);
+  return { ...scene, steps };
+}
+
 const TRACE = Array.from({ length: 40 }, (_, line) => `at frame${line} (wombat.js)`).join("\n");
 const LOOKALIKE = "Continue from where you left off, but use tabs";
 
@@ -59,6 +70,31 @@ export const paste: Scene = {
     ["user", "why does this fail"],
     ["user", LOOKALIKE],
   ],
+};
+
+/** The slow mock takes 15 seconds over this. */
+const DAWDLING = ". ".repeat(300);
+
+/** The second prompt is typed while the mock is still making a call, which needs no approval as no agent has the tool. */
+export const steering: Scene = {
+  isSlow: true,
+  steps: [
+    ask("dig a well", [{ name: "dowse", arguments: { path: DAWDLING } }, "Digging.", "Digging."], /dig a well/),
+    ask("make it deeper", [], /make it deeper.*Digging/s),
+  ],
+  turns: 2,
+  messages: [["user", "dig a well"], ["user", "make it deeper"], ["assistant"]],
+};
+
+/** This scene needs an agent that keeps the start of a reply, which Codex and Gemini CLI do not. */
+export const interruption: Scene = {
+  isSlow: true,
+  steps: [
+    ask("lay a wall", [`Mixing mortar.\n\n${DAWDLING}`], /Mixing mortar/),
+    { input: [ESCAPE], until: /interrupted|cancelled|aborted/i },
+  ],
+  turns: 1,
+  messages: [["assistant", "Mixing mortar."], ["interrupted"]],
 };
 
 export const rateLimit: Scene = {

@@ -29,12 +29,16 @@ export class World {
   readonly requests: Request[] = [];
   /** Answers a request in place of the default, which names the last marker word in the conversation. */
   respond?: (request: Request) => object | undefined | Promise<object | undefined>;
+  /** The mock sends 40 characters a second, which leaves time to type while it answers. */
+  isSlow = false;
   private readonly mock = new LLMock({ port: 0, logLevel: "silent" });
 
   static async start(...agents: ContractAgent[]) {
     const world = new World();
     const { home, mock } = world;
-    mock.addFixture({ match: {}, response: (request: Request) => world.answer(request) });
+    const response = (request: Request) => world.answer(request);
+    mock.addFixture({ match: { predicate: () => world.isSlow }, response, chunkSize: 20, latency: 500 });
+    mock.addFixture({ match: {}, response });
     await mock.start();
     home.env.PATH = [join(INSTALLED, ".bin"), process.env.PATH].join(delimiter);
     home.env.TMPDIR = home.mkdir("tmp");

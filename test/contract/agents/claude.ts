@@ -6,6 +6,7 @@ import {
   backgroundSubagent,
   DOWN,
   goal,
+  interruption,
   PLAN,
   planReview,
   QUESTION,
@@ -71,6 +72,7 @@ export const claude: ContractAgent = {
     // Newer models are not offered the tools for tasks.
     tasks: tasks(TASK_CALLS, ["--model", "claude-sonnet-4-6", ...MANUAL]),
     "a background subagent": { ...backgroundSubagent("Agent"), args: MANUAL },
+    "an interruption": interruption,
     "a rate limit": rateLimit,
   },
 };

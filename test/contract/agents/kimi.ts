@@ -1,5 +1,5 @@
 import type { ContractAgent } from "../agent";
-import { backgroundSubagent, ENTER, question, rateLimit, refusal } from "../scenes";
+import { backgroundSubagent, confirmed, ENTER, goal, interruption, question, rateLimit, refusal } from "../scenes";
 
 export const kimi: ContractAgent = {
   name: "kimi",
@@ -19,9 +19,11 @@ export const kimi: ContractAgent = {
   shellCall: (command) => ({ name: "Bash", arguments: { command } }),
   ownListing: ["session", "list"],
   scenes: {
+    "a goal": confirmed(goal, /Start a goal/),
     "a question": question("AskUserQuestion", undefined, [ENTER, ENTER]),
     "a refusal": refusal({ name: "Bash", arguments: { command: "touch proof" } }, /Reject with feedback/, ["4"]),
     "a background subagent": backgroundSubagent("Agent"),
+    "an interruption": interruption,
     "a rate limit": rateLimit,
   },
 };

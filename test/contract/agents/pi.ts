@@ -1,5 +1,5 @@
 import type { ContractAgent } from "../agent";
-import { rateLimit } from "../scenes";
+import { interruption, rateLimit } from "../scenes";
 
 export const pi: ContractAgent = {
   name: "pi",
@@ -16,6 +16,7 @@ export const pi: ContractAgent = {
   shellCall: (command) => ({ name: "bash", arguments: { command } }),
   ownListing: ["--resume"],
   scenes: {
+    "an interruption": interruption,
     "a rate limit": rateLimit,
   },
 };

@@ -1,5 +1,5 @@
 import type { ContractAgent } from "../agent";
-import { backgroundSubagent, goal, question } from "../scenes";
+import { backgroundSubagent, confirmed, goal, question } from "../scenes";
 
 export const qwen: ContractAgent = {
   name: "qwen",
@@ -24,7 +24,7 @@ export const qwen: ContractAgent = {
     "a goal": goal,
     "a question": question("ask_user_question"),
     "a background subagent": {
-      ...backgroundSubagent("agent", { subagent_type: "general-purpose" }),
+      ...confirmed(backgroundSubagent("agent", { subagent_type: "general-purpose" }), /Do you want to proceed/),
       args: ["--approval-mode", "default"],
     },
   },
