@@ -6,6 +6,7 @@ import type { Transcript } from "../session/transcript";
 import type { History, Traces } from "./kit/history";
 import type { Integration } from "./kit/integration";
 import type { JudgeCall, JudgePlan } from "./kit/judging";
+import type { MarkerFinder } from "./kit/pid-markers";
 import type { StoreScan } from "./kit/scan";
 import type { Move } from "./kit/write";
 
@@ -27,6 +28,8 @@ export interface LaunchFlags {
 export interface LaunchPlan extends Launch {
   /** This run must succeed first. It sends a prompt in print mode, for an agent whose screen takes none. */
   before?: Launch;
+  /** The plan opens this session, which cw notes as it hands over the terminal. */
+  opens?: Pick<Session, "tool" | "root" | "id">;
   /** A desktop app is started and not waited for. */
   detached?: boolean;
   /** The notice tells the user, in one line, what is being opened. */
@@ -171,6 +174,8 @@ export interface Agent extends Format {
   bases?(source: Source): Promise<string[]>;
   /** `migrate` copies a session's own records to a new session in `move.to`, and gives its id. */
   migrate?(source: Source, move: Move, host: Host): Promise<string>;
-  /** The agent's own markers say that the sessions with these ids are open now. */
-  running?(root: string): string[];
+  /** The agent marks each session that it has open. */
+  markers?(root: string): MarkerFinder;
+  /** Some versions of the agent leave no marker, so cw's own note of having opened a session counts too. */
+  mayNotMark?: boolean;
 }

@@ -2,7 +2,7 @@
 // says which process on which machine made it, and the next cw to write in its folder removes it once that has ended.
 import { mkdirSync, readdirSync, readFileSync, readlinkSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
-import { errorCode } from "./errors";
+import { attempt, errorCode } from "./errors";
 
 const DRAFT = /^\..*\.cw-(\w+)-(\d+)-\w*\.tmp$/s;
 /** cw 0.1.0 put no machine in a draft's name, so these paths, which can only be its own, go once they have lain idle. */
@@ -17,14 +17,6 @@ const sweptFolders = new Set<string>();
 let ownMachine: string | undefined;
 
 /** Clearing up is never a reason for a command to fail, and what stays is tried again by the next one. */
-function attempt<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
-
 function remove(path: string): void {
   attempt(() => rmSync(path, { recursive: true, force: true, maxRetries: 3 }));
 }

@@ -32,6 +32,7 @@ type CacheName =
   | "zcode-no-tui.json"
   | "listings"
   | `${string}-listings`
+  | "open"
   | "scans"
   | "synced"
   | "handoffs"

@@ -154,6 +154,15 @@ export interface Source {
   parent?: string;
 }
 
+/** This says where a session is open. */
+export interface Running {
+  pid: number;
+  /** The terminal is named as `ps` names it, such as `pts/3`. */
+  terminal?: string;
+  /** A server holds the session for any number of screens, so that a second one does not split it. */
+  shared?: true;
+}
+
 export interface Session extends Overview {
   /** The key joins tool, root and id, because two profiles may hold the same id. */
   key: string;
@@ -172,6 +181,8 @@ export interface Session extends Overview {
   companion?: string;
   /** This swapdex account was in use when the session started. */
   account?: string;
+  /** The session was open when it was listed. */
+  running?: Running;
   /** These are the ids of the session's subagent runs. */
   children: string[];
   /** This is the id of the first session of its thread, which is its own if it continues no other. */

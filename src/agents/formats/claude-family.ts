@@ -120,6 +120,6 @@ export function claudeFamily(program: string, resumeFlag: string, continueFlag: 
     seed: (prompt) => ({ argv: [program, prompt] }),
     files: sessionFiles,
     originals: { files: filesBeside },
-    running: registeredSessions,
+    markers: registeredSessions,
   };
 }

@@ -15,6 +15,7 @@ import { currentProject } from "./project";
 import { historyIn, isPromptHistory, storeRootOf } from "./prompt-stores";
 import { outdated, type StoredSession, storedAt } from "./reading";
 import { tellApart } from "./rivals";
+import { runningProbe } from "./running";
 import type { Store } from "./store";
 import type { Member } from "./threads";
 import { Threads } from "./threads";
@@ -154,6 +155,8 @@ export async function complete(catalog: Catalog, stored: StoredSession[]): Promi
     });
   }
   tellApart(sessions);
+  const runningAt = runningProbe(catalog.host);
+  for (const session of sessions) session.running = runningAt(session);
   const attribute = await attributor(catalog.host);
   for (const group of Map.groupBy(sessions, ({ tool, root }) => tool + root).values()) {
     await addChildren(catalog, catalog.storeOf(group[0] as Session), group);

@@ -28,6 +28,7 @@ export {
   threadOf,
   topmostRow,
 } from "./lookup";
+export { noteOpen } from "./open-notes";
 export { parseFilter, parseTools, type TypedFilter } from "./parse-filter";
 export {
   checkoutAround,
@@ -52,6 +53,6 @@ export {
   resolveTranscript,
   UnknownReference,
 } from "./references";
-export { type Activity, activityProbe, isRecent } from "./running";
+export { type Activity, activityProbe, isRecent, whereRunning } from "./running";
 export type { Store } from "./store";
 export type { ArchivedRow, SessionRow } from "./table";

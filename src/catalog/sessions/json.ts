@@ -24,6 +24,7 @@ export interface SessionJson {
   model: string | null;
   permissionMode: string | null;
   scripted: boolean;
+  running: { pid: number; terminal: string | null } | null;
   parent: string | null;
   children: string[];
   thread: string;
@@ -59,6 +60,7 @@ export function sessionJson(session: Session): SessionJson {
     model,
     permissionMode: session.permissionMode ?? null,
     scripted: session.scripted ?? false,
+    running: session.running ? { pid: session.running.pid, terminal: session.running.terminal ?? null } : null,
     parent,
     children: session.children,
     thread: session.thread ?? id,

@@ -1,49 +1,74 @@
-import { readdirSync, readlinkSync } from "node:fs";
+import type { MarkerFinder, OpenMarker } from "../../agents/kit/pid-markers";
 import { requireAgent } from "../../agents/registry";
-import type { Session } from "../../session/model";
+import { attempt } from "../../platform/errors";
+import { followLinks } from "../../platform/files";
+import type { Host } from "../../platform/host";
+import { isStillRunning, terminalOf, writersOf } from "../../platform/process-table";
+import type { Running, Session } from "../../session/model";
+import { type OpenNote, readOpenNotes } from "./open-notes";
 
-/** `open` is known, from the agent's own marker or an open file. `recent` is a guess, which --force overrides. */
+/** `open` is known, from a marker or an open file. `recent` is a guess, which --force overrides. */
 export type Activity = "open" | "recent";
+
+type Probe<Answer> = (session: Pick<Session, "tool" | "root" | "id" | "cwd" | "source" | "updated">) => Answer;
 
 const RECENT_MS = 5 * 60e3;
 
-export function isRecent({ updated }: Session, now: number = Date.now()): boolean {
+export function isRecent({ updated }: Pick<Session, "updated">, now: number = Date.now()): boolean {
   return now - updated < RECENT_MS;
 }
 
-function attempt<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch {
-    // Processes end while they are being looked at, and other users' cannot be.
-    return undefined;
-  }
+/** Gives a way to each session's markers. A folder of them that cannot be read is no reason for a listing to fail. */
+export function markerProbe(): Probe<OpenMarker[]> {
+  const stores = new Map<string, MarkerFinder | undefined>();
+  return ({ tool, root, source }) => {
+    const find = stores.getOrInsertComputed(tool + root, () => attempt(() => requireAgent(tool).markers?.(root)));
+    return (source && attempt(() => find?.(source))) ?? [];
+  };
 }
 
-/** The transcripts that other processes hold open. Only Linux says so cheaply. */
-function openTranscripts(): Set<string> {
-  const pids = (attempt(() => readdirSync("/proc")) ?? []).filter(
-    (name) => /^\d+$/.test(name) && Number(name) !== process.pid,
-  );
-  const links = pids.flatMap((pid) =>
-    (attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? []).map((fd) => `/proc/${pid}/fd/${fd}`),
-  );
+/**
+ * Gives a test of where any number of sessions are open, which is cheap enough for a listing. It goes by the agents'
+ * markers, or by cw's own note for an agent that has none.
+ */
+export function runningProbe(host: Host): Probe<Running | undefined> {
+  const markersOf = markerProbe();
+  let notes: OpenNote[] | undefined;
+  return (session) => {
+    const { tool, root, id, cwd, source } = session;
+    const states = markersOf(session).map((marker) => marker.check(cwd));
+    const marked = states.find((state) => typeof state === "object");
+    const { markers, mayNotMark } = requireAgent(tool);
+    if (marked || !source || (markers && !mayNotMark)) return marked;
+    notes ??= attempt(() => readOpenNotes(host)) ?? [];
+    const agent = notes.find((note) => note.id === id && note.tool === tool && note.root === root)?.agent;
+    return agent && isStillRunning(agent) ? { pid: agent.pid, terminal: terminalOf(agent.pid) } : undefined;
+  };
+}
+
+/** Gives a test for a process that is writing a transcript. It looks at every open file, which is too slow for a listing. */
+function writerProbe(): Probe<Running | undefined> {
   // A database is open whenever its app is, whichever session is in use.
-  return new Set(
-    links.map((link) => attempt(() => readlinkSync(link)) ?? "").filter((path) => path.endsWith(".jsonl")),
-  );
+  const writers = writersOf(".jsonl");
+  return ({ source }) => {
+    const pid = source && writers.size > 0 ? writers.get(followLinks(source.path)) : undefined;
+    return pid ? { pid, terminal: terminalOf(pid) } : undefined;
+  };
+}
+
+/** Says where a session is open at this moment, by a marker or else by an open transcript. */
+export function whereRunning(host: Host, session: Session): Running | undefined {
+  const marked = runningProbe(host)(session);
+  // A server that still holds a closed session has its transcript open too.
+  if (marked || markerProbe()(session).some((marker) => marker.check(session.cwd) === "closed")) return marked;
+  return writerProbe()(session);
 }
 
 /** Takes one look at what is running, and gives a test to put to any number of sessions. */
-export function activityProbe(now: number = Date.now()): (session: Session) => Activity | undefined {
-  const open = process.platform === "linux" ? openTranscripts() : new Set<string>();
-  const marked = new Map<string, string[] | undefined>();
+export function activityProbe(host: Host): Probe<Activity | undefined> {
+  const [marked, written, now] = [runningProbe(host), writerProbe(), Date.now()];
   return (session) => {
-    const { tool, root, id, source } = session;
-    if (!source) return undefined;
-    const store = `${tool}:${root}`;
-    if (!marked.has(store)) marked.set(store, requireAgent(tool).running?.(root));
-    if (open.has(source.path) || marked.get(store)?.includes(source.parent ?? id)) return "open";
-    return isRecent(session, now) ? "recent" : undefined;
+    if (marked(session) ?? written(session)) return "open";
+    return session.source && isRecent(session, now) ? "recent" : undefined;
   };
 }

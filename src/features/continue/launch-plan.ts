@@ -77,7 +77,7 @@ export async function planResume(host: Host, session: Session, prompt = ""): Pro
       `if the project has moved, run cw migrate ${id} NEW_DIR`,
     );
   }
-  return placePlan(host, agent, plan, session);
+  return placePlan(host, agent, { ...plan, opens: session }, session);
 }
 
 /** Opens a session in Companion's page, which Companion must be serving. */

@@ -13,14 +13,14 @@ import { trashFolder } from "./trash";
 /** Sessions in which nothing was said, and that may be deleted now. */
 export async function findLeftovers(catalog: Catalog): Promise<Session[]> {
   const leftovers: Session[] = [];
-  const activityOf = activityProbe();
+  const activityOf = activityProbe(catalog.host);
   for (const session of await listSessions(catalog, { hidden: true })) {
     if (session.hidden !== "empty" && session.hidden !== "clear-leftover") continue;
     // A transcript that was not understood, or that has lost what it held, only looks empty.
     if (session.skipped > 0 || (!session.cwd && session.source?.size) || previousCopies(catalog, session.key)[0])
       continue;
     try {
-      await checkDeletable([session], false, activityOf);
+      await checkDeletable([session], activityOf);
       leftovers.push(session);
     } catch (error) {
       if (!(error instanceof CwError)) throw error;

@@ -1,13 +1,17 @@
 import { requireAgent } from "../../agents/registry";
 import type { Catalog } from "../../catalog/catalog";
-import { activityProbe, sessionAt } from "../../catalog/sessions";
+import { type Activity, activityProbe, sessionAt } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { isTaken } from "../../platform/move";
 import type { Session } from "../../session/model";
 import { lockTrash, moveToTrash, putBack, type TrashEntry } from "./trash";
 
 /** Throws unless every one of the sessions may be deleted. `force` overrides only the guess that one is running. */
-export async function checkDeletable(sessions: Session[], force = false, activityOf = activityProbe()): Promise<void> {
+export async function checkDeletable(
+  sessions: Session[],
+  activityOf: (session: Session) => Activity | undefined,
+  force = false,
+): Promise<void> {
   for (const session of sessions) {
     const { tool, id, source, root } = session;
     if (!source) continue;
@@ -51,7 +55,7 @@ export async function deleteSessions(catalog: Catalog, named: Session[], force =
   // While the user was being asked, a session may have been opened, moved, or deleted by another cw.
   const gone = sessions.find(({ source }) => source && !isTaken(source.path));
   if (gone) throw new CwError(`${gone.tool} session ${gone.id} has been moved or deleted meanwhile`, "list again");
-  await checkDeletable(sessions, force);
+  await checkDeletable(sessions, activityProbe(catalog.host), force);
   const done: TrashEntry[] = [];
   try {
     for (const session of sessions) done.push(await moveToTrash(catalog, session));

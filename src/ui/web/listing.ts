@@ -23,7 +23,7 @@ async function filterOf({ host }: Catalog, filters: Filters): Promise<Filter> {
 
 function rowMaker(catalog: Catalog): (session: Session) => Row {
   const { host } = catalog;
-  const activityOf = activityProbe();
+  const activityOf = activityProbe(host);
   return (session) => ({
     ...factsOf(host, session, activityOf(session)),
     address: addressOf(host, session),

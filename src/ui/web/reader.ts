@@ -48,7 +48,7 @@ export class Reader {
     const { session, steps } = await this.open(catalog, address);
     const parent = address.run ? await listedSession(catalog, address) : undefined;
     return {
-      facts: factsOf(catalog.host, session, activityProbe()(session)),
+      facts: factsOf(catalog.host, session, activityProbe(catalog.host)(session)),
       contents: contentsOf(steps, session.cwd),
       commands: commandsFor(catalog, parent ?? session),
       entries: steps.length,

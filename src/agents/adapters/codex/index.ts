@@ -11,6 +11,7 @@ import { curlFailed, promptArguments, when } from "../../kit/arguments";
 import { setThreadName } from "./app-server";
 import { codexHistory, codexTraces } from "./history";
 import { integration } from "./integration";
+import { codexMarkers } from "./markers";
 import { codexParent, readCodex } from "./read";
 import { discoverCodex } from "./store";
 import { codexBases, codexDependents, codexFiles, migrateCodex, standsAlone, writeCodex } from "./write";
@@ -86,6 +87,7 @@ export const codex: Agent = {
   dependents: codexDependents,
   bases: codexBases,
   migrate: migrateCodex,
+  markers: codexMarkers,
   promptHistory: codexHistory,
   traces: async ({ root }, host) => codexTraces(root, host),
 };

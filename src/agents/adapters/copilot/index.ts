@@ -1,12 +1,12 @@
 // GitHub Copilot CLI (checked against 1.0.102) keeps ~/.copilot/session-state/<id>/events.jsonl and workspace.yaml.
 import { join } from "node:path";
-import { listDir, listFiles } from "../../../platform/files";
+import { listFiles } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Session, Source } from "../../../session/model";
 import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
 import { promptFlag, splitPrompt, when } from "../../kit/arguments";
 import { type HookEvent, type HookScript, type Integration, inFolder, mcpServers } from "../../kit/integration";
-import { liveMarkers } from "../../kit/pid-markers";
+import { markersNamed } from "../../kit/pid-markers";
 import { copilotText, discoverCopilot, readCopilot, requireFolder, SESSIONS, sessionFolder, WORKSPACE } from "./read";
 
 function launch(flags: LaunchFlags): LaunchPlan {
@@ -29,11 +29,6 @@ function launch(flags: LaunchFlags): LaunchPlan {
 function resume({ id, source }: Session, prompt: string): LaunchPlan {
   if (source) requireFolder(source);
   return { argv: ["copilot", `--resume=${id}`, ...promptFlag("--interactive", prompt)] };
-}
-
-function running(root: string): string[] {
-  const sessions = join(root, SESSIONS);
-  return listDir(sessions).filter((id) => liveMarkers(join(sessions, id), /^inuse\.(\d+)\.lock$/).length > 0);
 }
 
 /** The folder also holds locks, a database and backups of the project's files, which a resume does without. */
@@ -82,6 +77,10 @@ export const copilot: Agent = {
   migrate: async (source, move) => (await import("./write")).migrateCopilot(source, move),
   files: (source) => [sessionFolder(source) ?? source.path],
   originals: { files: filesBeside },
-  running,
+  markers:
+    (root) =>
+    ({ id, parent }) =>
+      markersNamed(join(root, SESSIONS, parent ?? id), /^inuse\.(\d+)\.lock$/),
+  mayNotMark: true,
   traces: async ({ root }) => (await import("./history")).copilotTraces(root),
 };

@@ -1,5 +1,5 @@
 // Kimi Code (checked against 2.11.1) keeps ~/.kimi-code/sessions/<workspace>/session_<uuid>/.
-import { dirname, join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { stampOf } from "../../../platform/cursor";
 import { listFiles } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
@@ -9,9 +9,10 @@ import { claudeText } from "../../formats/claude-text";
 import { codexText } from "../../formats/codex-text";
 import { splitPrompt, when } from "../../kit/arguments";
 import { type Integration, inFolder, mcpServers } from "../../kit/integration";
+import { markersNamed } from "../../kit/pid-markers";
 import { child, type StoreScan } from "../../kit/scan";
 import { kimiText, readKimi, statePath } from "./read";
-import { defaultModel, migrateKimi, renameKimi, writeKimi } from "./write";
+import { defaultModel, migrateKimi, PRESENCE, renameKimi, writeKimi } from "./write";
 
 /** The folders are the authority: kimi resumes sessions that its index lacks, and the index breaks in a copied home. */
 function discover(scan: StoreScan): void {
@@ -35,7 +36,10 @@ function discover(scan: StoreScan): void {
 function filesBeside(source: Source): string[] {
   const own = dirname(source.path);
   const rest = source.parent ? [] : listFiles(dirname(statePath(source)));
-  return [...listFiles(own), ...rest.filter((path) => !path.startsWith(dirname(own) + sep))];
+  return [
+    ...listFiles(own),
+    ...rest.filter((path) => !path.startsWith(dirname(own) + sep) && basename(dirname(path)) !== PRESENCE),
+  ];
 }
 
 /** kimi's -p takes the prompt as its value, so the prompt has to be found among the other words. */
@@ -108,5 +112,6 @@ export const kimi: Agent = {
   files: (source) => [dirname(statePath(source))],
   originals: { files: filesBeside },
   migrate: migrateKimi,
+  markers: () => (source) => markersNamed(join(dirname(statePath(source)), PRESENCE), /^(\d+)-.*\.json$/),
   traces: async ({ root, cwd }) => (await import("./history")).kimiTraces(root, cwd),
 };

@@ -10,6 +10,9 @@ import { type KimiState, statePath } from "./read";
 
 const WIRE = join("agents", "main", "wire.jsonl");
 
+/** Each process that has a session open keeps a file in this folder of it. */
+export const PRESENCE = "presence";
+
 function sessionFolder(root: string, cwd: string, id: string): string {
   const slug = basename(cwd)
     .toLowerCase()
@@ -76,6 +79,7 @@ export async function migrateKimi(source: Source, move: Move): Promise<string> {
     copyFolder(dirname(statePath(source)), draft);
     writeAtomic(join(draft, "state.json"), JSON.stringify({ ...state, id, cwd }));
     rmSync(join(draft, WIRE));
+    rmSync(join(draft, PRESENCE), { recursive: true, force: true });
     // kimi reuses the recorded system prompt, which names the working directory.
     await copyTranscript(source.path, join(draft, WIRE), (record) => {
       if (typeof record.systemPrompt === "string")

@@ -79,6 +79,6 @@ export const qwen: Agent = {
   migrate: async (...args) => (await import("./write")).migrateQwen(...args),
   files: (source) => (isGeminiFormat(source) ? chatFiles(source) : files(source)),
   originals: { files: (source) => (isGeminiFormat(source) ? undefined : [`${sessionFolder(source)}.meta.json`]) },
-  running: registeredSessions,
+  markers: registeredSessions,
   traces: async ({ root }) => (await import("../../formats/gemini-history")).geminiTraces(root),
 };

@@ -1,4 +1,5 @@
 import type { LaunchPlan } from "../../../agents/agent";
+import { noteOpen } from "../../../catalog/sessions";
 import type { Host } from "../../../platform/host";
 import {
   describeLaunch,
@@ -26,6 +27,7 @@ export async function runPlan(host: Host, plan: LaunchPlan): Promise<number> {
     startDetached(host, plan);
     return 0;
   }
+  if (plan.opens) noteOpen(host, plan.opens, process.pid);
   const beforeCode = plan.before ? await runInForeground(host, plan.before) : 0;
   if (beforeCode !== 0) {
     warn(`${plan.argv[0]} failed on the prompt, so the session was not opened`);

@@ -1,4 +1,4 @@
-import { sessionJson } from "../../../catalog/sessions";
+import { activityProbe, sessionJson } from "../../../catalog/sessions";
 import { diskUsage, findLeftovers } from "../../../features/tidy/cleanup";
 import { checkDeletable, deleteSessions } from "../../../features/tidy/delete";
 import { formatBytes, plural } from "../../../platform/format";
@@ -50,7 +50,7 @@ export const remove = defineCommand({
     withCatalog(host, async (catalog) => {
       catalog.includesForgotten = true;
       const sessions = await everySession(catalog, words);
-      await checkDeletable(sessions, flags.force);
+      await checkDeletable(sessions, activityProbe(host), flags.force);
       const foreign = usesForeignListing(catalog, everyReference(words));
       await agree(await question("trash", { count: sessions.length }), sessions, { yes: flags.yes, foreign });
       await deleteSessions(catalog, sessions, flags.force);

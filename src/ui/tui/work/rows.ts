@@ -9,7 +9,7 @@ import { comparable, type Row } from "./tasks";
 /** Takes one look at what is running and at the vault, and gives a maker of rows. */
 export function rowMaker(catalog: Catalog): (session: Session) => Row {
   const { host } = catalog;
-  const activityOf = activityProbe();
+  const activityOf = activityProbe(host);
   const marksOf = vaultMarker(catalog);
   return (session) => ({
     session,
