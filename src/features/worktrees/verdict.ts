@@ -34,8 +34,12 @@ export function saveCheck(worktree: Worktree, record: CheckRecord, tested: Teste
   CHECK.write(stateFile(worktree, RECORDS[tested]), record);
 }
 
+export function isPassOf(record: CheckRecord | undefined, command: string, tree: string): boolean {
+  return record?.tree === tree && record.command === command && record.passed;
+}
+
 /** Gives the newest run of a command on a tree, of those that a worktree has on record. */
-export function recordedRun(worktree: Worktree, command: string | undefined, tree: string): CheckRecord | undefined {
+function recordedRun(worktree: Worktree, command: string, tree: string): CheckRecord | undefined {
   return [lastCheck(worktree, "own"), lastCheck(worktree, "merged")]
     .filter((record): record is CheckRecord => record?.tree === tree && record.command === command)
     .sort((a, b) => b.finished - a.finished)[0];

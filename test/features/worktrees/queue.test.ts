@@ -50,9 +50,23 @@ test.each([true, false])(
     await repo.ok("check caller");
     const before = repo.runs();
     await repo.ok("land caller -y");
-    expect([repo.runs(), repo.basePasses()]).toEqual([before, true]);
+    expect([repo.runs(), repo.basePasses()]).toEqual([before + 1, true]);
   },
 );
+
+test("a pass that rests on a file which git ignores does not let a worktree land", async () => {
+  using repo = await project({ requireCheck: true });
+  const path = await repo.add("a", { "use-a.sh": ". ./deps\n", deps: ":\n" });
+  for (const _ of ["first", "after following the hint"]) {
+    await repo.ok("check a");
+    await repo.refuses("land a -y", "a passes in its own folder");
+  }
+  repo.git(path, "add", "--force", "deps");
+  repo.commit(path, { deps: ":\n" });
+  await repo.ok("check a");
+  await repo.ok("land a -y");
+  expect(repo.basePasses()).toBe(true);
+});
 
 test("a combination that passes takes one run, and a dry run or a no takes none", async () => {
   using repo = await project();

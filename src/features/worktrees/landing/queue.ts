@@ -12,7 +12,7 @@ import type { Repository } from "../repository";
 import { projectCache, projectFile } from "../store";
 import { lendSubmodules } from "../submodules";
 import { isTrustedCheck, requireTrust } from "../trust";
-import { recordedRun, saveCheck, testCommandOf } from "../verdict";
+import { isPassOf, lastCheck, saveCheck, testCommandOf } from "../verdict";
 import { combinationOf, type Landing, without, withStep } from "./plan";
 
 /** No worktree can have this name. */
@@ -26,6 +26,8 @@ export interface QueueOptions extends CheckOptions {
 export interface Tested extends Landing {
   /** Nothing passed, and the base fails without any of it. */
   baseFails: boolean;
+  /** These worktrees failed on the same tree that had passed in their own folders. */
+  passInPlace: string[];
 }
 
 /** Gives the command for the tree that lands: one that a step brings with it, if that is trusted, or the project's. */
@@ -74,8 +76,12 @@ async function runInScratch(
   }
 }
 
-/** A `Queue` tests each tree at most once. It relies on a pass that is on record, and gives a failure another run. */
+/**
+ * A `Queue` tests each tree at most once. It relies on an earlier landing's pass, and gives a failure another run. A
+ * pass in a worktree's own folder does not count, since it may rest on an ignored file that will not land.
+ */
 class Queue {
+  readonly passInPlace = new Set<string>();
   private readonly runs = new Map<string, Run>();
 
   constructor(
@@ -88,15 +94,16 @@ class Queue {
     const command = await landingCheck(repository, landing);
     if (command === undefined) return true;
     const tree = await repository.git.text(["rev-parse", `${landing.to}^{tree}`]);
-    if (landing.steps.some(({ worktree }) => recordedRun(worktree, command, tree)?.passed)) return true;
+    if (landing.steps.some(({ worktree }) => isPassOf(lastCheck(worktree, "merged"), command, tree))) return true;
     let run = this.runs.get(tree);
     if (!run) {
       options.onStart?.(combinationOf(landing));
       run = await runInScratch(repository, landing, command, options);
       this.runs.set(tree, run);
     }
-    const last = landing.steps.at(-1);
-    if (last) saveCheck(last.worktree, { ...run, tree }, "merged");
+    const last = landing.steps.at(-1)?.worktree;
+    if (last) saveCheck(last, { ...run, tree }, "merged");
+    if (last && !run.passed && isPassOf(lastCheck(last), command, tree)) this.passInPlace.add(last.name);
     return run.passed;
   }
 }
@@ -107,7 +114,8 @@ class Queue {
  */
 export async function testLanding(repository: Repository, planned: Landing, options: QueueOptions): Promise<Tested> {
   const queue = new Queue(repository, options);
-  if (planned.steps.length === 0 || (await queue.passes(planned))) return { ...planned, baseFails: false };
+  if (planned.steps.length === 0 || (await queue.passes(planned)))
+    return { ...planned, baseFails: false, passInPlace: [] };
   const bare: Landing = { ...planned, to: planned.from, steps: [], leftOut: [] };
   let landing = bare;
   for (const candidate of [...planned.steps, ...planned.leftOut]) {
@@ -116,7 +124,8 @@ export async function testLanding(repository: Repository, planned: Landing, opti
     if (longer.steps.length === landing.steps.length || (await queue.passes(longer))) landing = longer;
     else landing = without(landing, candidate, { kind: isAlone ? "fails" : "failsMerged" });
   }
-  return { ...landing, baseFails: landing.steps.length === 0 && !(await queue.passes(bare)) };
+  const baseFails = landing.steps.length === 0 && !(await queue.passes(bare));
+  return { ...landing, baseFails, passInPlace: [...queue.passInPlace] };
 }
 
 export function refuseUnchecked({ settings }: Repository): void {

@@ -18,7 +18,7 @@ import { defineCommand, type Flags, jsonOption, yesOption } from "../command";
 import { print, printJson, tell, warn, writeStderr } from "../output";
 import { confirmOrStop, question, userWords } from "../words";
 import { english, reasonsFor } from "./reasons";
-import { chooseWorktrees, projectOption, requireWords, warnOfDamaged } from "./target";
+import { chooseWorktrees, projectOption, warnOfDamaged } from "./target";
 
 export const commitOptions = {
   commit: { help: "first commit what is uncommitted in the worktree" },
@@ -76,6 +76,10 @@ async function test(repository: Repository, planned: Landing): Promise<Landing> 
       "if it passes in your own checkout, give the scratch one what it lacks with setup and .worktreeinclude";
     warn(`${combinationOf(tested)} fails the check by itself too; ${mend}${skip}`);
   }
+  for (const name of tested.baseFails ? [] : tested.passInPlace) {
+    const mend = "commit the ignored file that it needs, or have setup or .worktreeinclude provide it";
+    warn(`${name} passes in its own folder, but not in a clean checkout; ${mend}`);
+  }
   return tested;
 }
 
@@ -90,7 +94,7 @@ async function carryOut(repository: Repository, landing: Landing): Promise<void>
 }
 
 export const landCommand = defineCommand({
-  usage: "NAME...|all",
+  usage: "[NAME...|all]",
   details:
     "With a trusted test command, the check must pass on the very tree that lands. What conflicts, fails or has\n" +
     "uncommitted changes is left out, and the exit code is then 1. The rest lands in one step. `all` also leaves out a\n" +
@@ -106,7 +110,7 @@ export const landCommand = defineCommand({
   examples: ["cw land fix-login", 'cw land tax --commit -m "Add tax"', "cw land all -y"],
   async run({ host, flags, words }) {
     const commit = commitFrom(flags);
-    const { project, named } = await chooseWorktrees(host, requireWords(words), flags.cwd);
+    const { project, named } = await chooseWorktrees(host, words, flags.cwd);
     const repository = await openRepository(host, project);
     const [dryRun, checks] = [flags["dry-run"] ?? false, !flags["no-check"]];
     if (!checks) refuseUnchecked(repository);
