@@ -22,7 +22,7 @@ export const OWN_IDENTITY = {
 export const GITLINK = "160000";
 
 /** The mode and the object are those on the second side of a comparison. */
-interface DiffEntry {
+export interface DiffEntry {
   path: string;
   status: string;
   mode: string;

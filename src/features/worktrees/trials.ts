@@ -6,7 +6,7 @@ import { readJsonIfValid, writeAtomic } from "../../platform/files";
 import { type Git, gitFailure } from "../../platform/git";
 import type { Repository } from "./repository";
 import { projectCache, shortHash, type Worktree } from "./store";
-import { diffEntries, GITLINK } from "./tree-diff";
+import { type DiffEntry, diffEntries, GITLINK } from "./tree-diff";
 
 const CACHE_VERSION = 2;
 
@@ -45,6 +45,12 @@ export async function mergeCommits(git: Git, ours: string, theirs: string): Prom
   return { tree, conflicts: result.exitCode === 1 && conflicts.length === 0 ? ["(a renamed folder)"] : conflicts };
 }
 
+/** A branch that has merged a sibling may have parted from its base at several commits. The merge then shows its work. */
+async function ownChanges(git: Git, base: string, head: string, merged: string): Promise<DiffEntry[]> {
+  const [fork = base, ...others] = (await git.text(["merge-base", "--all", base, head])).split("\n");
+  return others.length > 0 ? diffEntries(git, base, merged) : diffEntries(git, fork, head);
+}
+
 async function tryAgainstBase(git: Git, base: string, head: string): Promise<BaseTrial> {
   const [counts, trees] = await Promise.all([
     git.text(["rev-list", "--left-right", "--count", `${base}...${head}`]),
@@ -53,7 +59,7 @@ async function tryAgainstBase(git: Git, base: string, head: string): Promise<Bas
   const [behind = 0, ahead = 0] = counts.split("\t").map(Number);
   const [baseTree = "", headTree = ""] = trees.split("\n");
   const { tree, conflicts } = ahead === 0 ? { tree: baseTree, conflicts: [] } : await mergeCommits(git, base, head);
-  const entries = ahead > 0 && tree ? await diffEntries(git, "--merge-base", base, head) : [];
+  const entries = ahead > 0 && tree ? await ownChanges(git, base, head, tree) : [];
   const files = entries.map(({ path }) => path);
   const added = entries.filter(({ status, mode }) => status === "A" && mode !== GITLINK).map(({ path }) => path);
   const movesSubmodules = entries.some(({ mode }) => mode === GITLINK);

@@ -49,6 +49,19 @@ test("a worktree that only caught up with its base is empty, and one whose commi
   expect(await repo.row("taken")).toMatchObject({ landing: "blocked", steps: ["open", "diff", "commit"] });
 });
 
+test("a worktree that has merged both a sibling and its base lands after that sibling", async () => {
+  using repo = new Repo();
+  await repo.add("first", { "first.txt": "x" });
+  const path = await repo.add("second", { "second.txt": "x" });
+  repo.commit(repo.root, { "later.txt": "x" });
+  repo.git(path, "merge", "--no-edit", "cw/first");
+  await repo.ok("work update second");
+  await repo.ok("land first -y");
+  expect(repo.git(path, "merge-base", "--all", "main", "HEAD").split("\n")).toHaveLength(2);
+  expect(await repo.ok("land second -y")).toContain("Landed second on main (3 commits, 1 file)");
+  await repo.ok("work rm all -y");
+});
+
 test("no row is ready, or in the order, while its base's checkout would refuse it", async () => {
   using repo = new Repo();
   await repo.add("a", { "dir/new.txt": "x" });
