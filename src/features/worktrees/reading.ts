@@ -4,7 +4,16 @@
 import { type Activity, isInTurn } from "./activity";
 import { UNTRACKED, workingTree } from "./changes";
 import { currentVerdict } from "./check";
-import { type AssumedHeads, checkObstacles, converge, type Evidence, type Standing, unreadable } from "./converge";
+import {
+  type AssumedHeads,
+  checkObstacles,
+  converge,
+  type Evidence,
+  type LandingState,
+  type Standing,
+  unreadable,
+} from "./converge";
+import { mergeOfUncommitted, uncommittedConflicts } from "./diff";
 import { BaseCheckouts } from "./landing/base-checkout";
 import { commitObstacle, committable } from "./landing/commit";
 import { observe } from "./observe";
@@ -44,8 +53,10 @@ async function obstaclesInFolder(repository: Repository, subject: Subject): Prom
   const uncommittable = await commitObstacle(repository, worktree, changes);
   if (operation) return operation === "merge" && !uncommittable ? [{ kind: "resolved" }] : obstacles;
   if (changes.length === 0) return obstacles;
+  const files = obstacles.length > 0 || uncommittable ? [] : await uncommittedConflicts(repository, subject);
+  const found: Obstacle[] = files.length > 0 ? [{ kind: "conflict", name: worktree.base, files }] : obstacles;
   return [
-    ...obstacles.map((obstacle) => ({ ...obstacle, uncommitted: true })),
+    ...found.map((obstacle) => ({ ...obstacle, uncommitted: true })),
     uncommittable ?? { kind: "uncommitted", files: changes.map(({ path }) => path) },
   ];
 }
@@ -55,10 +66,14 @@ async function obstaclesOfCheck(repository: Repository, subject: Subject): Promi
   const { worktree, evidence, changes, operation, command, check } = subject;
   const required = checkObstacles(repository, check);
   const landsAsItIs = evidence.behind === 0 || operation === "merge";
-  if (required.length > 0 || !command || (changes.length > 0 && !landsAsItIs)) return required;
-  const tree = async (): Promise<string> => (landsAsItIs ? workingTree(repository, worktree, changes) : evidence.tree);
+  if (required.length > 0 || !command) return required;
+  const uncommitted = changes.length > 0;
+  const tree = async (): Promise<string> => {
+    if (landsAsItIs) return workingTree(repository, worktree, changes);
+    return (uncommitted ? await mergeOfUncommitted(repository, subject) : evidence).tree;
+  };
   if (!(await isKnownToFail(worktree, command, tree))) return [];
-  return [landsAsItIs ? { kind: "fails" } : { kind: "failsMerged", name: worktree.base }];
+  return [landsAsItIs ? { kind: "fails" } : { kind: "failsMerged", name: worktree.base, uncommitted }];
 }
 
 /** Gives what would refuse the worktree's work once that is all committed, and merges cleanly. */
@@ -95,13 +110,15 @@ async function readOne(
   if (isInTurn((await activities)?.get(worktree.path))) obstacles.unshift({ kind: "midTurn" });
   const untrusted = git.disabled[0]?.key ?? (settings.converge?.requireCheck && named && !command && TEST_COMMAND);
   if (untrusted) obstacles.push({ kind: "untrusted", name: untrusted });
-  const keepsState = state === "empty" || (state === "conflict" && obstacles.every(({ kind }) => kind !== "resolved"));
-  return { ...read, obstacles, state: !keepsState && obstacles.some(holdsUp) ? "blocked" : state };
+  return { ...read, obstacles, state: stateWith(state, obstacles) };
 }
 
-/** The next landing repairs one that was cut short, and then goes ahead. */
-function holdsUp({ kind }: Obstacle): boolean {
-  return kind !== "cutShort";
+/** Gives a worktree's state from that of its commits, and from every obstacle. */
+function stateWith(state: LandingState, obstacles: Obstacle[]): LandingState {
+  const kinds = obstacles.map(({ kind }) => kind);
+  if (kinds.includes("conflict") || (state === "conflict" && !kinds.includes("resolved"))) return "conflict";
+  // The next landing repairs one that was cut short, and then goes ahead.
+  return state !== "empty" && kinds.some((kind) => kind !== "cutShort") ? "blocked" : state;
 }
 
 /** Reads a project's worktrees, oldest first. One that cannot be read is `unknown`, and hides no other. */

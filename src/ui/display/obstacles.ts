@@ -39,10 +39,12 @@ function commandPast(obstacle: Obstacle, quoted: Quoted): string | null {
 
 /** Words each obstacle. With `quoted`, each is followed by the command that gets past it. */
 export function obstacleTexts(words: Wording, obstacles: Obstacle[], quoted?: Quoted): string[] {
+  // Until the update has been made, cw land --commit would be refused.
+  const needsUpdate = obstacles.map(wayThrough).includes("commitAndUpdate");
   return obstacles.map((obstacle) => {
     const { kind, name = "", files = [] } = obstacle;
     const text = words.fill(words.strings.rail.obstacles[kind], { name, files: fileList(words, files) });
-    const way = quoted && commandPast(obstacle, quoted);
+    const way = quoted && !(needsUpdate && kind === "uncommitted") && commandPast(obstacle, quoted);
     return way ? `${text} (${way})` : text;
   });
 }

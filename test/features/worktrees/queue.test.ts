@@ -54,6 +54,17 @@ test.each([true, false])(
   },
 );
 
+test("uncommitted work whose merge has failed the check is offered an update until it changes", async () => {
+  using repo = await project();
+  const path = await repo.add("caller");
+  repo.write(path, { "use-more.sh": calls("add") });
+  repo.commit(repo.root, RENAME);
+  await repo.refuses("land caller --commit -y", "(cw work update --commit caller)");
+  expect((await repo.row("caller")).steps).toEqual(["open", "diff", "check", "commitAndUpdate"]);
+  repo.write(path, { "use-more.sh": calls("plus") });
+  expect((await repo.row("caller")).steps).toEqual(["open", "diff", "check", "commit"]);
+});
+
 test("a pass that rests on a file which git ignores does not let a worktree land", async () => {
   using repo = await project({ requireCheck: true });
   const path = await repo.add("a", { "use-a.sh": ". ./deps\n", deps: ":\n" });

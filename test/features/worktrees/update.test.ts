@@ -94,6 +94,22 @@ test("update merges the base in, and a conflict waits until its files are mended
   expect(await repo.row("a")).toMatchObject({ landing: "landed", uncommitted: 0 });
 });
 
+test("uncommitted work that conflicts with its base is offered an update, and no landing", async () => {
+  using repo = new Repo();
+  const [winner, loser, apart] = [await repo.add("winner"), await repo.add("loser"), await repo.add("apart")];
+  repo.write(winner, { "a.txt": "ONE\ntwo\nthree\n", "new.txt": "ours\n" });
+  repo.write(loser, { "a.txt": "uno\ntwo\nthree\n", "new.txt": "theirs\n" });
+  repo.write(apart, { "a.txt": "one\ntwo\nTHREE\n" });
+  await repo.ok("land --commit -y", { cwd: winner });
+  const row = await repo.row("loser");
+  expect(row).toMatchObject({ landing: "conflict", steps: ["open", "diff", "commitAndUpdate"] });
+  expect(row.reasons.join()).toMatch(/conflicts with main in a\.txt, new\.txt \(cw work update --commit /);
+  expect(row.reasons.join()).not.toContain("cw land");
+  await repo.refuses("land loser --commit -y", "conflicts with main in a.txt, new.txt");
+  expect((await repo.row("apart")).steps).toEqual(["open", "diff", "commit"]);
+  await repo.ok("land apart --commit -y");
+});
+
 test("a worktree whose base was renamed is given another", async () => {
   using repo = new Repo();
   await repo.add("a", { "new.txt": "x" });
