@@ -18,7 +18,9 @@ function withoutMarks(prose: string): string {
 export function withoutMarkdown(line: string): string {
   const spans: string[] = [];
   // An overview holds no control characters, so one can stand in for each span while the marks around it are removed.
-  const prose = line.replace(CODE, (_, _ticks, code?: string) => (code && spans.push(code.trim()) ? "\0" : ""));
+  const prose = line.replace(CODE, (_, _ticks, code?: string) =>
+    code && spans.push(code.replaceAll("```", "").trim()) ? "\0" : "",
+  );
   return withoutMarks(prose)
     .replace(/ +/g, " ")
     .replace(/(^ ?|[.:!?·] )(?:· )+| ·\s*$/g, "$1")

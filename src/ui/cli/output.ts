@@ -33,3 +33,8 @@ export function warn(text: string): void {
 export function outputWidth(host: Host): number {
   return (isTerminal(1) && process.stdout.columns) || Number(host.env.COLUMNS) || Number.POSITIVE_INFINITY;
 }
+
+/** Gives the lines to fit; a pipe has no limit unless LINES sets one. */
+export function outputHeight(host: Host): number {
+  return (isTerminal(1) && process.stdout.rows) || Number(host.env.LINES) || Number.POSITIVE_INFINITY;
+}

@@ -1,13 +1,12 @@
 import type { Catalog } from "../../catalog/catalog";
 import { sameDirectoryAs, shortIds } from "../../catalog/sessions";
 import { vaultMarker } from "../../features/knowledge/notes/marks";
-import { tildePath } from "../../platform/host";
-import type { Session } from "../../session/model";
-import { oneLine } from "../../session/text";
+import { type Session, topicText } from "../../session/model";
+import { nameOnOneLine } from "../../session/text";
 import { drawsUnicode, type Palette, PLAIN, palette, toolColor } from "../display/colors";
-import { clip, clipStart, padEnd, padStart, widest } from "../display/columns";
+import { clip, clipLabel, padEnd, padStart, widest } from "../display/columns";
 import { vaultSuffix } from "../display/marks";
-import { leftOff } from "../display/sessions";
+import { fitTopic, leftOff, projectLabels } from "../display/sessions";
 import type { Wording } from "../i18n/wording";
 import { outputWidth } from "./output";
 import { userWords } from "./words";
@@ -19,7 +18,12 @@ export interface TableRow {
   /** `heading` is a line above the row, which starts a section. */
   heading?: string;
   /** Text in place of what the session would give. */
-  cells?: Partial<Cells>;
+  cells?: Partial<Omit<Cells, "title">>;
+}
+
+/** An aside is a line among the rows that has no number. */
+export interface Aside {
+  aside: string;
 }
 
 export interface TableOptions {
@@ -33,7 +37,7 @@ interface Cells {
   tool: string;
   when: string;
   id: string;
-  directory: string;
+  project: string;
   turns: string;
   title: string;
   vaultMarks: string;
@@ -43,10 +47,21 @@ interface Cells {
 }
 
 const GAP = 2;
-const MAX_DIRECTORY = 32;
-const MIN_DIRECTORY = 12;
-const MIN_TITLE = 30;
+/** The margin holds the mark of a session from the current directory. */
+const MARGIN = 2;
+/** A window narrower than this has one space between the columns that precede the title, and no room for a route. */
+const WIDE = 100;
+const PROJECT = { least: 10, most: 28 };
+/** A title with less than the least room costs the project its column, and one with less than plenty costs the turns. */
+const TITLE = { least: 20, plenty: 60 };
 const WHY_SHARE = 0.5;
+/** A route shows the last agents that its thread went through. */
+const MAX_ROUTE = 3;
+
+const GLYPHS = {
+  unicode: { here: "▸", detail: "↳", pinned: "★", handedTo: " → " },
+  ascii: { here: ">", detail: "-", pinned: "*", handedTo: " > " },
+};
 
 export function leftOffLine(session: Session, colors: Palette): string | undefined {
   const words = leftOff(session);
@@ -62,81 +77,139 @@ function marksOf({ source, hidden, companion, account, machine }: Session, words
   return marks.map((mark) => (mark ? ` ${mark}` : "")).join("");
 }
 
-/** The directory shrinks first, then turns go, then the directory, before the title loses its room. */
-function fitColumns(room: number, wanted: { directory: number; turns: number; title: number }): typeof wanted {
-  const title = Math.min(wanted.title, MIN_TITLE);
-  const least = Math.min(wanted.directory, MIN_DIRECTORY);
-  const turns = room - title - least - GAP >= wanted.turns + GAP ? wanted.turns : 0;
-  const left = room - (turns && turns + GAP);
-  const spare = Math.max(left - GAP - Math.min(wanted.title, 2 * MIN_TITLE), least);
-  const directory = left - least - GAP < title * 0.6 ? 0 : Math.min(wanted.directory, spare);
-  return { directory, turns, title: left - (directory && directory + GAP) };
+/** The turns go first, then the project shrinks, and then it goes, before the title loses its room. */
+function fitColumns(
+  room: number,
+  gap: number,
+  wanted: Record<"project" | "turns" | "title", number>,
+): Pick<Layout, "project" | "turns"> {
+  const taken = (width: number): number => width && width + gap;
+  const spare = room - Math.min(wanted.title, TITLE.plenty);
+  const turns = spare >= taken(wanted.project) + taken(wanted.turns) ? wanted.turns : 0;
+  const shrunk = Math.min(wanted.project, Math.max(spare - gap, Math.floor(room / 4), PROJECT.least));
+  const project = room - taken(shrunk) < Math.min(wanted.title, TITLE.least) ? 0 : shrunk;
+  return { project, turns };
 }
 
-export async function sessionTable(catalog: Catalog, rows: TableRow[], options: TableOptions = {}): Promise<string[]> {
+/** Three cells in four fit in this width. */
+function usualWidth(cells: string[]): number {
+  return cells.map((cell) => Bun.stringWidth(cell)).sort((a, b) => a - b)[Math.floor((cells.length - 1) * 0.75)] ?? 0;
+}
+
+/** A column of no width is left out. `titleEnd` is how far a row's title may reach. */
+type Layout = Record<"number" | "tool" | "when" | "id" | "project" | "turns" | "gap" | "titleEnd", number>;
+
+function layOut(header: Cells, body: Cells[], width: number): Layout {
+  const gap = width < WIDE ? 1 : GAP;
+  const natural = (column: keyof Cells): number => widest([header, ...body].map((cells) => cells[column]));
+  const fixed = {
+    number: natural("number"),
+    tool: width < WIDE ? widest([header, ...body].map(({ tool }) => tool.replace(/.* [→>] /, ""))) : natural("tool"),
+    when: natural("when"),
+    id: Math.max(Bun.stringWidth(header.id), usualWidth(body.map(({ id }) => id))),
+  };
+  const room = width - MARGIN - (GAP - gap) - Object.values(fixed).reduce((sum, columns) => sum + columns + gap, 0);
+  const why = header.why ? Math.min(natural("why") + GAP, Math.floor(room * WHY_SHARE)) : 0;
+  const { project, turns } = fitColumns(room - why, gap, {
+    project: header.project ? Math.min(natural("project"), Number.isFinite(width) ? PROJECT.most : width) : 0,
+    turns: natural("turns"),
+    title: natural("title"),
+  });
+  return { ...fixed, project, turns, gap, titleEnd: width - MARGIN - why };
+}
+
+/** A long id or route pushes the rest of its own row along, until a later cell has room to spare. */
+function leadOf(cells: Cells, layout: Layout, style: Palette, tool: string): string {
+  const columns: [text: string, width: number][] = [
+    [padStart(cells.number, layout.number), layout.number],
+    [toolColor(style, tool)(cells.tool), layout.tool],
+    [style.dim(cells.when), layout.when],
+    [style.dim(cells.id), layout.id],
+    [clipLabel(cells.project, layout.project), layout.project],
+    [style.dim(padStart(cells.turns, layout.turns)), layout.turns],
+  ];
+  let [lead, edge] = ["", 0];
+  for (const [text, width] of columns.filter(([, width]) => width > 0)) {
+    const gap = lead && " ".repeat(layout.gap);
+    edge += gap.length + width;
+    lead = padEnd(lead + gap + text, edge);
+  }
+  return lead + " ".repeat(GAP);
+}
+
+/** A route says already that its session is a handoff. */
+function subjectOf({ title, topic, route }: Session): Pick<Session, "title" | "topic"> {
+  if (!route) return { title, topic };
+  const unmarked = (text: string): string => text.replace(/^\(handoff\) /, "");
+  return { title: unmarked(title), topic: topic && { ...topic, text: unmarked(topic.text) } };
+}
+
+export async function sessionTable(
+  catalog: Catalog,
+  entries: (TableRow | Aside)[],
+  options: TableOptions = {},
+): Promise<string[]> {
   const { host } = catalog;
   const colors = options.plain ? PLAIN : await palette(host);
   const width = outputWidth(host);
-  const [hereMark, detailMark] = drawsUnicode(host) ? ["▸", "↳"] : [">", "-"];
-  const isHere = sameDirectoryAs(host.cwd);
-  const inVault = vaultMarker(catalog);
-  const ids = shortIds(
-    catalog,
-    rows.map((row) => row.session),
-  );
-
+  const glyphs = GLYPHS[drawsUnicode(host) ? "unicode" : "ascii"];
   const words = await userWords();
-  const { columns } = words.strings.listing;
-  const header: Cells = { ...columns, number: "#", vaultMarks: "", marks: "", why: "", ...options.header };
+  const { listing } = words.strings;
+  const rows = entries.filter((entry) => "session" in entry);
+  const sessions = rows.map((row) => row.session);
+  const [isHere, inVault] = [sameDirectoryAs(host.cwd), vaultMarker(catalog)];
+  const [ids, projects] = [shortIds(catalog, sessions), projectLabels(host, sessions)];
+
+  const header: Cells = { ...listing.columns, number: "#", vaultMarks: "", marks: "", why: "", ...options.header };
+  // In a window, a project that every row shares is named once, in the header.
+  const [shared] = Number.isFinite(width) && new Set(projects).size === 1 ? projects : [];
+  if (shared)
+    Object.assign(header, {
+      project: "",
+      title: `${header.title} (${words.fill(listing.inProject, { project: shared })})`,
+    });
   const body = rows.map(
     ({ session, cells }, at): Cells => ({
       number: String(at + 1),
-      tool: session.tool,
+      tool: session.route?.slice(-MAX_ROUTE).join(glyphs.handedTo) ?? session.tool,
       when: session.updated ? words.age(session.updated) : "?",
-      id: oneLine((!options.fullIds && ids.get(session.id)) || session.id),
-      directory: oneLine(tildePath(host, session.cwd), 1000) || "?",
+      id: nameOnOneLine((!options.fullIds && ids.get(session.id)) || session.id),
+      project: projects[at] || "?",
       turns: session.machine && !session.turns ? "?" : String(session.turns),
-      title: session.title,
+      title: topicText(session),
       vaultMarks: vaultSuffix(host, colors, inVault(session)),
       marks: marksOf(session, words),
       why: "",
       ...cells,
     }),
   );
-  const natural = (column: keyof Cells): number => widest([header, ...body].map((cells) => cells[column]));
-  const fixed = { number: natural("number"), tool: natural("tool"), when: natural("when"), id: natural("id") };
-  const room = width - 2 - Object.values(fixed).reduce((sum, columns) => sum + columns + GAP, 0);
-  const whyRoom = header.why ? Math.min(natural("why") + GAP, Math.floor(room * WHY_SHARE)) : 0;
-  const fitted = fitColumns(room - whyRoom, {
-    directory: Math.min(natural("directory"), Number.isFinite(width) ? MAX_DIRECTORY : width),
-    turns: natural("turns"),
-    title: natural("title"),
+  const layout = layOut(header, body, width);
+  const drawn = sessions.map((session, at) => {
+    const cells = body[at] as Cells;
+    const pin = session.pinned ? `${colors.yellow(glyphs.pinned)} ` : "";
+    const lead = leadOf(cells, layout, colors, session.route ? session.tool : cells.tool) + pin;
+    const suffix = cells.vaultMarks + (cells.marks && colors.dim(cells.marks));
+    return lead + fitTopic(subjectOf(session), layout.titleEnd - Bun.stringWidth(lead + suffix), colors.cyan) + suffix;
   });
+  const top = clip(leadOf(header, layout, PLAIN, "") + header.title, layout.titleEnd);
+  const whyAt = header.why ? widest([top, ...drawn]) + GAP : 0;
+  const withWhy = (line: string, why: string): string => (why ? padEnd(line, whyAt) + why : line);
+  const underRow = (mark: string): string =>
+    " ".repeat(MARGIN) + padStart(mark, layout.number) + " ".repeat(layout.gap);
 
-  const titleCell = ({ title, vaultMarks, marks }: Cells, style: Palette): string =>
-    clip(title, fitted.title - Bun.stringWidth(vaultMarks + marks)) + vaultMarks + (marks && style.dim(marks));
-  const paddedTitle = header.why ? widest([header, ...body].map((cells) => titleCell(cells, PLAIN))) : 0;
-  const line = (cells: Cells, style: Palette): string =>
-    [
-      padStart(cells.number, fixed.number),
-      toolColor(style, cells.tool)(padEnd(cells.tool, fixed.tool)),
-      style.dim(padEnd(cells.when, fixed.when)),
-      style.dim(padEnd(cells.id, fixed.id)),
-      fitted.directory > 0 && padEnd(clipStart(cells.directory, fitted.directory), fitted.directory),
-      fitted.turns > 0 && style.dim(padStart(cells.turns, fitted.turns)),
-      padEnd(titleCell(cells, style), paddedTitle),
-      cells.why && style.dim(cells.why),
-    ]
-      .filter(Boolean)
-      .join(" ".repeat(GAP));
-
-  const lines = [colors.bold(`  ${line(header, PLAIN)}`)];
-  for (const [at, { session, detail, heading }] of rows.entries()) {
+  const lines = [colors.bold(" ".repeat(MARGIN) + withWhy(top, header.why))];
+  let at = 0;
+  for (const entry of entries) {
+    if ("aside" in entry) {
+      lines.push(colors.dim(underRow("+") + entry.aside));
+      continue;
+    }
+    const { session, detail, heading } = entry;
+    const [line, { why }] = [drawn[at] as string, body[at++] as Cells];
+    const here = !session.machine && isHere(session.cwd) ? colors.green(glyphs.here) : "";
     if (heading) lines.push(colors.bold(heading));
-    lines.push(
-      `${!session.machine && isHere(session.cwd) ? colors.green(hereMark) : " "} ${line(body[at] as Cells, colors)}`,
-    );
-    if (detail) lines.push(`${" ".repeat(2 + fixed.number + GAP)}${colors.dim(detailMark)} ${detail}`);
+    lines.push(padEnd(here, MARGIN) + withWhy(line, why && colors.dim(why)));
+    if (detail) lines.push(`${underRow("")}${colors.dim(glyphs.detail)} ${detail}`);
   }
   return lines.map((text) => clip(text, width));
 }

@@ -15,6 +15,15 @@ export function clipStart(text: string, width: number): string {
   return `…${characters.join("")}`;
 }
 
+/** Cuts a `project:worktree` so that some of each is left. */
+export function clipLabel(text: string, width: number): string {
+  const colon = text.lastIndexOf(":");
+  if (colon < 0 || Bun.stringWidth(text) <= width) return clip(text, width);
+  const end = text.slice(colon);
+  const start = clip(text.slice(0, colon), Math.max(width - Bun.stringWidth(end), Math.floor(width / 2)));
+  return clip(start + end, width);
+}
+
 export function padEnd(text: string, width: number): string {
   return text + " ".repeat(Math.max(0, width - Bun.stringWidth(text)));
 }

@@ -1,4 +1,5 @@
 // The table, the picker and the page say in the same words what a session is about, where it ran and where it left off.
+import { existsSync } from "node:fs";
 import { win32 } from "node:path";
 import { checkoutAround, comparablePath } from "../../catalog/sessions";
 import { type Host, tildePath } from "../../platform/host";
@@ -10,6 +11,8 @@ import { clip } from "./columns";
 /** When a topic has to be cut, its clue is left this share of the room. */
 const CLUE_SHARE = 0.45;
 const MIN_WIDTH_FOR_CLUE = 24;
+/** A text is left whole if this many columns remain for its clue. */
+const MIN_CLUE = 11;
 
 /** Gives a session's topic within a width. `style` is given the clue, with the mark before it. */
 export function fitTopic(
@@ -19,7 +22,8 @@ export function fitTopic(
 ): string {
   if (!topic?.clue || width < MIN_WIDTH_FOR_CLUE) return clip(topic?.text ?? title, width);
   const clue = CLUE_MARK + topic.clue;
-  const text = clip(topic.text, width - Math.min(Bun.stringWidth(clue), Math.floor(width * CLUE_SHARE)));
+  const share = Bun.stringWidth(topic.text) + MIN_CLUE <= width ? MIN_CLUE : Math.floor(width * CLUE_SHARE);
+  const text = clip(topic.text, width - Math.min(Bun.stringWidth(clue), share));
   return text + style(clip(clue, width - Bun.stringWidth(text)));
 }
 
@@ -27,18 +31,25 @@ export function fitTopic(
 export function leftOff({ turns, lastWords }: Pick<Session, "turns" | "lastWords">): string | undefined {
   if (turns < 2 || !lastWords) return undefined;
   // A heading or a table reads badly on one line, so a reply that has said something before one ends there.
-  const opening = /^.{30,}?[.:!?](?= (?:#{1,6}|\||-{3,}) )/.exec(lastWords)?.[0];
+  const opening = /^.{30,}?[.!?](?= (?:#{1,6}|\||-{3,}) )/.exec(lastWords)?.[0];
   return withoutMarkdown(opening ?? lastWords) || undefined;
+}
+
+/** Gives the folder of the worktree that a directory outside its project is in, if it is not merely a link to the project. */
+function outsideCheckout(cwd: string): string | undefined {
+  // cw, Codex and Cursor keep each worktree two levels below a folder of this name.
+  if (!existsSync(cwd)) return /^.*[\\/]worktrees(?:[\\/][^\\/]+){2}/.exec(cwd)?.[0] ?? cwd;
+  const found = checkoutAround(cwd);
+  return found?.checkout === found?.root ? undefined : found?.checkout;
 }
 
 /** The disk is asked only about a directory that lies outside its project. */
 function worktreeName(cwd: string, root: string): string | undefined {
-  const [, inside] = /[\\/]\.(?:[^\\/]+[\\/])?worktrees[\\/]([^\\/]+)/.exec(cwd.slice(root.length)) ?? [];
-  if (`${comparablePath(cwd)}/`.startsWith(`${comparablePath(root)}/`)) return inside;
-  const checkout = checkoutAround(cwd)?.checkout ?? cwd;
-  const name = win32.basename(checkout);
-  if (name !== win32.basename(root)) return name;
-  // Codex names each worktree after the project, in a folder of its own. Any other such directory is a link to the project.
+  if (`${comparablePath(cwd)}/`.startsWith(`${comparablePath(root)}/`))
+    return /[\\/]\.(?:[^\\/]+[\\/])?worktrees[\\/]([^\\/]+)/.exec(cwd.slice(root.length))?.[1];
+  const checkout = outsideCheckout(cwd);
+  if (!checkout || win32.basename(checkout) !== win32.basename(root)) return checkout && win32.basename(checkout);
+  // Codex names each worktree after the project, in a folder of its own.
   return /[\\/]worktrees[\\/]([^\\/]+)[\\/][^\\/]+$/.exec(checkout)?.[1];
 }
 
@@ -48,4 +59,16 @@ export function projectLabel(host: Host, session: Pick<Session, "cwd" | "project
   const project = win32.basename(tildePath(host, root), ".git") || root;
   const worktree = root && session.cwd !== root && worktreeName(session.cwd, root);
   return nameOnOneLine(worktree ? `${project}:${worktree}` : project);
+}
+
+/** Labels the projects of sessions that are listed together. Of two with one name, each is given its parent folder. */
+export function projectLabels(host: Host, sessions: Session[]): string[] {
+  const roots = sessions.map((session) => session.recordedProject ?? session.project);
+  const local = new Set(roots.filter((_, at) => !sessions[at]?.machine));
+  const byName = Map.groupBy(local, (root) => win32.basename(root));
+  return sessions.map((session, at) => {
+    const root = roots[at] as string;
+    const parent = byName.get(win32.basename(root))?.[1] && win32.basename(win32.dirname(tildePath(host, root)));
+    return (parent && parent !== "." ? `${nameOnOneLine(parent)}/` : "") + projectLabel(host, session);
+  });
 }

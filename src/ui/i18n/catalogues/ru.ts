@@ -46,7 +46,7 @@ export const strings: Strings = {
       client: "КЛИЕНТ",
       when: "КОГДА",
       id: "ID",
-      directory: "ПАПКА",
+      project: "ПРОЕКТ",
       turns: "ХОДЫ",
       title: "НАЗВАНИЕ",
       why: "ПОЧЕМУ",
@@ -60,6 +60,8 @@ export const strings: Strings = {
     },
     deleted: "удалена {age}",
     noTranscript: "нет диалога",
+    inProject: "в {project}",
+    scriptRuns: "запусков из скрипта: {count} ({newest}); --unfold покажет их",
     changedFiles: {
       one: "{count} изменённый файл",
       few: "{count} изменённых файла",
