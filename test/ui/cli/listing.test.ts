@@ -35,11 +35,11 @@ test.skipIf(onWindows)("the table", async () => {
   twoProjects(home);
   expect((await home.run([], { cwd: home.path("code/固件") })).stdout).toBe(
     [
-      "  #  TOOL    WHEN     ID           CWD                                TURNS  TITLE",
-      "▸ 1  kimi    3h ago   97946bc7     ~/code/固件                            2  排查 USB 枚举握手超时",
+      "  #  TOOL    WHEN     ID           PROJECT                     TURNS  TITLE",
+      "▸ 1  kimi    3h ago   97946bc7     固件                            2  排查 USB 枚举握手超时",
       "     ↳ 描述符长度写错了",
-      "  2  codex   2d ago   01a2d53a-7e  ~/code/a-rather-long-project-name      1  Design a rate limiter for the public API",
-      "  3  claude  2mo ago  01a2d53a-7f  ~                                      1  hello",
+      "  2  codex   2d ago   01a2d53a-7e  a-rather-long-project-name      1  Design a rate limiter for the public API",
+      "  3  claude  2mo ago  01a2d53a-7f  ~                               1  hello",
       "",
     ].join("\n"),
   );
@@ -47,7 +47,7 @@ test.skipIf(onWindows)("the table", async () => {
 });
 
 test.skipIf(onWindows)(
-  "on a narrow terminal the directory shrinks, then turns go, before the title suffers",
+  "on a narrow terminal the turns go, then the project shrinks, before the title suffers",
   async () => {
     using home = new TempHome();
     twoProjects(home);
@@ -56,8 +56,9 @@ test.skipIf(onWindows)(
       for (const line of stdout.split("\n")) expect(Bun.stringWidth(line)).toBeLessThanOrEqual(columns);
       return stdout;
     };
-    expect(await at(100)).toMatch(/TURNS[\s\S]*….*project-name .* public API/);
-    expect(await at(80)).toMatch(/CWD +TITLE/);
+    expect(await at(120)).toMatch(/TURNS[\s\S]*project-name .* public API/);
+    expect(await at(104)).toMatch(/PROJECT +TITLE[\s\S]*project-name .* public API/);
+    expect(await at(80)).toMatch(/a-rather-lo… +Design a rate limiter for the publ/);
     await at(30);
   },
 );

@@ -23,7 +23,8 @@ test.each([
   using home = new TempHome();
   home.session("claude", { start: Date.now() - 3.5 * 3600e3, steps: [{ user: `Fix ${"the lock ".repeat(20)}` }] });
   const { stdout } = await home.run([], { env: { LANG: `${tag}.UTF-8`, COLUMNS: "80" } });
-  const [header, row] = stdout.split("\n");
+  const [named, row] = stdout.split("\n");
+  const [, header] = /^(.*) \(.*~.*\)$/.exec(named);
   expect(row).toMatch(age);
   expect(header).toEndWith(title);
   expect(Bun.stringWidth(header.split(title)[0])).toBe(Bun.stringWidth(row.split("Fix")[0]));
