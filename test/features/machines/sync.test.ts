@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
-import { relative } from "node:path";
+import { basename, relative } from "node:path";
 import { listFiles } from "../../../src/platform/files";
 import { snapshot } from "../../support/catalog";
 import { TempHome } from "../../support/home";
@@ -130,6 +130,17 @@ describe.skipIf(!RCLONE || process.platform === "win32")("cw sync", () => {
       "other work",
       "add retries",
     ]);
+  });
+
+  test("forget names the copy at the remote of a session that has left the mirror", async () => {
+    using storage = new TempHome();
+    using laptop = machine("laptop", storage);
+    const { id } = laptop.session("claude", "a private matter");
+    await laptop.cw("sync");
+    await laptop.cw("delete", id, "-y");
+    await laptop.cw("sync");
+    const copy = filesIn(storage.dir).find((file) => file.includes(id));
+    expect((await laptop.cw("forget", id, "-y")).stderr).toContain(`${basename(copy)} at box:cw`);
   });
 
   test("a machine keeps its folder when its cache is cleared and its name changes", async () => {

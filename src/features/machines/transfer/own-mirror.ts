@@ -119,8 +119,12 @@ export async function withdraw(catalog: Catalog, session: Pick<Session, "tool" |
   await publishNow(host, { force: true }).catch((error: unknown) =>
     catalog.notices.add(`the sync directory's index may still name it (${describeError(error)})`),
   );
+  // A copy stays at the remote after a delete or an earlier forget has taken it out of the mirror.
+  const atRemote = `${wasSynced ? "" : "perhaps "}${remote}`;
   return [
-    ...(wasSynced ? [`${remote} (cw sync --prune deletes it; other machines drop theirs at cw sync --pull)`] : []),
+    ...(index || wasSynced
+      ? [`${atRemote} (cw sync --prune deletes it; other machines drop theirs at cw sync --pull)`]
+      : []),
     ...mirroredCopies(host, session).map((path) => `another machine's synced copy in ${tildePath(host, path)}`),
   ];
 }
