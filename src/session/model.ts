@@ -77,6 +77,10 @@ export const HIDDEN_REASONS = [
 
 export type HiddenReason = (typeof HIDDEN_REASONS)[number];
 
+export function isWordless({ hidden }: Pick<Overview, "hidden">): boolean {
+  return hidden === "empty" || hidden === "clear-leftover";
+}
+
 /** An origin is the session that another one continues. */
 export interface Origin {
   kind: "fork" | "handoff";

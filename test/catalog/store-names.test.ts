@@ -1,6 +1,6 @@
 // A store that is reached by a link and by its target is one store.
 import { describe, expect, test } from "bun:test";
-import { renameSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { onWindows, snapshot } from "../support/catalog";
 import { TempHome } from "../support/home";
 
@@ -78,6 +78,22 @@ describe.skipIf(onWindows)("a store with two names", () => {
     expect(JSON.stringify(snapshot(home.path(".local")))).not.toContain("xyzzy");
     expect(await home.json("doctor")).toMatchObject({ archive: { sessions: 2 } });
   });
+
+  test.each([["restore"], ["forget", "-y"]])(
+    "lets %s take the id of a trashed session with a twin",
+    async (...args) => {
+      using home = new TempHome();
+      const { id, path } = home.session("claude", "carve xyzzy");
+      cpSync(home.path(".claude"), home.path("target"), { recursive: true });
+      await home.run(["index"], { env: { CLAUDE_CONFIG_DIR: home.path("target") } });
+      await home.cw("delete", id, "-y");
+      rmSync(home.path(".claude"), { recursive: true });
+      symlinkSync(home.path("target"), home.path(".claude"));
+      rmSync(path);
+      expect(await home.cw(...args, id)).toMatchObject({ code: 0 });
+      expect(await home.json("restore")).toEqual([]);
+    },
+  );
 
   test("does not list its sessions again as kept once the older name has gone", async () => {
     using home = await twins();

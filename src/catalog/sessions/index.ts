@@ -4,7 +4,7 @@ export { NO_TITLE, topicOfTitle } from "./complete";
 export { linkCopy } from "./copy-links";
 export { comparablePath, type Filter, isWithin, matcherFor, sameDirectoryAs } from "./filter";
 export { eraseForgotten, listAsForgotten } from "./forgetting";
-export { bareId, idMatches, type Place, sessionKey, shortIds } from "./ids";
+export { bareId, idMatches, isSameStore, type Place, sessionKey, shortIds } from "./ids";
 export { hitJson, messageJson, type SessionJson, sessionJson } from "./json";
 export { keepMarks, keepName, keepSummaries, type Mark, namesPath, readSummaries } from "./labels";
 export { lastArchived } from "./last-archived";

@@ -5,7 +5,7 @@ import { activityProbe, listSessions } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { sizeOnDisk } from "../../platform/move";
-import type { Session } from "../../session/model";
+import { isWordless, type Session } from "../../session/model";
 import { exportsFolder } from "../continue/export";
 import { checkDeletable } from "./delete";
 import { trashFolder } from "./trash";
@@ -15,7 +15,7 @@ export async function findLeftovers(catalog: Catalog): Promise<Session[]> {
   const leftovers: Session[] = [];
   const activityOf = activityProbe(catalog.host);
   for (const session of await listSessions(catalog, { hidden: true })) {
-    if (session.hidden !== "empty" && session.hidden !== "clear-leftover") continue;
+    if (!isWordless(session)) continue;
     // A transcript that was not understood, or that has lost what it held, only looks empty.
     if (session.skipped > 0 || (!session.cwd && session.source?.size) || previousCopies(catalog, session.key)[0])
       continue;

@@ -80,9 +80,7 @@ export async function copyFromArchive(
 /** Makes a session that its agent has deleted resumable again, under its old id. */
 export async function restoreKept(catalog: Catalog, session: Session): Promise<Written> {
   const { host } = catalog;
-  const { tool, root, id, title, named, cwd, parent } = session;
-  if (parent)
-    throw new CwError("a subagent's run cannot be resumed", `cw restore ${parent} brings it back with its parent`);
+  const { tool, root, id, title, named, cwd } = session;
   if (await restoreOriginal(catalog, session))
     return titled(catalog, await writtenSession(host, requireAgent(tool), root, id), named ? title : undefined);
   const written = await rebuild(catalog, session, await beginRebuild(catalog, session), {

@@ -6,13 +6,16 @@ import {
   AmbiguousReference,
   idMatches,
   isRowNumber,
+  isSameStore,
   keptSessions,
   listedAtRow,
   sessionAt,
   sessionsWithKeys,
   sessionsWithPrefix,
 } from "../../catalog/sessions";
-import type { Session } from "../../session/model";
+import { CwError } from "../../platform/errors";
+import { isWordless, type Session } from "../../session/model";
+import { refusePromptsOnly } from "../continue/launch-plan";
 import { restoreKept, restorePrevious, type Written } from "./rebuild";
 import { listTrash, lockTrash, putBack, type TrashEntry } from "./trash";
 
@@ -57,11 +60,28 @@ export async function listRestorable(catalog: Catalog): Promise<Restorable[]> {
   for (const listed of (await keptSessions(catalog)).filter(canRebuild)) {
     // A transcript may have been emptied before it was deleted.
     const session = listed.turns > 0 ? listed : { ...listed, ...keptCopy(catalog, listed.key)?.overview };
-    if (session.turns > 0) found.push({ from: "archive", session });
+    // A session that a hook or another program started may have hours of work in it, and no turn.
+    if (!isWordless(session)) found.push({ from: "archive", session });
   }
   for (const place of (await sessionsWithKeys(catalog, rewrittenKeys(catalog))).values())
     found.push(...(await previousOf(catalog, place)));
   return found;
+}
+
+/** Says why a session is not among those that can come back. */
+export function refuseRestore(session: Session): never {
+  const { tool, id, source, parent } = session;
+  if (source) throw new CwError(`${tool} session ${id} has not been deleted`, "cw restore lists what can come back");
+  refusePromptsOnly(session);
+  if (parent)
+    throw new CwError("a subagent's run cannot come back alone", `cw show ${id} reads it, and its parent is ${parent}`);
+  if (isWordless(session)) throw new CwError("nothing was said in this session", "cw restore lists what can come back");
+  throw new CwError(`cw cannot write ${tool} sessions`, `cw show ${id} reads it, and cw ${id} TOOL continues it`);
+}
+
+/** cw 0.1.0 could have a session in the trash under one name of its store, and in the archive under another. */
+function isSameSession({ host }: Catalog, one: Session, other: Session): boolean {
+  return one.id === other.id && one.tool === other.tool && isSameStore(host, one.root, other.root);
 }
 
 /** The one of `candidates` that a REF names. A session that was deleted twice is there twice, and the latest wins. */
@@ -74,8 +94,9 @@ export function pickByReference<Candidate extends { session: Session }>(
   const matches = candidates.filter(({ session }) =>
     key ? session.key === key : ref !== "" && idMatches(session.id, ref) && (!tool || session.tool === tool),
   );
-  const distinct = new Map(matches.map(({ session }) => [session.key, session]));
-  if (distinct.size > 1) throw new AmbiguousReference(ref, [...distinct.values()]);
+  const distinct = [...new Map(matches.map(({ session }) => [session.key, session])).values()];
+  if (distinct.some((one) => !isSameSession(catalog, one, distinct[0] as Session)))
+    throw new AmbiguousReference(ref, distinct);
   return matches[0];
 }
 
@@ -87,7 +108,7 @@ export async function findTrashed(
   const { ref, tool } = reference;
   const trashed = pickByReference(catalog, listTrash(catalog), reference)?.session;
   if (!trashed || (!tool && isRowNumber(ref))) return trashed;
-  const others = (await sessionsWithPrefix(catalog, ref, tool)).filter(({ key }) => key !== trashed.key);
+  const others = (await sessionsWithPrefix(catalog, ref, tool)).filter((one) => !isSameSession(catalog, one, trashed));
   if (others.length > 0) throw new AmbiguousReference(ref, [trashed, ...others]);
   return trashed;
 }

@@ -215,6 +215,27 @@ test.each(["claude", "codex"])("a %s session that was emptied and then deleted c
   expect(await home.json("search", "till")).toMatchObject([{ id: left.id, kept: true }]);
 });
 
+test.each(["claude", "codex"])("a %s session with work in it and no typed prompt comes back", async (tool) => {
+  using home = new TempHome();
+  const steps = [{ run: "make", output: "ok" }, { reply: "All is quiet." }];
+  const { id, path } = home.session(tool, { steps });
+  await home.cw("index");
+  rmSync(path);
+  expect(await home.json("restore")).toMatchObject([{ id, turns: 0 }]);
+  expect(home.read((await home.json("restore", id)).path)).toContain("All is quiet.");
+});
+
+test("a session that cannot come back is refused with the reason", async () => {
+  using home = new TempHome();
+  const parent = claudeFamily(home);
+  const empty = home.session("claude", { steps: [{ injected: "house rules" }] });
+  await home.cw("index");
+  rmSync(dirname(parent.path), { recursive: true });
+  expect(await home.json("restore")).toMatchObject([{ id: parent.id }]);
+  expect((await home.cw("restore", "agent-a1")).stderr).toContain(`its parent is ${parent.id}`);
+  expect((await home.cw("restore", empty.id)).stderr).toContain("nothing was said");
+});
+
 test("no copy is dropped while it holds something of its own, and each can be restored", async () => {
   using home = new TempHome();
   const versions = [

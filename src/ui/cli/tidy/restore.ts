@@ -4,6 +4,7 @@ import {
   listRestorable,
   pickByReference,
   type Restorable,
+  refuseRestore,
   restore as restoreSession,
 } from "../../../features/tidy/restore";
 import { CwError } from "../../../platform/errors";
@@ -83,16 +84,8 @@ export const restore = defineCommand({
         return 0;
       }
       const reference = onlyReference(words);
-      const chosen = choose(catalog, found, reference, flags.copy);
-      if (!chosen) {
-        const { id, tool, source } = await findSession(catalog, reference);
-        if (source)
-          throw new CwError(`${tool} session ${id} has not been deleted`, "cw restore lists what can come back");
-        throw new CwError(
-          `cw cannot rebuild this ${tool} session`,
-          `cw show ${id} reads it, and cw ${id} TOOL continues it`,
-        );
-      }
+      const chosen =
+        choose(catalog, found, reference, flags.copy) ?? refuseRestore(await findSession(catalog, reference));
       const { session, original } = await restoreSession(catalog, chosen);
       const { tool, id } = session;
       // Only the agent gets a forgotten session back from the trash.
