@@ -53,6 +53,8 @@ export interface NewSession {
   messages: { role: "user" | "assistant"; text: string; time: number }[];
   /** An id is given when a deleted session is being rebuilt. A writer that cannot choose ids ignores it. */
   id?: string;
+  /** The deleted session's transcript had this path, in a home that may have moved since. */
+  formerPath?: string;
 }
 
 /** A remover takes a session out of a shared store, by way of an export that can bring it back. */

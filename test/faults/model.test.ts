@@ -47,7 +47,7 @@ class World {
     return this.home.session(tool, { id, start: this.clock, steps: this.turn(number) });
   }
 
-  /** A rebuilt Codex session has another file than it had, and the one from the trash may then be beside it. */
+  /** A rewritten Codex session has another file than it had, and the one from the trash may then be beside it. */
   private pathsOf({ file }: Subject) {
     const stores = [".claude", ".codex"].flatMap((store) => listFiles(this.home.path(store)));
     return stores.filter((path) => path.endsWith(`${file.id}.jsonl`));

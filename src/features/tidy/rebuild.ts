@@ -1,7 +1,8 @@
 // A session is written into a store from its original where there is one, and is otherwise rebuilt from its messages.
+import type { NewSession } from "../../agents/agent";
 import type { Move } from "../../agents/kit/write";
 import { requireAgent } from "../../agents/registry";
-import { type Copy, messagesOfCopy, Stage } from "../../catalog/archive";
+import { type Copy, keptCopy, messagesOfCopy, Stage } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { beginRebuild, restoreOriginal, stageFamily } from "../../catalog/ingest";
 import { CwError } from "../../platform/errors";
@@ -32,7 +33,7 @@ export async function rebuild(
   catalog: Catalog,
   session: Session,
   messages: Iterable<Message>,
-  as: { id?: string; title: string; cwd: string },
+  as: Omit<NewSession, "root" | "messages">,
 ): Promise<Written> {
   let chars = 0;
   for (const { role, text } of messages) chars += role === "output" ? 0 : text.length;
@@ -85,6 +86,7 @@ export async function restoreKept(catalog: Catalog, session: Session): Promise<W
     return titled(catalog, await writtenSession(host, requireAgent(tool), root, id), named ? title : undefined);
   const written = await rebuild(catalog, session, await beginRebuild(catalog, session), {
     id,
+    formerPath: keptCopy(catalog, session.key)?.source.path,
     title,
     cwd: cwd || host.cwd,
   });

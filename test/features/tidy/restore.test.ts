@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { describe, expect, test } from "bun:test";
-import { appendFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Random } from "../../../scripts/made-up/random";
 import { at, ID, OTHER_ID } from "../../agents/fixtures/stores";
@@ -223,6 +223,15 @@ test.each(["claude", "codex"])("a %s session with work in it and no typed prompt
   rmSync(path);
   expect(await home.json("restore")).toMatchObject([{ id, turns: 0 }]);
   expect(home.read((await home.json("restore", id)).path)).toContain("All is quiet.");
+});
+
+test("a Codex session is rebuilt in the file that Codex's database knows, in a home that has moved", async () => {
+  using home = new TempHome();
+  using moved = new TempHome();
+  const { id, path } = home.session("codex", "fix the cart");
+  await home.cw("index");
+  renameSync(home.path(".local"), moved.path(".local"));
+  expect(await moved.json("restore", id)).toMatchObject({ original: false, path: path.replace(home.dir, moved.dir) });
 });
 
 test("a session that cannot come back is refused with the reason", async () => {

@@ -21,10 +21,18 @@ interface CodexConfig {
   profiles?: Record<string, CodexConfig>;
 }
 
+const ROLLOUT_IN_STORE = /[\\/]((?:archived_)?sessions(?:[\\/]\d+)*[\\/]rollout-[^\\/]+\.jsonl)(?:\.zst)?$/;
+
 /** Codex names a rollout, and its folders, by local time. */
 function rolloutPath(root: string, id: string): string {
   const local = localIso(Date.now());
   return join(root, "sessions", ...local.slice(0, 10).split("-"), `rollout-${local.replaceAll(":", "-")}-${id}.jsonl`);
+}
+
+/** Codex's database still has the path of a rollout that was deleted, and Codex looks for the session nowhere else. */
+function pathInStore(root: string, formerPath = ""): string | undefined {
+  const [, relative] = ROLLOUT_IN_STORE.exec(formerPath) ?? [];
+  return relative && join(root, ...relative.split(/[\\/]/));
 }
 
 /** With any provider but the user's own, Codex's screen locks the chat. */
@@ -37,7 +45,7 @@ function indexName(root: string, id: string, name: string): void {
   appendRecords(join(root, NAME_INDEX), [{ id, thread_name: name, updated_at: new Date().toISOString() }]);
 }
 
-export function writeCodex({ root, cwd, title, messages, id = Bun.randomUUIDv7() }: NewSession): string {
+export function writeCodex({ root, cwd, title, messages, formerPath, id = Bun.randomUUIDv7() }: NewSession): string {
   const began = new Date(messages[0]?.time ?? Date.now()).toISOString();
   // Without originator and cli_version, Codex cannot read the file.
   const meta = {
@@ -58,7 +66,8 @@ export function writeCodex({ root, cwd, title, messages, id = Bun.randomUUIDv7()
       { timestamp, type: "event_msg", payload: { type: event, message: text } },
     ];
   });
-  createTranscript(rolloutPath(root, id), [{ timestamp: began, type: "session_meta", payload: meta }, ...records]);
+  const path = pathInStore(root, formerPath) ?? rolloutPath(root, id);
+  createTranscript(path, [{ timestamp: began, type: "session_meta", payload: meta }, ...records]);
   indexName(root, id, title);
   return id;
 }
