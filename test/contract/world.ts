@@ -2,6 +2,7 @@ import { expect } from "bun:test";
 import { delimiter, join } from "node:path";
 import { TempHome } from "../support/home";
 import { TerminalRun } from "../support/terminal";
+import { until } from "../support/until";
 import type { ContractAgent } from "./agent";
 import type { Step } from "./scenes";
 
@@ -18,6 +19,12 @@ export interface Request {
 /** Gives the tool calls and results in a request. */
 export function toolTraffic({ messages }: Request) {
   return messages.flatMap(({ role, content, tool_calls }) => (role === "tool" ? [content] : (tool_calls ?? [])));
+}
+
+/** A key leaves no word on the screen, and a long paste is shown as a mark. */
+function isEchoed(input: string, screen: string) {
+  const lastWord = /\w{2,}(?=\W*$)/.exec(Bun.stripANSI(input))?.[0] ?? "";
+  return screen.includes(lastWord) || (input.includes("\n") && /paste/i.test(screen));
 }
 
 /** A scratch home in which real agents talk to a mock that records every request. Declare it with `await using`. */
@@ -132,7 +139,11 @@ export class World {
       onStep?.(last);
       for (const input of last.input) {
         run.type(input);
-        // Keys that come in a burst are taken for a paste.
+        // Keys that come in a burst are taken for a paste, and a busy agent reads all that has waited in one burst.
+        await until(
+          () => isEchoed(input, run.screen),
+          () => `${input} was not echoed in:\n${run.screen}`,
+        );
         await Bun.sleep(1500);
       }
       return false;
