@@ -76,6 +76,8 @@ describe.each(contractAgents)("setup: $name", (agent) => {
     const { hooks } = await integrationIn(world);
     await world.cw("setup", "--tool", name, "-y");
     await world.cw("memory", "save", "--cwd", world.project, "Releases wait for the curlew");
+    // The stop hook leaves archiving to a background process.
+    world.home.env.CW_BACKGROUND = "on";
     const prompt = "explain ask-heron";
     const typing = READY[name]
       ? [
