@@ -28,7 +28,7 @@ function decodeRequests(stored: Uint8Array): Request[] {
       }
       request.push(count);
     }
-    requests.push(request);
+    requests.push([...request, 0]);
   }
   return requests as Request[];
 }
@@ -38,7 +38,7 @@ type OldUsage = [copy: number, model: string, requests: Uint8Array, costs: strin
 export function convertUsage(db: Database, [copy, model, requests, costs]: OldUsage): void {
   const days = summarizeRequests(model, decodeRequests(requests));
   const totals = (Bun.JSONL.parseChunk(`${costs}\n`).values as [number, number, number, number][]).map(
-    ([series, after, time, total]) => ({ model, series, after, time, total }),
+    ([series, after, time, total]) => ({ model, series, after, time, total, since: 0 }),
   );
   saveUsage(db, copy, { days, totals });
 }

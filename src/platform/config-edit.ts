@@ -10,8 +10,14 @@ export function describeSettings(): [key: string, description: string][] {
   return Object.entries(configSchema.shape).map(([key, schema]) => [key, schema.description ?? ""]);
 }
 
+/** A model's name may have dots of its own, as in `prices.gpt-5.5.input`. */
+function splitKey(key: string): string[] {
+  const price = /^(prices)\.(.+?)(?:\.(input|output|cacheRead|cacheWrite))?$/.exec(key);
+  return price?.slice(1).filter(Boolean) ?? key.split(".");
+}
+
 function keyPath(key: string): string[] {
-  const path = key.split(".");
+  const path = splitKey(key);
   if (Object.hasOwn(configSchema.shape, path[0] as string)) return path;
   throw new UsageError(`there is no setting "${key}"`, `use one of ${Object.keys(configSchema.shape).join(", ")}`);
 }
@@ -29,7 +35,7 @@ export function setSetting(file: string, key: string, value: unknown): void {
   const before = readRawConfig(file) === undefined ? "{}\n" : (readText(file) as string);
   const formattingOptions = { insertSpaces: true, tabSize: 2 };
   // A misspelt key, which makes the file invalid, can still be removed.
-  const path = value === undefined ? key.split(".") : keyPath(key);
+  const path = value === undefined ? splitKey(key) : keyPath(key);
   const after = applyEdits(before, modify(before, path, value, { formattingOptions }));
   if (value !== undefined) checkConfig(Bun.JSONC.parse(after), file);
   // Dotfile managers make the file a link, which must stay one.

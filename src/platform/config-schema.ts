@@ -3,6 +3,8 @@ import { CwError } from "./errors";
 
 const paths = z.union([z.string().transform((path) => [path]), z.array(z.string())]);
 
+const rate = z.number().nonnegative();
+
 export const configSchema = z.strictObject({
   stores: z.record(z.string(), paths).optional().describe("further store roots, by tool"),
   homes: paths.optional().describe("further home folders, such as a Windows profile seen from WSL"),
@@ -34,6 +36,13 @@ export const configSchema = z.strictObject({
     .strictObject({ mode: z.enum(["summary", "full"]).optional() })
     .optional()
     .describe("mode: summary or full, for cw load"),
+  prices: z
+    .record(
+      z.string(),
+      z.strictObject({ input: rate, output: rate, cacheRead: rate.optional(), cacheWrite: rate.optional() }),
+    )
+    .optional()
+    .describe("US dollars for a million tokens, by model, in place of the list prices"),
   alerts: z.boolean().optional().describe("whether you are told when the agent in a worktree finishes or asks"),
   launchers: z.record(z.string(), z.string()).optional().describe("saved commands for cw work new --launch, by name"),
 });

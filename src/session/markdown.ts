@@ -84,7 +84,7 @@ export function* entriesMarkdown(entries: Iterable<MessageOrGap>): Generator<str
   }
 }
 
-function sessionFacts(session: Session): [string, string][] {
+function sessionFacts(session: Session, cost?: string): [string, string][] {
   const loss = session.hidden === "prompts-only" ? "prompts only" : "kept by cw";
   const whereabouts = session.machine ? ` (on ${session.machine})` : ` (${loss}; the agent has deleted it)`;
   const facts: [string, string | null][] = [
@@ -93,12 +93,13 @@ function sessionFacts(session: Session): [string, string][] {
     ["Branch", session.branch],
     ["Updated", new Date(session.updated).toISOString()],
     ["Turns", String(session.turns)],
+    ["Cost", cost ?? null],
     ["Summary", session.summary ?? null],
   ];
   return facts.flatMap(([label, value]) => (value ? [[label, oneLine(value, 1000)] as [string, string]] : []));
 }
 
-export function headerMarkdown(session: Session): string {
-  const facts = sessionFacts(session).map(([label, value]) => `- ${label}: ${inlineText(value)}`);
+export function headerMarkdown(session: Session, cost?: string): string {
+  const facts = sessionFacts(session, cost).map(([label, value]) => `- ${label}: ${inlineText(value)}`);
   return `# ${inlineText(session.title)}\n\n${facts.join("\n")}`;
 }

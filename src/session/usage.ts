@@ -13,10 +13,12 @@ export interface Usage {
   output?: number;
   cacheRead?: number;
   cacheWrite?: number;
+  /** This part of the cache writes is kept for an hour, which Anthropic charges more for. */
+  longCacheWrite?: number;
   /** The cost is in US dollars. */
   cost?: number;
-  /** A store that has only a running total of `model`'s cost gives the total after the request `id`. */
-  costSoFar?: { series: string; total?: number };
+  /** A store that has only a running total of `model`'s cost gives the total after the request `id`, and when it began. */
+  costSoFar?: { series: string; total?: number; since?: unknown };
 }
 
 export function amount(value: unknown): number {

@@ -19,4 +19,13 @@ export { keptCopy } from "./emptied";
 export { archiveNow, messagesOf, messagesOfCopy, toolMessageFinder, writtenIn } from "./messages";
 export { type Salvaged, salvageArchive } from "./salvage";
 export { type OriginalFile, Stage } from "./staging";
-export { COST_UNITS, type Counts, requestsOf, type StoredDay, storedUsage } from "./usage";
+export {
+  COST_UNITS,
+  type Counts,
+  copiesSharing,
+  promptTokens,
+  type RunningCost,
+  requestsOf,
+  type StoredDay,
+  storedUsage,
+} from "./usage";

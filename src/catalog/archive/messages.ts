@@ -67,15 +67,16 @@ async function readFromStore(catalog: Catalog, source: Source, mask: boolean): P
   return { messages, abandoned };
 }
 
-/** Brings one session's copy up to date, unless another cw is writing or the archive is unusable, and says if it did. */
-export async function archiveNow(catalog: Catalog, source: Source): Promise<boolean> {
-  if (isArchived(catalog, source)) return true;
+/** Brings some sessions' copies up to date, unless another cw is writing or the archive is unusable, and says if it did. */
+export async function archiveNow(catalog: Catalog, ...wanted: Source[]): Promise<boolean> {
+  const sources = wanted.filter((source) => !isArchived(catalog, source));
+  if (sources.length === 0) return true;
   try {
-    await catalog.refresh({ sources: [source], opportunistic: true });
+    await catalog.refresh({ sources, opportunistic: true });
   } catch (error) {
-    debug("not archived", { id: source.id, code: errorCode(error) });
+    debug("not archived", { id: sources[0]?.id, code: errorCode(error) });
   }
-  return isArchived(catalog, source);
+  return sources.every((source) => isArchived(catalog, source));
 }
 
 /**

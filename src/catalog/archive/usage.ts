@@ -8,12 +8,13 @@ export const USAGE_TABLES = `
   CREATE TABLE usage (
     copy INTEGER NOT NULL, model TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL, input INTEGER NOT NULL,
     output INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL, cost INTEGER NOT NULL,
-    marks BLOB NOT NULL, requests BLOB NOT NULL
+    long_cache_write INTEGER NOT NULL, peak INTEGER NOT NULL, costed INTEGER NOT NULL, marks BLOB NOT NULL,
+    requests BLOB NOT NULL
   );
   CREATE INDEX usage_by_copy ON usage (copy);
   CREATE TABLE running_costs (
     copy INTEGER NOT NULL, model TEXT NOT NULL, series INTEGER NOT NULL, after INTEGER NOT NULL, time INTEGER NOT NULL,
-    total INTEGER NOT NULL
+    total INTEGER NOT NULL, since INTEGER NOT NULL
   );
   CREATE INDEX running_costs_by_copy ON running_costs (copy)`;
 
@@ -21,7 +22,15 @@ export const USAGE_TABLES = `
 export const COST_UNITS = 1e9;
 const DAY_SECONDS = 86400;
 
-export type Counts = [input: number, output: number, cacheRead: number, cacheWrite: number, cost: number];
+/** The last count is the part of the cache writes that was kept for an hour. */
+export type Counts = [
+  input: number,
+  output: number,
+  cacheRead: number,
+  cacheWrite: number,
+  cost: number,
+  longCacheWrite: number,
+];
 /** The mark is a hash that is the same in every fork that holds the request. Times are epoch seconds, or 0 if unknown. */
 export type Request = [mark: number, time: number, ...counts: Counts];
 
@@ -31,6 +40,10 @@ export interface UsageDay {
   first: number;
   last: number;
   counts: Counts;
+  /** The tokens of the longest prompt, by which some models charge more. */
+  peak: number;
+  /** How many of the requests have a cost of their own. */
+  costed: number;
   /** The low 32 bits of each request's mark, which say quickly whether two days may hold the same request. */
   marks: Int32Array;
   /** The requests themselves, as compressed JSON. A row for each takes four times the room, and slows indexing by 7%. */
@@ -44,6 +57,8 @@ export interface RunningCost {
   after: number;
   time: number;
   total: number;
+  /** The total covers the requests from this time on. */
+  since: number;
 }
 
 export interface UsageBatch {
@@ -58,6 +73,10 @@ function markOf(id: string): number {
   return Number(Bun.hash.xxHash3(id) >> 16n);
 }
 
+export function promptTokens([input, , cacheRead, cacheWrite]: Counts): number {
+  return input + cacheRead + cacheWrite;
+}
+
 /** Of several records of one request, as when a reply was still streaming, the first time and the last counts stand. */
 export function summarizeRequests(model: string, records: Request[]): UsageDay[] {
   const byMark = new Map<number, Request>();
@@ -69,7 +88,9 @@ export function summarizeRequests(model: string, records: Request[]): UsageDay[]
       model,
       first: fold(1, Math.min),
       last: fold(1, Math.max),
-      counts: [2, 3, 4, 5, 6].map((field) => fold(field, (a, b) => a + b)) as Counts,
+      counts: [2, 3, 4, 5, 6, 7].map((field) => fold(field, (a, b) => a + b)) as Counts,
+      peak: requests.reduce((most, [, , ...counts]) => Math.max(most, promptTokens(counts)), 0),
+      costed: requests.filter((request) => request[6] > 0).length,
       marks: Int32Array.from(requests, ([mark]) => mark),
       requests: Bun.zstdCompressSync(JSON.stringify(requests)),
     };
@@ -90,7 +111,15 @@ export class UsageLog {
     const [mark, time] = [markOf(usage.id), Math.floor(timeOf(usage.time) / 1000)];
     const [cacheRead, cacheWrite] = [amount(usage.cacheRead), amount(usage.cacheWrite)];
     const input = amount(usage.input ?? amount(usage.prompt) - cacheRead - cacheWrite);
-    const counts = [input, amount(usage.output), cacheRead, cacheWrite, amount(usage.cost) * COST_UNITS];
+    const longCacheWrite = Math.min(amount(usage.longCacheWrite), cacheWrite);
+    const counts = [
+      input,
+      amount(usage.output),
+      cacheRead,
+      cacheWrite,
+      amount(usage.cost) * COST_UNITS,
+      longCacheWrite,
+    ];
     const total = Math.round(amount(usage.costSoFar?.total) * COST_UNITS);
     if (total > 0)
       this.totals.push({
@@ -99,6 +128,7 @@ export class UsageLog {
         after: mark,
         time,
         total,
+        since: Math.floor(timeOf(usage.costSoFar?.since) / 1000),
       });
     else if (counts.some(Boolean))
       this.requests.getOrInsert(model, []).push([mark, time, ...(counts.map(Math.round) as Counts)]);
@@ -111,10 +141,31 @@ export class UsageLog {
 }
 
 function selectDays(db: Database, where: string): StoredDay[] {
-  const sql = `SELECT rowid, copy, model, first, last, marks, input, output, cache_read, cache_write, cost FROM usage ${where}`;
-  const rows = db.query(sql).values() as [number, number, string, number, number, Uint8Array, ...Counts][];
-  return rows.map(([id, copy, model, first, last, bytes, ...counts]) => {
-    return { id, copy, model, first, last, counts, marks: new Int32Array(bytes.buffer, 0, bytes.length >> 2) };
+  const sql = `SELECT rowid, copy, model, first, last, peak, costed, marks,
+    input, output, cache_read, cache_write, cost, long_cache_write FROM usage ${where}`;
+  const rows = db.query(sql).values() as [
+    number,
+    number,
+    string,
+    number,
+    number,
+    number,
+    number,
+    Uint8Array,
+    ...Counts,
+  ][];
+  return rows.map(([id, copy, model, first, last, peak, costed, bytes, ...counts]) => {
+    return {
+      id,
+      copy,
+      model,
+      first,
+      last,
+      counts,
+      peak,
+      costed,
+      marks: new Int32Array(bytes.buffer, 0, bytes.length >> 2),
+    };
   });
 }
 
@@ -140,22 +191,32 @@ function mergeWithStored(db: Database, copy: number, added: UsageDay): UsageDay[
 export function saveUsage(db: Database, copy: number, { days, totals }: UsageBatch, appended = false): void {
   for (const table of appended ? [] : ["usage", "running_costs"])
     db.query(`DELETE FROM ${table} WHERE copy = ?`).run(copy);
-  const addDay = db.query("INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  const addDay = db.query(`INSERT INTO usage VALUES (?${", ?".repeat(13)})`);
   for (const added of days) {
-    for (const { model, first, last, counts, marks, requests } of appended ? mergeWithStored(db, copy, added) : [added])
-      addDay.run(copy, model, first, last, ...counts, marks, requests);
+    for (const day of appended ? mergeWithStored(db, copy, added) : [added])
+      addDay.run(copy, day.model, day.first, day.last, ...day.counts, day.peak, day.costed, day.marks, day.requests);
   }
   // What is added may have been read before, when a rebuilt transcript is read whole.
   const dropSame = db.query("DELETE FROM running_costs WHERE copy = ? AND series = ? AND after = ? AND total = ?");
-  const addTotal = db.query("INSERT INTO running_costs VALUES (?, ?, ?, ?, ?, ?)");
-  for (const { model, series, after, time, total } of totals) {
+  const addTotal = db.query("INSERT INTO running_costs VALUES (?, ?, ?, ?, ?, ?, ?)");
+  for (const { model, series, after, time, total, since } of totals) {
     if (appended) dropSame.run(copy, series, after, total);
-    addTotal.run(copy, model, series, after, time, total);
+    addTotal.run(copy, model, series, after, time, total, since);
   }
 }
 
-/** The usage of every copy, previous ones included. */
-export function storedUsage({ db }: Catalog): { days: StoredDay[]; totals: (RunningCost & { copy: number })[] } {
-  const totals = db.query<RunningCost & { copy: number }, []>("SELECT * FROM running_costs").all();
-  return { days: selectDays(db, ""), totals };
+/** The usage of some copies, or of every copy, previous ones included. */
+export function storedUsage(
+  { db }: Catalog,
+  copies?: number[],
+): { days: StoredDay[]; totals: (RunningCost & { copy: number })[] } {
+  const where = copies ? `WHERE copy IN (${copies.join()})` : "";
+  const totals = db.query<RunningCost & { copy: number }, []>(`SELECT * FROM running_costs ${where}`).all();
+  return { days: selectDays(db, where), totals };
+}
+
+/** The copies that may hold a copy's first request, as a fork does and the session that it was made from. */
+export function copiesSharing({ db }: Catalog, copy: number): number[] {
+  const first = "SELECT substr(marks, 1, 4) FROM usage WHERE copy = ? ORDER BY first LIMIT 1";
+  return db.query(`SELECT DISTINCT copy FROM usage WHERE instr(marks, (${first}))`).values(copy).flat() as number[];
 }

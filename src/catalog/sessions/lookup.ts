@@ -86,8 +86,11 @@ export async function sessionsWithKeys(catalog: Catalog, keys: Iterable<string>)
 }
 
 /** The session that a subagent's work counts for, or any other session's own row. */
-export function topmostRow(catalog: Catalog, own: SessionRow): SessionRow {
-  let row = own;
+export function topmostRow<Row extends Pick<SessionRow, "tool" | "root" | "hidden" | "parent">>(
+  catalog: Catalog,
+  own: Row,
+): Row | SessionRow {
+  let row: Row | SessionRow = own;
   for (let depth = 0; row.hidden === "subagent" && row.parent && depth < MAX_SUBAGENT_DEPTH; depth++) {
     const parent = catalog.table.row(sessionKey(catalog.host, { ...row, id: row.parent }));
     if (!parent?.copy) break;

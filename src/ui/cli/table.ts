@@ -119,11 +119,11 @@ function layOut(header: Cells, body: Cells[], width: number): Layout {
 }
 
 /** A long id or route pushes the rest of its own row along, until a later cell has room to spare. */
-function leadOf(cells: Cells, layout: Layout, style: Palette, tool: string): string {
+function leadOf(cells: Cells, layout: Layout, style: Palette, session?: Session): string {
   const columns: [text: string, width: number][] = [
     [padStart(cells.number, layout.number), layout.number],
-    [toolColor(style, tool)(cells.tool), layout.tool],
-    [style.dim(cells.when), layout.when],
+    [toolColor(style, session?.route ? session.tool : cells.tool)(cells.tool), layout.tool],
+    [session?.running ? style.bold(style.green(cells.when)) : style.dim(cells.when), layout.when],
     [style.dim(cells.id), layout.id],
     [clipLabel(cells.project, layout.project), layout.project],
     [style.dim(padStart(cells.turns, layout.turns)), layout.turns],
@@ -154,7 +154,7 @@ export async function sessionTable(
   const width = outputWidth(host);
   const glyphs = GLYPHS[drawsUnicode(host) ? "unicode" : "ascii"];
   const words = await userWords();
-  const { listing } = words.strings;
+  const { listing, marks } = words.strings;
   const rows = entries.filter((entry) => "session" in entry);
   const sessions = rows.map((row) => row.session);
   const [isHere, inVault] = [sameDirectoryAs(host.cwd), vaultMarker(catalog)];
@@ -172,7 +172,7 @@ export async function sessionTable(
     ({ session, cells }, at): Cells => ({
       number: String(at + 1),
       tool: session.route?.slice(-MAX_ROUTE).join(glyphs.handedTo) ?? session.tool,
-      when: session.updated ? words.age(session.updated) : "?",
+      when: session.running ? marks.open : session.updated ? words.age(session.updated) : "?",
       id: nameOnOneLine((!options.fullIds && ids.get(session.id)) || session.id),
       project: projects[at] || "?",
       turns: session.machine && !session.turns ? "?" : String(session.turns),
@@ -187,11 +187,11 @@ export async function sessionTable(
   const drawn = sessions.map((session, at) => {
     const cells = body[at] as Cells;
     const pin = session.pinned ? `${colors.yellow(glyphs.pinned)} ` : "";
-    const lead = leadOf(cells, layout, colors, session.route ? session.tool : cells.tool) + pin;
+    const lead = leadOf(cells, layout, colors, session) + pin;
     const suffix = cells.vaultMarks + (cells.marks && colors.dim(cells.marks));
     return lead + fitTopic(subjectOf(session), layout.titleEnd - Bun.stringWidth(lead + suffix), colors.cyan) + suffix;
   });
-  const top = clip(leadOf(header, layout, PLAIN, "") + header.title, layout.titleEnd);
+  const top = clip(leadOf(header, layout, PLAIN) + header.title, layout.titleEnd);
   const whyAt = header.why ? widest([top, ...drawn]) + GAP : 0;
   const withWhy = (line: string, why: string): string => (why ? padEnd(line, whyAt) + why : line);
   const underRow = (mark: string): string =>

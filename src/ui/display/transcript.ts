@@ -10,7 +10,7 @@ import type { Palette } from "./colors";
 import { highlight } from "./colors";
 import { padEnd, widest } from "./columns";
 
-export function headerText(session: Session, colors: Palette, words: Wording): string {
+export function headerText(session: Session, colors: Palette, words: Wording, cost?: string): string {
   const { marks, transcript } = words.strings;
   const { tool, id, source, machine } = session;
   const loss = session.hidden === "prompts-only" ? marks["prompts-only"] : transcript.kept;
@@ -22,6 +22,7 @@ export function headerText(session: Session, colors: Palette, words: Wording): s
     [labels.branch, session.branch],
     [labels.updated, words.time(session.updated)],
     [labels.turns, String(session.turns)],
+    [labels.cost, cost],
     [labels.summary, session.summary],
   ];
   const width = widest(Object.values(labels)) + 1;

@@ -82,6 +82,17 @@ test.skipIf(onWindows)("a thread shows its route in place of the handoff mark", 
     ]);
 });
 
+test("a session that is open says so in place of its age, and a pinned one has a mark", async () => {
+  using home = new TempHome();
+  const [pinned, open] = [home.session("claude", "pinned work"), home.session("claude", "open work")];
+  home.write(`.claude/sessions/${process.pid}.json`, JSON.stringify({ pid: process.pid, sessionId: open.id }));
+  await home.cw("pin", pinned.id);
+  expect((await table(home)).slice(1)).toEqual([
+    expect.stringMatching(/ ago .* [★*] pinned work/),
+    expect.stringMatching(/claude +running .* open work/),
+  ]);
+});
+
 describe.skipIf(onWindows)("a bare cw in a window", () => {
   async function screen(home: TempHome, rows: number, env = {}) {
     using run = new TerminalRun(home, ["-c", '"$0"; printf prompt', binary()], {

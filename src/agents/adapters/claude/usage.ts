@@ -13,6 +13,7 @@ export interface UsageRecord {
       output_tokens?: number;
       cache_read_input_tokens?: number;
       cache_creation_input_tokens?: number;
+      cache_creation?: { ephemeral_1h_input_tokens?: number } | null;
     };
   };
   /** The earliest versions put a cost on each reply. */
@@ -42,13 +43,14 @@ export function readUsage(out: Transcript, record: UsageRecord): void {
       output: usage.output_tokens,
       cacheRead: usage.cache_read_input_tokens,
       cacheWrite: usage.cache_creation_input_tokens,
+      longCacheWrite: usage.cache_creation?.ephemeral_1h_input_tokens,
       cost: record.costUSD,
     });
   } else if (type === "cost-state") {
     const { id = "", time = record.startTime } = memo.lastRequest ?? {};
     for (const [name, spent] of Object.entries(record.modelUsage ?? {})) {
       // A suffix such as [1m] names the context window, and replies leave it out.
-      const costSoFar = { series: `${record.startTime} ${name}`, total: spent?.costUSD };
+      const costSoFar = { series: `${record.startTime} ${name}`, total: spent?.costUSD, since: record.startTime };
       out.usage({ id, time, model: name.replace(/\[\w+\]$/, ""), costSoFar });
     }
   }

@@ -1,8 +1,17 @@
 // Turns the stored usage into daily sums in which each request, and each cent, comes once.
-import { type Counts, originalsFirst, requestsOf, type StoredDay, storedUsage } from "../../../catalog/archive";
+import {
+  type Counts,
+  originalsFirst,
+  promptTokens,
+  requestsOf,
+  type StoredDay,
+  storedUsage,
+} from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import { type CountedSession, type Filter, matcherFor } from "../../../catalog/sessions";
+import { type CountedSession, type Filter, matcherFor, topmostRow } from "../../../catalog/sessions";
 import { dayFinder } from "./days";
+import { tariffFinder } from "./prices";
+import { coverage, increases, type StoredTotal, shares } from "./running-costs";
 
 type Spender = CountedSession & { copy: number };
 
@@ -13,6 +22,14 @@ export interface Spending {
   day: string;
   requests: number;
   counts: Counts;
+  /** A subagent's spending counts for the session that started it. This is that session's key, or else its own. */
+  owner: string;
+  /** Requests with no recorded cost have one at list prices, in `COST_UNITS`, or else are unpriced. */
+  estimate?: number | "unpriced";
+}
+
+export function tokensIn(counts: Counts): number {
+  return promptTokens(counts) + counts[1];
 }
 
 /** The days that may hold the same requests as another. What a fork copies opens a day of its own or of its parent's. */
@@ -31,56 +48,89 @@ function sharedDays(days: StoredDay[]): Set<StoredDay> {
 
 /**
  * `sessions` are all that have spent, so that a request stays its maker's whatever is filtered out. The filter's times
- * choose requests, and the rest of it sessions.
+ * choose requests, and the rest of it sessions. `copies` saves reading the usage of all the others.
  */
-export function spendingOf(catalog: Catalog, sessions: CountedSession[], filter: Filter): Spending[] {
+export function spendingOf(
+  catalog: Catalog,
+  sessions: CountedSession[],
+  filter: Filter,
+  copies?: number[],
+): Spending[] {
   const { since = 0, until = Number.POSITIVE_INFINITY, ...rest } = filter;
   const [matches, dayAround, order] = [matcherFor({ ...rest, hidden: true }), dayFinder(), originalsFirst(catalog)];
   const spenders = new Map(sessions.map((session) => [session.copy, session as Spender]));
   const spenderOf = ({ copy }: { copy: number }): Spender => spenders.get(copy) as Spender;
-  const stored = storedUsage(catalog);
+  const stored = storedUsage(catalog, copies);
   const days = stored.days.filter(({ copy }) => spenders.has(copy));
+  const totals = stored.totals.filter(({ copy }) => spenders.has(copy));
+  const totalsOf = Map.groupBy(totals, (total) => spenderOf(total).key);
+  const owners = new Map<Spender, string>();
+  const ownerOf = (session: Spender): string =>
+    owners.getOrInsertComputed(session, () => topmostRow(catalog, session).key);
+  // Through Amazon Bedrock, a total names its model with more around it than a reply does.
+  const totalsFor = (session: Spender, model: string): StoredTotal[] =>
+    totalsOf.get(ownerOf(session))?.filter((total) => total.model.includes(model)) ?? [];
+  const tariffAt = tariffFinder(catalog.host.config);
 
   // Requests are dated to the second, and one that is not dated counts on its session's last day.
-  const dayAt = (session: Spender, seconds: number): string | undefined => {
-    const time = seconds * 1000 || session.updated;
-    return time >= since - (since % 1000) && time <= until && matches(session) ? dayAround(time).day : undefined;
+  const timeOf = (session: Spender, seconds: number): number => seconds * 1000 || session.updated;
+  /** The day is empty for what the filter leaves out. */
+  const dayAt = (session: Spender, seconds: number): string => {
+    const time = timeOf(session, seconds);
+    return time >= since - (since % 1000) && time <= until && matches(session) ? dayAround(time).day : "";
   };
   const spending: Spending[] = [];
-  const add = (session: Spender, model: string, seconds: number, counts: Counts, requests: number): void => {
-    const day = dayAt(session, seconds);
-    if (day) spending.push({ session, model, day, counts, requests });
+  const paidByTotals = new Map<string, Spending[]>();
+  const add = (
+    session: Spender,
+    model: string,
+    seconds: number,
+    counts: Counts,
+    requests: number,
+    peak: number,
+  ): void => {
+    const [day, owner] = [dayAt(session, seconds), ownerOf(session)];
+    const entry: Spending = { session, owner, model, day, counts, requests };
+    if (day) spending.push(entry);
+    if (counts[4] > 0) return;
+    const payer = totalsFor(session, model).find((total) => coverage([total], seconds, seconds) === "all");
+    if (payer) paidByTotals.getOrInsert(`${owner} ${payer.model}`, []).push(entry);
+    else if (day) entry.estimate = tariffAt(model, timeOf(session, seconds))?.costOf(counts, peak) ?? "unpriced";
   };
   const addEach = (day: StoredDay, seen: Set<number>): void => {
     for (const [mark, time, ...counts] of requestsOf(catalog, day))
-      if (seen.size < seen.add(mark).size) add(spenderOf(day), day.model, time, counts, 1);
+      if (seen.size < seen.add(mark).size) add(spenderOf(day), day.model, time, counts, 1, promptTokens(counts));
+  };
+  /** A sum stands for its requests if they fall on one local day and one side of the filter, and are priced alike. */
+  const isUniform = ({ copy, model, first, last, peak, costed, marks }: StoredDay): boolean => {
+    const session = spenderOf({ copy });
+    const day = dayAt(session, first);
+    if (day !== dayAt(session, last) || (first * 1000 < since && last * 1000 > until)) return false;
+    if (costed > 0) return costed === marks.length;
+    const covered = coverage(totalsFor(session, model), first, last);
+    if (covered !== "none") return covered === "all";
+    return !day || peak <= (tariffAt(model, timeOf(session, first))?.flatUpTo ?? peak);
   };
 
   const shared = sharedDays(days);
   for (const day of days) {
     if (shared.has(day)) continue;
-    const [session, { model, first, last, counts, marks }] = [spenderOf(day), day];
-    const spansFilter = first * 1000 < since && last * 1000 > until;
-    // A sum stands for its requests unless local midnight, or an end of the filter, falls among them.
-    if (dayAt(session, first) === dayAt(session, last) && !spansFilter)
-      add(session, model, first, counts, marks.length);
+    if (isUniform(day)) add(spenderOf(day), day.model, day.first, day.counts, day.marks.length, day.peak);
     else addEach(day, new Set());
   }
   const seen = new Set<number>();
   for (const day of [...shared].sort((a, b) => order(spenderOf(a), spenderOf(b)))) addEach(day, seen);
 
-  // A running total adds what it has over the highest before it that its session has lived through: its own, or the one
-  // that a fork took over from its parent.
-  const daysOf = Map.groupBy(days, ({ copy }) => copy);
-  const totals = stored.totals.filter(({ copy }) => spenders.has(copy));
-  for (const series of Map.groupBy(totals, (total) => total.series).values()) {
-    series.sort((a, b) => a.total - b.total || order(spenderOf(a), spenderOf(b)));
-    for (const [at, { copy, model, time, total }] of series.entries()) {
-      const hasRequest = (mark: number): unknown => daysOf.get(copy)?.some(({ marks }) => marks.includes(mark | 0));
-      const before = series.slice(0, at).findLast((other) => other.copy === copy || hasRequest(other.after));
-      const cost = total - (before?.total ?? 0);
-      if (cost > 0) add(spenderOf({ copy }), model, time, [0, 0, 0, 0, cost], 0);
-    }
+  // A running total is divided among the requests that it paid for, by their tokens. A side request has no record.
+  for (const increase of increases(totals, days, (a, b) => order(spenderOf(a), spenderOf(b)))) {
+    const [session, { model, time, cost }] = [spenderOf(increase), increase];
+    const paid = paidByTotals.get(`${session.key} ${model}`) ?? [];
+    if (paid.length === 0) add(session, model, time, [0, 0, 0, 0, cost, 0], 0, 0);
+    const amounts = shares(
+      cost,
+      paid.map(({ counts }) => tokensIn(counts)),
+    );
+    for (const [at, { counts }] of paid.entries()) counts[4] += amounts[at] as number;
   }
   return spending;
 }

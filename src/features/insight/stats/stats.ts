@@ -1,9 +1,17 @@
 import type { Catalog } from "../../../catalog/catalog";
 import type { CountedSession } from "../../../catalog/sessions";
-import { type Filter, matcherFor, newestFirst, type Project, sessionsToCount } from "../../../catalog/sessions";
+import {
+  type Filter,
+  matcherFor,
+  newestFirst,
+  type Project,
+  sessionsToCount,
+  sessionsWithKeys,
+} from "../../../catalog/sessions";
+import { type Session, topicText } from "../../../session/model";
 import { dayFinder } from "./days";
-import { spendingOf } from "./ledger";
-import { countTokens, type TokenStats } from "./tokens";
+import { type Spending, spendingOf } from "./ledger";
+import { costliest, countTokens, type TokenStats, type Tokens } from "./tokens";
 
 export interface Tally {
   sessions: number;
@@ -30,6 +38,13 @@ export interface Stats extends Tally {
   directories: (Tally & { cwd: string })[];
   /** Newest first, without the days that have no session. */
   days: Day[];
+}
+
+export interface Spend extends TokenStats {
+  /** The costliest first. */
+  sessions: (Tokens & Pick<Session, "tool" | "id" | "title"> & { topic: string })[];
+  /** These tools have sessions and no record of tokens, so no figure includes them. */
+  uncountedTools: string[];
 }
 
 /** `sessions` are newest first. */
@@ -77,11 +92,36 @@ export async function collectStats(catalog: Catalog, filter: Filter): Promise<St
   return countSessions(await sessionsToCount(catalog, filter), catalog.projectAt);
 }
 
+async function costliestSessions(catalog: Catalog, spending: Spending[], limit: number): Promise<Spend["sessions"]> {
+  const top = costliest(spending, limit);
+  const sessions = await sessionsWithKeys(
+    catalog,
+    top.map(({ key }) => key),
+  );
+  return top.flatMap(({ key, ...tokens }) => {
+    const session = sessions.get(key);
+    return session
+      ? { tool: session.tool, id: session.id, title: session.title, topic: topicText(session), ...tokens }
+      : [];
+  });
+}
+
 /** Brings the index up to date first. Tokens are those of hidden sessions too: a subagent's are spent like any. */
-export async function statsWithTokens(catalog: Catalog, filter: Filter): Promise<Stats & { tokens: TokenStats }> {
+export async function statsWithTokens(
+  catalog: Catalog,
+  filter: Filter,
+  sessionLimit = 10,
+): Promise<Stats & { tokens: Spend }> {
   await catalog.refresh();
   const sessions = await sessionsToCount(catalog, { tools: filter.tools, hidden: true });
   const spending = catalog.snapshot(() => spendingOf(catalog, sessions, filter));
   const counts = countSessions(sessions.filter(matcherFor(filter)), catalog.projectAt);
-  return { ...counts, tokens: countTokens(spending, catalog.projectAt) };
+  const tokens = countTokens(spending, catalog.projectAt);
+  const uncountedTools = counts.tools
+    .map(({ tool }) => tool)
+    .filter((tool) => !tokens.tools.some((row) => row.tool === tool));
+  return {
+    ...counts,
+    tokens: { ...tokens, sessions: await costliestSessions(catalog, spending, sessionLimit), uncountedTools },
+  };
 }

@@ -1,6 +1,6 @@
 import { COST_UNITS } from "../../../catalog/archive";
 import type { Project } from "../../../catalog/sessions";
-import type { Spending } from "./ledger";
+import { type Spending, tokensIn } from "./ledger";
 
 export interface Tokens {
   /** The four kinds together. None is part of another. */
@@ -12,6 +12,12 @@ export interface Tokens {
   requests: number;
   /** US dollars, as far as the agents recorded them; null when none did. */
   cost: number | null;
+  /** US dollars at list prices, for the requests with no recorded cost; null when none of them has a price. */
+  estimatedCost: number | null;
+  /** The tokens of the requests that have neither a recorded cost nor a price. */
+  unpricedTokens: number;
+  /** The two costs together; null while any tokens are unpriced. */
+  totalCost: number | null;
 }
 
 export interface TokenStats extends Tokens {
@@ -19,13 +25,18 @@ export interface TokenStats extends Tokens {
   tools: (Tokens & { tool: string })[];
   models: (Tokens & { model: string })[];
   projects: (Tokens & Project)[];
+  /** The models that have unpriced tokens. */
+  unpricedModels: string[];
   /** Local days, newest first. `tools` has each one's total. */
   days: (Tokens & { day: string; tools: Record<string, number> })[];
 }
 
-function tally(entries: Spending[]): Tokens {
+export function tally(entries: Spending[]): Tokens {
   let [input, output, cacheRead, cacheWrite, requests, cost] = [0, 0, 0, 0, 0, 0];
-  for (const { counts, requests: count } of entries) {
+  let [estimated, unpricedTokens]: [number | null, number] = [null, 0];
+  for (const { counts, requests: count, estimate } of entries) {
+    if (estimate === "unpriced") unpricedTokens += tokensIn(counts);
+    else if (estimate !== undefined) estimated = (estimated ?? 0) + Math.round(estimate);
     input += counts[0];
     output += counts[1];
     cacheRead += counts[2];
@@ -34,7 +45,18 @@ function tally(entries: Spending[]): Tokens {
     requests += count;
   }
   const total = input + output + cacheRead + cacheWrite;
-  return { total, input, output, cacheRead, cacheWrite, requests, cost: cost / COST_UNITS || null };
+  return {
+    total,
+    input,
+    output,
+    cacheRead,
+    cacheWrite,
+    requests,
+    cost: cost / COST_UNITS || null,
+    estimatedCost: estimated && estimated / COST_UNITS,
+    unpricedTokens,
+    totalCost: unpricedTokens > 0 ? null : (cost + (estimated ?? 0)) / COST_UNITS,
+  };
 }
 
 function ranked<Label>(
@@ -57,6 +79,17 @@ function byDay(entries: Spending[]): TokenStats["days"] {
     });
 }
 
+/** Gives the keys of the sessions that cost most, each with its subagents. Those with no cost follow by their tokens. */
+export function costliest(entries: Spending[], limit: number): (Tokens & { key: string })[] {
+  const spent = ({ cost, estimatedCost }: Tokens): number => (cost ?? 0) + (estimatedCost ?? 0);
+  const owners = ranked(
+    entries,
+    ({ owner }) => owner,
+    ({ owner }) => ({ key: owner }),
+  );
+  return owners.sort((a, b) => spent(b) - spent(a) || b.total - a.total || (a.key < b.key ? -1 : 1)).slice(0, limit);
+}
+
 export function countTokens(entries: Spending[], projectAt: (root: string) => Project): TokenStats {
   return {
     ...tally(entries),
@@ -75,6 +108,9 @@ export function countTokens(entries: Spending[], projectAt: (root: string) => Pr
       ({ session }) => session.project,
       ({ session }) => projectAt(session.project),
     ),
+    unpricedModels: [
+      ...new Set(entries.flatMap(({ model, estimate }) => (estimate === "unpriced" ? model : []))),
+    ].sort(),
     days: byDay(entries),
   };
 }

@@ -2,6 +2,8 @@ import { writtenIn } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { findSpans, grepMessages, phraseOf, type Span } from "../../../catalog/search";
 import { type ListedPlace, messageJson, sessionJson } from "../../../catalog/sessions";
+import { tokensOfSession } from "../../../features/insight/stats/session-cost";
+import type { Tokens } from "../../../features/insight/stats/tokens";
 import { CwError, UsageError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
 import { isTerminal } from "../../../platform/terminal";
@@ -11,6 +13,7 @@ import type { Message, Session } from "../../../session/model";
 import { outline } from "../../../session/outline";
 import { type OtherBranch, otherBranches } from "../../../session/turn-tree";
 import { palette } from "../../display/colors";
+import { costFact } from "../../display/cost";
 import { hitMarksText } from "../../display/hits";
 import { entriesText, headerText, trimMark } from "../../display/transcript";
 import { ENGLISH, wordingOf } from "../../i18n/choose";
@@ -41,14 +44,15 @@ type GivenFlags = Flags<typeof options>;
 
 interface View {
   session: Session;
+  tokens?: Tokens;
   entries: Iterable<MessageOrGap>;
   /** These sentences follow the header. */
   notes: string[];
   spansIn?(message: Message): Span[];
 }
 
-function* jsonLines(session: Session, entries: Iterable<MessageOrGap>): Generator<string> {
-  yield `${JSON.stringify(sessionJson(session)).slice(0, -1)},"messages":[`;
+function* jsonLines({ session, tokens, entries }: Omit<View, "notes">): Generator<string> {
+  yield `${JSON.stringify({ ...sessionJson(session), tokens: tokens ?? null }).slice(0, -1)},"messages":[`;
   let separator = "";
   for (const entry of entries) {
     yield separator + JSON.stringify(entry.role === "gap" ? entry : messageJson(entry));
@@ -57,8 +61,8 @@ function* jsonLines(session: Session, entries: Iterable<MessageOrGap>): Generato
   yield "]}";
 }
 
-function* markdownLines({ session, entries, notes }: View): Generator<string> {
-  yield headerMarkdown(session);
+function* markdownLines({ session, tokens, entries, notes }: View, english: Wording): Generator<string> {
+  yield headerMarkdown(session, costFact(tokens, english));
   if (notes.length > 0) yield `\n> ${inlineText(notes.join(" "))}`;
   for (const paragraph of entriesMarkdown(entries)) yield `\n${paragraph}`;
 }
@@ -73,18 +77,22 @@ function wordsFor(host: Host): Promise<Wording> {
 }
 
 async function showEntries(host: Host, view: View): Promise<void> {
-  if (!isForScreen(host)) return page(host, markdownLines(view));
+  const words = await wordsFor(host);
+  if (!isForScreen(host)) return page(host, markdownLines(view, words));
   const colors = await palette(host);
-  const words = await userWords();
   function* lines(): Generator<string> {
-    yield headerText(view.session, colors, words);
+    yield headerText(view.session, colors, words, costFact(view.tokens, words));
     yield* view.notes.map((note) => colors.cyan(note));
     yield* entriesText(view.entries, colors, words, view.spansIn);
   }
   return page(host, lines());
 }
 
-async function showOutline(host: Host, { session, messages }: Opened, branches: OtherBranch[]): Promise<void> {
+async function showOutline(
+  host: Host,
+  { session, messages, tokens }: Opened & Pick<View, "tokens">,
+  branches: OtherBranch[],
+): Promise<void> {
   const colors = await palette(host);
   const words = isTerminal(1) ? await userWords() : await wordingOf(ENGLISH);
   const text = isTerminal(1) ? String : inlineText;
@@ -99,7 +107,12 @@ async function showOutline(host: Host, { session, messages }: Opened, branches: 
   if (branches.length > 0) lines.push("", colors.bold(words.strings.transcript.place.branches));
   for (const { branch, turns, lastPrompt } of branches)
     lines.push(`- ${colors.dim(`--branch ${branch} (${words.counted("turns", turns)}):`)} ${text(lastPrompt)}`);
-  return page(host, [isTerminal(1) ? headerText(session, colors, words) : headerMarkdown(session), "", ...lines]);
+  const cost = costFact(tokens, words);
+  return page(host, [
+    isTerminal(1) ? headerText(session, colors, words, cost) : headerMarkdown(session, cost),
+    "",
+    ...lines,
+  ]);
 }
 
 /** Gives false, and says why, if the place can no longer be had. */
@@ -124,7 +137,8 @@ async function showPlace(catalog: Catalog, listed: Session, place: ListedPlace):
     ...(command ? [words.fill(text.whole, { command: `${command} --full` })] : []),
   ];
   const spansIn = ({ seq }: Message): Span[] => (seq === spot.message ? [[spot.start, spot.end]] : []);
-  await showEntries(host, { session: opened.session, entries, notes, spansIn });
+  const tokens = await tokensOfSession(catalog, opened.session);
+  await showEntries(host, { session: opened.session, tokens, entries, notes, spansIn });
   return true;
 }
 
@@ -188,10 +202,12 @@ export const show = defineCommand({
         await page(host, await sessionPage(host, session, opened.messages, await userWords()));
         return 0;
       }
+      const tokens = await tokensOfSession(catalog, session);
       if (flags.outline) {
         const branches = otherBranches(await writtenIn(catalog, session, { dialogueOnly: true }));
-        if (flags.json) printJson({ ...sessionJson(session), outline: outline(opened.messages), branches });
-        else await showOutline(host, opened, branches);
+        if (flags.json)
+          printJson({ ...sessionJson(session), tokens: tokens ?? null, outline: outline(opened.messages), branches });
+        else await showOutline(host, { ...opened, tokens }, branches);
         return 0;
       }
       const wording = await wordsFor(host);
@@ -203,9 +219,10 @@ export const show = defineCommand({
           ? messages
           : excerpt(messages, BOUNDED_CHARS, isForScreen(host) && !flags.json ? trimMark(wording) : undefined);
       const spansIn = term && (({ text }: Message): Span[] => findSpans(text, [term]));
-      if (flags.json) await page(host, jsonLines(session, entries));
+      if (flags.json) await page(host, jsonLines({ session, tokens, entries }));
       else if (missed) tell((await userWords()).strings.transcript.noMatch);
-      else await showEntries(host, { session, entries, notes: partNotes(listed, { branch }, wording), spansIn });
+      else
+        await showEntries(host, { session, tokens, entries, notes: partNotes(listed, { branch }, wording), spansIn });
       return missed ? 1 : 0;
     }),
 });

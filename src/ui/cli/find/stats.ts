@@ -52,10 +52,10 @@ export const stats = defineCommand({
     "A project is a git repository with all its worktrees, else a directory.\n" +
     "A session and its turns count on the day when it was last active.\n" +
     "Tokens count when they were spent, once each, those of subagents and rewound turns included.\n" +
-    "COST is only what the agents recorded themselves.",
+    "COST is what the agents recorded, and an estimate at list prices (~) for the rest.",
   options: {
     ...filterOptions,
-    limit: { value: "N", help: `N projects, directories, models and days, or all (${TOP_ROWS})` },
+    limit: { value: "N", help: `N projects, directories, models, days and sessions, or all (${TOP_ROWS})` },
     all: { help: "count hidden sessions too" },
     ...jsonOption,
   },
@@ -65,7 +65,11 @@ export const stats = defineCommand({
       host,
       async (catalog) => {
         const limit = limitFrom(flags) ?? TOP_ROWS;
-        const totals = await statsWithTokens(catalog, { ...(await parseFilter(host, flags)), hidden: flags.all });
+        const totals = await statsWithTokens(
+          catalog,
+          { ...(await parseFilter(host, flags)), hidden: flags.all },
+          limit,
+        );
         const { tokens } = totals;
         const shown = {
           ...totals,
@@ -80,7 +84,7 @@ export const stats = defineCommand({
           },
         };
         if (flags.json) printJson(shown);
-        else print([...tables(host, shown), ...(await tokenTables(host, shown.tokens))].join("\n\n"));
+        else print([...tables(host, shown), ...(await tokenTables(catalog, shown.tokens))].join("\n\n"));
         return 0;
       },
       "Indexing",

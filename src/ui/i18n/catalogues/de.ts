@@ -13,6 +13,10 @@ export const strings: Strings = {
     commits: { one: "{count} Commit", other: "{count} Commits" },
     files: { one: "{count} Datei", other: "{count} Dateien" },
   },
+  cost: {
+    estimated: "~ ist eine Schätzung nach Listenpreisen",
+    unpriced: "Tokens ohne Preis: {tokens}",
+  },
   marks: {
     open: "läuft",
     recent: "aktiv",
@@ -127,6 +131,7 @@ export const strings: Strings = {
       branch: "Branch",
       updated: "Geändert",
       turns: "Runden",
+      cost: "Kosten",
       summary: "Kurzfassung",
     },
     kept: "von cw aufbewahrt; der Agent hat sie gelöscht",

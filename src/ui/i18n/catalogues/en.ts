@@ -18,6 +18,10 @@ export const strings = {
     commits: plural({ one: "{count} commit", other: "{count} commits" }),
     files: plural({ one: "{count} file", other: "{count} files" }),
   },
+  cost: {
+    estimated: "~ is an estimate at list prices",
+    unpriced: "tokens with no price: {tokens}",
+  },
   /** These marks are shown beside a session's title. */
   marks: {
     open: "running",
@@ -137,6 +141,7 @@ export const strings = {
       branch: "Branch",
       updated: "Updated",
       turns: "Turns",
+      cost: "Cost",
       summary: "Summary",
     },
     kept: "kept by cw; the agent has deleted it",

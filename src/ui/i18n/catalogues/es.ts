@@ -13,6 +13,10 @@ export const strings: Strings = {
     commits: { one: "{count} commit", other: "{count} commits" },
     files: { one: "{count} archivo", other: "{count} archivos" },
   },
+  cost: {
+    estimated: "~ es una estimación a precios de lista",
+    unpriced: "tokens sin precio: {tokens}",
+  },
   marks: {
     open: "en curso",
     recent: "activa",
@@ -126,6 +130,7 @@ export const strings: Strings = {
       branch: "Rama",
       updated: "Actualizada",
       turns: "Turnos",
+      cost: "Coste",
       summary: "Resumen",
     },
     kept: "conservada por cw; el agente la borró",

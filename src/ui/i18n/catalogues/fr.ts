@@ -13,6 +13,10 @@ export const strings: Strings = {
     commits: { one: "{count} commit", other: "{count} commits" },
     files: { one: "{count} fichier", other: "{count} fichiers" },
   },
+  cost: {
+    estimated: "~ est une estimation aux prix publics",
+    unpriced: "jetons sans prix : {tokens}",
+  },
   marks: {
     open: "en cours",
     recent: "active",
@@ -124,6 +128,7 @@ export const strings: Strings = {
       branch: "Branche",
       updated: "Mise à jour",
       turns: "Tours",
+      cost: "Coût",
       summary: "Résumé",
     },
     kept: "conservée par cw ; l’agent l’a supprimée",

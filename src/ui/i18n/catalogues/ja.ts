@@ -13,6 +13,10 @@ export const strings: Strings = {
     commits: { other: "{count} コミット" },
     files: { other: "{count} ファイル" },
   },
+  cost: {
+    estimated: "~ は定価による概算",
+    unpriced: "価格不明のトークン: {tokens}",
+  },
   marks: {
     open: "実行中",
     recent: "アクティブ",
@@ -116,6 +120,7 @@ export const strings: Strings = {
       branch: "ブランチ",
       updated: "更新",
       turns: "ターン",
+      cost: "コスト",
       summary: "要約",
     },
     kept: "cw が保管、エージェントは削除済み",

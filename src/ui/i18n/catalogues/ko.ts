@@ -13,6 +13,10 @@ export const strings: Strings = {
     commits: { other: "커밋 {count}개" },
     files: { other: "파일 {count}개" },
   },
+  cost: {
+    estimated: "~는 정가 기준 추정치",
+    unpriced: "가격이 없는 토큰: {tokens}",
+  },
   marks: {
     open: "실행 중",
     recent: "활성",
@@ -116,6 +120,7 @@ export const strings: Strings = {
       branch: "브랜치",
       updated: "업데이트",
       turns: "턴",
+      cost: "비용",
       summary: "요약",
     },
     kept: "cw가 보존함, 에이전트는 삭제함",

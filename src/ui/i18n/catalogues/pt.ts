@@ -13,6 +13,10 @@ export const strings: Strings = {
     commits: { one: "{count} commit", other: "{count} commits" },
     files: { one: "{count} arquivo", other: "{count} arquivos" },
   },
+  cost: {
+    estimated: "~ é uma estimativa a preços de tabela",
+    unpriced: "tokens sem preço: {tokens}",
+  },
   marks: {
     open: "em execução",
     recent: "ativa",
@@ -127,6 +131,7 @@ export const strings: Strings = {
       branch: "Branch",
       updated: "Atualizada",
       turns: "Turnos",
+      cost: "Custo",
       summary: "Resumo",
     },
     kept: "mantida pelo cw; o agente a excluiu",

@@ -23,6 +23,10 @@ export const strings: Strings = {
     commits: { one: "{count} коммит", few: "{count} коммита", many: "{count} коммитов", other: "{count} коммита" },
     files: { one: "{count} файл", few: "{count} файла", many: "{count} файлов", other: "{count} файла" },
   },
+  cost: {
+    estimated: "~ означает оценку по прайс-листу",
+    unpriced: "токенов без цены: {tokens}",
+  },
   marks: {
     open: "запущена",
     recent: "активна",
@@ -151,6 +155,7 @@ export const strings: Strings = {
       branch: "Ветка",
       updated: "Обновлена",
       turns: "Ходы",
+      cost: "Стоимость",
       summary: "Сводка",
     },
     kept: "сохранена в cw; агент её удалил",

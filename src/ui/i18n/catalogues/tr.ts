@@ -13,6 +13,10 @@ export const strings: Strings = {
     commits: { one: "{count} commit", other: "{count} commit" },
     files: { one: "{count} dosya", other: "{count} dosya" },
   },
+  cost: {
+    estimated: "~ liste fiyatlarına göre bir tahmindir",
+    unpriced: "fiyatı olmayan token: {tokens}",
+  },
   marks: {
     open: "çalışıyor",
     recent: "etkin",
@@ -123,6 +127,7 @@ export const strings: Strings = {
       branch: "Dal",
       updated: "Güncellendi",
       turns: "Tur",
+      cost: "Maliyet",
       summary: "Özet",
     },
     kept: "cw sakladı; ajan sildi",

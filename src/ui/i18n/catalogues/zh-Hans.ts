@@ -13,6 +13,10 @@ export const strings: Strings = {
     commits: { other: "{count} 个提交" },
     files: { other: "{count} 个文件" },
   },
+  cost: {
+    estimated: "~ 表示按标价估算",
+    unpriced: "无价格的 token：{tokens}",
+  },
   marks: {
     open: "运行中",
     recent: "活跃",
@@ -116,6 +120,7 @@ export const strings: Strings = {
       branch: "分支",
       updated: "更新时间",
       turns: "轮数",
+      cost: "费用",
       summary: "摘要",
     },
     kept: "由 cw 保留；智能体已将其删除",

@@ -13,6 +13,10 @@ export const strings: Strings = {
     commits: { other: "{count} 個提交" },
     files: { other: "{count} 個檔案" },
   },
+  cost: {
+    estimated: "~ 表示依牌價估算",
+    unpriced: "無價格的 token：{tokens}",
+  },
   marks: {
     open: "執行中",
     recent: "活躍",
@@ -116,6 +120,7 @@ export const strings: Strings = {
       branch: "分支",
       updated: "更新時間",
       turns: "輪數",
+      cost: "費用",
       summary: "摘要",
     },
     kept: "由 cw 保留；代理已將其刪除",
