@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type CommandEntry, GROUPS, homeOption, jsonOption, type Options, yesOption } from "../src/ui/cli/command";
 import { commands } from "../src/ui/cli/commands";
 import { filterOptions, limitOption } from "../src/ui/cli/filters";
-import { optionSyntax, SHORTHANDS } from "../src/ui/cli/help";
+import { DAILY, optionSyntax } from "../src/ui/cli/help";
 import { code, table } from "./markdown";
 
 export const PAGE = join(import.meta.dir, "../docs/commands.md");
@@ -72,8 +72,8 @@ export async function currentPage(): Promise<string> {
     "# Commands",
     "This page is generated from the text of `cw COMMAND --help`.",
     table(
-      ["Shorthand", "Means"],
-      SHORTHANDS.map(([typed, meaning]) => [code(typed), meaning]),
+      ["Every day", "Means"],
+      DAILY.flat().map(([typed, meaning]) => [code(typed), meaning]),
     ),
     SECTIONS.map(([title, entries]) => `- **${title}:** ${entries.map(link).join(", ")}`).join("\n"),
     "## Common options",

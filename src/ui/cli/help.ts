@@ -1,34 +1,51 @@
 import { cac } from "cac";
-import { alignColumns } from "../display/columns";
+import { alignColumns, padEnd, widest } from "../display/columns";
 import { type Command, type CommandEntry, GROUPS, type Option } from "./command";
 import { commands } from "./commands";
 import { print } from "./output";
 
-export const SHORTHANDS: [typed: string, meaning: string][] = [
-  ["cw", "your recent sessions, from every agent"],
-  ["cw search TEXT", "find a session by what was said or run in it"],
-  ["cw REF [words]", "resume one: REF is a row of the last listing, or an id prefix"],
-  ["cw REF TOOL", "carry it into another agent"],
-  ["cw TOOL [flags]", "start an agent: -p, -c, -m MODEL, --add-dir DIR, -y"],
+/** These are the commands of every day, in groups that together fit one screen. */
+export const DAILY: [typed: string, meaning: string][][] = [
+  [
+    ["cw", "your recent sessions, from every agent"],
+    ["cw .", "those of this project"],
+    ["cw search TEXT", "find a session by what was said or run in it"],
+    ["cw show REF", "read one: REF is a row of the last listing, or an id prefix"],
+    ["cw ui, cw web", "browse and search, in the terminal or in a browser"],
+  ],
+  [
+    ["cw REF [words]", "resume a session, with a next prompt if you like"],
+    ["cw REF TOOL", "carry it into another agent"],
+    ["cw last", "resume this project's newest session"],
+    ["cw TOOL [flags]", "start an agent: -p, -c, -m MODEL, --add-dir DIR, -y"],
+    ["cw work new NAME", "start a task in a worktree of its own"],
+  ],
+  [
+    ["cw rename REF", "give a session a better title; cw pin keeps it at the top"],
+    ["cw delete REF", "move it to the trash; cw restore brings it back"],
+    ["cw stats", "see what your sessions cost"],
+    ["cw setup", "let your agents search your sessions"],
+    ["cw doctor", "find out why a session is missing"],
+  ],
 ];
 
-/** `NAMES_WIDTH` is what an 80-column screen leaves beside the group names. */
-const NAMES_WIDTH = 66;
-
 export function printOverview(): void {
-  const groups = GROUPS.flatMap((group) => {
-    const names = commands.words(commands.listed.filter((entry) => entry.group === group)).join(", ");
-    const lines = names ? Bun.wrapAnsi(names, NAMES_WIDTH).split("\n") : [];
-    return lines.map((line, at) => [at === 0 ? `  ${group}` : "", line]);
-  });
+  const width = widest(DAILY.flat().map(([typed]) => typed));
   print(
     [
       "cw finds any conversation you had with a coding agent, and puts you back in it.",
-      alignColumns(SHORTHANDS.map(([typed, meaning]) => [`  ${typed}`, meaning])),
-      alignColumns(groups),
-      "cw COMMAND --help has options and examples.",
+      ...DAILY.map((rows) => rows.map(([typed, meaning]) => `  ${padEnd(typed, width)}  ${meaning}`).join("\n")),
+      "cw help --all lists every command. cw COMMAND --help has options and examples.",
     ].join("\n\n"),
   );
+}
+
+export function printEveryCommand(): void {
+  const groups = GROUPS.map((group) => {
+    const entries = commands.listed.filter((entry) => entry.group === group);
+    return `${group}\n${alignColumns(entries.map(({ name, summary }) => [`  ${name}`, summary]))}`;
+  });
+  print([...groups, "cw COMMAND --help has options and examples."].join("\n\n"));
 }
 
 function subcommandList(name: string): string {

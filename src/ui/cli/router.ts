@@ -100,6 +100,10 @@ async function route(args: string[]): Promise<number> {
     print(versionLine());
     return 0;
   }
+  if ((first === "help" || isHelpFlag(first)) && ["--all", "-a", "all"].includes(rest[0] ?? "")) {
+    (await import("./help")).printEveryCommand();
+    return 0;
+  }
   if (first === "help" && rest.length > 0) return route([...rest, "--help"]);
   if (first === "help" || isHelpFlag(first)) {
     (await import("./help")).printOverview();

@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
-import { appendFileSync, lstatSync, symlinkSync } from "node:fs";
+import { appendFileSync, cpSync, lstatSync, renameSync, symlinkSync } from "node:fs";
+import { dirname } from "node:path";
 import { commands } from "../../../src/ui/cli/commands";
+import { binary } from "../../support/binary";
 import { onWindows } from "../../support/catalog";
 import { TempHome } from "../../support/home";
 
@@ -117,4 +119,54 @@ test("help fits one screen, and every command's help has an example", async () =
   expect((await home.cw("hooks")).stdout).not.toContain("hooks run");
   for (const { name } of commands.all)
     expect((await home.cw(...name.split(" "), "--help")).stdout).toMatch(/Examples:\n.*\b(cw|cb)\b/);
+});
+
+test("help --all has one line for each command that people type", async () => {
+  using home = new TempHome();
+  const { stdout } = await home.cw("help", "--all");
+  expect([...stdout.matchAll(/^ {2}(\S+(?: \S+)?) {2,}\S/gm)].map(([, name]) => name).sort()).toEqual(
+    commands.listed.map(({ name }) => name).sort(),
+  );
+  expect(stdout.split("\n").filter((line) => line.length > 80)).toEqual([]);
+  expect((await home.cw("--help", "--all")).stdout).toBe(stdout);
+});
+
+test("cw export, given a session, points to cw show and writes nothing", async () => {
+  using home = new TempHome();
+  const { id } = home.session("claude", { cwd: home.mkdir("app-2"), steps: [{ user: "a task" }, { reply: "Done." }] });
+  for (const ref of [["1"], [id], ["claude", id]]) {
+    const stderr = expect.stringContaining(`cw show ${ref.join(" ")} --html`);
+    expect(await home.cw("export", ...ref)).toMatchObject({ code: 2, stderr });
+  }
+  expect(home.exists("1") || home.exists(id)).toBe(false);
+  expect(await home.json("export", "app-2")).toMatchObject({ sessions: 1 });
+});
+
+test.skipIf(onWindows)("doctor counts absent agents, and points out the profiles that cw is not reading", async () => {
+  using home = new TempHome();
+  for (const profile of [".claude-work", ".claude-profiles/oss", "logins/my client", "known"]) {
+    home.session("claude", `in ${profile}`);
+    home.mkdir(dirname(profile));
+    renameSync(home.path(".claude"), home.path(profile));
+  }
+  home.session("claude", "at home");
+  cpSync(home.path(".claude"), home.path(".claude.bak"), { recursive: true });
+  home.write(".claude-plugin/notes.jsonl", "{}\n");
+  home.write(".zshrc", `alias cc='CLAUDE_CONFIG_DIR="$HOME/logins/my client" claude'\n`);
+  await home.cw("config", "set", "stores.claude", "known");
+
+  const { stdout, code } = await home.cw("doctor");
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^No store: \d+ agents;/m)]);
+  expect(stdout).toContain("claude: ~/.claude-work has 1 session that cw is not reading");
+  const [command] = /(?<=run cw )config set .*/.exec(stdout);
+  Bun.spawnSync(["sh", "-c", `"$0" ${command}`, binary()], { env: home.env, cwd: home.dir });
+  expect(await home.json("full")).toHaveLength(5);
+  expect((await home.json("doctor")).unreadProfiles).toEqual([]);
+
+  const moved = await home.run(["doctor", "--json"], { env: { CLAUDE_CONFIG_DIR: home.path("known") } });
+  expect(JSON.parse(moved.stdout).unreadProfiles[0]).toEqual({
+    tool: "claude",
+    root: home.path(".claude"),
+    transcripts: 1,
+  });
 });

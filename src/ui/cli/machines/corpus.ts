@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { findAgent } from "../../../agents/registry";
 import { parseFilter } from "../../../catalog/sessions";
 import { mirrorFolder } from "../../../features/machines/mirror";
 import { CORPUS_FILE, CORPUS_FOLDER, exportCorpus } from "../../../features/machines/transfer/export";
@@ -6,18 +7,30 @@ import { type ImportCounts, planImport, runImport } from "../../../features/mach
 import { CwError, UsageError } from "../../../platform/errors";
 import { isDirectory, statOf } from "../../../platform/files";
 import { plural } from "../../../platform/format";
-import { expandPath, tildePath } from "../../../platform/host";
-import { defineCommand, jsonOption, yesOption } from "../command";
+import { expandPath, type Host, tildePath } from "../../../platform/host";
+import { shellQuote } from "../../../platform/process";
+import { defineCommand, jsonOption, looksLikeReference, yesOption } from "../command";
 import { filterOptions, limitFrom, limitOption } from "../filters";
 import { print, printJson, warn } from "../output";
 import { withCatalog } from "../sessions";
 import { confirmOrStop, question } from "../words";
 
+/** A directory that is gone still has sessions, and is told from a REF by the slash in it. */
+function refuseSession(host: Host, word: string, next: string | undefined): void {
+  const ref = next !== undefined && findAgent(word) ? `${word} ${shellQuote(next)}` : looksLikeReference(word) && word;
+  if (ref && !isDirectory(expandPath(host, word)))
+    throw new UsageError(
+      "cw export takes a directory, not a session",
+      `cw show ${ref} --html > session.html writes one as a web page, and cw show ${ref} --full > session.md as Markdown`,
+    );
+}
+
 export const exportCommand = defineCommand({
   usage: "[DIR]",
   details:
     "Each line is a question, its answer and the tool traffic between them. With DIR, only that directory's\n" +
-    "sessions go, by default to DIR/.crossmem. Without it, all do, by default to the dumpDir.",
+    "sessions go, by default to DIR/.crossmem. Without it, all do, by default to the dumpDir.\n" +
+    "For one session, use cw show REF --html.",
   options: {
     out: { value: "FOLDER", help: `where to put ${CORPUS_FILE}` },
     ...filterOptions,
@@ -31,6 +44,7 @@ export const exportCommand = defineCommand({
     withCatalog(
       host,
       async (catalog) => {
+        if (directory !== undefined) refuseSession(host, directory, extra);
         if (extra !== undefined) throw new UsageError("cw export takes one directory", "--out names where it goes");
         const filter = await parseFilter(host, { ...flags, cwd: directory ?? flags.cwd });
         const standing = filter.cwd ? join(filter.cwd, CORPUS_FOLDER) : mirrorFolder(host);

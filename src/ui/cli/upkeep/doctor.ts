@@ -2,10 +2,12 @@ import { checkArchive } from "../../../catalog/archive";
 import { Catalog } from "../../../catalog/catalog";
 import { forgottenPath, parseTools } from "../../../catalog/sessions";
 import { checkSetup } from "../../../features/context/setup/setup";
+import { type UnreadProfile, unreadProfiles } from "../../../features/upkeep/health/profiles";
 import { checkStore, type StoreHealth } from "../../../features/upkeep/health/stores";
 import { formatBytes, plural } from "../../../platform/format";
-import { tildePath } from "../../../platform/host";
-import { oneLine } from "../../../session/text";
+import { type Host, tildePath } from "../../../platform/host";
+import { shellQuote } from "../../../platform/process";
+import { nameOnOneLine, oneLine } from "../../../session/text";
 import { palette } from "../../display/colors";
 import { alignColumns } from "../../display/columns";
 import { setupSummary } from "../agents/setup-report";
@@ -28,6 +30,23 @@ function remarks({ tool, faults, expiring, unknownKinds }: StoreHealth): string[
   return lines.map((line) => `${tool}: ${oneLine(line, 1000)}`);
 }
 
+/** Setting a list replaces it, so the command repeats the roots that the config has already. */
+function profileRemarks(host: Host, profiles: UnreadProfile[]): string[] {
+  // A shell expands a tilde only outside quotes, and cw expands one that is left.
+  const word = (root: string): string =>
+    nameOnOneLine(shellQuote(tildePath(host, root))).replace(/^'(~[\w./-]*)'$/, "$1");
+  return [...Map.groupBy(profiles, ({ tool }) => tool)].flatMap(([tool, own]) => {
+    const roots = [...(host.config.stores?.[tool] ?? []), ...own.map(({ root }) => root)];
+    return [
+      ...own.map(
+        ({ root, transcripts }) =>
+          `${tool}: ${word(root)} has ${plural(transcripts, "session")} that cw is not reading`,
+      ),
+      `${tool}: to read them, run cw config set stores.${tool} ${roots.map(word).join(" ")}`,
+    ];
+  });
+}
+
 export const doctor = defineCommand({
   details: "It exits 1 when a store or the archive is broken: unreadable, or holding files that give no session.",
   options: { ...toolOption, ...jsonOption },
@@ -44,9 +63,10 @@ export const doctor = defineCommand({
       if (path === forgottenPath(host))
         Object.assign(archive, { status: "broken", faults: [...archive.faults, message] });
     const setup = await checkSetup(host, parseTools(flags.tool));
+    const profiles = unreadProfiles(catalog, parseTools(flags.tool));
     const ok = [...stores, archive].every(({ status }) => status !== "broken");
     if (flags.json) {
-      printJson({ ok, stores, archive, setup });
+      printJson({ ok, stores, archive, setup, unreadProfiles: profiles });
       return ok ? 0 : 1;
     }
 
@@ -66,8 +86,8 @@ export const doctor = defineCommand({
         : `${plural(archive.sessions, "session")}, ${formatBytes(archive.bytes)}`;
     if (rows.length > 0)
       print(`${alignColumns([["TOOL", "STATUS", "SESSIONS", "HIDDEN", "SKIPPED LINES", "STORE"], ...rows])}\n`);
-    for (const line of stores.flatMap(remarks)) print(colors.yellow(line));
-    if (absent.size > 0) print(`No store: ${[...absent].join(", ")}`);
+    for (const line of [...stores.flatMap(remarks), ...profileRemarks(host, profiles)]) print(colors.yellow(line));
+    if (absent.size > 0) print(`No store: ${plural(absent.size, "agent")}; cw scan shows where cw looked`);
     for (const line of archive.faults.length > 0 ? archive.faults : [held]) print(`Archive: ${line}`);
     for (const line of setupSummary(host, setup)) print(line);
     return ok ? 0 : 1;
