@@ -23,9 +23,9 @@ const QUERIES = {
   "one letter": "c",
 };
 
-/** Starts `cw web` on a free port. `cw` is the binary, or the words that run it from source. */
-export async function serveWeb(cw: string[], env: Env): Promise<RunningWeb> {
-  const child = Bun.spawn([...cw, "web", "--port", "0", "--no-open"], { env, cwd: env.HOME, stderr: "pipe" });
+/** Starts `cw web` on a free port, unless given one. `cw` is the binary, or the words that run it from source. */
+export async function serveWeb(cw: string[], env: Env, port = 0): Promise<RunningWeb> {
+  const child = Bun.spawn([...cw, "web", "--port", `${port}`, "--no-open"], { env, cwd: env.HOME, stderr: "pipe" });
   const { value } = await child.stdout.getReader().read();
   if (!value) throw new Error(`cw web did not start: ${await child.stderr.text()}`);
   const link = new TextDecoder().decode(value).trim();
@@ -73,8 +73,12 @@ async function timeReplies(binary: string, env: Env): Promise<Timings> {
     timeCall(() => ask(route, query), { runs: RUNS });
 
   // This also waits for the index.
-  const { projects } = (await ask("activity")) as Activity;
-  const timings: Timings = { list: await timeRoute("sessions"), stats: await timeRoute("stats") };
+  const { projects } = (await ask("stats")) as Activity;
+  const timings: Timings = {
+    list: await timeRoute("sessions"),
+    stats: await timeRoute("stats"),
+    "look for changes": await timeRoute("pulse"),
+  };
   for (const [name, q] of Object.entries(QUERIES)) timings[`search, ${name}`] = await timeRoute("sessions", { q });
   const inProject = { q: QUERIES["common word"], project: projects.at(-1)?.root ?? "" };
   timings["search, in one project"] = await timeRoute("sessions", inProject);

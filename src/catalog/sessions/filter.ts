@@ -35,7 +35,8 @@ export function comparablePath(path: string): string {
 export function sameDirectoryAs(directory: string): (recorded: string) => boolean {
   const names = [comparablePath(directory)];
   try {
-    names.push(comparablePath(realpathSync(directory)));
+    // The empty name, which stands for no directory, would resolve to the current one.
+    if (directory) names.push(comparablePath(realpathSync(directory)));
   } catch {
     // Sessions outlive their directories.
   }

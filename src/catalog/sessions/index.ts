@@ -29,7 +29,7 @@ export {
   topmostRow,
 } from "./lookup";
 export { noteOpen } from "./open-notes";
-export { parseFilter, parseTools, type TypedFilter } from "./parse-filter";
+export { parseFilter, parseTime, parseTools, type TypedFilter } from "./parse-filter";
 export {
   checkoutAround,
   checkoutChain,

@@ -4,6 +4,7 @@ import { CwError, UsageError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import { expandPath, type Host, tildePath } from "../../platform/host";
 import { suggestion } from "../../platform/suggest";
+import { edgeOf, readTime } from "../../platform/typed-time";
 import { Catalog } from "../catalog";
 import type { Filter } from "./filter";
 import { sessionsToCount } from "./listing";
@@ -20,28 +21,6 @@ export interface TypedFilter {
   branch?: string;
 }
 
-const UNIT_MS: Record<string, number> = {
-  m: 60e3,
-  h: 3600e3,
-  d: 86400e3,
-  w: 7 * 86400e3,
-  mo: 30 * 86400e3,
-  y: 365 * 86400e3,
-};
-
-const AGE = /^(\d+(?:\.\d+)?) ?(mo|[mhdwy]|(?:min|minute|hour|day|week|month|year)s?)(?: ago)?$/;
-
-function localDay(text: string, now: number): Date | undefined {
-  const daysAgo = ["today", "yesterday"].indexOf(text);
-  if (daysAgo >= 0) {
-    const today = new Date(now);
-    return new Date(today.getFullYear(), today.getMonth(), today.getDate() - daysAgo);
-  }
-  const [year = 0, month = 0, day = 0] = /^(\d{4})[-/](\d\d?)[-/](\d\d?)$/.exec(text)?.slice(1).map(Number) ?? [];
-  const date = new Date(year, month - 1, day);
-  return date.getMonth() === month - 1 && date.getDate() === day ? date : undefined;
-}
-
 /** The day that English words such as "monday", "last week" or "22 February" name, taken to lie in the past. */
 async function spokenDay(text: string, now: number): Promise<Date | undefined> {
   const [found] = (await import("chrono-node/en")).parse(text, new Date(now));
@@ -55,13 +34,10 @@ async function spokenDay(text: string, now: number): Promise<Date | undefined> {
 
 /** An age such as `2d` or "3 hours ago", a local day, or an ISO time. As the end of a range, a day includes all of itself. */
 export async function parseTime(typed: string, edge: "since" | "until", now: number = Date.now()): Promise<number> {
-  const text = typed.trim().toLowerCase();
-  const [, count, unit] = AGE.exec(text) ?? [];
-  if (unit) return now - Number(count) * (UNIT_MS[unit.startsWith("mo") ? "mo" : unit.charAt(0)] as number);
-  if (/^\d{4}-\d\d-\d\d[t ]\d\d:\d\d/.test(text) && Date.parse(text.toUpperCase()))
-    return Date.parse(text.toUpperCase());
-  const day = localDay(text, now) ?? (await spokenDay(text, now));
-  if (day) return edge === "since" ? day.getTime() : day.setDate(day.getDate() + 1) - 1;
+  const time = readTime(typed, edge, now);
+  if (time !== undefined) return time;
+  const day = await spokenDay(typed.trim().toLowerCase(), now);
+  if (day) return edgeOf(day, edge);
   throw new UsageError(
     `--${edge} cannot read "${typed}"`,
     'give an age (30m, 12h, 2d, 1w), a day (monday, "last week", 2027-01-31) or an ISO time',

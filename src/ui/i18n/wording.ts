@@ -14,6 +14,7 @@ const DATE_STYLES = {
   time: { timeStyle: "short" },
   dateTime: { dateStyle: "medium", timeStyle: "short" },
   date: { dateStyle: "medium" },
+  month: { month: "short", year: "numeric" },
   monthDay: { month: "short", day: "numeric" },
   weekday: { weekday: "long", month: "short", day: "numeric" },
 } satisfies Record<string, Intl.DateTimeFormatOptions>;
@@ -69,7 +70,9 @@ export class Wording {
   }
 
   dollars(value: number): string {
-    return value.toLocaleString(this.locale, { style: "currency", currency: "USD" });
+    // Less than a cent is still not nothing.
+    const digits = value > 0 && value < 0.01 ? { maximumSignificantDigits: 2 } : {};
+    return value.toLocaleString(this.locale, { style: "currency", currency: "USD", ...digits });
   }
 
   percent(share: number): string {

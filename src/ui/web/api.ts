@@ -1,12 +1,17 @@
 import { Hono } from "hono";
 import { Catalog } from "../../catalog/catalog";
+import { parseTime } from "../../catalog/sessions";
 import { CwError, describeError, UsageError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
+import type { Wording } from "../i18n/wording";
 import type { Access } from "./access";
 import type { Indexer } from "./indexer";
-import { activity, foundSessions, recentSessions, stats } from "./listing";
+import { choices, foundSessions, recentSessions, stats } from "./listing";
 import type { Address, Api } from "./protocol";
+import { pulseOf } from "./pulse";
 import { Reader } from "./reader";
+
+const HURRIED_MS = 300;
 
 type Query = Record<string, string | undefined>;
 
@@ -29,27 +34,35 @@ function positionIn(query: Query, name: string): number {
   return Number(text);
 }
 
-function routes(access: Access, indexer: Indexer): Routes {
-  const reader = new Reader();
+/** The filters' own message names an option of the command line. */
+async function checkTimes(query: Query, words: Wording): Promise<void> {
+  for (const typed of [query.since, query.until].filter(Boolean) as string[]) {
+    await parseTime(typed, "since").catch(() => {
+      throw new UsageError(words.fill(words.strings.page.filters.badTime, { typed }));
+    });
+  }
+}
+
+function routes(access: Access, indexer: Indexer, words: Wording): Routes {
+  const reader = new Reader(words);
   return {
     token: () => access.token,
-    progress: () => indexer.progress,
+    pulse: ({ catalog }) => pulseOf(catalog, indexer),
     async sessions({ catalog, query, signal }) {
-      const from = positionIn(query, "from");
-      if (!query.q?.trim()) return recentSessions(catalog, query, from);
-      await indexer.done;
+      const limit = query.limit ? positionIn(query, "limit") : undefined;
+      // Tokens are counted from the index, so there is no hurrying those.
+      const needsIndex = query.counted === "tokens";
+      if (needsIndex || query.q?.trim())
+        await Promise.race([indexer.done, ...(query.hurry && !needsIndex ? [Bun.sleep(HURRIED_MS)] : [])]);
       // Searches pile up while someone types during the first indexing, and only the last is still wanted.
       signal.throwIfAborted();
-      return foundSessions(catalog, query.q, query, from);
+      if (!query.q?.trim()) return recentSessions(catalog, query, limit);
+      return foundSessions(catalog, query.q, query, limit, indexer.isRunning);
     },
-    async activity({ catalog, query }) {
-      // Counting needs every session read, which indexing is doing already.
-      await indexer.done;
-      return activity(catalog, query);
-    },
+    choices: ({ catalog }) => choices(catalog, indexer.isRunning),
     async stats({ catalog, query }) {
       await indexer.done;
-      return stats(catalog, query);
+      return stats(catalog, query, query.zone);
     },
     rail: async ({ catalog }) => (await import("./rail")).railProjects(catalog),
     changes: async ({ catalog, query }) => (await import("./rail")).changesOf(catalog.host, query.worktree ?? ""),
@@ -65,10 +78,11 @@ function routes(access: Access, indexer: Indexer): Routes {
   };
 }
 
-export function createApi(host: Host, access: Access, indexer: Indexer): Hono {
+export function createApi(host: Host, access: Access, indexer: Indexer, words: Wording): Hono {
   const api = new Hono().use(access.required);
-  for (const [name, answer] of Object.entries(routes(access, indexer))) {
+  for (const [name, answer] of Object.entries(routes(access, indexer, words))) {
     api.get(`/${name}`, async (context) => {
+      await checkTimes(context.req.query(), words);
       using catalog = new Catalog(host);
       const reply: unknown = await answer({ catalog, query: context.req.query(), signal: context.req.raw.signal });
       return context.json(reply);

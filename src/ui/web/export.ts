@@ -4,7 +4,7 @@ import type { Wording } from "../i18n/wording";
 import { loadAssets } from "./assets";
 import { factsOf } from "./describe";
 import { contentsOf, entryOf, stepsOf } from "./entries";
-import { contentsView, entryView, factsView } from "./view/transcript";
+import { contentsSections, entryView, factsView } from "./view/transcript";
 import { h, type Tree, writtenAttributes } from "./view/tree";
 
 const VOID_TAGS = new Set(["br", "hr", "input", "meta"]);
@@ -37,7 +37,7 @@ export async function sessionPage(
     yield* head.map(html);
     yield `<style>${style}</style>\n<body class="exported">`;
     yield html(factsView(words, facts));
-    yield html(contentsView(words, contentsOf(stepsOf(messages), session.cwd)));
+    yield html(h("aside.contents", {}, ...contentsSections(words, contentsOf(stepsOf(messages), session.cwd))));
     yield '<main class="entries">';
     for (const step of stepsOf(messages)) yield html(entryView(words, facts.tool, entryOf(step, session.cwd)));
     yield "</main></body></html>";

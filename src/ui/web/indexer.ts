@@ -5,11 +5,15 @@ import { debug } from "../../platform/log";
 /** Brings the index up to date while the page opens, so that the first search need not. */
 export class Indexer {
   /** The share that is done, or null when there is no work under way. */
-  progress: number | null = null;
+  progress: number | null = 0;
   readonly done: Promise<void>;
 
   constructor(host: Host, signal: AbortSignal) {
     this.done = this.run(host, signal);
+  }
+
+  get isRunning(): boolean {
+    return this.progress !== null;
   }
 
   private async run(host: Host, signal: AbortSignal): Promise<void> {

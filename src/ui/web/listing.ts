@@ -2,23 +2,39 @@
 
 import type { Catalog } from "../../catalog/catalog";
 import { type Hit, PARTS, search } from "../../catalog/search";
-import { activityProbe, type Filter, listSessions, type Project, parseFilter } from "../../catalog/sessions";
-import { collectStats, type Stats, statsWithTokens } from "../../features/insight/stats/stats";
+import {
+  activityProbe,
+  type Filter,
+  listSessions,
+  type Project,
+  parseFilter,
+  sessionsToCount,
+} from "../../catalog/sessions";
+import { type Stats, spenderKeys, statsWithTokens } from "../../features/insight/stats/stats";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
 import { hitMarks, isUnfinished, matchedText } from "../display/hits";
 import { leftOff } from "../display/sessions";
 import { addressOf, factsOf, shownPath, toolOf } from "./describe";
-import type { Activity, Api, Filters, Listing, Row, Search, Tool } from "./protocol";
+import type { Activity, Api, Choices, Counted, Filters, Listing, Row, Search, Tool } from "./protocol";
 
-const PAGE_ROWS = 50;
-/** A screenful. Each later page doubles the list, since it repeats the search from the top. */
+const FIRST_ROWS = 50;
 const FIRST_HITS = 10;
+
+type ListQuery = Filters & Search & Counted;
 
 /** To the page, an empty project is that of the sessions with no directory. */
 async function filterOf({ host }: Catalog, filters: Filters): Promise<Filter> {
   return { ...(await parseFilter(host, filters)), ...(filters.project === "" && { project: "" }) };
+}
+
+async function listFilterOf(catalog: Catalog, query: ListQuery): Promise<Filter> {
+  const filter = await filterOf(catalog, query);
+  // A bar names the root that its sessions recorded. Once that folder is gone, it would pass for part of a repository above it.
+  if (query.counted) filter.project = query.project;
+  if (query.counted !== "tokens") return { ...filter, forTable: !query.counted };
+  return { tools: filter.tools, keys: await spenderKeys(catalog, filter, query.model), hidden: true };
 }
 
 function rowMaker(catalog: Catalog): (session: Session) => Row {
@@ -29,6 +45,7 @@ function rowMaker(catalog: Catalog): (session: Session) => Row {
     address: addressOf(host, session),
     detail: session.summary ?? leftOff(session) ?? "",
     highlights: [],
+    pinned: session.pinned,
   });
 }
 
@@ -41,43 +58,64 @@ function withHit(row: Row, hit: Hit, query: string): Row {
   return { ...found, address, spot: { message, start, find: matchedText(query, hit) } };
 }
 
-export async function recentSessions(catalog: Catalog, filters: Filters, from: number): Promise<Listing> {
-  const limit = from + PAGE_ROWS;
-  const sessions = await listSessions(catalog, {
-    ...(await filterOf(catalog, filters)),
-    forTable: true,
-    limit,
-    skip: from,
-  });
+export async function recentSessions(catalog: Catalog, query: ListQuery, limit = FIRST_ROWS): Promise<Listing> {
+  const sessions = await listSessions(catalog, { ...(await listFilterOf(catalog, query)), limit });
   const rows = sessions.map(rowMaker(catalog));
-  return { rows, more: rows.length === PAGE_ROWS, problems: catalog.problems, corrections: [] };
+  return { rows, more: rows.length === limit, isPartial: false, problems: catalog.problems, corrections: [] };
 }
 
+/** While the first indexing is under way, only what it has reached is searched. */
 export async function foundSessions(
   catalog: Catalog,
   text: string,
-  filters: Filters & Search,
-  from: number,
+  query: ListQuery,
+  limit = FIRST_HITS,
+  isIndexing = false,
 ): Promise<Listing> {
   const { hits, limited, corrections } = await search(catalog, text, {
-    ...(await filterOf(catalog, filters)),
-    forTable: true,
-    exact: filters.only === "exact",
-    in: PARTS.find((part) => part === filters.only),
+    ...(await listFilterOf(catalog, query)),
+    exact: query.only === "exact",
+    in: PARTS.find((part) => part === query.only),
     unfinished: isUnfinished(text),
-    limit: Math.max(FIRST_HITS, 2 * from),
+    limit,
+    signal: isIndexing ? AbortSignal.abort() : undefined,
   });
   const rowOf = rowMaker(catalog);
-  const rows = hits.slice(from).map((hit) => withHit(rowOf(hit.session), hit, text));
-  return { rows, more: limited, problems: catalog.problems, corrections };
+  const rows = hits.map((hit) => withHit(rowOf(hit.session), hit, text));
+  return { rows, more: limited, isPartial: isIndexing, problems: catalog.problems, corrections };
+}
+
+/** Gives the shortest end of a path that none of its rivals has, so that what differs comes first. */
+function tellingEnd(path: string, rivals: string[]): string {
+  const endOf = (whole: string, folders: number): string =>
+    whole
+      .split(/(?<=[\\/])/)
+      .slice(-folders)
+      .join("");
+  let folders = 2;
+  const isShared = (rival: string): boolean => rival !== path && endOf(rival, folders) === endOf(path, folders);
+  while (rivals.some(isShared)) folders++;
+  return endOf(path, folders);
 }
 
 function labelled<Row extends Project>(host: Host, projects: Row[]): (Omit<Row, "name" | "git"> & { label: string })[] {
   const byName = Map.groupBy(projects, ({ name }) => name);
-  return projects.map(({ name, git: _, ...row }) => ({
-    ...row,
-    label: byName.get(name)?.length === 1 ? oneLine(name) : shownPath(host, row.root),
-  }));
+  return projects.map(({ name, git: _, ...row }) => {
+    const paths = byName.get(name)?.map(({ root }) => shownPath(host, root)) ?? [];
+    return { ...row, label: paths.length === 1 ? oneLine(name) : tellingEnd(shownPath(host, row.root), paths) };
+  });
+}
+
+/** Counting needs every session read. While indexing is doing that already, the newest sessions stand for them all. */
+export async function choices(catalog: Catalog, isIndexing: boolean): Promise<Choices> {
+  const sessions = await (isIndexing ? listSessions(catalog, { limit: FIRST_ROWS }) : sessionsToCount(catalog, {}));
+  const commonestFirst = (names: string[]): string[] =>
+    [...Map.groupBy(names, (name) => name)].sort(([, a], [, b]) => b.length - a.length).map(([name]) => name);
+  const roots = commonestFirst(sessions.map(({ project }) => project));
+  return {
+    tools: commonestFirst(sessions.map(({ tool }) => tool)).map(toolOf),
+    projects: labelled(catalog.host, roots.map(catalog.projectAt)),
+  };
 }
 
 function withTool<Row extends { tool: string }>(row: Row): Omit<Row, "tool"> & { tool: Tool } {
@@ -88,13 +126,9 @@ function toActivity(host: Host, { sessions, turns, tools, projects, days }: Stat
   return { sessions, turns, days, tools: tools.map(withTool), projects: labelled(host, projects) };
 }
 
-export async function activity(catalog: Catalog, filters: Filters): Promise<Activity> {
-  return toActivity(catalog.host, await collectStats(catalog, await filterOf(catalog, filters)));
-}
-
-export async function stats(catalog: Catalog, filters: Filters): Promise<Api["stats"]["reply"]> {
+export async function stats(catalog: Catalog, filters: Filters, zone?: string): Promise<Api["stats"]["reply"]> {
   const { host } = catalog;
-  const { tokens, ...counts } = await statsWithTokens(catalog, await filterOf(catalog, filters));
+  const { tokens, ...counts } = await statsWithTokens(catalog, { ...(await filterOf(catalog, filters)), zone });
   return {
     ...toActivity(host, counts),
     tokens: { ...tokens, tools: tokens.tools.map(withTool), projects: labelled(host, tokens.projects) },

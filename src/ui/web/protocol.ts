@@ -14,14 +14,16 @@ export const CHUNK_ENTRIES = 40;
 export interface Tool {
   name: string;
   label: string;
-  /** The hue is the number of one of the style sheet's colours. */
-  hue: number;
+  /** The hue is the number of one of the style sheet's colours, and a shade of it. */
+  hue: string;
 }
 
 export type Mark = HiddenReason | "open" | "recent" | "kept";
 
 export interface SessionFacts {
   tool: Tool;
+  /** The session's thread came through these agents before its own. */
+  cameThrough: Tool[];
   title: string;
   /** A row shows the topic in place of the title. */
   topic: string;
@@ -48,6 +50,7 @@ export interface Row extends SessionFacts {
   /** The detail is where the session left off, or the snippet of a search hit. */
   detail: string;
   highlights: [start: number, end: number][];
+  pinned?: boolean;
   match?: "exact" | "words";
   /** A hit opens here, in the run and on the branch that the address names. */
   spot?: Spot;
@@ -57,6 +60,8 @@ export interface Row extends SessionFacts {
 export interface Listing {
   rows: Row[];
   more: boolean;
+  /** Sessions that are still being indexed were not searched. */
+  isPartial: boolean;
   problems: Problem[];
   corrections: [typed: string, searched: string][];
 }
@@ -101,11 +106,22 @@ export interface Commands {
   handoffs: { tool: Tool; command: string }[];
 }
 
+/** A relative is another session of the thread, a subagent's run or another branch. */
+export interface Relative {
+  kind: "thread" | "runs" | "branches";
+  address: Address;
+  title: string;
+  isShown?: boolean;
+}
+
 export interface SessionDetail {
   facts: SessionFacts;
   contents: Contents;
   commands: Commands;
+  relatives: Relative[];
   entries: number;
+  /** Each chunk has a digest, which changes when its entries do. */
+  chunks: string[];
   /** A subagent's run that was opened from a hit is under the session with this title. */
   parentTitle?: string;
 }
@@ -113,9 +129,22 @@ export interface SessionDetail {
 export interface Matches {
   /** `pattern` is the source of a case-blind regular expression. */
   pattern: string;
-  entries: number[];
+  entries: [at: number, matches: number][];
   /** The spot that was asked for is in this entry, after so many matches in it. */
   spot?: { at: number; skipped: number };
+}
+
+export interface Pulse {
+  /** The version changes whenever anything that the page shows may have. */
+  version: string;
+  /** `progress` is the share that is indexed, or null when nothing is being indexed. */
+  progress: number | null;
+}
+
+/** These are what the filters' menus offer. */
+export interface Choices {
+  tools: Tool[];
+  projects: { root: string; label: string }[];
 }
 
 export interface Count {
@@ -125,7 +154,7 @@ export interface Count {
 
 export interface Activity extends Count {
   tools: (Count & { tool: Tool })[];
-  /** A label is the project's name, or its path where two have one name. */
+  /** A label is the project's name, or as much of its path as tells it from others of that name. */
   projects: (Count & { root: string; label: string })[];
   days: (Count & { day: string; tools: Record<string, number> })[];
 }
@@ -182,15 +211,21 @@ export type Filters = Partial<Record<"project" | "cwd" | "tool" | "since" | "unt
 /** `only` is `exact`, or the part of each session to look in. */
 export type Search = { q?: string; only?: string };
 
+/**
+ * A chart's bar leads to just what it counted, with no thread folded. `counted` is `sessions`, or `tokens` for those
+ * that used any within the filters' times, on a `model` if one is named.
+ */
+export type Counted = { counted?: string; model?: string };
+
 /** An `Api` lists each route under `/api/`, with its query and its reply. */
 export interface Api {
   token: { query: object; reply: string };
-  /** `progress` is the share that is indexed, or null when nothing is being indexed. */
-  progress: { query: object; reply: number | null };
-  sessions: { query: Filters & Search & { from?: number }; reply: Listing };
-  activity: { query: Filters; reply: Activity };
-  /** Stats are the activity with tokens added, which wait for the index. */
-  stats: { query: Filters; reply: Activity & { tokens: Spending } };
+  pulse: { query: object; reply: Pulse };
+  /** With `hurry`, a search that would wait for the index gives what there is so far. */
+  sessions: { query: Filters & Search & Counted & { limit?: number; hurry?: true }; reply: Listing };
+  choices: { query: object; reply: Choices };
+  /** Stats wait for the index. Their days are those of the time zone that is named. */
+  stats: { query: Filters & { zone?: string }; reply: Activity & { tokens: Spending } };
   rail: { query: object; reply: RailProject[] };
   changes: { query: { worktree: string }; reply: Changes };
   session: { query: Address; reply: SessionDetail };

@@ -37,7 +37,7 @@ function listen(app: Hono, port: number | undefined): Bun.Server<undefined> {
   }
 }
 
-export async function startWeb(host: Host, { locale, strings }: Wording, port?: number): Promise<WebServer> {
+export async function startWeb(host: Host, words: Wording, port?: number): Promise<WebServer> {
   const assets = await loadAssets();
   const access = new Access();
   const app = new Hono().use(guard);
@@ -45,8 +45,8 @@ export async function startWeb(host: Host, { locale, strings }: Wording, port?: 
   const stopping = new AbortController();
   const indexer = new Indexer(host, stopping.signal);
 
-  app.route("/api", createApi(host, access, indexer));
-  app.get("/language.json", (context) => context.json({ locale, strings }));
+  app.route("/api", createApi(host, access, indexer, words));
+  app.get("/language.json", (context) => context.json({ locale: words.locale, strings: words.strings }));
   // Every other path is the page, which holds no data and picks its view from the address.
   app.get("*", (context) => {
     const { type, text } = assets.get(context.req.path) ?? (assets.get("/") as Asset);

@@ -1,21 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { TempHome } from "../../support/home";
 import { inTwoTerminals, withBuriedHit, withRun } from "../../support/places";
-import { noBrowser, serve, useBrowser } from "./support";
+import { noBrowser, serve, shows, useBrowser } from "./support";
 
 const open = useBrowser();
-
-/** Waits until a text is highlighted as a current match, within the window. */
-function shows(page, text: string) {
-  return page.waitForFunction(
-    (wanted) =>
-      [...(CSS.highlights.get("current-match") ?? [])].some((range) => {
-        const { top, bottom } = range.getBoundingClientRect();
-        return String(range) === wanted && top > 0 && bottom < innerHeight;
-      }),
-    text,
-  );
-}
 
 describe.skipIf(noBrowser)("a hit on the page", () => {
   test("opens at its place, after a reload too, and a typo is named", async () => {

@@ -3,19 +3,9 @@ import { longSession } from "../../../bench/web";
 import { writeDemoHome } from "../../../scripts/made-up/demo-home";
 import { agents } from "../../../src/agents/registry";
 import { TempHome } from "../../support/home";
-import { noBrowser, serve, useBrowser } from "./support";
+import { expectRows, noBrowser, offsetInView, serve, useBrowser } from "./support";
 
 const open = useBrowser();
-
-async function expectRows(page, count: number) {
-  await page.waitForFunction((wanted) => document.querySelectorAll(".row").length === wanted, count);
-}
-
-function offsetInView(page, selector: string) {
-  return page
-    .locator(selector)
-    .evaluate((one) => one.getBoundingClientRect().top - one.closest(".scroller").getBoundingClientRect().top);
-}
 
 describe.skipIf(noBrowser)("the demo home", () => {
   let home: TempHome;
@@ -201,4 +191,16 @@ test.skipIf(noBrowser)("a long list loads as it is scrolled", async () => {
     await tab.page.locator(".row").last().scrollIntoViewIfNeeded();
   }
   await expectRows(tab.page, 70);
+});
+
+test.skipIf(noBrowser)("a bad address is explained in the page's own terms", async () => {
+  using home = new TempHome();
+  for (const id of ["abcd1", "abcd2"])
+    home.session("claude", { id: `${id}000-0000-4000-8000-000000000000`, steps: [{ user: id }] });
+  await using web = await serve(home);
+  await using tab = await open(web.link);
+  await expectRows(tab.page, 2);
+  await tab.page.goto(`${web.origin}/session/claude/abcd?since=soon`);
+  await tab.page.getByText('"soon" is not a date. Choose one from the Date menu.').waitFor();
+  await tab.page.getByText(/2 sessions have an id .* choose one from the list/).waitFor();
 });

@@ -16,7 +16,7 @@ test("data needs this run's token, and the page itself holds none", async () => 
   await using other = await serve(home);
   expect(web.origin).toStartWith("http://127.0.0.1:");
   expect(await (await api(web, "sessions")).text()).toContain("a private question");
-  for (const route of ["sessions", "activity", "session", "chunk", "entry", "matches", "token", "progress"]) {
+  for (const route of ["sessions", "choices", "session", "chunk", "entry", "matches", "token", "pulse"]) {
     expect((await fetch(`${web.origin}/api/${route}`)).status).toBe(401);
     expect((await api({ ...web, token: other.token }, route)).status).toBe(401);
   }
@@ -78,8 +78,8 @@ test("a bad request is explained", async () => {
   await using web = await serve(home);
   for (const [route, query, cause] of [
     ["sessions", { tool: "emacs" }, 'unknown tool "emacs"'],
-    ["sessions", { since: "soon" }, 'cannot read "soon"'],
-    ["sessions", { from: "-1" }, "whole number"],
+    ["sessions", { since: "soon" }, '"soon" is not a date'],
+    ["sessions", { limit: "-1" }, "whole number"],
     ["sessions", { q: "x".repeat(2001) }, "the limit is 2000"],
     ["session", { tool: "claude", id: "../../notes", root: "/" }, "no claude session"],
   ]) {
@@ -124,7 +124,7 @@ test("a session is served masked, as it grows, and after its agent deletes it", 
   });
 });
 
-test("two profiles that hold one id have a link each", async () => {
+test("two profiles that hold one id have a link and commands each", async () => {
   using home = new TempHome();
   const session = home.session("claude", "first");
   cpSync(home.path(".claude"), home.path("work"), { recursive: true });
@@ -132,9 +132,17 @@ test("two profiles that hold one id have a link each", async () => {
   home.write(".config/crossweave/config.json", JSON.stringify({ stores: { claude: ["~/work"] } }));
   await using web = await serve(home);
   const { rows } = await (await api(web, "sessions")).json();
+  home.fakeProgram("claude");
+  home.fakeProgram("codex");
   const turns = [];
-  for (const { address } of rows) turns.push((await (await api(web, "session", address)).json()).facts.turns);
+  for (const { address } of rows) {
+    const { facts, commands } = await (await api(web, "session", address)).json();
+    turns.push(facts.turns);
+    for (const { command } of [commands.reopen, commands.handoffs[0]])
+      expect((await home.cw(...command.split(" ").slice(1))).code, command).toBe(0);
+  }
   expect(turns).toEqual([2, 1]);
+  expect(home.calls("claude").map(({ env }) => env.CLAUDE_CONFIG_DIR)).toEqual([undefined, home.path("work")]);
 });
 
 test("it runs from source, inside node_modules as the npm package does", async () => {

@@ -8,8 +8,8 @@ import {
   storedUsage,
 } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import { type CountedSession, type Filter, matcherFor, topmostRow } from "../../../catalog/sessions";
-import { dayFinder } from "./days";
+import { type CountedSession, matcherFor, topmostRow } from "../../../catalog/sessions";
+import { dayFinder, type StatsFilter } from "./days";
 import { tariffFinder } from "./prices";
 import { coverage, increases, type StoredTotal, shares } from "./running-costs";
 
@@ -53,11 +53,15 @@ function sharedDays(days: StoredDay[]): Set<StoredDay> {
 export function spendingOf(
   catalog: Catalog,
   sessions: CountedSession[],
-  filter: Filter,
+  filter: StatsFilter,
   copies?: number[],
 ): Spending[] {
   const { since = 0, until = Number.POSITIVE_INFINITY, ...rest } = filter;
-  const [matches, dayAround, order] = [matcherFor({ ...rest, hidden: true }), dayFinder(), originalsFirst(catalog)];
+  const [matches, dayAround, order] = [
+    matcherFor({ ...rest, hidden: true }),
+    dayFinder(filter.zone),
+    originalsFirst(catalog),
+  ];
   const spenders = new Map(sessions.map((session) => [session.copy, session as Spender]));
   const spenderOf = ({ copy }: { copy: number }): Spender => spenders.get(copy) as Spender;
   const stored = storedUsage(catalog, copies);

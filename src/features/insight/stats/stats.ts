@@ -9,7 +9,7 @@ import {
   sessionsWithKeys,
 } from "../../../catalog/sessions";
 import { type Session, topicText } from "../../../session/model";
-import { dayFinder } from "./days";
+import { dayFinder, type StatsFilter } from "./days";
 import { type Spending, spendingOf } from "./ledger";
 import { costliest, countTokens, type TokenStats, type Tokens } from "./tokens";
 
@@ -66,8 +66,8 @@ function byProject(sessions: CountedSession[], projectAt: (root: string) => Proj
   }));
 }
 
-function byDay(sessions: CountedSession[]): Day[] {
-  const dayAround = dayFinder();
+function byDay(sessions: CountedSession[], zone?: string): Day[] {
+  const dayAround = dayFinder(zone);
   return [...Map.groupBy(sessions, ({ updated }) => dayAround(updated).day)].map(([day, own]) => ({
     day,
     sessions: own.length,
@@ -76,20 +76,15 @@ function byDay(sessions: CountedSession[]): Day[] {
   }));
 }
 
-function countSessions(sessions: CountedSession[], projectAt: (root: string) => Project): Stats {
+function countSessions(sessions: CountedSession[], projectAt: (root: string) => Project, zone?: string): Stats {
   sessions.sort(newestFirst);
   return {
     ...tally(sessions),
     tools: groups(sessions, ({ tool }) => tool).map(([tool, own]) => ({ tool, ...tally(own) })),
     projects: byProject(sessions, projectAt),
     directories: groups(sessions, ({ cwd }) => cwd).map(([cwd, own]) => ({ cwd, ...tally(own) })),
-    days: byDay(sessions),
+    days: byDay(sessions, zone),
   };
-}
-
-/** Sessions and turns alone, which need no index. */
-export async function collectStats(catalog: Catalog, filter: Filter): Promise<Stats> {
-  return countSessions(await sessionsToCount(catalog, filter), catalog.projectAt);
 }
 
 async function costliestSessions(catalog: Catalog, spending: Spending[], limit: number): Promise<Spend["sessions"]> {
@@ -107,15 +102,28 @@ async function costliestSessions(catalog: Catalog, spending: Spending[], limit: 
 }
 
 /** Brings the index up to date first. Tokens are those of hidden sessions too: a subagent's are spent like any. */
-export async function statsWithTokens(
+async function currentSpending(
   catalog: Catalog,
-  filter: Filter,
-  sessionLimit = 10,
-): Promise<Stats & { tokens: Spend }> {
+  filter: StatsFilter,
+): Promise<{ sessions: CountedSession[]; spending: Spending[] }> {
   await catalog.refresh();
   const sessions = await sessionsToCount(catalog, { tools: filter.tools, hidden: true });
-  const spending = catalog.snapshot(() => spendingOf(catalog, sessions, filter));
-  const counts = countSessions(sessions.filter(matcherFor(filter)), catalog.projectAt);
+  return { sessions, spending: catalog.snapshot(() => spendingOf(catalog, sessions, filter)) };
+}
+
+/** Gives the keys of the sessions whose tokens a filter counts, on one model or on any. */
+export async function spenderKeys(catalog: Catalog, filter: Filter, model?: string): Promise<Set<string>> {
+  const { spending } = await currentSpending(catalog, filter);
+  return new Set(spending.filter((one) => one.model === (model ?? one.model)).map(({ session }) => session.key));
+}
+
+export async function statsWithTokens(
+  catalog: Catalog,
+  filter: StatsFilter,
+  sessionLimit = 10,
+): Promise<Stats & { tokens: Spend }> {
+  const { sessions, spending } = await currentSpending(catalog, filter);
+  const counts = countSessions(sessions.filter(matcherFor(filter)), catalog.projectAt, filter.zone);
   const tokens = countTokens(spending, catalog.projectAt);
   const uncountedTools = counts.tools
     .map(({ tool }) => tool)

@@ -413,6 +413,8 @@ export const strings: Strings = {
       loading: "Lädt…",
       indexing: "Sitzungen werden indiziert: {share}",
       close: "Schließen",
+      old: "Die Anzeige ist von {time}.",
+      retrying: "cw web antwortet nicht; diese Seite versucht es weiter.",
     },
     pages: {
       sessions: "Sitzungen",
@@ -442,6 +444,9 @@ export const strings: Strings = {
         tools: "In Werkzeugen",
       },
       clear: "Suche und Filter zurücksetzen",
+      badTime: "„{typed}“ ist kein Datum. Bitte eines im Datumsmenü wählen.",
+      countedSessions: "Alle gezählten Sitzungen",
+      countedTokens: "Sitzungen mit Token-Verbrauch",
     },
     list: {
       empty: "Noch keine Sitzungen",
@@ -449,6 +454,7 @@ export const strings: Strings = {
       noMatch: "Keine Sitzung passt",
       choose: "Wähle eine Sitzung",
       chooseHint: "Lies sie hier und kopiere einen Befehl, um sie in einem beliebigen Agenten fortzusetzen.",
+      pinned: "Angeheftet",
     },
     transcript: {
       back: "Zurück zu den Sitzungen",
@@ -468,6 +474,8 @@ export const strings: Strings = {
       notFound: "Kein Treffer",
       previous: "Voriger Treffer",
       next: "Nächster Treffer",
+      thread: "Dieser Verlauf",
+      runs: "Subagent-Läufe",
     },
     commands: {
       resume: "Fortsetzen",
@@ -496,6 +504,7 @@ export const strings: Strings = {
       tokensByProject: "Tokens nach Projekt",
       dayBar: "{day}: {amount}",
       moreProjects: { one: "{count} weiteres Projekt", other: "{count} weitere Projekte" },
+      showSessions: "Sitzungen anzeigen",
     },
     keys: {
       title: "Tastenkürzel",

@@ -428,6 +428,8 @@ export const strings = {
       loading: "Loading…",
       indexing: "Indexing your sessions: {share}",
       close: "Close",
+      old: "What you see is from {time}.",
+      retrying: "cw web is not answering, and this page keeps trying.",
     },
     pages: {
       sessions: "Sessions",
@@ -457,6 +459,9 @@ export const strings = {
         tools: "In tool use",
       },
       clear: "Clear search and filters",
+      badTime: '"{typed}" is not a date. Choose one from the Date menu.',
+      countedSessions: "Every session that was counted",
+      countedTokens: "Sessions that used tokens",
     },
     list: {
       empty: "No sessions yet",
@@ -464,6 +469,7 @@ export const strings = {
       noMatch: "No session matches",
       choose: "Choose a session",
       chooseHint: "Read it here, then copy a command to pick it up again in any agent.",
+      pinned: "Pinned",
     },
     transcript: {
       back: "Back to sessions",
@@ -483,6 +489,8 @@ export const strings = {
       notFound: "No match",
       previous: "Previous match",
       next: "Next match",
+      thread: "This thread",
+      runs: "Subagent runs",
     },
     commands: {
       resume: "Resume",
@@ -511,6 +519,7 @@ export const strings = {
       tokensByProject: "Tokens by project",
       dayBar: "{day}: {amount}",
       moreProjects: plural({ one: "{count} more project", other: "{count} more projects" }),
+      showSessions: "Show the sessions",
     },
     keys: {
       title: "Keyboard shortcuts",

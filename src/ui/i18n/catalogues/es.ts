@@ -409,6 +409,8 @@ export const strings: Strings = {
       loading: "Cargando…",
       indexing: "Indexando tus sesiones: {share}",
       close: "Cerrar",
+      old: "Lo que ves es de las {time}.",
+      retrying: "cw web no responde y esta página sigue intentándolo.",
     },
     pages: {
       sessions: "Sesiones",
@@ -438,6 +440,9 @@ export const strings: Strings = {
         tools: "En herramientas",
       },
       clear: "Quitar búsqueda y filtros",
+      badTime: "«{typed}» no es una fecha. Elige una en el menú de fechas.",
+      countedSessions: "Todas las sesiones contadas",
+      countedTokens: "Sesiones que usaron tokens",
     },
     list: {
       empty: "Aún no hay sesiones",
@@ -446,6 +451,7 @@ export const strings: Strings = {
       noMatch: "Ninguna sesión coincide",
       choose: "Elige una sesión",
       chooseHint: "Léela aquí y copia un comando para retomarla en cualquier agente.",
+      pinned: "Fijadas",
     },
     transcript: {
       back: "Volver a las sesiones",
@@ -465,6 +471,8 @@ export const strings: Strings = {
       notFound: "Sin resultados",
       previous: "Resultado anterior",
       next: "Resultado siguiente",
+      thread: "Este hilo",
+      runs: "Ejecuciones de subagentes",
     },
     commands: {
       resume: "Reanudar",
@@ -493,6 +501,7 @@ export const strings: Strings = {
       tokensByProject: "Tokens por proyecto",
       dayBar: "{day}: {amount}",
       moreProjects: { one: "{count} proyecto más", other: "{count} proyectos más" },
+      showSessions: "Ver las sesiones",
     },
     keys: {
       title: "Atajos de teclado",

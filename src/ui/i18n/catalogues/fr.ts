@@ -407,6 +407,8 @@ export const strings: Strings = {
       loading: "Chargement…",
       indexing: "Indexation de vos sessions : {share}",
       close: "Fermer",
+      old: "Ce que vous voyez date de {time}.",
+      retrying: "cw web ne répond pas, et cette page continue d'essayer.",
     },
     pages: {
       sessions: "Sessions",
@@ -436,6 +438,9 @@ export const strings: Strings = {
         tools: "Dans les outils",
       },
       clear: "Effacer la recherche et les filtres",
+      badTime: "« {typed} » n'est pas une date. Choisissez-en une dans le menu des dates.",
+      countedSessions: "Toutes les sessions comptées",
+      countedTokens: "Sessions ayant utilisé des jetons",
     },
     list: {
       empty: "Aucune session pour l’instant",
@@ -443,6 +448,7 @@ export const strings: Strings = {
       noMatch: "Aucune session ne correspond",
       choose: "Choisissez une session",
       chooseHint: "Lisez-la ici, puis copiez une commande pour la reprendre dans n’importe quel agent.",
+      pinned: "Épinglées",
     },
     transcript: {
       back: "Retour aux sessions",
@@ -462,6 +468,8 @@ export const strings: Strings = {
       notFound: "Aucun résultat",
       previous: "Résultat précédent",
       next: "Résultat suivant",
+      thread: "Ce fil",
+      runs: "Exécutions de sous-agents",
     },
     commands: {
       resume: "Reprendre",
@@ -490,6 +498,7 @@ export const strings: Strings = {
       tokensByProject: "Jetons par projet",
       dayBar: "{day} : {amount}",
       moreProjects: { one: "{count} autre projet", other: "{count} autres projets" },
+      showSessions: "Voir les sessions",
     },
     keys: {
       title: "Raccourcis clavier",

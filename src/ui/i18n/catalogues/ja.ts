@@ -382,6 +382,8 @@ export const strings: Strings = {
       loading: "読み込み中…",
       indexing: "セッションのインデックスを作成中: {share}",
       close: "閉じる",
+      old: "表示は {time} 時点の内容です。",
+      retrying: "cw web が応答しません。再接続を続けています。",
     },
     pages: {
       sessions: "セッション",
@@ -411,6 +413,9 @@ export const strings: Strings = {
         tools: "ツール内",
       },
       clear: "検索と絞り込みを解除",
+      badTime: "「{typed}」は日付ではありません。日付メニューから選んでください。",
+      countedSessions: "集計されたすべてのセッション",
+      countedTokens: "トークンを使用したセッション",
     },
     list: {
       empty: "セッションはまだありません",
@@ -419,6 +424,7 @@ export const strings: Strings = {
       noMatch: "一致するセッションはありません",
       choose: "セッションを選択",
       chooseHint: "ここで読み、コマンドをコピーすれば、どのエージェントでも続きを始められます。",
+      pinned: "ピン留め",
     },
     transcript: {
       back: "セッション一覧に戻る",
@@ -438,6 +444,8 @@ export const strings: Strings = {
       notFound: "一致なし",
       previous: "前の一致",
       next: "次の一致",
+      thread: "このスレッド",
+      runs: "サブエージェントの実行",
     },
     commands: {
       resume: "再開",
@@ -466,6 +474,7 @@ export const strings: Strings = {
       tokensByProject: "プロジェクト別のトークン",
       dayBar: "{day}: {amount}",
       moreProjects: { other: "他 {count} 件のプロジェクト" },
+      showSessions: "セッションを表示",
     },
     keys: {
       title: "キーボードショートカット",

@@ -380,6 +380,8 @@ export const strings: Strings = {
       loading: "불러오는 중…",
       indexing: "세션 색인 생성 중: {share}",
       close: "닫기",
+      old: "{time} 기준의 내용입니다.",
+      retrying: "cw web이 응답하지 않아 계속 다시 시도합니다.",
     },
     pages: {
       sessions: "세션",
@@ -409,6 +411,9 @@ export const strings: Strings = {
         tools: "도구에서",
       },
       clear: "검색과 필터 지우기",
+      badTime: '"{typed}"은(는) 날짜가 아닙니다. 날짜 메뉴에서 선택하세요.',
+      countedSessions: "집계된 모든 세션",
+      countedTokens: "토큰을 사용한 세션",
     },
     list: {
       empty: "아직 세션이 없습니다",
@@ -416,6 +421,7 @@ export const strings: Strings = {
       noMatch: "일치하는 세션이 없습니다",
       choose: "세션을 선택하세요",
       chooseHint: "여기서 읽은 뒤 명령을 복사하면 어느 에이전트에서든 이어갈 수 있습니다.",
+      pinned: "고정됨",
     },
     transcript: {
       back: "세션 목록으로",
@@ -435,6 +441,8 @@ export const strings: Strings = {
       notFound: "일치 없음",
       previous: "이전 일치",
       next: "다음 일치",
+      thread: "이 스레드",
+      runs: "서브에이전트 실행",
     },
     commands: {
       resume: "이어서 하기",
@@ -463,6 +471,7 @@ export const strings: Strings = {
       tokensByProject: "프로젝트별 토큰",
       dayBar: "{day}: {amount}",
       moreProjects: { other: "프로젝트 {count}개 더" },
+      showSessions: "세션 보기",
     },
     keys: {
       title: "키보드 단축키",

@@ -410,6 +410,8 @@ export const strings: Strings = {
       loading: "Carregando…",
       indexing: "Indexando suas sessões: {share}",
       close: "Fechar",
+      old: "O que você vê é das {time}.",
+      retrying: "O cw web não responde, e esta página continua tentando.",
     },
     pages: {
       sessions: "Sessões",
@@ -439,6 +441,9 @@ export const strings: Strings = {
         tools: "Nas ferramentas",
       },
       clear: "Limpar busca e filtros",
+      badTime: '"{typed}" não é uma data. Escolha uma no menu de datas.',
+      countedSessions: "Todas as sessões contadas",
+      countedTokens: "Sessões que usaram tokens",
     },
     list: {
       empty: "Ainda não há sessões",
@@ -447,6 +452,7 @@ export const strings: Strings = {
       noMatch: "Nenhuma sessão corresponde",
       choose: "Escolha uma sessão",
       chooseHint: "Leia aqui e copie um comando para retomá-la em qualquer agente.",
+      pinned: "Fixadas",
     },
     transcript: {
       back: "Voltar às sessões",
@@ -466,6 +472,8 @@ export const strings: Strings = {
       notFound: "Sem resultados",
       previous: "Resultado anterior",
       next: "Próximo resultado",
+      thread: "Este fio",
+      runs: "Execuções de subagentes",
     },
     commands: {
       resume: "Retomar",
@@ -494,6 +502,7 @@ export const strings: Strings = {
       tokensByProject: "Tokens por projeto",
       dayBar: "{day}: {amount}",
       moreProjects: { one: "mais {count} projeto", other: "mais {count} projetos" },
+      showSessions: "Ver as sessões",
     },
     keys: {
       title: "Atalhos de teclado",

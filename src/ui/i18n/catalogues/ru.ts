@@ -479,6 +479,8 @@ export const strings: Strings = {
       loading: "Загрузка…",
       indexing: "Индексация сессий: {share}",
       close: "Закрыть",
+      old: "Показаны данные на {time}.",
+      retrying: "cw web не отвечает; страница продолжает попытки.",
     },
     pages: {
       sessions: "Сессии",
@@ -508,6 +510,9 @@ export const strings: Strings = {
         tools: "В инструментах",
       },
       clear: "Сбросить поиск и фильтры",
+      badTime: "«{typed}» — не дата. Выберите её в меню дат.",
+      countedSessions: "Все учтённые сессии",
+      countedTokens: "Сессии, тратившие токены",
     },
     list: {
       empty: "Сессий пока нет",
@@ -515,6 +520,7 @@ export const strings: Strings = {
       noMatch: "Подходящих сессий нет",
       choose: "Выберите сессию",
       chooseHint: "Прочитайте её здесь и скопируйте команду, чтобы продолжить в любом агенте.",
+      pinned: "Закреплённые",
     },
     transcript: {
       back: "Назад к сессиям",
@@ -534,6 +540,8 @@ export const strings: Strings = {
       notFound: "Не найдено",
       previous: "Предыдущее совпадение",
       next: "Следующее совпадение",
+      thread: "Эта цепочка",
+      runs: "Запуски субагентов",
     },
     commands: {
       resume: "Продолжить",
@@ -567,6 +575,7 @@ export const strings: Strings = {
         many: "ещё {count} проектов",
         other: "ещё {count} проекта",
       },
+      showSessions: "Показать сессии",
     },
     keys: {
       title: "Горячие клавиши",

@@ -405,6 +405,8 @@ export const strings: Strings = {
       loading: "Yükleniyor…",
       indexing: "Oturumlarınız dizinleniyor: {share}",
       close: "Kapat",
+      old: "Gördükleriniz {time} itibarıyladır.",
+      retrying: "cw web yanıt vermiyor; bu sayfa denemeyi sürdürüyor.",
     },
     pages: {
       sessions: "Oturumlar",
@@ -434,6 +436,9 @@ export const strings: Strings = {
         tools: "Araçlarda",
       },
       clear: "Aramayı ve süzgeçleri temizle",
+      badTime: '"{typed}" bir tarih değil. Tarih menüsünden birini seçin.',
+      countedSessions: "Sayılan tüm oturumlar",
+      countedTokens: "Token kullanan oturumlar",
     },
     list: {
       empty: "Henüz oturum yok",
@@ -441,6 +446,7 @@ export const strings: Strings = {
       noMatch: "Eşleşen oturum yok",
       choose: "Bir oturum seçin",
       chooseHint: "Burada okuyun, sonra herhangi bir ajanda sürdürmek için bir komut kopyalayın.",
+      pinned: "Sabitlenenler",
     },
     transcript: {
       back: "Oturumlara dön",
@@ -460,6 +466,8 @@ export const strings: Strings = {
       notFound: "Eşleşme yok",
       previous: "Önceki eşleşme",
       next: "Sonraki eşleşme",
+      thread: "Bu zincir",
+      runs: "Alt ajan çalışmaları",
     },
     commands: {
       resume: "Sürdür",
@@ -488,6 +496,7 @@ export const strings: Strings = {
       tokensByProject: "Projeye göre token",
       dayBar: "{day}: {amount}",
       moreProjects: { one: "{count} proje daha", other: "{count} proje daha" },
+      showSessions: "Oturumları göster",
     },
     keys: {
       title: "Klavye kısayolları",

@@ -379,6 +379,8 @@ export const strings: Strings = {
       loading: "加载中…",
       indexing: "正在为会话建立索引：{share}",
       close: "关闭",
+      old: "当前显示的是 {time} 的内容。",
+      retrying: "cw web 没有响应，页面会继续重试。",
     },
     pages: {
       sessions: "会话",
@@ -408,6 +410,9 @@ export const strings: Strings = {
         tools: "在工具调用中",
       },
       clear: "清除搜索和筛选",
+      badTime: "“{typed}”不是日期。请从日期菜单中选择。",
+      countedSessions: "计入统计的全部会话",
+      countedTokens: "使用了 token 的会话",
     },
     list: {
       empty: "还没有会话",
@@ -415,6 +420,7 @@ export const strings: Strings = {
       noMatch: "没有匹配的会话",
       choose: "选择一个会话",
       chooseHint: "在这里阅读，然后复制命令，即可在任意智能体中继续。",
+      pinned: "已置顶",
     },
     transcript: {
       back: "返回会话列表",
@@ -434,6 +440,8 @@ export const strings: Strings = {
       notFound: "无匹配",
       previous: "上一处匹配",
       next: "下一处匹配",
+      thread: "此会话链",
+      runs: "子代理运行",
     },
     commands: {
       resume: "继续会话",
@@ -462,6 +470,7 @@ export const strings: Strings = {
       tokensByProject: "各项目的 Token",
       dayBar: "{day}：{amount}",
       moreProjects: { other: "另有 {count} 个项目" },
+      showSessions: "查看会话",
     },
     keys: {
       title: "键盘快捷键",

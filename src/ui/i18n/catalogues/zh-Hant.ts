@@ -379,6 +379,8 @@ export const strings: Strings = {
       loading: "載入中…",
       indexing: "正在為工作階段建立索引：{share}",
       close: "關閉",
+      old: "目前顯示的是 {time} 的內容。",
+      retrying: "cw web 沒有回應，頁面會繼續重試。",
     },
     pages: {
       sessions: "工作階段",
@@ -408,6 +410,9 @@ export const strings: Strings = {
         tools: "在工具呼叫中",
       },
       clear: "清除搜尋與篩選",
+      badTime: "「{typed}」不是日期。請從日期選單中選擇。",
+      countedSessions: "計入統計的全部工作階段",
+      countedTokens: "使用了 token 的工作階段",
     },
     list: {
       empty: "還沒有工作階段",
@@ -415,6 +420,7 @@ export const strings: Strings = {
       noMatch: "沒有相符的工作階段",
       choose: "選擇一個工作階段",
       chooseHint: "在這裡閱讀，然後複製指令，即可在任何代理中繼續。",
+      pinned: "已釘選",
     },
     transcript: {
       back: "返回工作階段清單",
@@ -434,6 +440,8 @@ export const strings: Strings = {
       notFound: "無相符",
       previous: "上一處相符",
       next: "下一處相符",
+      thread: "此對話串",
+      runs: "子代理執行",
     },
     commands: {
       resume: "繼續",
@@ -462,6 +470,7 @@ export const strings: Strings = {
       tokensByProject: "各專案的 Token",
       dayBar: "{day}：{amount}",
       moreProjects: { other: "另有 {count} 個專案" },
+      showSessions: "查看工作階段",
     },
     keys: {
       title: "鍵盤快速鍵",

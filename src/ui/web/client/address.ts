@@ -1,7 +1,9 @@
 // All that the page shows is in its address, so that any view can be linked to.
-import type { Address, Filters, Search, Spot } from "../protocol";
+import { readTime } from "../../../platform/typed-time";
+import type { Address, Counted, Filters, Search, Spot } from "../protocol";
+import { savePlaces } from "./places";
 
-export type ListQuery = Filters & Search;
+export type ListQuery = Filters & Search & Counted;
 
 export function queryString(values: object): string {
   const given = Object.entries(values).filter(([, value]) => value !== undefined);
@@ -22,7 +24,17 @@ export function currentFilters(): Filters {
 }
 
 export function currentQuery(): ListQuery {
-  return { q: parameter("q"), only: parameter("only"), ...currentFilters() };
+  const [q, only, counted, model] = ["q", "only", "counted", "model"].map(parameter);
+  return { q, only, ...currentFilters(), counted, model };
+}
+
+/** The server may be in another time zone, so it is sent moments in place of days. */
+export function withMoments<Query extends Filters>(query: Query): Query {
+  const [since, until] = (["since", "until"] as const).map((edge) => {
+    const time = readTime(query[edge] ?? "", edge);
+    return time === undefined ? query[edge] : new Date(Math.max(1, time)).toJSON();
+  });
+  return { ...query, since, until };
 }
 
 function currentPart(): Omit<Address, "tool" | "id"> {
@@ -53,13 +65,22 @@ export function sessionLink({ tool, id, ...part }: Address, query: ListQuery = c
   return `/session/${tool}/${encodeURIComponent(id)}${queryString({ ...part, ...query })}`;
 }
 
-export function navigate(link: string, { replace = false } = {}): void {
-  const same = new URL(link, location.href).href === location.href;
-  history[replace || same ? "replaceState" : "pushState"](null, "", link);
+interface Step {
+  replace?: boolean;
+  /** The step is a keystroke of a search. Those that follow one another make one entry of the history. */
+  typed?: boolean;
+}
+
+export function navigate(link: string, { typed, replace = typed && history.state?.typed }: Step = {}): void {
+  if (replace || new URL(link, location.href).href === location.href) history.replaceState({ typed }, "", link);
+  else {
+    savePlaces();
+    history.pushState({ typed }, "", link);
+  }
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
 /** Changes the search or the filters, and stays on the page. */
-export function changeQuery(changes: ListQuery, options?: { replace: boolean }): void {
-  navigate(location.pathname + queryString({ ...currentPart(), ...currentQuery(), ...changes }), options);
+export function changeQuery(changes: ListQuery, step?: Step): void {
+  navigate(location.pathname + queryString({ ...currentPart(), ...currentQuery(), ...changes }), step);
 }

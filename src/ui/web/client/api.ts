@@ -1,67 +1,112 @@
 import type { Api } from "../protocol";
 import { queryString } from "./address";
-import { strings, words } from "./page";
+import { strings } from "./page";
 
-// Unlike a cookie, local storage is not shared with servers on other ports.
+// Unlike a cookie, local storage is not shared with servers on other ports. Every tab of this port shares it.
 const TOKEN = "token";
-const PROGRESS_POLL_MS = 400;
+const RETRY_MS = 500;
+const SLOW_MS = 400;
 
+/** The server could not be reached, or wants a new run's token. Either may pass. */
+export class Unanswered extends Error {
+  constructor(readonly isLocked: boolean) {
+    super(isLocked ? strings.app.lockedHint : strings.app.stopped);
+  }
+}
+
+export function pause(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+async function request<Reply>(route: string, secret: string | null, signal?: AbortSignal): Promise<Reply> {
+  const [status, body] = await fetch(`/api/${route}`, { headers: { Authorization: `Bearer ${secret}` }, signal })
+    .then(async (response) => [response.status, await response.text()] as const)
+    .catch(() => [0, ""] as const);
+  signal?.throwIfAborted();
+  if (status === 0 || status === 401) throw new Unanswered(status === 401);
+  if (status >= 500) dispatchEvent(new Event("servererror"));
+  if (status !== 200) throw new Error(body);
+  return JSON.parse(body);
+}
+
+/** With a signal, a request that gets no answer is repeated until it does, or the signal is aborted. */
 export async function ask<Name extends keyof Api>(
   name: Name,
   query: Api[Name]["query"],
   signal?: AbortSignal,
 ): Promise<Api[Name]["reply"]> {
-  const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN)}` };
-  const response = await fetch(`/api/${name}${queryString(query)}`, { headers, signal }).catch(() => undefined);
-  signal?.throwIfAborted();
-  if (!response) throw new Error(strings.app.stopped);
-  if (!response.ok) throw new Error(response.status === 401 ? strings.app.lockedHint : await response.text());
-  return response.json();
-}
-
-/** Takes the token from the address, where it should not stay, or else from an earlier visit. */
-export async function signIn(): Promise<boolean> {
-  const offered = location.hash.match(/^#token=([\w-]+)$/)?.[1];
-  if (offered) history.replaceState(null, "", location.pathname + location.search);
-  for (const secret of [offered, localStorage.getItem(TOKEN)].filter(Boolean)) {
-    const response = await fetch("/api/token", { headers: { Authorization: `Bearer ${secret}` } });
-    if (!response.ok) continue;
-    localStorage.setItem(TOKEN, await response.json());
-    return true;
+  for (; ; await pause(RETRY_MS)) {
+    try {
+      return await request(name + queryString(query), localStorage.getItem(TOKEN), signal);
+    } catch (error) {
+      if (!signal || !(error instanceof Unanswered)) throw error;
+    }
   }
-  return false;
 }
 
-/** Says why a reply is slow, for as long as it is. */
-export async function whileWaiting<Reply>(reply: Promise<Reply>, say: (status: string) => void): Promise<Reply> {
-  let waiting = true;
-  const timer = setInterval(async () => {
-    const share = await ask("progress", {}).catch(() => null);
-    const { loading, indexing } = strings.app;
-    if (waiting) say(share === null ? loading : words.fill(indexing, { share: words.percent(share) }));
-  }, PROGRESS_POLL_MS);
+/**
+ * Takes the token from the address, where it should not stay, or else from an earlier visit or another tab. It settles
+ * once one of those is accepted, and until then tells `onRefusal` why not.
+ */
+export async function signIn(onRefusal: (refusal: Unanswered) => void): Promise<void> {
+  let offered = location.hash.match(/^#token=([\w-]+)$/)?.[1];
+  if (offered) history.replaceState(null, "", location.pathname + location.search);
+  for (; ; await pause(RETRY_MS)) {
+    try {
+      const secret = offered ?? localStorage.getItem(TOKEN);
+      if (secret) return localStorage.setItem(TOKEN, await request("token", secret));
+      onRefusal(new Unanswered(true));
+    } catch (error) {
+      if (!(error instanceof Unanswered)) throw error;
+      if (offered && error.isLocked) offered = undefined;
+      else onRefusal(error);
+    }
+  }
+}
+
+export async function whenSlow<Reply>(reply: Promise<Reply>, onSlow: () => void, patience = SLOW_MS): Promise<Reply> {
+  const timer = setTimeout(onSlow, patience);
   try {
     return await reply;
   } finally {
-    waiting = false;
-    clearInterval(timer);
+    clearTimeout(timer);
   }
 }
+
+type Work = (signal: AbortSignal) => Promise<void>;
 
 /** A `LatestWork` is work of which only the newest matters: each run aborts the one before. */
 export class LatestWork {
   private controller = new AbortController();
+  private running: Promise<void> | undefined;
 
   constructor(private readonly onError: (message: string) => void) {}
+
+  get isRunning(): boolean {
+    return this.running !== undefined;
+  }
 
   cancel(): void {
     this.controller.abort();
   }
 
-  async run(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  run(work: Work): Promise<void> {
     this.cancel();
     this.controller = new AbortController();
     const { signal } = this.controller;
-    await work(signal).catch((error: Error) => signal.aborted || this.onError(error.message));
+    const running = work(signal)
+      .catch((error: Error) => void (signal.aborted || this.onError(error.message)))
+      .finally(() => {
+        if (this.running === running) this.running = undefined;
+      });
+    this.running = running;
+    return running;
+  }
+
+  /** Runs work that must not cut short what the user asked for. It is dropped if they ask for more meanwhile. */
+  async runAfter(work: Work): Promise<void> {
+    const { signal } = this.controller;
+    await this.running;
+    if (!signal.aborted) await this.run(work);
   }
 }

@@ -2,18 +2,70 @@ import { type Branch, type Child, h, type Tree, writtenAttributes } from "../vie
 
 const SVG_TAGS = new Set(["svg", "path"]);
 
-function toNode(tree: Tree): Element | string {
-  if (typeof tree === "string") return tree;
+/** Each element is kept with the tree that it was last drawn from. */
+const trees = new WeakMap<Node, Branch>();
+
+function setAttribute(node: HTMLElement | SVGElement, name: string, value: string): void {
+  // The content security policy forbids the style attribute, and allows the same through the object model.
+  if (name === "style") node.style.cssText = value;
+  else node.setAttribute(name, value);
+}
+
+function toNode(tree: Tree): Node {
+  if (typeof tree === "string") return new Text(tree);
   const node = SVG_TAGS.has(tree.tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tree.tag)
     : document.createElement(tree.tag);
-  for (const [name, value] of writtenAttributes(tree)) {
-    // The content security policy forbids the style attribute, and allows the same through the object model.
-    if (name === "style") node.style.cssText = value;
-    else node.setAttribute(name, value);
-  }
+  for (const [name, value] of writtenAttributes(tree)) setAttribute(node, name, value);
   for (const child of tree.children) node.append(toNode(child));
+  trees.set(node, tree);
   return node;
+}
+
+/** Siblings with one key are taken to be the same thing from one drawing to the next, in their order. */
+function keyOf(tree: Tree | undefined): string {
+  if (typeof tree !== "object") return "";
+  const { id, href, "data-key": key = id ?? href ?? "", class: classes } = tree.attributes;
+  return `${tree.tag}.${classes} ${key}`;
+}
+
+/** Only attributes that differ between the two trees are set, so that a fold that the user opened stays open. */
+function update(node: Node, tree: Tree): Node {
+  if (typeof tree === "string") {
+    if (node.nodeValue !== tree) node.nodeValue = tree;
+    return node;
+  }
+  const element = node as HTMLElement;
+  const before = new Map(writtenAttributes(trees.get(node) as Branch));
+  for (const [name, value] of writtenAttributes(tree)) {
+    if (before.get(name) !== value) setAttribute(element, name, value);
+    before.delete(name);
+  }
+  for (const name of before.keys()) element.removeAttribute(name);
+  trees.set(node, tree);
+  redraw(element, tree.children);
+  return node;
+}
+
+/** Brings a parent's children into line with a list, and leaves in place those that stay, with any focus in them. */
+export function arrange(parent: Element, children: Node[]): void {
+  const staying = new Set(children);
+  for (const child of [...parent.childNodes]) if (!staying.has(child)) child.remove();
+  let next = parent.firstChild;
+  for (const child of children) {
+    if (child === next) next = next.nextSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+/** Does what `fill` does, but keeps the nodes that stay, and with them the focus, the selection and any scrolling. */
+export function redraw(parent: Element, ...children: Child[]): void {
+  const drawn = Map.groupBy(parent.childNodes, (node) => keyOf(trees.get(node)));
+  const nodes = h("div", {}, ...children).children.map((tree) => {
+    const node = drawn.get(keyOf(tree))?.shift();
+    return node ? update(node, tree) : toNode(tree);
+  });
+  arrange(parent, nodes);
 }
 
 export function render<Made extends HTMLElement = HTMLElement>(tree: Branch): Made {
@@ -46,4 +98,18 @@ export function notice(title: string, ...rest: Child[]): Branch {
 export function markCurrent(within: Element, current: Element | null | undefined): void {
   within.querySelector("[aria-current]")?.removeAttribute("aria-current");
   current?.setAttribute("aria-current", "true");
+}
+
+export function isInView(part: Element | Range, scroller: Element): boolean {
+  const [own, view] = [part.getBoundingClientRect(), scroller.getBoundingClientRect()];
+  return own.bottom > view.top && own.top < view.bottom;
+}
+
+/** Keeps what is being read in place while heights above it change, because Safari lacks scroll anchoring. */
+export function holdingStill(scroller: Element, anchor: Element | undefined, change: () => void): void {
+  const top = (): number => anchor?.getBoundingClientRect().top ?? 0;
+  const before = top();
+  change();
+  const moved = anchor?.isConnected ? top() - before : 0;
+  if (moved !== 0) scroller.scrollTop += moved;
 }

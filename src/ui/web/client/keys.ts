@@ -2,7 +2,14 @@ import { type Branch, h } from "../view/tree";
 import { fill, render } from "./dom";
 import { type Shortcut, strings } from "./page";
 
-export function listenForKeys(shortcuts: () => Shortcut[]): void {
+/** The user's last act was to press Tab. */
+let isTabbing = false;
+
+export function listenForKeys(shortcuts: () => Shortcut[], onLeavingField: () => void): void {
+  const noteTab = (event: Event): void => {
+    isTabbing = (event as KeyboardEvent).key === "Tab";
+  };
+  for (const type of ["keydown", "pointerdown"]) addEventListener(type, noteTab, { capture: true });
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     // Some layouts type a bracket with AltGr or Option.
@@ -11,12 +18,30 @@ export function listenForKeys(shortcuts: () => Shortcut[]): void {
     if (target instanceof HTMLElement && target.matches("input, select")) {
       if (key !== "Escape") return;
       event.preventDefault();
-      return target.blur();
+      target.blur();
+      return onLeavingField();
     }
     const shortcut = shortcuts().find(({ keys }) => keys.includes(key));
     if (!shortcut?.run) return;
     event.preventDefault();
     shortcut.run(shortcut.keys.indexOf(key));
+  });
+}
+
+/** Makes a long run of links one stop for Tab, which enters it at the current one. The arrows move within it. */
+export function asOneStop(group: HTMLElement): void {
+  group.addEventListener("keydown", (event) => {
+    const links = [...group.querySelectorAll("a")];
+    const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    // The browser then goes on from the link at that end.
+    if (event.key === "Tab") links.at(event.shiftKey ? 0 : -1)?.focus({ preventScroll: true });
+    if (!by) return;
+    event.preventDefault();
+    links[links.indexOf(event.target as HTMLAnchorElement) + by]?.focus();
+  });
+  group.addEventListener("focusin", ({ relatedTarget }) => {
+    if (isTabbing && !group.contains(relatedTarget as Node))
+      group.querySelector<HTMLElement>("[aria-current]")?.focus();
   });
 }
 

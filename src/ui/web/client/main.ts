@@ -1,12 +1,14 @@
 import type { Strings } from "../../i18n/catalogues/en";
 import { icon } from "../view/icons";
 import { type Branch, h } from "../view/tree";
-import { currentFilters, navigate, queryString } from "./address";
+import { currentQuery, navigate, queryString } from "./address";
 import { signIn } from "./api";
-import { box, fill, iconButton, notice, render } from "./dom";
+import { box, iconButton, notice, redraw, render } from "./dom";
 import { listenForKeys, showKeys } from "./keys";
+import { followStores } from "./live";
 import type { Page } from "./page";
 import { type Shortcut, setWindowTitle, strings, words } from "./page";
+import { trackPlaces } from "./places";
 import { railPage } from "./rail-page";
 import { sessionsPage } from "./sessions-page";
 import { statsPage } from "./stats-page";
@@ -38,7 +40,7 @@ function toggleTheme(): void {
 }
 
 function pageLink({ path }: Tab): string {
-  return path + queryString(currentFilters());
+  return path + queryString({ ...currentQuery(), counted: undefined, model: undefined });
 }
 
 function shortcuts(): Shortcut[] {
@@ -59,18 +61,29 @@ function route(): void {
   const entry = pages.find(({ path }) => path === location.pathname) ?? pages[0];
   const tab = (one: Tab): Branch =>
     h("a", { href: pageLink(one), "aria-current": one === entry && "page" }, strings.pages[one.name]);
-  fill(tabs, pages.map(tab));
+  redraw(tabs, pages.map(tab));
   if (shown?.entry !== entry) {
+    shown?.page.close?.();
     shown = { entry, page: entry.create() };
     main.replaceChildren(shown.page.element);
     setWindowTitle(strings.pages[entry.name]);
+    shown.page.focus?.();
   }
   shown.page.update();
 }
 
 function followLink(event: MouseEvent): void {
   const link = event.target instanceof Element && event.target.closest("a");
-  if (!link || link.target || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  if (
+    !link ||
+    event.defaultPrevented ||
+    link.target ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.shiftKey ||
+    event.altKey
+  )
+    return;
   event.preventDefault();
   navigate(link.href);
 }
@@ -79,17 +92,20 @@ root.lang = words.locale;
 root.dataset.theme = localStorage.getItem("theme") ?? "";
 // A new run's link, pasted into an open tab, changes only the fragment.
 addEventListener("hashchange", ({ newURL }) => newURL.includes("#token=") && location.reload());
-if (await signIn()) {
-  const bar = box(
-    "header.bar",
-    render(h("a.brand", { href: "/" }, icon("logo"), h("span", {}, "crossweave"))),
-    tabs,
-    iconButton("help", strings.keys.title, icon("keyboard"), () => showKeys(shortcuts())),
-    iconButton("theme", strings.app.theme, icon("theme"), toggleTheme),
-  );
-  document.body.append(bar, main);
-  addEventListener("popstate", route);
-  addEventListener("click", followLink);
-  listenForKeys(shortcuts);
-  route();
-} else fill(document.body, notice(strings.app.locked, h("p", {}, strings.app.lockedHint)));
+await signIn(({ isLocked, message }) =>
+  redraw(document.body, isLocked ? notice(strings.app.locked, h("p", {}, message)) : notice(message)),
+);
+const bar = box(
+  "header.bar",
+  render(h("a.brand", { href: "/" }, icon("logo"), h("span", {}, "crossweave"))),
+  tabs,
+  iconButton("help", strings.keys.title, icon("keyboard"), () => showKeys(shortcuts())),
+  iconButton("theme", strings.app.theme, icon("theme"), toggleTheme),
+);
+document.body.replaceChildren(bar, main);
+trackPlaces(() => shown?.page.places?.() ?? {});
+addEventListener("popstate", route);
+addEventListener("click", followLink);
+listenForKeys(shortcuts, () => shown?.page.focus?.());
+route();
+followStores(async () => shown?.page.refresh?.());

@@ -7,7 +7,7 @@ import { type Branch, h } from "../view/tree";
 import { sessionLink } from "./address";
 import { ask } from "./api";
 import { copyButton } from "./command-bar";
-import { box, fill, notice, render } from "./dom";
+import { arrange, box, fill, notice, render } from "./dom";
 import type { Page } from "./page";
 import { strings, words } from "./page";
 import { changesFold } from "./rail-changes";
@@ -54,14 +54,6 @@ function summary(worktree: RailWorktree): Branch {
       overlapTexts(words, worktree).map((overlap) => h("li", {}, overlap)),
     ),
   );
-}
-
-/** Brings a parent's children into line with a list, and leaves in place those that stay, with any focus in them. */
-function arrange(parent: Element, children: Element[]): void {
-  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
-  for (const [at, child] of children.entries()) {
-    if (parent.children[at] !== child) parent.insertBefore(child, parent.children[at] ?? null);
-  }
 }
 
 /** Draws the projects, making anew only what has changed since the last time. */

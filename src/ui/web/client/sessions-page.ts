@@ -1,7 +1,8 @@
+import type { Address } from "../protocol";
 import { icon } from "../view/icons";
 import { h } from "../view/tree";
 import { changeQuery, currentQuery, currentSession, listLink, navigate, sessionLink } from "./address";
-import { ask, LatestWork, whileWaiting } from "./api";
+import { ask, LatestWork, whenSlow } from "./api";
 import { box, fill, notice, render } from "./dom";
 import { FilterBar } from "./filter-bar";
 import { keysView } from "./keys";
@@ -13,7 +14,7 @@ import { SessionView } from "./session-view";
 function searchField(list: SessionList): HTMLInputElement {
   const label = strings.filters.search;
   const input = render<HTMLInputElement>(h("input", { type: "search", placeholder: label, "aria-label": label }));
-  const search = (): void => changeQuery({ q: input.value || undefined }, { replace: true });
+  const search = (): void => changeQuery({ q: input.value || undefined }, { typed: true });
   // An input method's unfinished text is not a query.
   input.addEventListener("input", (event) => (event as InputEvent).isComposing || search());
   input.addEventListener("compositionend", search);
@@ -41,8 +42,14 @@ export function sessionsPage(): Page {
   const backLink = (): string => listLink(currentQuery());
   const opening = new LatestWork((message) => {
     const { failedToOpen, back } = strings.transcript;
+    closeView();
     fill(pane, notice(failedToOpen, h("p", {}, message), h("a", { href: backLink() }, back)));
   });
+
+  function closeView(): void {
+    view?.close();
+    view = undefined;
+  }
 
   function close(): void {
     const row = list.currentRow();
@@ -62,19 +69,24 @@ export function sessionsPage(): Page {
     { keys: ["/"], help: keys.search, run: focusSearch },
     { keys: ["j", "k"], help: keys.move, run: (which) => list.move(which ? -1 : 1) },
     { keys: ["Enter"], help: keys.open },
-    { keys: ["Escape"], help: keys.back, run: close },
+    { keys: ["Escape"], help: keys.back, run: () => view?.leaveContents() || close() },
     { keys: ["[", "]"], help: keys.turn, run: (which) => view?.stepTurn(which ? 1 : -1) },
     { keys: ["g", "G"], help: keys.ends, run: (which) => view?.goToEnd(which ? "last" : "first") },
+    { keys: ["o"], help: strings.transcript.showContents, run: () => view?.enterContents() },
     { keys: ["f"], help: keys.find, run: () => view?.finder.focus() },
     { keys: ["n", "N"], help: keys.hit, run: (which) => view?.finder.step(which ? -1 : 1) },
     { keys: ["e"], help: keys.unfold, run: () => view?.transcript.toggleFolds() },
     { keys: ["c"], help: keys.copy, run: () => pane.querySelector<HTMLElement>(".copy")?.click() },
   ];
-  list.element.addEventListener("keydown", (event) => {
-    if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
-    event.preventDefault();
-    list.move(event.key === "ArrowUp" ? -1 : 1);
-  });
+
+  async function loadSession(address: Address, signal: AbortSignal): Promise<void> {
+    const detail = await ask("session", address, signal);
+    setWindowTitle(detail.facts.title);
+    if (view) return view.update(detail);
+    view = new SessionView(address, detail, close);
+    pane.replaceChildren(view.element);
+    view.followAddress();
+  }
 
   function showSession(): void {
     const address = currentSession();
@@ -85,32 +97,40 @@ export function sessionsPage(): Page {
       return;
     }
     shownLink = link;
-    view = undefined;
+    closeView();
     opening.cancel();
-    if (!address) {
-      setWindowTitle(strings.pages.sessions);
-      fill(pane, notice(strings.list.choose, h("p", {}, strings.list.chooseHint), keysView(shortcuts.slice(0, 3))));
+    if (address) {
+      const onSlow = (): void => fill(pane, notice(strings.app.loading));
+      opening.run((signal) => whenSlow(loadSession(address, signal), onSlow));
       return;
     }
-    opening.run(async (signal) => {
-      const detail = await whileWaiting(ask("session", address, signal), (status) => fill(pane, notice(status)));
-      view = new SessionView(address, detail, close);
-      pane.replaceChildren(view.element);
-      setWindowTitle(detail.facts.title);
-      view.followAddress();
-      if (document.activeElement !== search) view.transcript.element.focus({ preventScroll: true });
-    });
+    setWindowTitle(strings.pages.sessions);
+    fill(pane, notice(strings.list.choose, h("p", {}, strings.list.chooseHint), keysView(shortcuts.slice(0, 3))));
   }
 
-  function update(): void {
-    const { q = "" } = currentQuery();
-    if (search.value !== q) search.value = q;
-    const first = shownLink === undefined;
-    filters.update();
-    list.update();
-    showSession();
-    if (first) list.loaded.then(() => filters.loadChoices());
-  }
-
-  return { element, shortcuts, update };
+  return {
+    element,
+    shortcuts,
+    update() {
+      const { q = "" } = currentQuery();
+      if (search.value !== q) search.value = q;
+      const isFirst = shownLink === undefined;
+      filters.update();
+      showSession();
+      list.update();
+      if (isFirst) list.loaded.then(() => filters.loadChoices());
+    },
+    async refresh() {
+      const address = currentSession();
+      await Promise.all([address && opening.runAfter((signal) => loadSession(address, signal)), list.refresh()]);
+      await filters.loadChoices();
+    },
+    focus: () => view?.transcript.focus(),
+    places: () => ({ list: list.place, transcript: view?.transcript.place }),
+    close() {
+      list.close();
+      opening.cancel();
+      closeView();
+    },
+  };
 }

@@ -1,12 +1,13 @@
 import type { Activity, Api, Count, Spending, TokenCount, Tool } from "../protocol";
 import { type Branch, h } from "../view/tree";
-import { currentFilters, listLink } from "./address";
-import { ask, LatestWork, whileWaiting } from "./api";
-import { type Bar, barChart, type Column, dayChart } from "./charts";
-import { box, fill, notice, render } from "./dom";
+import { currentFilters, type ListQuery, withMoments } from "./address";
+import { ask, LatestWork, whenSlow } from "./api";
+import { type Bar, barChart, dayChart, readColumnsByTouch } from "./charts";
+import { box, notice, redraw, render } from "./dom";
 import { FilterBar } from "./filter-bar";
 import type { Page } from "./page";
 import { strings, words } from "./page";
+import { savedPlaces } from "./places";
 
 const TOP_PROJECTS = 10;
 const text = strings.stats;
@@ -17,23 +18,28 @@ function total(label: string, value: string): Branch {
   return h("div.card", {}, h("dt", {}, label), h("dd", {}, value));
 }
 
-function toolChart<Row extends { tool: Tool }>(title: string, tools: Row[], figures: (row: Row) => Figures): Branch {
-  const href = ({ tool }: Row): string => listLink({ ...currentFilters(), tool: tool.name });
+/** A `Measure` is what some charts count: how a row's amount is worded, and the query that lists all that is counted. */
+interface Measure<Row> {
+  figures(row: Row): Figures;
+  query: ListQuery;
+}
+
+function toolChart<Row>(title: string, tools: (Row & { tool: Tool })[], { figures, query }: Measure<Row>): Branch {
   return barChart(
     title,
-    tools.map((row) => ({ ...figures(row), ...row.tool, href: href(row) })),
+    tools.map((row) => ({ ...figures(row), ...row.tool, query: { ...query, tool: row.tool.name } })),
   );
 }
 
-function projectChart<Row extends { root: string; label: string }>(
+function projectChart<Row>(
   title: string,
-  projects: Row[],
-  figures: (row: Row) => Figures,
+  projects: (Row & { root: string; label: string })[],
+  { figures, query }: Measure<Row>,
 ): Branch {
   const bars = projects.slice(0, TOP_PROJECTS).map((row) => ({
     ...figures(row),
     label: row.label || strings.filters.noProject,
-    href: listLink({ ...currentFilters(), project: row.root }),
+    query: { ...query, project: row.root },
   }));
   const others = projects.length - bars.length;
   return barChart(title, bars, others > 0 ? words.count(text.moreProjects, others) : undefined);
@@ -47,15 +53,23 @@ function tokenFigures({ total, cost }: TokenCount): Figures {
   return { value: total, figure: words.compact(total), aside: cost === null ? "" : words.dollars(cost) };
 }
 
-function columns<Row extends Pick<Column, "day" | "tools">>(days: Row[], figures: (row: Row) => Figures): Column[] {
-  return days.map((row) => {
-    const { value, figure, aside } = figures(row);
-    return { day: row.day, tools: row.tools, value, label: aside ? `${figure} · ${aside}` : figure };
-  });
+/** Adds up each figure of some rows. One that no row has stays null. */
+function together<Row extends object>(rows: Row[]): Row {
+  const sums: Record<string, unknown> = { ...rows[0] };
+  for (const [name, value] of rows.slice(1).flatMap(Object.entries))
+    if (typeof value === "number") sums[name] = Number(sums[name] ?? 0) + value;
+  return sums as Row;
+}
+
+function tokensText(tokens: TokenCount): string {
+  const { figure, aside } = tokenFigures(tokens);
+  return aside ? `${figure} · ${aside}` : figure;
 }
 
 function activityCards({ sessions, turns, tools, projects, days }: Activity): Branch[] {
   if (sessions === 0) return [];
+  const query = { ...currentFilters(), counted: "sessions" };
+  const measure = { figures: sessionFigures, query };
   return [
     h(
       "dl.totals.wide",
@@ -65,19 +79,17 @@ function activityCards({ sessions, turns, tools, projects, days }: Activity): Br
       total(text.projects, words.number(projects.length)),
       total(text.activeDays, words.number(days.length)),
     ),
-    dayChart(
-      text.byDay,
-      columns(days, (day) => ({ ...sessionFigures(day), aside: "" })),
-      tools,
-    ),
-    toolChart(text.byTool, tools, sessionFigures),
-    projectChart(text.byProject, projects, sessionFigures),
+    dayChart({ title: text.byDay, days, tools, query, describe: (own) => sessionFigures(together(own)).figure }),
+    toolChart(text.byTool, tools, measure),
+    projectChart(text.byProject, projects, measure),
   ];
 }
 
 function tokenCards(tokens: Spending): Branch[] {
   const { tools, models, projects, days, cost } = tokens;
   if (days.length === 0) return [];
+  const query = { ...currentFilters(), counted: "tokens" };
+  const measure = { figures: tokenFigures, query };
   const kinds = ["input", "output", "cacheRead", "cacheWrite"] as const;
   return [
     h(
@@ -87,17 +99,17 @@ function tokenCards(tokens: Spending): Branch[] {
       ...kinds.map((kind) => total(text[kind], words.compact(tokens[kind]))),
       ...(cost === null ? [] : [total(text.cost, words.dollars(cost))]),
     ),
-    dayChart(text.tokensByDay, columns(days, tokenFigures), tools),
+    dayChart({ title: text.tokensByDay, days, tools, query, describe: (own) => tokensText(together(own)) }),
     h(
       "div.stack",
       {},
-      toolChart(text.tokensByTool, tools, tokenFigures),
+      toolChart(text.tokensByTool, tools, measure),
       barChart(
         text.tokensByModel,
-        models.map((row) => ({ ...tokenFigures(row), label: row.model || "?" })),
+        models.map((row) => ({ ...tokenFigures(row), label: row.model || "?", query: { ...query, model: row.model } })),
       ),
     ),
-    projectChart(text.tokensByProject, projects, tokenFigures),
+    projectChart(text.tokensByProject, projects, measure),
   ];
 }
 
@@ -109,17 +121,33 @@ function statsView(stats: Api["stats"]["reply"]): Branch[] {
 export function statsPage(): Page {
   const filters = new FilterBar();
   const cards = box("div.cards");
-  const loading = new LatestWork((message) => fill(cards, notice(message)));
+  const element = box("div.stats", box("header", render(h("h1", {}, strings.pages.stats)), filters.element), cards);
+  element.tabIndex = -1;
+  const loading = new LatestWork((message) => redraw(cards, notice(message)));
+  /** The page is scrolled to here once its charts have come. */
+  let pendingTop: number | undefined;
+  async function load(signal: AbortSignal): Promise<void> {
+    const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+    redraw(cards, statsView(await ask("stats", { ...withMoments(currentFilters()), zone }, signal)));
+    if (pendingTop !== undefined) element.scrollTop = pendingTop;
+    pendingTop = undefined;
+  }
+  readColumnsByTouch(cards);
   filters.loadChoices();
   return {
-    element: box("div.stats", box("header", render(h("h1", {}, strings.pages.stats)), filters.element), cards),
+    element,
     shortcuts: [],
     update() {
       filters.update();
-      loading.run(async (signal) => {
-        const reply = ask("stats", currentFilters(), signal);
-        fill(cards, statsView(await whileWaiting(reply, (status) => fill(cards, notice(status)))));
-      });
+      pendingTop = savedPlaces().stats;
+      element.querySelector(".readout")?.remove();
+      loading.run((signal) =>
+        whenSlow(load(signal), () => signal.aborted || redraw(cards, notice(strings.app.loading))),
+      );
     },
+    refresh: () => Promise.all([filters.loadChoices(), loading.runAfter(load)]),
+    focus: () => element.focus(),
+    places: () => ({ stats: pendingTop ?? element.scrollTop }),
+    close: () => loading.cancel(),
   };
 }

@@ -17,6 +17,21 @@ export function toolBadge({ hue, label }: Tool): Branch {
   return h("span.badge", { "data-hue": hue }, label);
 }
 
+/** Gives the badge of a session's agent, after those that its thread came through. */
+export function routeBadges({ tool, cameThrough }: SessionFacts): Branch {
+  return h(
+    "span.route",
+    {},
+    cameThrough.flatMap((earlier) => [toolBadge(earlier), "→"]),
+    toolBadge(tool),
+  );
+}
+
+/** Marks an element as holding a transcript's own text, in which the page finds matches. */
+function written(tree: Branch): Branch {
+  return { ...tree, attributes: { ...tree.attributes, "data-written": true } };
+}
+
 export function markTags(words: Wording, { marks, companion, account }: SessionFacts): Branch[] {
   return [
     ...(companion ? [h("span.mark", { title: "Companion" }, "[C]")] : []),
@@ -26,7 +41,7 @@ export function markTags(words: Wording, { marks, companion, account }: SessionF
 }
 
 export function factsView(words: Wording, facts: SessionFacts): Branch {
-  const { tool, title, summary, directory, branch, model, turns, updated } = facts;
+  const { title, summary, directory, branch, model, turns, updated } = facts;
   return h(
     "header.facts",
     {},
@@ -35,7 +50,7 @@ export function factsView(words: Wording, facts: SessionFacts): Branch {
     h(
       "p.meta",
       {},
-      toolBadge(tool),
+      routeBadges(facts),
       directory && h("span", {}, icon("folder"), directory),
       branch && h("span", {}, icon("branch"), branch),
       model && h("span", {}, model),
@@ -52,21 +67,21 @@ function checklist(words: Wording, text: string): Branch {
     const checked = line.startsWith("- [x]");
     const box = h("input", { type: "checkbox", disabled: true, checked, "aria-label": checked ? done : pending });
     const item = line.replace(/^- \[.\] /, "");
-    return h("li.task", {}, box, line.startsWith("- [-]") ? h("s", {}, item) : item);
+    return written(h("li.task", {}, box, line.startsWith("- [-]") ? h("s", {}, item) : item));
   });
   return h("ul.checklist", {}, items);
 }
 
 function inputView(words: Wording, { action, input, files }: ToolUse): Branch {
   if (action === "todo") return checklist(words, input);
-  return action === "edit" ? diffBlock(input, files[0]) : codeBlock(input, action === "shell" ? "sh" : "");
+  return written(action === "edit" ? diffBlock(input, files[0]) : codeBlock(input, action === "shell" ? "sh" : ""));
 }
 
 function toolView(words: Wording, use: ToolUse & TranscriptEntry, more: Child): Branch {
   const { tool, action, files, input, output, outputIsList, failed, lines, label } = use;
   const outcomes: Partial<Record<Label, string>> = words.strings.transcript.outcomes;
   const { transcript } = words.strings.page;
-  const subject = action === "todo" ? "" : files.join(", ") || (input || output).trimStart().split("\n", 1)[0];
+  const subject = action === "todo" ? "" : (input || output).trimStart().split("\n", 1)[0];
   const open =
     outputIsList || action === "todo" || (action === "edit" && lines.added + lines.removed <= SHORT_EDIT_LINES);
   return h(
@@ -77,22 +92,26 @@ function toolView(words: Wording, use: ToolUse & TranscriptEntry, more: Child): 
       {},
       icon(action ?? "tool"),
       h("b", {}, outcomes[label] ?? tool ?? transcript.output),
-      h("code", {}, subject?.slice(0, 200)),
+      files.length > 0 ? written(h("code", {}, files.join(", "))) : h("code", {}, subject?.slice(0, 200)),
       failed && h("small.minus", {}, transcript.failed),
       lines.added > 0 && h("small.plus", {}, `+${words.number(lines.added)}`),
       lines.removed > 0 && h("small.minus", {}, `−${words.number(lines.removed)}`),
       output && h("small", {}, words.counted("lines", lines.output)),
     ),
     input && inputView(words, use),
-    output && (outputIsList ? checklist(words, output) : h("pre.output", {}, output)),
+    output && (outputIsList ? checklist(words, output) : written(h("pre.output", {}, output))),
     more,
   );
 }
 
-function speechView(words: Wording, { role, label, time, body, turn }: Speech & TranscriptEntry, more: Child): Branch {
+function speechView(
+  words: Wording,
+  { role, label, time, body, turn }: Speech & TranscriptEntry,
+  more: Branch | false,
+): Child {
   const { transcript } = words.strings.page;
   const speakers: Partial<Record<Label, string>> = { ...words.strings.transcript.speakers, user: transcript.user };
-  const prose = h("div.prose", { dir: "auto" }, body, more);
+  const prose = [written(h("div.prose", { dir: "auto" }, body)), ...(more ? [more] : [])];
   if (label !== role)
     return h(
       role === "user" ? "div.prompt" : "div.proposal",
@@ -124,7 +143,11 @@ export function entryView(words: Wording, tool: Tool, entry: TranscriptEntry): B
   );
 }
 
-export function contentsView(words: Wording, { turns, files }: Contents): Branch {
+export function contentsSection(name: string, title: string, items: Branch[]): Child {
+  return items.length > 0 && [h("h2", {}, title), h(`nav.${name}`, { "aria-label": title }, items)];
+}
+
+export function contentsSections(words: Wording, { turns, files }: Contents): Child[] {
   const { transcript } = words.strings.page;
   const turnItems = turns.map(({ prompt }, at) =>
     h("a", { href: `#turn-${at + 1}`, title: prompt }, h("small", {}, words.number(at + 1)), h("span", {}, prompt)),
@@ -140,12 +163,8 @@ export function contentsView(words: Wording, { turns, files }: Contents): Branch
       h("small", {}, words.counted("edits", edits)),
     ),
   );
-  const section = (name: string, title: string, items: Branch[]): Child =>
-    items.length > 0 && [h("h2", {}, title), h(`nav.${name}`, { "aria-label": title }, items)];
-  return h(
-    "aside.contents",
-    {},
-    section("outline", transcript.outline, groups),
-    section("files", transcript.files, fileItems),
-  );
+  return [
+    contentsSection("outline", transcript.outline, groups),
+    contentsSection("files", transcript.files, fileItems),
+  ];
 }
