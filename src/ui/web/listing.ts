@@ -128,7 +128,7 @@ function toActivity(host: Host, { sessions, turns, tools, projects, days }: Stat
 
 export async function stats(catalog: Catalog, filters: Filters, zone?: string): Promise<Api["stats"]["reply"]> {
   const { host } = catalog;
-  const { tokens, ...counts } = await statsWithTokens(catalog, { ...(await filterOf(catalog, filters)), zone });
+  const { tokens, ...counts } = await statsWithTokens(catalog, { ...(await filterOf(catalog, filters)), zone }, 0);
   return {
     ...toActivity(host, counts),
     tokens: { ...tokens, tools: tokens.tools.map(withTool), projects: labelled(host, tokens.projects) },

@@ -40,7 +40,8 @@ const NOT_MARKUP = [
   /(?<=\/)\*(?!\*)/,
   // `[ERROR]: timeout` would define a link, and `handlers[0](event)` would be one.
   /(?<=\]):/,
-  /(?<=\])\((?!https?:\/\/|mailto:)/,
+  /(?<=[\w\])]\[[^\][]*\])\((?!https?:)/,
+  /(?<=\])\((?![^\s()]*[/.:])/,
   // A plus marks a line of a diff more often than an item of a list.
   /\+(?= )/,
 ];
@@ -129,11 +130,11 @@ class Conversion {
   /** An image becomes a link too, since loading it would tell its host that the page is being read. */
   private linked(node: Parsed): Tree[] {
     const { href, src, alt, title } = node.props;
-    const label = node.type === "img" ? [this.shown(alt)] : this.children(node, true);
+    const label = node.type === "img" ? [this.shown(alt) || "!"] : this.children(node, true);
     const address = this.shown(href ?? src);
     const target = [address, this.shown(title)].join(" ").trim();
-    if (!/^(https?:\/\/|mailto:)/i.test(address)) return [...label, ` (${target})`];
-    return [link(address, [...label, h("small", {}, ` (${target})`)])];
+    const isWeb = /^(https?:\/\/|mailto:)/i.test(address);
+    return [isWeb ? link(address, label) : h("span.reference", {}, label), h("small", {}, ` (${target})`)];
   }
 
   /** An item keeps the number that it was given, which Markdown would replace with a count. */

@@ -3,6 +3,7 @@
 
 import type { Obstacle, Step } from "../../features/worktrees/obstacle";
 import type { HiddenReason, ImageMark, Label, Message, Problem } from "../../session/model";
+import type { CostFigures } from "../display/cost";
 import type { HitMark } from "../display/hits";
 import type { Quoted } from "../display/obstacles";
 import type { RailFacts } from "../display/rail";
@@ -40,6 +41,8 @@ export interface SessionFacts {
   companion: boolean;
   /** The account comes from swapdex. */
   account?: string;
+  /** Only a session that is open has its cost worked out. */
+  cost?: CostFigures;
 }
 
 /** A spot is an offset in the message with a number, and the text to mark there and elsewhere. */
@@ -187,10 +190,7 @@ export interface RailProject {
   worktrees: RailWorktree[];
 }
 
-/** `cost` is in US dollars, and null where no agent recorded any. */
-export type TokenCount = Record<"total" | "input" | "output" | "cacheRead" | "cacheWrite", number> & {
-  cost: number | null;
-};
+export type TokenCount = Record<"total" | "input" | "output" | "cacheRead" | "cacheWrite", number> & CostFigures;
 
 export interface Spending extends TokenCount {
   tools: (TokenCount & { tool: Tool })[];

@@ -11,6 +11,7 @@ import {
   sessionsWithIds,
   threadOf,
 } from "../../catalog/sessions";
+import { tokensOfSession } from "../../features/insight/stats/session-cost";
 import { CwError } from "../../platform/errors";
 import type { Message, Session } from "../../session/model";
 import { branchOf, type OtherBranch, otherBranches } from "../../session/turn-tree";
@@ -113,7 +114,10 @@ export class Reader {
     const { session, steps, chunks } = opened;
     const parent = address.run ? await listedSession(catalog, address) : undefined;
     return {
-      facts: factsOf(catalog.host, session, activityProbe(catalog.host)(session)),
+      facts: {
+        ...factsOf(catalog.host, session, activityProbe(catalog.host)(session)),
+        cost: await tokensOfSession(catalog, session),
+      },
       contents: contentsOf(steps, session.cwd),
       commands: await commandsFor(catalog, parent ?? session),
       relatives: await relativesOf(catalog, address, opened),

@@ -29,9 +29,15 @@ describe.skipIf(noBrowser)("an open page", () => {
     await page.locator("#turn-2").waitFor();
     await home.cw("rename", first.id, "Fruit");
     await page.locator("h1", { hasText: "Fruit" }).waitFor();
+    await page.getByPlaceholder("Search every").fill("");
+    await home.cw("pin", first.id);
+    await page
+      .locator("section", { hasText: /^Pinned/ })
+      .getByText("Fruit")
+      .waitFor();
     await home.cw("forget", first.id, "-y");
     await page.getByText("This session cannot be shown").waitFor();
-    await expectRows(page, 0);
+    await expectRows(page, 1);
 
     await page.getByRole("link", { name: "Stats" }).click();
     await page.locator(".bar-row", { hasText: "Codex" }).first().waitFor();

@@ -118,7 +118,7 @@ test.skipIf(noBrowser)(
     await card(page, "Tokens by day")
       .locator(".columns")
       .tap({ position: { x: 20, y: 20 } });
-    expect(await page.textContent(".readout")).toMatch(/^Jan 2\s–\s8, 2024: 101 · \$0\.004 /);
+    expect(await page.textContent(".readout")).toMatch(/^Jan 2\s–\s8, 2024: 101 · <\$0\.01 /);
     expect((await card(page, "Tokens by project").locator("b").allTextContents()).sort()).toEqual([
       "north/api",
       "south/api",
@@ -128,6 +128,22 @@ test.skipIf(noBrowser)(
     expect(await page.textContent(".row b")).toBe("january");
   },
 );
+
+test.skipIf(noBrowser)("an estimated cost is marked as one, in the stats and on its session", async () => {
+  using home = new TempHome();
+  const session = home.session("claude", { steps: [{ user: "count the beans" }] });
+  const usage = { input_tokens: 100_000, output_tokens: 0 };
+  const message = { id: "a", role: "assistant", model: "claude-sonnet-4-20250514", content: [], usage };
+  session.addRecords([{ type: "assistant", timestamp: new Date(session.clock).toISOString(), message }]);
+  await using web = await serve(home);
+  await using tab = await open(web.link);
+  const { page } = tab;
+  await page.click(".row");
+  await page.locator(".facts").getByText("~$0.30").waitFor();
+  await page.getByRole("link", { name: "Stats" }).click();
+  await page.getByText("~ is an estimate at list prices").waitFor();
+  expect(await page.locator(".totals.tokens dd").last().textContent()).toBe("~$0.30");
+});
 
 test("no two agents have one colour", () => {
   expect(new Set(agents.map(({ name }) => toolOf(name).hue)).size).toBe(agents.length);

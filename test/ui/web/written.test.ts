@@ -30,7 +30,7 @@ test.each([
   "[ERROR]: timeout",
   "[^1]: note",
   "C:\\Users\\me\\.config\\_x and \\\\server\\share and \\d+\\.\\*",
-  "handlers[0](event) and [a.ts](/app/a.ts:12)",
+  "handlers[0](event.target) and [x](y)",
   "&amp; &lt;b&gt; &#65;",
   "about ~5 to ~10, or a~b~c",
   "+ added",
@@ -40,6 +40,12 @@ test.each([
   const body = bodyOf("assistant", `**Note**\n\n${text}`);
   expect(seen(body)).toBe(`Note\n${text}`);
   expect(tagsOf(body)).toContain("strong");
+});
+
+test("a link shows its address, and leads there only on the web", () => {
+  const body = bodyOf("assistant", "[a.ts](/app/a.ts:12) and [docs](https://example.test/a_b)");
+  expect(seen(body)).toBe("a.ts (/app/a.ts:12) and docs (https://example.test/a_b)");
+  expect(tagsOf(body)).toEqual(["p", "span", "small", "a", "small"]);
 });
 
 test("Markdown that is meant as such is still drawn", () => {

@@ -493,7 +493,6 @@ export const strings: Strings = {
       byTool: "Nach Tool",
       byProject: "Nach Projekt",
       tokens: "Tokens",
-      cost: "Erfasste Kosten",
       input: "Eingabe",
       output: "Ausgabe",
       cacheRead: "Aus dem Cache",
@@ -505,6 +504,7 @@ export const strings: Strings = {
       dayBar: "{day}: {amount}",
       moreProjects: { one: "{count} weiteres Projekt", other: "{count} weitere Projekte" },
       showSessions: "Sitzungen anzeigen",
+      perColumn: "Tage pro Säule: {days}",
     },
     keys: {
       title: "Tastenkürzel",

@@ -508,7 +508,6 @@ export const strings = {
       byTool: "By tool",
       byProject: "By project",
       tokens: "Tokens",
-      cost: "Recorded cost",
       input: "Input",
       output: "Output",
       cacheRead: "Cache reads",
@@ -520,6 +519,7 @@ export const strings = {
       dayBar: "{day}: {amount}",
       moreProjects: plural({ one: "{count} more project", other: "{count} more projects" }),
       showSessions: "Show the sessions",
+      perColumn: "days per column: {days}",
     },
     keys: {
       title: "Keyboard shortcuts",

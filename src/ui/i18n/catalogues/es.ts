@@ -490,7 +490,6 @@ export const strings: Strings = {
       byTool: "Por agente",
       byProject: "Por proyecto",
       tokens: "Tokens",
-      cost: "Coste registrado",
       input: "Entrada",
       output: "Salida",
       cacheRead: "Lectura de caché",
@@ -502,6 +501,7 @@ export const strings: Strings = {
       dayBar: "{day}: {amount}",
       moreProjects: { one: "{count} proyecto más", other: "{count} proyectos más" },
       showSessions: "Ver las sesiones",
+      perColumn: "días por columna: {days}",
     },
     keys: {
       title: "Atajos de teclado",

@@ -487,7 +487,6 @@ export const strings: Strings = {
       byTool: "Par outil",
       byProject: "Par projet",
       tokens: "Jetons",
-      cost: "Coût enregistré",
       input: "Entrée",
       output: "Sortie",
       cacheRead: "Lecture du cache",
@@ -499,6 +498,7 @@ export const strings: Strings = {
       dayBar: "{day} : {amount}",
       moreProjects: { one: "{count} autre projet", other: "{count} autres projets" },
       showSessions: "Voir les sessions",
+      perColumn: "jours par colonne : {days}",
     },
     keys: {
       title: "Raccourcis clavier",

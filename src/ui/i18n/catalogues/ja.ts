@@ -463,7 +463,6 @@ export const strings: Strings = {
       byTool: "ツール別",
       byProject: "プロジェクト別",
       tokens: "トークン",
-      cost: "記録された費用",
       input: "入力",
       output: "出力",
       cacheRead: "キャッシュ読み取り",
@@ -475,6 +474,7 @@ export const strings: Strings = {
       dayBar: "{day}: {amount}",
       moreProjects: { other: "他 {count} 件のプロジェクト" },
       showSessions: "セッションを表示",
+      perColumn: "1 本あたり {days} 日",
     },
     keys: {
       title: "キーボードショートカット",

@@ -460,7 +460,6 @@ export const strings: Strings = {
       byTool: "도구별",
       byProject: "프로젝트별",
       tokens: "토큰",
-      cost: "기록된 비용",
       input: "입력",
       output: "출력",
       cacheRead: "캐시 읽기",
@@ -472,6 +471,7 @@ export const strings: Strings = {
       dayBar: "{day}: {amount}",
       moreProjects: { other: "프로젝트 {count}개 더" },
       showSessions: "세션 보기",
+      perColumn: "막대당 {days}일",
     },
     keys: {
       title: "키보드 단축키",

@@ -491,7 +491,6 @@ export const strings: Strings = {
       byTool: "Por agente",
       byProject: "Por projeto",
       tokens: "Tokens",
-      cost: "Custo registrado",
       input: "Entrada",
       output: "Saída",
       cacheRead: "Leitura do cache",
@@ -503,6 +502,7 @@ export const strings: Strings = {
       dayBar: "{day}: {amount}",
       moreProjects: { one: "mais {count} projeto", other: "mais {count} projetos" },
       showSessions: "Ver as sessões",
+      perColumn: "dias por coluna: {days}",
     },
     keys: {
       title: "Atalhos de teclado",

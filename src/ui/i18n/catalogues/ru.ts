@@ -559,7 +559,6 @@ export const strings: Strings = {
       byTool: "По агентам",
       byProject: "По проектам",
       tokens: "Токены",
-      cost: "Учтённые расходы",
       input: "Ввод",
       output: "Вывод",
       cacheRead: "Чтение из кэша",
@@ -576,6 +575,7 @@ export const strings: Strings = {
         other: "ещё {count} проекта",
       },
       showSessions: "Показать сессии",
+      perColumn: "дней в столбце: {days}",
     },
     keys: {
       title: "Горячие клавиши",

@@ -485,7 +485,6 @@ export const strings: Strings = {
       byTool: "Araca göre",
       byProject: "Projeye göre",
       tokens: "Token",
-      cost: "Kayıtlı maliyet",
       input: "Girdi",
       output: "Çıktı",
       cacheRead: "Önbellekten okuma",
@@ -497,6 +496,7 @@ export const strings: Strings = {
       dayBar: "{day}: {amount}",
       moreProjects: { one: "{count} proje daha", other: "{count} proje daha" },
       showSessions: "Oturumları göster",
+      perColumn: "sütun başına {days} gün",
     },
     keys: {
       title: "Klavye kısayolları",

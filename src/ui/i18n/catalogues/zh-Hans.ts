@@ -459,7 +459,6 @@ export const strings: Strings = {
       byTool: "按工具",
       byProject: "按项目",
       tokens: "Token 数",
-      cost: "已记录的费用",
       input: "输入",
       output: "输出",
       cacheRead: "缓存读取",
@@ -471,6 +470,7 @@ export const strings: Strings = {
       dayBar: "{day}：{amount}",
       moreProjects: { other: "另有 {count} 个项目" },
       showSessions: "查看会话",
+      perColumn: "每柱 {days} 天",
     },
     keys: {
       title: "键盘快捷键",

@@ -459,7 +459,6 @@ export const strings: Strings = {
       byTool: "依工具",
       byProject: "依專案",
       tokens: "Token 數",
-      cost: "已記錄的費用",
       input: "輸入",
       output: "輸出",
       cacheRead: "快取讀取",
@@ -471,6 +470,7 @@ export const strings: Strings = {
       dayBar: "{day}：{amount}",
       moreProjects: { other: "另有 {count} 個專案" },
       showSessions: "查看工作階段",
+      perColumn: "每柱 {days} 天",
     },
     keys: {
       title: "鍵盤快速鍵",

@@ -88,7 +88,17 @@ export function dayChart<Row extends Day>({ title, days, tools, describe, query 
   return h(
     "section.card.wide",
     { "data-key": title },
-    h("h2", {}, title, h("small", {}, words.dateRange(oldest, newest))),
+    h(
+      "h2",
+      {},
+      title,
+      h(
+        "small",
+        {},
+        words.dateRange(oldest, newest),
+        width > 1 && ` · ${words.fill(strings.stats.perColumn, { days: width })}`,
+      ),
+    ),
     h(
       "div.day-chart",
       {},

@@ -1,3 +1,4 @@
+import { costNotes, costText } from "../../display/cost";
 import type { Activity, Api, Count, Spending, TokenCount, Tool } from "../protocol";
 import { type Branch, h } from "../view/tree";
 import { currentFilters, type ListQuery, withMoments } from "./address";
@@ -49,8 +50,12 @@ function sessionFigures({ sessions, turns }: Count): Figures {
   return { value: sessions, figure: words.counted("sessions", sessions), aside: words.counted("turns", turns) };
 }
 
-function tokenFigures({ total, cost }: TokenCount): Figures {
-  return { value: total, figure: words.compact(total), aside: cost === null ? "" : words.dollars(cost) };
+function costOf(tokens: TokenCount): string {
+  return costText(tokens, (amount) => words.dollars(amount));
+}
+
+function tokenFigures(tokens: TokenCount): Figures {
+  return { value: tokens.total, figure: words.compact(tokens.total), aside: costOf(tokens) };
 }
 
 /** Adds up each figure of some rows. One that no row has stays null. */
@@ -86,7 +91,8 @@ function activityCards({ sessions, turns, tools, projects, days }: Activity): Br
 }
 
 function tokenCards(tokens: Spending): Branch[] {
-  const { tools, models, projects, days, cost } = tokens;
+  const { tools, models, projects, days } = tokens;
+  const [cost, notes] = [costOf(tokens), costNotes(tokens, words)];
   if (days.length === 0) return [];
   const query = { ...currentFilters(), counted: "tokens" };
   const measure = { figures: tokenFigures, query };
@@ -97,8 +103,9 @@ function tokenCards(tokens: Spending): Branch[] {
       {},
       total(text.tokens, words.compact(tokens.total)),
       ...kinds.map((kind) => total(text[kind], words.compact(tokens[kind]))),
-      ...(cost === null ? [] : [total(text.cost, words.dollars(cost))]),
+      cost && total(words.strings.transcript.facts.cost, cost),
     ),
+    ...(notes.length > 0 ? [h("p.meta.wide", {}, notes.join(" · "))] : []),
     dayChart({ title: text.tokensByDay, days, tools, query, describe: (own) => tokensText(together(own)) }),
     h(
       "div.stack",

@@ -2,6 +2,7 @@
 
 import { imageNotes } from "../../../session/images";
 import type { Label } from "../../../session/model";
+import { costNotes, costText } from "../../display/cost";
 import type { Wording } from "../../i18n/wording";
 import type { Contents, SessionFacts, Speech, Tool, ToolUse, TranscriptEntry } from "../protocol";
 import { codeBlock, diffBlock } from "./code";
@@ -41,7 +42,7 @@ export function markTags(words: Wording, { marks, companion, account }: SessionF
 }
 
 export function factsView(words: Wording, facts: SessionFacts): Branch {
-  const { title, summary, directory, branch, model, turns, updated } = facts;
+  const { title, summary, directory, branch, model, turns, updated, cost } = facts;
   return h(
     "header.facts",
     {},
@@ -55,6 +56,12 @@ export function factsView(words: Wording, facts: SessionFacts): Branch {
       branch && h("span", {}, icon("branch"), branch),
       model && h("span", {}, model),
       h("span", {}, words.counted("turns", turns)),
+      cost &&
+        h(
+          "span",
+          { title: costNotes(cost, words).join("; ") },
+          costText(cost, (amount) => words.dollars(amount)),
+        ),
       h("time", {}, words.date(updated, "dateTime")),
       markTags(words, facts),
     ),
