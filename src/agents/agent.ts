@@ -8,7 +8,7 @@ import type { Integration } from "./kit/integration";
 import type { JudgeCall, JudgePlan } from "./kit/judging";
 import type { MarkerFinder } from "./kit/pid-markers";
 import type { StoreScan } from "./kit/scan";
-import type { Move } from "./kit/write";
+import type { Move, NewMessage } from "./kit/write";
 
 /** These flags mean the same for every agent. */
 export interface LaunchFlags {
@@ -49,8 +49,8 @@ export interface NewSession {
   root: string;
   cwd: string;
   title: string;
-  /** The messages alternate, from a user's to an assistant's. Their times are in epoch milliseconds. */
-  messages: { role: "user" | "assistant"; text: string; time: number }[];
+  /** The messages alternate, from a user's to an assistant's. */
+  messages: NewMessage[];
   /** An id is given when a deleted session is being rebuilt. A writer that cannot choose ids ignores it. */
   id?: string;
   /** The deleted session's transcript had this path, in a home that may have moved since. */
@@ -158,6 +158,8 @@ export interface Agent extends Format {
 
   /** A session is written whole or not at all, in a form that the agent can resume. The result is its id. */
   write?(session: NewSession, host: Host): string | Promise<string>;
+  /** The agent gives its model the images of a message that cw wrote. */
+  takesImages?(host: Host): boolean | Promise<boolean>;
   /**
    * `seed` starts a new session on a prompt, which is the way into an agent with no writer. A `headless` plan runs the
    * prompt and exits, and the session that it saved is then resumed.

@@ -4,7 +4,7 @@ import { readRecords } from "../platform/records";
 import { Branches, type SavedBranches } from "./branches";
 import { absolutePath, type CallText, describeCall } from "./calls";
 import { type Draft, type ExchangeState, Exchanges, type Outcome } from "./exchanges";
-import { CARRIED_OVER, handoffOrigin, ownWords } from "./handoff-text";
+import { BROUGHT_BACK, CARRIED_OVER, handoffOrigin, ownWords } from "./handoff-text";
 import { imagesIn, type StoredImage } from "./images";
 import { countUnknown, type KnownKinds } from "./kinds";
 import type { HiddenReason, ImageMark, Message, Origin, Overview, Role, Source, StopReason } from "./model";
@@ -337,7 +337,8 @@ export class Transcript {
 
   private typed(prompt: string, time: unknown, images?: ImageMark[]): void {
     const named = prompt || images?.map(({ number }) => `[Image #${number}]`).join(" ");
-    if (!named || (this.branches.current.depth === 0 && this.openedByProgram(named, time))) return;
+    if (!named || this.cameBack(named, time)) return;
+    if (this.branches.current.depth === 0 && this.openedByProgram(named, time)) return;
     const { text, words } = splitPastes(named, this.injected);
     const digest = words.slice(0, DIGEST_CHARS);
     if (this.facts.hidden === "subagent") this.task(text, time, images);
@@ -351,6 +352,18 @@ export class Transcript {
     if (!isPaste(digest)) turn.lastWords = digest;
     const follows = turn.parent?.index === turn.index - 1 ? undefined : turn.parent?.index;
     this.emit("user", text, time, { images, follows });
+  }
+
+  /** A thread that returns to an agent has its opening after the turns of that agent's earlier session. */
+  private cameBack(text: string, time: unknown): boolean {
+    const { facts } = this;
+    const origin = handoffOrigin(text);
+    if (!origin || !text.includes(BROUGHT_BACK)) return false;
+    // A fork that was made later only inherits the opening.
+    if (facts.origin?.kind !== "fork" || timeOf(facts.started) <= timeOf(time)) facts.origin = origin;
+    this.sentByScript(false);
+    this.emit("seed", text, time);
+    return true;
   }
 
   /** A handoff, a judge or an approval review writes a first prompt that is no turn. */

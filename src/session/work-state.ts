@@ -1,38 +1,87 @@
-import type { Message } from "./model";
+import { type Message, type StopReason, startsTurn } from "./model";
 
 export interface CommandRun {
   command: string;
   callId?: string;
-  /** The outcome is missing while no result has been recorded. */
-  outcome?: { failed: boolean; output: string };
+  /** The outcome is missing while no result has been recorded. `seq` is that of the result. */
+  outcome?: { failed: boolean; output: string; seq?: number };
 }
 
-const RECENT_COMMANDS = 5;
+/** The stage says how far the agent got with the user's last prompt. */
+export type Stage = "unanswered" | "working" | "asking" | "proposing" | "replied";
 
-/** The state of the work is what was edited, what was run, and what is left to do. */
+const RECENT_COMMANDS = 5;
+const RECENT_FAILURES = 2;
+/** A test or a build that fails matters for longer than a search that found nothing. */
+const CHECK = /test|spec\b|check|lint|build|\b(?:tsc|make|vet|clippy|mypy|jest|tox)\b/;
+
+/** A call's text may end with its purpose, which differs from one run of a command to the next. */
+function commandLine({ command }: CommandRun): string {
+  return command.replace(/\n# .*$/, "");
+}
+
+function isOpen(line: string): boolean {
+  return line.startsWith("- [ ]");
+}
+
+function taskOf(line: string): string {
+  return line.slice("- [ ] ".length);
+}
+
+/** The state of the work is what was edited, what was run, what is left to do, and where the agent stopped. */
 export class WorkState {
+  stage: Stage = "replied";
+  /** The agent broke off for this reason, and has done nothing since. */
+  stop: StopReason | undefined;
   /** The most recently edited file comes last. */
   private readonly files = new Set<string>();
   private readonly recent: CommandRun[] = [];
-  private lastFailure: CommandRun | undefined;
-  private checklist = "";
+  private failures: CommandRun[] = [];
+  private checklist: string[] = [];
+  /** These to-dos were open when the work left an earlier session, and no list has named them since. */
+  private inherited: string[] = [];
+  private readonly taskDetails = new Map<string, string>();
   /** An edit counts once it is known not to have failed. */
   private readonly unconfirmed = new Map<string | undefined, string[]>();
 
-  add({ role, action, text, callId, failed = false, files }: Message): void {
-    if (action === "todo") this.checklist = text;
+  add(message: Message): void {
+    const { role, action, text, callId, failed = false, files, seq } = message;
+    this.followStage(message);
+    if (action === "todo") this.setTodos(text.split("\n").filter(Boolean));
     if (role === "call") {
+      const [, task, details] = /^subject: (.*)\ndescription: ([\s\S]*?)(?=\nactiveForm: |$)/.exec(text) ?? [];
+      if (task && details && details !== task) this.taskDetails.set(task, details);
       if (files) this.unconfirmed.set(callId, [...(this.unconfirmed.get(callId) ?? []), ...files]);
-      if (action === "shell" && this.recent.push({ command: text, callId }) > RECENT_COMMANDS) this.recent.shift();
+      if (action === "shell") this.addRun({ command: text, callId });
     } else if (role === "result") {
-      if (!failed) this.confirm(callId);
+      if (!failed) this.addFiles(this.unconfirmed.get(callId) ?? []);
       this.unconfirmed.delete(callId);
       const run = this.recent.findLast((one) => one.callId === callId && !one.outcome);
-      if (!run) return;
-      run.outcome = { failed, output: text };
-      if (failed) this.lastFailure = run;
-      else if (this.lastFailure?.command === run.command) this.lastFailure = undefined;
+      if (run) this.settle(Object.assign(run, { outcome: { failed, output: text, seq } }));
     }
+  }
+
+  addFiles(files: string[]): void {
+    for (const file of files) {
+      this.files.delete(file);
+      this.files.add(file);
+    }
+  }
+
+  addRun(run: CommandRun): void {
+    if (this.recent.push(run) > RECENT_COMMANDS) this.recent.shift();
+    if (run.outcome) this.settle(run);
+  }
+
+  setTodos(lines: string[]): void {
+    const tasks = new Set(lines.map(taskOf));
+    this.checklist = lines;
+    this.inherited = this.inherited.filter((line) => !tasks.has(taskOf(line)));
+  }
+
+  /** The next agent starts a list of its own, which does not close what was open on this one. */
+  changeSession(): void {
+    this.inherited = this.openTodos();
   }
 
   /** Edits with no recorded result are included: some stores record none. */
@@ -40,21 +89,45 @@ export class WorkState {
     return [...new Set([...this.files, ...[...this.unconfirmed.values()].flat()])];
   }
 
-  /** The last command that failed and has not passed since is kept, ahead of the most recent few. */
-  commands(): CommandRun[] {
-    return this.lastFailure && !this.recent.includes(this.lastFailure)
-      ? [this.lastFailure, ...this.recent]
-      : this.recent;
+  lastCommands(): CommandRun[] {
+    return this.recent;
+  }
+
+  /** These are the latest commands that failed and have not passed since. */
+  failingCommands(): CommandRun[] {
+    return this.failures;
   }
 
   openTodos(): string[] {
-    return this.checklist.split("\n").filter((line) => line.startsWith("- [ ]"));
+    return this.todos().filter(isOpen);
   }
 
-  private confirm(callId: string | undefined): void {
-    for (const file of this.unconfirmed.get(callId) ?? []) {
-      this.files.delete(file);
-      this.files.add(file);
-    }
+  /** The latest list comes whole, after what earlier sessions left open. */
+  todos(): string[] {
+    return [...this.inherited.filter((line) => !this.checklist.includes(line)), ...this.checklist];
+  }
+
+  /** Some agents describe a task at more length than its line on the list. */
+  detailsOf(todo: string): string | undefined {
+    return isOpen(todo) ? this.taskDetails.get(taskOf(todo)) : undefined;
+  }
+
+  private settle(run: CommandRun): void {
+    const others = this.failures.filter((one) => commandLine(one) !== commandLine(run));
+    const failing = run.outcome?.failed ? [...others, run] : others;
+    const checks = failing.filter((one) => CHECK.test(commandLine(one))).slice(-RECENT_FAILURES);
+    this.failures = failing.filter((one, at) => checks.includes(one) || at >= failing.length - RECENT_FAILURES);
+  }
+
+  private followStage(message: Message): void {
+    const { role, kind, tool, callId, reason } = message;
+    if (kind === "stop") this.stop = reason ?? "error";
+    // The user may run a command by themselves, which says nothing of the agent.
+    const isAgents = role === "assistant" || (role === "call" && (tool !== "shell" || callId !== undefined));
+    if (!isAgents && role !== "user" && role !== "task") return;
+    this.stop = undefined;
+    if (startsTurn(message)) this.stage = "unanswered";
+    else if (role !== "assistant") this.stage = "working";
+    else this.stage = kind === "question" ? "asking" : kind === "plan" ? "proposing" : "replied";
   }
 }

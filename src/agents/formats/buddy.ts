@@ -60,7 +60,7 @@ interface BuddyRecord {
   };
 }
 
-const IN_TREE = new Set(["message", "reasoning", "function_call", "function_call_result"]);
+export const IN_TREE = new Set(["message", "reasoning", "function_call", "function_call_result"]);
 
 const RECORDS = knownKinds(
   "record",

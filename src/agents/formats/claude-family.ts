@@ -9,7 +9,7 @@ import { appendSystemPrompt, promptArguments, when } from "../kit/arguments";
 import { JUDGE_ROLE } from "../kit/judging";
 import { registeredSessions } from "../kit/pid-markers";
 import { child, type StoreScan } from "../kit/scan";
-import { copyFolder, copyTranscript, type Move, movedDirectory } from "../kit/write";
+import { copyFolder, copyTranscript, type JsonRecord, type Move, movedDirectory, type NewMessage } from "../kit/write";
 
 const EXTENSION = ".jsonl";
 
@@ -72,14 +72,24 @@ export function transcriptPath(root: string, slug: string, id: string): string {
   return join(root, "projects", slug, id + EXTENSION);
 }
 
-export async function migrateProjectSession(source: Source, move: Move, slug: string): Promise<string> {
-  const { root, id = crypto.randomUUID() } = move;
+/** The records of a transcript form a chain, each naming the one before it. */
+export interface Chain {
+  /** A record that is no part of the conversation has no link. */
+  linkOf(record: JsonRecord): unknown;
+  records(messages: NewMessage[], session: { id: string; cwd: string }, after?: unknown): object[];
+}
+
+export async function migrateProjectSession(source: Source, move: Move, slug: string, chain: Chain): Promise<string> {
+  const { root, to: cwd, sequel, id = crypto.randomUUID() } = move;
   const path = transcriptPath(root, slug, id);
   copyFolder(sessionFolder(source), sessionFolder({ ...source, path }));
-  await copyTranscript(source.path, path, (record) => {
+  let last: unknown;
+  const edit = (record: JsonRecord): void => {
     record.cwd = movedDirectory(record.cwd, move);
     if (record.sessionId === source.id) record.sessionId = id;
-  });
+    last = chain.linkOf(record) ?? last;
+  };
+  await copyTranscript(source.path, path, edit, sequel && (() => chain.records(sequel, { id, cwd }, last)));
   return id;
 }
 
@@ -121,5 +131,6 @@ export function claudeFamily(program: string, resumeFlag: string, continueFlag: 
     files: sessionFiles,
     originals: { files: filesBeside },
     markers: registeredSessions,
+    takesImages: () => true,
   };
 }

@@ -1,9 +1,13 @@
-// Gemini CLI and early Qwen Code share a chat format, whose sessions are renamed and deleted here.
+// Gemini CLI and early Qwen Code share a chat format, whose sessions are changed and deleted here.
 import { join } from "node:path";
 import { listDir } from "../../platform/files";
 import type { Source } from "../../session/model";
-import { appendRecords, setJsonFields } from "../kit/write";
-import { type ChatHeader, chatId, projectFolder, SHORT_ID } from "./gemini";
+import { appendRecords, type NewMessage, setJsonFields } from "../kit/write";
+import { type ChatHeader, chatId, type Part, projectFolder, SHORT_ID } from "./gemini";
+
+export function imageParts({ images = [] }: NewMessage): Part[] {
+  return images.map(({ mediaType, data }) => ({ inlineData: { mimeType: mediaType, data } }));
+}
 
 /** The summary is what the picker shows, and Gemini never replaces one that is there. */
 export function renameChat({ path }: Source, title: string): void {

@@ -3,7 +3,15 @@ import { expandPath, type Host } from "../../platform/host";
 import { readRecords } from "../../platform/records";
 import type { Source } from "../../session/model";
 import type { NewSession } from "../agent";
-import { appendRecords, copyTranscript, createTranscript, type Move, realDirectory } from "../kit/write";
+import {
+  appendRecords,
+  copyTranscript,
+  createTranscript,
+  type JsonRecord,
+  type Move,
+  type NewMessage,
+  realDirectory,
+} from "../kit/write";
 import type { PiRecord } from "./pi";
 
 const NO_TOKENS = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
@@ -31,18 +39,29 @@ function sessionPath(root: string, cwd: string, id: string, host: Host, rootVari
   return join(root, isFlat ? "" : project, `${new Date().toISOString().replace(/[:.]/g, "-")}_${id}.jsonl`);
 }
 
+function messageEntry({ role, text, time, images = [] }: NewMessage): object {
+  const content = [
+    { type: "text", text },
+    ...images.map(({ mediaType, data }) => ({ type: "image", mimeType: mediaType, data })),
+  ];
+  const message = { role, content, timestamp: time, ...(role === "assistant" && REPLY_FIELDS) };
+  return { type: "message", timestamp: new Date(time).toISOString(), message };
+}
+
+function chained(entries: object[], after: unknown = null): object[] {
+  // Ids that count up from a random one cannot clash with one another.
+  const first = Math.floor(Math.random() * 2 ** 31);
+  const ids = entries.map((_, at) => (first + at).toString(16).padStart(8, "0"));
+  return entries.map((entry, at) => ({ ...entry, id: ids[at], parentId: ids[at - 1] ?? after }));
+}
+
 export function writePi(session: NewSession, host: Host, rootVariable: string): string {
   const { root, cwd, title, messages, id = Bun.randomUUIDv7() } = session;
-  const entries = messages.map(({ role, text, time }) => ({
-    type: "message",
-    timestamp: new Date(time).toISOString(),
-    message: { role, content: [{ type: "text", text }], timestamp: time, ...(role === "assistant" && REPLY_FIELDS) },
-  }));
+  const timestamp = new Date(messages[0]?.time ?? Date.now()).toISOString();
   const name = { type: "session_info", timestamp: new Date().toISOString(), name: title };
-  const ids = [...entries, name].map((_, at) => (at + 1).toString(16).padStart(8, "0"));
   createTranscript(sessionPath(root, cwd, id, host, rootVariable), [
-    { type: "session", version: 3, id, timestamp: (entries[0] ?? name).timestamp, cwd },
-    ...[...entries, name].map((entry, at) => ({ ...entry, id: ids[at], parentId: ids[at - 1] ?? null })),
+    { type: "session", version: 3, id, timestamp, cwd },
+    ...chained([...messages.map(messageEntry), name]),
   ]);
   return id;
 }
@@ -59,9 +78,14 @@ export async function renamePi(source: Source, name: string): Promise<void> {
 }
 
 export async function migratePi(source: Source, move: Move, host: Host, rootVariable: string): Promise<string> {
-  const { root, to, id = Bun.randomUUIDv7() } = move;
-  await copyTranscript(source.path, sessionPath(root, to, id, host, rootVariable), (record) => {
-    if (record.type === "session") Object.assign(record, { id, cwd: to });
-  });
+  const { root, to, sequel, id = Bun.randomUUIDv7() } = move;
+  let last: unknown;
+  const edit = (record: JsonRecord): void => {
+    if (record.type !== "session") last = record.id;
+    // A session that goes on from a handoff is a fork no longer.
+    else Object.assign(record, { id, cwd: to }, sequel && { parentSession: undefined });
+  };
+  const path = sessionPath(root, to, id, host, rootVariable);
+  await copyTranscript(source.path, path, edit, sequel && (() => chained(sequel.map(messageEntry), last)));
   return id;
 }

@@ -16,8 +16,24 @@ import { Draft } from "../../platform/drafts";
 import { CwError } from "../../platform/errors";
 import { followLinks, readJson, writeAtomic } from "../../platform/files";
 import { readRecords } from "../../platform/records";
+import { withoutState } from "../../session/handoff-text";
 
 export type JsonRecord = Record<string, unknown>;
+
+export interface NewImage {
+  mediaType: string;
+  /** The data is in base64. */
+  data: string;
+}
+
+export interface NewMessage {
+  role: "user" | "assistant";
+  text: string;
+  /** The time is in epoch milliseconds. */
+  time: number;
+  /** Only a user's message has images, and only for an agent that takes them. */
+  images?: NewImage[];
+}
 
 export interface Move {
   from: string;
@@ -26,6 +42,17 @@ export interface Move {
   root: string;
   /** The copy is given a new id unless one is named here. */
   id?: string;
+  /** The copy goes on with these messages, as when a thread comes back to its agent. */
+  sequel?: NewMessage[];
+}
+
+export function dataUrl({ mediaType, data }: NewImage): string {
+  return `data:${mediaType};base64,${data}`;
+}
+
+/** A sequel closes with the state of the work, so this replacer for `JSON.stringify` takes any earlier state out. */
+export function dropStaleState(_key: string, value: unknown): unknown {
+  return typeof value === "string" ? withoutState(value) : value;
 }
 
 function jsonLines(records: object[]): string[] {
@@ -72,15 +99,21 @@ export async function createWhole(path: string, fill: (draft: string) => void | 
   draft.finish();
 }
 
-/** The transcript is streamed, and `edit` changes each record in place. */
-export function copyTranscript(from: string, to: string, edit: (record: JsonRecord) => void): Promise<void> {
+/** The transcript is streamed, and `edit` changes each record in place. `sequel` then gives the records that follow. */
+export function copyTranscript(
+  from: string,
+  to: string,
+  edit: (record: JsonRecord) => void,
+  sequel?: () => object[],
+): Promise<void> {
   return createWhole(to, async (draft) => {
     const file = openSync(draft, "wx", 0o600);
     try {
       await readRecords<JsonRecord>(from, (record) => {
         edit(record);
-        writeFileSync(file, `${JSON.stringify(record)}\n`);
+        writeFileSync(file, `${JSON.stringify(record, sequel && dropStaleState)}\n`);
       });
+      writeFileSync(file, jsonLines(sequel?.() ?? []).join(""));
       fsyncSync(file);
     } finally {
       closeSync(file);

@@ -4,6 +4,8 @@ import { listDir, statOf, writeAtomic } from "../../platform/files";
 import { batches } from "../../platform/format";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
+import { shellQuote } from "../../platform/process";
+import { withoutState } from "../../session/handoff-text";
 import { entriesMarkdown } from "../../session/markdown";
 import type { Message, Session } from "../../session/model";
 
@@ -16,8 +18,16 @@ export function exportsFolder(host: Host): string {
 }
 
 /** An export has the name that the Python crossweave gives it. */
-export function exportPath(host: Host, { tool, id }: Pick<Session, "tool" | "id">): string {
-  return join(exportsFolder(host), `${tool}-${id.replace(/[^\w.-]/g, "_")}.md`);
+export function exportName({ tool, id }: Pick<Session, "tool" | "id">): string {
+  return `${tool}-${id.replace(/[^\w.-]/g, "_")}.md`;
+}
+
+export function exportPath(host: Host, session: Pick<Session, "tool" | "id">): string {
+  return join(exportsFolder(host), exportName(session));
+}
+
+export function showCommand({ tool, id }: Session): string {
+  return `\`cw show ${tool} ${shellQuote(id)} --full\``;
 }
 
 /** An export can be printed again, so old ones go once there are many. */
@@ -33,11 +43,24 @@ function prune(folder: string): void {
   }
 }
 
-/** Writes the whole conversation as Markdown. */
-export function writeExport(host: Host, session: Session, messages: Iterable<Message>): void {
+function* withoutOldState(messages: Iterable<Message>): Generator<Message> {
+  for (const message of messages)
+    yield message.role === "assistant" ? { ...message, text: withoutState(message.text) } : message;
+}
+
+/** Writes a session's whole conversation as Markdown. It names the sessions that led to it, and ends with the state. */
+export function writeExport(
+  host: Host,
+  session: Session,
+  messages: Iterable<Message>,
+  { earlier, state }: { earlier: Session[]; state: string },
+): void {
   function* lines(): Generator<string> {
     yield `# Crossweave handoff from ${session.tool}\n\nSource session: \`${session.id}\``;
-    for (const paragraph of entriesMarkdown(messages)) yield `\n${paragraph}`;
+    if (earlier.length > 0)
+      yield `\nThese print the sessions that led to it, oldest first: ${earlier.map(showCommand).join(", ")}.`;
+    for (const paragraph of entriesMarkdown(withoutOldState(messages))) yield `\n${paragraph}`;
+    yield `\n${state}`;
   }
   const pieces = batches(lines(), WRITE_CHARS).map((piece) => `${piece}\n`);
   writeAtomic(exportPath(host, session), pieces, { disposable: true });

@@ -8,7 +8,7 @@ import { claudeText } from "../../formats/claude-text";
 import { contentBlocksFormat } from "../../formats/content-blocks";
 import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { claudeParent, readClaude, TITLE_SIDECAR } from "./read";
-import { claudeSlug, renameClaude, writeClaude } from "./write";
+import { claudeChain, claudeSlug, renameClaude, writeClaude } from "./write";
 
 function integration(host: Host): Integration {
   const moved = host.env.CLAUDE_CONFIG_DIR;
@@ -37,7 +37,7 @@ export const claude: Agent = {
   integration,
   write: writeClaude,
   rename: renameClaude,
-  migrate: (source, move, host) => migrateProjectSession(source, move, claudeSlug(move.to, host)),
+  migrate: (source, move, host) => migrateProjectSession(source, move, claudeSlug(move.to, host), claudeChain),
   promptHistory: claudeHistory,
   traces: async ({ root, id }) => (await import("./history")).claudeTraces(root, id),
 };

@@ -3,8 +3,8 @@ import { writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
-import { sessionFolder, transcriptPath } from "../../formats/claude-family";
-import { appendRecords, createTranscript, realDirectory } from "../../kit/write";
+import { type Chain, sessionFolder, transcriptPath } from "../../formats/claude-family";
+import { appendRecords, createTranscript, type NewMessage, realDirectory } from "../../kit/write";
 import { TITLE_SIDECAR } from "./read";
 
 const MAX_SLUG = 200;
@@ -18,19 +18,32 @@ export function claudeSlug(directory: string, host: Host): string {
   return `${slug.slice(0, MAX_SLUG)}-${Math.abs(hash).toString(36)}`;
 }
 
+function contentOf({ role, text, images = [] }: NewMessage): string | object[] {
+  if (role === "user" && images.length === 0) return text;
+  const sources = images.map(({ mediaType, data }) => ({ type: "base64", media_type: mediaType, data }));
+  return [{ type: "text", text }, ...sources.map((source) => ({ type: "image", source }))];
+}
+
+/** Without the chain of uuids, only the last message reaches the model. */
+export const claudeChain: Chain = {
+  linkOf: ({ type, uuid, isSidechain }) => (isSidechain || type === "progress" ? undefined : uuid),
+  records(messages, { id, cwd }, after = null) {
+    const uuids = messages.map(() => crypto.randomUUID());
+    return messages.map((message, at) => ({
+      type: message.role,
+      uuid: uuids[at],
+      parentUuid: uuids[at - 1] ?? after,
+      sessionId: id,
+      cwd,
+      isSidechain: false,
+      timestamp: new Date(message.time).toISOString(),
+      message: { role: message.role, content: contentOf(message) },
+    }));
+  },
+};
+
 export function writeClaude({ root, cwd, title, messages, id = crypto.randomUUID() }: NewSession, host: Host): string {
-  // Without the chain of uuids, only the last message reaches the model.
-  const uuids = messages.map(() => crypto.randomUUID());
-  const records = messages.map(({ role, text, time }, at) => ({
-    type: role,
-    uuid: uuids[at],
-    parentUuid: uuids[at - 1] ?? null,
-    sessionId: id,
-    cwd,
-    isSidechain: false,
-    timestamp: new Date(time).toISOString(),
-    message: { role, content: role === "user" ? text : [{ type: "text", text }] },
-  }));
+  const records = claudeChain.records(messages, { id, cwd });
   const name = { type: "custom-title", customTitle: title, sessionId: id };
   createTranscript(transcriptPath(root, claudeSlug(cwd, host), id), [...records, name]);
   return id;

@@ -6,7 +6,7 @@ import type { Agent } from "../../agent";
 import { buddyFormat, readBuddy } from "../../formats/buddy";
 import { CLAUDE_JUDGE_FLAGS, claudeFamily, discoverProjects, migrateProjectSession } from "../../formats/claude-family";
 import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
-import { codebuddySlug, renameCodebuddy, writeCodebuddy } from "./write";
+import { codebuddyChain, codebuddySlug, renameCodebuddy, writeCodebuddy } from "./write";
 
 function integration(host: Host): Integration {
   const folder = expandPath(host, host.env.CODEBUDDY_CONFIG_DIR || "~/.codebuddy");
@@ -37,6 +37,6 @@ export const codebuddy: Agent = {
   integration,
   write: writeCodebuddy,
   rename: renameCodebuddy,
-  migrate: (source, move) => migrateProjectSession(source, move, codebuddySlug(move.to)),
+  migrate: (source, move) => migrateProjectSession(source, move, codebuddySlug(move.to), codebuddyChain),
   traces: async ({ root }) => (await import("./history")).codebuddyTraces(root),
 };

@@ -1,8 +1,9 @@
 import { readFirstRecord } from "../../../platform/records";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
-import { transcriptPath } from "../../formats/claude-family";
-import { appendRecords, createTranscript, realDirectory } from "../../kit/write";
+import { IN_TREE } from "../../formats/buddy";
+import { type Chain, transcriptPath } from "../../formats/claude-family";
+import { appendRecords, createTranscript, dataUrl, realDirectory } from "../../kit/write";
 
 const MAX_SLUG_BYTES = 255;
 const CUT_SLUG_BYTES = 180;
@@ -22,20 +23,30 @@ function titleRecord(customTitle: string, sessionId: string, cwd: string | undef
   return { id: crypto.randomUUID(), timestamp: Date.now(), type: "custom-title", customTitle, sessionId, cwd };
 }
 
+/** Without parentId, only the last record reaches the model. */
+export const codebuddyChain: Chain = {
+  linkOf: ({ type, id }) => (IN_TREE.has(String(type)) || type === "resend-fork-notice" ? id : undefined),
+  records(messages, { id, cwd }, after) {
+    const ids = messages.map(() => crypto.randomUUID());
+    return messages.map(({ role, text, time, images = [] }, at) => ({
+      id: ids[at],
+      parentId: ids[at - 1] ?? after,
+      timestamp: time,
+      type: "message",
+      role,
+      status: role === "assistant" ? "completed" : undefined,
+      content: [
+        { type: role === "user" ? "input_text" : "output_text", text },
+        ...images.map((image) => ({ type: "input_image", image: dataUrl(image) })),
+      ],
+      sessionId: id,
+      cwd,
+    }));
+  },
+};
+
 export function writeCodebuddy({ root, cwd, title, messages, id = crypto.randomUUID() }: NewSession): string {
-  // Without parentId, only the last record reaches the model.
-  const ids = messages.map(() => crypto.randomUUID());
-  const records = messages.map(({ role, text, time }, at) => ({
-    id: ids[at],
-    parentId: ids[at - 1],
-    timestamp: time,
-    type: "message",
-    role,
-    status: role === "assistant" ? "completed" : undefined,
-    content: [{ type: role === "user" ? "input_text" : "output_text", text }],
-    sessionId: id,
-    cwd,
-  }));
+  const records = codebuddyChain.records(messages, { id, cwd });
   createTranscript(transcriptPath(root, codebuddySlug(cwd), id), [...records, titleRecord(title, id, cwd)]);
   return id;
 }

@@ -77,6 +77,7 @@ export const codex: Agent = {
   instructions,
   judge: async (call) => (await import("./judge")).judgeWithCodex(call),
   integration,
+  takesImages: () => true,
   write: writeCodex,
   seed: (prompt) => ({ argv: ["codex", prompt] }),
   rename: setThreadName,

@@ -8,9 +8,11 @@ import {
   appendRecords,
   copyTranscript,
   createTranscript,
+  dataUrl,
   type JsonRecord,
   type Move,
   movedDirectory,
+  type NewMessage,
 } from "../../kit/write";
 import type { CodexRecord } from "./records";
 import { listRollouts, NAME_INDEX } from "./store";
@@ -45,6 +47,50 @@ function indexName(root: string, id: string, name: string): void {
   appendRecords(join(root, NAME_INDEX), [{ id, thread_name: name, updated_at: new Date().toISOString() }]);
 }
 
+function modelItem({ role, text, time, images = [] }: NewMessage): object {
+  const content = [
+    ...images.map((image) => ({ type: "input_image", image_url: dataUrl(image) })),
+    { type: role === "user" ? "input_text" : "output_text", text },
+  ];
+  return {
+    timestamp: new Date(time).toISOString(),
+    type: "response_item",
+    payload: { type: "message", role, content },
+  };
+}
+
+function event({ time }: NewMessage, payload: object): object {
+  return { timestamp: new Date(time).toISOString(), type: "event_msg", payload };
+}
+
+/** The response items go to the model, and the events to the screen. */
+function legacyRecords(messages: NewMessage[]): object[] {
+  return messages.flatMap((message) => [
+    modelItem(message),
+    event(message, { type: message.role === "user" ? "user_message" : "agent_message", message: message.text }),
+  ]);
+}
+
+/** A rollout that Codex began numbers its records, and its screen shows only the items of a turn. */
+function paginatedRecords(messages: NewMessage[], thread_id: string, lastOrdinal: number): object[] {
+  let turn_id = "";
+  const records = messages.flatMap((message) => {
+    const { role, text, time } = message;
+    const completed = (type: string, part: object): object => {
+      const item = { type, id: Bun.randomUUIDv7(), content: [part] };
+      return event(message, { type: "item_completed", thread_id, turn_id, item, completed_at_ms: time });
+    };
+    if (role === "assistant") {
+      const end = event(message, { type: "task_complete", turn_id, last_agent_message: null });
+      return [modelItem(message), completed("AgentMessage", { type: "Text", text }), end];
+    }
+    turn_id = Bun.randomUUIDv7();
+    const start = event(message, { type: "task_started", turn_id, model_context_window: null });
+    return [start, modelItem(message), completed("UserMessage", { type: "text", text, text_elements: [] })];
+  });
+  return records.map((record, at) => ({ ...record, ordinal: lastOrdinal + 1 + at }));
+}
+
 export function writeCodex({ root, cwd, title, messages, formerPath, id = Bun.randomUUIDv7() }: NewSession): string {
   const began = new Date(messages[0]?.time ?? Date.now()).toISOString();
   // Without originator and cli_version, Codex cannot read the file.
@@ -57,15 +103,7 @@ export function writeCodex({ root, cwd, title, messages, formerPath, id = Bun.ra
     source: "cli",
     model_provider: configuredProvider(root),
   };
-  // The response items go to the model, and the events to the screen.
-  const records = messages.flatMap(({ role, text, time }) => {
-    const timestamp = new Date(time).toISOString();
-    const [part, event] = role === "user" ? ["input_text", "user_message"] : ["output_text", "agent_message"];
-    return [
-      { timestamp, type: "response_item", payload: { type: "message", role, content: [{ type: part, text }] } },
-      { timestamp, type: "event_msg", payload: { type: event, message: text } },
-    ];
-  });
+  const records = legacyRecords(messages);
   const path = pathInStore(root, formerPath) ?? rolloutPath(root, id);
   createTranscript(path, [{ timestamp: began, type: "session_meta", payload: meta }, ...records]);
   indexName(root, id, title);
@@ -74,10 +112,12 @@ export function writeCodex({ root, cwd, title, messages, formerPath, id = Bun.ra
 
 /** History that the original inherits stays where it is, and the copy inherits it too. */
 export async function migrateCodex(source: Source, move: Move): Promise<string> {
-  const { root, id = Bun.randomUUIDv7() } = move;
+  const { root, sequel, id = Bun.randomUUIDv7() } = move;
   // Records from another machine name that machine's provider.
   const provider = root === source.root ? undefined : configuredProvider(root);
-  await copyTranscript(source.path, rolloutPath(root, id), (record) => {
+  let ordinal: number | undefined;
+  const edit = (record: JsonRecord): void => {
+    if (typeof record.ordinal === "number") ordinal = record.ordinal;
     const payload = (record.payload ?? record) as JsonRecord;
     for (const field of ["id", "session_id", "thread_id"]) if (payload[field] === source.id) payload[field] = id;
     for (const holder of [payload, payload.thread_settings as JsonRecord | undefined]) {
@@ -88,7 +128,10 @@ export async function migrateCodex(source: Source, move: Move): Promise<string> 
       if (holder && Array.isArray(roots))
         holder.runtime_workspace_roots = roots.map((folder) => movedDirectory(folder, move));
     }
-  });
+  };
+  const goOn =
+    sequel && (() => (ordinal === undefined ? legacyRecords(sequel) : paginatedRecords(sequel, id, ordinal)));
+  await copyTranscript(source.path, rolloutPath(root, id), edit, goOn);
   if (source.name) indexName(root, id, source.name);
   return id;
 }

@@ -72,6 +72,7 @@ export const copilot: Agent = {
   judge: async (call) => (await import("./judge")).judgeWithCopilot(call),
   seed: (prompt) => ({ argv: ["copilot", ...promptFlag("--interactive", prompt)] }),
   integration,
+  takesImages: () => true,
   write: async (session) => (await import("./write")).writeCopilot(session),
   rename: async (source, title) => (await import("./write")).renameCopilot(source, title),
   migrate: async (source, move) => (await import("./write")).migrateCopilot(source, move),

@@ -95,6 +95,7 @@ export const gemini: Agent = {
   judge: async (call) => (await import("./judge")).judgeWithGemini(call),
   seed: (prompt) => ({ argv: ["gemini", ...promptFlag("--prompt-interactive", prompt)] }),
   integration,
+  takesImages: () => true,
   write: async (...args) => (await import("./write")).writeGemini(...args),
   migrate: async (...args) => (await import("./write")).migrateGemini(...args),
   rename: renameChat,

@@ -4,8 +4,15 @@ import type { Host } from "../../../platform/host";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
 import { type ChatRecord, PROJECT_MARKER, projectHash, registeredProjects, SHORT_ID } from "../../formats/gemini";
-import { ownPaths } from "../../formats/gemini-tidy";
-import { copyFolder, copyTranscript, createTranscript, type Move, realDirectory } from "../../kit/write";
+import { imageParts, ownPaths } from "../../formats/gemini-tidy";
+import {
+  copyFolder,
+  copyTranscript,
+  createTranscript,
+  type Move,
+  type NewMessage,
+  realDirectory,
+} from "../../kit/write";
 
 /** Gemini adopts a folder whose marker names the directory, so its registry, which it locks, need not be touched. */
 function claimProject(root: string, directory: string, host: Host): string {
@@ -39,34 +46,41 @@ function newChat(root: string, directory: string, id: string, host: Host): { pat
   };
 }
 
-export function writeGemini({ root, cwd, title, messages, id = crypto.randomUUID() }: NewSession, host: Host): string {
-  const { path, header } = newChat(root, cwd, id, host);
-  const records = messages.map(({ role, text, time }) => ({
+function messageRecord(message: NewMessage): ChatRecord {
+  const { role, text, time } = message;
+  return {
     id: crypto.randomUUID(),
     timestamp: new Date(time).toISOString(),
     type: role === "user" ? "user" : "gemini",
     // On resuming, a prompt that opens like a command is left out. A zero-width space keeps it in.
-    content: [{ text: role === "user" ? text.replace(/^\s*[/?]/, "\u200b$&") : text }],
-  }));
+    content: [{ text: role === "user" ? text.replace(/^\s*[/?]/, "\u200b$&") : text }, ...imageParts(message)],
+  };
+}
+
+export function writeGemini({ root, cwd, title, messages, id = crypto.randomUUID() }: NewSession, host: Host): string {
+  const { path, header } = newChat(root, cwd, id, host);
+  const records = messages.map(messageRecord);
   const startTime = records[0]?.timestamp ?? header.lastUpdated;
   createTranscript(path, [{ ...header, startTime, kind: "main", summary: title, userTitle: title }, ...records]);
   return id;
 }
 
 export async function migrateGemini(source: Source, move: Move, host: Host): Promise<string> {
-  const { root, to, id = crypto.randomUUID() } = move;
+  const { root, to, sequel, id = crypto.randomUUID() } = move;
   const { path, header } = newChat(root, to, id, host);
   // A run has an id of its own, which only one session in a store can have.
   const [own, copies] = [source, { ...source, id, path }].map((one) => ownPaths(one).slice(id === source.id ? 0 : 1));
   for (const [at, from] of own?.entries() ?? []) if (copies?.[at]) copyFolder(from, copies[at]);
+  const goOn = sequel && (() => [{ $set: { lastUpdated: header.lastUpdated } }, ...sequel.map(messageRecord)]);
   if (source.path.endsWith(".json")) {
     const { messages = [], ...old } = readJson<ChatRecord>(source.path) ?? {};
-    createTranscript(path, [{ ...old, ...header }, ...messages]);
+    createTranscript(path, [{ ...old, ...header }, ...messages, ...(goOn?.() ?? [])]);
     return id;
   }
-  await copyTranscript(source.path, path, (record: ChatRecord) => {
+  const edit = (record: ChatRecord): void => {
     const target = record.$set ?? record;
     for (const [field, value] of Object.entries(header)) if (field in target) Object.assign(target, { [field]: value });
-  });
+  };
+  await copyTranscript(source.path, path, edit, goOn);
   return id;
 }

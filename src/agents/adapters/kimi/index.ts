@@ -106,6 +106,7 @@ export const kimi: Agent = {
   update: { argv: ["kimi", "update", "--yes"], retries: 2 },
   judge: async (call) => (await import("./judge")).judgeWithKimi(call),
   integration,
+  takesImages: () => true,
   write: writeKimi,
   seed: (prompt) => ({ argv: ["kimi", "-p", prompt], headless: true }),
   rename: renameKimi,

@@ -5,7 +5,17 @@ import { readJson, readText, writeAtomic } from "../../../platform/files";
 import type { Source } from "../../../session/model";
 import { portableId } from "../../../session/text";
 import type { NewSession } from "../../agent";
-import { copyFolder, copyTranscript, createTranscript, createWhole, type Move, realDirectory } from "../../kit/write";
+import {
+  copyFolder,
+  copyTranscript,
+  createTranscript,
+  createWhole,
+  dataUrl,
+  type JsonRecord,
+  type Move,
+  type NewMessage,
+  realDirectory,
+} from "../../kit/write";
 import { type KimiState, statePath } from "./read";
 
 const WIRE = join("agents", "main", "wire.jsonl");
@@ -26,6 +36,15 @@ function sessionFolder(root: string, cwd: string, id: string): string {
 
 const newId = (): string => `session_${crypto.randomUUID()}`;
 
+function messageRecord({ role, text, time, images = [] }: NewMessage): object {
+  const content = [
+    { type: "text", text },
+    ...images.map((image) => ({ type: "image_url", imageUrl: { url: dataUrl(image) } })),
+  ];
+  const origin = role === "user" ? { kind: "user" } : undefined;
+  return { type: "context.append_message", message: { role, content, toolCalls: [], origin }, time };
+}
+
 export async function writeKimi({ root, title, messages, id = newId(), ...session }: NewSession): Promise<string> {
   const cwd = realDirectory(session.cwd);
   const [createdAt, updatedAt] = [messages[0]?.time, messages.at(-1)?.time];
@@ -39,21 +58,11 @@ export async function writeKimi({ root, title, messages, id = newId(), ...sessio
     titleKind: "custom",
     agents: { main: { type: "main" } },
   };
-  const records = messages.map(({ role, text, time }) => ({
-    type: "context.append_message",
-    message: {
-      role,
-      content: [{ type: "text", text }],
-      toolCalls: [],
-      origin: role === "user" ? { kind: "user" } : undefined,
-    },
-    time,
-  }));
   await createWhole(sessionFolder(root, cwd, id), (draft) => {
     writeAtomic(join(draft, "state.json"), JSON.stringify(state));
     createTranscript(join(draft, WIRE), [
       { type: "metadata", protocol_version: "1.5", created_at: createdAt },
-      ...records,
+      ...messages.map(messageRecord),
     ]);
   });
   return id;
@@ -66,7 +75,7 @@ export function renameKimi(source: Source, title: string): void {
 }
 
 export async function migrateKimi(source: Source, move: Move): Promise<string> {
-  const { root, id = newId() } = move;
+  const { root, sequel, id = newId() } = move;
   const cwd = realDirectory(move.to);
   const folder = sessionFolder(root, cwd, id);
   const state = readJson<KimiState & { agents?: Record<string, { homedir?: string }> }>(statePath(source));
@@ -77,14 +86,16 @@ export async function migrateKimi(source: Source, move: Move): Promise<string> {
   }
   await createWhole(folder, async (draft) => {
     copyFolder(dirname(statePath(source)), draft);
-    writeAtomic(join(draft, "state.json"), JSON.stringify({ ...state, id, cwd }));
+    const updatedAt = sequel?.at(-1)?.time ?? state?.updatedAt;
+    writeAtomic(join(draft, "state.json"), JSON.stringify({ ...state, id, cwd, updatedAt }));
     rmSync(join(draft, WIRE));
     rmSync(join(draft, PRESENCE), { recursive: true, force: true });
     // kimi reuses the recorded system prompt, which names the working directory.
-    await copyTranscript(source.path, join(draft, WIRE), (record) => {
+    const edit = (record: JsonRecord): void => {
       if (typeof record.systemPrompt === "string")
         record.systemPrompt = record.systemPrompt.replaceAll(move.from, () => cwd);
-    });
+    };
+    await copyTranscript(source.path, join(draft, WIRE), edit, sequel && (() => sequel.map(messageRecord)));
   });
   return id;
 }

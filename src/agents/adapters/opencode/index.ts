@@ -46,6 +46,7 @@ export const opencode: Agent = {
   judge: async (call) => (await import("./judge")).judgeWithOpenCode(call),
   seed: (prompt) => ({ argv: ["opencode", ...promptFlag("--prompt", prompt)] }),
   integration,
+  takesImages: async (host) => (await (await import("./program")).installedTable(host)) === "session",
   write: async (...args) => (await import("./write")).writeOpenCode(...args),
   rename: async (source, title) => (await import("./write")).renameOpenCode(source, title),
   migrate: async (...args) => (await import("./write")).migrateOpenCode(...args),

@@ -8,7 +8,7 @@ import { columnsOf, openForeignDatabase } from "../../../platform/sqlite";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
 import { isInDatabase, sessionTables } from "../../formats/opencode";
-import { type Move, setJsonFields } from "../../kit/write";
+import { dataUrl, dropStaleState, type Move, type NewMessage, setJsonFields } from "../../kit/write";
 import { databaseIn, OpenCodeProgram } from "./program";
 
 interface Model {
@@ -54,49 +54,56 @@ function latestModel(database: string): Model | undefined {
   return db.query<Model, []>(sql).get() ?? undefined;
 }
 
-function exportForV1({ cwd, title, messages }: NewSession, id: string, time: object, model: Model): object {
+function messagesForV1(messages: NewMessage[], sessionID: string, cwd: string, model: Model): object[] {
   const started = Date.now() - messages.length;
   const ids = messages.map((_, at) => newId("msg", started + at));
-  return {
-    info: { id, slug: "crossweave", projectID: "global", directory: cwd, title, version: "0", time },
-    messages: messages.map(({ role, text, time: created }, at) => {
-      const prompt = { time: { created }, model };
-      const reply = {
-        ...{ parentID: ids[at - 1], time: { created, completed: created }, ...model, ...NO_USAGE },
-        ...{ mode: "build", path: { cwd, root: cwd }, finish: "stop" },
-      };
-      return {
-        info: { id: ids[at], sessionID: id, role, agent: "build", ...(role === "user" ? prompt : reply) },
-        parts: [{ id: newId("prt", started + at), sessionID: id, messageID: ids[at], type: "text", text }],
-      };
-    }),
-  };
+  return messages.map(({ role, text, time: created, images = [] }, at) => {
+    const prompt = { time: { created }, model };
+    const reply = {
+      ...{ parentID: ids[at - 1], time: { created, completed: created }, ...model, ...NO_USAGE },
+      ...{ mode: "build", path: { cwd, root: cwd }, finish: "stop" },
+    };
+    const files = images.map((image) => ({ type: "file", mime: image.mediaType, url: dataUrl(image) }));
+    return {
+      info: { id: ids[at], sessionID, role, agent: "build", ...(role === "user" ? prompt : reply) },
+      parts: [{ type: "text", text }, ...files].map((part, place) => ({
+        ...{ id: newId("prt", started + at + place), sessionID, messageID: ids[at] },
+        ...part,
+      })),
+    };
+  });
 }
 
-function exportForV2({ cwd, title, messages }: NewSession, id: string, time: object): object {
+function messagesForV2(messages: NewMessage[]): object[] {
   const started = Date.now() - messages.length;
   const model = { id: UNKNOWN_MODEL.modelID, providerID: UNKNOWN_MODEL.providerID };
-  return {
-    info: { id, projectID: "global", title, ...NO_USAGE, time, location: { directory: cwd } },
-    messages: messages.map(({ role, text, time: created }, at) => ({
-      id: newId("msg", started + at),
-      type: role,
-      ...(role === "user"
-        ? { time: { created }, text }
-        : { time: { created, completed: created }, agent: "build", model, content: [{ type: "text", text }] }),
-    })),
-  };
+  return messages.map(({ role, text, time: created }, at) => ({
+    id: newId("msg", started + at),
+    type: role,
+    ...(role === "user"
+      ? { time: { created }, text }
+      : { time: { created, completed: created }, agent: "build", model, content: [{ type: "text", text }] }),
+  }));
+}
+
+/** 1.x goes on with the model of the last prompt, and fails on one that the user does not have. */
+function usableModel(cwd: string, database: string, host: Host): Model {
+  return configuredModel(cwd, host) ?? latestModel(database) ?? UNKNOWN_MODEL;
 }
 
 export async function writeOpenCode(session: NewSession, host: Host): Promise<string> {
-  const { root, cwd, messages, id = newId("ses", Date.now()) } = session;
+  const { root, cwd, title, messages, id = newId("ses", Date.now()) } = session;
   const database = databaseIn(root, host);
   const program = await OpenCodeProgram.find(host, database);
   const time = { created: messages[0]?.time ?? Date.now(), updated: Date.now() };
-  // 1.x goes on with the model of the last prompt, and fails on one that the user does not have.
-  const model = (): Model => configuredModel(cwd, host) ?? latestModel(database) ?? UNKNOWN_MODEL;
+  const info = { id, projectID: "global", title, time };
   const document =
-    program.table === "session" ? exportForV1(session, id, time, model()) : exportForV2(session, id, time);
+    program.table === "session"
+      ? {
+          info: { ...info, slug: "crossweave", directory: cwd, version: "0" },
+          messages: messagesForV1(messages, id, cwd, usableModel(cwd, database, host)),
+        }
+      : { info: { ...info, ...NO_USAGE, location: { directory: cwd } }, messages: messagesForV2(messages) };
   await program.import(id, JSON.stringify(document), cwd);
   return id;
 }
@@ -115,7 +122,7 @@ export function renameOpenCode(source: Source, title: string): void {
 }
 
 /** Ids are unique across the database, so the copy's are new, though with the same clocks, to keep their order. */
-export async function migrateOpenCode(source: Source, { to }: Move, host: Host): Promise<string> {
+export async function migrateOpenCode(source: Source, { to, sequel }: Move, host: Host): Promise<string> {
   const program = await OpenCodeProgram.holding(source, host, `cw resume ${source.id} --cwd ${to} continues it there`);
   const id = newId("ses", Date.now());
   const ids = new Map([[source.id, id]]);
@@ -125,6 +132,15 @@ export async function migrateOpenCode(source: Source, { to }: Move, host: Host):
     return ids.get(value) ?? value;
   });
   const { share: _, ...info } = exported.info;
-  await program.import(id, JSON.stringify({ ...exported, info }), to);
+  const messages: { info?: { model?: Model } }[] = JSON.parse(
+    JSON.stringify(exported.messages, sequel && dropStaleState),
+  );
+  if (sequel) {
+    info.time = { ...info.time, updated: Date.now() };
+    const model = (): Model =>
+      messages.findLast((one) => one.info?.model)?.info?.model ?? usableModel(to, source.path, host);
+    messages.push(...(program.table === "session" ? messagesForV1(sequel, id, to, model()) : messagesForV2(sequel)));
+  }
+  await program.import(id, JSON.stringify({ ...exported, info, messages }), to);
   return id;
 }

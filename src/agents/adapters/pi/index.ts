@@ -37,5 +37,6 @@ export const pi: Agent = {
   update: { argv: ["pi", "update"], retries: 2 },
   judge: () => ({ argv: ["pi", ...PI_JUDGE_FLAGS] }),
   integration,
+  takesImages: () => true,
   write: async (...args) => (await import("../../formats/pi-write")).writePi(...args, ROOT_VARIABLE),
 };

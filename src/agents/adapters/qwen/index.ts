@@ -74,6 +74,7 @@ export const qwen: Agent = {
   instructions: appendSystemPrompt,
   seed: (prompt) => ({ argv: ["qwen", ...promptFlag("--prompt-interactive", prompt)] }),
   integration,
+  takesImages: () => true,
   write: async (...args) => (await import("./write")).writeQwen(...args),
   rename: async (source, title) => (await import("./write")).renameQwen(source, title),
   migrate: async (...args) => (await import("./write")).migrateQwen(...args),

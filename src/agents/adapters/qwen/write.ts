@@ -4,7 +4,7 @@ import type { Host } from "../../../platform/host";
 import { readRecords } from "../../../platform/records";
 import type { Source } from "../../../session/model";
 import type { NewSession } from "../../agent";
-import { renameChat } from "../../formats/gemini-tidy";
+import { imageParts, renameChat } from "../../formats/gemini-tidy";
 import {
   appendRecords,
   copyFolder,
@@ -12,6 +12,7 @@ import {
   createTranscript,
   type Move,
   movedDirectory,
+  type NewMessage,
   realDirectory,
 } from "../../kit/write";
 import { isGeminiFormat, type QwenRecord } from "./read";
@@ -35,19 +36,26 @@ function titleRecord({ uuid, sessionId, cwd }: QwenRecord, customTitle: string):
   };
 }
 
+function messageRecords(messages: NewMessage[], sessionId: string, cwd: string, after?: string): QwenRecord[] {
+  const uuids = messages.map(() => crypto.randomUUID());
+  return messages.map((message, at) => ({
+    uuid: uuids[at],
+    parentUuid: uuids[at - 1] ?? after ?? null,
+    sessionId,
+    timestamp: new Date(message.time).toISOString(),
+    type: message.role,
+    cwd,
+    message: {
+      role: message.role === "user" ? "user" : "model",
+      parts: [{ text: message.text }, ...imageParts(message)],
+    },
+  }));
+}
+
 export function writeQwen(session: NewSession, host: Host): string {
   const { root, title, messages, id = crypto.randomUUID() } = session;
   const cwd = realDirectory(session.cwd);
-  const uuids = messages.map(() => crypto.randomUUID());
-  const records = messages.map(({ role, text, time }, at) => ({
-    uuid: uuids[at],
-    parentUuid: uuids[at - 1] ?? null,
-    sessionId: id,
-    timestamp: new Date(time).toISOString(),
-    type: role,
-    cwd,
-    message: { role: role === "user" ? "user" : "model", parts: [{ text }] },
-  }));
+  const records = messageRecords(messages, id, cwd);
   createTranscript(transcriptPath(root, cwd, id, host), [...records, titleRecord(records.at(-1) ?? {}, title)]);
   return id;
 }
@@ -62,15 +70,20 @@ export async function renameQwen(source: Source, title: string): Promise<void> {
 }
 
 export async function migrateQwen(source: Source, given: Move, host: Host): Promise<string> {
-  const { from, to, root, id = crypto.randomUUID() } = given;
+  const { from, to, root, sequel, id = crypto.randomUUID() } = given;
   if (isGeminiFormat(source))
     throw new CwError("Qwen Code no longer opens sessions of this age", `run cw resume ${source.id} --cwd ${to}`);
   const move = { from, to: realDirectory(to) };
   const path = transcriptPath(root, move.to, id, host);
   // A run has an id of its own, which only one session in a store can have.
   if (id === source.id) copyFolder(join(source.path, "../../subagents", id), join(path, "../../subagents", id));
-  await copyTranscript(source.path, path, (record) => {
+  let last: string | undefined;
+  const edit = (record: QwenRecord): void => {
     Object.assign(record, { sessionId: id, cwd: movedDirectory(record.cwd, move) });
-  });
+    last = record.uuid ?? last;
+    // A session that goes on from a handoff is a fork no longer.
+    if (sequel) record.forkedFrom = undefined;
+  };
+  await copyTranscript(source.path, path, edit, sequel && (() => messageRecords(sequel, id, move.to, last)));
   return id;
 }

@@ -9,9 +9,10 @@ import { expandPath, type Host } from "../../../platform/host";
 import { isTerminal } from "../../../platform/terminal";
 import { isRemote, type RemoteSession, type Session } from "../../../session/model";
 import { defineCommand, type Flags, looksLikeReference, yesOption } from "../command";
+import { printJson } from "../output";
 import { takeReference, takeSessionAnywhere, withCatalog } from "../sessions";
 import { confirm, question } from "../words";
-import { printPlan, runPlan } from "./run-plan";
+import { planJson, printPlan, runPlan } from "./run-plan";
 
 const MIN_BUDGET = 1000;
 
@@ -20,12 +21,17 @@ const options = {
   via: { value: "ROUTE", help: "hand off by native (a written session) or prompt (an export and a seed prompt)" },
   budget: { value: "TOKENS", help: "how much history a native handoff carries (40k)" },
   "dry-run": { help: "print what would be done, and do nothing" },
+  json: { help: "with --dry-run, print JSON" },
   ...yesOption,
 } as const;
 
 type GivenFlags = Flags<typeof options>;
 /** A `Finish` is what is left to do once the catalog is closed. */
 type Finish = () => Promise<number>;
+
+function checkJson(flags: GivenFlags): void {
+  if (flags.json && !flags["dry-run"]) throw new UsageError("only a dry run prints JSON", "add --dry-run");
+}
 
 function routeFrom({ via }: GivenFlags): "native" | "prompt" | undefined {
   if (via === undefined || via === "native" || via === "prompt") return via;
@@ -42,7 +48,8 @@ function budgetFrom({ budget }: GivenFlags): number | undefined {
 export function finishWith(host: Host, plan: LaunchPlan, flags: GivenFlags): Finish {
   return async () => {
     if (!flags["dry-run"]) return runPlan(host, plan);
-    printPlan(plan);
+    if (flags.json) printJson({ launch: planJson(plan) });
+    else printPlan(plan);
     return 0;
   };
 }
@@ -86,13 +93,13 @@ export async function continueSession(
     if (tool === undefined) return resumeRemote(host, session, prompt, flags);
     const { fetchForHandoff } = await import("../machines/pull");
     const fetched = await fetchForHandoff(catalog, session, request, flags.yes || flags["dry-run"]);
-    return (await import("./handoff")).prepareHandoff(catalog, fetched, request, flags["dry-run"]);
+    return (await import("./handoff")).prepareHandoff(catalog, fetched, request, flags);
   }
   const staysPut = request.tool === session.tool && (cwd === undefined || sameDirectoryAs(cwd)(session.cwd));
   const comesAcross = tool !== undefined && isOnOtherSystem(requireAgent(session.tool), session.root, host);
   const startsAnew = tool !== undefined && session.hidden === "prompts-only";
   if (!staysPut || startsAnew || comesAcross || request.via || request.budget) {
-    return (await import("./handoff")).prepareHandoff(catalog, session, request, flags["dry-run"]);
+    return (await import("./handoff")).prepareHandoff(catalog, session, request, flags);
   }
   return finishWith(host, await planResume(host, await liveSession(catalog, session, flags), prompt), flags);
 }
@@ -131,6 +138,7 @@ export const resume = defineCommand({
     "cw resume claude",
   ],
   async run({ host, flags, words }) {
+    checkJson(flags);
     const picker = words.length === 1 && findAgent(words[0]);
     if (picker)
       return finishWith(host, { ...planPicker(picker), cwd: flags.cwd && expandPath(host, flags.cwd) }, flags)();
@@ -153,6 +161,7 @@ export const handoff = defineCommand({
   options,
   examples: ["cw 3 codex", 'cw 327e2ad9 claude "now add tests"', "cw 3 kimi --budget 20k --dry-run"],
   async run({ host, flags, words }) {
+    checkJson(flags);
     const finish = await withCatalog(host, async (catalog) => {
       const { session, rest } = await takeSessionAnywhere(catalog, words);
       const [tool, ...prompt] = rest;

@@ -18,6 +18,10 @@ export function printPlan({ before, ...plan }: LaunchPlan): void {
   for (const step of before ? [before, plan] : [plan]) print(sanitize(describeLaunch(step)));
 }
 
+export function planJson({ argv, cwd, before }: LaunchPlan): object {
+  return { argv: argv.map(sanitize), cwd: cwd ?? null, before: before ? planJson(before) : null };
+}
+
 /** Hands the terminal to an agent and gives its exit code. Close the catalog first: this may never return. */
 export async function runPlan(host: Host, plan: LaunchPlan): Promise<number> {
   requireProgram(host, plan.argv[0] as string);

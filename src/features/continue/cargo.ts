@@ -1,0 +1,109 @@
+// The cargo is what a handoff carries: an opening, as much of the conversation as fits, and the state of the work.
+import { findAgent } from "../../agents/registry";
+import { plural } from "../../platform/format";
+import {
+  ACKNOWLEDGEMENT,
+  closingLine,
+  NO_REPLY,
+  type StateSection,
+  sectionText,
+  WORK_STATE_HEADING,
+} from "../../session/handoff-text";
+import { imageNotes } from "../../session/images";
+import { type Session, startsTurn } from "../../session/model";
+import { allot, BYTES_PER_TOKEN, foldInto, type Piece } from "./budget";
+import { type ImagePiece, imagePieces, loadImages } from "./carried-images";
+import { alternate, type Entry, type History } from "./history";
+import type { Leg } from "./legs";
+import { type Checkout, endingOf, stateSections } from "./state-text";
+import { Survey, unquoted } from "./survey";
+
+const IMAGE_NOTE_BYTES = 50;
+
+function said(text: string): Entry {
+  return { role: "assistant", text, time: 0 };
+}
+
+export class Cargo {
+  readonly survey: Survey;
+  /** The ending says why the last agent stopped, and what that leaves to do. */
+  readonly ending: string;
+  /** Each piece has its allowance once the cargo is packed. */
+  readonly pieces: Piece[] = [];
+  images: ImagePiece[] = [];
+  private readonly sections: (StateSection & Piece)[];
+
+  /** The target continues the session of the leg at `base`, if there is one, so only what followed it is carried. */
+  constructor(
+    readonly legs: Leg[],
+    readonly checkout: Checkout | undefined,
+    private readonly base = -1,
+  ) {
+    const survey = new Survey(legs, base);
+    const { tool, hidden } = survey.lastActive ?? (legs.at(-1) as Leg).session;
+    this.survey = survey;
+    this.ending =
+      hidden === "prompts-only"
+        ? "Only the user's prompts are left of it; the replies are lost."
+        : endingOf(survey.state, findAgent(tool)?.label ?? tool);
+    this.sections = stateSections(survey.state, checkout, (run) => survey.isHeld(run)).map((section) => ({
+      ...section,
+      part: "state",
+      bytes: Buffer.byteLength(section.body),
+      overhead: sectionText({ ...section, body: "" }).length + 2,
+    }));
+  }
+
+  get continued(): Session | undefined {
+    return this.legs[this.base]?.session;
+  }
+
+  stateText(sections: StateSection[] = this.sections): string {
+    return [WORK_STATE_HEADING, ...sections.map(sectionText), closingLine(this.ending)].join("\n\n");
+  }
+
+  /** The budget is in tokens. */
+  async pack(opening: string, budget: number, takesImages: () => boolean | Promise<boolean>): Promise<History> {
+    const conversation = this.survey.pieces.filter((piece) => piece !== undefined);
+    this.images = imagePieces(conversation, conversation.some(({ images }) => images) && (await takesImages()));
+    for (const { owner } of this.images) owner.overhead += IMAGE_NOTE_BYTES;
+    const fixed = Buffer.byteLength([opening, ACKNOWLEDGEMENT, NO_REPLY, this.stateText([])].join("\n\n"));
+    const others = [...this.sections, ...this.images.filter(({ omission }) => !omission)];
+    allot(conversation, others, budget * BYTES_PER_TOKEN - fixed);
+    await loadImages(this.images);
+    for (const piece of [conversation, this.sections].flat()) this.pieces.push(piece);
+
+    const entries: Entry[] = [{ role: "seed", text: opening, time: 0 }, said(ACKNOWLEDGEMENT), ...this.entries()];
+    if (startsTurn(entries.at(-1) as Entry)) entries.push(said(NO_REPLY));
+    const sections = this.sections.flatMap(({ heading, body, allowed }) =>
+      allowed === undefined ? [] : { heading, body: foldInto(body, allowed) },
+    );
+    const history = alternate([...entries, said(this.stateText(sections))], 0);
+    // The messages are dated now, because some agents delete a session whose messages look old.
+    const start = Date.now() - history.length;
+    return history.map((message, at) => ({ ...message, time: start + at }));
+  }
+
+  private *entries(): Generator<Entry> {
+    const imagesOf = Map.groupBy(this.images, ({ owner }) => owner);
+    let [at, leftOut] = [0, 0];
+    const gap = (): Entry[] => (leftOut > 0 ? [said(`[${plural(leftOut, "message")} left out]`)] : []);
+    for (const message of this.legs.values().flatMap((leg) => unquoted(leg))) {
+      const piece = this.survey.pieces[at++];
+      if (piece?.allowed === undefined) {
+        leftOut += Number(piece !== undefined);
+        continue;
+      }
+      yield* gap();
+      leftOut = 0;
+      const images = imagesOf.get(piece) ?? [];
+      const attached = images.flatMap(({ image }) => image ?? []);
+      yield { ...message, text: piece.standIn ?? foldInto(message.text, piece.allowed), attached };
+      for (const { mark, image } of images) {
+        const fate = image ? "attached above" : "left out";
+        if (!image || !startsTurn(message)) yield said(imageNotes([mark]).join().replace(/]$/, `: ${fate}]`));
+      }
+    }
+    yield* gap();
+  }
+}
