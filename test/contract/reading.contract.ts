@@ -2,43 +2,10 @@ import { describe, expect, test } from "bun:test";
 import { labelOf } from "../../src/session/model";
 import type { ContractAgent } from "./agent";
 import { contractAgents } from "./agents";
-import { ask, FINDING, paste, type Reply, type Scene, SURVEY, steering } from "./scenes";
+import { play } from "./play";
+import { ask, paste, steering } from "./scenes";
 import { Wiretap } from "./wiretap";
-import { type Request, World } from "./world";
-
-/** Keys, the marks around a paste and the name of a command are not words. */
-function wordsIn(input: string): string[] {
-  return Bun.stripANSI(input)
-    .replace(/^\/\w+|^\d$/, "")
-    .split(/\s+/)
-    .filter(Boolean);
-}
-
-/** Plays a scene on the agent's screen. The result has all the words that were typed, or that the mock said. */
-async function play(world: World, agent: ContractAgent, { args = [], isSlow, steps }: Scene) {
-  world.isSlow = Boolean(isSlow);
-  const said: string[] = [];
-  const replies: Reply[] = [];
-  world.respond = async ({ tools, messages }: Request) => {
-    if (!tools?.length) return undefined;
-    const isSubagent = said.includes(SURVEY) && !JSON.stringify(messages).includes(SURVEY);
-    // A subagent that ended at once would not be in the background for long enough to be reported.
-    if (isSubagent) await Bun.sleep(2000);
-    const next = isSubagent ? FINDING : replies.shift();
-    const reply = typeof next === "function" ? await next(world.home.dir) : next;
-    if (typeof reply !== "string")
-      return reply && "name" in reply
-        ? { toolCalls: [{ ...reply, arguments: JSON.stringify(reply.arguments) }] }
-        : reply;
-    said.push(reply.replace(/<\/?proposed_plan>/g, ""));
-    return { content: reply };
-  };
-  await world.perform(agent, [agent.name, "--", ...args], steps, (step) => {
-    replies.push(...(step.replies ?? []));
-    said.push(...step.input);
-  });
-  return said.flatMap(wordsIn);
-}
+import { World } from "./world";
 
 describe.each(contractAgents)("$name", (agent) => {
   test.each(Object.entries({ paste, steering, ...agent.scenes }))(
@@ -93,8 +60,6 @@ test("what Codex plans and runs after a handoff is read", async () => {
   await play(world, codex, {
     args: ["resume", id],
     steps: [work, shellEscape, review, ...steps],
-    turns: 0,
-    messages: [],
   });
   const { messages } = JSON.parse(await world.cw("show", "codex", id, "--full", "--json"));
   expect(messages.filter(({ failed }) => failed)).toMatchObject([{ text: expect.stringContaining("no-such-file") }]);

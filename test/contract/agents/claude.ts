@@ -22,7 +22,7 @@ import {
 const MANUAL = ["--permission-mode", "default"];
 
 /** Claude names the plan's file in a system message, which the mock does not pass on, and in the transcript. */
-async function writePlan(home: string) {
+export async function writePlan(home: string, content = PLAN) {
   const named = () =>
     /"planFilePath":"([^"]+)"/.exec(
       listFiles(join(home, ".claude/projects"))
@@ -30,7 +30,7 @@ async function writePlan(home: string) {
         .join(""),
     )?.[1];
   while (!named()) await Bun.sleep(100);
-  return { name: "Write", arguments: { file_path: named(), content: PLAN } };
+  return { name: "Write", arguments: { file_path: named(), content } };
 }
 
 export const claude: ContractAgent = {

@@ -6,7 +6,7 @@ export const kimi: ContractAgent = {
   package: "@moonshot-ai/kimi-code",
   configure({ url, write }) {
     const model = (alias: string): string =>
-      `[models.${alias}]\nprovider = "local"\nmodel = "${alias}-model"\nmax_context_size = 200000`;
+      `[models.${alias}]\nprovider = "local"\nmodel = "${alias}-model"\nmax_context_size = 200000\ncapabilities = ["tool_use", "image_in"]`;
     const provider = `[providers.local]\ntype = "openai"\nbase_url = "${url}/v1"\napi_key = "dummy"`;
     write(
       ".kimi-code/config.toml",

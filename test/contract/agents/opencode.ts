@@ -8,7 +8,7 @@ export const opencode: ContractAgent = {
     const mock = {
       npm: "@ai-sdk/openai-compatible",
       options: { baseURL: `${url}/v1`, apiKey: "dummy" },
-      models: { "mock-model": {}, "other-model": {} },
+      models: { "mock-model": { modalities: { input: ["text", "image"], output: ["text"] } }, "other-model": {} },
     };
     const config = { autoupdate: false, share: "disabled", model: "mock/mock-model", enabled_providers: ["mock"] };
     // Commands run unasked by default, which would leave -y nothing to show.

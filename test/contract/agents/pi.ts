@@ -5,7 +5,7 @@ export const pi: ContractAgent = {
   name: "pi",
   package: "@earendil-works/pi-coding-agent",
   configure({ url, write }) {
-    const models = [{ id: "mock-model" }, { id: "other-model" }];
+    const models = [{ id: "mock-model", input: ["text", "image"] }, { id: "other-model" }];
     const local = { baseUrl: `${url}/v1`, api: "openai-completions", apiKey: "dummy", models };
     write(".pi/agent/models.json", JSON.stringify({ providers: { local } }));
     write(".pi/agent/settings.json", JSON.stringify({ defaultProvider: "local", defaultModel: "mock-model" }));

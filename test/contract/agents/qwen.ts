@@ -8,6 +8,7 @@ export const qwen: ContractAgent = {
     const settings = {
       security: { auth: { selectedType: "openai" } },
       privacy: { usageStatisticsEnabled: false },
+      model: { generationConfig: { modalities: { image: true } } },
       telemetry: { enabled: false },
       general: { enableAutoUpdate: false },
       ui: { enableFollowupSuggestions: false },
