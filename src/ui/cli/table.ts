@@ -6,7 +6,7 @@ import { nameOnOneLine } from "../../session/text";
 import { drawsUnicode, type Palette, PLAIN, palette, toolColor } from "../display/colors";
 import { clip, clipLabel, padEnd, padStart, widest } from "../display/columns";
 import { vaultSuffix } from "../display/marks";
-import { fitTopic, leftOff, projectLabels } from "../display/sessions";
+import { fitTopic, leftOff, projectLabels, routeText, subjectOf } from "../display/sessions";
 import type { Wording } from "../i18n/wording";
 import { outputWidth } from "./output";
 import { userWords } from "./words";
@@ -55,8 +55,6 @@ const PROJECT = { least: 10, most: 28 };
 /** A title with less than the least room costs the project its column, and one with less than plenty costs the turns. */
 const TITLE = { least: 20, plenty: 60 };
 const WHY_SHARE = 0.5;
-/** A route shows the last agents that its thread went through. */
-const MAX_ROUTE = 3;
 
 const GLYPHS = {
   unicode: { here: "▸", detail: "↳", pinned: "★", handedTo: " → " },
@@ -137,13 +135,6 @@ function leadOf(cells: Cells, layout: Layout, style: Palette, session?: Session)
   return lead + " ".repeat(GAP);
 }
 
-/** A route says already that its session is a handoff. */
-function subjectOf({ title, topic, route }: Session): Pick<Session, "title" | "topic"> {
-  if (!route) return { title, topic };
-  const unmarked = (text: string): string => text.replace(/^\(handoff\) /, "");
-  return { title: unmarked(title), topic: topic && { ...topic, text: unmarked(topic.text) } };
-}
-
 export async function sessionTable(
   catalog: Catalog,
   entries: (TableRow | Aside)[],
@@ -171,7 +162,7 @@ export async function sessionTable(
   const body = rows.map(
     ({ session, cells }, at): Cells => ({
       number: String(at + 1),
-      tool: session.route?.slice(-MAX_ROUTE).join(glyphs.handedTo) ?? session.tool,
+      tool: routeText(session, glyphs.handedTo) ?? session.tool,
       when: session.running ? marks.open : session.updated ? words.age(session.updated) : "?",
       id: nameOnOneLine((!options.fullIds && ids.get(session.id)) || session.id),
       project: projects[at] || "?",

@@ -13,6 +13,9 @@ const CLUE_SHARE = 0.45;
 const MIN_WIDTH_FOR_CLUE = 24;
 /** A text is left whole if this many columns remain for its clue. */
 const MIN_CLUE = 11;
+/** A route shows the last agents that its thread went through. */
+const MAX_ROUTE = 3;
+const MIN_FOLDED = 3;
 
 /** Gives a session's topic within a width. `style` is given the clue, with the mark before it. */
 export function fitTopic(
@@ -25,6 +28,29 @@ export function fitTopic(
   const share = Bun.stringWidth(topic.text) + MIN_CLUE <= width ? MIN_CLUE : Math.floor(width * CLUE_SHARE);
   const text = clip(topic.text, width - Math.min(Bun.stringWidth(clue), share));
   return text + style(clip(clue, width - Bun.stringWidth(text)));
+}
+
+export function routeText({ route }: Pick<Session, "route">, arrow: string): string | undefined {
+  return route?.slice(-MAX_ROUTE).join(arrow);
+}
+
+/** A route says already that its session is a handoff. */
+export function subjectOf({ title, topic, route }: Session): Pick<Session, "title" | "topic"> {
+  if (!route) return { title, topic };
+  const unmarked = (text: string): string => text.replace(/^\(handoff\) /, "");
+  return { title: unmarked(title), topic: topic && { ...topic, text: unmarked(topic.text) } };
+}
+
+/** Puts each stretch of rows whose sessions were started by scripts into an array. */
+export function foldScriptRuns<Row>(rows: Row[], sessionOf: (row: Row) => Session): (Row | Row[])[] {
+  const runs: (Row | Row[])[] = [];
+  for (const row of rows) {
+    const [last, { scripted, pinned }] = [runs.at(-1), sessionOf(row)];
+    if (!scripted || pinned) runs.push(row);
+    else if (Array.isArray(last)) last.push(row);
+    else runs.push([row]);
+  }
+  return runs.flatMap((run) => (Array.isArray(run) && run.length < MIN_FOLDED ? run : [run]));
 }
 
 /** Gives a session's last words as plain text. A single turn's title already says all that there is. */

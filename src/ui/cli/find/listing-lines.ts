@@ -2,33 +2,22 @@
 import type { Catalog } from "../../../catalog/catalog";
 import { type ListOptions, listSessions } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
+import { foldScriptRuns } from "../../display/sessions";
 import type { Wording } from "../../i18n/wording";
 import type { Aside, TableRow } from "../table";
 
 /** A line stands for a session, or for a run of sessions that scripts started. */
 export type Line = Session | Session[];
 
-const MIN_FOLDED = 3;
 /** A listing that was mostly folded is asked for again, this many times as long. */
 const GROWTH = 4;
-
-function foldScriptRuns(sessions: Session[]): Line[] {
-  const runs: Line[] = [];
-  for (const session of sessions) {
-    const last = runs.at(-1);
-    if (!session.scripted || session.pinned) runs.push(session);
-    else if (Array.isArray(last)) last.push(session);
-    else runs.push([session]);
-  }
-  return runs.flatMap((run): Line[] => (Array.isArray(run) && run.length < MIN_FOLDED ? run : [run]));
-}
 
 /** Gives as many lines as the limit allows. Where there are only scripts' runs, they are listed like any sessions. */
 export async function foldedListing(catalog: Catalog, request: ListOptions & { limit: number }): Promise<Line[]> {
   const { limit } = request;
   for (let wanted = limit; ; wanted *= GROWTH) {
     const sessions = await listSessions(catalog, { ...request, limit: wanted });
-    const lines = foldScriptRuns(sessions);
+    const lines = foldScriptRuns(sessions, (session) => session);
     // A run on the last line may go on, and its count would then be wrong.
     const isFull = lines.length > limit || (lines.length === limit && !Array.isArray(lines.at(-1)));
     if (isFull || sessions.length < wanted) return (lines.every(Array.isArray) ? sessions : lines).slice(0, limit);
