@@ -102,7 +102,8 @@ async function timeCold(binary: string, env: Env): Promise<Timings> {
     await using run = new PickerRun(binary, { ...env, ...empty });
     const firstRows = await run.drawn(A_ROW);
     await run.drawn(new RegExp(`All (?:[1-9]\\d\\d|\\d+,\\d+)|${LOADED.source}`));
-    await run.press("/", /Indexing/);
+    // The index is built from here on, since a search is about to follow.
+    await run.press("/", /F1|Ctrl-F/);
     const keys = await run.walk();
     return {
       "first rows, no cache": firstRows,
@@ -127,7 +128,7 @@ export async function timePicker(
     times.first.push(await run.drawn(A_ROW));
     sessions = await run.loaded();
     if (round === 0) times.keys = await run.walk(Math.min(KEY_PRESSES, sessions - 1));
-    await run.press("/", /Ctrl-F/);
+    await run.press("/", /F1|Ctrl-F/);
     // A person takes about this long from / to the second letter of a word.
     await Bun.sleep(300);
     times.rare.push(await run.find(queries.rare));

@@ -59,7 +59,7 @@ test.skipIf(process.platform === "win32")("a session opens in Companion from the
 
   using ui = await openPicker(home);
   expect(ui.selected).toContain("marked [C]");
-  ui.type("o");
+  ui.type("\x1bo");
   while (home.calls(opener).length === 0) await Bun.sleep(20);
   expect(home.calls(opener)).toMatchObject([{ args: ["http://localhost:3456/#/session/page-1"] }]);
 });

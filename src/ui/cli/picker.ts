@@ -12,13 +12,13 @@ import { userWords } from "./words";
 export const ui = defineCommand({
   usage: "[TEXT]",
   details:
-    "Enter resumes a session, / filters by title and by what was said, and ? lists the keys.\n" +
+    "Type to search titles and all that was said. Enter resumes a session, and ? lists the keys.\n" +
     "TEXT is the filter to start with. The rows on show become the last listing, for `cw N`.",
   options: {
     ...filterOptions,
     ...strictnessOptions,
     all: { help: "start with hidden sessions shown" },
-    rail: { help: "start with the worktrees, which w shows" },
+    rail: { help: "start with the worktrees, which Alt-W shows" },
   },
   examples: ["cw ui", "cw ui --cwd", 'cw ui "rate limit" --since 1w', "cw ui --rail"],
   async run({ host, flags, words }, router) {

@@ -1,7 +1,7 @@
 import { padEnd, widest } from "../display/columns";
-import { type Action, dispatch, keyName, MOVEMENT, type Scrollable } from "./keys";
+import { type Action, dispatch, keyName, keysWhile, MOVEMENT, type Scrollable } from "./keys";
 import { clamp, fill } from "./layout";
-import { LIST_ACTIONS } from "./list-view";
+import { LIST_ACTIONS, SESSION_ACTIONS } from "./list-view";
 import type { HelpTopic } from "./picker";
 import { GUESS_MARK } from "./rail-text";
 import { RAIL_ACTIONS } from "./rail-view";
@@ -13,50 +13,65 @@ type HelpLine = [keys: string, meaning: string];
 
 const COLUMN_GAP = 3;
 
-function helpLinesOf(actions: Action<never>[], theme: Theme): HelpLine[] {
+type KeysOf = (action: Action<never>) => string[];
+
+function helpLinesOf(actions: Action<never>[], theme: Theme, keysOf: KeysOf = ({ keys }) => keys): HelpLine[] {
   // Whoever reads this page has found its key, and the line is needed to fit 24 rows.
-  const listed = actions.filter(({ help }) => help !== "help");
+  const listed = actions.filter((action) => action.help !== "help" && keysOf(action).length > 0);
   // For the same reason, actions with the same words share a line.
   return Array.from(
     Map.groupBy(listed, ({ help }) => help),
     ([help, group]) => [
-      group.flatMap(({ keys }) => keys.map((key) => keyName(key, theme))).join(" "),
+      [...new Set(group.flatMap(keysOf))].map((key) => keyName(key, theme)).join(" "),
       theme.strings.actions[help],
     ],
   );
 }
 
 interface Content {
-  columns: [heading: string, actions: Action<never>[]][][];
+  columns: [heading: string, actions: Action<never>[]][];
+  keysOf?: KeysOf;
+  footnote?: string;
   marks: HelpLine[];
 }
 
-function sessionsHelp({ glyphs, words, strings: { help, legend, preview } }: Theme): Content {
-  // The list's own column has no line to spare in 24 rows.
-  const { own = [], moving = [] } = Object.groupBy(LIST_ACTIONS, (action) =>
-    action.help === "rail" ? "moving" : "own",
-  );
+function sessionsHelp(theme: Theme): Content {
+  const { glyphs, words, strings } = theme;
+  const { help, legend, preview } = strings;
   return {
     columns: [
-      [[help.list, own]],
-      [
-        [help.transcript, TRANSCRIPT_ACTIONS],
-        [help.movement, [...MOVEMENT, ...moving]],
-      ],
+      [help.session, SESSION_ACTIONS],
+      [help.list, LIST_ACTIONS],
     ],
+    // The page has room for one key of each action, which is the one that works at any time.
+    keysOf: (action) => keysWhile(action, "begun").slice(0, 1),
+    footnote: words.fill(help.letters, { key: keyName("ctrl+f", theme) }),
     marks: [
       [`${glyphs.open} ${glyphs.recent}`, `${legend.open}; ${legend.recent}`],
-      [glyphs.here, legend.here],
+      [`${glyphs.here} ${glyphs.pinned}`, `${legend.here}; ${legend.pinned}`],
       [`${glyphs.note} ${glyphs.page}`, `${preview.note.fresh}; ${legend.page}`],
       ...(["kept", "unrestorable"] as const).map((mark): HelpLine => [`[${words.strings.marks[mark]}]`, legend[mark]]),
     ],
   };
 }
 
+function transcriptHelp({ strings: { help } }: Theme): Content {
+  return {
+    columns: [
+      [help.transcript, TRANSCRIPT_ACTIONS],
+      [help.movement, MOVEMENT],
+    ],
+    marks: [],
+  };
+}
+
 function railHelp({ glyphs, words, strings: { help } }: Theme): Content {
   const { rail, page } = words.strings;
   return {
-    columns: [[[page.pages.rail, RAIL_ACTIONS]], [[help.movement, MOVEMENT]]],
+    columns: [
+      [page.pages.rail, RAIL_ACTIONS],
+      [help.movement, MOVEMENT],
+    ],
     marks: [
       ...(["working", "asking", "finished"] as const).map((state): HelpLine => [glyphs[state], rail.states[state]]),
       [GUESS_MARK, rail.inferredLegend],
@@ -64,7 +79,7 @@ function railHelp({ glyphs, words, strings: { help } }: Theme): Content {
   };
 }
 
-const CONTENTS = { sessions: sessionsHelp, rail: railHelp };
+const CONTENTS = { sessions: sessionsHelp, transcript: transcriptHelp, rail: railHelp };
 
 /** A `HelpView` is the `?` page. A key that does not scroll it closes it. */
 export class HelpView implements View, Scrollable {
@@ -92,11 +107,9 @@ export class HelpView implements View, Scrollable {
   render(width: number, height: number): string[] {
     const { colors, rule, strings } = this.theme;
     const { help } = strings;
-    const content = CONTENTS[this.topic](this.theme);
-    const [left = [], right = []] = content.columns.map((sections) =>
-      sections
-        .flatMap(([heading, actions]) => ["", ...this.section(heading, helpLinesOf(actions, this.theme))])
-        .slice(1),
+    const { columns, keysOf, footnote, marks } = CONTENTS[this.topic](this.theme);
+    const [left = [], right = []] = columns.map(([heading, actions]) =>
+      this.section(heading, helpLinesOf(actions, this.theme, keysOf)),
     );
     const leftWidth = widest(left) + COLUMN_GAP;
     const keys =
@@ -105,9 +118,12 @@ export class HelpView implements View, Scrollable {
         : fill(left, Math.max(left.length, right.length)).map(
             (line, at) => padEnd(line, leftWidth) + (right[at] ?? ""),
           );
-    const lines = [...keys, ...this.section(help.marks, content.marks)];
+    const lines = [
+      ...keys,
+      ...(footnote ? ["", ` ${colors.dim(footnote)}`] : []),
+      ...(marks.length > 0 ? ["", ...this.section(help.marks, marks)] : []),
+    ];
     this.page = Math.max(1, height - 2);
-    if (lines.length < this.page) lines.splice(keys.length, 0, "");
     this.top = clamp(this.top, 0, lines.length - this.page);
     const footer = lines.length > this.page ? help.scrollOrClose : help.close;
     return [...fill(lines.slice(this.top), this.page), rule(width), ` ${colors.dim(footer)}`];

@@ -12,6 +12,8 @@ export interface Action<Target> {
   hint?: keyof Theme["strings"]["hints"];
   /** Leaves it off the bottom line where it is of little use. */
   hintWhen?(target: Target): boolean;
+  /** These of its keys work in a text field too while that is empty, since no search needs to start with them. */
+  opening?: Key[];
   when?(target: Target): boolean;
   run(target: Target): void;
 }
@@ -19,22 +21,37 @@ export interface Action<Target> {
 /** The ways out, and the way to every other key, are the last hints to go. */
 const LASTING_HINTS: Action<never>["hint"][] = ["clear", "back", "quit", "help"];
 
+/** `Typing` says whether a text field has the keyboard, and whether the user has begun to type in it. */
+export type Typing = "no" | "ready" | "begun";
+
 /** A text field needs these keys for itself, beside characters. */
 const EDITING_KEYS = ["space", "left", "right", "ctrl+d"];
 
 /** Gives the key that some input stands for, in any of the terminal's keyboard protocols. */
 export function keyOf(input: string): string {
   const typed = decodePrintableKey(input) ?? input;
-  return /^[!-~]$/.test(typed) ? typed : (parseKey(typed) ?? "");
+  if (/^[!-~]$/.test(typed)) return typed;
+  // pi-tui would read Alt-N and Alt-P as arrows, as Emacs does.
+  return /^[np]$/.test(typed.slice(1)) && typed.startsWith("\x1b") ? `alt+${typed.slice(1)}` : (parseKey(typed) ?? "");
 }
 
-function usableKeys<Target>(action: Action<Target>, target: Target, typing: boolean): string[] {
-  if (action.when?.(target) === false) return [];
-  return typing ? action.keys.filter((key) => key.length > 1 && !EDITING_KEYS.includes(key)) : action.keys;
+/** Gives those of an action's keys that a text field leaves to it. */
+export function keysWhile({ keys, opening }: Action<never>, typing: Typing): string[] {
+  const isFree = (key: Key): boolean => key.length > 1 && !EDITING_KEYS.includes(key);
+  return keys.filter((key) => typing === "no" || isFree(key) || (typing === "ready" && opening?.includes(key)));
+}
+
+function usableKeys<Target>(action: Action<Target>, target: Target, typing: Typing): string[] {
+  return action.when?.(target) === false ? [] : keysWhile(action, typing);
 }
 
 /** Runs the first action that some input asks for, and says whether there was one. */
-export function dispatch<Target>(actions: Action<Target>[], target: Target, input: string, typing = false): boolean {
+export function dispatch<Target>(
+  actions: Action<Target>[],
+  target: Target,
+  input: string,
+  typing: Typing = "no",
+): boolean {
   const key = keyOf(input);
   const action = actions.find((candidate) => usableKeys(candidate, target, typing).includes(key));
   action?.run(target);
@@ -44,6 +61,7 @@ export function dispatch<Target>(actions: Action<Target>[], target: Target, inpu
 export function keyName(key: string, theme: Theme): string {
   const { words, strings } = theme;
   if (key.startsWith("ctrl+")) return words.fill(strings.withControl, { key: key.slice(5).toUpperCase() });
+  if (key.startsWith("alt+")) return words.fill(strings.withAlt, { key: key.slice(4).toUpperCase() });
   if (key.startsWith("shift+")) return words.fill(strings.withShift, { key: keyName(key.slice(6), theme) });
   return strings.keyNames[key as keyof Theme["strings"]["keyNames"]] ?? (key.length > 1 ? key.toUpperCase() : key);
 }
@@ -54,7 +72,7 @@ export function hintLine<Target>(
   target: Target,
   theme: Theme,
   width: number,
-  typing = false,
+  typing: Typing = "no",
 ): string {
   const { colors, strings } = theme;
   const hints = actions.flatMap((action) => {

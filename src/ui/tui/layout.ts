@@ -18,12 +18,14 @@ export function spread(left: string, right: string, width: number): string {
   return end ? `${fit(left, width - Bun.stringWidth(end) - 2)}  ${end}` : clip(left, width);
 }
 
-/** Wraps at spaces, keeping the line's indent. */
+/** Wraps at spaces, keeping the line's indent. The rest of a list's item hangs under its first word. */
 export function wrap(line: string, width: number): string[] {
-  if (Bun.stringWidth(line) <= width) return line.split("\n");
-  const indent = " ".repeat(Math.min(Bun.stripANSI(line).search(/[^ ]|$/), width >> 1));
-  const wrapped = Bun.wrapAnsi(line, Math.max(2, width - indent.length), { hard: true });
-  return wrapped.split("\n").map((piece) => indent + piece);
+  if (line.includes("\n")) return line.split("\n").flatMap((one) => wrap(one, width));
+  if (Bun.stringWidth(line) <= width) return [line];
+  const [, spaces = "", bullet = ""] = /^( *)([-*] |\d{1,3}\. )?/.exec(Bun.stripANSI(line)) ?? [];
+  const indent = " ".repeat(Math.min(spaces.length, width >> 1));
+  const wrapped = Bun.wrapAnsi(line, Math.max(2, width - indent.length - bullet.length), { hard: true });
+  return wrapped.split("\n").map((piece, at) => indent + " ".repeat(at && bullet.length) + piece);
 }
 
 /** Pads or cuts the lines to exactly `height`. */

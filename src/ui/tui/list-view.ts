@@ -1,90 +1,141 @@
 import { sameDirectoryAs } from "../../catalog/sessions";
-import { tildePath } from "../../platform/host";
 import { oneLine } from "../../session/text";
-import { toolColor } from "../display/colors";
-import { clip, clipStart, padEnd } from "../display/columns";
-import { correctionsText, matchedText } from "../display/hits";
-import { type Action, dispatch, hintLine, MOVEMENT, type Scrollable } from "./keys";
-import { clamp, fill, inverse, spread, wrap } from "./layout";
+import { clip, padEnd } from "../display/columns";
+import { correctionsText } from "../display/hits";
+import { type Action, dispatch, hintLine, MOVEMENT, type Scrollable, type Typing } from "./keys";
+import { clamp, fill, fit, wrap } from "./layout";
+import { statusText, tabsLine } from "./list-header";
 import type { Picker } from "./picker";
+import { CONVERSATION_LINES, Preview } from "./preview";
 import { TextField } from "./prompts";
 import { RailView } from "./rail-view";
-import { previewLines, type RowStyle, rowLines } from "./row-text";
+import { firstTallRow, type RowStyle, rowLines, soughtIn } from "./row-text";
 import type { View } from "./screen";
 import type { SessionList } from "./session-list";
 import { TranscriptView } from "./transcript-view";
+import { Background } from "./work/background";
+
+const isFolded = ({ list }: ListView): boolean => list.selected?.folded !== undefined;
+const hasSeveral = ({ list }: ListView): boolean => list.chosen.size > 0;
+const hasOne = (view: ListView): boolean => !hasSeveral(view) && !isFolded(view);
+
+// biome-ignore format: a line for each key
+export const SESSION_ACTIONS: Action<ListView>[] = [
+  { keys: ["enter"], help: "resume", hint: "unfold", when: isFolded, run: ({ list }) => list.unfold() },
+  { keys: ["enter"], help: "resume", hint: "resume", hintWhen: hasOne, run: ({ list, picker }) => list.whenAnswered(() => picker.resume()) },
+  { keys: ["space", "ctrl+t", "right"], opening: ["space", "right"], help: "read", hint: "read", hintWhen: hasOne, run: (view) => view.list.whenAnswered(() => view.read()) },
+  { keys: ["h", "alt+h"], help: "handoff", hint: "handoff", hintWhen: hasOne, run: ({ picker }) => picker.handOff() },
+  { keys: ["r", "alt+r"], help: "rename", run: ({ picker }) => picker.rename() },
+  { keys: ["o", "alt+o", "ctrl+o"], help: "companion", run: ({ picker }) => picker.runOnRow((row) => ["resume", row, "--companion"]) },
+  { keys: ["x", "alt+x", "ctrl+x"], help: "choose", hint: "choose", run: ({ list }) => list.toggleChosen() },
+  { keys: ["d", "alt+d", "ctrl+d"], help: "delete", hint: "delete", hintWhen: hasSeveral, run: ({ picker }) => picker.runOnTargets("delete") },
+  { keys: ["i", "alt+i"], help: "hide", hint: "hide", hintWhen: hasSeveral, run: ({ picker }) => picker.toggleMark("hidden") },
+  { keys: ["n", "alt+n"], help: "writeUp", hint: "note", hintWhen: hasSeveral, run: ({ picker }) => picker.runOnTargets("note") },
+  { keys: ["s", "alt+s"], help: "writeUp", run: ({ picker }) => picker.runOnTargets("summarize") },
+  { keys: ["p", "alt+p"], help: "pin", hint: "pin", hintWhen: (view) => hasSeveral(view) || !isFolded(view), run: ({ picker }) => picker.toggleMark("pinned") },
+];
 
 // biome-ignore format: a line for each key
 export const LIST_ACTIONS: Action<ListView>[] = [
-  { keys: ["enter"], help: "resume", hint: "resume", run: ({ picker }) => picker.resume() },
-  { keys: ["space", "ctrl+t", "right"], help: "read", hint: "read", run: (view) => view.read() },
-  { keys: ["/"], help: "filter", hint: "filter", run: (view) => view.focusFilter(true) },
-  { keys: ["ctrl+f"], help: "leaveFilter", hint: "toList", when: (view) => view.typing, run: (view) => view.focusFilter(false) },
-  { keys: ["escape"], help: "clear", hint: "clear", when: (view) => view.filtering, run: (view) => view.clearFilter() },
-  { keys: ["w"], help: "rail", hint: "rail", hintWhen: ({ picker }) => picker.hasWorktrees, run: ({ picker }) => picker.screen.push(new RailView(picker)) },
-  { keys: ["h"], help: "handoff", hint: "handoff", run: ({ picker }) => picker.handOff() },
-  { keys: ["n"], help: "writeUp", run: ({ picker }) => picker.runOnRow((row) => ["note", row]) },
-  { keys: ["s"], help: "writeUp", run: ({ picker }) => picker.runOnRow((row) => ["summarize", row]) },
-  { keys: ["r"], help: "rename", hint: "rename", run: ({ picker }) => picker.rename() },
-  { keys: ["d", "ctrl+d"], help: "delete", hint: "delete", run: ({ picker }) => picker.runOnRow((row) => ["delete", row]) },
-  { keys: ["o", "ctrl+o"], help: "companion", run: ({ picker }) => picker.runOnRow((row) => ["resume", row, "--companion"]) },
-  { keys: ["tab"], help: "tool", hint: "tool", run: ({ list }) => list.cycleTool(1) },
+  { keys: ["/", "ctrl+f"], help: "leaveFilter", hint: "filter", when: (view) => view.typing === "no", run: (view) => view.type("begun") },
+  { keys: ["/"], opening: ["/"], help: "leaveFilter", run: (view) => view.type("begun") },
+  { keys: ["w", "alt+w"], help: "rail", hint: "rail", hintWhen: ({ picker }) => picker.hasWorktrees, run: ({ picker }) => picker.screen.push(new RailView(picker)) },
+  { keys: ["ctrl+f"], help: "leaveFilter", hint: "toList", when: (view) => view.typing !== "no", run: (view) => view.type("no") },
+  { keys: ["tab"], help: "tool", hint: "tool", hintWhen: ({ list }) => list.tools.size > 1, run: ({ list }) => list.cycleTool(1) },
   { keys: ["shift+tab"], help: "tool", run: ({ list }) => list.cycleTool(-1) },
-  { keys: ["."], help: "here", hint: "here", run: ({ list }) => list.toggleDirectory() },
-  { keys: ["a"], help: "hidden", run: ({ list }) => list.toggleHidden() },
+  { keys: [".", "alt+."], help: "here", run: ({ list }) => list.toggleDirectory() },
+  { keys: ["a", "alt+a"], help: "hidden", run: ({ list }) => list.toggleHidden() },
+  { keys: ["v", "alt+v"], help: "preview", run: (view) => view.togglePreview() },
+  { keys: ["J", "alt+j", "shift+down"], help: "scrollPreview", hint: "scroll", hintWhen: ({ preview }) => preview.page > 0, run: (view) => view.scrollPreview(1) },
+  { keys: ["K", "alt+k", "shift+up"], help: "scrollPreview", run: (view) => view.scrollPreview(-1) },
   { keys: ["ctrl+r"], help: "refresh", run: ({ list }) => list.refresh() },
-  { keys: ["q", "escape"], help: "quit", hint: "quit", when: (view) => !view.typing, run: ({ picker }) => picker.quit() },
-  { keys: ["?", "f1"], help: "help", hint: "help", run: ({ picker }) => picker.showKeys() },
+  { keys: ["escape"], help: "clear", hint: "clear", when: (view) => view.canClear, run: (view) => view.clear() },
+  { keys: ["q", "escape"], help: "clear", hint: "quit", hintWhen: (view) => view.typing === "no" || !view.canClear, run: ({ picker }) => picker.quit() },
+  { keys: ["?", "f1", "alt+?"], opening: ["?"], help: "help", hint: "help", run: ({ picker }) => picker.showKeys() },
 ];
 
-const ACTIONS = [...LIST_ACTIONS, ...MOVEMENT];
+const ACTIONS = [...SESSION_ACTIONS, ...LIST_ACTIONS, ...MOVEMENT];
+/** The bottom line offers the filter and the worktrees ahead of the rarer things to do with a session. */
+const HINTS = ACTIONS.toSorted((a, b) => Number(isRare(a)) - Number(isRare(b)));
 /** The header is the tools, the filter and a rule. */
 const HEADER_LINES = 3;
+/** From this width on the preview is beside the list, where it takes a share of the width and leaves the list enough. */
+const BESIDE = { from: 120, share: 0.45, most: 100, leftForList: 76 };
 
-function previewHeight(height: number): number {
-  if (height < 16) return 0;
-  return height < 28 ? 5 : height < 40 ? 6 : 8;
+function isRare({ hint }: Action<ListView>): boolean {
+  return !["unfold", "resume", "read", "filter", "rail", "handoff"].includes(hint ?? "");
+}
+
+/** Under the list, the preview takes two fifths of the lines, and any that a short list leaves empty. */
+function previewHeight(lines: number, taken: number): number {
+  if (lines < 11) return 0;
+  const spare = lines - 1 - Math.max(taken, 4);
+  return Math.max(Math.floor(lines * 0.4) - 1, 5, spare >= CONVERSATION_LINES ? spare : 0);
 }
 
 export class ListView implements View, Scrollable {
   page = 1;
+  typing: Typing;
+  readonly preview: Preview;
+  private showsPreview = true;
+  /** The list takes this many columns and lines. */
+  private columns = 0;
+  private lines = 0;
   private top = 0;
-  private readonly field = new TextField({ prompt: "" });
+  private readonly field: TextField;
   private readonly isHere: (directory: string) => boolean;
 
   constructor(
     readonly picker: Picker,
     readonly list: SessionList,
   ) {
+    const { host, theme, screen } = picker;
+    const redraw = (): void => screen.redraw();
+    this.field = new TextField({
+      prompt: "",
+      placeholder: theme.strings.list.filterIdle,
+      placeholderStyle: theme.colors.dim,
+    });
+    this.field.focused = true;
     this.field.setValue(list.text);
-    this.isHere = sameDirectoryAs(picker.host.cwd);
+    this.typing = list.text ? "begun" : "ready";
+    this.isHere = sameDirectoryAs(host.cwd);
+    this.preview = new Preview(new Background("conversation", host, redraw), redraw);
   }
 
-  get typing(): boolean {
-    return this.field.focused;
-  }
-
-  get filtering(): boolean {
-    return this.typing || this.list.text !== "";
+  get canClear(): boolean {
+    return this.typing === "begun" || this.list.text !== "" || this.list.chosen.size > 0;
   }
 
   read(): void {
     const { selected, text } = this.list;
-    if (!selected) return;
-    const { session, hit } = selected;
-    const sought = text ? { text: hit ? matchedText(text, hit) : text, match: hit?.match ?? "words" } : undefined;
-    this.picker.screen.push(new TranscriptView(this.picker, session, sought, hit?.place));
+    if (selected?.folded) this.list.unfold();
+    else if (selected)
+      this.picker.screen.push(
+        new TranscriptView(this.picker, selected.session, soughtIn(selected, text), selected.hit?.place),
+      );
   }
 
-  focusFilter(focused: boolean): void {
-    this.field.focused = focused;
-    if (focused) this.list.prepareSearch();
+  type(typing: Typing): void {
+    this.typing = typing;
+    if (typing === "begun") this.list.prepareSearch();
   }
 
-  clearFilter(): void {
+  /** The filter goes before the selection, which can therefore be gathered over several searches. */
+  clear(): void {
+    if (this.typing !== "begun" && this.list.text === "") this.list.chosen.clear();
     this.field.setValue("");
-    this.field.focused = false;
+    this.typing = "ready";
     this.list.setText("");
+  }
+
+  togglePreview(): void {
+    this.showsPreview = !this.showsPreview;
+    this.preview.page = 0;
+  }
+
+  scrollPreview(direction: 1 | -1): void {
+    this.preview.scroll(direction * Math.ceil(this.preview.page / 3));
   }
 
   step(direction: 1 | -1): void {
@@ -96,43 +147,95 @@ export class ListView implements View, Scrollable {
     this.list.select(this.list.index + lines);
   }
 
-  click(line: number): void {
+  wheel(lines: number, line: number, column: number): void {
+    const isOverPreview = column >= this.columns || line >= HEADER_LINES + this.lines;
+    (isOverPreview && this.preview.page > 0 ? this.preview : this).scroll(lines);
+  }
+
+  click(line: number, column: number): void {
     const at = line - HEADER_LINES;
-    if (at >= 0 && at < this.page && this.list.rows[this.top + at]) this.list.select(this.top + at);
+    const row = this.rowAt(this.lineOf(this.top) + at);
+    if (column < this.columns && at >= 0 && at < this.lines && this.list.rows[row]) this.list.select(row);
   }
 
   input(data: string): void {
     this.picker.notice = undefined;
-    if (dispatch<ListView>(ACTIONS, this, data, this.typing) || !this.typing) return;
+    this.list.dropWaiting();
+    if (dispatch<ListView>(ACTIONS, this, data, this.typing) || this.typing === "no") return;
     const before = this.field.getValue();
     this.field.handleInput(data);
-    if (this.field.getValue() !== before) this.list.setText(this.field.getValue());
+    const typed = this.field.getValue();
+    if (typed === before) return;
+    this.typing = typed ? "begun" : "ready";
+    this.list.setText(typed);
   }
 
   render(width: number, height: number): string[] {
     const { host, theme, notice } = this.picker;
-    const { rows, index, selected, words, tools, lister, searcher } = this.list;
-    const style: RowStyle = { host, theme, width, words, isHere: this.isHere };
-    const lines = previewHeight(height);
-    const preview = lines
-      ? [theme.rule(width), ...fill(selected ? previewLines(selected, lines, style) : [], lines)]
-      : [];
+    const { lister, searcher, corrections } = this.list;
     const trouble = notice ?? lister.failure ?? searcher.failure ?? this.unreadable();
-    const said = [trouble, correctionsText(this.list.corrections, theme.words)].filter(Boolean).join(" ");
+    const said = [trouble, correctionsText(corrections, theme.words)].filter(Boolean).join(" ");
     const warning = said ? wrap(` ${theme.colors.yellow(oneLine(said, 400))}`, width) : [];
-    const footer = [
-      ...preview,
-      theme.rule(width),
+    const lines = Math.max(1, height - HEADER_LINES - warning.length - 2);
+    const isBeside = this.showsPreview && width >= BESIDE.from;
+    return [
+      tabsLine(this.list, host, theme, width),
+      this.filterLine(width),
+      ...(isBeside ? this.sideBySide(width, lines) : this.stacked(width, lines)),
       ...warning,
-      hintLine<ListView>(ACTIONS, this, theme, width, this.typing),
+      hintLine<ListView>(HINTS, this, theme, width, this.typing),
     ];
+  }
 
-    this.page = Math.max(1, height - HEADER_LINES - footer.length);
-    const top = clamp(clamp(this.top, index - this.page + 1, index), 0, rows.length - this.page);
-    this.top = top;
-    const page = { rows: rows.slice(top, top + this.page), top, selected: index, total: rows.length };
-    const body = selected ? rowLines({ ...page, tools: [...tools.keys()] }, style) : ["", `   ${this.emptiness()}`];
-    return [this.tabs(width), this.filterLine(width), theme.rule(width), ...fill(body, this.page), ...footer];
+  private sideBySide(width: number, height: number): string[] {
+    const { colors, glyphs, rule } = this.picker.theme;
+    const right = Math.min(Math.floor(width * BESIDE.share), BESIDE.most, width - BESIDE.leftForList);
+    const left = width - right - 1;
+    const [preview, edge] = [this.previewLines(right, height), colors.dim(glyphs.edge)];
+    return [
+      rule(left) + colors.dim(glyphs.edgeTop) + rule(right),
+      ...this.listLines(left, height).map((line, at) => fit(line, left) + edge + preview[at]),
+      rule(left) + colors.dim(glyphs.edgeBottom) + rule(right),
+    ];
+  }
+
+  private stacked(width: number, height: number): string[] {
+    const rule = this.picker.theme.rule(width);
+    this.columns = width;
+    const lines = this.showsPreview ? previewHeight(height, this.lineOf(this.list.rows.length)) : 0;
+    const preview = lines > 0 ? [rule, ...this.previewLines(width, lines)] : [];
+    return [rule, ...this.listLines(width, height - preview.length), ...preview, rule];
+  }
+
+  private style(width: number): RowStyle {
+    const { host, theme } = this.picker;
+    return { host, theme, width, words: this.list.words, isHere: this.isHere };
+  }
+
+  private previewLines(width: number, height: number): string[] {
+    return this.preview.render(this.list.selected, this.list.text, height, this.style(width));
+  }
+
+  /** Lines are counted from the list's first row, whatever is on show. */
+  private lineOf(row: number): number {
+    return row + Math.max(0, row - firstTallRow(this.list, this.columns));
+  }
+
+  private rowAt(line: number, round = Math.floor): number {
+    return round(line - Math.max(0, line - firstTallRow(this.list, this.columns)) / 2);
+  }
+
+  private listLines(width: number, height: number): string[] {
+    const { list } = this;
+    const { rows, index } = list;
+    [this.lines, this.columns] = [height, width];
+    const lowest = (last: number): number => this.rowAt(this.lineOf(last + 1) - height, Math.ceil);
+    // A row that the cursor has jumped to from far away is shown with its neighbours on both sides.
+    if (Math.abs(index - this.top) > 2 * height) this.top = this.rowAt(this.lineOf(index) - height / 2);
+    this.top = clamp(Math.min(Math.max(this.top, lowest(index)), index), 0, lowest(rows.length - 1));
+    this.page = Math.max(1, this.rowAt(this.lineOf(this.top) + height) - this.top);
+    const lines = rows.length > 0 ? rowLines(list, this.top, height, this.style(width)) : ["", this.emptiness()];
+    return fill(lines, height);
   }
 
   private unreadable(): string | undefined {
@@ -145,54 +248,18 @@ export class ListView implements View, Scrollable {
     const { loaded, searcher, text, narrowed } = this.list;
     if (!loaded || (text && searcher.busy)) return "";
     const { colors, words, strings } = this.picker.theme;
-    return colors.dim(narrowed ? words.strings.listing.noMatch : strings.list.noSessions);
-  }
-
-  private tabs(width: number): string {
-    const { host, theme } = this.picker;
-    const { colors, glyphs, words, strings } = theme;
-    const { tools, tool, directory, hidden } = this.list;
-    const place = directory && clipStart(oneLine(tildePath(host, directory), 1000), width >> 2);
-    const scope = [
-      place && words.fill(strings.list.inDirectory, { directory: place }),
-      hidden && strings.list.hiddenShown,
-    ].filter(Boolean);
-    const right = scope.length > 0 ? colors.yellow(scope.join(glyphs.separator)) : "";
-    const total = tools.values().reduce((sum, count) => sum + count, 0);
-    const tabs = [[undefined, total] as const, ...tools].map(([name, count]) => {
-      const label = ` ${name ?? strings.list.allTools} ${words.number(count)} `;
-      return name === tool ? colors.bold(inverse(label)) : name ? toolColor(colors, name)(label) : label;
-    });
-    // With more tools than fit, the row slides to keep the chosen one in sight.
-    const chosen = [undefined, ...tools.keys()].indexOf(tool);
-    const room = width - Bun.stringWidth(right) - 5;
-    let first = 0;
-    while (first < chosen && Bun.stringWidth(tabs.slice(first, chosen + 1).join("")) > room) first++;
-    return spread(` ${tabs.slice(first).join("")}`, right, width - 1);
-  }
-
-  private status(): string {
-    const { lister, searcher, loaded, rows, text, limited } = this.list;
-    const { words, strings } = this.picker.theme;
-    const { list } = strings;
-    const share = ({ percent }: { percent: number }): string => words.percent(percent / 100);
-    if (searcher.delay === "waiting") return list.waitingForIndex;
-    if (searcher.delay) return words.fill(list.indexing, { share: share(searcher.delay) });
-    if (!loaded && lister.busy)
-      return typeof lister.delay === "object"
-        ? `${words.strings.listing.reading} ${share(lister.delay)}`
-        : list.loading;
-    if (!text) return words.counted("sessions", rows.length);
-    if (limited) return words.fill(list.matchesSoFar, { count: rows.length });
-    return searcher.busy ? list.searching : words.counted("matches", rows.length);
+    return `   ${colors.dim(narrowed ? words.strings.listing.noMatch : strings.list.noSessions)}`;
   }
 
   private filterLine(width: number): string {
-    const { colors, strings } = this.picker.theme;
-    const status = clip(this.status(), width >> 1);
+    const { theme } = this.picker;
+    const { colors, strings } = theme;
+    const status = clip(statusText(this.list, theme), width >> 1);
     const room = Math.max(1, width - Bun.stringWidth(status) - 7);
-    const idle = padEnd(clip(this.list.text || colors.dim(strings.list.filterIdle), room), room);
-    const slash = (this.filtering ? colors.cyan : colors.dim)("/");
-    return `  ${slash} ${this.typing ? this.field.render(room)[0] : idle}  ${colors.dim(status)}`;
+    const isTyping = this.typing !== "no";
+    const text = isTyping
+      ? this.field.render(room)[0]
+      : padEnd(clip(this.list.text || colors.dim(strings.list.filterIdle), room), room);
+    return `  ${(isTyping ? colors.cyan : colors.dim)("/")} ${text}  ${status}`;
   }
 }

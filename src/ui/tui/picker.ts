@@ -1,9 +1,11 @@
 import { agents } from "../../agents/registry";
-import { saveListing } from "../../catalog/sessions";
+import { type Mark, saveListing } from "../../catalog/sessions";
 import { hasWorktrees } from "../../features/worktrees/store";
+import { describeError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { findProgram } from "../../platform/process";
 import type { Session } from "../../session/model";
+import { keyName } from "./keys";
 import { askChoice, askText } from "./prompts";
 import { Screen, type View } from "./screen";
 import type { SessionList } from "./session-list";
@@ -16,12 +18,12 @@ export type RunCommand = (args: string[]) => Promise<number>;
 /** An `Ending` is how the picker was left: with a cw command that is to take its place, or with nothing more to do. */
 export type Ending = { command: string[] } | { exitCode: number };
 
-export type HelpTopic = "sessions" | "rail";
+export type HelpTopic = "sessions" | "transcript" | "rail";
 
 interface AsideOptions {
   /** The command's output is to be read even when it succeeds. */
   reports?: boolean;
-  after?(): void;
+  after?(exitCode: number): void;
 }
 
 /** Keeps new sessions and the marks on running ones current. */
@@ -35,6 +37,8 @@ export class Picker {
   readonly hasWorktrees: boolean;
   /** A notice is shown under the list until the next key. */
   notice: string | undefined;
+  /** Pins and hidings are written one after another, and the picker is not left before they are. */
+  private marking = Promise.resolve();
   private readonly ending = Promise.withResolvers<Ending>();
 
   constructor(
@@ -72,9 +76,8 @@ export class Picker {
     this.end({ exitCode });
   }
 
-  resume(session = this.list.selected?.session): void {
-    const row = this.rowNumber(session);
-    if (row) this.end({ command: ["resume", row] });
+  resume(session = this.list.session): void {
+    if (session) this.end({ command: ["resume", this.rowNumber(session)] });
   }
 
   showKeys(topic: HelpTopic = "sessions"): void {
@@ -82,7 +85,7 @@ export class Picker {
   }
 
   handOff(): void {
-    const session = this.list.selected?.session;
+    const { session } = this.list;
     if (!session) return;
     const choices = agents
       .filter(({ name, write, seed }) => name !== session.tool && (write || seed))
@@ -97,7 +100,7 @@ export class Picker {
   }
 
   rename(): void {
-    const session = this.list.selected?.session;
+    const { session } = this.list;
     if (!session) return;
     askText(
       this.screen,
@@ -108,9 +111,44 @@ export class Picker {
   }
 
   /** Runs a cw command on a session's row, in the plain terminal, and comes back to that session. */
-  runOnRow(command: (row: string) => string[], session = this.list.selected?.session): void {
-    const row = this.rowNumber(session);
-    if (row) this.runAside(command(row));
+  runOnRow(command: (row: string) => string[], session = this.list.session): void {
+    if (session) this.runAside(command(this.rowNumber(session)));
+  }
+
+  /** Runs a cw command on the rows that the user has selected, or else on the one under the cursor. */
+  runOnTargets(command: string): void {
+    const { targets, chosen } = this.list;
+    if (targets.length === 0) return;
+    this.runAside([command, ...this.saveRows(targets)], { after: (exitCode) => exitCode === 0 && chosen.clear() });
+  }
+
+  /** Gives the targets a mark, or takes it away if they all have it. The list shows that before it is written. */
+  toggleMark(mark: Mark): void {
+    const { host, list, theme } = this;
+    const { targets } = list;
+    if (targets.length === 0) return;
+    const isOn = !targets.every((session) => (mark === "pinned" ? session.pinned : session.hiddenByUser));
+    if (mark === "hidden" && isOn && !list.hidden) {
+      const [show, hide] = [keyName("alt+a", theme), keyName("alt+i", theme)];
+      this.notice = theme.words.fill(theme.strings.list.hid, { show, hide });
+    }
+    list.showMark(targets, mark, isOn);
+    const marking: Promise<void> = this.marking
+      .then(async () => {
+        const [{ Catalog }, { markSessions }] = await Promise.all([
+          import("../../catalog/catalog"),
+          import("../../features/tidy/marks"),
+        ]);
+        using catalog = new Catalog(host);
+        await markSessions(catalog, targets, mark, isOn);
+      })
+      .catch((error) => {
+        this.notice = describeError(error);
+      })
+      .then(() => {
+        if (this.marking === marking && this.screen.active) list.refresh({ quietly: true });
+      });
+    this.marking = marking;
   }
 
   /** Runs a cw command in the plain terminal, and comes back. */
@@ -121,29 +159,24 @@ export class Picker {
   private async runAndReturn(args: string[], { reports, after }: AsideOptions): Promise<void> {
     await this.stepAside();
     // Coming back covers what the command printed, which after a failure has yet to be read.
-    if ((await this.runCommand(args)) !== 0 || reports) await this.screen.pause(this.theme.strings.pressAnyKey);
+    const exitCode = await this.runCommand(args);
+    if (exitCode !== 0 || reports) await this.screen.pause(this.theme.strings.pressAnyKey);
     this.list.refresh();
-    after?.();
+    after?.(exitCode);
     this.screen.enter();
   }
 
-  /** Makes the rows on show the last listing, and gives a session's number in it. */
-  private rowNumber(session: Session | undefined): string | undefined {
-    if (!session) return undefined;
-    const index = this.list.rows.findIndex((row) => row.session.key === session.key);
-    if (index < 0) {
-      this.notice = this.theme.strings.list.gone;
-      return undefined;
-    }
-    this.saveRows();
-    return String(index + 1);
+  private rowNumber(session: Session): string {
+    return this.saveRows([session])[0] as string;
   }
 
-  private saveRows(): void {
-    saveListing(
-      this.host,
-      this.list.rows.map(({ session }) => session),
-    );
+  /** Makes the rows on show the last listing, and gives some sessions' numbers in it. Any not on show are added. */
+  private saveRows(sessions: Session[] = []): string[] {
+    const shown = this.list.rows.flatMap(({ session, folded }) => (folded ? [] : session));
+    const numbers = new Map(sessions.length > 0 ? shown.map(({ key }, at) => [key, at + 1]) : []);
+    const rows = sessions.map((session) => String(numbers.get(session.key) ?? shown.push(session)));
+    saveListing(this.host, shown);
+    return rows;
   }
 
   private end(ending: Ending): void {
@@ -151,9 +184,10 @@ export class Picker {
     this.stepAside().then(() => this.ending.resolve(ending), this.ending.reject);
   }
 
-  private stepAside(): Promise<void> {
+  private async stepAside(): Promise<void> {
     this.list.rest();
     this.reader.cancel();
-    return this.screen.leave();
+    await this.screen.leave();
+    await this.marking;
   }
 }

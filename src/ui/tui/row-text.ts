@@ -1,18 +1,17 @@
-// This draws a session as a line of the list, and as the pane under it.
+// This draws a session as a line of the list.
 import { canRebuild } from "../../agents/registry";
 import { findSpans, type Span } from "../../catalog/search";
-import { type Host, tildePath } from "../../platform/host";
+import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
-import { withoutMarkdown } from "../../session/plain-line";
-import { oneLine } from "../../session/text";
 import { highlight, PLAIN, toolColor } from "../display/colors";
-import { clip, padEnd, padStart, widest } from "../display/columns";
-import { hitMarks, hitMarksText } from "../display/hits";
+import { clip, clipLabel, padEnd, padStart, widest } from "../display/columns";
+import { hitMarks, matchedText } from "../display/hits";
 import { vaultSuffix } from "../display/marks";
-import { fitTopic, projectLabel } from "../display/sessions";
-import { clamp, fill, fit, inverse, spread, wrap } from "./layout";
+import { fitTopic, routeText, subjectOf } from "../display/sessions";
+import { clamp, fit, inverse } from "./layout";
+import type { SessionList } from "./session-list";
 import type { Theme } from "./theme";
-import type { Row } from "./work/tasks";
+import type { Row, SoughtText } from "./work/tasks";
 
 export interface RowStyle {
   host: Host;
@@ -23,20 +22,16 @@ export interface RowStyle {
 }
 
 const GAP = "  ";
-/** A narrow window has room for the title alone, and only a wide one for both a directory and a snippet. */
+/** A narrow list has no room for the project, and only a very wide one has a snippet beside a title. */
 const NARROW = 60;
-const WIDE = 100;
+const WIDE = 150;
 /** These ages give the longest text of each unit. Which of them is widest depends on the language. */
 const LONGEST_AGES = [0, 59 * 60e3, 23 * 3600e3, ...[29, 330, 3650].map((days) => days * 86400e3)];
 
 /** Gives a mark when the agent has deleted the session. */
-function lossOf(session: Session): "kept" | "unrestorable" | undefined {
+export function lossOf(session: Session): "kept" | "unrestorable" | undefined {
   if (session.source || session.hidden === "prompts-only") return undefined;
   return canRebuild(session) ? "kept" : "unrestorable";
-}
-
-function directoryOf(host: Host, { cwd }: Session): string {
-  return oneLine(tildePath(host, cwd), 1000);
 }
 
 function markWords(text: string, { words, theme }: RowStyle): string {
@@ -45,19 +40,25 @@ function markWords(text: string, { words, theme }: RowStyle): string {
 }
 
 function titleCell({ session, vault }: Row, width: number, style: RowStyle): string {
-  const { colors, words } = style.theme;
+  const { colors, glyphs, words } = style.theme;
   const loss = lossOf(session);
-  const { companion, account, hidden } = session;
+  const { companion, account, hidden, hiddenByUser, pinned } = session;
   const marks = [
     companion && "[C]",
     account && `@${account}`,
     loss && `[${words.strings.marks[loss]}]`,
     hidden && `[${words.strings.marks[hidden]}]`,
-  ].filter(Boolean);
+    hiddenByUser && `[${words.strings.marks.hidden}]`,
+  ].filter((mark) => typeof mark === "string");
+  const route = routeText(session, ` ${glyphs.onto} `);
+  const prefix = (pinned ? `${colors.yellow(glyphs.pinned)} ` : "") + (route ? colors.dim(`${route}: `) : "");
   const suffix =
     vaultSuffix(style.host, colors, vault) +
     marks.map((mark) => ` ${(loss === "unrestorable" ? colors.red : colors.yellow)(mark)}`).join("");
-  return fit(markWords(fitTopic(session, width - Bun.stringWidth(suffix)), style) + suffix, width);
+  // A title has no line break, so one can part the text from its clue.
+  const topic = fitTopic(subjectOf(session), width - Bun.stringWidth(prefix + suffix), (clue) => `\n${clue}`);
+  const [text = "", clue] = topic.split("\n");
+  return fit(prefix + markWords(text, style) + (clue ? colors.cyan(markWords(clue, style)) : "") + suffix, width);
 }
 
 function snippetCell(hit: NonNullable<Row["hit"]>, room: number, { theme }: RowStyle): string {
@@ -65,115 +66,83 @@ function snippetCell(hit: NonNullable<Row["hit"]>, room: number, { theme }: RowS
   // A row has room for a sign alone, which the preview spells out.
   const sign = hitMarks(hit).length > 0 ? theme.colors.cyan(`${theme.glyphs.aside} `) : "";
   const width = room - Bun.stringWidth(sign);
-  // In a narrow column, words go from the front until the first hit fits between two ellipses.
+  // Words go from the front until the first hit is in the column's first half, or all the hits fit.
   const [start = 0, end = 0] = highlights[0] ?? [];
+  const lead = Math.max(width / 2, width - 2 - Bun.stringWidth(snippet.slice(end, highlights.at(-1)?.[1])) - 10);
   const wordStarts = [0, ...[...snippet.slice(0, start).matchAll(/ /g)].map(({ index }) => index + 1)];
-  const skip = wordStarts.find((at) => Bun.stringWidth(snippet.slice(at, end)) <= width - 2) ?? start;
+  const skip = wordStarts.find((at) => Bun.stringWidth(snippet.slice(at, end)) <= lead) ?? start;
   const spans = highlights.map(([from, to]): Span => [from - skip, to - skip]);
   return (
     sign + (skip ? theme.colors.dim("…") : "") + highlight(snippet.slice(skip), spans, theme.colors, theme.colors.dim)
   );
 }
 
-/** Gives the part of a row that varies: where it was, its title and, if only its content matched, what did. */
-function subjectCells(row: Row, room: number, style: RowStyle): string {
-  const { host, theme, width, words, isHere } = style;
-  const { session, hit, searchable } = row;
-  const inside = hit?.where !== "title" && !words.every((word) => searchable.includes(word)) && hit;
-  let place = "";
-  if (width >= (inside ? WIDE : NARROW)) {
-    const mark = isHere(session.cwd) ? theme.colors.green(theme.glyphs.here) : " ";
-    const columns = clamp(Math.floor(width * 0.14), 12, 24);
-    place = `${mark} ${padEnd(markWords(clip(projectLabel(host, session), columns), style), columns)} `;
+/** Gives the part of a row that varies: its project, its title and any hit that goes beside them. */
+function subjectCells(row: Row, hit: Row["hit"], room: number, projectWidth: number, style: RowStyle): string {
+  const { theme, width, isHere } = style;
+  let place = " ";
+  if (projectWidth > 0 && width >= NARROW) {
+    const mark = isHere(row.session.cwd) ? theme.colors.green(theme.glyphs.here) : " ";
+    // The parent folder, which tells two projects of one name apart, goes before any of the name does.
+    const label = Bun.stringWidth(row.project) > projectWidth ? row.project.replace(/^[^/]+\//, "") : row.project;
+    place = `${mark} ${padEnd(markWords(clipLabel(label, projectWidth), style), projectWidth)}${GAP}`;
   }
-  const left = room - Bun.stringWidth(place) - 1;
-  if (!inside || width < NARROW) return `${place} ${titleCell(row, left, style)}`;
+  const left = room - Bun.stringWidth(place);
+  if (!hit) return place + titleCell(row, left, style);
   const title = Math.floor(left * 0.45);
-  return `${place} ${titleCell(row, title, style)}${GAP}${snippetCell(inside, left - title - GAP.length, style)}`;
+  return place + titleCell(row, title, style) + GAP + snippetCell(hit, left - title - GAP.length, style);
 }
 
-export interface VisibleRows {
-  rows: Row[];
-  /** `top` holds the positions, in the whole list, of the first of the rows and of the selected one. */
-  top: number;
-  selected: number;
-  /** Columns are sized for the whole list, so that they hold still while it scrolls. */
-  total: number;
-  tools: string[];
+/** The rows from this one on have a second line, for the snippet that they were found by. */
+export function firstTallRow({ rows, text, titledCount }: SessionList, width: number): number {
+  return text && width < WIDE ? titledCount : rows.length;
 }
 
-export function rowLines({ rows, top, selected, total, tools }: VisibleRows, base: RowStyle): string[] {
-  const { words } = base.theme;
+/** Gives what to mark in a row's transcript, for the text that found it. */
+export function soughtIn({ hit }: Row, text: string): SoughtText | undefined {
+  return text ? { text: hit ? matchedText(text, hit) : text, match: hit?.match ?? "words" } : undefined;
+}
+
+/** Columns are sized for the whole list, so that they hold still while it scrolls. */
+export function rowLines(list: SessionList, top: number, height: number, base: RowStyle): string[] {
+  const { words, strings } = base.theme;
   const now = Date.now();
+  const tallFrom = firstTallRow(list, base.width);
+  const rows = list.rows.slice(top, top + Math.ceil((height + clamp(tallFrom - top, 0, height)) / 2));
   const widths = {
-    number: String(total).length,
-    tool: widest([...tools, ...rows.map(({ session }) => session.tool)]),
+    number: String(list.rows.length).length,
+    tool: widest([...list.tools.keys(), ...rows.map(({ session }) => session.tool)]),
     age: widest(LONGEST_AGES.map((age) => words.age(now - age, now))),
+    project: Math.min(list.projectWidth, clamp(Math.floor(base.width * 0.17), 12, 28)),
   };
   const width = base.width - 1;
-  return rows.map((row, at) => {
-    const { session, activity } = row;
-    const isSelected = top + at === selected;
+  let number = 0;
+  for (let at = 0; at < top; at++) if (!list.rows[at]?.folded) number++;
+  return rows.flatMap((row, at) => {
+    const { session, folded } = row;
+    const isSelected = top + at === list.index;
     const style = isSelected ? { ...base, theme: { ...base.theme, colors: PLAIN } } : base;
     const { colors, glyphs } = style.theme;
+    const activity = folded?.find((one) => one.activity === "open")?.activity ?? row.activity;
+    const label = folded ? "+" : String(++number);
+    const isChosen = (folded ?? [row]).every((one) => list.chosen.has(one.session.key));
     const lead = [
       "",
       activity ? colors.green(glyphs[activity]) : " ",
-      `${colors.dim(padStart(String(top + at + 1), widths.number))} `,
+      `${padStart(isChosen ? colors.bold(colors.magenta(glyphs.chosen)) : colors.dim(label), widths.number)} `,
       toolColor(colors, session.tool)(padEnd(session.tool, widths.tool)),
       colors.dim(padStart(words.age(session.updated), widths.age)),
       "",
     ].join(" ");
-    const line = fit(lead + subjectCells(row, width - Bun.stringWidth(lead), style), width);
-    return isSelected ? inverse(`${line} `) : line;
+    const hit = top + at >= list.titledCount ? row.hit : undefined;
+    const isTall = top + at >= tallFrom;
+    const subject = folded
+      ? colors.dim(`${widths.project ? "  " : " "}${words.fill(strings.list.scriptRuns, { count: folded.length })}`)
+      : subjectCells(row, isTall ? undefined : hit, width - Bun.stringWidth(lead), widths.project, style);
+    const line = fit(lead + subject, width);
+    const first = isSelected ? inverse(`${line} `) : line;
+    if (!isTall) return first;
+    const indent = " ".repeat(widths.number + 5);
+    return [first, hit ? clip(indent + snippetCell(hit, width - indent.length, base), width) : ""];
   });
-}
-
-export function previewLines({ session, activity, hit, vault }: Row, height: number, style: RowStyle): string[] {
-  const { colors, glyphs, words, strings } = style.theme;
-  const width = style.width - 2;
-  const loss = lossOf(session);
-  const facts = (...values: (string | null)[]): string =>
-    values.flatMap((value) => (value ? [oneLine(value, 1000)] : [])).join(glyphs.separator);
-  const state = activity ? colors.green(`${glyphs[activity]} ${strings.legend[activity]}`) : "";
-  const heading = [
-    spread(colors.bold(session.title), state, width),
-    colors.dim(
-      facts(
-        session.id,
-        words.counted("turns", session.turns),
-        words.time(session.updated),
-        vault.note && strings.preview.note[vault.note],
-      ),
-    ),
-    loss
-      ? colors.yellow(strings.legend[loss])
-      : colors.dim(facts(directoryOf(style.host, session), session.branch, session.model)),
-  ];
-
-  const { preview } = strings;
-  const marks = hit ? hitMarksText(hit, words) : "";
-  const found =
-    hit && hit.where !== "title" && (marks && colors.cyan(marks)) + highlight(hit.snippet, hit.highlights, colors);
-  const parts = [
-    [colors.yellow(preview.hit), found],
-    [colors.magenta(preview.summary), hit?.where !== "summary" && session.summary],
-    [colors.blue(preview.pages), vault.pages.join(glyphs.separator)],
-    [colors.green(preview.lastPrompt), !found && session.lastPrompt],
-    [colors.cyan(preview.lastWords), session.lastWords && withoutMarkdown(session.lastWords)],
-  ].filter((part): part is [string, string] => Boolean(part[1]));
-  const labelWidth =
-    widest([preview.hit, preview.lastPrompt, preview.lastWords, ...parts.map(([label]) => label)]) + GAP.length;
-  const textWidth = width - labelWidth;
-  const body: string[] = [];
-  for (const [at, [label, text]] of parts.entries()) {
-    const room = Math.max(1, height - heading.length - body.length - (parts.length - 1 - at));
-    const lines = wrap(text, textWidth);
-    const shown = [...lines.slice(0, room - 1), clip(lines.slice(room - 1).join(" "), textWidth)].slice(
-      0,
-      lines.length,
-    );
-    body.push(...shown.map((line, row) => padEnd(row === 0 ? label : "", labelWidth) + line));
-  }
-  return fill([...heading, ...body], height).map((line) => ` ${clip(line, width)}`);
 }

@@ -20,7 +20,9 @@ export interface View {
   render(width: number, height: number): string[];
   input(data: string): void;
   scroll?(lines: number): void;
-  click?(line: number): void;
+  /** A view with several parts takes the wheel here, with the cell under the pointer. Any other is scrolled. */
+  wheel?(lines: number, line: number, column: number): void;
+  click?(line: number, column: number): void;
 }
 
 const ENDING_SIGNALS = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"] as const;
@@ -102,10 +104,11 @@ export class Screen implements Component {
     else this.views.at(-1)?.input(data);
   }
 
-  handleMouse({ type, button, wheelDelta = 0, y }: TuiMouseEvent): TuiMouseEventResult | undefined {
+  handleMouse({ type, button, wheelDelta = 0, x, y }: TuiMouseEvent): TuiMouseEventResult | undefined {
     const view = this.views.at(-1);
-    if (type === "wheel") view?.scroll?.(wheelDelta);
-    else if (type === "click" && button === "left") view?.click?.(y);
+    if (type === "wheel" && view?.wheel) view.wheel(wheelDelta, y, x);
+    else if (type === "wheel") view?.scroll?.(wheelDelta);
+    else if (type === "click" && button === "left") view?.click?.(y, x);
     else return undefined;
     return { handled: true, render: true };
   }

@@ -1,14 +1,20 @@
 import { agents } from "../../agents/registry";
 import type { SearchOptions, SearchResult } from "../../catalog/search";
-import { type Filter, matcherFor } from "../../catalog/sessions";
+import { bareId, type Filter, type Mark, matcherFor, newestFirst } from "../../catalog/sessions";
+import { mayDetach } from "../../features/upkeep/background";
 import type { Host } from "../../platform/host";
+import type { Session } from "../../session/model";
+import { widest } from "../display/columns";
 import { isUnfinished } from "../display/hits";
+import { foldScriptRuns } from "../display/sessions";
 import { clamp } from "./layout";
 import { Background } from "./work/background";
 import { comparable, type Row } from "./work/tasks";
 
 /** `HITS` is how many content hits are fetched at first. Reaching the last one fetches more. */
 const HITS = 100;
+/** An id is matched from its start, and by no fewer characters than this, or a number such as 244 would be in many. */
+const MIN_ID = 4;
 
 export interface ListStart {
   filter: Filter;
@@ -18,11 +24,18 @@ export interface ListStart {
   strictness: Pick<SearchOptions, "exact" | "in">;
 }
 
-/** A `SessionList` holds which sessions are on show, and which of them is selected. */
+/** A `SessionList` holds which sessions are on show, which row the cursor is on, and which sessions are selected. */
 export class SessionList {
   /** `rows` are the rows that match by title, directory, tool or id, and then those that match only inside. */
   rows: Row[] = [];
   index = 0;
+  /** `count` is how many sessions the rows stand for. */
+  count = 0;
+  /** The user has selected these sessions, by key. They stay selected while a filter keeps them out of the list. */
+  readonly chosen = new Map<string, Session>();
+  /** The projects' column needs this width. Where there is one project it needs none, and that is named instead. */
+  projectWidth = 0;
+  sharedProject: string | undefined;
   /** `tools` holds how many sessions each tool has in the directory on show, in the registry's order. */
   tools = new Map<string, number>();
   text = "";
@@ -34,6 +47,8 @@ export class SessionList {
   loaded = false;
   /** There may be content hits beyond those on show. */
   limited = false;
+  /** This says how much of the search for the present text has arrived. With none, the hits are an earlier text's. */
+  answer: "none" | "part" | "whole" = "none";
   corrections: SearchResult["corrections"] = [];
   readonly unreadable = { listing: 0, search: 0 };
   readonly lister: Background<"list">;
@@ -45,9 +60,17 @@ export class SessionList {
   private unfinished = false;
   private listed: Row[] = [];
   private inDirectory: Row[] = [];
+  private byKey = new Map<string, Row>();
+  /** These rows match without a look inside them. */
+  private titled: Row[] = [];
   private hits: Row[] = [];
+  private readonly unfolded = new Set<string>();
+  /** Until the user moves or the search has answered, the cursor keeps to the best match. */
+  private staysOnTop = false;
+  private waiting: (() => void) | undefined;
   private hitLimit = HITS;
   private epoch = 0;
+  private preparedEpoch = 0;
 
   constructor(
     private readonly host: Host,
@@ -57,8 +80,12 @@ export class SessionList {
     this.strictness = strictness;
     this.directory = cwd;
     this.hidden = hidden;
-    this.lister = new Background("list", host, () => this.onChange());
-    this.searcher = new Background("search", host, () => this.onChange());
+    const changed = (): void => {
+      this.settle();
+      this.onChange();
+    };
+    this.lister = new Background("list", host, changed);
+    this.searcher = new Background("search", host, changed);
     this.refresh();
     this.setText(text, false);
   }
@@ -67,31 +94,96 @@ export class SessionList {
     return this.rows[this.index];
   }
 
+  /** The rows after this many were found only by what is inside them. */
+  get titledCount(): number {
+    return this.titled.length;
+  }
+
+  /** A line of folded runs is no one session. */
+  get session(): Session | undefined {
+    return this.selected?.folded ? undefined : this.selected?.session;
+  }
+
+  /** What can be done to several sessions at once is done to these. */
+  get targets(): Session[] {
+    return this.chosen.size > 0 ? [...this.chosen.values()] : this.session ? [this.session] : [];
+  }
+
   /** Something may be keeping sessions out of the list. */
   get narrowed(): boolean {
     return this.listed.length > 0 || Object.values(this.filter).some((value) => value !== undefined);
   }
 
   select(index: number): void {
+    [this.staysOnTop, this.waiting] = [false, undefined];
     this.index = clamp(index, 0, this.rows.length - 1);
     if (!this.limited || this.searcher.busy || this.index < this.rows.length - 1) return;
     this.hitLimit *= 4;
     this.search();
   }
 
+  /** Selects the cursor's row or lets it go, and moves on to the next. */
+  toggleChosen(): void {
+    const { selected, chosen } = this;
+    const sessions = (selected?.folded ?? (selected ? [selected] : [])).map(({ session }) => session);
+    const wasChosen = sessions.every(({ key }) => chosen.has(key));
+    for (const session of sessions) {
+      if (wasChosen) chosen.delete(session.key);
+      else chosen.set(session.key, session);
+    }
+    this.select(this.index + 1);
+  }
+
+  unfold(): void {
+    for (const { session } of this.selected?.folded ?? []) this.unfolded.add(session.key);
+    this.rebuild();
+  }
+
+  /** Shows a mark as a refresh will once it is written. A listing that is under way would not have it. */
+  showMark(sessions: Session[], mark: Mark, isOn: boolean): void {
+    const keys = new Set(sessions.map(({ key }) => key));
+    for (const { session } of [...this.listed, ...this.hits]) {
+      if (!keys.has(session.key)) continue;
+      [session.pinned, session.hiddenByUser] = [isOn && mark === "pinned", isOn && mark === "hidden"];
+    }
+    this.lister.cancel();
+    this.chosen.clear();
+    this.staysOnTop = false;
+    this.listed = this.listed
+      .filter(({ session }) => this.hidden || !session.hiddenByUser)
+      .sort(({ session: a }, { session: b }) => Number(b.pinned) - Number(a.pinned) || newestFirst(a, b));
+    this.regroup();
+    this.rebuild({ holdPlace: true });
+  }
+
+  /** Does something with the cursor's row. Keys can outrun a search, and it then waits for the best match. */
+  whenAnswered(act: () => void): void {
+    this.waiting = act;
+    const hasRowToTrust = this.selected ? !this.staysOnTop || this.answer !== "none" : this.loaded && !this.staysOnTop;
+    this.settle(hasRowToTrust);
+  }
+
+  dropWaiting(): void {
+    this.waiting = undefined;
+  }
+
   setText(typed: string, unfinished = isUnfinished(typed)): void {
     const text = typed.trim();
     if (text === this.text && unfinished === this.unfinished) return;
+    const [isLonger, isShorter] = [text.startsWith(this.text), text !== "" && this.text.startsWith(text)];
     [this.text, this.unfinished] = [text, unfinished];
     this.words = comparable(text).split(/\s+/).filter(Boolean);
-    this.searchAnew();
     // Clearing the filter keeps the session that it led to.
-    if (text) this.index = 0;
+    this.staysOnTop = text !== "";
+    this.matchTitles();
+    // The last hits stay until the new ones come, or the list would flicker at each letter.
+    this.searchAnew(isLonger || isShorter ? this.hits : []);
   }
 
   cycleTool(direction: 1 | -1): void {
     const names = [undefined, ...this.tools.keys()];
     this.tool = names.at((names.indexOf(this.tool) + direction) % names.length);
+    this.matchTitles();
     this.searchAnew();
   }
 
@@ -120,6 +212,8 @@ export class SessionList {
       this.unreadable.listing = unreadable;
       this.regroup();
       this.rebuild({ holdPlace: true });
+      // Whoever has turned off the background work gets no indexing before they search.
+      if (final && this.preparedEpoch !== this.epoch) this.search(mayDetach(this.host));
     });
     this.epoch++;
     if (this.text) this.search();
@@ -136,47 +230,100 @@ export class SessionList {
     this.searcher.cancel();
   }
 
-  private searchAnew(): void {
-    [this.hits, this.hitLimit, this.limited, this.corrections] = [[], HITS, false, []];
+  private get isStrict(): boolean {
+    return Boolean(this.strictness.exact || this.strictness.in);
+  }
+
+  /** Does what was waiting, once no better row can come. */
+  private settle(atOnce = false): void {
+    const { waiting, lister, searcher } = this;
+    const isSearched = !this.text || this.answer === "whole" || !searcher.busy;
+    const isFinal = (this.loaded || !lister.busy) && isSearched;
+    if (searcher.failure && this.hits.length > 0) this.showHits([]);
+    if (isFinal) this.staysOnTop = false;
+    if (!waiting || !(atOnce || isFinal || this.titled.length > 0)) return;
+    [this.staysOnTop, this.waiting] = [false, undefined];
+    waiting();
+  }
+
+  private searchAnew(meanwhile: Row[] = []): void {
+    [this.hitLimit, this.limited, this.corrections, this.answer] = [HITS, false, [], "none"];
+    this.hits = meanwhile;
     this.rebuild();
     if (this.text || this.searcher.busy || this.searcher.failure) this.search();
   }
 
-  private search(): void {
+  private search(indexes = true): void {
     const { text, unfinished, filter, tool, directory, hidden, hitLimit: limit, epoch } = this;
     const scope = { ...filter, ...this.strictness, tools: tool ? [tool] : filter.tools, cwd: directory, hidden };
-    this.searcher.start(
-      { text, unfinished, scope, limit, epoch },
-      ({ rows, limited, corrections, final, unreadable }) => {
-        if (!final && rows.length < this.hits.length) return;
-        [this.hits, this.limited, this.corrections, this.unreadable.search] = [rows, limited, corrections, unreadable];
-        this.rebuild({ holdPlace: true });
-      },
-    );
+    this.preparedEpoch = epoch;
+    this.searcher.start({ text, unfinished, scope, limit, epoch, indexes }, (update) => {
+      const { rows, limited, corrections, unindexed, unreadable } = update;
+      // A search that is run again starts with its first few hits, which must not shorten the list.
+      const isStart = unindexed > 0 || (limited && rows.length < limit);
+      if (isStart && this.answer !== "none" && rows.length < this.hits.length) return;
+      [this.limited, this.corrections, this.unreadable.search] = [limited, corrections, unreadable];
+      this.answer = unindexed > 0 ? "part" : "whole";
+      this.showHits(rows);
+    });
+  }
+
+  private showHits(hits: Row[]): void {
+    this.hits = hits;
+    this.rebuild({ holdPlace: true });
   }
 
   private regroup(): void {
     const matches = matcherFor({ cwd: this.directory, hidden: true });
     this.inDirectory = this.listed.filter((row) => matches(row.session));
+    this.byKey = new Map(this.inDirectory.map((row) => [row.session.key, row]));
     const groups = Map.groupBy(this.inDirectory, (row) => row.session.tool);
     const names = agents.map(({ name }) => name).filter((name) => groups.has(name) || name === this.tool);
     this.tools = new Map(names.map((name) => [name, groups.get(name)?.length ?? 0]));
+    const projects = [...new Set(this.inDirectory.map(({ project }) => project))];
+    this.sharedProject = projects.length === 1 ? projects[0] : undefined;
+    this.projectWidth = projects.length === 1 ? 0 : widest(projects);
+    this.matchTitles();
   }
 
-  /** The selection follows its session. When that has gone, it goes to the top unless it is to `holdPlace`. */
-  private rebuild({ holdPlace = false } = {}): void {
-    const selected = this.selected?.session.key;
+  private matchTitles(): void {
     const { tool, words } = this;
-    const inside = new Map(this.hits.map((row) => [row.session.key, row]));
-    const rows: Row[] = [];
-    const isStrict = this.text !== "" && (this.strictness.exact || this.strictness.in);
-    for (const row of isStrict ? [] : this.inDirectory) {
-      if ((tool && row.session.tool !== tool) || !words.every((word) => row.searchable.includes(word))) continue;
-      rows.push(inside.get(row.session.key) ?? row);
-      inside.delete(row.session.key);
+    let rows = this.text && this.isStrict ? [] : this.inDirectory;
+    if (tool) rows = rows.filter((row) => row.session.tool === tool);
+    for (const word of words) {
+      const id = bareId(word);
+      rows = rows.filter((row) => row.searchable.includes(word) || (id.length >= MIN_ID && row.id.startsWith(id)));
     }
-    this.rows = rows.concat([...inside.values()]);
-    const index = this.rows.findIndex((row) => row.session.key === selected);
+    this.titled = rows;
+  }
+
+  /** A hit is shown on its session's row of the listing, whose topic was told apart from all the others. */
+  private withHits(): Row[] {
+    const rows = [...this.titled];
+    for (const found of this.hits) {
+      const listed = this.byKey.get(found.session.key);
+      const at = listed ? this.titled.indexOf(listed) : -1;
+      rows[at < 0 ? rows.length : at] = listed ? { ...listed, hit: found.hit } : found;
+    }
+    return rows;
+  }
+
+  private withRunsFolded(): Row[] {
+    const lines = foldScriptRuns(this.titled, ({ session }) => session);
+    if (this.hidden || lines.every(Array.isArray)) return this.titled;
+    return lines.flatMap((line) => {
+      if (!Array.isArray(line) || line.some(({ session }) => this.unfolded.has(session.key))) return line;
+      return { ...(line[0] as Row), folded: line };
+    });
+  }
+
+  /** The cursor follows its session. When that has gone, it goes to the top unless it is to `holdPlace`. */
+  private rebuild({ holdPlace = false } = {}): void {
+    const key = this.selected?.session.key;
+    const isIt = (row: Row): boolean => row.session.key === key || (row.folded?.some(isIt) ?? false);
+    this.rows = this.text ? this.withHits() : this.withRunsFolded();
+    this.count = (this.text ? this.rows : this.titled).length;
+    const index = this.staysOnTop ? 0 : this.rows.findIndex(isIt);
     this.index = index >= 0 ? index : holdPlace ? clamp(this.index, 0, this.rows.length - 1) : 0;
   }
 }

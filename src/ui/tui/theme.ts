@@ -6,6 +6,11 @@ import type { Wording } from "../i18n/wording";
 
 const UNICODE = {
   rule: "─",
+  edge: "│",
+  edgeTop: "┬",
+  edgeBottom: "┴",
+  chosen: "✓",
+  pinned: "★",
   open: "●",
   recent: "○",
   here: "▸",
@@ -16,6 +21,11 @@ const UNICODE = {
 };
 const ASCII: typeof UNICODE = {
   rule: "-",
+  edge: "|",
+  edgeTop: "+",
+  edgeBottom: "+",
+  chosen: "x",
+  pinned: "^",
   open: "*",
   recent: "o",
   here: ">",

@@ -18,7 +18,7 @@ export const TRANSCRIPT_ACTIONS: Action<TranscriptView>[] = [
   { keys: ["N", "p"], help: "previousHit", hint: "previousHit", run: (view) => view.goToHit(-1) },
   { keys: ["space"], help: "pageDown", run: (view) => view.scroll(view.page) },
   { keys: ["escape", "q", "left"], help: "back", hint: "back", run: (view) => view.close() },
-  { keys: ["?", "f1"], help: "help", hint: "help", run: ({ picker }) => picker.showKeys() },
+  { keys: ["?", "f1"], help: "help", hint: "help", run: ({ picker }) => picker.showKeys("transcript") },
 ];
 
 const ACTIONS = [...TRANSCRIPT_ACTIONS, ...MOVEMENT];

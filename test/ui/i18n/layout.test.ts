@@ -12,17 +12,17 @@ describe.skipIf(process.platform === "win32")("the picker at 80x24", () => {
     using home = new TempHome();
     for (const [at, hours] of [0.9, 23, 20 * 24, 340 * 24, 800 * 24].entries())
       home.session("claude", { start: Date.now() - hours * 3600e3, steps: [{ user: `Task ${at}` }] });
-    const { list, hints, help, legend, transcript } = words.strings.picker;
+    const { list, actions, hints, help, legend, transcript } = words.strings.picker;
     using ui = new PickerRun(home, [], { env: { CW_LANG: tag } });
     await ui.waitFor(words.counted("sessions", 5));
     const screen = await ui.waitFor(`? ${hints.help}`);
-    for (const text of [list.filterIdle, `/ ${hints.filter}`, `q ${hints.quit}`]) expect(screen).toContain(text);
+    for (const text of [list.filterIdle, hints.resume, hints.read, hints.quit]) expect(screen).toContain(text);
     const leads = screen.match(/^.*claude.*(?=Task \d)/gm);
     expect(leads.length).toBe(5);
     expect(new Set(leads.map((lead) => Bun.stringWidth(lead))).size).toBe(1);
 
     const keys = await ui.press("?", help.close);
-    for (const text of Object.values(legend)) expect(keys).toContain(text);
+    for (const text of [...Object.values(legend), actions.leaveFilter]) expect(keys).toContain(text);
     await ui.press(KEY.escape, list.filterIdle);
     await ui.press(" ", words.strings.transcript.speakers.user);
     await ui.press("/task\r", words.fill(transcript.hit, { at: 1, total: 1 }));

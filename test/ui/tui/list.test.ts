@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
-import { closeSync, openSync, rmSync } from "node:fs";
+import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { writeDemoHome } from "../../../scripts/made-up/demo-home";
 import { TempHome } from "../../support/home";
-import { ctrl, KEY, openPicker, paste } from "./support";
+import { alt, ctrl, KEY, openPicker, paste } from "./support";
 
 test("it lists every tool's sessions, newest first, and previews the selected one", async () => {
   using home = new TempHome();
@@ -34,7 +34,7 @@ test("arrows wrap around; Home, End, the page keys, the wheel and a click move",
   await ui.moveTo("\x1b[<0;20;8M\x1b[<0;20;8m", "Task 5.");
 });
 
-test("every word of the filter has to be in the title, directory, tool or id", async () => {
+test("every word of the filter has to be in the title, directory or tool, or start the id", async () => {
   using home = new TempHome();
   const sessions = writeDemoHome(home.dir);
   using ui = await openPicker(home);
@@ -50,6 +50,8 @@ test("every word of the filter has to be in the title, directory, tool or id", a
     await ui.press(KEY.escape, "6 sessions");
     expect(ui.selected).toContain(title);
   }
+  await ui.press(sessions[4].id.slice(9, 18), "No session matches.");
+  await ui.press(KEY.escape, "6 sessions");
   await ui.press("/c++ (nothing", "No session matches.");
 });
 
@@ -60,9 +62,11 @@ test("title matches come first, then content hits, and the preview shows the hit
   await ui.press(`/${paste("connection\nrefused")}`, "2 matches");
   expect(ui.rows).toEqual([
     expect.stringContaining("The nightly backup"),
-    expect.stringContaining("Connection refused"),
+    expect.stringContaining("Design a rate limiter"),
   ]);
-  await ui.press(KEY.down, /Match .*6379: Connection refused/);
+  expect(ui.screen).toMatch(/Design a rate limiter.*\n.*6379: Connection refused/);
+  await ui.moveTo("\x1b[<0;20;6M\x1b[<0;20;6m", "Design a rate limiter");
+  await ui.waitFor(/redis-cli ping[\s\S]*6379: Connection refused/);
 });
 
 test("reaching the last content hit fetches more", async () => {
@@ -82,7 +86,7 @@ test("Tab steps through the tools, and . keeps to this directory, content hits i
   expect(ui.rows.every((row) => row.includes("claude"))).toBe(true);
   await ui.moveTo("\t", "rate limiter");
   await ui.press(KEY.shiftTab + KEY.shiftTab, "6 sessions");
-  await ui.press(".", /in ~\/projects\/shop-api\n.*2 sessions/);
+  await ui.press(alt("."), /in ~\/projects\/shop-api\n.*2 sessions/);
   await ui.press("/refused", / 1 match$/m);
   expect(ui.selected).toContain("codex");
   await ui.press(`${ctrl("f")}.`, "2 matches");
@@ -95,14 +99,14 @@ test("it starts from the command line's filters and text", async () => {
   expect(ui.rows).toEqual([expect.stringContaining("Checkout charges")]);
 });
 
-test("a shows hidden sessions, and Ctrl-R picks up new ones without moving the selection", async () => {
+test("Alt-A shows hidden sessions, and Ctrl-R picks up new ones without moving the selection", async () => {
   using home = new TempHome();
   home.session("claude", "The first task");
   home.session("codex", { steps: [] });
   using ui = await openPicker(home);
   expect(ui.rows).toHaveLength(1);
-  await ui.press("a", "[empty]");
-  await ui.press("a", /1 session$/m);
+  await ui.press(alt("a"), "[empty]");
+  await ui.press(alt("a"), /1 session$/m);
   home.session("codex", "A later task");
   await ui.press(ctrl("r"), "A later task");
   expect(ui.selected).toContain("The first task");
@@ -115,7 +119,7 @@ test("running, kept and unrestorable sessions are marked", async () => {
   home.session("claude", { start: Date.now() - 5000, steps: [{ user: "Just spoke" }] });
   await home.cw("index");
   for (const { path } of gone) rmSync(path);
-  const held = openSync(running.path, "r");
+  const held = openSync(running.path, "a");
   using ui = await openPicker(home, [], { cols: 100 });
   closeSync(held);
   expect(ui.rows).toEqual([
@@ -141,7 +145,7 @@ test("an empty home says so, and its keys do no harm", async () => {
   using home = new TempHome();
   using ui = await openPicker(home);
   expect(ui.screen).toContain("No sessions yet");
-  await ui.press(`${KEY.down}${KEY.end}\t\r hrd?`, "In the list");
+  await ui.press(`${KEY.down}${KEY.end}\t\r ${[..."hrdxipnjv"].map(alt).join("")}?`, "In the list");
 });
 
 test("? lists every key and mark on one 80x24 screen", async () => {
@@ -149,12 +153,44 @@ test("? lists every key and mark on one 80x24 screen", async () => {
   using ui = await openPicker(home);
   const screen = await ui.press("?", "Any key goes back.");
   for (const entry of [
-    /h +hand off/,
-    /n +next hit/,
-    /PgDn +a page down/,
+    /Alt-H +hand off/,
+    /Alt-P +pin/,
+    /After Ctrl-F, the letters work without Alt/,
     /● ○ +running now; active/,
     /✎ ⌗ +has a note/,
   ])
     expect(screen).toMatch(entry);
   await ui.press("x", "0 sessions");
+});
+
+test("a slash and a question mark are text once the filter has begun", async () => {
+  using home = new TempHome();
+  home.session("claude", "Why is /etc/hosts ignored?");
+  using ui = await openPicker(home);
+  await ui.press("//etc/hosts ignored?", /\/ \/etc\/hosts ignored\? +1 match/);
+  await ui.press(`${ctrl("u")}?`, "In the list");
+});
+
+test("runs by a script are folded into a line with no number, which Enter opens and a search looks into", async () => {
+  using home = new TempHome();
+  const own = home.session("claude", "My own work");
+  for (let count = 0; count < 30; count++) {
+    const { path } = home.session("claude", `Classify ticket ${count}`);
+    writeFileSync(path, home.read(path).replaceAll('"type":"user"', '"entrypoint":"sdk-py","type":"user"'));
+  }
+  using ui = await openPicker(home);
+  const folded = [
+    expect.stringMatching(/\+ +claude.*30 runs by a script/),
+    expect.stringMatching(/ 1 +claude.*My own/),
+  ];
+  expect(ui.rows).toEqual(folded);
+  await ui.press(alt("x"), "30 selected · 31 sessions");
+  await ui.moveTo("ticket 17", "Classify ticket 17");
+  await ui.press(KEY.escape, "30 runs by a script");
+  await ui.moveTo(KEY.enter, "Classify ticket 29");
+
+  using again = await openPicker(home);
+  again.type(KEY.escape);
+  await again.child.exited;
+  expect((await home.json("show", "1")).id).toBe(own.id);
 });

@@ -4,15 +4,15 @@ import { busyProject } from "../../features/worktrees/busy-project";
 import { Repo, test } from "../../features/worktrees/support";
 import { until } from "../../support/until";
 import { languages } from "../i18n/support";
-import { ctrl, KEY, openPicker, PickerRun } from "./support";
+import { alt, ctrl, KEY, openPicker, PickerRun } from "./support";
 
 const BACK = "Press any key";
 
 test("the rail follows the worktrees as they change, and keeps its selection", async () => {
   using repo = await busyProject();
   using ui = await openPicker(repo.home);
-  expect(ui.screen).toContain("w worktrees");
-  const screen = await ui.press("w", "dark-mode");
+  expect(ui.screen).toContain("Alt-W worktrees");
+  const screen = await ui.press(alt("w"), "dark-mode");
   expect(screen).toMatch(/fix-login +idle +- +ready #2 +rate-limit +claude Retry/);
   expect(screen).toContain("conflicts with worktree rate-limit in login.ts");
   await ui.moveTo("jj", "docs");
@@ -31,7 +31,7 @@ test("the rail follows the worktrees as they change, and keeps its selection", a
   expect(await ui.press("?", "Any key goes back.")).toMatch(/L +land all of its project/);
   await ui.press("x", "dark-mode");
   await ui.press(KEY.escape, "1 session");
-  ui.type("q");
+  ui.type(KEY.escape);
   expect(await ui.child.exited).toBe(0);
 });
 
@@ -93,7 +93,7 @@ test("with no worktrees it is not offered, and runs and stores nothing", async (
   for (const program of ["git", "tmux", "ps"]) repo.home.fakeProgram(program);
   using ui = await openPicker(repo.home);
   expect(ui.screen).not.toContain("worktrees");
-  await ui.press("w", "No worktrees yet");
+  await ui.press(alt("w"), "No worktrees yet");
   await ui.press("\rclLj?", "Any key goes back.");
   expect(["git", "tmux", "ps"].flatMap((program) => repo.home.calls(program))).toEqual([]);
   expect(repo.home.exists(".local/share/cw/worktrees")).toBe(false);

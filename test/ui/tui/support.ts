@@ -9,6 +9,8 @@ export const KEY = {
   pageUp: "\x1b[5~",
   pageDown: "\x1b[6~",
   shiftTab: "\x1b[Z",
+  shiftUp: "\x1b[1;2A",
+  shiftDown: "\x1b[1;2B",
   escape: "\x1b",
   enter: "\r",
   wheelUp: "\x1b[<64;10;6M",
@@ -16,6 +18,7 @@ export const KEY = {
 };
 
 export const ctrl = (letter: string) => String.fromCharCode(letter.charCodeAt(0) & 31);
+export const alt = (key: string) => `\x1b${key}`;
 export const paste = (text: string) => `\x1b[200~${text}\x1b[201~`;
 
 /** `cw ui` in an 80x24 terminal. */
@@ -26,13 +29,32 @@ export class PickerRun extends TerminalRun {
 
   /** The rows of the list, without the preview. */
   get rows() {
-    return this.screen.split("\n").filter((line) => /^ . +\d+ {2}\w+ +(\d+\w+ ago|just now)/.test(line));
+    const lines = this.screen.split("\n").map((line) => line.split("│")[0].trimEnd());
+    return lines.filter((line) => /^ . +[\d+✓]+ {2}\w+ +(\d+\w+ ago|just now)/.test(line));
   }
 
   get selected() {
     const buffer = this.emulator.buffer.active;
     const lines = Array.from({ length: buffer.length }, (_, row) => buffer.getLine(row));
-    return lines.find((line) => line.getCell(0).isInverse())?.translateToString(true) ?? "";
+    return (
+      lines
+        .find((line) => line.getCell(0).isInverse())
+        ?.translateToString(true)
+        .split("│")[0] ?? ""
+    );
+  }
+
+  /** This is the preview, when that is beside the list. */
+  get beside() {
+    return this.screen
+      .split("\n")
+      .flatMap((line) => line.split("│").slice(1))
+      .join("\n");
+  }
+
+  showsBeside(keys: string, text: string) {
+    this.type(keys);
+    return this.waitUntil(() => this.beside.includes(text), `"${text}" never appeared beside the list`);
   }
 
   press(keys: string, shown: string | RegExp) {

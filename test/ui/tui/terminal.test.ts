@@ -5,7 +5,7 @@ import { writeDemoHome } from "../../../scripts/made-up/demo-home";
 import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
 import { TerminalRun } from "../../support/terminal";
-import { ctrl, KEY, openPicker } from "./support";
+import { alt, ctrl, KEY, openPicker } from "./support";
 
 test("without a terminal it points to cw sessions", async () => {
   using home = new TempHome();
@@ -15,7 +15,7 @@ test("without a terminal it points to cw sessions", async () => {
 });
 
 test.each([
-  ["q", "q", 0],
+  ["q", `${ctrl("f")}q`, 0],
   ["Esc", KEY.escape, 0],
   ["Ctrl-C", ctrl("c"), 130],
   ["a resume that fails", KEY.enter, 1],
@@ -84,9 +84,10 @@ test("keys work in the kitty protocol, whose releases are not presses", async ()
   using home = new TempHome();
   writeDemoHome(home.dir);
   using ui = await openPicker(home);
-  await ui.moveTo("\x1b[?7u\x1b[?62c\x1b[106u\x1b[106;1:3u", "rate limiter");
+  await ui.moveTo("\x1b[?7u\x1b[?62c\x1b[102;5u\x1b[106u\x1b[106;1:3u", "rate limiter");
   await ui.press("\x1b[47:63;2u", "In the list");
   await ui.press("\x1b[47:63;2:3u\x1b[27u", "6 sessions");
+  await ui.moveTo("\x1b[112;3u", "★ Design");
   ui.type("\x1b[99;5u");
   expect(await ui.child.exited).toBe(130);
 });
@@ -97,6 +98,6 @@ test("it works from source too, where its workers are slow to load", async () =>
   const args = ["--no-env-file", "--config=/dev/null", join(ROOT, "src", "main.ts"), "ui"];
   using run = new TerminalRun(home, args, { program: process.execPath });
   await run.waitFor("6 sessions");
-  run.type("rA new name\r");
+  run.type(`${alt("r")}A new name\r`);
   expect(await run.waitFor(/1 +claude.*A new name/)).not.toContain("Checkout charges");
 });

@@ -22,6 +22,8 @@ test("a transcript scrolls, keeps its place through a resize, and goes back to t
   await ui.press(KEY.home + KEY.pageDown.repeat(7), "Question 21.");
   ui.resize(40, 30);
   await ui.waitFor(/Question 21\.[\s\S]*Answer 21\. +Words that have to be *\n/);
+  await ui.press("?", /n +next hit[\s\S]*PgDn +a page down/);
+  await ui.press("x", "Question 21.");
   await ui.press(KEY.escape, "1 session");
 });
 
@@ -43,7 +45,7 @@ test("a hit in the folded middle of tool output is shown, with colour or without
   home.session("codex", { steps: [{ user: "Build it" }, { run: "make", output: `${filler}段错误 here\n${filler}` }] });
   for (const env of [{}, { NO_COLOR: "1" }]) {
     using ui = await openPicker(home, ["段错误"], { env });
-    expect(await ui.press(" ", "hit 1 of 1")).toMatch(/▸ +段错误 here/);
+    expect(await ui.press(ctrl("t"), "hit 1 of 1")).toMatch(/▸ +段错误 here/);
   }
 });
 
@@ -52,7 +54,7 @@ test("it opens at the hit's own place, with the words marked as they were writte
   withBuriedHit(home);
   using ui = await openPicker(home, ["pelicans migartion"]);
   await ui.waitFor('Searched for "migration" instead of "migartion".');
-  await ui.press(" ", /hit 61 of 101[\s\S]*▸ The pelican migration failed/);
+  await ui.press(ctrl("t"), /hit 61 of 101[\s\S]*▸ The pelican migration failed/);
 });
 
 test.each([
@@ -63,8 +65,8 @@ test.each([
   withRun(home, [{ reply: "A race condition." }]);
   inTwoTerminals(home);
   using ui = await openPicker(home, [query]);
-  await ui.waitFor(`[${mark}] ${line}`);
-  expect(await ui.press(" ", `▸ ${line}`)).toMatch(new RegExp(`^ claude +\\[${mark}\\]`));
+  await ui.waitFor(`[${mark}]`);
+  expect(await ui.press(ctrl("t"), `▸ ${line}`)).toMatch(new RegExp(`^ claude +\\[${mark}\\]`));
 });
 
 test("the filter and find fold text, and the last word is unfinished until a space follows it", async () => {

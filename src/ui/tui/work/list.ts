@@ -18,12 +18,13 @@ export async function list(scope: Scope, { host, signal, send, delayed }: TaskCo
       reported = percent;
     },
   });
-  const toRow = rowMaker(catalog);
+  const toRows = rowMaker(catalog);
   for (limit of LIMITS) {
     const sessions = await listSessions(catalog, { ...scope, forTable: true, limit });
+    const all = toRows(sessions);
     const complete = sessions.length < limit;
     for (let from = 0; from === 0 || from < sessions.length; from += PART_ROWS) {
-      const rows = sessions.slice(from, from + PART_ROWS).map(toRow);
+      const rows = all.slice(from, from + PART_ROWS);
       const final = complete && from + PART_ROWS >= sessions.length;
       send({ rows, from, final, unreadable: catalog.problems.length });
       await Bun.sleep(2);

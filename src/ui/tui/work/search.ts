@@ -20,7 +20,7 @@ interface SharedScan {
   epoch: number;
   catalog: Catalog;
   observer: Observer;
-  toRow(session: Session): Row;
+  toRows(sessions: Session[]): Row[];
   /** Bytes to index when it began. Each slice of the work counts only what is left. */
   backlog: number;
 }
@@ -32,7 +32,7 @@ function scanFor(host: Host, epoch: number): SharedScan {
   shared?.catalog[Symbol.dispose]();
   const observer = {};
   const catalog = new Catalog(host, observer);
-  shared = { epoch, catalog, observer, toRow: rowMaker(catalog), backlog: 0 };
+  shared = { epoch, catalog, observer, toRows: rowMaker(catalog), backlog: 0 };
   return shared;
 }
 
@@ -41,11 +41,11 @@ function pauseInTyping(signal: AbortSignal): Promise<void> {
 }
 
 export async function searchInside(
-  { text, unfinished, scope, limit, epoch }: Tasks["search"]["request"],
+  { text, unfinished, scope, limit, epoch, indexes }: Tasks["search"]["request"],
   { host, signal, send, delayed }: TaskContext<"search">,
 ): Promise<void> {
   const current = scanFor(host, epoch);
-  const { catalog, observer, toRow } = current;
+  const { catalog, observer, toRows } = current;
   let reported = -1;
   observer.waiting = () => delayed("waiting");
   observer.progress = (done, total) => {
@@ -54,7 +54,7 @@ export async function searchInside(
     if (done < total && percent !== reported) delayed({ percent });
     reported = percent;
   };
-  if (!text) return void (await catalog.refresh({ signal }));
+  if (!text) return void (await catalog.refresh({ signal: indexes ? signal : AbortSignal.abort() }));
   if (SHORT.test(text)) await pauseInTyping(signal);
 
   let wanted = FIRST_HITS;
@@ -62,9 +62,10 @@ export async function searchInside(
     const deadline = AbortSignal.any([signal, AbortSignal.timeout(slice)]);
     const options = { ...scope, forTable: true, unfinished, limit: wanted, signal: deadline };
     const { hits, limited, unindexed, corrections } = await search(catalog, text, options);
-    const rows = hits.map(({ session, ...hit }) => ({ ...toRow(session), hit }));
+    const found = toRows(hits.map(({ session }) => session));
+    const rows = hits.map(({ session: _, ...hit }, at) => ({ ...(found[at] as Row), hit }));
     const more = limited && wanted < limit;
-    send({ rows, limited, corrections, final: !more && unindexed === 0, unreadable: catalog.problems.length });
+    send({ rows, limited, corrections, unindexed, unreadable: catalog.problems.length });
     if (!more && unindexed === 0) return;
     wanted = limit;
     if (unindexed === 0) await pauseInTyping(signal);

@@ -7,6 +7,7 @@ const RUNNERS: { [K in TaskKind]: () => Promise<Runner<K>> } = {
   list: async () => (await import("./list")).list,
   search: async () => (await import("./search")).searchInside,
   transcript: async () => (await import("./transcript")).transcript,
+  conversation: async () => (await import("./conversation")).conversation,
   rail: async () => (await import("./rail")).watchRail,
 };
 

@@ -9,12 +9,16 @@ import type { Session } from "../../../session/model";
 
 export interface Row {
   session: Session;
-  /** `searchable` is the title, directory, tool and id, as the filter compares them. */
+  /** `searchable` is the title, directory and tool as the filter compares them, and so is `id`. */
   searchable: string;
+  id: string;
+  project: string;
   activity?: Activity;
   vault: VaultMarks;
   /** A row has a hit when it was found by what is inside it. */
   hit?: Omit<Hit, "session">;
+  /** A row with `folded` rows stands for them all, and is otherwise a copy of the first. */
+  folded?: Row[];
 }
 
 export interface Scope extends Filter, Pick<SearchOptions, "exact" | "in"> {
@@ -34,6 +38,15 @@ export interface TranscriptLine {
   hit: boolean;
   /** The search's hit is on this line. */
   isPlace: boolean;
+  /** This is the `seq` of the line's message. */
+  message?: number;
+}
+
+export interface Reading {
+  session: Session;
+  width: number;
+  sought?: SoughtText;
+  place?: Hit["place"];
 }
 
 export interface Tasks {
@@ -43,13 +56,22 @@ export interface Tasks {
     update: { rows: Row[]; from: number; final: boolean; unreadable: number };
   };
   search: {
-    /** Searches of the same `epoch` share one look at the stores. Without text, it only brings the index up to date. */
-    request: { text: string; unfinished: boolean; scope: Scope; limit: number; epoch: number };
-    update: Pick<SearchResult, "limited" | "corrections"> & { rows: Row[]; final: boolean; unreadable: number };
+    /**
+     * Searches of the same `epoch` share one look at the stores. Without text, it only takes that look and, if it
+     * `indexes`, brings the index up to date.
+     */
+    request: { text: string; unfinished: boolean; scope: Scope; limit: number; epoch: number; indexes: boolean };
+    update: Pick<SearchResult, "limited" | "corrections"> & { rows: Row[]; unindexed: number; unreadable: number };
   };
   transcript: {
-    request: { session: Session; width: number; sought?: SoughtText; place?: Hit["place"] };
+    request: Reading;
     update: TranscriptLine[];
+  };
+  conversation: {
+    /** It asks for `reach` messages on each side of the place, or before the end. `inTools` says where the place is. */
+    request: Reading & { reach: number; inTools: boolean };
+    /** The `anchor` is the line of the hit, or the one on which the last message starts. */
+    update: { lines: string[]; anchor: number; isHit: boolean; hasEarlier: boolean; hasLater: boolean };
   };
   rail: {
     request: undefined;

@@ -64,7 +64,7 @@ test.skipIf(process.platform === "win32")(
     home.judge(summarizeAll);
     using run = new TerminalRun(home, ["ui"]);
     await run.waitFor("fix the lock");
-    run.type("s");
+    run.type("\x06s");
     await run.waitFor(/Summary +Repaired/);
     home.judge(NOTE);
     run.type("n");
