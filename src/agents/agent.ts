@@ -11,12 +11,23 @@ import type { StoreScan } from "./kit/scan";
 import type { Move, NewMessage } from "./kit/write";
 
 /** These flags mean the same for every agent. */
-export interface LaunchFlags {
+export interface SharedFlags {
   print: boolean;
-  continue: boolean;
   model?: string;
   addDirs: string[];
   yolo: boolean;
+}
+
+/** A `Start` is how the user wants a session resumed, or a handoff begun. */
+export interface Start extends SharedFlags {
+  /** The prompt is empty when there is none. */
+  prompt: string;
+  /** These are the agent's own arguments. */
+  own: string[];
+}
+
+export interface LaunchFlags extends SharedFlags {
+  continue: boolean;
   /** The agent starts without the project's notes. */
   noContext?: boolean;
   /** The rest is every other word and flag, in the order typed. */
@@ -30,12 +41,30 @@ export interface LaunchPlan extends Launch {
   before?: Launch;
   /** The plan opens this session, which cw notes as it hands over the terminal. */
   opens?: Pick<Session, "tool" | "root" | "id">;
+  /** The plan sends `words` with every tool approved. Unless the user agrees, only `screen` runs, and they type them. */
+  approvesAll?: { words: string; screen: string[] };
   /** A desktop app is started and not waited for. */
   detached?: boolean;
   /** The notice tells the user, in one line, what is being opened. */
   notice?: string;
   /** This member is given a failed run's stderr, and throws the explanation if it knows one. */
   explainFailure?(stderr: string): void;
+}
+
+/** These members bring a session back on the model and in the permission mode that it last had. */
+export interface Settings {
+  /** The agent does so by itself, for a session that it has run. */
+  remembered: boolean;
+  /** This is the one mode that the agent does not take up again. */
+  forgottenMode?: string;
+  /** Gives what the model flag takes for a recorded model, or nothing if cw cannot or should not choose it. */
+  model(recorded: string, root: string, host: Host): string | undefined;
+  /** Gives the arguments that set a recorded mode. A mode that checks nothing has none, since only the user may ask for it. */
+  mode?(recorded: string): string[] | undefined;
+  /** The agent changes no file in these modes. */
+  readOnly?: RegExp;
+  /** Any of these among the user's own arguments chooses the mode. */
+  modeFlags?: RegExp;
 }
 
 export interface Updater {
@@ -144,8 +173,9 @@ export interface Agent extends Format {
   retentionDays?(root: string): number;
 
   launch?(flags: LaunchFlags, host: Host): LaunchPlan | Promise<LaunchPlan>;
-  /** The caller adds the session's directory and root. `prompt` is empty when there is none. */
-  resume?(session: Session, prompt: string, host: Host): LaunchPlan | Promise<LaunchPlan>;
+  /** The caller adds the session's directory and root. */
+  resume?(session: Session, start: Start, host: Host): LaunchPlan | Promise<LaunchPlan>;
+  settings?: Settings;
   /** These arguments open the agent's own session picker. */
   picker?: string[];
   update?: Updater;
@@ -164,7 +194,9 @@ export interface Agent extends Format {
    * `seed` starts a new session on a prompt, which is the way into an agent with no writer. A `headless` plan runs the
    * prompt and exits, and the session that it saved is then resumed.
    */
-  seed?(prompt: string, host: Host): LaunchPlan & { headless?: boolean };
+  seed?(start: Start, host: Host): LaunchPlan & { headless?: boolean };
+  /** A headless seed left its session approving every tool, and this makes the agent ask again. */
+  askAgain?(source: Source): void;
   /** `rename` sets the name that the agent's own picker shows, leaving the session's age alone. */
   rename?(source: Source, title: string, host: Host): void | Promise<void>;
   /** `rename` works through the agent's own program; without that on PATH, cw keeps the name itself. */

@@ -9,6 +9,7 @@ type DataName =
   | "forgotten.json"
   | "marks.json"
   | "names.json"
+  | "rebuilt.json"
   | "summaries.json"
   | "threads.json"
   | "project-stores.json"
@@ -18,7 +19,7 @@ type DataName =
   | "imported"
   | "sync"
   | "worktrees"
-  | `${"archive" | "forgotten" | "import" | "marks" | "memory" | "sync" | "threads"}.lock`;
+  | `${"archive" | "forgotten" | "import" | "marks" | "memory" | "rebuilt" | "sync" | "threads"}.lock`;
 
 /** cw makes each of these again when it is missing or damaged. */
 type CacheName =

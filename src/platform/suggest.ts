@@ -13,12 +13,17 @@ function distance(a: string, b: string): number {
   return at(a.length, b.length);
 }
 
-/** Gives "did you mean X?" for the known word nearest to a mistyped one, if any is near. */
-export function suggestion(typed: string, known: string[]): string | undefined {
+/** Gives the known word nearest to a mistyped one, if any is near. */
+export function nearest(typed: string, known: string[]): string | undefined {
   const word = typed.toLowerCase().slice(0, 40);
-  const [nearest] = known
+  const [best] = known
     .map((candidate) => ({ candidate, edits: distance(word, candidate) }))
     .filter(({ edits }) => edits <= (word.length > 4 ? 2 : 1))
     .sort((a, b) => a.edits - b.edits);
-  return nearest && `did you mean ${nearest.candidate}?`;
+  return best?.candidate;
+}
+
+export function suggestion(typed: string, known: string[]): string | undefined {
+  const meant = nearest(typed, known);
+  return meant && `did you mean ${meant}?`;
 }

@@ -69,13 +69,13 @@ test.each([false, true])("renames in the database (old schema: %p), and refuses 
 });
 
 describe.skipIf(onWindows)("opening", () => {
-  test("the CLI resumes, and takes words headlessly", async () => {
+  test("the CLI resumes, and takes words headlessly only with -y", async () => {
     using home = new TempHome();
     using store = new ZcodeStore(home);
     store.session("sess_1");
     home.fakeProgram("zcode");
-    await home.cw("resume", "zcode", "sess_1");
     await home.cw("resume", "zcode", "sess_1", "go", "on");
+    await home.cw("resume", "zcode", "sess_1", "-y", "go", "on");
     expect(home.calls("zcode").map(({ args }) => args)).toEqual([
       ["--resume", "sess_1"],
       ["--resume", "sess_1", "-p", "go on"],

@@ -34,15 +34,21 @@ test("every command is given its values and words exactly as they were typed, in
     for (let round = 0; round < 30 * ROUNDS; round++) {
       const [flags, words, args] = [{}, [], []];
       for (const [flag, { value, short, multiple, optionalDirectory }] of Object.entries(command.options)) {
-        if (command.usage && random.chance(0.3)) args.push(words[words.push(random.pick(WORDS)) - 1]);
+        // Options stand before a prompt, which keeps whatever is inside it.
+        if (command.usage && !command.promptAt && random.chance(0.3))
+          args.push(words[words.push(random.pick(WORDS)) - 1]);
         if (random.chance(0.6)) continue;
         const typed = random.pick(WORDS);
         flags[flag] = value ? (multiple ? [typed] : typed) : true;
         if (value && (optionalDirectory || random.chance(0.5))) args.push(`--${flag}=${typed}`);
         else args.push(short && random.chance(0.5) ? `-${short}` : `--${flag}`, ...(value ? [typed] : []));
       }
-      if (command.usage) args.push("--", words[words.push(random.pick(DASHED)) - 1]);
-      expect(parseArguments(name, command, args), `cw ${name} ${args}`).toEqual({ flags, words });
+      const passed = command.promptAt ? ["--own", random.pick(DASHED)] : [];
+      if (command.promptAt) {
+        words.push("1", "codex", "add", random.pick(DASHED.filter((word) => word !== "--")), "a", "flag");
+        args.push(...words, "--", ...passed);
+      } else if (command.usage) args.push("--", words[words.push(random.pick(DASHED)) - 1]);
+      expect(parseArguments(name, command, args), `cw ${name} ${args}`).toEqual({ flags, words, passed });
     }
   }
 });

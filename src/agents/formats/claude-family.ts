@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { stampOf } from "../../platform/cursor";
 import { listDir, listFiles, readJsonIfValid } from "../../platform/files";
 import type { Source } from "../../session/model";
-import type { Agent, LaunchFlags } from "../agent";
-import { appendSystemPrompt, promptArguments, when } from "../kit/arguments";
+import type { Agent, SharedFlags } from "../agent";
+import { appendSystemPrompt, ownThenPrompt, when } from "../kit/arguments";
 import { JUDGE_ROLE } from "../kit/judging";
 import { registeredSessions } from "../kit/pid-markers";
 import { child, type StoreScan } from "../kit/scan";
@@ -104,15 +104,14 @@ export const CLAUDE_JUDGE_FLAGS = [
   JUDGE_ROLE,
 ];
 
-function launchArguments(flags: LaunchFlags, continueFlag: string): string[] {
+function options(flags: SharedFlags, ...choosing: string[]): string[] {
   return [
     ...when(flags.print, "-p"),
-    ...when(flags.continue, continueFlag),
+    ...choosing,
     ...when(flags.model, "--model", flags.model),
     // Without the `=`, the flag would take the prompt for a further directory.
     ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
     ...when(flags.yolo, "--dangerously-skip-permissions"),
-    ...flags.rest,
   ];
 }
 
@@ -123,11 +122,11 @@ export function claudeFamily(program: string, resumeFlag: string, continueFlag: 
     transcriptFolder: "projects",
     sideFiles: toolResultFiles,
     retentionDays: cleanupPeriodDays,
-    launch: (flags) => ({ argv: [program, ...launchArguments(flags, continueFlag)] }),
-    resume: (session, prompt) => ({ argv: [program, resumeFlag, session.id, ...promptArguments(prompt)] }),
+    launch: (flags) => ({ argv: [program, ...options(flags, ...when(flags.continue, continueFlag)), ...flags.rest] }),
+    resume: ({ id }, start) => ({ argv: [program, ...options(start, resumeFlag, id), ...ownThenPrompt(start)] }),
     picker: [resumeFlag],
     instructions: appendSystemPrompt,
-    seed: (prompt) => ({ argv: [program, prompt] }),
+    seed: (start) => ({ argv: [program, ...options(start), ...ownThenPrompt(start)] }),
     files: sessionFiles,
     originals: { files: filesBeside },
     markers: registeredSessions,

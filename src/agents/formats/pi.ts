@@ -5,8 +5,8 @@ import { knownKinds } from "../../session/kinds";
 import type { Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
-import type { Agent, Format } from "../agent";
-import { appendSystemPrompt, promptArguments } from "../kit/arguments";
+import type { Agent, Format, SharedFlags, Start } from "../agent";
+import { appendSystemPrompt, ownThenPrompt, refuseFlag, when } from "../kit/arguments";
 import { JUDGE_ROLE } from "../kit/judging";
 import { child, type StoreScan } from "../kit/scan";
 
@@ -149,12 +149,21 @@ export const PI_JUDGE_FLAGS = [
 ];
 
 /** A leading `@` would attach the file of that name. */
-function piPrompt(prompt: string): string[] {
-  return promptArguments(prompt.startsWith("@") ? ` ${prompt}` : prompt);
+function piWords({ own, prompt }: Start): string[] {
+  return ownThenPrompt({ own, prompt: prompt.startsWith("@") ? ` ${prompt}` : prompt });
 }
 
-/** Step Code is a fork of pi, and has these members in common with it. */
-export function piFamily(program: string, rootVariable: string): Pick<Agent, "discover" | "read"> & Partial<Agent> {
+/** Step Code is a fork of pi, and has these members in common with it. `yolo` is what the program takes for -y. */
+export function piFamily(
+  program: string,
+  rootVariable: string,
+  yolo: string[],
+): Pick<Agent, "discover" | "read"> & Partial<Agent> {
+  const command = (flags: SharedFlags, ...choosing: string[]): string[] => {
+    refuseFlag(program, "--add-dir", flags.addDirs.length > 0, "leave it out, as its tools reach any folder");
+    const model = when(flags.model, "--model", flags.model);
+    return [program, ...when(flags.print, "-p"), ...choosing, ...model, ...when(flags.yolo, ...yolo)];
+  };
   return {
     program,
     rootVariable,
@@ -162,11 +171,15 @@ export function piFamily(program: string, rootVariable: string): Pick<Agent, "di
     discover: discoverPiSessions,
     formats: [piFormat],
     read: readPi,
+    launch: (flags) => ({ argv: [...command(flags, ...when(flags.continue, "-c")), ...flags.rest] }),
     // A path resumes from anywhere. Given an id in another directory, pi offers to fork, and Step Code finds nothing.
-    resume: ({ source, id }, prompt) => ({ argv: [program, "--session", source?.path ?? id, ...piPrompt(prompt)] }),
+    resume: ({ source, id }, start) => ({
+      argv: [...command(start, "--session", source?.path ?? id), ...piWords(start)],
+    }),
+    settings: { remembered: true, model: (recorded) => recorded },
     picker: ["--resume"],
     instructions: appendSystemPrompt,
-    seed: (prompt) => ({ argv: [program, ...piPrompt(prompt)] }),
+    seed: (start) => ({ argv: [...command(start), ...piWords(start)] }),
     rename: async (source, title) => (await import("./pi-write")).renamePi(source, title),
     migrate: async (...args) => (await import("./pi-write")).migratePi(...args, rootVariable),
     files: (source) => [source.path],

@@ -13,6 +13,8 @@ export interface CopyLink {
   /** The copy was made at this time, and had this many turns. */
   at: number;
   turns: number;
+  /** A fork starts a thread of its own, whatever its records say that it continues. */
+  fork?: boolean;
 }
 
 const LINKS = new VersionedRecord<{ copies: CopyLink[] }>(1, ({ copies }) => Array.isArray(copies));
@@ -26,7 +28,14 @@ export function readCopyLinks(host: Host): CopyLink[] {
 }
 
 /** Records that a session which cw has just written continues another of the same agent. */
-export async function linkCopy(host: Host, { tool, id, turns }: Session, from: string): Promise<void> {
+export async function linkCopy(
+  host: Host,
+  { tool, id, turns }: Session,
+  from: string,
+  { fork }: Pick<CopyLink, "fork"> = {},
+): Promise<void> {
   using _ = await lock(dataPath(host, "threads.lock"));
-  LINKS.write(copyLinksPath(host), { copies: [...readCopyLinks(host), { tool, id, from, at: Date.now(), turns }] });
+  LINKS.write(copyLinksPath(host), {
+    copies: [...readCopyLinks(host), { tool, id, from, at: Date.now(), turns, fork }],
+  });
 }

@@ -33,7 +33,10 @@ export class Threads {
       if (origin?.kind === "handoff") this.add({ tool, id }, { tool: origin.tool ?? tool, id: origin.id }, 0);
     }
     // A copy of a handoff has the same origin as its original, and continues that original.
-    for (const { tool, id, from, at } of catalog.copyLinks) this.add({ tool, id }, { tool, id: from }, at);
+    for (const { tool, id, from, at, fork } of catalog.copyLinks) {
+      if (fork) this.links.delete(nameOf({ tool, id }));
+      else this.add({ tool, id }, { tool, id: from }, at);
+    }
     this.successors = Map.groupBy(this.links.values(), ({ from }) => nameOf(from));
     this.inHand = Map.groupBy(this.links.size > 0 ? inHand : [], nameOf);
   }

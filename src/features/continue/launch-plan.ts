@@ -1,4 +1,4 @@
-import type { Agent, LaunchFlags, LaunchPlan } from "../../agents/agent";
+import type { Agent, LaunchFlags, LaunchPlan, Start } from "../../agents/agent";
 import { companionUrl } from "../../agents/hosts/companion";
 import { requireAgent } from "../../agents/registry";
 import { isOnOtherSystem, rootEnvironment } from "../../agents/stores";
@@ -21,8 +21,10 @@ export async function planLaunch(host: Host, agent: Agent, flags: LaunchFlags): 
   throw new CwError(`${agent.label} has no command line that cw can start`, way);
 }
 
-export function planPicker(agent: Agent): LaunchPlan {
-  if (agent.program && agent.picker) return { argv: [agent.program, ...agent.picker] };
+export async function planPicker(host: Host, agent: Agent, start: Start): Promise<LaunchPlan> {
+  if (start.print) throw new UsageError("a picker cannot print", "name a session, or leave out -p");
+  if (agent.picker)
+    return planLaunch(host, agent, { ...start, continue: false, rest: [...agent.picker, ...start.own], printAt: 0 });
   throw new UsageError(
     `${agent.label} has no session picker that cw can open`,
     `cw --tool ${agent.name} lists its sessions`,
@@ -51,7 +53,7 @@ export function refusePromptsOnly({ hidden, id, tool }: Session): void {
 }
 
 /** Reopens a session in its own agent, directory and profile. */
-export async function planResume(host: Host, session: Session, prompt = ""): Promise<LaunchPlan> {
+export async function planResume(host: Host, session: Session, start: Start): Promise<LaunchPlan> {
   const agent = requireAgent(session.tool);
   const { id, cwd, source } = session;
   refusePromptsOnly(session);
@@ -69,7 +71,7 @@ export async function planResume(host: Host, session: Session, prompt = ""): Pro
   }
   if (!SAFE_ID.test(id))
     throw new CwError(`"${id}" is not an id that can be passed to ${agent.label}`, "cw show can still read it");
-  const plan = await agent.resume(session, prompt, host);
+  const plan = await agent.resume(session, start, host);
   if (plan.detached) return plan;
   if (cwd && !isDirectory(cwd)) {
     throw new CwError(

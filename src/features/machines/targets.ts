@@ -1,5 +1,8 @@
 // The ssh destinations that have answered before are kept in a cache: without it they only need naming again.
+
 import * as z from "zod";
+import type { Start } from "../../agents/agent";
+import { when } from "../../agents/kit/arguments";
 import { CwError } from "../../platform/errors";
 import { readJsonIfValid, writeAtomic } from "../../platform/files";
 import type { Host } from "../../platform/host";
@@ -56,15 +59,23 @@ export function remoteAt(host: Host, target: string): Remote {
 }
 
 /** Runs `cw resume` where the session lives, on this terminal. */
-export async function planRemoteResume(host: Host, session: RemoteSession, prompt: string): Promise<Launch> {
+export async function planRemoteResume(
+  host: Host,
+  session: RemoteSession,
+  { prompt, own }: Start,
+  options: string[],
+): Promise<Launch> {
   const remote = remoteAt(host, session.ssh ?? session.machine);
   // A host that wants a password fails the probe, and can still be resumed on.
   const shell = await remote.shell().catch((error: unknown): Shell => {
     if (error instanceof NeedsTerminal) return "posix";
     throw error;
   });
-  const words = prompt ? [...(/(^| )-/.test(prompt) ? ["--"] : []), prompt] : [];
-  const command = cwCommand(shell, ["resume", session.tool, session.id, ...words], "terminal");
+  const words =
+    own.length > 0
+      ? [...when(prompt, prompt.replace(/^-/, " -")), "--", ...own]
+      : [...when(/(^| )-/.test(prompt), "--"), ...when(prompt, prompt)];
+  const command = cwCommand(shell, ["resume", session.tool, session.id, ...options, ...words], "terminal");
   // A forward that a tunnel already holds is a warning, not the end of the connection.
   return { argv: ["ssh", ...CONNECT_OPTIONS, "-o", "ExitOnForwardFailure=no", "-t", "--", remote.target, command] };
 }

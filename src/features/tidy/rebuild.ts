@@ -10,6 +10,7 @@ import { fold } from "../../session/excerpt";
 import type { Message, Session, Source } from "../../session/model";
 import { oneLine } from "../../session/text";
 import { alternate } from "../continue/history";
+import { keepForRebuilt } from "../continue/settings";
 import { writeSession, writtenSession } from "../continue/write-session";
 import { renameSession } from "./rename";
 
@@ -40,7 +41,9 @@ export async function rebuild(
   const history = alternate(chars > WHOLE_TOOL_CHARS ? withToolsFolded(messages) : messages, session.started);
   if (history.length === 0) throw new CwError("nothing was said in this session", "there is nothing to rebuild");
   const request = { ...as, root: session.root, messages: history };
-  return { session: await writeSession(catalog.host, requireAgent(session.tool), request), original: false };
+  const written = await writeSession(catalog.host, requireAgent(session.tool), request);
+  await keepForRebuilt(catalog.host, written, session);
+  return { session: written, original: false };
 }
 
 /** An agent may keep a name outside the session's own files. */

@@ -2,6 +2,7 @@
 
 import { rmSync } from "node:fs";
 import type { Agent } from "../../agents/agent";
+import { plainStart } from "../../agents/kit/arguments";
 import { agents, findAgent } from "../../agents/registry";
 import { CwError, UsageError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
@@ -48,7 +49,7 @@ async function agentLauncher(host: Host, agent: Agent, { from, task, flags = [] 
     return { name, args: ["handoff", "--cwd=.", "--", from.tool, from.id, name], task };
   }
   // Such an agent takes a first prompt only in print mode, where it approves its own tools.
-  if (task && agent.seed?.(task, host).headless)
+  if (task && agent.seed?.(plainStart(task), host).headless)
     throw new UsageError(
       `${agent.label} cannot be started on a task`,
       "launch it without one, and type the task there",

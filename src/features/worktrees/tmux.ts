@@ -133,6 +133,23 @@ export async function listPanes(host: Host): Promise<Pane[]> {
   });
 }
 
+/** Names the pane that a terminal such as `pts/3` belongs to, as tmux takes it for a target. */
+export async function paneOnTerminal(host: Host, terminal: string): Promise<string | undefined> {
+  if (!hasTmux(host)) return undefined;
+  const { stdout } = await tmux(
+    host,
+    "list-panes",
+    "-a",
+    "-F",
+    "#{pane_tty} #{session_name}:#{window_index}.#{pane_index}",
+  );
+  const opening = `/dev/${terminal} `;
+  return stdout
+    .split("\n")
+    .find((line) => line.startsWith(opening))
+    ?.slice(opening.length);
+}
+
 export async function readScreen(host: Host, pane: Pane): Promise<string> {
   return (await tmux(host, "capture-pane", "-p", "-J", "-t", pane.id)).stdout;
 }

@@ -2,7 +2,7 @@ import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { UsageError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import { suggestion } from "../../platform/suggest";
-import type { Command, Flags, Options } from "./command";
+import type { Command, Flags, Invocation, Options } from "./command";
 
 /** Other session tools have these names for cw's commands and options. They earn a hint, and are never run. */
 const SYNONYMS = new Map([
@@ -57,14 +57,19 @@ function tokenize(args: string[], options: Options): { values: object; tokens: T
   return parseArgs({ args, options: config, strict: false, tokens: true });
 }
 
+/** Gives the arguments that are neither an option nor its value. */
+export function plainWords(args: string[], options: Options): string[] {
+  return tokenize(args, options).tokens.flatMap((token) => (token.kind === "positional" ? token.value : []));
+}
+
 function spellingHint(typed: string, options: Options): string | undefined {
   const known = Object.keys(options).map((flag) => `--${flag}`);
   return synonymHint(typed, known) ?? suggestion(typed, known);
 }
 
 /**
- * Gives the positions of the arguments that are words. In `cw 3 add a -h flag` those include the `-h`, because it stands
- * inside a prompt, title or query. The command's own options, and misspellings of them, are options wherever they stand.
+ * Gives the positions of the arguments that are words. In `cw search the -h flag` those include the `-h`, because it stands
+ * inside a title or query. The command's own options, and misspellings of them, are options wherever they stand.
  */
 function wordPositions({ usage = "", options }: Command, args: string[]): Set<number> {
   const { tokens } = tokenize(args, options);
@@ -84,15 +89,46 @@ function wordPositions({ usage = "", options }: Command, args: string[]): Set<nu
   return new Set([...plain, ...inText]);
 }
 
+/** Splits off the agent's own flags. Words after `--` that do not open with a flag are a prompt. */
+function splitPassed({ promptAt }: Command, args: string[]): [own: string[], passed: string[]] {
+  const at = args.indexOf("--");
+  const passes = promptAt && at >= 0 && /^--?\w[\w-]*(?:=|$)/.test(args[at + 1] ?? "");
+  return passes ? [args.slice(0, at), args.slice(at + 1)] : [args, []];
+}
+
+/**
+ * Gives the positions of the words, if they end with a prompt that was typed without quotes. Such a prompt keeps all
+ * that stands in it, as in `cw 3 add a -y flag`. After its last word, only the options that may follow it are taken.
+ */
+function promptPositions({ promptAt, options }: Command, args: string[]): Set<number> | undefined {
+  if (!promptAt) return undefined;
+  const { tokens } = tokenize(args, options);
+  const plain = tokens.flatMap(({ kind, index }) => (kind === "positional" ? [index] : []));
+  const [first, ...later] = plain.slice(promptAt(plainWords(args, options)));
+  const last = later.at(-1);
+  if (first === undefined || last === undefined) return undefined;
+  const positions = new Set([...plain, ...args.keys().filter((at) => at >= first)]);
+  const following = Object.fromEntries(Object.entries(options).filter(([, { followsPrompt }]) => followsPrompt));
+  for (const token of tokens) {
+    if (token.kind !== "option" || token.index < last) continue;
+    // A mistyped --dry-run must be refused, and not start the agent.
+    if (!isHelpFlag(args[token.index]) && !spellingHint(token.rawName, following)) continue;
+    positions.delete(token.index);
+    if (token.value !== undefined && !token.inlineValue) positions.delete(token.index + 1);
+  }
+  return positions;
+}
+
 /** Gives undefined when the arguments ask for the command's help. */
 export function parseArguments(
   name: string,
   command: Command,
   typed: string[],
-): { flags: Flags<Options>; words: string[] } | undefined {
+): Omit<Invocation<Options>, "host"> | undefined {
   const help = `see cw ${name} --help`;
-  const args = fillOptionalDirectories(typed, command);
-  const wordsAt = wordPositions(command, args);
+  const [own, passed] = splitPassed(command, typed);
+  const args = fillOptionalDirectories(own, command);
+  const wordsAt = promptPositions(command, args) ?? wordPositions(command, args);
   const words = args.filter((_, at) => wordsAt.has(at));
   const flagArgs = args.filter((_, at) => !wordsAt.has(at));
   const { values, tokens } = tokenize(flagArgs, command.options);
@@ -106,7 +142,9 @@ export function parseArguments(
     const option = Object.hasOwn(command.options, token.name) ? command.options[token.name] : undefined;
     if (!option) {
       const fallback = command.usage ? `put -- before words that start with a dash, or ${help}` : help;
-      const hint = spellingHint(token.rawName, command.options) ?? fallback;
+      const passing = command.promptAt && `put the agent's own flags after --, and a prompt in quotes, or ${help}`;
+      // Every option of one letter is one edit from every other.
+      const hint = (token.rawName.length > 2 && spellingHint(token.rawName, command.options)) || passing || fallback;
       throw new UsageError(`cw ${name} has no option ${token.rawName}`, hint);
     }
     const swallowedOption = !token.inlineValue && token.value?.startsWith("--");
@@ -116,5 +154,5 @@ export function parseArguments(
     if (!option.value && token.value !== undefined) throw new UsageError(`${token.rawName} takes no value`, help);
   }
   if (!command.usage && words.length > 0) throw new UsageError(`cw ${name} does not take "${words[0]}"`, help);
-  return { flags: values as Flags<Options>, words };
+  return { flags: values as Flags<Options>, words, passed };
 }

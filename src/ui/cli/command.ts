@@ -10,6 +10,8 @@ export interface Option {
   optionalDirectory?: true;
   /** Such a value may also be a name. */
   takesName?: true;
+  /** The option is read after the last word of an unquoted prompt too, where any other is a part of the prompt. */
+  followsPrompt?: true;
 }
 
 export type Options = Record<string, Option>;
@@ -26,6 +28,8 @@ export interface Invocation<O extends Options> {
   host: Host;
   flags: Flags<O>;
   words: string[];
+  /** For a command that takes a prompt, these are the flags after `--`, which are the agent's own. */
+  passed: string[];
 }
 
 /** The router lends this to a command, which cannot import the table that loads it. */
@@ -42,6 +46,8 @@ export interface Command<O extends Options = Options> {
   details?: string;
   options: O;
   examples: [string, ...string[]];
+  /** A command whose words end with a prompt says how many of them come before it. */
+  promptAt?(words: string[]): number;
   /** Runs on default settings without reading the config file, which may be what is broken. */
   ignoresConfig?: true;
   /**
@@ -60,7 +66,12 @@ export interface Command<O extends Options = Options> {
 
 /** The router acts on --home, so a command finds the homes in its host's config. */
 export const homeOption = {
-  home: { value: "DIR", multiple: true, help: "also look in this home folder; repeat it for several" },
+  home: {
+    value: "DIR",
+    multiple: true,
+    help: "also look in this home folder; repeat it for several",
+    followsPrompt: true,
+  },
 } as const;
 
 export function takesReference({ usage = "" }: Pick<Command, "usage">): boolean {

@@ -4,7 +4,7 @@ import { requireHome, withHomes } from "../../platform/homes";
 import { bareHost, type Host, loadHost } from "../../platform/host";
 import { debug } from "../../platform/log";
 import { suggestion } from "../../platform/suggest";
-import { isHelpFlag, parseArguments, synonymHint } from "./arguments";
+import { isHelpFlag, parseArguments, plainWords, synonymHint } from "./arguments";
 import {
   type Command,
   type CommandEntry,
@@ -62,6 +62,22 @@ async function runGroup(name: string, word: string | undefined): Promise<number>
   throw new UsageError(`cw ${name} has no command "${word}"`, suggestion(`${name} ${word}`, known) ?? `see cw ${name}`);
 }
 
+/** Tells `cw REF TOOL` from `cw REF words`, whatever options stand between the two. */
+async function continuingCommand(ref: string, rest: string[]): Promise<"resume" | "handoff"> {
+  const [{ findAgent }, { isPleasantry }, { resume }] = await Promise.all([
+    import("../../agents/registry"),
+    import("../../session/titles"),
+    import("./continue/resume"),
+  ]);
+  const beforeDashes = rest.includes("--") ? rest.slice(0, rest.indexOf("--")) : rest;
+  const [word = "", ...others] = plainWords(beforeDashes, resume.options);
+  // A name such as Continue's is also what people say to a session, and stays a prompt when it can take no handoff.
+  const named = findAgent(word);
+  if (named && (named.write || named.seed || !isPleasantry(word))) return "handoff";
+  if (word) await (await import("./continue/near-miss")).refuseNearMiss(commands, ref, [word, ...others]);
+  return "resume";
+}
+
 /** Routes `cw TOOL ...` and `cw REF ...`. */
 async function routeShorthand(first: string, rest: string[]): Promise<number> {
   const { agents, findAgent } = await import("../../agents/registry");
@@ -76,15 +92,10 @@ async function routeShorthand(first: string, rest: string[]): Promise<number> {
     const hint = synonym ?? suggestion(first, known) ?? "see cw --help, or try cw search";
     throw new UsageError(`unknown command "${first}"`, hint);
   }
-  const { isPleasantry } = await import("../../session/titles");
   const [verb = "", ...others] = rest;
-  // A name such as Continue's is also what people say to a session, and stays a prompt when it can take no handoff.
-  const named = findAgent(verb);
-  if (named && (named.write || named.seed || !isPleasantry(verb))) return route(["handoff", first, ...rest]);
   const follows = commands.find(verb)?.followsReference;
-  return route(
-    follows === true || (follows && others.length === 0) ? [verb, first, ...others] : ["resume", first, ...rest],
-  );
+  if (follows === true || (follows && others.length === 0)) return route([verb, first, ...others]);
+  return route([await continuingCommand(first, rest), first, ...rest]);
 }
 
 /** `cb` is a program of its own to its users, with cw's shorthands: `cb 3`, `cb help` and `cb --version`. */

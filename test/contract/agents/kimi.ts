@@ -17,6 +17,7 @@ export const kimi: ContractAgent = {
   otherModel: { flag: "other", requested: "other-model" },
   addDir: true,
   shellCall: (command) => ({ name: "Bash", arguments: { command } }),
+  dialogs: [[/Run them so/, "y\r"]],
   ownListing: ["session", "list"],
   scenes: {
     "a goal": confirmed(goal, /Start a goal/),

@@ -79,7 +79,9 @@ test("--cwd hands off within the same tool, and words become the next prompt", a
   await home.cw("resume", id, "--cwd", "elsewhere", "add", "tests");
   const [row] = await home.json("sessions");
   expect(row).toMatchObject({ cwd, title: "(handoff) fix the lock" });
-  expect(home.calls("claude")).toMatchObject([{ cwd, args: ["--resume", row.id, "add tests"] }]);
+  expect(home.calls("claude")).toMatchObject([
+    { cwd, args: ["--resume", row.id, "--model", "claude-sonnet", "add tests"] },
+  ]);
 });
 
 test("a dry run, a missing target and a missing directory write nothing", async () => {
@@ -117,7 +119,7 @@ describe.skipIf(onWindows)("by prompt", () => {
     home.session("kimi", "an older one here");
     const before = snapshot(home.path(".kimi-code"));
     home.fakeProgram("kimi", "process.exit(3)");
-    expect(await home.cw(id, "kimi", "--via", "prompt")).toMatchObject({
+    expect(await home.cw(id, "kimi", "--via", "prompt", "--yes")).toMatchObject({
       code: 1,
       stderr: expect.stringContaining("cw kimi -c"),
     });
@@ -126,9 +128,10 @@ describe.skipIf(onWindows)("by prompt", () => {
     const builder = JSON.stringify(Bun.resolveSync("../../../scripts/made-up/session", import.meta.dir));
     const save = `new (require(${builder}).MadeUpSession)(process.cwd(), "kimi", { id: "session_new", start: Date.now(), steps: [{ user: process.argv[3] }] })`;
     home.fakeProgram("kimi", `if (process.argv[2] === "-p") ${save}`);
-    await home.cw(id, "kimi", "--via", "prompt");
+    await home.cw(id, "kimi", "--via", "prompt", "--yes");
     expect(home.calls("kimi").map(({ args }) => args[0])).toEqual(["-p", "-p", "-S"]);
     expect(home.calls("kimi")[2].args[1]).toBe("session_new");
+    expect(await home.json("show", "session_new")).toMatchObject({ permissionMode: "manual" });
   });
 });
 

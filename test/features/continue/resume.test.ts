@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { workbuddy } from "../../../src/agents/adapters/workbuddy";
+import { plainStart } from "../../../src/agents/kit/arguments";
 import { onWindows } from "../../support/catalog";
 import { TempHome } from "../../support/home";
 
@@ -13,7 +14,7 @@ test.each([
   const cwd = home.mkdir("my.app_v2 数据");
   home.session(tool, { id, cwd, steps: [{ user: "fix it" }] });
   home.fakeProgram(tool);
-  expect((await home.cw("resume", tool, "-y", "012e4", "go", "on")).code).toBe(0);
+  expect((await home.cw("resume", tool, "--yes", "012e4", "go", "on")).code).toBe(0);
   expect(home.calls(tool)[0]).toMatchObject({ args, cwd });
 });
 
@@ -23,7 +24,7 @@ test("a word with a dash inside a prompt, title, query or memory is part of it",
   const said = async (line: string) => (await home.cw(...line.split(" "))).stdout;
   for (const prompt of ["add a -h flag", "add a --help flag", "try ls -la --color there"])
     expect(await said(`abc-1 ${prompt} --dry-run`)).toEndWith(`--resume abc-1 '${prompt}'\n`);
-  expect(await said("abc-1 --dry-run fix --cwd . it")).not.toContain("--cwd");
+  expect(await said("abc-1 --dry-run fix it --cwd .")).not.toContain("--cwd");
   expect(await home.json("search", "the", "-h", "flag")).toMatchObject([{ id: "abc-1", match: "exact" }]);
   expect(await said("show abc-1 --grep -h")).toContain("the -h flag for");
   expect(await said("abc-1 rename the -h flag")).toEndWith("-> the -h flag\n");
@@ -92,7 +93,7 @@ describe("WorkBuddy", () => {
   ])("on %s opens the edition's own link", async (platform, root, argv) => {
     using home = new TempHome();
     home.fakeProgram("xdg-open");
-    expect(await workbuddy.resume(session(root), "", { ...home.host, platform })).toMatchObject({
+    expect(await workbuddy.resume(session(root), plainStart(), { ...home.host, platform })).toMatchObject({
       argv,
       detached: true,
     });
@@ -102,10 +103,10 @@ describe("WorkBuddy", () => {
     using home = new TempHome();
     const installed = home.write("Programs/WorkBuddy/WorkBuddy.exe", "");
     const host = { ...home.host, platform: "win32", env: { ...home.env, LOCALAPPDATA: home.dir } };
-    expect((await workbuddy.resume(session("/h/.workbuddy"), "", host)).argv[0]).toBe(installed);
+    expect((await workbuddy.resume(session("/h/.workbuddy"), plainStart(), host)).argv[0]).toBe(installed);
     const registered = home.write("Other Place/wb.exe", "");
     home.fakeProgram("reg", `console.log('(Default) REG_SZ "${registered}" "%1"')`);
-    expect((await workbuddy.resume(session("/h/.workbuddy"), "", host)).argv[0]).toBe(registered);
+    expect((await workbuddy.resume(session("/h/.workbuddy"), plainStart(), host)).argv[0]).toBe(registered);
   });
 
   test("takes no words, directory, launch or handoff", async () => {

@@ -15,6 +15,6 @@ export const amp: Agent = {
   discover: (scan) => void scan.addFiles(child(scan.root, "threads"), /^(T-.+)\.json$/),
   formats: [contentBlocksFormat],
   read: async (source, out) => (await import("./read")).readAmp(source, out),
-  resume: (session, prompt) => resumeById(["amp", "threads", "continue"], session, prompt),
+  resume: (session, start) => resumeById(["amp", "threads", "continue"], session, start),
   files: (source) => [source.path],
 };

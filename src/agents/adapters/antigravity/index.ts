@@ -41,8 +41,8 @@ export const antigravity: Agent = {
   discover,
   parentOf: hintedParent,
   read: async (source, out) => (await import("./read")).readAntigravity(source, out),
-  resume: (session, prompt) => {
+  resume: (session, start) => {
     const client = DESKTOP_CLIENTS.get(basename(session.root));
-    return client ? refuseResume(session, client) : resumeById(["agy", "--conversation"], session, prompt);
+    return client ? refuseResume(session, client) : resumeById(["agy", "--conversation"], session, start);
   },
 };

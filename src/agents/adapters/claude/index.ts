@@ -1,7 +1,7 @@
 // Claude Code (checked against 2.1.358) keeps ~/.claude/projects/<slug>/<id>.jsonl.
 import { join } from "node:path";
 import { expandPath, type Host } from "../../../platform/host";
-import type { Agent } from "../../agent";
+import type { Agent, Settings } from "../../agent";
 import { CLAUDE_JUDGE_FLAGS, claudeFamily, discoverProjects, migrateProjectSession } from "../../formats/claude-family";
 import { claudeHistory } from "../../formats/claude-history";
 import { claudeText } from "../../formats/claude-text";
@@ -20,6 +20,17 @@ function integration(host: Host): Integration {
   });
 }
 
+const CHECKED_MODES = ["default", "manual", "acceptEdits", "auto", "dontAsk", "plan"];
+
+const settings: Settings = {
+  remembered: true,
+  forgottenMode: "bypassPermissions",
+  model: (recorded) => recorded,
+  mode: (recorded) => (CHECKED_MODES.includes(recorded) ? ["--permission-mode", recorded] : undefined),
+  readOnly: /^plan$/,
+  modeFlags: /^--(?:permission-mode|dangerously-skip-permissions)/,
+};
+
 export const claude: Agent = {
   name: "claude",
   label: "Claude Code",
@@ -34,6 +45,7 @@ export const claude: Agent = {
   revision: 1,
   update: { argv: ["claude", "update"], retries: 2 },
   judge: () => ({ argv: ["claude", ...CLAUDE_JUDGE_FLAGS, "--safe-mode"] }),
+  settings,
   integration,
   write: writeClaude,
   rename: renameClaude,

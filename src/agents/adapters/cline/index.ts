@@ -41,9 +41,9 @@ export const cline: Agent = {
   formats: [clineFormat],
   read: async (source, out) =>
     isFromCli(source) ? (await import("./read")).readClineCli(source, out) : readTask(source, out),
-  resume: (session, prompt) =>
+  resume: (session, start) =>
     isFromCli(session.source)
-      ? resumeById(["cline", "--id"], session, prompt)
+      ? resumeById(["cline", "--id"], session, start)
       : refuseResume(session, "Cline's editor extension"),
   files: (source) => [dirname(source.path)],
 };

@@ -7,9 +7,9 @@ import type { Host } from "../../../platform/host";
 import { registeredHandler } from "../../../platform/open-url";
 import { findProgram } from "../../../platform/process";
 import type { Session } from "../../../session/model";
-import type { Agent, LaunchPlan } from "../../agent";
+import type { Agent, LaunchPlan, Start } from "../../agent";
 import { buddyFormat } from "../../formats/buddy";
-import { when } from "../../kit/arguments";
+import { refuseAllFlags, when } from "../../kit/arguments";
 import { applicationFolder, extensionFolder, localDataFolder, userFolder } from "../../kit/editors";
 import { discoverDesktop, discoverExtension, EXTENSION, TRANSCRIPT_TREE } from "./discover";
 
@@ -45,8 +45,9 @@ function guiClient(own: Pick<GuiClient, "name" | "label" | "roots" | "extraFolde
     read: async (source, out) => (await import("./read")).readConversation(source, out),
     // The stamp is that of the list of messages, and each message has a file of its own.
     editsInPlace: ({ withoutTranscript }) => !withoutTranscript,
-    resume({ id, cwd }: Session, prompt: string, host: Host) {
-      if (!prompt) return planFolder(host, client, cwd);
+    resume({ id, cwd }: Session, start: Start, host: Host) {
+      refuseAllFlags(own.label, start);
+      if (!start.prompt) return planFolder(host, client, cwd);
       throw new CwError(`${own.label} takes no prompt from a terminal`, `cw ${id} codebuddy continues it in the CLI`);
     },
   };

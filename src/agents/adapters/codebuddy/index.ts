@@ -1,6 +1,7 @@
 // CodeBuddy Code (checked against 2.192.0) keeps ~/.codebuddy/projects/<slug>/<id>.jsonl.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { readJsonIfValid } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { buddyFormat, readBuddy } from "../../formats/buddy";
@@ -19,6 +20,12 @@ function integration(host: Host): Integration {
   });
 }
 
+/** A session records the name that a reply gave, which is sure to be an id only for a model that the user added. */
+function ownModel(recorded: string, root: string): string | undefined {
+  const { models } = readJsonIfValid<{ models?: { id?: string }[] }>(join(root, "models.json")) ?? {};
+  return models?.some(({ id }) => id === recorded) ? recorded : undefined;
+}
+
 export const codebuddy: Agent = {
   name: "codebuddy",
   label: "CodeBuddy Code",
@@ -34,6 +41,7 @@ export const codebuddy: Agent = {
     // CodeBuddy's traces would keep the prompt, and its memory could learn from it.
     env: { CODEBUDDY_DISABLE_TRACE_COLLECTOR: "1", CODEBUDDY_DISABLE_AUTO_MEMORY: "1" },
   }),
+  settings: { remembered: false, model: ownModel },
   integration,
   write: writeCodebuddy,
   rename: renameCodebuddy,

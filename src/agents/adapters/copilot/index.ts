@@ -3,32 +3,31 @@ import { join } from "node:path";
 import { listFiles } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Session, Source } from "../../../session/model";
-import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
-import { promptFlag, splitPrompt, when } from "../../kit/arguments";
+import type { Agent, LaunchPlan, Start } from "../../agent";
+import { promptFlag, startOf, when } from "../../kit/arguments";
 import { type HookEvent, type HookScript, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { markersNamed } from "../../kit/pid-markers";
 import { copilotText, discoverCopilot, readCopilot, requireFolder, SESSIONS, sessionFolder, WORKSPACE } from "./read";
 
-function launch(flags: LaunchFlags): LaunchPlan {
-  const { prompt, others } = splitPrompt(flags);
+function plan(start: Start, ...choosing: string[]): LaunchPlan {
   return {
     argv: [
       "copilot",
       // Without -s, usage figures follow the answer.
-      ...when(flags.print, "-s"),
-      ...when(flags.continue, "--continue"),
-      ...when(flags.model, "--model", flags.model),
-      ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
-      ...when(flags.yolo, "--yolo"),
-      ...promptFlag(flags.print ? "--prompt" : "--interactive", prompt),
-      ...others,
+      ...when(start.print, "-s"),
+      ...choosing,
+      ...when(start.model, "--model", start.model),
+      ...start.addDirs.map((dir) => `--add-dir=${dir}`),
+      ...when(start.yolo, "--yolo"),
+      ...promptFlag(start.print ? "--prompt" : "--interactive", start.prompt),
+      ...start.own,
     ],
   };
 }
 
-function resume({ id, source }: Session, prompt: string): LaunchPlan {
+function resume({ id, source }: Session, start: Start): LaunchPlan {
   if (source) requireFolder(source);
-  return { argv: ["copilot", `--resume=${id}`, ...promptFlag("--interactive", prompt)] };
+  return plan(start, `--resume=${id}`);
 }
 
 /** The folder also holds locks, a database and backups of the project's files, which a resume does without. */
@@ -65,12 +64,17 @@ export const copilot: Agent = {
   discover: discoverCopilot,
   injected: copilotText,
   read: readCopilot,
-  launch,
+  launch: (flags) => plan(startOf(flags), ...when(flags.continue, "--continue")),
   resume,
+  settings: {
+    remembered: true,
+    model: (recorded) => recorded,
+    mode: (recorded) => (recorded === "manual" ? [] : undefined),
+  },
   picker: ["--resume"],
   update: { argv: ["copilot", "update"], retries: 2 },
   judge: async (call) => (await import("./judge")).judgeWithCopilot(call),
-  seed: (prompt) => ({ argv: ["copilot", ...promptFlag("--interactive", prompt)] }),
+  seed: (start) => plan(start),
   integration,
   takesImages: () => true,
   write: async (session) => (await import("./write")).writeCopilot(session),

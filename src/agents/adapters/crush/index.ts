@@ -47,9 +47,9 @@ export const crush: Agent = {
     out.facts.cwd = projectsByDatabase(source.root).get(source.path);
     (await import("./read")).readCrush(source, out);
   },
-  resume(session, prompt) {
+  resume(session, start) {
     const folder = session.source && dirname(session.source.path);
     const moved = when(folder && folder !== join(session.cwd, ".crush"), "--data-dir", folder ?? undefined);
-    return resumeById(["crush", ...moved, "--session"], session, prompt);
+    return resumeById(["crush", ...moved, "--session"], session, start);
   },
 };

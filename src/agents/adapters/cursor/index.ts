@@ -6,7 +6,7 @@ import { stampOf } from "../../../platform/cursor";
 import { expandPath, type Host, xdgDir } from "../../../platform/host";
 import type { Session, Source } from "../../../session/model";
 import type { Transcript } from "../../../session/transcript";
-import type { Agent, LaunchPlan } from "../../agent";
+import type { Agent, LaunchPlan, Start } from "../../agent";
 import { contentBlocksFormat } from "../../formats/content-blocks";
 import { refuseResume, resumeById } from "../../kit/arguments";
 import { userFolder } from "../../kit/editors";
@@ -72,9 +72,9 @@ function discover(scan: StoreScan): void {
     for (const slug of scan.list(projects)) discoverTranscripts(scan, join(projects, slug, "agent-transcripts"), known);
 }
 
-function resume(session: Session, prompt: string, host: Host): LaunchPlan {
+function resume(session: Session, start: Start, host: Host): LaunchPlan {
   if (!session.source?.path.endsWith(CLI_DATABASE)) refuseResume(session, "Cursor's editor");
-  const plan = resumeById(["cursor-agent", "--resume"], session, prompt);
+  const plan = resumeById(["cursor-agent", "--resume"], session, start);
   const folder = join(session.source.path, "..", "..", "..", "..");
   return folder === configFolder(host) ? plan : { ...plan, env: { CURSOR_CONFIG_DIR: folder } };
 }

@@ -24,5 +24,5 @@ export const devin: Agent = {
       content: "chat_message",
     }),
   read: async (source, out) => (await import("./read")).readDevin(source, out),
-  resume: (session, prompt) => resumeById(["devin", "--resume"], session, prompt),
+  resume: (session, start) => resumeById(["devin", "--resume"], session, start),
 };

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import type { Host } from "../../../platform/host";
 import type { Session } from "../../../session/model";
-import type { Agent, LaunchPlan } from "../../agent";
+import type { Agent, LaunchPlan, Start } from "../../agent";
 import { claudeText } from "../../formats/claude-text";
 import { contentBlocksFormat } from "../../formats/content-blocks";
 import { resumeById } from "../../kit/arguments";
@@ -23,8 +23,8 @@ function roots({ env, home }: Host): string[] {
   return [env.FACTORY_HOME_OVERRIDE ? join(env.FACTORY_HOME_OVERRIDE, FOLDER) : env.FACTORY_DIR || join(home, FOLDER)];
 }
 
-function resume(session: Session, prompt: string, { env, home }: Host): LaunchPlan {
-  const plan = resumeById(["droid", "--resume"], session, prompt);
+function resume(session: Session, start: Start, { env, home }: Host): LaunchPlan {
+  const plan = resumeById(["droid", "--resume"], session, start);
   const isFound = session.root === join(env.FACTORY_HOME_OVERRIDE || home, FOLDER);
   return isFound || basename(session.root) !== FOLDER
     ? plan

@@ -2,14 +2,15 @@
 import { dirname, join } from "node:path";
 import { listFiles, readText } from "../../../platform/files";
 import { type Env, expandPath, type Host } from "../../../platform/host";
-import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import type { Agent, LaunchPlan, Start } from "../../agent";
 import { discoverChats, geminiFormat, projectFolder, readChat } from "../../formats/gemini";
 import { chatFiles, renameChat } from "../../formats/gemini-tidy";
-import { promptFlag, splitPrompt, when } from "../../kit/arguments";
+import { promptFlag, startOf, when } from "../../kit/arguments";
 import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { geminiOriginals } from "./originals";
 
-interface Settings {
+interface GeminiSettings {
+  model?: { name?: string };
   general?: { sessionRetention?: { enabled?: boolean; maxAge?: string } };
 }
 
@@ -32,9 +33,9 @@ function homeEnvironment(root: string, host: Host): Env {
   return host.env.GEMINI_CLI_HOME ? { GEMINI_CLI_HOME: geminiHome(host) } : {};
 }
 
-function readSettings(root: string): Settings {
+function readSettings(root: string): GeminiSettings {
   try {
-    return (Bun.JSONC.parse(readText(join(root, "settings.json")) ?? "{}") as Settings | null) ?? {};
+    return (Bun.JSONC.parse(readText(join(root, "settings.json")) ?? "{}") as GeminiSettings | null) ?? {};
   } catch {
     // Gemini reports its own broken settings, and the defaults are the cautious guess.
     return {};
@@ -48,25 +49,26 @@ function retentionDays(root: string): number {
 }
 
 /** Gemini's screen sends a prompt before the resumed history has loaded, so the model would see none of the history. */
-function reopen(argv: string[], prompt: string, env?: Env): LaunchPlan {
-  if (!prompt) return { argv, env };
+function plan(start: Start, resumed?: string, env?: Env): LaunchPlan {
+  const { prompt, print } = start;
+  const argv = [
+    "gemini",
+    ...when(resumed, "--resume", resumed),
+    ...when(start.model, "-m", start.model),
+    ...when(start.yolo, "-y"),
+    ...start.own,
+    ...start.addDirs.map((dir) => `--include-directories=${dir}`),
+  ];
+  // With no prompt among the words, one on stdin is enough for print mode.
+  if (print || !resumed || !prompt)
+    return { argv: [...argv, ...promptFlag(print ? "--prompt" : "--prompt-interactive", prompt)], env };
   const notice = "gemini's screen cannot resume on a prompt, so it runs in print mode first";
   return { argv, env, before: { argv: [...argv, ...promptFlag("--prompt", prompt)], env }, notice };
 }
 
-function launch(flags: LaunchFlags): LaunchPlan {
-  // With no prompt among the words, one on stdin is enough for print mode.
-  const { prompt, others } = splitPrompt(flags);
-  const argv = [
-    "gemini",
-    ...when(flags.continue, "--resume", "latest"),
-    ...when(flags.model, "-m", flags.model),
-    ...when(flags.yolo, "-y"),
-    ...others,
-    ...flags.addDirs.map((dir) => `--include-directories=${dir}`),
-  ];
-  if (flags.continue && !flags.print) return reopen(argv, prompt);
-  return { argv: [...argv, ...promptFlag(flags.print ? "--prompt" : "--prompt-interactive", prompt)] };
+/** Unless it is set to one model, Gemini picks one for each request, and naming the last of those would stop that. */
+function chosenModel(recorded: string, root: string, { env }: Host): string | undefined {
+  return (env.GEMINI_MODEL || readSettings(root).model?.name || "auto").startsWith("auto") ? undefined : recorded;
 }
 
 function integration(host: Host): Integration {
@@ -90,10 +92,11 @@ export const gemini: Agent = {
   sideFiles: (source) => listFiles(join(projectFolder(source), "tool-outputs", `session-${source.id}`)),
   originals: geminiOriginals(retentionDays),
   retentionDays,
-  launch,
-  resume: ({ id, root }, prompt, host) => reopen(["gemini", "--resume", id], prompt, homeEnvironment(root, host)),
+  launch: (flags) => plan(startOf(flags), flags.continue ? "latest" : undefined),
+  resume: ({ id, root }, start, host) => plan(start, id, homeEnvironment(root, host)),
+  settings: { remembered: false, model: chosenModel },
   judge: async (call) => (await import("./judge")).judgeWithGemini(call),
-  seed: (prompt) => ({ argv: ["gemini", ...promptFlag("--prompt-interactive", prompt)] }),
+  seed: (start) => plan(start),
   integration,
   takesImages: () => true,
   write: async (...args) => (await import("./write")).writeGemini(...args),

@@ -33,5 +33,5 @@ export const goose: Agent = {
     }),
   parentOf: hintedParent,
   read: async (source, out) => (await import("./read")).readGoose(source, out),
-  resume: (session, prompt) => resumeById(["goose", "session", "--resume", "--session-id"], session, prompt),
+  resume: (session, start) => resumeById(["goose", "session", "--resume", "--session-id"], session, start),
 };

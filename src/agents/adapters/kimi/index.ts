@@ -4,15 +4,15 @@ import { stampOf } from "../../../platform/cursor";
 import { listFiles } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Source } from "../../../session/model";
-import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import type { Agent } from "../../agent";
 import { claudeText } from "../../formats/claude-text";
 import { codexText } from "../../formats/codex-text";
-import { splitPrompt, when } from "../../kit/arguments";
 import { type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { markersNamed } from "../../kit/pid-markers";
 import { child, type StoreScan } from "../../kit/scan";
+import { askAgain, kimiSettings, launchKimi, resumeKimi, seedKimi } from "./launch";
 import { kimiText, readKimi, statePath } from "./read";
-import { defaultModel, migrateKimi, PRESENCE, renameKimi, writeKimi } from "./write";
+import { migrateKimi, PRESENCE, renameKimi, writeKimi } from "./write";
 
 /** The folders are the authority: kimi resumes sessions that its index lacks, and the index breaks in a copied home. */
 function discover(scan: StoreScan): void {
@@ -40,26 +40,6 @@ function filesBeside(source: Source): string[] {
     ...listFiles(own),
     ...rest.filter((path) => !path.startsWith(dirname(own) + sep) && basename(dirname(path)) !== PRESENCE),
   ];
-}
-
-/** kimi's -p takes the prompt as its value, so the prompt has to be found among the other words. */
-function printArguments(flags: LaunchFlags): string[] {
-  const { prompt, others } = splitPrompt(flags);
-  return ["-p", ...(prompt ? [prompt] : when(!others.includes("--stdin"), "--stdin")), ...others];
-}
-
-function launch(flags: LaunchFlags): LaunchPlan {
-  return {
-    argv: [
-      "kimi",
-      ...when(flags.continue, "-c"),
-      ...when(flags.model, "-m", flags.model),
-      ...flags.addDirs.flatMap((dir) => ["--add-dir", dir]),
-      // Print mode approves tools by itself, and rejects -y.
-      ...when(flags.yolo && !flags.print, "-y"),
-      ...(flags.print ? printArguments(flags) : flags.rest),
-    ],
-  };
 }
 
 function integration(host: Host): Integration {
@@ -93,22 +73,17 @@ export const kimi: Agent = {
     ...listFiles(join(dirname(source.path), "tasks")).filter((path) => path.endsWith("output.log")),
     ...listFiles(join(dirname(source.path), "tool-results")).filter((path) => /\.(txt|json|log|md)$/.test(path)),
   ],
-  launch,
-  resume(session, prompt) {
-    const argv = ["kimi", "-S", session.id];
-    if (!prompt) return { argv };
-    const notice = "kimi's screen takes no opening prompt, so it runs in print mode first, with tools auto-approved";
-    // Print mode fails on a session that cw wrote, which has no model yet.
-    const model = session.model ? undefined : defaultModel(session.root);
-    return { argv, before: { argv: [...argv, ...when(model, "-m", model), "-p", prompt] }, notice };
-  },
+  launch: launchKimi,
+  resume: resumeKimi,
+  settings: kimiSettings,
   picker: ["-S"],
   update: { argv: ["kimi", "update", "--yes"], retries: 2 },
   judge: async (call) => (await import("./judge")).judgeWithKimi(call),
   integration,
   takesImages: () => true,
   write: writeKimi,
-  seed: (prompt) => ({ argv: ["kimi", "-p", prompt], headless: true }),
+  seed: seedKimi,
+  askAgain,
   rename: renameKimi,
   files: (source) => [dirname(statePath(source))],
   originals: { files: filesBeside },

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { CwError } from "../../../platform/errors";
-import { readJson, readText, writeAtomic } from "../../../platform/files";
+import { readJson, writeAtomic } from "../../../platform/files";
 import type { Source } from "../../../session/model";
 import { portableId } from "../../../session/text";
 import type { NewSession } from "../../agent";
@@ -98,9 +98,4 @@ export async function migrateKimi(source: Source, move: Move): Promise<string> {
     await copyTranscript(source.path, join(draft, WIRE), edit, sequel && (() => sequel.map(messageRecord)));
   });
   return id;
-}
-
-export function defaultModel(root: string): string | undefined {
-  const { default_model }: { default_model?: string } = Bun.TOML.parse(readText(join(root, "config.toml")) ?? "");
-  return default_model;
 }

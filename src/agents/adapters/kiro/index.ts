@@ -48,6 +48,6 @@ export const kiro: Agent = {
   transcriptFolder: "sessions",
   discover,
   read: async (source, out) => (await import("./read")).readKiro(source, out),
-  resume: (session, prompt) => resumeById(["kiro-cli", "chat", "--resume-id"], session, prompt),
+  resume: (session, start) => resumeById(["kiro-cli", "chat", "--resume-id"], session, start),
   files,
 };

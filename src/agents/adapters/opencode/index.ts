@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { type Host, xdgDir } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { discoverOpenCode, openCodeFormat, openCodeParent, readOpenCode } from "../../formats/opencode";
-import { promptFlag, when } from "../../kit/arguments";
+import { when } from "../../kit/arguments";
 import { type Integration, inFolder } from "../../kit/integration";
 import { activeDatabase, dataFolder } from "./paths";
 
@@ -44,7 +44,9 @@ export const opencode: Agent = {
   resume: async (...args) => (await import("./launch")).resumeOpenCode(...args),
   update: { argv: ["opencode", "upgrade"], retries: 2 },
   judge: async (call) => (await import("./judge")).judgeWithOpenCode(call),
-  seed: (prompt) => ({ argv: ["opencode", ...promptFlag("--prompt", prompt)] }),
+  seed: (start) => (require("./launch") as typeof import("./launch")).seedOpenCode(start),
+  // The flag needs a provider too, which a session's overview lacks.
+  settings: { remembered: true, model: () => undefined },
   integration,
   takesImages: async (host) => (await (await import("./program")).installedTable(host)) === "session",
   write: async (...args) => (await import("./write")).writeOpenCode(...args),

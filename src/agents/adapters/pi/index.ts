@@ -4,7 +4,6 @@ import { readJsonIfValid } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Agent } from "../../agent";
 import { PI_JUDGE_FLAGS, piFamily } from "../../formats/pi";
-import { refuseFlag, when } from "../../kit/arguments";
 import { integration } from "./integration";
 
 const ROOT_VARIABLE = "PI_CODING_AGENT_SESSION_DIR";
@@ -19,21 +18,9 @@ export const pi: Agent = {
   name: "pi",
   label: "pi",
   support: "verified",
-  ...piFamily("pi", ROOT_VARIABLE),
+  // cw's -y needs no flag here, because pi's tools never ask.
+  ...piFamily("pi", ROOT_VARIABLE, []),
   roots,
-  launch(flags) {
-    refuseFlag("pi", "--add-dir", flags.addDirs.length > 0, "leave it out, as pi's tools reach any folder");
-    // cw's -y needs no flag here, because pi's tools never ask.
-    return {
-      argv: [
-        "pi",
-        ...when(flags.print, "-p"),
-        ...when(flags.continue, "-c"),
-        ...when(flags.model, "--model", flags.model),
-        ...flags.rest,
-      ],
-    };
-  },
   update: { argv: ["pi", "update"], retries: 2 },
   judge: () => ({ argv: ["pi", ...PI_JUDGE_FLAGS] }),
   integration,

@@ -4,40 +4,39 @@ import { CwError } from "../../../platform/errors";
 import { listDir } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
 import type { Session, Source } from "../../../session/model";
-import type { Agent, LaunchFlags, LaunchPlan } from "../../agent";
+import type { Agent, LaunchPlan, Start } from "../../agent";
 import { sessionFolder } from "../../formats/claude-family";
 import { geminiFormat } from "../../formats/gemini";
 import { chatFiles } from "../../formats/gemini-tidy";
 import { taskNotifications } from "../../formats/task-notifications";
-import { appendSystemPrompt, promptFlag, splitPrompt, when } from "../../kit/arguments";
+import { appendSystemPrompt, promptFlag, startOf, when } from "../../kit/arguments";
 import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { registeredSessions } from "../../kit/pid-markers";
 import { discoverQwen, isArchived, isGeminiFormat, qwenText, readQwen } from "./read";
 
-function launch(flags: LaunchFlags): LaunchPlan {
-  // A prompt given as a plain word would run once and exit.
-  const { prompt, others } = splitPrompt(flags);
+function plan(start: Start, ...choosing: string[]): LaunchPlan {
   return {
     argv: [
       "qwen",
-      ...when(flags.continue, "-c"),
-      ...when(flags.model, "-m", flags.model),
-      ...when(flags.yolo, "-y"),
-      ...promptFlag(flags.print ? "--prompt" : "--prompt-interactive", prompt),
-      ...others,
-      ...flags.addDirs.map((dir) => `--add-dir=${dir}`),
+      ...choosing,
+      ...when(start.model, "-m", start.model),
+      ...when(start.yolo, "-y"),
+      // A prompt given as a plain word would run once and exit.
+      ...promptFlag(start.print ? "--prompt" : "--prompt-interactive", start.prompt),
+      ...start.own,
+      ...start.addDirs.map((dir) => `--add-dir=${dir}`),
     ],
   };
 }
 
-function resume({ id, source }: Session, prompt: string): LaunchPlan {
+function resume({ id, source }: Session, start: Start): LaunchPlan {
   if (source && (isGeminiFormat(source) || isArchived(source))) {
     throw new CwError(
       `Qwen Code does not open ${isArchived(source) ? "an archived session" : "sessions of this age"}`,
       `cw resume ${id} --via native carries it into a new one`,
     );
   }
-  return { argv: ["qwen", "--resume", id, ...promptFlag("--prompt-interactive", prompt)] };
+  return plan(start, "--resume", id);
 }
 
 function files(source: Source): string[] {
@@ -67,12 +66,13 @@ export const qwen: Agent = {
   formats: [geminiFormat, taskNotifications],
   injected: qwenText,
   read: readQwen,
-  launch,
+  launch: (flags) => plan(startOf(flags), ...when(flags.continue, "-c")),
   resume,
+  settings: { remembered: false, model: (recorded) => recorded },
   picker: ["--resume"],
   update: { argv: ["qwen", "update"], retries: 2 },
   instructions: appendSystemPrompt,
-  seed: (prompt) => ({ argv: ["qwen", ...promptFlag("--prompt-interactive", prompt)] }),
+  seed: (start) => plan(start),
   integration,
   takesImages: () => true,
   write: async (...args) => (await import("./write")).writeQwen(...args),

@@ -4,8 +4,9 @@ import { expandPath, type Host } from "../../../platform/host";
 import { readFirstRecord } from "../../../platform/records";
 import type { Agent } from "../../agent";
 import { PI_JUDGE_FLAGS, parentIn, piFamily, readPi } from "../../formats/pi";
-import { curlFailed, refuseFlag, when } from "../../kit/arguments";
+import { curlFailed } from "../../kit/arguments";
 
+const YOLO = ["--approval-mode", "auto", "--non-interactive-approval", "allow"];
 const RUN_ID = /^(?:subagent|workflow)-/;
 
 function agentFolders(host: Host): string[] {
@@ -19,25 +20,12 @@ export const step: Agent = {
   name: "step",
   label: "Step Code",
   support: "documented",
-  ...piFamily("step", "STEP_CODING_AGENT_SESSION_DIR"),
+  ...piFamily("step", "STEP_CODING_AGENT_SESSION_DIR", YOLO),
   roots: (host) => agentFolders(host).map((folder) => join(folder, "sessions")),
   parentOf: async ({ id, path }) => (RUN_ID.test(id) ? parentIn(await readFirstRecord(path)) : undefined),
   read(source, out) {
     if (RUN_ID.test(source.id)) out.facts.hidden = "subagent";
     return readPi(source, out);
-  },
-  launch(flags) {
-    refuseFlag("step", "--add-dir", flags.addDirs.length > 0);
-    return {
-      argv: [
-        "step",
-        ...when(flags.print, "-p"),
-        ...when(flags.continue, "-c"),
-        ...when(flags.model, "--model", flags.model),
-        ...when(flags.yolo, "--approval-mode", "auto", "--non-interactive-approval", "allow"),
-        ...flags.rest,
-      ],
-    };
   },
   update: { argv: ["step", "update"], retries: 0, failed: (output) => curlFailed(output, /installed StepCode/) },
   judge: () => ({ argv: ["step", ...PI_JUDGE_FLAGS, "--non-interactive-approval", "deny"] }),

@@ -1,10 +1,12 @@
 // The WorkBuddy desktop apps (known from public readers of 5.8) keep ~/.workbuddy[-ai]/projects/<slug>/<id>.jsonl.
+
 import { basename, join } from "node:path";
 import { CwError } from "../../../platform/errors";
 import { urlLaunch } from "../../../platform/open-url";
 import type { Agent } from "../../agent";
 import { buddyFormat, readBuddy } from "../../formats/buddy";
 import { discoverProjects, sessionFolder, toolResultFiles } from "../../formats/claude-family";
+import { refuseAllFlags } from "../../kit/arguments";
 
 /** Each edition registers its own URL scheme, and cannot open the other's sessions. */
 const STANDARD = { folder: ".workbuddy", scheme: "workbuddy", app: "WorkBuddy" };
@@ -20,8 +22,9 @@ export const workbuddy: Agent = {
   formats: [buddyFormat],
   read: readBuddy,
   sideFiles: toolResultFiles,
-  async resume(session, prompt, host) {
-    if (prompt) {
+  async resume(session, start, host) {
+    refuseAllFlags("WorkBuddy", start);
+    if (start.prompt) {
       throw new CwError(
         "WorkBuddy takes no prompt from a terminal",
         `cw ${session.id} claude continues the session there`,

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { CwError } from "../../../platform/errors";
+import { CwError, UsageError } from "../../../platform/errors";
 import { readJsonIfValid, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import { urlLaunch } from "../../../platform/open-url";
@@ -7,8 +7,8 @@ import { cachePath } from "../../../platform/own-files";
 import { findProgram } from "../../../platform/process";
 import { fileChunks } from "../../../platform/records";
 import type { Session } from "../../../session/model";
-import type { LaunchFlags, LaunchPlan } from "../../agent";
-import { refuseFlag, when } from "../../kit/arguments";
+import type { LaunchFlags, LaunchPlan, SharedFlags, Start } from "../../agent";
+import { refuseAllFlags, refuseFlag, refuseSharedFlags, when } from "../../kit/arguments";
 
 /** The CLI and the desktop app are both `zcode`. Probing with --help would open the app, so the file's header decides. */
 function findZcodeCli(host: Host): string | undefined {
@@ -45,10 +45,13 @@ function tuiPlan(host: Host, cli: string, args: string[], headless: string): Lau
   };
 }
 
+/** ZCode documents that a run on a prompt approves every tool, so -y needs no flag there. */
+function refuseMissingFlags(flags: SharedFlags, runsPrompt: boolean): void {
+  refuseSharedFlags("zcode", { ...flags, print: false, yolo: flags.yolo && !runsPrompt });
+}
+
 export function launchZcode(flags: LaunchFlags, host: Host): LaunchPlan | Promise<LaunchPlan> {
-  refuseFlag("zcode", "-m", flags.model);
-  refuseFlag("zcode", "--add-dir", flags.addDirs.length > 0);
-  refuseFlag("zcode", "-y", flags.yolo);
+  refuseMissingFlags(flags, false);
   const args = [...when(flags.continue, "-c"), ...flags.rest.toSpliced(flags.printAt, 0, ...when(flags.print, "-p"))];
   const cli = findZcodeCli(host);
   if (cli) return flags.print ? { argv: ["zcode", ...args] } : tuiPlan(host, cli, args, 'cw zcode -p "<instruction>"');
@@ -56,18 +59,25 @@ export function launchZcode(flags: LaunchFlags, host: Host): LaunchPlan | Promis
   return openWorkspace(host, host.cwd, `opening ZCode on ${host.cwd}`);
 }
 
-export function resumeZcode(session: Session, prompt: string, host: Host): LaunchPlan | Promise<LaunchPlan> {
-  const args = ["--resume", session.id];
+export function resumeZcode(session: Session, start: Start, host: Host): LaunchPlan | Promise<LaunchPlan> {
+  const { prompt } = start;
+  refuseMissingFlags(start, prompt !== "");
+  if (start.print && !prompt) throw new UsageError("zcode's -p needs words", "put them after it");
+  const args = ["--resume", session.id, ...start.own];
   const cli = findZcodeCli(host);
-  if (cli && prompt) return { argv: ["zcode", ...args, "-p", prompt.replace(/^-/, " -")] };
-  if (cli) return tuiPlan(host, cli, args, `cw resume zcode ${session.id} "<next instruction>"`);
+  const approvesAll = { words: prompt, screen: ["zcode", ...args] };
+  if (cli && prompt) return { argv: ["zcode", ...args, "-p", prompt.replace(/^-/, " -")], approvesAll };
+  if (cli) return tuiPlan(host, cli, args, `cw resume zcode ${session.id} -y "<next instruction>"`);
   if (prompt) throw new CwError("the ZCode desktop app takes no prompt from a terminal", "put the zcode CLI on PATH");
+  refuseAllFlags("the ZCode desktop app", start);
   const notice = `no link opens one ZCode session: opening its workspace, ${session.cwd}; pick "${session.title}" there`;
   return openWorkspace(host, session.cwd, notice);
 }
 
-export function seedZcode(prompt: string, host: Host): LaunchPlan & { headless: true } {
+export function seedZcode(start: Start, host: Host): LaunchPlan & { headless: true } {
+  refuseMissingFlags(start, true);
   if (!findZcodeCli(host))
     throw new CwError("the ZCode desktop app starts no session from a prompt", "put the zcode CLI on PATH");
-  return { argv: ["zcode", "-p", prompt], headless: true };
+  const screen = ["zcode", ...start.own];
+  return { argv: [...screen, "-p", start.prompt], headless: true, approvesAll: { words: start.prompt, screen } };
 }

@@ -1,4 +1,5 @@
 import { planFolder } from "../../../agents/adapters/codebuddy-gui";
+import { plainStart } from "../../../agents/kit/arguments";
 import type { Catalog } from "../../../catalog/catalog";
 import { withListedHomes } from "../../../catalog/sessions";
 import { CLIENTS, clientOf, hasTranscript, isGui, requireClient } from "../../../features/cb/clients";
@@ -8,7 +9,7 @@ import { localDirectory } from "../../../platform/homes";
 import { expandPath } from "../../../platform/host";
 import type { Session } from "../../../session/model";
 import { defineCommand, homeOption, yesOption } from "../command";
-import { continueSession, finishWith } from "../continue/resume";
+import { continueSession, finishWith } from "../continue/continue-session";
 import { tell } from "../output";
 import { withCatalog } from "../sessions";
 import { clientTable, numberRows } from "./table";
@@ -32,15 +33,20 @@ export const resume = defineCommand({
     "TARGET is a row of the last cb listing, or [CLIENT:] and an id prefix or part of a directory; `cb N` is the\n" +
     "short form. Only the CLI reopens a conversation, and takes words as its next prompt. The other two open on its folder.",
   options: {
-    to: { value: "CLIENT", help: "continue in cli, vscode or desktop; cli is handed the transcript" },
-    cwd: { value: "DIR", help: "continue in another directory" },
+    to: {
+      value: "CLIENT",
+      help: "continue in cli, vscode or desktop; cli is handed the transcript",
+      followsPrompt: true,
+    },
+    cwd: { value: "DIR", help: "continue in another directory", followsPrompt: true },
     history: { help: "ask VS Code to show CodeBuddy's list of conversations" },
-    "dry-run": { help: "print what would be done, and do nothing" },
+    "dry-run": { help: "print what would be done, and do nothing", followsPrompt: true },
     ...homeOption,
     ...yesOption,
   },
+  promptAt: () => 1,
   examples: ["cb resume 3", "cb resume cli:01a0f6ee", "cb 3 --to cli --dry-run"],
-  async run({ host: own, flags, words: [target, ...words] }) {
+  async run({ host: own, flags, words: [target, ...words], passed }) {
     if (target === undefined)
       throw new UsageError("which session?", "give a row of the last cb listing, or an id prefix");
     const host = withListedHomes(own, CB_SERIES);
@@ -58,7 +64,13 @@ export const resume = defineCommand({
           `cb resume ${target} opens its folder, and cw ${agent.name} starts a new session`,
         );
       }
-      return continueSession(catalog, session, flags.to && agent.name, words.join(" "), flags);
+      return continueSession(
+        catalog,
+        session,
+        flags.to && agent.name,
+        { ...plainStart(words.join(" ")), own: passed },
+        flags,
+      );
     });
     return finish();
   },

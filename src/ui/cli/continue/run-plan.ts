@@ -8,11 +8,21 @@ import {
   runInForeground,
   startDetached,
 } from "../../../platform/process";
+import { isTerminal } from "../../../platform/terminal";
 import { sanitize } from "../../../session/text";
 import { keepInBackground } from "../keeping";
 import { print, warn, writeStderr } from "../output";
 
 const STDERR_TAIL = 16 << 10;
+const READING_MS = 2000;
+
+let hasCaution = false;
+
+/** Warns of something that the user must see. An agent's screen would cover it at once, so the start waits a moment. */
+export function caution(text: string): void {
+  warn(text);
+  hasCaution = true;
+}
 
 export function printPlan({ before, ...plan }: LaunchPlan): void {
   for (const step of before ? [before, plan] : [plan]) print(sanitize(describeLaunch(step)));
@@ -31,6 +41,7 @@ export async function runPlan(host: Host, plan: LaunchPlan): Promise<number> {
     startDetached(host, plan);
     return 0;
   }
+  if (hasCaution && isTerminal(1)) await Bun.sleep(READING_MS);
   if (plan.opens) noteOpen(host, plan.opens, process.pid);
   const beforeCode = plan.before ? await runInForeground(host, plan.before) : 0;
   if (beforeCode !== 0) {

@@ -41,7 +41,7 @@ export const search = defineCommand({
     if (file !== undefined && flags.machines)
       throw new UsageError("--file knows only this machine's edits", "leave out --machines");
     if (file !== undefined && words.length === 0)
-      return (await import("../provenance/trace")).trace.run({ host, flags, words: [file] }, router);
+      return (await import("../provenance/trace")).trace.run({ host, flags, words: [file], passed: [] }, router);
     const wording = await userWords();
     const text = wording.strings.listing;
     return withCatalog(

@@ -190,6 +190,11 @@ export const strings: Strings = {
     needsJudge:
       "Dafür ist ein bewertender Agent nötig. Er erhält über dein Konto Teile deiner Sitzungen, mit maskierten Geheimnissen.",
     whichJudges: "Wer darf bewerten? Nummern oder Namen, der Reihe nach (Enter für keinen): ",
+    openAlready:
+      "Diese Sitzung ist schon geöffnet ({place}). f zweigt sie ab, g öffnet sie trotzdem, Enter bricht ab: ",
+    mainCheckout: "{gone} gibt es nicht mehr. Im Haupt-Checkout {checkout} weitermachen?",
+    approveAll: "{agent} nimmt diese Worte nur im Print-Modus an und erlaubt dort jedes Werkzeug selbst. So ausführen?",
+    whichToReopen: "Welche wieder öffnen? (Nummern, a für alle, oder Enter für keine) ",
     whichSession: "Welche fortsetzen? (Nummer, oder Enter für keine) ",
   },
   rail: {

@@ -198,6 +198,10 @@ export const strings = {
     needsJudge:
       "This needs a judge: an agent that is sent parts of your sessions, with secrets masked, on your account with it.",
     whichJudges: "Which may judge? Numbers or names, in the order to try them (Enter for none): ",
+    openAlready: "This session is open already ({place}). Type f to fork it, g to go ahead anyway, or Enter to stop: ",
+    mainCheckout: "{gone} is gone. Go on in the main checkout, {checkout}?",
+    approveAll: "{agent} takes these words only in print mode, where it approves every tool by itself. Run them so?",
+    whichToReopen: "Reopen which? (their numbers, a for all, or Enter for none) ",
     whichSession: "Resume which? (its number, or Enter for none) ",
   },
   /** These strings are for the worktrees, in `cw ui` and `cw web`. */

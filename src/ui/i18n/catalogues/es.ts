@@ -186,6 +186,12 @@ export const strings: Strings = {
     needsJudge:
       "Hace falta un juez: un agente al que se envían partes de tus sesiones, con los secretos ocultos, usando tu cuenta.",
     whichJudges: "¿Cuáles pueden ser juez? Números o nombres, por orden (Intro para ninguno): ",
+    openAlready:
+      "Esta sesión ya está abierta ({place}). Escribe f para bifurcarla, g para seguir de todos modos, o Intro para salir: ",
+    mainCheckout: "{gone} ya no existe. ¿Seguir en la copia principal, {checkout}?",
+    approveAll:
+      "{agent} solo acepta estas palabras en modo de impresión, donde aprueba por sí mismo todas las herramientas. ¿Ejecutarlas así?",
+    whichToReopen: "¿Cuáles reabrir? (sus números, a para todas, o Intro para ninguna) ",
     whichSession: "¿Cuál reanudar? (su número, o Intro para ninguna) ",
   },
   rail: {

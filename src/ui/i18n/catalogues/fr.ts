@@ -184,6 +184,12 @@ export const strings: Strings = {
     needsJudge:
       "Il faut un juge : un agent qui reçoit des extraits de vos sessions, secrets masqués, sur votre compte.",
     whichJudges: "Lesquels peuvent juger ? Numéros ou noms, dans l’ordre (Entrée pour aucun) : ",
+    openAlready:
+      "Cette session est déjà ouverte ({place}). Tapez f pour la dupliquer, g pour continuer quand même, ou Entrée pour arrêter : ",
+    mainCheckout: "{gone} n’existe plus. Continuer dans la copie principale, {checkout} ?",
+    approveAll:
+      "{agent} n’accepte ces mots qu’en mode impression, où il approuve lui-même tous les outils. Les exécuter ainsi ?",
+    whichToReopen: "Lesquelles rouvrir ? (leurs numéros, a pour toutes, ou Entrée pour aucune) ",
     whichSession: "Laquelle reprendre ? (son numéro, ou Entrée pour aucune) ",
   },
   rail: {

@@ -164,6 +164,12 @@ export const strings: Strings = {
     needsJudge:
       "判定モデルが必要です。セッションの一部が、機密情報を伏せたうえで、あなたのアカウントでそのエージェントに送信されます。",
     whichJudges: "どれに判定させますか？試す順に番号か名前を入力（なしは Enter）: ",
+    openAlready:
+      "このセッションはすでに開かれています（{place}）。フォークするには f、そのまま開くには g、やめるには Enter：",
+    mainCheckout: "{gone} はもうありません。メインのチェックアウト {checkout} で続けますか？",
+    approveAll:
+      "{agent} はこの指示を print モードでしか受け取れず、そこではすべてのツールを自動で承認します。実行しますか？",
+    whichToReopen: "どれを開き直しますか？（番号。すべてなら a、やめるには Enter）",
     whichSession: "どれを再開しますか？（番号。やめるには Enter）",
   },
   rail: {

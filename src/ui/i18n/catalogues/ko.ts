@@ -164,6 +164,11 @@ export const strings: Strings = {
     needsJudge:
       "판정 모델이 필요합니다. 세션의 일부가 비밀 정보를 가린 채 사용자의 계정으로 해당 에이전트에 전송됩니다.",
     whichJudges: "어느 에이전트에 판정을 맡길까요? 시도할 순서대로 번호나 이름 입력(없으면 Enter): ",
+    openAlready: "이 세션은 이미 열려 있습니다({place}). 포크하려면 f, 그래도 열려면 g, 그만두려면 Enter: ",
+    mainCheckout: "{gone} 디렉터리가 없습니다. 기본 체크아웃 {checkout}에서 계속할까요?",
+    approveAll:
+      "{agent}에서는 이 지시를 print 모드로만 받을 수 있고, 그때 모든 도구를 스스로 승인합니다. 그렇게 실행할까요?",
+    whichToReopen: "어느 것을 다시 열까요? (번호, 모두 열려면 a, 그만두려면 Enter) ",
     whichSession: "어느 것을 재개할까요? (번호, 그만두려면 Enter) ",
   },
   rail: {

@@ -187,6 +187,12 @@ export const strings: Strings = {
     needsJudge:
       "É preciso um juiz: um agente que recebe partes das suas sessões, com os segredos mascarados, usando a sua conta.",
     whichJudges: "Quais podem ser juiz? Números ou nomes, em ordem (Enter para nenhum): ",
+    openAlready:
+      "Esta sessão já está aberta ({place}). Digite f para bifurcá-la, g para seguir mesmo assim, ou Enter para sair: ",
+    mainCheckout: "{gone} não existe mais. Continuar no checkout principal, {checkout}?",
+    approveAll:
+      "{agent} só aceita estas palavras no modo de impressão, em que aprova sozinho todas as ferramentas. Executar assim?",
+    whichToReopen: "Reabrir quais? (os números, a para todas, ou Enter para nenhuma) ",
     whichSession: "Retomar qual? (o número, ou Enter para nenhuma) ",
   },
   rail: {

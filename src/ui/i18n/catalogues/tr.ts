@@ -186,6 +186,11 @@ export const strings: Strings = {
     needsJudge:
       "Bunun için bir hakem gerekir: oturumlarınızın parçaları, gizli bilgiler maskelenerek, sizin hesabınızla bu ajana gönderilir.",
     whichJudges: "Hangileri hakem olabilir? Deneme sırasıyla numara veya ad (hiçbiri için Enter): ",
+    openAlready: "Bu oturum zaten açık ({place}). Çatallamak için f, yine de açmak için g, vazgeçmek için Enter: ",
+    mainCheckout: "{gone} artık yok. Ana çalışma kopyasında ({checkout}) devam edilsin mi?",
+    approveAll:
+      "{agent} bu sözleri yalnızca yazdırma kipinde alır ve orada her aracı kendisi onaylar. Böyle çalıştırılsın mı?",
+    whichToReopen: "Hangileri yeniden açılsın? (numaraları, tümü için a, hiçbiri için Enter) ",
     whichSession: "Hangisi sürdürülsün? (numarası, hiçbiri için Enter) ",
   },
   rail: {

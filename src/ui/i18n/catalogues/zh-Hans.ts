@@ -163,6 +163,10 @@ export const strings: Strings = {
     extractDaily: { other: "每天将所有项目中最多 {count} 个会话发送给 {judges}？" },
     needsJudge: "这需要一个评判模型：cw 会用你的账号把会话的部分内容（密钥已遮盖）发送给该智能体。",
     whichJudges: "允许哪些担任评判？按尝试顺序输入编号或名称（直接回车表示不选）：",
+    openAlready: "此会话已经打开（{place}）。输入 f 创建分支，输入 g 仍然打开，直接回车则取消：",
+    mainCheckout: "{gone} 已不存在。在主检出目录 {checkout} 中继续？",
+    approveAll: "{agent} 只能在 print 模式下接收这段话，且会自行批准所有工具。仍要这样运行？",
+    whichToReopen: "重新打开哪些？（输入编号，a 表示全部，直接回车则取消）",
     whichSession: "恢复哪一个？（输入编号，直接回车则取消）",
   },
   rail: {

@@ -163,6 +163,10 @@ export const strings: Strings = {
     extractDaily: { other: "要每天將所有專案中最多 {count} 個工作階段傳送給 {judges} 嗎？" },
     needsJudge: "這需要一個評判模型：cw 會用你的帳號把工作階段的部分內容（密鑰已遮蔽）傳送給該代理。",
     whichJudges: "允許哪些擔任評判？依嘗試順序輸入編號或名稱（直接按 Enter 表示不選）：",
+    openAlready: "此工作階段已經開啟（{place}）。輸入 f 建立分支，輸入 g 仍然開啟，直接按 Enter 則取消：",
+    mainCheckout: "{gone} 已不存在。要在主要簽出目錄 {checkout} 繼續嗎？",
+    approveAll: "{agent} 只能在 print 模式下接收這段話，且會自行核准所有工具。仍要這樣執行嗎？",
+    whichToReopen: "要重新開啟哪些？（輸入編號，a 表示全部，直接按 Enter 則取消）",
     whichSession: "要繼續哪一個？（輸入編號，直接按 Enter 則取消）",
   },
   rail: {
