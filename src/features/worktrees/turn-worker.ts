@@ -7,6 +7,8 @@ export type TurnEvent = "prompt" | "stop" | "ask";
 
 /** A `TurnReport` is what is known of an event. The worker reads it on stdin, where no other user can see a prompt. */
 export interface TurnReport {
+  /** The event happened at this time, which on a large checkout is well before its checkpoint is saved. */
+  time?: number;
   tool?: string;
   prompt?: string;
   session?: string;
@@ -28,7 +30,7 @@ export async function startTurnWork(
   try {
     const worker = Bun.spawn({
       ...spawnOptions(host, { argv: ownCommand("notify", event, "--worker"), cwd: worktree.path }),
-      stdio: [Buffer.from(JSON.stringify(report)), "pipe", "ignore"],
+      stdio: [Buffer.from(JSON.stringify({ ...report, time: Date.now() })), "pipe", "ignore"],
       detached: true,
     });
     worker.unref();

@@ -13,13 +13,13 @@ export async function doTurnWork(
   host: Host,
   worktree: Worktree,
   event: Exclude<TurnEvent, "ask">,
-  { tool, prompt, session }: TurnReport,
+  { time, tool, prompt, session }: TurnReport,
   onSaved: () => void,
 ): Promise<void> {
   // A typing error in the settings is no reason to go without checkpoints.
   const repository = await openRepository(host, worktree.project, { lenient: true });
   const kind = event === "prompt" ? "turn-start" : "turn-end";
-  await saveCheckpoint(repository, worktree, { kind, tool, ...(prompt && { prompt: oneLine(prompt), session }) });
+  await saveCheckpoint(repository, worktree, { kind, time, tool, ...(prompt && { prompt: oneLine(prompt), session }) });
   onSaved();
   if (event === "prompt") return;
   const { checkAfterTurn, testCommand: command } = repository.settings.converge ?? {};

@@ -1,4 +1,5 @@
 import { expect } from "bun:test";
+import { rmSync } from "node:fs";
 import { TerminalRun } from "../../support/terminal";
 import { until } from "../../support/until";
 import { Repo, test } from "./support";
@@ -50,6 +51,23 @@ test("a prompt that no hook reported comes from the session, and a forgotten one
   expect(await prompts()).toEqual(["mend the lock", "and the latch"]);
   await repo.ok(`forget ${id} -y`);
   expect(await prompts()).toEqual([null, null]);
+});
+
+test("a checkpoint that is slow to save does not claim the next turn's prompt", async () => {
+  using repo = new Repo();
+  const { home } = repo;
+  const path = await repo.add("a");
+  await repo.turn(path, "prompt");
+  const held = home.read(`${home.bin}/git`).replace("exec", 'while test -e "$HOME/hold"; do sleep 0.05; done; exec');
+  home.write(`${home.bin}/git`, held, 0o755);
+  home.write("hold", "");
+  await repo.ok("notify stop", { cwd: path });
+  const { clock } = home.session("codex", { cwd: path, steps: [{ user: "mend the lock" }], start: Date.now() });
+  await until(() => Date.now() > clock);
+  rmSync(home.path("hold"));
+  await until(async () => (await repo.json("checkpoint list a")).length === 2);
+  await repo.turn(path, "prompt");
+  expect((await repo.json("checkpoint list a")).map(({ prompt }) => prompt)).toEqual([null, null, "mend the lock"]);
 });
 
 test("undo takes back the last turn that changed a file, and nothing that came after it", async () => {

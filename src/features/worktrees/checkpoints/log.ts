@@ -31,7 +31,7 @@ export interface Checkpoint {
 }
 
 export type SavedCheckpoint = Checkpoint & { commit: string };
-type Occasion = Pick<Checkpoint, "kind"> & Partial<Pick<Checkpoint, "tool" | "note" | "prompt" | "session">>;
+type Occasion = Pick<Checkpoint, "kind"> & Partial<Pick<Checkpoint, "time" | "tool" | "note" | "prompt" | "session">>;
 
 const LOG = new VersionedRecord<{ checkpoints: Checkpoint[] }>(1, ({ checkpoints }) => Array.isArray(checkpoints));
 
@@ -69,9 +69,9 @@ export async function record(snapshots: Snapshots, commit: string | null, occasi
     rmSync(stateFile(worktree, `checkpoints.git/refs/checkpoints/${number}.lock`), { force: true });
     await git.text(["update-ref", `refs/checkpoints/${number}`, commit]);
   }
-  const { kind, tool = null, note = null, prompt, session } = occasion;
+  const { kind, time = Date.now(), tool = null, note = null, prompt, session } = occasion;
   const changes = { changed: paths.length, files: paths.slice(0, FILES_NAMED) };
-  const checkpoint = { number, kind, time: Date.now(), tool, commit, ...changes, note, prompt, session };
+  const checkpoint = { number, kind, time, tool, commit, ...changes, note, prompt, session };
   writeLog(worktree, [...log, checkpoint]);
   return checkpoint;
 }
