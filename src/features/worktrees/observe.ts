@@ -1,11 +1,12 @@
 import { basename } from "node:path";
 import { agents } from "../../agents/registry";
 import type { Host } from "../../platform/host";
+import { lock } from "../../platform/lock";
 import { capture, findProgram } from "../../platform/process";
 import { type Activity, isInTurn, readActivity, writeActivity } from "./activity";
 import { isReporter, nextActivity, type PaneView } from "./inference";
 import { uniqueName } from "./isolation";
-import type { Worktree } from "./store";
+import { stateFile, type Worktree } from "./store";
 import { listPanes, type Pane, readScreen } from "./tmux";
 import { startTurnWork } from "./turn-worker";
 
@@ -63,12 +64,14 @@ function jobIn(pane: Pane, processes: Process[]): Job {
   return { running: tool ? "agent" : resting ? "nothing" : "program", started, tool };
 }
 
-function advance(host: Host, worktree: Worktree, last: Activity, views: PaneView[]): Activity {
+async function advance(host: Host, worktree: Worktree, last: Activity, views: PaneView[]): Promise<Activity> {
+  const next = nextActivity(last, views);
+  if (next === last) return readActivity(worktree);
+  // A pane's watcher and a rail can see one change together, and only one is to take its checkpoint and give its alert.
+  using _lock = await lock(stateFile(worktree, "activity.lock"));
   const current = readActivity(worktree);
   // A hook that reported while the panes were being read knows better.
   if (current.since !== last.since) return current;
-  const next = nextActivity(last, views);
-  if (next === last) return last;
   writeActivity(worktree, next);
   const { tool } = last;
   if (isInTurn(last) !== isInTurn(next))
@@ -105,9 +108,10 @@ async function viewPanes(host: Host, worktrees: Worktree[], before: Activity[]):
 export async function observe(host: Host, worktrees: Worktree[]): Promise<Map<string, Activity>> {
   const before = worktrees.map(readActivity);
   const views = await viewPanes(host, worktrees, before);
-  return new Map(
-    worktrees.map((worktree, at) => [worktree.path, advance(host, worktree, before[at] as Activity, views[at] ?? [])]),
-  );
+  const activities = new Map<string, Activity>();
+  for (const [at, worktree] of worktrees.entries())
+    activities.set(worktree.path, await advance(host, worktree, before[at] as Activity, views[at] ?? []));
+  return activities;
 }
 
 /** Gives the agent that was last started in one of a worktree's panes, if it is still running there. */

@@ -50,7 +50,8 @@ test("with no hooks, the pane tells the state and the turn gets its checkpoints"
   expect(call).toMatchObject({ cwd: path, env: { PORT: String(port), CW_WORKTREE: "a" } });
   const shows = (screen: string, state: string) => {
     repo.home.write("screen", screen);
-    return repo.rowBecomes("a", { state, inferred: true });
+    // Several readers see each change, and one checkpoint is taken for it.
+    return Promise.all(Array.from({ length: 3 }, () => repo.rowBecomes("a", { state, inferred: true })));
   };
   await shows("Thinking (esc to interrupt)", "working");
   expect(await repo.ok("work list")).toContain("working (inferred)");
