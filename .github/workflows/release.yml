@@ -19,10 +19,10 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
       - name: The tag is the version in package.json
@@ -51,10 +51,10 @@ jobs:
       TARGET: ${{ matrix.target }}
       TEST_RELEASE_DIR: dist/release
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
       - run: npm run -s release -- "$TARGET" --url "$RELEASE_URL"
@@ -67,7 +67,7 @@ jobs:
           rm -rf node_modules
           docker run --rm -v "$PWD:/project" -w /project -e TEST_RELEASE_DIR node:20-alpine \
             npm test -- test/features/upkeep/release.test.ts
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist/release/cw-*.tar.gz
@@ -82,18 +82,18 @@ jobs:
       id-token: write
       attestations: write
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v5
+      - uses: actions/setup-node@v7
         with:
           node-version: 20
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           path: dist/release
           merge-multiple: true
       - run: npm run -s release -- --assemble --url "$RELEASE_URL"
-      - uses: actions/attest-build-provenance@v3
+      - uses: actions/attest-build-provenance@v4
         with:
           subject-checksums: dist/release/SHA256SUMS
       - name: Publish
