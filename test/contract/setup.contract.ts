@@ -1,6 +1,8 @@
 import { describe, expect, test } from "bun:test";
+import { copyFileSync } from "node:fs";
 import { findAgent } from "../../src/agents/registry";
 import { lastArchived } from "../../src/catalog/sessions";
+import { setUp } from "../../src/features/context/setup/setup";
 import { readText } from "../../src/platform/files";
 import { binary } from "../support/binary";
 import { until } from "../support/until";
@@ -98,6 +100,17 @@ describe.each(contractAgents)("setup: $name", (agent) => {
     if (hooks?.reply && !hooks.approval) expect(told).toBe(1);
     if (hooks) await until(() => archivedLastWords(world).includes("The answer is reply-heron."));
     expect(await world.sessions(name)).toMatchObject([{ turns: 1, firstPrompt: prompt }]);
+  });
+
+  test.if(name === "claude")("its hooks run a cw whose path has a space and an accent", async () => {
+    using tap = new Wiretap(agent);
+    await using world = await startWithHistory(tap.agent);
+    const moved = `${world.home.mkdir("José's tools")}/cw`;
+    copyFileSync(binary(), moved);
+    await setUp(world.home.host, { tools: [name], parts: ["hooks"], binary: moved }, true);
+    expect(readText(integrationIn(world).hooks.file)).toContain('"args"');
+    await world.cw(name, "-p", "explain ask-heron");
+    expect(tap.bodies.join()).toContain("tune the marsh cache");
   });
 
   test("uninstall gives each file back, and leaves nothing of cw once the agent has run", async () => {

@@ -10,8 +10,9 @@ export type EventNames = Partial<Record<HookEvent, string>>;
 /** A start hook prints text for the model as it is, as `additionalContext`, or as that inside `hookSpecificOutput`. */
 export type HookReply = "text" | "json" | "nested-json";
 
-/** One call of cw is written twice: for this machine's usual shell, and for PowerShell. */
+/** One call of cw is written as a list of arguments, for this machine's usual shell, and for PowerShell. */
 export interface HookCommand {
+  argv: string[];
   shell: string;
   powershell: string;
 }
@@ -39,7 +40,7 @@ export interface HookLists extends HookFile {
 
 /** These hooks are a whole file of cw's own. */
 export interface HookScript extends HookFile {
-  text(call: (event: HookEvent) => HookCommand & { argv: string[] }): string;
+  text(call: (event: HookEvent) => HookCommand): string;
 }
 
 export interface Integration {
@@ -61,11 +62,19 @@ export function mcpServers(file: string, extra: object = {}): Integration["mcp"]
 
 const CLAUDE_EVENTS = { start: "SessionStart", prompt: "UserPromptSubmit", stop: "Stop", ask: "PermissionRequest" };
 
+/** A form gives the fields by which a hook names its command. */
+export type HookForm = (call: HookCommand) => { command: string; args?: string[] };
+
+/** Some agents run their hooks in PowerShell on Windows. */
+export function inNativeShell(platform: string): HookForm {
+  return ({ shell, powershell }) => ({ command: platform === "win32" ? powershell : shell });
+}
+
 /** Several agents have taken up Claude Code's layout for hooks. */
 export function claudeStyleHooks(
   file: string,
   events: EventNames = CLAUDE_EVENTS,
-  shell: keyof HookCommand = "shell",
+  form: HookForm = ({ shell }) => ({ command: shell }),
 ): HookLists {
   return {
     file,
@@ -73,7 +82,7 @@ export function claudeStyleHooks(
     reply: "nested-json",
     item: (event, command) => ({
       list: ["hooks", event],
-      value: { hooks: [{ type: "command", command: command[shell] }] },
+      value: { hooks: [{ type: "command", ...form(command) }] },
     }),
   };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { chmodSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { toolsWithSetup } from "../../../src/features/context/setup/setup";
+import { setUp, toolsWithSetup, uninstall } from "../../../src/features/context/setup/setup";
 import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
 
@@ -194,6 +194,43 @@ test("doctor reports the state, and setup mends entries for a binary that has mo
   expect(home.read(".claude/settings.json")).toBe(current);
   expect(JSON.parse(home.read(".claude.json")).mcpServers.cw.command).toBe(binary());
 });
+
+test.each([
+  ["win32", "C:\\Users\\José\\cw.exe", '"C:/Users/José/cw.exe"'],
+  ["win32", "C:\\Users\\O'Neil\\cw.exe", `"C:/Users/O'Neil/cw.exe"`],
+  ["linux", "/opt/my tools/cw-next", "'/opt/my tools/cw-next'"],
+])(
+  "on %s, Claude Code gets %s with an argument list, in place of the line that 0.1.0 wrote",
+  async (platform, path, typed) => {
+    using home = new TempHome();
+    const [host, request] = [
+      { ...home.host, platform },
+      { tools: ["claude"], parts: ["hooks"], binary: path },
+    ];
+    const [settings, ledger] = [".claude/settings.json", ".local/share/cw/setup.json"];
+    const before = `{ "hooks": { "Stop": [${OTHERS_HOOK}] } }`;
+    const installAs010 = async () => {
+      await setUp(host, { ...request, binary: "/plain/cw" }, true);
+      for (const file of [settings, ledger])
+        home.write(file, home.read(file).replaceAll("/plain/cw", JSON.stringify(typed).slice(1, -1)));
+    };
+    home.write(settings, before);
+    await installAs010();
+    await uninstall(host, request, true);
+    expect(home.read(settings)).toBe(before);
+
+    await installAs010();
+    expect(await setUp(host, request, true)).toMatchObject([{ state: "outdated" }]);
+    expect(JSON.parse(home.read(settings)).hooks.Stop.flatMap(({ hooks }) => hooks)).toEqual([
+      { type: "command", command: "notify-send done" },
+      { type: "command", command: path, args: ["hooks", "run", "stop", "claude"] },
+    ]);
+    expect(await setUp(host, request)).toMatchObject([{ state: "current" }]);
+    rmSync(home.path(ledger));
+    await uninstall(host, request, true);
+    expect(home.read(settings)).toBe(before);
+  },
+);
 
 test("hooks install adds the hooks alone; uninstall finds another profile's, and needs no ledger", async () => {
   using home = new TempHome();

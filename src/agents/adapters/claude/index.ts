@@ -6,9 +6,16 @@ import { CLAUDE_JUDGE_FLAGS, claudeFamily, discoverProjects, migrateProjectSessi
 import { claudeHistory } from "../../formats/claude-history";
 import { claudeText } from "../../formats/claude-text";
 import { contentBlocksFormat } from "../../formats/content-blocks";
-import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
+import { claudeStyleHooks, type HookForm, type Integration, inFolder, mcpServers } from "../../kit/integration";
 import { claudeParent, readClaude, TITLE_SIDECAR } from "./read";
 import { claudeChain, claudeSlug, renameClaude, writeClaude } from "./write";
+
+/**
+ * Claude Code runs a command line in a POSIX shell or in PowerShell, and no quoting suits both, so a path that needs any
+ * goes with an argument list. Other paths do not, because a version before 2.1.139 would drop the list and run a bare cw.
+ */
+const hookForm: HookForm = ({ shell, argv: [program = "", ...args] }) =>
+  /^["']/.test(shell) ? { command: program, args } : { command: shell };
 
 function integration(host: Host): Integration {
   const moved = host.env.CLAUDE_CONFIG_DIR;
@@ -16,7 +23,7 @@ function integration(host: Host): Integration {
   return inFolder(folder, {
     // This file is beside the default folder, but inside a moved one.
     mcp: mcpServers(join(moved ? folder : host.home, ".claude.json"), { type: "stdio" }),
-    hooks: claudeStyleHooks(join(folder, "settings.json")),
+    hooks: claudeStyleHooks(join(folder, "settings.json"), undefined, hookForm),
   });
 }
 

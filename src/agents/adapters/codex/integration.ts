@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { readText } from "../../../platform/files";
 import { expandPath, type Host } from "../../../platform/host";
-import { claudeStyleHooks, type Integration, inFolder } from "../../kit/integration";
+import { claudeStyleHooks, type Integration, inFolder, inNativeShell } from "../../kit/integration";
 
 /** Codex records each approval under `FILE:EVENT:GROUP:HOOK`, with a hash of the hook that cw does not check. */
 function startHookIsTrusted(configFile: string, hooksFile: string): boolean {
@@ -23,7 +23,7 @@ export function integration(host: Host): Integration {
       entry: ({ command, args, variables }) => ({ command, args, env_vars: variables }),
     },
     hooks: {
-      ...claudeStyleHooks(hooks, undefined, host.platform === "win32" ? "powershell" : "shell"),
+      ...claudeStyleHooks(hooks, undefined, inNativeShell(host.platform)),
       approval: { given: () => startHookIsTrusted(config, hooks), how: "start codex and trust them when it asks" },
     },
   });

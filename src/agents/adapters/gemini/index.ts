@@ -6,7 +6,7 @@ import type { Agent, LaunchPlan, Start } from "../../agent";
 import { discoverChats, geminiFormat, projectFolder, readChat } from "../../formats/gemini";
 import { chatFiles, renameChat } from "../../formats/gemini-tidy";
 import { promptFlag, startOf, when } from "../../kit/arguments";
-import { claudeStyleHooks, type Integration, inFolder, mcpServers } from "../../kit/integration";
+import { claudeStyleHooks, type Integration, inFolder, inNativeShell, mcpServers } from "../../kit/integration";
 import { geminiOriginals } from "./originals";
 
 interface GeminiSettings {
@@ -76,7 +76,7 @@ function integration(host: Host): Integration {
   const settings = join(folder, "settings.json");
   return inFolder(folder, {
     mcp: mcpServers(settings),
-    hooks: claudeStyleHooks(settings, HOOK_EVENTS, host.platform === "win32" ? "powershell" : "shell"),
+    hooks: claudeStyleHooks(settings, HOOK_EVENTS, inNativeShell(host.platform)),
   });
 }
 

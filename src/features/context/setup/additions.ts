@@ -21,7 +21,7 @@ export type Addition = { tool: string; part: Part; file: string } & Content;
 
 const SERVER_NAME = "cw";
 
-function hookCall(host: Host, argv: string[]): HookCommand & { argv: string[] } {
+function hookCall(host: Host, argv: string[]): HookCommand {
   const [program = "", ...args] = argv;
   // Forward slashes and double quotes mean the same to cmd.exe and Git Bash.
   const windowsProgram = program.replaceAll("\\", "/").replace(/.*[^\w:/.-].*/, '"$&"');
@@ -33,7 +33,7 @@ function hookCall(host: Host, argv: string[]): HookCommand & { argv: string[] } 
 }
 
 function hookContents(host: Host, tool: string, hooks: NonNullable<Integration["hooks"]>, binary: string): Content[] {
-  const call = (event: HookEvent): ReturnType<typeof hookCall> => {
+  const call = (event: HookEvent): HookCommand => {
     const reply = event === "start" ? [`--reply=${hooks.reply}`] : [];
     return hookCall(host, [binary, "hooks", "run", event, tool, ...reply]);
   };

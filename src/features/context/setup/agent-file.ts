@@ -4,6 +4,7 @@ import { followLinks, statOf, unlessMissing, writeAtomic } from "../../../platfo
 import { linkTarget } from "../../upkeep/install/launchers";
 import type { Addition } from "./additions";
 import { OWN_FILE_MARK } from "./guidance";
+import { samePlace } from "./ledger";
 import { isContainer, type Path, SettingsFile } from "./settings-file";
 
 /** `outdated` is cw's, but not what this cw would write. `taken` is someone else's, in the spot that cw would use. */
@@ -20,17 +21,26 @@ const [BEGIN, END] = ["<!-- crossweave: begin -->", "<!-- crossweave: end -->"];
 /** A begin mark that has lost its end mark opens nothing, since what follows it may be the user's. */
 const SECTION = new RegExp(`(?:\\r?\\n)?${BEGIN}(?:(?!${BEGIN})[^])*?${END}(?:\\r?\\n)?`);
 
+/** Gives the command lines among an object's fields. A command with an argument list is joined into one. */
+function commandLines(value: object): string[] {
+  const { command, args } = value as { command?: unknown; args?: unknown };
+  if (typeof command === "string" && Array.isArray(args))
+    return [[`"${command.replaceAll(/["']/g, "_")}"`, ...args].join(" ")];
+  return Object.values(value).filter((field) => typeof field === "string");
+}
+
+function everyCommandLine(value: unknown): string[] {
+  return isContainer(value) ? [...commandLines(value), ...Object.values(value).flatMap(everyCommandLine)] : [];
+}
+
 /**
  * Tells where cw's hooks are below a list. The user may have put hooks of their own in the same item. `written` are
- * cw's items, by which a binary that has been renamed is known.
+ * cw's command lines, by which a binary that has been renamed is known.
  */
-function ownHooks(value: unknown, path: Path, written: object[]): Path[] {
+function ownHooks(value: unknown, path: Path, written: string[]): Path[] {
   if (!isContainer(value)) return [];
-  const isOwn = (field: unknown): boolean =>
-    typeof field === "string" &&
-    HOOK_CALL.test(field) &&
-    (CW_HOOK.test(field) || JSON.stringify(written).includes(JSON.stringify(field)));
-  if (Object.values(value).some(isOwn)) return [path];
+  const isOwn = (line: string): boolean => HOOK_CALL.test(line) && (CW_HOOK.test(line) || written.includes(line));
+  if (commandLines(value).some(isOwn)) return [path];
   return Object.entries(value).flatMap(([key, inner]) =>
     ownHooks(inner, [...path, Array.isArray(value) ? Number(key) : key], written),
   );
@@ -49,10 +59,14 @@ export class AgentFile {
   private readonly bom: string;
   private text: string;
 
-  /** `found` names the containers that are not cw's to remove; `add` extends it. */
+  /**
+   * `found` names the containers that are not cw's to remove; `add` extends it. `ledger` is what setup has added before,
+   * here or elsewhere.
+   */
   constructor(
     readonly file: string,
     readonly found: Set<string>,
+    private readonly ledger: Addition[],
   ) {
     const bytes = unlessMissing(() => readFileSync(file));
     if (!bytes && linkTarget(file))
@@ -64,17 +78,17 @@ export class AgentFile {
     this.original = this.text = whole.slice(this.bom.length);
   }
 
-  /** `recorded` is what the ledger says that setup put in the same spot. */
-  state(addition: Addition, recorded: Addition | undefined): AdditionState {
+  state(addition: Addition): AdditionState {
     if (addition.kind === "key") {
       const value = this.settings().get(addition.path);
       if (value === undefined) return "missing";
       if (covers(value, addition.value)) return "current";
+      const recorded = this.recorded(addition);
       return recorded?.kind === "key" && covers(value, recorded.value) ? "outdated" : "taken";
     }
     if (addition.kind === "items") {
       const list = this.settings().get(addition.path);
-      const count = ownHooks(list, [], addition.values).length;
+      const count = this.hooksOf(addition).length;
       if (count === 0) return "missing";
       return count === addition.values.length && covers(list, addition.values) ? "current" : "outdated";
     }
@@ -111,9 +125,8 @@ export class AgentFile {
   remove(addition: Addition): void {
     if (addition.kind === "key" || addition.kind === "items") {
       const settings = this.settings();
-      const value = settings.get(addition.path);
-      if (value === undefined) return;
-      const paths = addition.kind === "key" ? [addition.path] : ownHooks(value, addition.path, addition.values);
+      if (settings.get(addition.path) === undefined) return;
+      const paths = addition.kind === "key" ? [addition.path] : this.hooksOf(addition);
       for (const path of paths.reverse()) {
         // A hook that is alone in its item takes the item with it, whatever else that says, such as a matcher.
         const item = path.slice(0, addition.path.length + 1);
@@ -150,6 +163,15 @@ export class AgentFile {
   delete(): void {
     if (linkTarget(this.file)) this.save();
     else rmSync(this.file, { force: true });
+  }
+
+  private recorded(addition: Addition): Addition | undefined {
+    return this.ledger.find((earlier) => samePlace(earlier, addition));
+  }
+
+  private hooksOf(addition: Addition & { kind: "items" }): Path[] {
+    const written = everyCommandLine([addition, this.recorded(addition)]);
+    return ownHooks(this.settings().get(addition.path), addition.path, written);
   }
 
   private settings(): SettingsFile {

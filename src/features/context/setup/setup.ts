@@ -84,9 +84,8 @@ function visit(
 ): PartReport[] {
   return [...Map.groupBy(additions, ({ file }) => file)].flatMap(([file, group]) => {
     try {
-      const agentFile = new AgentFile(file, new Set(ledger.found[file]));
-      const recorded = (addition: Addition): Addition | undefined => ledger.added.find((a) => samePlace(a, addition));
-      const states = new Map(group.map((addition) => [addition, agentFile.state(addition, recorded(addition))]));
+      const agentFile = new AgentFile(file, new Set(ledger.found[file]), ledger.added);
+      const states = new Map(group.map((addition) => [addition, agentFile.state(addition)]));
       for (const [addition, state] of states) change(agentFile, addition, state);
       finish?.(agentFile);
       return reportsOf(group, (addition) => states.get(addition) as AdditionState);
