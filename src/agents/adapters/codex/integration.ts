@@ -13,6 +13,10 @@ function startHookIsTrusted(configFile: string, hooksFile: string): boolean {
   return Boolean(state?.trusted_hash) && state?.enabled !== false;
 }
 
+/**
+ * Codex reads skills from its own folder and from `~/.agents/skills`, which it prefers. cw uses the first, because
+ * other agents and every profile read the second, and would get the skill unasked or twice.
+ */
 export function integration(host: Host): Integration {
   const folder = expandPath(host, host.env.CODEX_HOME || "~/.codex");
   const [config, hooks] = [join(folder, "config.toml"), join(folder, "hooks.json")];
