@@ -5,6 +5,7 @@ export { linkCopy } from "./copy-links";
 export { comparablePath, type Filter, isWithin, matcherFor, sameDirectoryAs } from "./filter";
 export { eraseForgotten, listAsForgotten } from "./forgetting";
 export { bareId, idMatches, isSameStore, type Place, sessionKey, shortIds } from "./ids";
+export { interruptedSessions, noteWhatIsOpen } from "./interrupted";
 export { hitJson, messageJson, type SessionJson, sessionJson } from "./json";
 export { keepMarks, keepName, keepSummaries, type Mark, namesPath, readSummaries } from "./labels";
 export { lastArchived } from "./last-archived";
@@ -28,7 +29,7 @@ export {
   threadOf,
   topmostRow,
 } from "./lookup";
-export { noteOpen } from "./open-notes";
+export { noteOpen, settleOpenNotes } from "./open-notes";
 export { parseFilter, parseTime, parseTools, type TypedFilter } from "./parse-filter";
 export {
   checkoutAround,

@@ -5,7 +5,7 @@ import { followLinks } from "../../platform/files";
 import type { Host } from "../../platform/host";
 import { isStillRunning, terminalOf, writersOf } from "../../platform/process-table";
 import type { Running, Session } from "../../session/model";
-import { type OpenNote, readOpenNotes } from "./open-notes";
+import { type OpenNote, readNotes } from "./open-notes";
 
 /** `open` is known, from a marker or an open file. `recent` is a guess, which --force overrides. */
 export type Activity = "open" | "recent";
@@ -40,7 +40,7 @@ export function runningProbe(host: Host): Probe<Running | undefined> {
     const marked = states.find((state) => typeof state === "object");
     const { markers, mayNotMark } = requireAgent(tool);
     if (marked || !source || (markers && !mayNotMark)) return marked;
-    notes ??= attempt(() => readOpenNotes(host)) ?? [];
+    notes ??= readNotes(host, "open");
     const agent = notes.find((note) => note.id === id && note.tool === tool && note.root === root)?.agent;
     return agent && isStillRunning(agent) ? { pid: agent.pid, terminal: terminalOf(agent.pid) } : undefined;
   };

@@ -12,6 +12,14 @@ import type { Session } from "../../session/model";
 /** An id comes from a file name or a database row, and must not be able to pose as an option. */
 const SAFE_ID = /^\w[\w.:@-]*$/;
 
+export function requireSafeId({ tool, id }: Session): void {
+  if (SAFE_ID.test(id)) return;
+  throw new CwError(
+    `"${id}" is not an id that can be passed to ${requireAgent(tool).label}`,
+    "cw show can still read it",
+  );
+}
+
 /** Plans a new session in the current directory. */
 export async function planLaunch(host: Host, agent: Agent, flags: LaunchFlags): Promise<LaunchPlan> {
   if (agent.launch) return agent.launch(flags, host);
@@ -69,8 +77,7 @@ export async function planResume(host: Host, session: Session, start: Start): Pr
       `cw ${id} ${target} carries it into a new session here`,
     );
   }
-  if (!SAFE_ID.test(id))
-    throw new CwError(`"${id}" is not an id that can be passed to ${agent.label}`, "cw show can still read it");
+  requireSafeId(session);
   const plan = await agent.resume(session, start, host);
   if (plan.detached) return plan;
   if (cwd && !isDirectory(cwd)) {

@@ -2,6 +2,7 @@
 import { constants, getPriority, setPriority } from "node:os";
 import { Catalog } from "../../catalog/catalog";
 import { finishKeeping, refreshWhole } from "../../catalog/ingest";
+import { noteWhatIsOpen } from "../../catalog/sessions";
 import { errorCode } from "../../platform/errors";
 import { listDir } from "../../platform/files";
 import type { Host } from "../../platform/host";
@@ -54,6 +55,7 @@ async function keepEverything(host: Host): Promise<void> {
   try {
     endRun = beginRun(host, catalog.stores());
     await refreshWhole(catalog);
+    await noteWhatIsOpen(catalog);
     endRun(await finishInBackground(catalog));
   } catch (error) {
     (endRun ?? beginRun(host, []))({ againAt: Date.now() + RETRY_MS, failed: true });

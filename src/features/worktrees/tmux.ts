@@ -48,12 +48,12 @@ function tmux(host: Host, ...args: string[]): Promise<Captured> {
 }
 
 /** Without the `=`, tmux would settle for a session whose name only starts so. */
-function target(worktree: Worktree): string {
-  return `=${uniqueName(worktree)}:`;
+function target(session: Worktree | string): string {
+  return `=${typeof session === "string" ? session : uniqueName(session)}:`;
 }
 
-export async function hasSession(host: Host, worktree: Worktree): Promise<boolean> {
-  return (await tmux(host, "has-session", "-t", target(worktree))).exitCode === 0;
+export async function hasSession(host: Host, session: Worktree | string): Promise<boolean> {
+  return (await tmux(host, "has-session", "-t", target(session))).exitCode === 0;
 }
 
 /**
@@ -72,6 +72,38 @@ function watcherCommand(host: Host, worktree: Worktree): string {
   return describeLaunch({ argv: ownCommand("work", "watch"), cwd: worktree.path, env }).replace(/[#%]/g, "$&$&");
 }
 
+/** Opens a shell in a window of a session, which is made if need be, or else of the current one. Gives its pane. */
+export async function openWindow(
+  host: Host,
+  { session, name, cwd, env }: { session?: string; name?: string; cwd: string; env?: Record<string, string> },
+): Promise<string> {
+  const create =
+    session && !(await hasSession(host, session))
+      ? ["new-session", "-d", "-s", session]
+      : ["new-window", ...(session ? ["-t", target(session)] : [])];
+  const variables = Object.entries({ ...carriedOver(host), ...env }).flatMap((pair) => ["-e", pair.join("=")]);
+  // The directory and the name are read as formats.
+  const place = ["-c", cwd, ...(name ? ["-n", name] : [])].map((text) => text.replaceAll("#", "##"));
+  const opened = await tmux(
+    host,
+    ...create,
+    "-P",
+    "-F",
+    "#{pane_id}",
+    ...place,
+    ...variables,
+    ...interactiveShell(host),
+  );
+  if (opened.exitCode !== 0 || !opened.stdout) {
+    throw new CwError(`tmux could not open a shell: ${opened.stderr.trim()}`, "cw needs tmux 3.2 or later");
+  }
+  return opened.stdout.trim();
+}
+
+export async function typeLine(host: Host, pane: string, line: string): Promise<void> {
+  await tmux(host, "send-keys", "-t", pane, "-l", "--", `${line}\r`);
+}
+
 /** Opens a shell in the worktree's session, as a new window if that exists. A line is typed there, and then watched. */
 export async function openPane(
   host: Host,
@@ -79,20 +111,10 @@ export async function openPane(
   env: Record<string, string>,
   line: string | undefined,
 ): Promise<void> {
-  const create = (await hasSession(host, worktree))
-    ? ["new-window", "-t", target(worktree)]
-    : ["new-session", "-d", "-s", uniqueName(worktree)];
-  const variables = Object.entries({ ...carriedOver(host), ...env }).flatMap((pair) => ["-e", pair.join("=")]);
-  // The directory is read as a format.
-  const place = ["-c", worktree.path.replaceAll("#", "##"), ...variables];
-  const opened = await tmux(host, ...create, "-P", "-F", "#{pane_id}", ...place, ...interactiveShell(host));
-  if (opened.exitCode !== 0 || !opened.stdout) {
-    throw new CwError(`tmux could not open a shell: ${opened.stderr.trim()}`, "cw needs tmux 3.2 or later");
-  }
+  const pane = await openWindow(host, { session: uniqueName(worktree), cwd: worktree.path, env });
   if (!line) return;
-  const pane = opened.stdout.trim();
   await tmux(host, "pipe-pane", "-t", pane, watcherCommand(host, worktree));
-  await tmux(host, "send-keys", "-t", pane, "-l", "--", `${line}\r`);
+  await typeLine(host, pane, line);
 }
 
 /** Pastes a prompt into an agent and submits it. Gives false, with Enter not pressed, if the agent is or becomes busy. */
@@ -113,8 +135,8 @@ export async function pasteInto(
   return true;
 }
 
-export function attachLaunch(host: Host, worktree: Worktree): Launch {
-  return { argv: ["tmux", host.env.TMUX ? "switch-client" : "attach-session", "-t", target(worktree)] };
+export function attachLaunch(host: Host, session: Worktree | string): Launch {
+  return { argv: ["tmux", host.env.TMUX ? "switch-client" : "attach-session", "-t", target(session)] };
 }
 
 export async function closeSession(host: Host, worktree: Worktree): Promise<void> {

@@ -9,6 +9,7 @@ import {
   resolveReference,
   resolveTranscript,
   saveListing,
+  settleOpenNotes,
 } from "../../catalog/sessions";
 import { UsageError } from "../../platform/errors";
 import { andMore, formatBytes } from "../../platform/format";
@@ -64,6 +65,7 @@ export async function withCatalog<Result>(
     progress[Symbol.dispose]();
     reportProblems(catalog);
     noteLook(catalog);
+    settleOpenNotes(host);
   }
 }
 

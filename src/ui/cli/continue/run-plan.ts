@@ -42,7 +42,7 @@ export async function runPlan(host: Host, plan: LaunchPlan): Promise<number> {
     return 0;
   }
   if (hasCaution && isTerminal(1)) await Bun.sleep(READING_MS);
-  if (plan.opens) noteOpen(host, plan.opens, process.pid);
+  if (plan.opens) noteOpen(host, plan.opens, process.pid, !isTerminal(0));
   const beforeCode = plan.before ? await runInForeground(host, plan.before) : 0;
   if (beforeCode !== 0) {
     warn(`${plan.argv[0]} failed on the prompt, so the session was not opened`);
