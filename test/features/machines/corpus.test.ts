@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
+import { utimesSync } from "node:fs";
 import { TempHome } from "../../support/home";
 import { jsonl } from "../../support/jsonl";
+import { exec } from "../upkeep/support";
 import { SECRET } from "./support";
 
 const pairsIn = (home, path) => Bun.JSONL.parse(home.read(path));
@@ -131,4 +133,51 @@ test("an imported session can be handed off, and once forgotten is erased and no
   await home.cw("forget", "s1", "-y");
   expect(home.exists(path)).toBe(false);
   expect(await home.json("import", "--in", file)).toMatchObject({ added: 0, passedOver: 1 });
+});
+
+test("a project's own qa.jsonl is never ready to commit", async () => {
+  using home = new TempHome();
+  const [cwd, other] = [home.mkdir("app/api"), home.mkdir("app/web")];
+  const git = async (...args) => (await exec(home, ["git", ...args], { cwd: home.path("app") })).stdout;
+  await git("init", "-q");
+  home.session("claude", { cwd, steps: [{ user: "fix the lock" }] });
+  expect((await home.run(["export", "."], { cwd })).code).toBe(0);
+  expect((await home.cw("import", other, "--in", cwd)).code).toBe(0);
+  expect(await git("status", "--porcelain")).toBe("");
+  await git("add", "--force", "api/.crossmem/qa.jsonl");
+  expect(await home.run(["export", ".", "-y"], { cwd })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("git tracks"),
+  });
+  expect((await home.run(["export", ".", "--out", ".crossmem", "-y"], { cwd })).code).toBe(0);
+});
+
+test("an old Codex session keeps its date, also when it is merged into what 0.1.0 exported of it", async () => {
+  using first = new TempHome();
+  using second = new TempHome();
+  const [id, timestamp] = [crypto.randomUUID(), "2025-08-01T10:00:00.000Z"];
+  const said = (role, text) => ({
+    type: "message",
+    role,
+    content: [{ type: role === "user" ? "input_text" : "output_text", text }],
+  });
+  const turns = ["fix the lock", "go on", "go on"].flatMap((prompt) => [
+    said("user", prompt),
+    said("assistant", "Done."),
+  ]);
+  first.write(
+    `.codex/sessions/2025/08/01/rollout-2025-08-01T10-00-00-${id}.jsonl`,
+    jsonl({ id, timestamp, instructions: null }, ...turns),
+  );
+  await first.cw("export", "--out", "new");
+  const pairs = pairsIn(first, "new/qa.jsonl");
+  expect(pairs.map(({ time }) => time)).toEqual([timestamp, timestamp, timestamp]);
+
+  const timeless = first.write("old/qa.jsonl", jsonl(...pairs.map((one) => ({ ...one, time: "" }))));
+  const exported = new Date("2026-03-01T00:00:00Z");
+  utimesSync(timeless, exported, exported);
+  await second.cw("import", "--in", timeless);
+  expect(await second.json("sessions")).toMatchObject([{ turns: 3, updated: exported.toISOString() }]);
+  await second.cw("import", "--in", first.path("new"), "--merge");
+  expect(await second.json("sessions")).toMatchObject([{ turns: 3, updated: timestamp }]);
 });

@@ -27,15 +27,22 @@ function pairMessage({ role, kind, text: content, tool }: Message): PairMessage 
   return role === "result" ? { role: "tool", content } : undefined;
 }
 
-/** What precedes the first question, as in a handoff, is a pair with an empty one. */
-export function* toPairs(sessionId: string, folder: string, messages: Iterable<Message>): Generator<Pair> {
+/** What precedes the first question, as in a handoff, is a pair with an empty one. One with no time takes the time before it. */
+export function* toPairs(
+  sessionId: string,
+  folder: string,
+  messages: Iterable<Message>,
+  started: number,
+): Generator<Pair> {
+  let latest = started;
   let pair: Pair | undefined;
   for (const message of messages) {
+    latest = message.time || latest;
     const said = pairMessage(message);
     if (!said) continue;
     if (!pair || said.role === "user") {
       if (pair) yield pair;
-      const time = message.time ? new Date(message.time).toISOString() : "";
+      const time = latest ? new Date(latest).toISOString() : "";
       pair = { sessionId, folder, q: said.role === "user" ? said.content : "", a: "", time, messages: [] };
     }
     if (said.role === "assistant") pair.a += (pair.a && "\n\n") + said.content;

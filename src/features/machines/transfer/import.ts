@@ -1,5 +1,5 @@
-import { appendFileSync, renameSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, renameSync, statSync, utimesSync } from "node:fs";
+import { dirname, join } from "node:path";
 import * as z from "zod";
 import { imported, importedPath, importedRoot } from "../../../agents/adapters/imported";
 import type { Pair } from "../../../agents/adapters/imported/pairs";
@@ -13,7 +13,7 @@ import { lock } from "../../../platform/lock";
 import { dataPath } from "../../../platform/own-files";
 import { fileChunks, type RecordsRead, readRecords } from "../../../platform/records";
 import { oneLine, portableId, sanitize, timeOf } from "../../../session/text";
-import { CORPUS_FILE, CORPUS_FOLDER } from "./export";
+import { CORPUS_FILE, CORPUS_FOLDER, hideFromGit } from "./export";
 
 const text = z.string().nullish();
 const lineSchema = z.object({
@@ -45,28 +45,47 @@ function toPair(record: unknown): Pair {
   };
 }
 
-/** A `PairSet` holds a session's pairs by time and question, each with what is kept of it. */
-class PairSet<Value> extends Map<string, Value> {
-  private readonly repeats = new Map<string, number>();
-
-  /** A file with no times may ask "go on" twice, and that is two pairs. */
-  put({ time, q }: Pair, value: Value): void {
-    const name = `${time} ${Bun.hash(q)}`;
-    const repeat = (this.repeats.get(name) ?? 0) + 1;
-    this.repeats.set(name, repeat);
-    this.set(`${name} ${repeat}`, value);
-  }
+/** This is what is kept of one of a session's pairs, with what the pair is known by. */
+interface Known<Value> {
+  time: string;
+  question: number | bigint;
+  value: Value;
 }
 
-async function storedPairs<Value>(path: string, keep: (pair: Pair) => Value): Promise<PairSet<Value>> {
-  const pairs = new PairSet<Value>();
-  if (statOf(path)) await readRecords<Pair>(path, (pair) => pairs.put(pair, keep(pair)));
+function known<Value>({ time, q }: Pair, value: Value): Known<Value> {
+  return { time, question: Bun.hash(q), value };
+}
+
+function hasTimes(pairs: Pick<Pair, "time">[]): boolean {
+  return pairs.some(({ time }) => time);
+}
+
+/** Keys two versions of a session by time and question. cw 0.1.0 exported some with no times, and then questions alone count. */
+function sideBySide<Value>(stored: Known<Value>[], incoming: Known<Value>[]): [Map<string, Value>, Map<string, Value>] {
+  const byTime = hasTimes(stored) && hasTimes(incoming);
+  const keyed = (pairs: Known<Value>[]): Map<string, Value> => {
+    // A file may ask "go on" twice at one time, and that is two pairs.
+    const repeats = new Map<string, number>();
+    return new Map(
+      pairs.map(({ time, question, value }) => {
+        const name = `${byTime ? time : ""} ${question}`;
+        repeats.set(name, (repeats.get(name) ?? 0) + 1);
+        return [`${name} ${repeats.get(name)}`, value];
+      }),
+    );
+  };
+  return [keyed(stored), keyed(incoming)];
+}
+
+async function storedPairs<Value>(path: string, keep: (pair: Pair) => Value): Promise<Known<Value>[]> {
+  const pairs: Known<Value>[] = [];
+  if (statOf(path)) await readRecords<Pair>(path, (pair) => void pairs.push(known(pair, keep(pair))));
   return pairs;
 }
 
-/** An answer that went on after one export is longer in the next. */
-function sizeOf({ a, messages }: Pair): number {
-  return messages.reduce((size, { content }) => size + content.length + 1, a.length);
+/** An answer that went on after one export is longer in the next. A pair that has gained its time counts as longer too. */
+function sizeOf({ a, time, messages }: Pair): number {
+  return messages.reduce((size, { content }) => size + content.length + 1, a.length + time.length);
 }
 
 export interface ImportCounts {
@@ -111,12 +130,10 @@ function readCorpus(catalog: Catalog, path: string, onPair: (pair: Pair) => void
 async function surveyCorpus(
   catalog: Catalog,
   path: string,
-): Promise<{ sessions: Map<string, PairSet<number>>; skipped: number }> {
-  const sessions = new Map<string, PairSet<number>>();
+): Promise<{ sessions: Map<string, Known<number>[]>; skipped: number }> {
+  const sessions = new Map<string, Known<number>[]>();
   const read = await readCorpus(catalog, path, (pair) => {
-    const pairs = sessions.get(pair.sessionId) ?? new PairSet<number>();
-    sessions.set(pair.sessionId, pairs);
-    pairs.put(pair, sizeOf(pair));
+    sessions.getOrInsert(pair.sessionId, []).push(known(pair, sizeOf(pair)));
   });
   const cutShort = !path.endsWith(".zst") && (await Bun.file(path).slice(read.offset).text()).trim() !== "";
   return { sessions, skipped: read.skipped + Number(cutShort) };
@@ -151,14 +168,13 @@ export async function planImport(catalog: Catalog, given: string, options: Impor
   const counts = { sessions: 0, added: 0, known: 0, dropped: 0, passedOver: 0, skipped };
   const changed = new Set<string>();
   const isLeftOut = leftOut(catalog);
-  for (const [id, pairs] of incoming) {
+  for (const [id, offered] of incoming) {
     if (!into && isLeftOut(id)) {
       counts.passedOver++;
       continue;
     }
-    const stored = into
-      ? (held?.sessions.get(id) ?? new PairSet<number>())
-      : await storedPairs(importedPath(catalog.host, id), sizeOf);
+    const before = into ? (held?.sessions.get(id) ?? []) : await storedPairs(importedPath(catalog.host, id), sizeOf);
+    const [stored, pairs] = sideBySide(before, offered);
     const added = [...pairs].filter(([name, size]) => size > (stored.get(name) ?? -1)).length;
     const dropped = merge ? 0 : [...stored].filter(([name, size]) => size > (pairs.get(name) ?? -1)).length;
     counts.added += added;
@@ -170,8 +186,9 @@ export async function planImport(catalog: Catalog, given: string, options: Impor
 }
 
 async function mergeInto(path: string, draft: string): Promise<void> {
-  const pairs = await storedPairs(path, (pair) => pair);
-  for (const [name, pair] of await storedPairs(draft, (incoming) => incoming)) {
+  const whole = (pair: Pair): Pair => pair;
+  const [pairs, incoming] = sideBySide(await storedPairs(path, whole), await storedPairs(draft, whole));
+  for (const [name, pair] of incoming) {
     const stored = pairs.get(name);
     if (!stored || sizeOf(pair) > sizeOf(stored)) pairs.set(name, pair);
   }
@@ -191,6 +208,8 @@ function appendLine(path: string, record: unknown): void {
 export async function runImport(catalog: Catalog, { path, merge, into, changed }: ImportPlan): Promise<void> {
   if (changed.size === 0) return;
   const { host } = catalog;
+  // A file that is there already may be one that the project has chosen to commit.
+  if (into && !statOf(into)) await hideFromGit(host, dirname(dirname(into)));
   using _ = await lock(dataPath(host, "import.lock"), catalog.observer.waiting);
   using scratch = scratchFolder(importedRoot(host));
   const drafts = scratch.path;
@@ -198,7 +217,9 @@ export async function runImport(catalog: Catalog, { path, merge, into, changed }
   // A qa.jsonl is taken apart into the sessions that change and the rest, then joined again.
   const storedAt = (id: string): string => (into ? join(drafts, `held-${id}`) : importedPath(host, id));
   const rest = join(drafts, "rest");
+  const timed = new Set<string>();
   await readCorpus(catalog, path, (pair) => {
+    if (pair.time) timed.add(pair.sessionId);
     if (changed.has(pair.sessionId)) appendLine(draftOf(pair.sessionId), pair);
   });
   if (into && statOf(into)) {
@@ -208,9 +229,14 @@ export async function runImport(catalog: Catalog, { path, merge, into, changed }
       else appendLine(rest, record);
     });
   }
+  const exported = statSync(path).mtime;
   for (const id of changed) {
     if (merge && statOf(storedAt(id))) await mergeInto(storedAt(id), draftOf(id));
-    else renameSync(draftOf(id), storedAt(id));
+    else {
+      // A session with no times is dated by its file, and is no later than its export.
+      if (!timed.has(id)) utimesSync(draftOf(id), exported, exported);
+      renameSync(draftOf(id), storedAt(id));
+    }
   }
   if (into) {
     const parts = [rest, ...[...changed].map(storedAt)].filter((part) => statOf(part));

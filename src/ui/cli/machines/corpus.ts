@@ -29,7 +29,8 @@ export const exportCommand = defineCommand({
   usage: "[DIR]",
   details:
     "Each line is a question, its answer and the tool traffic between them. With DIR, only that directory's\n" +
-    "sessions go, by default to DIR/.crossmem. Without it, all do, by default to the dumpDir.\n" +
+    "sessions go, by default to DIR/.crossmem, which git is told to ignore. Without it, all do,\n" +
+    "by default to the dumpDir.\n" +
     "For one session, use cw show REF --html.",
   options: {
     out: { value: "FOLDER", help: `where to put ${CORPUS_FILE}` },
@@ -56,6 +57,7 @@ export const exportCommand = defineCommand({
           ...filter,
           limit: limitFrom(flags),
           mask: !flags["no-redact"],
+          inProject: flags.out === undefined && filter.cwd !== undefined,
         });
         if (flags.json) printJson(done);
         else
