@@ -12,6 +12,8 @@ type DataName =
   | "rebuilt.json"
   | "summaries.json"
   | "threads.json"
+  | "pulls.json"
+  | `synced-${"labels" | "memories"}.json`
   | "project-stores.json"
   | "setup.json"
   | "machine_id"
@@ -19,7 +21,8 @@ type DataName =
   | "imported"
   | "sync"
   | "worktrees"
-  | `${"archive" | "forgotten" | "import" | "marks" | "memory" | "rebuilt" | "sync" | "threads"}.lock`;
+  | `${"archive" | "forgotten" | "import" | "marks" | "memory" | "rebuilt" | "sync" | "threads"}.lock`
+  | `${"pulls" | "synced-labels"}.lock`;
 
 /** cw makes each of these again when it is missing or damaged. */
 type CacheName =

@@ -201,12 +201,32 @@ export interface Session extends Overview {
   hiddenByUser?: boolean;
   /** A machine is named only for a session that lives on another one, and so has no source here. */
   machine?: string;
+  /** A listing of several machines says this of a session that differs from its copy on another. */
+  standing?: Standing;
+}
+
+export interface Standing {
+  /** A session has `diverged` when it and its copy have both gone on since one was pulled from the other. */
+  state: "ahead" | "behind" | "diverged";
+  machine: string;
+}
+
+/** A lineage places a session among the copies of one conversation. */
+export interface Lineage {
+  /** This is the id that the conversation had before it was ever copied. */
+  first: string;
+  /** The conversation had reached this time when it was pulled. It is 0 for a session that was not pulled. */
+  base: number;
+  /** The conversation has reached this time. */
+  end: number;
 }
 
 export interface RemoteSession extends Session {
   machine: string;
   /** This destination is known to reach the session's machine. */
   ssh?: string;
+  /** Only a copy of another session has a lineage of its own. */
+  lineage?: Lineage;
 }
 
 export const CLUE_MARK = " · ";

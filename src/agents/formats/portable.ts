@@ -31,7 +31,7 @@ const imageSchema = z.object({
   bytes: z.int().optional(),
 });
 
-const messageSchema = z.object({
+export const messageSchema = z.object({
   role: z.enum(["user", "assistant", "call", "result", "output", "task", "recap", "seed"]),
   text: z.string(),
   time: z.number().transform(timeOf),

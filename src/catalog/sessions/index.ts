@@ -1,13 +1,13 @@
 // The entry module of the session table: listing, filters, references, projects and threads.
 export { type Forgotten, forgottenPath, readForgotten } from "../forgotten";
 export { NO_TITLE, topicOfTitle } from "./complete";
-export { linkCopy } from "./copy-links";
+export { copyLinksPath, linkCopy } from "./copy-links";
 export { comparablePath, type Filter, isWithin, matcherFor, sameDirectoryAs } from "./filter";
 export { eraseForgotten, listAsForgotten } from "./forgetting";
 export { bareId, idMatches, isSameStore, type Place, sessionKey, shortIds } from "./ids";
 export { interruptedSessions, noteWhatIsOpen } from "./interrupted";
 export { hitJson, messageJson, type SessionJson, sessionJson } from "./json";
-export { keepMarks, keepName, keepSummaries, type Mark, namesPath, readSummaries } from "./labels";
+export { keepMarks, keepName, keepSummaries, type Mark, marksPath, namesPath, readSummaries } from "./labels";
 export { lastArchived } from "./last-archived";
 export { type ListedPlace, lastListing, saveHits, saveListing, withListedHomes } from "./last-listing";
 export {

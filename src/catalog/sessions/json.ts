@@ -16,6 +16,8 @@ export interface SessionJson {
   kept: boolean;
   /** Only on a session that lives on another machine. */
   machine?: string;
+  /** Only in a listing of several machines, on a session that differs from its copy on another. */
+  standing?: Session["standing"];
   summary: string | null;
   started: string;
   firstPrompt: string | null;
@@ -52,6 +54,7 @@ export function sessionJson(session: Session): SessionJson {
     hidden,
     kept: !session.source && !session.machine && hidden !== "prompts-only",
     machine: session.machine,
+    standing: session.standing,
     summary: session.summary ?? null,
     started: new Date(session.started).toISOString(),
     firstPrompt,

@@ -7,6 +7,7 @@ import { CwError, describeError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
 import type { RemoteSession } from "../../session/model";
+import type { ViewRequest } from "../insight/bounded-view";
 import { mirroredCopies } from "./mirror";
 import type { PeerRequest } from "./peer";
 import { type PortableSession, readPortableSession } from "./portable-session";
@@ -17,16 +18,20 @@ export interface FetchOptions {
   onAnswer?(path: string): Promise<void>;
   /** This branch is wanted in place of the live one. */
   branch?: number;
+  /** The state of the session's checkout is wanted too. */
+  checkout?: boolean;
+  /** Only this view is needed. All the messages may come in its place. */
+  view?: Omit<ViewRequest, "mark"> & { locale?: string };
 }
 
 async function overSsh(
   host: Host,
   session: RemoteSession,
-  { onAnswer, branch }: FetchOptions,
+  { onAnswer, branch, checkout, view }: FetchOptions,
 ): Promise<PortableSession> {
   const { tool, id } = session;
-  // cw 0.1.0 ignores the last two fields, and sends only the messages of the live branch.
-  const request: PeerRequest = { version: 1, ask: "session", tool, id, original: !!onAnswer, branch };
+  // cw 0.1.0 ignores the fields after the id, and sends only the messages of the live branch.
+  const request: PeerRequest = { version: 1, ask: "session", tool, id, original: !!onAnswer, branch, checkout, view };
   using scratch = scratchFolder(cachePath(host, "scratch"));
   const path = join(scratch.path, "incoming.jsonl");
   writeFileSync(path, "", { mode: 0o600 });
@@ -59,24 +64,27 @@ async function newestMirrored(catalog: Catalog, session: RemoteSession): Promise
 
 async function bestCopy(catalog: Catalog, session: RemoteSession, options: FetchOptions): Promise<PortableSession> {
   // Only the live branch is synced.
-  const mirrored = options.branch ? undefined : await newestMirrored(catalog, session);
-  if (mirrored && !session.ssh && mirrored.session.updated >= session.updated) return mirrored;
+  const readMirrored = async (): Promise<PortableSession | undefined> =>
+    options.branch ? undefined : newestMirrored(catalog, session);
+  const atHand = session.ssh ? undefined : await readMirrored();
+  if (atHand && atHand.session.updated >= session.updated) return atHand;
   try {
     return await overSsh(catalog.host, session, options);
   } catch (error) {
-    if (!mirrored || !(error instanceof CwError)) throw error;
+    const mirrored = error instanceof CwError && (session.ssh ? await readMirrored() : atHand);
+    if (!mirrored) throw error;
     catalog.notices.add(`${error.message}, so the synced copy is used`);
     return mirrored;
   }
 }
 
-/** Gets a session from its machine, or from what `cw sync --pull` brought. `messagesOf` then works on it. */
+/** Gets a session from its machine, or from what `cw sync --pull` brought. Unless a view came, `messagesOf` then works on it. */
 export async function fetchSession(
   catalog: Catalog,
   session: RemoteSession,
   options: FetchOptions = {},
 ): Promise<PortableSession> {
   const fetched = await bestCopy(catalog, session, options);
-  catalog.fetched.set(fetched.session.key, fetched.messages);
+  if (!fetched.view) catalog.fetched.set(fetched.session.key, fetched.messages);
   return fetched;
 }

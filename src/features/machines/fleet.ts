@@ -1,7 +1,7 @@
 // This finds every machine that cw can see, by any route, and merges their sessions into one list.
 import type { Catalog } from "../../catalog/catalog";
-import { type ListOptions, matcherFor, newestFirst } from "../../catalog/sessions";
 import { CwError, describeError } from "../../platform/errors";
+import { formatAge } from "../../platform/format";
 import type { Host } from "../../platform/host";
 import type { RemoteSession } from "../../session/model";
 import { distinctBy, fleetKey, machineId } from "./identity";
@@ -11,6 +11,9 @@ import { INDEX_SESSIONS } from "./own-index";
 import { checkTarget, timeoutSeconds } from "./ssh";
 import { readSyncDirectory } from "./sync-directory";
 import { type KnownTarget, knownTargets, preferredTargets, rememberTargets, remoteAt } from "./targets";
+
+/** A machine that is off is not waited for long, if a file can speak for it. */
+const COVERED_CONNECT_SECONDS = 3;
 
 /** Works on all targets at once. One that fails is reported and left out. */
 export async function onEach<Place extends { target: string }, Result>(
@@ -28,9 +31,13 @@ export async function onEach<Place extends { target: string }, Result>(
   });
 }
 
-export async function pullIndex(host: Host, target: string): Promise<{ machine: Machine; known: KnownTarget }> {
+export async function pullIndex(
+  host: Host,
+  target: string,
+  connectSeconds?: number,
+): Promise<{ machine: Machine; known: KnownTarget }> {
   const remote = remoteAt(host, target);
-  const text = await remote.ask(["machines"], { maxBytes: MAX_INDEX_BYTES, timed: "call" });
+  const text = await remote.ask(["machines"], { maxBytes: MAX_INDEX_BYTES, timed: "call", connectSeconds });
   try {
     const machine = parseIndex(text, { name: target, via: "ssh", ssh: target }, INDEX_SESSIONS);
     return { machine, known: { target, name: machine.name, id: machine.id, shell: await remote.shell() } };
@@ -39,16 +46,15 @@ export async function pullIndex(host: Host, target: string): Promise<{ machine: 
   }
 }
 
-/** Gives named targets, then remembered ones that no file covers, and of those known to be one machine only the first. */
-function targetsToPull(host: Host, named: string[], withRemembered: boolean, covered: Machine[]): { target: string }[] {
+/** Gives named targets, then remembered ones, and of those known to be one machine only the first. */
+function targetsToPull(host: Host, named: string[], withRemembered: boolean): ({ target: string } | KnownTarget)[] {
   const known = knownTargets(host);
-  const uncovered = known.filter((target) => !covered.some((machine) => identityOf(machine) === identityOf(target)));
-  const wanted = [...known.filter(({ target }) => named.includes(target)), ...(withRemembered ? uncovered : [])];
+  const wanted = [...known.filter(({ target }) => named.includes(target)), ...(withRemembered ? known : [])];
   const fresh = [...new Set(named)].filter((name) => !known.some(({ target }) => target === name));
   return [...fresh.map((target) => ({ target })), ...distinctBy(wanted, identityOf)];
 }
 
-/** Gives the other machines, each by its freshest route. A machine may come twice when `cw sync` holds more of it. */
+/** Gives the other machines, freshest route first. A machine may come twice when `cw sync` holds more of it. */
 export async function findMachines(
   catalog: Catalog,
   named: string[],
@@ -56,8 +62,12 @@ export async function findMachines(
 ): Promise<Machine[]> {
   const { host } = catalog;
   const synced = readSyncDirectory(catalog);
-  const targets = targetsToPull(host, named, withRemembered, synced);
-  const answers = await onEach(catalog, targets, ({ target }) => pullIndex(host, target));
+  const mirrored = mirroredMachines(catalog);
+  const covered = new Set([...synced, ...mirrored].map(identityOf));
+  const answers = await onEach(catalog, targetsToPull(host, named, withRemembered), (place) => {
+    const isCovered = "name" in place && covered.has(identityOf(place)) && !named.includes(place.target);
+    return pullIndex(host, place.target, isCovered ? COVERED_CONNECT_SECONDS : undefined);
+  });
   const others = answers.filter(({ machine }) => machine.id !== machineId(host));
   for (const { known } of answers.filter((answer) => !others.includes(answer))) {
     const message = `${known.target} is this machine, or a clone of it; on a clone, delete machine_id in ~/.cache/crossweave and ~/.local/share/cw`;
@@ -70,7 +80,9 @@ export async function findMachines(
   const routes = new Map(preferredTargets(host).map((known) => [identityOf(known), known.target]));
   const live = distinctBy([...others.map(({ machine }) => machine), ...synced], identityOf);
   const { has } = catalog.hideForgotten();
-  return [...live, ...mirroredMachines(catalog)].map((machine) => {
+  const freshestFirst = (a: Machine, b: Machine): number =>
+    Number(b.via === "ssh") - Number(a.via === "ssh") || b.generated - a.generated;
+  return [...live, ...mirrored].sort(freshestFirst).map((machine) => {
     const ssh = machine.ssh ?? routes.get(identityOf(machine));
     return {
       ...machine,
@@ -86,27 +98,23 @@ export function reachableMachines(catalog: Catalog): { target: string; name: str
   return distinctBy([...preferredTargets(catalog.host), ...named], identityOf);
 }
 
-/** Gives a test for sessions that this machine does not hold itself, as it does when stores are mirrored. */
-function absentHere(catalog: Catalog): (session: RemoteSession) => boolean {
-  const here = new Set(catalog.stores().flatMap((store) => [...store.sources.values()].map(fleetKey)));
-  return (session) => !here.has(fleetKey(session));
-}
-
-/** Gives each session once, from the machine that has its latest message. */
+/** Gives each session once, from the machine that has its latest message, or else from the freshest route. */
 export function mergeSessions(machines: Machine[]): RemoteSession[] {
-  return distinctBy(machines.flatMap((machine) => machine.sessions).sort(newestFirst), fleetKey);
+  return distinctBy(
+    machines.flatMap((machine) => machine.sessions).sort((a, b) => b.updated - a.updated),
+    fleetKey,
+  );
 }
 
 export function reportNoMachines(catalog: Catalog): void {
   catalog.notices.add("no other machine is known; cw machines TARGET adds one");
 }
 
-export async function listRemoteSessions(
-  catalog: Catalog,
-  targets: string[],
-  options: ListOptions,
-): Promise<RemoteSession[]> {
-  const machines = await findMachines(catalog, targets);
-  if (machines.length === 0 && catalog.notices.size === 0) reportNoMachines(catalog);
-  return mergeSessions(machines).filter(absentHere(catalog)).filter(matcherFor(options)).slice(0, options.limit);
+/** Says how old the knowledge of a machine is, for one that did not answer for itself. */
+export function reportAge(catalog: Catalog, { name, via, generated, ssh }: Machine): void {
+  const source = via === "cw sync" ? "cw sync" : "the sync directory";
+  const remedy = ssh
+    ? ""
+    : `; ${via === "cw sync" ? "cw sync --pull fetches anything newer" : `cw machines ${name} asks it over ssh`}`;
+  catalog.notices.add(`${name}'s sessions are from ${source}, as published ${formatAge(generated)}${remedy}`);
 }

@@ -1,7 +1,9 @@
+import { imported } from "../../agents/adapters/imported";
 import { isDirectory, readText, writeAtomic } from "../../platform/files";
 import { expandPath, type Host } from "../../platform/host";
 import { dataPath, sharedPath } from "../../platform/own-files";
 import type { Session } from "../../session/model";
+import { portableId } from "../../session/text";
 
 export const MACHINE_ID = /^[0-9a-f]{32}$/;
 
@@ -35,7 +37,24 @@ export function distinctBy<Item>(items: Item[], keyOf: (item: Item) => string): 
   return [...Map.groupBy(items, keyOf).values()].map(([first]) => first as Item);
 }
 
+/** Gives a test for a session that `cw import` made of one of some others, which it is known by the id of. */
+export function importOfAny(
+  sessions: Pick<Session, "tool" | "id">[],
+): (session: Pick<Session, "tool" | "id">) => boolean {
+  let ids: Set<string> | undefined;
+  return ({ tool, id }) => {
+    if (tool !== imported.name) return false;
+    ids ??= new Set(sessions.flatMap((other) => (other.tool === tool ? [] : portableId(other.id))));
+    return ids.has(id);
+  };
+}
+
 /** This key tells sessions apart between machines, whose roots differ. */
 export function fleetKey({ tool, id }: Pick<Session, "tool" | "id">): string {
   return `${tool} ${id}`;
+}
+
+/** This key is the same for all the sessions of a thread, on any machine. */
+export function threadKey({ tool, id, thread = id, route }: Session): string {
+  return fleetKey({ tool: route?.[0] ?? tool, id: thread });
 }

@@ -10,16 +10,26 @@ import { MACHINE_ID, safeMachineName } from "./identity";
 
 export const MAX_INDEX_BYTES = 32e6;
 
-/** A tool and an id end up in command lines and file names. */
+// A tool and an id end up in command lines and file names.
+const toolSchema = z.string().regex(/^[a-z][\w-]{0,39}$/i);
+const idSchema = z.string().regex(/^\w[\w.:@-]{0,199}$/);
+
+/** cw 0.1.0 sends nothing after `branch`. */
 export const entrySchema = z.object({
-  tool: z.string().regex(/^[a-z][\w-]{0,39}$/i),
-  id: z.string().regex(/^\w[\w.:@-]{0,199}$/),
+  tool: toolSchema,
+  id: idSchema,
   title: lineSchema(200),
   cwd: lineSchema(1000),
   // A time in milliseconds would head every listing for good, so it counts as unknown.
   ts: z.number().max(1e11).catch(0),
   turns: z.int().nonnegative().catch(0),
   branch: lineSchema(200),
+  named: z.boolean().default(false).catch(false),
+  mark: z.enum(["pinned", "hidden"]).optional().catch(undefined),
+  thread: idSchema.optional().catch(undefined),
+  continued_in: idSchema.optional().catch(undefined),
+  route: z.array(toolSchema).max(100).optional().catch(undefined),
+  lineage: z.object({ first: idSchema, base: z.number(), end: z.number() }).optional().catch(undefined),
 });
 
 const indexSchema = z.object({
@@ -49,7 +59,7 @@ export function identityOf({ id, name }: Pick<Machine, "id" | "name">): string {
 }
 
 export function remoteSession(
-  { tool, id, title, cwd, ts, turns, branch }: z.output<typeof entrySchema>,
+  { tool, id, title, cwd, ts, turns, branch, ...entry }: z.output<typeof entrySchema>,
   { name, ssh }: Pick<Machine, "name" | "ssh">,
 ): RemoteSession {
   const updated = timeOf(Math.round(ts * 1000));
@@ -69,7 +79,13 @@ export function remoteSession(
     project: cwd === "?" ? "" : cwd,
     children: [],
     source: null,
-    named: false,
+    named: entry.named,
+    pinned: entry.mark === "pinned",
+    hiddenByUser: entry.mark === "hidden",
+    thread: entry.thread ?? id,
+    continuedIn: entry.continued_in,
+    route: entry.route,
+    lineage: entry.lineage,
     model: null,
     firstPrompt: null,
     lastPrompt: null,

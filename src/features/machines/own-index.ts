@@ -1,11 +1,11 @@
 // This builds the index in which this machine tells others of its sessions.
 import type { Catalog } from "../../catalog/catalog";
-import { listSessions } from "../../catalog/sessions";
+import { listSessions, type Mark } from "../../catalog/sessions";
 import { readJsonIfValid, writeAtomic } from "../../platform/files";
-import type { Host } from "../../platform/host";
-import type { Session } from "../../session/model";
+import type { Lineage, Session } from "../../session/model";
 import { sanitize } from "../../session/text";
 import { buildInfo } from "../upkeep/install/build-info";
+import { Copies } from "./copies";
 import { distinctBy, fleetKey, machineId, machineName } from "./identity";
 
 export const INDEX_SESSIONS = 1000;
@@ -20,6 +20,15 @@ export interface IndexEntry {
   ts: number;
   turns: number;
   branch?: string;
+  /** The title is a name that was given. */
+  named?: true;
+  mark?: Mark;
+  thread?: string;
+  continued_in?: string;
+  route?: string[];
+  lineage?: Lineage;
+  /** Only the sync mirror says when the name and the mark last changed. */
+  labelled?: { name?: number; mark?: number };
 }
 
 /** An `IndexJson` is schema 1 of the Python crossweave, which ignores the fields that it does not know. */
@@ -32,11 +41,41 @@ export interface IndexJson {
   sessions: IndexEntry[];
 }
 
-export function indexEntry({ tool, id, title, cwd, updated, turns, branch }: Session): IndexEntry {
-  return { tool, id, title, cwd: sanitize(cwd) || "?", ts: updated / 1000, turns, branch: branch ?? undefined };
+/** Gives a session's title if that is a name that it was given. */
+export function nameOf(catalog: Catalog, { key, named, title }: Session): string | undefined {
+  return named || catalog.names.has(key) ? title : undefined;
 }
 
-export function indexOf(host: Host, sessions: Session[]): IndexJson {
+export function markOf({ pinned, hiddenByUser }: Session): Mark | undefined {
+  return pinned ? "pinned" : hiddenByUser ? "hidden" : undefined;
+}
+
+/** Gives a way to describe sessions to other machines. An entry leaves out what is true of most sessions. */
+export function entryMaker(catalog: Catalog): (session: Session) => IndexEntry {
+  const copies = new Copies(catalog);
+  return (session) => {
+    const { tool, id, title, cwd, updated, turns, branch, thread, route } = session;
+    const lineage = copies.lineageOf(session);
+    return {
+      tool,
+      id,
+      title,
+      cwd: sanitize(cwd) || "?",
+      ts: updated / 1000,
+      turns,
+      branch: branch ?? undefined,
+      named: nameOf(catalog, session) ? true : undefined,
+      mark: markOf(session),
+      thread: thread === id ? undefined : thread,
+      continued_in: session.continuedIn,
+      route,
+      lineage: lineage.first === id && !lineage.base ? undefined : lineage,
+    };
+  };
+}
+
+export function indexOf(catalog: Catalog, sessions: Session[]): IndexJson {
+  const { host } = catalog;
   return {
     schema: 1,
     machine: machineName(host),
@@ -44,12 +83,12 @@ export function indexOf(host: Host, sessions: Session[]): IndexJson {
     // Python before 3.11 cannot parse a Z.
     generated_at: `${new Date().toISOString().slice(0, 19)}+00:00`,
     cw_version: buildInfo.version,
-    sessions: distinctBy(sessions, fleetKey).map(indexEntry),
+    sessions: distinctBy(sessions, fleetKey).map(entryMaker(catalog)),
   };
 }
 
 export async function ownIndex(catalog: Catalog): Promise<IndexJson> {
-  return indexOf(catalog.host, await listSessions(catalog, { limit: INDEX_SESSIONS }));
+  return indexOf(catalog, await listSessions(catalog, { limit: INDEX_SESSIONS }));
 }
 
 /** Writes an index, unless the file says the same and is fresh: each write is traffic for the sync tool. */

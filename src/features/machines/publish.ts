@@ -4,7 +4,7 @@ import { accessSync, constants, rmSync } from "node:fs";
 import { join } from "node:path";
 import { archivedCount } from "../../catalog/archive";
 import { Catalog } from "../../catalog/catalog";
-import { namesPath } from "../../catalog/sessions";
+import { copyLinksPath, marksPath, namesPath } from "../../catalog/sessions";
 import { stampOf } from "../../platform/cursor";
 import { describeError } from "../../platform/errors";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
@@ -14,6 +14,7 @@ import { cachePath } from "../../platform/own-files";
 import { isTerminal } from "../../platform/terminal";
 import { mayDetach } from "../upkeep/background";
 import { buildInfo } from "../upkeep/install/build-info";
+import { pullsPath } from "./copies";
 import { machineId, machineName, syncDirectory } from "./identity";
 import { type IndexJson, ownIndex, REFRESH_MS, writeIndex } from "./own-index";
 
@@ -31,7 +32,9 @@ function stampPath(host: Host): string {
 /** Changes whenever the index could, and needs no more than the scan that a listing has made already. */
 function inputsStamp(catalog: Catalog, path: string): string {
   const { host } = catalog;
-  const stamps = [path, namesPath(host)].map((file) => stampOf(statOf(file)));
+  const stamps = [path, ...[namesPath, marksPath, copyLinksPath, pullsPath].map((pathIn) => pathIn(host))].map((file) =>
+    stampOf(statOf(file)),
+  );
   stamps.push(archivedCount(catalog), catalog.forgotten.keys.length);
   for (const store of catalog.stores()) {
     // Whether subagent runs were scanned depends on the listing.

@@ -14,10 +14,10 @@ import {
 } from "../../catalog/search";
 import { matcherFor } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
-import { HIDDEN_REASONS } from "../../session/model";
+import { HIDDEN_REASONS, type Session } from "../../session/model";
 import { Directories, type ProjectPlace } from "./directories";
-import { onEach, reachableMachines, reportNoMachines } from "./fleet";
-import { distinctBy, fleetKey } from "./identity";
+import { onEach, reachableMachines, reportAge, reportNoMachines } from "./fleet";
+import { distinctBy, fleetKey, importOfAny, threadKey } from "./identity";
 import { entrySchema, identityOf, MAX_INDEX_BYTES, remoteSession } from "./machine-index";
 import { mirroredMachines } from "./mirror";
 import { MAX_PEER_HITS, type PeerRequest } from "./peer";
@@ -106,9 +106,9 @@ async function searchOverSsh(
   options: SearchOptions,
   project: ProjectPlace | undefined,
 ): Promise<Found> {
-  const { tools, cwd, since, until, branch, hidden, exact, in: part } = options;
+  const { tools, cwd, since, until, branch, hidden, forTable, exact, in: part } = options;
   const ask = async (limit: number): Promise<Found> => {
-    const sent = { tools, cwd, since, until, branch, hidden, exact, in: part, project, limit };
+    const sent = { tools, cwd, since, until, branch, hidden, forTable, exact, in: part, project, limit };
     const request: PeerRequest = { version: 1, ask: "search", text, options: sent };
     const call = { input: JSON.stringify(request), maxBytes: MAX_INDEX_BYTES, timed: "silence" } as const;
     const output = await remoteAt(catalog.host, target).ask(["peer"], call);
@@ -125,10 +125,10 @@ async function searchOverSsh(
 
 /**
  * Merges by score, and then newest first. A machine that gives no scores takes turns with the others. Each machine corrects
- * a query by its own words, so where one has the query as typed, the others' guesses come last. Of a session that several
- * lists have, the first's is kept.
+ * a query by its own words, so where one has the query as typed, the others' guesses come last. Of a session or thread that
+ * several lists have, the first's is kept.
  */
-function mergeHits(lists: Found[]): { hit: Hit; from: Found }[] {
+function mergeHits(lists: Found[], keyOf: (session: Session) => string): { hit: Hit; from: Found }[] {
   const scores = lists.flatMap(({ hits }) => hits.map(({ score }) => score)).sort((a, b) => b - a);
   const isExact = ({ match }: Hit): boolean => match === "exact";
   const isAsTyped = lists.some(({ hits, corrections }) => corrections.length === 0 && hits.some(isExact));
@@ -140,7 +140,7 @@ function mergeHits(lists: Found[]): { hit: Hit; from: Found }[] {
       isGuess: Number(isAsTyped && from.corrections.length > 0),
     })),
   );
-  return [...Map.groupBy(all, ({ hit }) => fleetKey(hit.session)).values()]
+  return [...Map.groupBy(all, ({ hit }) => keyOf(hit.session)).values()]
     .flatMap((copies) => copies.filter(({ hit }, at) => at === 0 || !hit.session.machine))
     .sort((a, b) => a.isGuess - b.isGuess || b.score - a.score || b.hit.session.updated - a.hit.session.updated);
 }
@@ -167,11 +167,16 @@ export async function searchMachines(
   const mirrored = mirroredMachines(catalog);
   const silent = mirrored.filter((machine) => !answers.some(({ place }) => identityOf(place) === identityOf(machine)));
   await pruneSyncedIndexes(catalog, mirrored, silent);
-  for (const machine of silent) lists.push(await searchSynced(catalog, machine, text, options, project));
+  for (const machine of silent) {
+    lists.push(await searchSynced(catalog, machine, text, options, project));
+    reportAge(catalog, machine);
+  }
   if (places.length + mirrored.length === 0) reportNoMachines(catalog);
   const { has } = catalog.hideForgotten();
-  const best = mergeHits(lists)
-    .filter(({ hit }) => !has(hit.session))
+  const isImport = importOfAny(lists.flatMap(({ hits }) => hits.map(({ session }) => session)));
+  const keyOf = options.forTable && !options.hidden ? threadKey : fleetKey;
+  const best = mergeHits(lists, keyOf)
+    .filter(({ hit }) => !has(hit.session) && !isImport(hit.session))
     .slice(0, options.limit);
   const corrections = distinctBy(
     best.flatMap(({ from }) => from.corrections),

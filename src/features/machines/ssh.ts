@@ -34,6 +34,8 @@ export interface Call {
   maxBytes: number;
   /** The timeout applies to the whole call, to a silence in its output, or only to connecting. */
   timed: "call" | "silence" | "connection";
+  /** Connecting may take this long, where that is less than usual. */
+  connectSeconds?: number;
   /** Takes stdout as it comes, in place of `Reply.stdout`. */
   onOutput?(chunk: Uint8Array): void;
 }
@@ -88,10 +90,12 @@ export class Remote {
     return this.knownShell;
   }
 
-  async run(command: string, { input, maxBytes, timed, onOutput }: Call): Promise<Reply> {
+  async run(command: string, { input, maxBytes, timed, connectSeconds, onOutput }: Call): Promise<Reply> {
     const { host, target } = this;
     const seconds = timeoutSeconds(host);
-    const argv = ["ssh", ...BATCH_OPTIONS, "-T", "-C", "--", target, command];
+    // ssh takes the first value that it is given for an option.
+    const impatience = connectSeconds ? ["-o", `ConnectTimeout=${connectSeconds}`] : [];
+    const argv = ["ssh", ...impatience, ...BATCH_OPTIONS, "-T", "-C", "--", target, command];
     const stdin = typeof input === "string" ? Buffer.from(input) : (input ?? "ignore");
     const child = Bun.spawn({ ...spawnOptions(host, { argv }), stdin, stdout: "pipe", stderr: "pipe" });
     const stop = new AbortController();

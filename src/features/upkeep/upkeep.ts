@@ -9,6 +9,7 @@ import type { Host } from "../../platform/host";
 import { lock, tryLock } from "../../platform/lock";
 import { debug } from "../../platform/log";
 import { cachePath } from "../../platform/own-files";
+import { syncDirectory } from "../machines/identity";
 import { beginRun, type RunOutcome, readLastRun } from "./schedule";
 
 /** Some agents write a turn's last records just after their stop hook returns. */
@@ -72,6 +73,7 @@ async function keepInTurn(host: Host): Promise<void> {
   nextInLine[Symbol.dispose]();
   await Bun.sleep(SETTLE_MS);
   await keepEverything(host);
+  if (syncDirectory(host)) await (await import("../machines/publish")).publishNow(host);
 }
 
 /** This is the whole life of the process. With `extracts`, it goes on to the memories of the project in `host.cwd`. */

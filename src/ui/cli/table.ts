@@ -66,12 +66,13 @@ export function leftOffLine(session: Session, colors: Palette): string | undefin
   return words && colors.dim(words);
 }
 
-function marksOf({ source, hidden, companion, account, machine }: Session, words: Wording): string {
+function marksOf({ source, hidden, companion, account, machine, standing }: Session, words: Wording): string {
   const text = words.strings.marks;
   const whereabouts = machine
     ? `[${words.fill(text.machine, { machine })}]`
     : !source && hidden !== "prompts-only" && `[${text.kept}]`;
-  const marks = [companion && "[C]", account && `@${account}`, whereabouts, hidden && `[${text[hidden]}]`];
+  const compared = standing && `[${words.fill(text[standing.state], { machine: standing.machine })}]`;
+  const marks = [companion && "[C]", account && `@${account}`, whereabouts, compared, hidden && `[${text[hidden]}]`];
   return marks.map((mark) => (mark ? ` ${mark}` : "")).join("");
 }
 

@@ -45,10 +45,6 @@ describe.skipIf(!hasSshd)("over ssh", () => {
     expect(await overview.waitFor(/ssh tunnel/)).toMatch(/desk .* this machine\nlaptop +0\.4\.0 +1 +1m ago +just now/);
     expect(laptop.read("calls")).toBe("machines\n");
 
-    const covering = here.write(".config/crossweave/machines/laptop.json", pythonIndex("laptop", []));
-    await here.cw("sessions", "--machines");
-    expect(laptop.read("calls")).toBe("machines\n");
-    await Bun.file(covering).delete();
     await here.cw("machines", "--forget", "laptop", "tunnel");
     expect((await here.cw("sessions", "--machines")).stderr).toContain("no other machine is known");
   });

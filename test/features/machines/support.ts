@@ -3,8 +3,12 @@ import { dirname, join } from "node:path";
 import { hasSshd, SshClient, startSshd } from "../../../scripts/loopback-sshd";
 import { binary } from "../../support/binary";
 import { TempHome } from "../../support/home";
+import { jsonl } from "../../support/jsonl";
+import { available } from "../upkeep/support";
 
 if (!hasSshd) console.warn("sshd is not installed, so the tests that need it are skipped");
+
+export const RCLONE = available("rclone");
 
 export const SECRET = `ghp_${"a1B2".repeat(9)}`;
 
@@ -32,6 +36,25 @@ export function entry(id: string, title: string, secondsAgo = 60) {
   return { tool: "claude", id, title, cwd: "/home/ann/app", ts: Date.now() / 1000 - secondsAgo };
 }
 
+/** Lets a home sync through `box`, which is a folder in `storage`. */
+export function syncThrough(home: TempHome, storage: TempHome) {
+  symlinkSync(RCLONE, `${home.mkdir(home.bin)}/rclone`);
+  home.write(".config/rclone/rclone.conf", `[box]\ntype = alias\nremote = ${storage.dir}\n`);
+  home.write(".config/crossweave/config.json", JSON.stringify({ dumpDir: "~/dump", sync: { remote: "box:cw" } }));
+}
+
+/** Adds a turn to a Claude Code transcript that cw wrote, as the agent would. */
+export function addTurn(home: TempHome, path: string, prompt: string, time: number) {
+  const last = Bun.JSONL.parse(home.read(path)).findLast(({ type }) => type === "assistant");
+  const [uuid, timestamp] = [crypto.randomUUID(), new Date(time).toISOString()];
+  const reply = { role: "assistant", content: [{ type: "text", text: "Done." }] };
+  const turn = jsonl(
+    { ...last, type: "user", parentUuid: last.uuid, uuid, timestamp, message: { role: "user", content: prompt } },
+    { ...last, parentUuid: uuid, uuid: crypto.randomUUID(), timestamp, message: reply },
+  );
+  home.write(path, home.read(path) + turn);
+}
+
 /** This machine, and others that its ssh reaches. Declare it with `using`. */
 export class Fleet {
   readonly here = namedHome("desk");
@@ -47,6 +70,17 @@ export class Fleet {
     const sshd = this.owned.use(await startSshd(this.client, env, settings));
     this.client.addHost(name, sshd.port);
     return Object.assign(home, { port: sshd.port });
+  }
+
+  /** Adds a machine that this one knows, and that knows this one. */
+  async addMutual(name: string) {
+    const there = await this.add(name);
+    symlinkSync(binary(), `${this.here.mkdir(".local/bin")}/cw`);
+    const env = { HOME: this.here.dir, SHELL: "/bin/sh", CROSSWEAVE_MACHINE_NAME: "desk", CW_BACKGROUND: "off" };
+    this.client.addHost("desk", this.owned.use(await startSshd(this.client, env)).port);
+    symlinkSync(join(this.here.bin, "ssh"), join(there.bin, "ssh"));
+    await Promise.all([this.here.cw("machines", name), there.cw("machines", "desk")]);
+    return there;
   }
 
   [Symbol.dispose]() {

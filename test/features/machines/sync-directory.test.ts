@@ -128,6 +128,7 @@ test("a half-synced, conflicting, expired or newer file costs one line each", as
   const { stdout, stderr, code } = await home.cw("sessions", "--machines", "--json");
   expect([code, JSON.parse(stdout).length]).toEqual([0, 1]);
   expect(stderr.trim().split("\n").sort()).toEqual([
+    expect.stringMatching(/laptop's sessions are from the sync directory/),
     expect.stringMatching(/future.json: .*schema/),
     expect.stringMatching(/ghost.json: ghost last published 15 days ago/),
     expect.stringMatching(/half.json: it is not whole JSON/),

@@ -1,20 +1,15 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync, rmSync, symlinkSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { basename, relative } from "node:path";
 import { listFiles } from "../../../src/platform/files";
 import { snapshot } from "../../support/catalog";
 import { TempHome } from "../../support/home";
-import { available } from "../upkeep/support";
-import { namedHome, SECRET } from "./support";
-
-const RCLONE = available("rclone");
+import { namedHome, RCLONE, SECRET, syncThrough } from "./support";
 
 /** A machine whose standing remote, `box`, is a folder in `storage`. */
 function machine(name, storage) {
   const home = namedHome(name);
-  symlinkSync(RCLONE, `${home.mkdir(home.bin)}/rclone`);
-  home.write(".config/rclone/rclone.conf", `[box]\ntype = alias\nremote = ${storage.dir}\n`);
-  home.write(".config/crossweave/config.json", JSON.stringify({ dumpDir: "~/dump", sync: { remote: "box:cw" } }));
+  syncThrough(home, storage);
   home.fakeProgram("ssh", "process.exit(255)");
   return home;
 }

@@ -162,6 +162,11 @@ export class MemoryStore {
     });
   }
 
+  /** Erases memories, which may be stated again. */
+  remove(ids: string[]): void {
+    this.db.run("DELETE FROM memories WHERE id IN (SELECT value FROM json_each(?))", [JSON.stringify(ids)]);
+  }
+
   wasDismissed({ category, project, text }: Statement): boolean {
     const id = idOf(isPersonal(category) ? null : project, text);
     return this.db.query("SELECT 1 FROM dismissed WHERE id = ?").get(id) !== null;

@@ -21,8 +21,15 @@ import { portableLines } from "../portable-session";
 import { publishNow } from "../publish";
 import { pruneSyncedIndexes } from "../synced-index";
 import { archiveAll } from "./export";
+import { dateLabels } from "./shared-labels";
+import { type OfferedMemory, offeredMemories } from "./shared-memories";
 
 const FRAME_CHARS = 1 << 20;
+
+/** An index without `memories`, such as one from cw 0.1.0, says nothing of them. */
+export interface MirrorIndex extends IndexJson {
+  memories?: OfferedMemory[];
+}
 
 export interface MirrorUpdate {
   folder: string;
@@ -94,8 +101,15 @@ export async function updateOwnMirror(catalog: Catalog, update: MirrorUpdate): P
     writeAtomic(pathOf(session), compressed(await portableLines(catalog, session, directories)), { disposable: true });
     catalog.observer.progress?.(at + 1, stale.length);
   }
-  const index = indexOf(catalog.host, sessions);
-  index.sessions = [...index.sessions, ...unseen].filter((entry) => !has(entry));
+  const own = indexOf(catalog, sessions);
+  const index: MirrorIndex = {
+    ...own,
+    sessions: [...(await dateLabels(catalog, sessions, own.sessions)), ...unseen].filter((entry) => !has(entry)),
+    memories: await offeredMemories(catalog.host).catch((error: unknown) => {
+      catalog.notices.add(`no memories were sent: ${describeError(error)}`);
+      return undefined;
+    }),
+  };
   removeUnlisted(folder, index.sessions);
   writeIndex(join(folder, MIRROR_INDEX), index);
   const stamps = Object.fromEntries(sessions.map((session) => [pathOf(session), versionOf(session)]));
@@ -111,9 +125,12 @@ export async function withdraw(catalog: Catalog, session: Pick<Session, "tool" |
   const wasSynced = statOf(ownCopy) !== undefined;
   rmSync(ownCopy, { force: true });
   sweepDrafts(join(folder, "sessions"));
-  const index = readJsonIfValid<IndexJson>(join(folder, MIRROR_INDEX));
-  const sessions = index?.sessions.filter((entry) => fleetKey(entry) !== fleetKey(session));
-  if (index && sessions) writeIndex(join(folder, MIRROR_INDEX), { ...index, sessions });
+  const index = readJsonIfValid<MirrorIndex>(join(folder, MIRROR_INDEX));
+  if (index) {
+    index.sessions = index.sessions.filter((entry) => fleetKey(entry) !== fleetKey(session));
+    index.memories &&= index.memories.filter(({ sessions }) => !sessions.some(catalog.forgotten.has));
+    writeIndex(join(folder, MIRROR_INDEX), index);
+  }
   await pruneSyncedIndexes(catalog);
   const remote = `${ownFolderName(host)}/${transcriptFile(session)} at ${host.config.sync?.remote ?? "your rclone remote"}`;
   await publishNow(host, { force: true }).catch((error: unknown) =>

@@ -2,7 +2,7 @@ import { basename, join } from "node:path";
 import { MAX_PORTABLE_BYTES } from "../../../agents/formats/portable";
 import type { Catalog } from "../../../catalog/catalog";
 import { CwError } from "../../../platform/errors";
-import { makePrivateDir, statOf, writeAtomic } from "../../../platform/files";
+import { makePrivateDir, readJsonIfValid, statOf, writeAtomic } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
 import { cachePath } from "../../../platform/own-files";
 import {
@@ -16,6 +16,8 @@ import {
 import { updateSyncedIndexes } from "../synced-index";
 import { lockMirror, type MirrorUpdate, planMirrorUpdate, removeUnlisted, updateOwnMirror } from "./own-mirror";
 import { copyFiles, rclone, remotePath } from "./rclone";
+import { adoptLabels } from "./shared-labels";
+import { adoptMemories } from "./shared-memories";
 
 const TRANSCRIPTS = "sessions/*.jsonl.zst";
 
@@ -78,6 +80,24 @@ export interface PullResult {
   /** `machines` are the other machines' folders at the remote. */
   machines: string[];
   receiving: number;
+  /** So many names and marks of sessions here were changed, and so many memories were added. */
+  labels?: number;
+  memories?: number;
+}
+
+/** The indexes have been checked as a whole, and each part checks its own entries. */
+async function adoptShared(catalog: Catalog, folders: string[]): Promise<Pick<PullResult, "labels" | "memories">> {
+  type Index = { sessions: unknown[]; memories?: unknown };
+  const indexes = folders.map((folder) => ({ folder, ...readJsonIfValid<Index>(join(folder, MIRROR_INDEX)) }));
+  const offered = new Map<string, unknown[]>();
+  for (const { folder, memories } of indexes) if (Array.isArray(memories)) offered.set(basename(folder), memories);
+  return {
+    labels: await adoptLabels(
+      catalog,
+      indexes.flatMap(({ sessions = [] }) => sessions),
+    ),
+    memories: await adoptMemories(catalog, offered),
+  };
 }
 
 /** Brings the other machines' folders, drops the transcripts that they no longer list, and makes the rest searchable. */
@@ -111,5 +131,12 @@ export async function pullMirror(catalog: Catalog, remote: string, dryRun: boole
   await copyFiles(host, remote, root, ["--files-from-raw", list]);
   for (const { folder, sessions } of pulled) removeUnlisted(folder, sessions);
   await updateSyncedIndexes(catalog);
-  return { machines, receiving };
+  return {
+    machines,
+    receiving,
+    ...(await adoptShared(
+      catalog,
+      pulled.map(({ folder }) => folder),
+    )),
+  };
 }

@@ -97,11 +97,14 @@ function listing(
         const folds = !flags.json && !flags.all && Number.isFinite(request.limit);
         const [remote, local] = await Promise.all([
           flags.machines
-            ? (await import("../../../features/machines/fleet")).listRemoteSessions(catalog, words, request)
-            : [],
+            ? (await import("../../../features/machines/listing")).listRemoteSessions(catalog, words, request)
+            : undefined,
           folds ? foldedListing(catalog, request) : listSessions(catalog, request),
         ]);
-        const lines: Line[] = [...(flags.unfold ? local.flat() : local), ...remote];
+        const own: Line[] = flags.unfold ? local.flat() : local;
+        const lines = remote
+          ? [...own.flatMap((line): Line[] => (Array.isArray(line) ? [line] : remote.amend(line))), ...remote.sessions]
+          : own;
         const sessions = lines.flatMap((line) => (Array.isArray(line) ? [] : line));
         saveListing(host, sessions);
         if (flags.json) printSessions(catalog, sessions);

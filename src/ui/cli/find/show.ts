@@ -7,7 +7,7 @@ import type { Tokens } from "../../../features/insight/stats/tokens";
 import { CwError, UsageError } from "../../../platform/errors";
 import type { Host } from "../../../platform/host";
 import { isTerminal } from "../../../platform/terminal";
-import { excerpt, excerptAround, type MessageOrGap } from "../../../session/excerpt";
+import { excerpt, type MessageOrGap } from "../../../session/excerpt";
 import { entriesMarkdown, headerMarkdown, inlineText } from "../../../session/markdown";
 import type { Message, Session } from "../../../session/model";
 import { outline } from "../../../session/outline";
@@ -23,7 +23,7 @@ import { printJson, tell } from "../output";
 import { page } from "../pager";
 import { onlySessionAnywhere, withCatalog } from "../sessions";
 import { userWords } from "../words";
-import { commandFor, listedPlace, messagesInTurn, type Opened, open, partNotes, turnOf } from "./place";
+import { commandFor, listedPlace, messagesInTurn, type Opened, open, openView, type Part, partNotes } from "./place";
 
 const BOUNDED_CHARS = 24_000;
 /** On a screen, so little precedes a hit that it is in sight at once. */
@@ -120,26 +120,39 @@ async function showPlace(catalog: Catalog, listed: Session, place: ListedPlace):
   const { host } = catalog;
   const words = await wordsFor(host);
   const text = words.strings.transcript.place;
-  const opened = await open(catalog, listed, place).catch((error: unknown) => {
-    if (!(error instanceof CwError) || !(place.run || place.branch)) throw error;
-    catalog.notices.add(error.message);
-  });
-  const position = opened && turnOf(opened.messages, place);
-  if (opened && !position) catalog.notices.add(text.moved);
-  if (!opened || !position) return false;
-  const lead = isForScreen(host) ? ON_SCREEN : { lead: BOUNDED_CHARS / 3 };
-  const surroundings = { ...lead, budget: BOUNDED_CHARS, mark: isForScreen(host) ? trimMark(words) : undefined };
-  const { entries, spot } = excerptAround(opened.messages, place, surroundings);
+  const request = {
+    budget: BOUNDED_CHARS,
+    around: { ...place, ...(isForScreen(host) ? ON_SCREEN : { lead: BOUNDED_CHARS / 3 }) },
+  };
+  const opened = await openView(catalog, listed, place, request, isForScreen(host) ? words : undefined).catch(
+    (error: unknown) => {
+      if (!(error instanceof CwError) || !(place.run || place.branch)) throw error;
+      catalog.notices.add(error.message);
+    },
+  );
+  if (opened && !opened.hit) catalog.notices.add(text.moved);
+  if (!opened?.hit) return false;
+  const { session, entries, hit } = opened;
   const command = commandFor(catalog, listed, place);
   const notes = [
     ...partNotes(listed, place, words),
-    ...(position.turn > 0 ? [words.fill(text.turn, position)] : []),
+    ...(hit.turn > 0 ? [words.fill(text.turn, { turn: hit.turn, total: hit.total })] : []),
     ...(command ? [words.fill(text.whole, { command: `${command} --full` })] : []),
   ];
-  const spansIn = ({ seq }: Message): Span[] => (seq === spot.message ? [[spot.start, spot.end]] : []);
-  const tokens = await tokensOfSession(catalog, opened.session);
-  await showEntries(host, { session: opened.session, tokens, entries, notes, spansIn });
+  const spansIn = ({ seq }: Message): Span[] => (seq === hit.message ? [[hit.start, hit.end]] : []);
+  const tokens = await tokensOfSession(catalog, session);
+  await showEntries(host, { session, tokens, entries, notes, spansIn });
   return true;
+}
+
+async function showBounded(catalog: Catalog, listed: Session, part: Part, asJson = false): Promise<void> {
+  const { host } = catalog;
+  const words = await wordsFor(host);
+  const marksIn = isForScreen(host) && !asJson ? words : undefined;
+  const { session, entries } = await openView(catalog, listed, part, { budget: BOUNDED_CHARS }, marksIn);
+  const tokens = await tokensOfSession(catalog, session);
+  if (asJson) await page(host, jsonLines({ session, tokens, entries }));
+  else await showEntries(host, { session, tokens, entries, notes: partNotes(listed, part, words) });
 }
 
 /** A view that was asked for by its options is of the session itself, and so may lack the hit. */
@@ -195,7 +208,14 @@ export const show = defineCommand({
       if (place && isPlain && (await showPlace(catalog, listed, place))) return 0;
       if (place && !isPlain) await pointToHit(catalog, listed, place);
 
-      const opened = await open(catalog, listed, { branch, mask: !flags["no-redact"] });
+      const part = { branch, mask: !flags["no-redact"] };
+      const isBounded = !(flags.html || flags.outline || flags.full || turn || term);
+      if (isBounded) {
+        await showBounded(catalog, listed, part, flags.json);
+        return 0;
+      }
+
+      const opened = await open(catalog, listed, part);
       const { session } = opened;
       if (flags.html) {
         const { sessionPage } = await import("../../web/export");

@@ -19,11 +19,13 @@ const options = {
 
 async function receive(catalog: Catalog, remote: string, flags: Flags<typeof options>): Promise<void> {
   const { "dry-run": dryRun = false } = flags;
-  const { machines, receiving } = await pullMirror(catalog, remote, dryRun);
-  if (flags.json) return printJson({ dryRun, machines, transcripts: receiving });
+  const { machines, receiving, labels, memories } = await pullMirror(catalog, remote, dryRun);
+  if (flags.json) return printJson({ dryRun, machines, transcripts: receiving, labels, memories });
   print(
     `${dryRun ? "Would fetch" : "Fetched"} ${plural(receiving, "transcript")} of ${plural(machines.length, "other machine")}`,
   );
+  if (labels) print(`Took over ${plural(labels, "change")} of a name, a pin or a hidden mark`);
+  if (memories) print(`Added ${memories === 1 ? "1 memory" : `${memories} memories`}`);
   if (machines.length > 0 && !dryRun) tell("cw sessions --machines lists them.");
 }
 
@@ -53,7 +55,8 @@ async function send(catalog: Catalog, remote: string, flags: Flags<typeof option
 export const sync = defineCommand({
   details:
     "Each machine writes its own folder at the remote. After --pull, the others' sessions can be listed, searched,\n" +
-    "read and pulled while those machines are off. Only masked transcripts travel, never credentials or settings.",
+    "read and pulled while those machines are off. Masked transcripts, memories, names and pins travel, and never\n" +
+    "credentials or settings.",
   options,
   examples: ["cw sync --remote box:cw", "cw sync --pull", "cw sync --prune --dry-run"],
   run: ({ host, flags }) =>

@@ -76,7 +76,7 @@ function detaches(host: Host, flags: GivenFlags, launchers: Launcher[]): boolean
 }
 
 /** Gives false when the set-up command ran and failed. One that is not trusted is only left out. */
-async function setUp(host: Host, worktree: Worktree): Promise<boolean> {
+export async function setUp(host: Host, worktree: Worktree): Promise<boolean> {
   const retry = `cw work open ${worktree.name} tries it again`;
   try {
     const { exitCode } = await runSetup(host, worktree);

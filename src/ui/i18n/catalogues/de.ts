@@ -31,6 +31,9 @@ export const strings: Strings = {
     empty: "leer",
     hidden: "ausgeblendet",
     machine: "auf {machine}",
+    ahead: "weiter als {machine}",
+    behind: "hinter {machine}",
+    diverged: "weicht von {machine} ab",
     run: "im Lauf eines Subagenten",
     branch: "in einem anderen Zweig",
     recap: "in einer Zusammenfassung",
@@ -155,6 +158,7 @@ export const strings: Strings = {
     foreignRow: "Diese Zeile stammt aus der Liste eines anderen Terminals.",
     rebuild: "{agent} hat „{title}“ gelöscht. Aus dem Archiv von cw wiederherstellen?",
     pull: "„{title}“ von {machine} holen und hier in {agent} fortsetzen?",
+    pullWorktree: "In einem neuen Worktree mit dem Stand von {machine} fortsetzen?",
     replace: "{path} ersetzen?",
     prune: { one: "{count} Datei aus {place} löschen?", other: "{count} Dateien aus {place} löschen?" },
     dropPairs: {

@@ -37,6 +37,9 @@ export const strings = {
     empty: "empty",
     hidden: "hidden",
     machine: "on {machine}",
+    ahead: "ahead of {machine}",
+    behind: "behind {machine}",
+    diverged: "diverged from {machine}",
     run: "in a subagent's run",
     branch: "on another branch",
     recap: "in a recap",
@@ -163,6 +166,7 @@ export const strings = {
     foreignRow: "That row is from a listing printed in another terminal.",
     rebuild: '{agent} has deleted "{title}". Rebuild it from cw\'s archive?',
     pull: 'Pull "{title}" from {machine}, and continue it here in {agent}?',
+    pullWorktree: "Continue in a new worktree, with the work from {machine}?",
     replace: "Replace {path}?",
     prune: plural({ one: "Delete {count} file from {place}?", other: "Delete {count} files from {place}?" }),
     dropPairs: plural({

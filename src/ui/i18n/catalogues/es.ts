@@ -31,6 +31,9 @@ export const strings: Strings = {
     empty: "vacía",
     hidden: "oculta",
     machine: "en {machine}",
+    ahead: "por delante de {machine}",
+    behind: "por detrás de {machine}",
+    diverged: "diverge de {machine}",
     run: "en la ejecución de un subagente",
     branch: "en otra rama",
     recap: "en un resumen",
@@ -151,6 +154,7 @@ export const strings: Strings = {
     foreignRow: "Esa fila es de una lista mostrada en otra terminal.",
     rebuild: "{agent} borró «{title}». ¿Reconstruirla desde el archivo de cw?",
     pull: "¿Traer «{title}» de {machine} y continuarla aquí en {agent}?",
+    pullWorktree: "¿Continuar en un worktree nuevo, con el trabajo de {machine}?",
     replace: "¿Reemplazar {path}?",
     prune: { one: "¿Borrar {count} archivo de {place}?", other: "¿Borrar {count} archivos de {place}?" },
     dropPairs: {

@@ -31,6 +31,9 @@ export const strings: Strings = {
     empty: "vide",
     hidden: "masquée",
     machine: "sur {machine}",
+    ahead: "en avance sur {machine}",
+    behind: "en retard sur {machine}",
+    diverged: "diverge de {machine}",
     run: "chez un sous-agent",
     branch: "sur une autre branche",
     recap: "dans un résumé",
@@ -149,6 +152,7 @@ export const strings: Strings = {
     foreignRow: "Cette ligne vient d’une liste affichée dans un autre terminal.",
     rebuild: "{agent} a supprimé « {title} ». La reconstruire depuis l’archive de cw ?",
     pull: "Récupérer « {title} » depuis {machine} et la poursuivre ici dans {agent} ?",
+    pullWorktree: "Poursuivre dans un nouveau worktree, avec le travail de {machine} ?",
     replace: "Remplacer {path} ?",
     prune: { one: "Supprimer {count} fichier de {place} ?", other: "Supprimer {count} fichiers de {place} ?" },
     dropPairs: {

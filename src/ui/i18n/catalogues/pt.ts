@@ -31,6 +31,9 @@ export const strings: Strings = {
     empty: "vazia",
     hidden: "oculta",
     machine: "em {machine}",
+    ahead: "à frente de {machine}",
+    behind: "atrás de {machine}",
+    diverged: "diverge de {machine}",
     run: "na execução de um subagente",
     branch: "em outro ramo",
     recap: "em um resumo",
@@ -152,6 +155,7 @@ export const strings: Strings = {
     foreignRow: "Essa linha é de uma lista exibida em outro terminal.",
     rebuild: '{agent} excluiu "{title}". Reconstruir a partir do arquivo do cw?',
     pull: 'Trazer "{title}" de {machine} e continuar aqui no {agent}?',
+    pullWorktree: "Continuar em um novo worktree, com o trabalho de {machine}?",
     replace: "Substituir {path}?",
     prune: { one: "Excluir {count} arquivo de {place}?", other: "Excluir {count} arquivos de {place}?" },
     dropPairs: {

@@ -41,6 +41,9 @@ export const strings: Strings = {
     empty: "пустая",
     hidden: "скрыта",
     machine: "на {machine}",
+    ahead: "опережает {machine}",
+    behind: "отстаёт от {machine}",
+    diverged: "расходится с {machine}",
     run: "у субагента",
     branch: "в другой ветви",
     recap: "в сводке",
@@ -183,6 +186,7 @@ export const strings: Strings = {
     foreignRow: "Эта строка из списка, выведенного в другом терминале.",
     rebuild: "Агент {agent} удалил «{title}». Восстановить из архива cw?",
     pull: "Забрать «{title}» с {machine} и продолжить здесь в {agent}?",
+    pullWorktree: "Продолжить в новой рабочей копии с изменениями с {machine}?",
     replace: "Заменить {path}?",
     prune: {
       one: "Удалить {count} файл из {place}?",

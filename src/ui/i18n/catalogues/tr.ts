@@ -31,6 +31,9 @@ export const strings: Strings = {
     empty: "boş",
     hidden: "gizli",
     machine: "{machine} üzerinde",
+    ahead: "{machine} makinesinin önünde",
+    behind: "{machine} makinesinin gerisinde",
+    diverged: "{machine} ile ayrışmış",
     run: "bir alt ajanda",
     branch: "başka bir dalda",
     recap: "bir özette",
@@ -148,6 +151,7 @@ export const strings: Strings = {
     foreignRow: "Bu satır başka bir terminalde yazdırılan listeden.",
     rebuild: '{agent}, "{title}" oturumunu sildi. cw arşivinden yeniden oluşturulsun mu?',
     pull: '"{title}", {machine} makinesinden çekilip burada {agent} ile sürdürülsün mü?',
+    pullWorktree: "{machine} makinesindeki çalışmayla yeni bir çalışma ağacında sürdürülsün mü?",
     replace: "{path} değiştirilsin mi?",
     prune: {
       one: "{place} konumundan {count} dosya silinsin mi?",
