@@ -12,9 +12,9 @@ import { nameOnOneLine } from "../../session/text";
 import { entryAt } from "../worktrees/changes";
 import { createWorktrees } from "../worktrees/create";
 import { requireProject } from "../worktrees/lookup";
-import { checkoutOn, openRepository, type Repository, readTips, type Tips } from "../worktrees/repository";
+import { openRepository, type Repository, readTips, type Tips } from "../worktrees/repository";
 import { readWorktree, saveWorktree, type Worktree } from "../worktrees/store";
-import { branchThere, holdsCommit, tipHere } from "./checkout";
+import { branchThere, tipHere } from "./checkout";
 import type { PeerRequest } from "./peer";
 import type { PortableSession } from "./portable-session";
 import { MAX_WORK_BYTES, type PortableWork, workSchema } from "./portable-work";
@@ -79,8 +79,8 @@ function freeName({ project }: Repository, { branches }: Tips, branch = "pulled"
 }
 
 /**
- * The worktree is on the branch itself, unless that is checked out here or has commits of its own. It then keeps the
- * branch that cw gives it, and lands on the other.
+ * The worktree is on the branch itself only if that is new here, since `cw work rm` deletes a worktree's branch. Otherwise
+ * it keeps the branch that cw gives it, and lands on the user's.
  */
 async function worktreeAtHead(
   repository: Repository,
@@ -89,12 +89,11 @@ async function worktreeAtHead(
 ): Promise<Worktree> {
   const { host, git } = repository;
   const tips = await readTips(repository);
-  const tip = branch && tips.branches.get(branch);
-  const isFree = branch !== undefined && !checkoutOn(tips, branch) && (!tip || (await holdsCommit(git, head, tip)));
+  const isNew = branch !== undefined && !tips.branches.has(branch);
   const name = freeName(repository, tips, branch);
-  const { worktrees } = await createWorktrees({ ...host, cwd: directory }, [name], !isFree && tip ? branch : undefined);
+  const { worktrees } = await createWorktrees({ ...host, cwd: directory }, [name], isNew ? undefined : branch);
   const made = worktrees[0] as Worktree;
-  const own = isFree ? branch : made.branch;
+  const own = isNew ? branch : made.branch;
   await git.at(made.path).text(["checkout", "--quiet", "--force", "-B", own, head]);
   if (own !== made.branch) await git.text(["update-ref", "-d", `refs/heads/${made.branch}`, made.start]);
   const start = (await git.run(["merge-base", made.start, head])).stdout.trim() || made.start;

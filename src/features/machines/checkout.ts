@@ -97,15 +97,15 @@ export async function tipHere(git: Git, branch: string): Promise<string | undefi
   return (await git.resolve(`refs/heads/${branch}`)) ?? git.resolve(`refs/remotes/origin/${branch}`);
 }
 
-export async function holdsCommit(git: Git, tip: string, commit: string): Promise<boolean> {
-  return (await git.run(["merge-base", "--is-ancestor", commit, tip])).exitCode === 0;
+async function holdsCommit(git: Git, commit: string): Promise<boolean> {
+  return (await git.run(["merge-base", "--is-ancestor", commit, "HEAD"])).exitCode === 0;
 }
 
 export function branchThere({ session, checkout }: PortableSession): string | undefined {
   return checkout ? checkout.branch : branchSchema.safeParse(session.branch).data;
 }
 
-/** A worktree that was made for a branch which is checked out elsewhere has a branch of its own, and lands on that one. */
+/** A worktree that was made for a branch which was here already has a branch of its own, and lands on that one. */
 function standsFor(host: Host, directory: string, branch: string): boolean {
   const worktree = worktreeAt(host, directory);
   return worktree?.base === branch && worktree.branch.startsWith("cw/");
@@ -125,7 +125,7 @@ export async function differenceFrom(
     ([path, theirs]) => isInside(path) && fingerprint(git?.cwd ?? directory, path) !== theirs,
   );
   const files = differing?.map(([path]) => nameOnOneLine(path)) ?? null;
-  const lacksCommits = checkout !== undefined && !(git && (await holdsCommit(git, "HEAD", checkout.head)));
+  const lacksCommits = checkout !== undefined && !(git && (await holdsCommit(git, checkout.head)));
   const isOnAnotherBranch = git && branch && branch !== branchHere && !standsFor(host, directory, branch);
   const unlisted = checkout?.unlisted ?? 0;
   if (!isOnAnotherBranch && !lacksCommits && !files?.length && unlisted === 0) return undefined;

@@ -100,6 +100,21 @@ describe.skipIf(!hasSshd)("cw pull of a session whose checkout differs", () => {
     expect(await git(here, cwd, "status", "--porcelain", "--branch")).toBe("## shipping");
   });
 
+  test("leaves a branch that is here already to the user, and lands on it", async () => {
+    using fleet = new Fleet();
+    const { here } = await project(fleet);
+    here.write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n");
+    await git(here, "app", "branch", "shipping");
+    expect((await here.json("pull", "1", "--worktree")).worktree).toMatchObject({
+      branch: "cw/shipping",
+      base: "shipping",
+    });
+    const inProject = { cwd: here.path("app") };
+    expect(await here.run(["land", "shipping", "--commit", "-y"], inProject)).toMatchObject({ code: 0 });
+    await here.run(["work", "rm", "shipping", "-y"], inProject);
+    expect(await git(here, "app", "diff", "--name-only", "main", "shipping")).toBe("api/rates.ts\nzones.ts");
+  });
+
   test("names the branch, and uses what is known of it here, when the other machine sends no checkout, as 0.1.0 does", async () => {
     using fleet = new Fleet();
     const { here, laptop, session } = await project(fleet);
