@@ -34,6 +34,7 @@ type CacheName =
   | "upkeep-announced"
   | "sync-files.txt"
   | "zcode-no-tui.json"
+  | "whole-blocks"
   | "listings"
   | `${string}-listings`
   | "open"

@@ -87,6 +87,10 @@ export interface Origin {
   /** A fork names no tool, because it stays in its own. */
   tool?: string;
   id: string;
+  /** A handoff brought this many of the session's turns with it. */
+  turns?: number;
+  /** A handoff was written at this time. */
+  time?: number;
 }
 
 /** A topic is what a row shows in place of a title that is only a prompt. */

@@ -4,7 +4,7 @@ import { readRecords } from "../platform/records";
 import { Branches, type SavedBranches } from "./branches";
 import { absolutePath, type CallText, describeCall } from "./calls";
 import { type Draft, type ExchangeState, Exchanges, type Outcome } from "./exchanges";
-import { BROUGHT_BACK, CARRIED_OVER, handoffOrigin, ownWords } from "./handoff-text";
+import { BROUGHT_BACK, CARRIED_OVER, endsHandoff, handoffOrigin, ownWords, WORK_STATE_HEADING } from "./handoff-text";
 import { imagesIn, type StoredImage } from "./images";
 import { countUnknown, type KnownKinds } from "./kinds";
 import type { HiddenReason, ImageMark, Message, Origin, Overview, Role, Source, StopReason } from "./model";
@@ -182,6 +182,10 @@ export class Transcript {
   reply(content: unknown, time: unknown, kind?: "plan" | "question"): void {
     const text = textOf(content).trim();
     if (text) this.add({ role: "assistant", kind, text }, time);
+    const { origin } = this.facts;
+    // A handoff of cw 0.1.0 has no closing line, and ends with the state of the work if it has one.
+    if (origin?.kind === "handoff" && (endsHandoff(text) || (!origin.turns && text.includes(WORK_STATE_HEADING))))
+      Object.assign(origin, { turns: this.branches.current.depth, time: timeOf(time) });
   }
 
   /** `input` is an object, a JSON string or free text. */

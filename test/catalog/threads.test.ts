@@ -139,3 +139,25 @@ test("a pin leads the table and follows its thread, and a hidden thread leaves i
   await home.cw("forget", other.id, "-y");
   expect(home.read(".local/share/cw/marks.json")).not.toContain(other.id);
 });
+
+test("stats count a thread's turns once, each for the agent that it was typed into", async () => {
+  using home = new TempHome();
+  const { first, third } = await threeHops(home);
+  await home.cw("migrate", third.id, home.mkdir("moved"));
+  const turnsByTool = async () =>
+    Object.fromEntries((await home.json("stats")).tools.map(({ tool, turns }) => [tool, turns]));
+  expect(await turnsByTool()).toEqual({ claude: 2, codex: 0, qwen: 0 });
+  await home.cw("forget", first.id, "-y");
+  expect(await turnsByTool()).toEqual({ claude: 1, codex: 1, qwen: 0 });
+});
+
+test("two handoffs of one session are one thread, and an agent's own fork of a handoff is another", async () => {
+  using home = new TempHome();
+  const first = home.session("codex", "add the sales tax");
+  await handOver(home, first, "claude");
+  const again = await handOver(home, first, "claude");
+  expect(rowsIn(await home.cw())).toEqual(short(again));
+  const fork = { id: "ffffffff-ffff-4fff-8fff-ffffffffffff" };
+  home.write(again.path.replace(again.id, fork.id), home.read(again.path).replaceAll(again.id, fork.id));
+  expect(rowsIn(await home.cw())).toEqual(short(again, fork));
+});

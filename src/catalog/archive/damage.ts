@@ -1,5 +1,6 @@
 // One damaged block costs that block alone. It is set aside rather than removed, and its session is read again from the
 // agent's own copy, if there still is one.
+
 import { describeError, errorCode, isUnwritable } from "../../platform/errors";
 import { statOf } from "../../platform/files";
 import type { Problem } from "../../session/model";
@@ -8,6 +9,7 @@ import { archivePath, explainArchiveError } from "../database";
 import type { Copy } from "./archive";
 import { isWholeBlock, SET_ASIDE } from "./blocks";
 import { type Original, originalOfCopy, saveOriginal } from "./originals";
+import { WholeBlocks } from "./whole-blocks";
 
 export interface ArchiveHealth {
   path: string;
@@ -22,12 +24,12 @@ export function isBlockDamage(error: unknown): boolean {
 }
 
 /** Unpacks every block, and sets aside those that fail. The caller holds the catalog's lock. */
-export function setAsideDamage({ db, table, archive }: Catalog): void {
+export function setAsideDamage({ db, table, archive }: Catalog, isWhole = isWholeBlock): void {
   const blocks = db.query<{ id: number; copy: number; data: Uint8Array }, []>(
     `SELECT id, copy, data FROM blocks WHERE lane <> ${SET_ASIDE}`,
   );
   const damaged: { id: number; copy: number }[] = [];
-  for (const { id, copy, data } of blocks.iterate()) if (!isWholeBlock(data)) damaged.push({ id, copy });
+  for (const { id, copy, data } of blocks.iterate()) if (!isWhole(data)) damaged.push({ id, copy });
   db.transaction(() => {
     for (const { id, copy } of damaged) {
       db.run("UPDATE blocks SET lane = ? WHERE id = ?", [SET_ASIDE, id]);
@@ -38,12 +40,12 @@ export function setAsideDamage({ db, table, archive }: Catalog): void {
 }
 
 /** A damaged original is never restored, and one whose session is live is taken again. The caller holds the lock. */
-function setAsideDamagedOriginals({ db }: Catalog): void {
+function setAsideDamagedOriginals({ db }: Catalog, isWhole: typeof isWholeBlock): void {
   const damaged = new Set<number>();
   for (const { copy, data } of db
     .query<{ copy: number; data: Uint8Array }, []>("SELECT copy, data FROM pieces")
     .iterate())
-    if (!isWholeBlock(data)) damaged.add(copy);
+    if (!isWhole(data)) damaged.add(copy);
   for (const copy of damaged) {
     const original = originalOfCopy(db, copy) as Original;
     // No file has this checksum.
@@ -75,8 +77,10 @@ export async function checkArchive(catalog: Catalog): Promise<ArchiveHealth> {
     catalog.archive.verify();
     try {
       using _ = await catalog.lock();
-      setAsideDamage(catalog);
-      setAsideDamagedOriginals(catalog);
+      const whole = new WholeBlocks(catalog.host);
+      setAsideDamage(catalog, whole.has);
+      setAsideDamagedOriginals(catalog, whole.has);
+      whole.save();
     } catch (error) {
       if (!isUnwritable(error)) throw error;
       catalog.moveToMemory();

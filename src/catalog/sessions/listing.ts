@@ -29,7 +29,7 @@ export interface ListOptions extends Filter {
   signal?: AbortSignal;
 }
 
-/** What a count needs of a session. A session that the archive lacks has no copy. */
+/** What a count needs of a session. Its turns leave out those that its thread had before it. A session that the archive lacks has no copy. */
 export type CountedSession = Omit<SessionRow, "stamp" | "copyStamp" | "copy"> & { copy?: number | null };
 
 const LISTED_TOOLS = agents.filter((agent) => !agent.unlisted).map((agent) => agent.name);
@@ -149,7 +149,11 @@ export async function sessionsToCount(catalog: Catalog, given: Filter): Promise<
     ),
   );
   const sessions = counted.concat(read.filter(matcherFor(filter)));
-  for (const session of sessions) session.project = currentProject(session, catalog.projectAt);
+  const threads = new Threads(catalog, read);
+  for (const session of sessions) {
+    session.project = currentProject(session, catalog.projectAt);
+    session.turns = threads.ownTurns(session);
+  }
   return sessions;
 }
 

@@ -1,5 +1,5 @@
 // A thread is the sessions that continue one another by a handoff or a copy. A fork starts a new one.
-import type { Session } from "../../session/model";
+import type { Origin, Session } from "../../session/model";
 import type { Catalog } from "../catalog";
 import { isInView, type StoredSession } from "./reading";
 import type { SessionRow } from "./table";
@@ -14,9 +14,12 @@ interface Link {
   from: Named;
   /** A copy keeps its original's times, so the moment of copying tells which of the two is current. */
   at: number;
+  /** This many of its turns came from the other session. */
+  turns: number;
 }
 
 const nameOf = ({ tool, id }: Named): string => `${tool}:${id}`;
+const byId = (a: Named, b: Named): number => Number(a.id > b.id) - Number(a.id < b.id);
 
 export class Threads {
   private readonly links = new Map<string, Link>();
@@ -29,13 +32,20 @@ export class Threads {
     private readonly catalog: Catalog,
     inHand: StoredSession[] = [],
   ) {
-    for (const { tool, id, origin } of [...(catalog.ifReadable(() => catalog.table.handoffs()) ?? []), ...inHand]) {
-      if (origin?.kind === "handoff") this.add({ tool, id }, { tool: origin.tool ?? tool, id: origin.id }, 0);
+    const handoffs = [...(catalog.ifReadable(() => catalog.table.handoffs()) ?? []), ...inHand];
+    const copies = new Set(catalog.copyLinks.map(nameOf));
+    const written = new Map<string, string>();
+    for (const { tool, id, origin } of handoffs.filter((one) => one.origin?.kind === "handoff").sort(byId)) {
+      const { tool: fromTool = tool, id: fromId, turns = 0, time } = origin as Origin;
+      // Claude Code's forks do not say that they are. One that has the very same handoff as another session is a fork.
+      const isFork =
+        time && !copies.has(nameOf({ tool, id })) && written.getOrInsert(`${tool} ${fromId} ${time}`, id) !== id;
+      if (!isFork) this.add({ own: { tool, id }, from: { tool: fromTool, id: fromId }, at: 0, turns });
     }
     // A copy of a handoff has the same origin as its original, and continues that original.
-    for (const { tool, id, from, at, fork } of catalog.copyLinks) {
+    for (const { tool, id, from, at, turns, fork } of catalog.copyLinks) {
       if (fork) this.links.delete(nameOf({ tool, id }));
-      else this.add({ tool, id }, { tool, id: from }, at);
+      else this.add({ own: { tool, id }, from: { tool, id: from }, at, turns });
     }
     this.successors = Map.groupBy(this.links.values(), ({ from }) => nameOf(from));
     this.inHand = Map.groupBy(this.links.size > 0 ? inHand : [], nameOf);
@@ -86,8 +96,19 @@ export class Threads {
     return { thread: path[0].id, continuedIn, route: tools.length > 1 ? tools : undefined };
   }
 
-  private add(own: Named, from: Named, at: number): void {
-    if (nameOf(own) !== nameOf(from)) this.links.set(nameOf(own), { own, from, at });
+  /** A session's turns, less those that it repeats from a session which is still there to be counted. */
+  ownTurns(session: Member): number {
+    const link = this.links.size > 0 ? this.links.get(nameOf(session)) : undefined;
+    const isRepeat =
+      link &&
+      this.pathTo(session)
+        .slice(0, -1)
+        .some((one) => this.rowsOf(one).length > 0);
+    return isRepeat ? Math.max(0, session.turns - link.turns) : session.turns;
+  }
+
+  private add(link: Link): void {
+    if (nameOf(link.own) !== nameOf(link.from)) this.links.set(nameOf(link.own), link);
   }
 
   private rowsOf(session: Named): Member[] {
