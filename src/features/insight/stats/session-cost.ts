@@ -11,11 +11,11 @@ import { type Tokens, tally } from "./tokens";
  */
 export async function tokensOfSession(catalog: Catalog, session: Session): Promise<Tokens | undefined> {
   if (session.machine) return undefined;
-  const { table, host } = catalog;
   const ids = catalog.ifReadable(() => familyIds(catalog, session)) ?? [];
   const sources = ids.flatMap((id) => catalog.storeOf(session)?.find(id) ?? []);
   if (!(await archiveNow(catalog, ...sources))) return undefined;
   const spending = catalog.ifReadable(() => {
+    const { table, host } = catalog;
     const keys = ids.map((id) => sessionKey(host, { ...session, id }));
     const own = table.withKeys(keys).flatMap(({ copy }) => copy ?? []);
     // A subagent's run may have been paid for by its parent's running total.
