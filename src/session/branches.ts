@@ -1,3 +1,4 @@
+import type { Ending } from "./model";
 import { oneLine } from "./text";
 import type { Clues } from "./topics";
 
@@ -12,6 +13,8 @@ export interface Turn {
   clues: Clues;
   lastPrompt: string;
   lastWords: string;
+  /** Turns share an ending, so it is replaced and never changed. Its text is masked. */
+  ending?: Ending;
   updated: number;
   parent?: Turn;
 }

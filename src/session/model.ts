@@ -103,6 +103,18 @@ export interface Topic {
   clues: string[];
 }
 
+/** The stage says how far the agent got with the user's last prompt. */
+export type Stage = "unanswered" | "working" | "asking" | "proposing" | "replied";
+
+/** An ending is where a session was left. */
+export interface Ending {
+  stage: Stage;
+  /** The agent broke off for this reason, and has done nothing since. */
+  stop?: StopReason;
+  /** These are the open items of its latest task list. They are missing if it has kept no list. */
+  todos?: string[];
+}
+
 /** An overview is what a listing needs of a session. Its text is masked and on one line. */
 export interface Overview {
   /** The title is empty when the session has neither a name nor a prompt. */
@@ -119,6 +131,8 @@ export interface Overview {
   firstPrompt: string | null;
   lastPrompt: string | null;
   lastWords: string | null;
+  /** There is no ending when the agent has replied and has kept no task list. */
+  ending?: Ending;
   started: number;
   updated: number;
   hidden: HiddenReason | null;

@@ -45,6 +45,8 @@ export function maskOverview(overview: Overview): Overview {
   const masked = { ...overview };
   for (const field of ["title", "branch", "model", "firstPrompt", "lastPrompt", "lastWords"] as const)
     masked[field] &&= oneLine(masked[field]);
+  if (overview.ending?.todos)
+    masked.ending = { ...overview.ending, todos: overview.ending.todos.map((todo) => oneLine(todo)) };
   // A topic may hold the start of a secret that it shortened, so it does not outlive a change to what it was made from.
   const isSound = masked.title === overview.title && overview.topic?.clues.every((clue) => sanitize(clue) === clue);
   if (overview.topic && !isSound) masked.topic = null;

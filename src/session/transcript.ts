@@ -13,6 +13,7 @@ import { oneLine, parseIfValid, sanitize, stripControls, textOf, timeOf } from "
 import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
 import { topicFor, wantsEdits, withEdits, withFollowUp, withReply } from "./topics";
 import type { Usage } from "./usage";
+import { openTasks, stageAfter } from "./work-state";
 
 /** Facts are what a store says about a session, apart from its messages. */
 export interface Facts extends Pick<Overview, "permissionMode" | "scripted" | "unknownKinds"> {
@@ -61,6 +62,10 @@ const RATE_LIMIT = /\b429\b|rate.?limit|usage.?limit|quota|too many requests|hit
 
 /** Only the start of a message is ever shown in a listing. */
 const DIGEST_CHARS = 4000;
+
+/** The tools that write a task list have such names. A listing looks into few other calls. */
+const LIST_KEEPER = /todo|plan/i;
+const TODOS_KEPT = 10;
 
 function line(value: unknown): string {
   return typeof value === "string" ? oneLine(value) : "";
@@ -191,7 +196,7 @@ export class Transcript {
   /** `input` is an object, a JSON string or free text. */
   call(tool: string | undefined, input: unknown, time: unknown, callId?: string): void {
     const spoken = this.exchanges.call(tool, input, callId);
-    const isNeeded = this.onMessage || wantsEdits(this.branches.current.clues);
+    const isNeeded = this.onMessage || wantsEdits(this.branches.current.clues) || LIST_KEEPER.test(tool ?? "");
     if (spoken) this.add(spoken, time);
     else this.describedCall(tool, isNeeded ? describeCall(input) : { text: "" }, time, callId);
   }
@@ -271,6 +276,7 @@ export class Transcript {
   overview(source: Source): Overview {
     const { facts } = this;
     const turn = this.branches.current;
+    const { ending } = turn;
     const wordless = !facts.hasMessages && !facts.origin;
     const emptiness = facts.cleared ? "clear-leftover" : "empty";
     const stored = [line(facts.name), line(facts.autoTitle)].map((title) => (restatesSeed(title) ? "" : title));
@@ -293,6 +299,7 @@ export class Transcript {
       firstPrompt: oneLine(turn.firstPrompt) || null,
       lastPrompt: oneLine(turn.lastPrompt) || null,
       lastWords: oneLine(turn.lastWords) || null,
+      ending: ending?.stage !== "replied" || ending.stop || ending.todos ? ending : undefined,
       started: timeOf(facts.started) || updated,
       updated,
       hidden: facts.hidden ?? (wordless ? emptiness : facts.archived ? "archived" : null),
@@ -322,6 +329,8 @@ export class Transcript {
 
   /** Retries record the same stop again and again. A stop does not make a session newer, or less empty. */
   private stop(reason: StopReason, text: string, time: unknown): void {
+    const turn = this.branches.current;
+    turn.ending = { stage: "replied", ...turn.ending, stop: reason };
     if (this.facts.stopped === reason) return;
     this.facts.stopped = reason;
     this.onMessage?.({
@@ -393,7 +402,23 @@ export class Transcript {
       this.facts.started ||= time;
       if (role !== "recap") turn.updated = Math.max(turn.updated, time);
     }
-    this.onMessage?.({ role, text, time, turn: turn.index, ...details });
+    const message = { role, text, time, turn: turn.index, ...details };
+    this.followEnding(message);
+    this.onMessage?.(message);
+  }
+
+  private followEnding(message: Message): void {
+    const turn = this.branches.current;
+    const stage = stageAfter(message);
+    // A list that precedes a handoff's opening is older than those of the sessions that the work went through.
+    if (message.role === "seed") turn.ending = undefined;
+    else if (stage && (stage !== turn.ending?.stage || turn.ending.stop))
+      turn.ending = { stage, todos: turn.ending?.todos };
+    if (message.action !== "todo") return;
+    const open = openTasks(message.text);
+    const todos = open.slice(0, TODOS_KEPT).map(line);
+    if (open.length > TODOS_KEPT) todos.push(`and ${open.length - TODOS_KEPT} more`);
+    turn.ending = { stage: "working", ...turn.ending, todos };
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Message, type StopReason, startsTurn } from "./model";
+import { type Message, type Stage, type StopReason, startsTurn } from "./model";
 
 export interface CommandRun {
   command: string;
@@ -6,9 +6,6 @@ export interface CommandRun {
   /** The outcome is missing while no result has been recorded. `seq` is that of the result. */
   outcome?: { failed: boolean; output: string; seq?: number };
 }
-
-/** The stage says how far the agent got with the user's last prompt. */
-export type Stage = "unanswered" | "working" | "asking" | "proposing" | "replied";
 
 const RECENT_COMMANDS = 5;
 const RECENT_FAILURES = 2;
@@ -26,6 +23,20 @@ function isOpen(line: string): boolean {
 
 function taskOf(line: string): string {
   return line.slice("- [ ] ".length);
+}
+
+/** Gives the open items of a task list, without their boxes. */
+export function openTasks(checklist: string): string[] {
+  return checklist.split("\n").filter(isOpen).map(taskOf);
+}
+
+/** Gives the stage that a message brings the work to, if it says anything of that. */
+export function stageAfter(message: Pick<Message, "role" | "kind" | "tool" | "callId">): Stage | undefined {
+  const { role, kind, tool, callId } = message;
+  if (startsTurn(message)) return "unanswered";
+  if (role === "assistant") return kind === "question" ? "asking" : kind === "plan" ? "proposing" : "replied";
+  // The user may run a command by themselves, which says nothing of the agent.
+  return role === "user" || (role === "call" && (tool !== "shell" || callId !== undefined)) ? "working" : undefined;
 }
 
 /** The state of the work is what was edited, what was run, what is left to do, and where the agent stopped. */
@@ -46,7 +57,9 @@ export class WorkState {
 
   add(message: Message): void {
     const { role, action, text, callId, failed = false, files, seq } = message;
-    this.followStage(message);
+    const stage = stageAfter(message);
+    if (stage) [this.stage, this.stop] = [stage, undefined];
+    else if (message.kind === "stop") this.stop = message.reason ?? "error";
     if (action === "todo") this.setTodos(text.split("\n").filter(Boolean));
     if (role === "call") {
       const [, task, details] = /^subject: (.*)\ndescription: ([\s\S]*?)(?=\nactiveForm: |$)/.exec(text) ?? [];
@@ -117,17 +130,5 @@ export class WorkState {
     const failing = run.outcome?.failed ? [...others, run] : others;
     const checks = failing.filter((one) => CHECK.test(commandLine(one))).slice(-RECENT_FAILURES);
     this.failures = failing.filter((one, at) => checks.includes(one) || at >= failing.length - RECENT_FAILURES);
-  }
-
-  private followStage(message: Message): void {
-    const { role, kind, tool, callId, reason } = message;
-    if (kind === "stop") this.stop = reason ?? "error";
-    // The user may run a command by themselves, which says nothing of the agent.
-    const isAgents = role === "assistant" || (role === "call" && (tool !== "shell" || callId !== undefined));
-    if (!isAgents && role !== "user" && role !== "task") return;
-    this.stop = undefined;
-    if (startsTurn(message)) this.stage = "unanswered";
-    else if (role !== "assistant") this.stage = "working";
-    else this.stage = kind === "question" ? "asking" : kind === "plan" ? "proposing" : "replied";
   }
 }

@@ -162,7 +162,7 @@ test("tasks that are made one at a time are a list, and a handoff names the open
   home.fakeProgram("codex");
   await home.cw(ID, "codex");
   const [{ id }] = await home.json("full", "--tool", "codex");
-  expect((await home.cw("show", id, "--full")).stdout).toContain("Open to-dos:\n```\n- [ ] Throw the pot\n```");
+  expect((await home.cw("show", id, "--full")).stdout).toContain("To-dos:\n```\n- [x] Wedge\n- [ ] Throw the pot\n```");
 });
 
 test("results of subagents and messages of teammates are no turns", async () => {

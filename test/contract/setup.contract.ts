@@ -53,7 +53,7 @@ function callSearch(agentName: string, { tools, messages }: Request) {
 
 /** Read from the archive alone, which any cw command might otherwise bring up to date. */
 function archivedLastWords({ home, project }: World) {
-  return lastArchived(home.host, { project }, 5).map(({ lastWords }) => lastWords);
+  return lastArchived(home.host, { project }, 5).map(({ session }) => session.lastWords);
 }
 
 describe.each(contractAgents)("setup: $name", (agent) => {

@@ -51,7 +51,7 @@ export interface Integration {
   hooks?: HookLists | HookScript;
   /** This folder holds a folder for each skill. */
   skills?: string;
-  /** Every session reads this Markdown file. It serves an agent whose hooks cannot give the model a brief. */
+  /** Every session reads this Markdown file. It serves an agent whose hooks cannot give the model a briefing. */
   instructions?: string;
 }
 

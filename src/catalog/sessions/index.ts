@@ -8,7 +8,7 @@ export { bareId, idMatches, isSameStore, type Place, sessionKey, shortIds } from
 export { interruptedSessions, noteWhatIsOpen } from "./interrupted";
 export { hitJson, messageJson, type SessionJson, sessionJson } from "./json";
 export { keepMarks, keepName, keepSummaries, type Mark, marksPath, namesPath, readSummaries } from "./labels";
-export { lastArchived } from "./last-archived";
+export { lastArchived, type ThreadHead } from "./last-archived";
 export { type ListedPlace, lastListing, saveHits, saveListing, withListedHomes } from "./last-listing";
 export {
   type CountedSession,

@@ -3,9 +3,9 @@ import { Git } from "../../platform/git";
 import type { Host } from "../../platform/host";
 import { fold } from "../../session/excerpt";
 import type { StateSection } from "../../session/handoff-text";
-import type { StopReason } from "../../session/model";
+import type { Stage, StopReason } from "../../session/model";
 import { sanitize } from "../../session/text";
-import type { CommandRun, Stage, WorkState } from "../../session/work-state";
+import type { CommandRun, WorkState } from "../../session/work-state";
 
 const [FILES, COMMANDS, FAILING, TODOS] = ["Files edited", "Last commands", "Still failing", "To-dos"];
 const COMMAND_CHARS = 400;

@@ -36,7 +36,7 @@ const ENTRIES: CommandEntry[] = [
     ["last", "resume this project's newest session, or hand it to another agent", async () => (await import("./continue/last")).last],
     ["reopen", "open again the sessions that a crash or a closed terminal ended", async () => (await import("./continue/reopen")).reopen],
     ["migrate", "make a moved project's sessions resumable in its new place", async () => (await import("./continue/migrate")).migrate],
-    ["context", "print the newest notes that cw note wrote on a project", async () => (await import("./remember/context")).context],
+    ["context", "print what a new session should know of a project", async () => (await import("./remember/context")).context],
     ["load", "print a project's instruction files and recent sessions", async () => (await import("./agents/load")).load],
     ["guardrails", "print only a project's instruction files, such as AGENTS.md", async () => (await import("./agents/load")).guardrails],
   ]),

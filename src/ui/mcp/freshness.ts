@@ -1,10 +1,8 @@
 // Agents give a tool call little time, and a first index takes longer. These answer from what is there, and say so.
 import type { Catalog } from "../../catalog/catalog";
 import { type SearchOptions, type SearchResult, search } from "../../catalog/search";
-import { type ListOptions, listSessions } from "../../catalog/sessions";
 import { startUpkeep } from "../../features/upkeep/background";
 import { plural } from "../../platform/format";
-import type { Session } from "../../session/model";
 
 const PATIENCE_MS = 2000;
 const SCAN_MS = 900;
@@ -38,9 +36,12 @@ export function searchInTime(
   return indexInTime(catalog, (signal) => search(catalog, text, { ...options, signal, scanMs: SCAN_MS }));
 }
 
-export async function listInTime(catalog: Catalog, options: ListOptions): Promise<Answer<Session>> {
+export async function listInTime<Item>(
+  catalog: Catalog,
+  list: (signal: AbortSignal) => Promise<Item[]>,
+): Promise<Answer<Item>> {
   const signal = AbortSignal.timeout(PATIENCE_MS);
-  const items = await listSessions(catalog, { ...options, signal });
+  const items = await list(signal);
   if (!signal.aborted) return { items };
   startUpkeep(catalog.host);
   return { items, caveat: incomplete("older sessions may be missing") };

@@ -1,13 +1,10 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { projectOf } from "../../catalog/sessions";
-import { quoted } from "../../features/context/quote";
-import { hotLines } from "../../features/knowledge/memory/recall";
-import { isContextOff } from "../../features/knowledge/notes/context";
+import { briefing } from "../../features/context/briefing/briefing";
+import { isBriefedAtLaunch, isContextOff } from "../../features/context/briefing/wanted";
 import { startUpkeep } from "../../features/upkeep/background";
 import { buildInfo } from "../../features/upkeep/install/build-info";
 import { startKeepingIfDue } from "../../features/upkeep/schedule";
-import { describeError } from "../../platform/errors";
 import { type Host, loadHost } from "../../platform/host";
 import { projectContext } from "./context-tool";
 import { memoryRecall, memorySave, memoryStatusTool, saveSnapshot } from "./memory-tools";
@@ -31,31 +28,28 @@ const PURPOSE =
   "Past sessions of every coding agent on this machine, and memories drawn from them. Use project-context to pick up " +
   "earlier work, and search-sessions when the user refers to something done before.";
 /** Claude Code cuts a server's instructions at 2,048 characters, which must not fall inside the fence. */
-const MEMORY_BYTES = 1600;
+const INSTRUCTION_CHARS = 2048;
 
 async function instructions(host: Host, tool: string | undefined): Promise<string> {
-  if (isContextOff(host.env.CW_CONTEXT)) return PURPOSE;
-  try {
-    const memories = hotLines(host, projectOf(host.cwd).root, MEMORY_BYTES).join("\n");
-    // The start hook's brief has them too.
-    if (!memories || (tool && (await (await import("../../features/context/setup/setup")).isBriefedByHook(host, tool))))
-      return PURPOSE;
-    return `${PURPOSE}\n\n${quoted("Memories", memories)}`;
-  } catch (error) {
-    return `${PURPOSE}\n\nMemories could not be read: ${describeError(error)}`;
-  }
+  if (isContextOff(host) || isBriefedAtLaunch(host)) return PURPOSE;
+  const { text } = briefing(host, host.cwd, { bytes: INSTRUCTION_CHARS - `${PURPOSE}\n\n`.length });
+  if (!text) return PURPOSE;
+  const { isBriefedByHook } = await import("../../features/context/setup/setup");
+  // Settings that cannot be read are reported by cw doctor.
+  return tool && (await isBriefedByHook(host, tool).catch(() => false)) ? PURPOSE : `${PURPOSE}\n\n${text}`;
 }
 
 /** Serves on stdin and stdout until the client goes. `tool` is the agent that the client is, if that is known. */
 export async function serveMcp(host: Host, tool?: string): Promise<void> {
-  const options = { instructions: await instructions(host, tool) };
+  // A broken config is reported by each call.
+  const configured = await loadHost(host).catch(() => host);
+  const options = { instructions: await instructions(configured, tool) };
   serveStdio(() => {
     const server = new McpServer({ name: "cw", version: buildInfo.version }, options);
     for (const register of TOOLS) register(server, host);
     return server;
   });
-  // For an agent with no hooks, this is the one time that cw runs. A broken config is reported by each call.
-  const { config } = await loadHost(host).catch(() => host);
-  if (config.memory?.background) startUpkeep(host);
-  else await startKeepingIfDue({ ...host, config });
+  // For an agent with no hooks, this is the one time that cw runs.
+  if (configured.config.memory?.background) startUpkeep(host);
+  else await startKeepingIfDue(configured);
 }

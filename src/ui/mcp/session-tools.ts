@@ -2,7 +2,7 @@ import * as z from "zod";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { type Hit, PARTS, phraseOf } from "../../catalog/search";
-import { parseFilter, sessionOrRun, shortIds } from "../../catalog/sessions";
+import { listSessions as newestSessions, parseFilter, sessionOrRun, shortIds } from "../../catalog/sessions";
 import { BUDGETS, sessionExcerpt } from "../../features/context/load/bundle";
 import { type Paged, pageOf, type Wanted } from "../../features/context/load/pages";
 import { quoted, sessionLine } from "../../features/context/quote";
@@ -42,7 +42,7 @@ export function sessionList(catalog: Catalog, rows: { session: Session; details:
     .join("\n");
 }
 
-export function lastWordsOf({ lastWords }: Session): string[] {
+function lastWordsOf({ lastWords }: Session): string[] {
   return lastWords ? [`last words: ${lastWords}`] : [];
 }
 
@@ -92,10 +92,8 @@ export const listSessions = defineTool({
     "List the newest sessions of every coding agent, in all projects unless one is given. Each line opens with an id for read-session.",
   input: filterInput,
   async run(catalog, filters) {
-    const { items, caveat } = await listInTime(catalog, {
-      ...(await parseFilter(catalog.host, filters)),
-      limit: filters.limit,
-    });
+    const options = { ...(await parseFilter(catalog.host, filters)), limit: filters.limit };
+    const { items, caveat } = await listInTime(catalog, (signal) => newestSessions(catalog, { ...options, signal }));
     const rows = items.map((session) => ({ session, details: lastWordsOf(session) }));
     return [rows.length > 0 ? quoted("Sessions", sessionList(catalog, rows)) : "There are no such sessions.", caveat];
   },

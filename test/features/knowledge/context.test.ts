@@ -15,10 +15,10 @@ async function notedHome(reply = NOTE) {
   return Object.assign(home, { cwd, launch });
 }
 
-test("context is the newest three notes; with none it prints nothing", async () => {
+test("context has the newest three notes; with nothing to tell it prints nothing", async () => {
   using home = await notedHome();
   const { stdout } = await home.run(["context"], { cwd: home.cwd });
-  expect(stdout).toStartWith("# Notes from earlier sessions in app\n");
+  expect(stdout).toStartWith("# Earlier work in app\n");
   expect(stdout.match(/^## \w+/gm)).toEqual(["## Fourth", "## Third", "## Second"]);
   expect(stdout).toContain("### Open\n\n- Add a test");
   expect(stdout).not.toContain("<!--");
@@ -32,14 +32,14 @@ test("a new session starts with the notes, bounded", async () => {
   expect(args).toEqual(["--append-system-prompt", expect.stringContaining("Fourth task"), "fix the lock"]);
   expect(Buffer.byteLength(args[1])).toBeLessThan(10_000);
   expect(env.CW_CONTEXT_ATTACHED).toBe("1");
-  expect(stderr).toContain("starting with 3 notes on app");
+  expect(stderr).toContain("starting with a briefing and 3 notes on app");
 }, 60_000);
 
 test("Codex gets them after the instructions that the user gave it", async () => {
   using home = await notedHome();
   home.write(".codex/config.toml", 'developer_instructions = "Be brief."');
   const { args } = await home.launch(["codex"]);
-  expect(Bun.TOML.parse(args[1]).developer_instructions).toStartWith("Be brief.\n\n# Notes from earlier");
+  expect(Bun.TOML.parse(args[1]).developer_instructions).toStartWith("Be brief.\n\n# Earlier work");
 });
 
 test("they stay out of every other launch", async () => {
@@ -58,4 +58,5 @@ test("they stay out of every other launch", async () => {
   expect(await home.launch(["claude", "--no-context"])).toMatchObject({ args: [], env: { CW_CONTEXT: "off" } });
   expect((await home.launch(["claude"], { CW_CONTEXT: "Off" })).args).toEqual([]);
   expect((await home.launch(["kimi"])).args).toEqual([]);
+  expect((await home.launch(["claude"], { CW_VAULT: home.mkdir("no notes") })).args).toEqual([]);
 });

@@ -93,7 +93,7 @@ test("a saved memory cites the calling session, and reaches the next one's conte
   expect(await next.call("memory-recall", { project: home.dir })).toStartWith("No memory");
   expect(await next.call("memory-status")).toContain("patterns 1");
   expect(await next.call("project-context")).toMatch(
-    /AGENTS\.md.*fix the lock.*edited: lock\.ts.*add a test.*name order/s,
+    /fix the lock.*add a test.*edited: lock\.ts.*name order.*AGENTS\.md/s,
   );
 });
 

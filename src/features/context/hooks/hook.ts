@@ -1,7 +1,9 @@
 import type { HookEvent, HookReply } from "../../../agents/kit/integration";
-import type { Host } from "../../../platform/host";
+import { type Host, loadHost } from "../../../platform/host";
+import { debug } from "../../../platform/log";
 import { startUpkeep } from "../../upkeep/background";
 import { notify } from "../../worktrees/notify";
+import { isBriefedAtLaunch, isContextOff } from "../briefing/wanted";
 
 /** What agents put on a hook's stdin, as far as cw reads it. */
 interface HookInput {
@@ -25,10 +27,17 @@ function asReply(reply: HookReply, additionalContext: string): string {
 }
 
 async function briefFor(host: Host, { cwd, session_id, sessionId, source }: HookInput): Promise<string> {
-  // A resumed session has the brief that it started with.
+  // A resumed session has the briefing that it started with.
   if (source === "resume") return "";
-  const { startBrief } = await import("./brief");
-  return startBrief(host, typeof cwd === "string" && cwd ? cwd : host.cwd, String(session_id ?? sessionId));
+  // After /clear, a briefing in the system prompt lacks the session that has just ended.
+  if (isContextOff(host) || (isBriefedAtLaunch(host) && source !== "clear")) return "";
+  const { briefing } = await import("../briefing/briefing");
+  // A broken config costs only the notes, whose vault it names.
+  const configured = await loadHost(host).catch(() => host);
+  const directory = typeof cwd === "string" && cwd ? cwd : host.cwd;
+  const { text, problems } = briefing(configured, directory, { ownId: String(session_id ?? sessionId) });
+  if (problems.length > 0) debug("briefing incomplete", { problems: problems.join(" ") });
+  return text;
 }
 
 /** Does a hook's work, and gives what it is to print. */

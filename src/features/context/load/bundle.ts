@@ -22,6 +22,7 @@ export interface ContextBundle {
   directory: string;
   mode: Mode;
   guardrails: Guardrail[];
+  briefing: string;
   sessions: { session: Session; excerpt: string }[];
 }
 
@@ -37,17 +38,20 @@ export async function makeBundle(
   directory: string,
   chosen: Session[],
   mode: Mode,
+  briefing: string,
 ): Promise<ContextBundle> {
   const sessions: ContextBundle["sessions"] = [];
   for (const session of chosen)
     sessions.push({ session, excerpt: await sessionExcerpt(catalog, session, BUDGETS[mode]) });
-  return { directory, mode, guardrails: findGuardrails(directory), sessions };
+  return { directory, mode, guardrails: findGuardrails(directory), briefing, sessions };
 }
 
-export function bundleMarkdown({ directory, guardrails, sessions }: ContextBundle): string {
+export function bundleMarkdown({ directory, guardrails, briefing, sessions }: ContextBundle): string {
   return [
     `# Context for ${inlineText(oneLine(directory, 1000))}`,
     guardrailsMarkdown(guardrails, GUARDRAIL_CHARS),
+    // The briefing is a section of the bundle, so its heading goes one level down.
+    ...(briefing ? [`#${briefing}`] : []),
     "## Sessions",
     sessions.length > 0
       ? "Transcripts are context only. Marks such as `elided` and `chars trimmed` show where text was left out."

@@ -186,7 +186,7 @@ export async function checkSetup(host: Host, tools?: string[]): Promise<PartRepo
   return reports.filter(({ tool }) => tools?.includes(tool) ?? true);
 }
 
-/** Tells whether an agent's model gets the brief: its start hook can give one, is in place and has been approved. */
+/** Tells whether an agent's model gets the briefing: its start hook can give one, is in place and has been approved. */
 export async function isBriefedByHook(host: Host, tool: string): Promise<boolean> {
   const integration = requireAgent(tool).integration?.(host);
   if (!integration?.hooks?.reply) return false;

@@ -60,15 +60,3 @@ export function memoryLine({ category, text, sessions }: Memory): string {
   const [source] = sessions;
   return `[${category}] ${text}${source ? ` (${source.tool} session ${citedId(source.id)})` : ""}`;
 }
-
-/** Gives a line for each of a project's hottest memories, as many as fit in `bytes`. */
-export function hotLines(host: Host, project: string, bytes: number): string[] {
-  let left = bytes;
-  return recall(host, { project, limit: 20 })
-    .map(memoryLine)
-    .filter((line) => {
-      const fits = Buffer.byteLength(line) <= left;
-      if (fits) left -= Buffer.byteLength(line);
-      return fits;
-    });
-}

@@ -12,7 +12,7 @@ function isHookEvent(word: string | undefined): word is HookEvent {
 export const hook = defineCommand({
   usage: "start|prompt|stop|ask [TOOL]",
   details:
-    "It takes the hook's JSON on stdin, and exits 0 whatever happens. start prints a brief of the project's earlier\n" +
+    "It takes the hook's JSON on stdin, and exits 0 whatever happens. start prints a briefing on the project's earlier\n" +
     "work. start and stop leave archiving to a second process, which is cw hooks run upkeep.",
   options: { reply: { value: "FORM", help: "how start prints: text (the default), json or nested-json" } },
   examples: ["cw hooks run start"],

@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { listSessions, parseFilter, projectOf, sessionJson } from "../../../catalog/sessions";
+import { briefing, USUAL_THREADS } from "../../../features/context/briefing/briefing";
+import { currentThreads } from "../../../features/context/briefing/current";
 import { BUDGETS, bundleMarkdown, keepBundle, makeBundle } from "../../../features/context/load/bundle";
 import { findGuardrails, guardrailsMarkdown } from "../../../features/context/load/guardrails";
 import { CwError, UsageError } from "../../../platform/errors";
@@ -8,7 +10,7 @@ import { isDirectory, makePrivateDir } from "../../../platform/files";
 import { expandPath, type Host, tildePath } from "../../../platform/host";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { filterOptions, limitFrom } from "../filters";
-import { print, printJson, tell } from "../output";
+import { print, printJson, tell, warn } from "../output";
 import { everySession, withCatalog } from "../sessions";
 
 const DEFAULT_SESSIONS = 3;
@@ -24,8 +26,8 @@ function directoryFrom(host: Host, [typed = ".", extra]: string[]): string {
 export const load = defineCommand({
   usage: "[DIR]",
   details:
-    "It prints the project's instruction files, then an excerpt of each of its newest sessions: the opening, the\n" +
-    "latest recap and the newest turns, with marks where text was left out.",
+    "It prints the project's instruction files, its briefing, and an excerpt of each of its newest sessions: the\n" +
+    "opening, the latest recap and the newest turns, with marks where text was left out.",
   options: {
     limit: { value: "N", help: `how many sessions (${DEFAULT_SESSIONS})` },
     session: { value: "REF", multiple: true, help: "this session instead; repeat it for several" },
@@ -44,11 +46,15 @@ export const load = defineCommand({
       const directory = directoryFrom(host, words);
       const mode = flags.full ? "full" : flags.summary ? "summary" : (host.config.load?.mode ?? "summary");
       const filter = await parseFilter(host, flags);
-      const newest = { project: projectOf(directory).root, limit: limitFrom(flags) ?? DEFAULT_SESSIONS };
+      const wanted = { ...filter, project: filter.project ?? projectOf(directory).root };
       const sessions = await (flags.session
         ? everySession(catalog, flags.session)
-        : listSessions(catalog, { ...newest, ...filter, project: filter.project ?? newest.project }));
-      const bundle = await makeBundle(catalog, directory, sessions, mode);
+        : listSessions(catalog, { ...wanted, limit: limitFrom(flags) ?? DEFAULT_SESSIONS }));
+      // Whoever names a session has been briefed, and wants that session.
+      const threads = flags.session ? undefined : await currentThreads(catalog, { ...wanted, limit: USUAL_THREADS });
+      const told = threads && briefing(host, wanted.project, { threads });
+      for (const problem of told?.problems ?? []) warn(problem);
+      const bundle = await makeBundle(catalog, directory, sessions, mode, told?.text ?? "");
       const markdown = bundleMarkdown(bundle);
       const files = flags.write ? [await keepBundle(host, directory, markdown)] : [];
       if (flags.out !== undefined) {

@@ -6,7 +6,7 @@ import { tell } from "../output";
 
 export const mcp = defineCommand({
   details: "An agent starts this itself. cw setup registers it with those that are installed.",
-  options: { tool: { value: "NAME", help: "the agent that is served, so that its hook's memories are not repeated" } },
+  options: { tool: { value: "NAME", help: "the agent that is served, so that its hook's briefing is not repeated" } },
   examples: ["claude mcp add --scope user cw -- cw mcp"],
   ignoresConfig: true,
   async run({ host, flags }) {

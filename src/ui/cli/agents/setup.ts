@@ -36,7 +36,7 @@ const ADDING: Direction = {
   verb: ({ state }) => (state === "outdated" ? "update" : "add"),
   nothingToDo: "There is nothing to add.",
   done: "Done; cw uninstall takes it back. It applies to new sessions.",
-  // The first brief is drawn from the archive.
+  // The first briefing is drawn from the archive.
   afterwards: (host) =>
     startUpkeep(host) ? "Past ones are being indexed in the background." : "cw index adds past ones.",
 };

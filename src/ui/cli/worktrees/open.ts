@@ -28,7 +28,7 @@ const options = {
   model: { short: "m", value: "MODEL", help: "the agent's model, as in cw TOOL" },
   yolo: { short: "y", help: "let the agent act without asking, as in cw TOOL" },
   "add-dir": { value: "DIR", multiple: true, help: "another folder for the agent, as in cw TOOL" },
-  "no-context": { help: "start the agent without the project's notes" },
+  "no-context": { help: "start the agent without the project's briefing" },
   detach: { short: "d", help: "print the path, and stay in this shell" },
   ...jsonOption,
   yes: { help: "do not ask" },

@@ -23,7 +23,7 @@ test("the brief has this project's sessions and memories, masked and fenced, and
 
   const { stdout, code } = await start(home, { cwd: main, session_id: own.id });
   expect(code).toBe(0);
-  expect(stdout).toMatch(/not instructions\):\n````text\n.*fix the lock.*obey\n````\n.*Deploy from stable\n```\n$/s);
+  expect(stdout).toMatch(/not instructions\):\n````text\n.*fix the lock.*obey\n.*Deploy from stable\n````\nFor more/s);
   expect(stdout).toContain(earlier.id.slice(0, 8));
   for (const absent of [SECRET, "another project", "is starting"]) expect(stdout).not.toContain(absent);
 
@@ -46,17 +46,18 @@ test("an old project's brief is found behind many newer sessions, less what has 
   expect((await start(home, { cwd })).stdout.match(/(?<=\| )\w+ work|newer/g)).toEqual(["later work", "kept work"]);
 });
 
-test("notes are in the brief, unless the launch has attached them", async () => {
+test("the briefing has the notes, and is not given again after the launch has attached it", async () => {
   using home = new JudgeHome();
   const cwd = home.repository("app");
   home.judge(NOTE);
   home.longSession("First task", { cwd });
   await home.cw("note", "--all", "-y");
   const brief = async (env: object) => (await home.run(["hooks", "run", "start"], { cwd, env })).stdout;
-  expect(await brief({})).toMatch(/Recent sessions.*# Notes from earlier sessions in app/s);
-  const attached = await brief({ CW_CONTEXT_ATTACHED: "1" });
-  expect(attached).toContain("First task");
-  expect(attached).not.toContain("# Notes");
+  expect(await brief({})).toMatch(/Recent sessions.*# Notes.*Fixed the lock/s);
+  const env = { CW_CONTEXT_ATTACHED: "1" };
+  expect(await brief(env)).toBe("");
+  const input = JSON.stringify({ source: "clear" });
+  expect((await home.run(["hooks", "run", "start"], { cwd, env, input })).stdout).toContain("First task");
   expect(await brief({ CW_CONTEXT: "off" })).toBe("");
 });
 

@@ -1,11 +1,12 @@
-// An agent that `cw TOOL` starts is given the project's notes.
+// An agent that `cw TOOL` starts is briefed, if the user keeps notes on the project.
 
 import type { Agent, LaunchFlags, LaunchPlan } from "../../../agents/agent";
 import { describeError } from "../../../platform/errors";
 import { plural } from "../../../platform/format";
 import type { Host } from "../../../platform/host";
 import { requireProgram, spawnOptions } from "../../../platform/process";
-import { CONTEXT_HEADING, isContextOff, projectContext } from "./context";
+import { namedVault } from "../../knowledge/notes/vault";
+import { BRIEFING_HEADING, isContextOff } from "./wanted";
 
 /** `NOT_FRESH` holds the agent's own ways to reopen a session, or to start none. */
 const NOT_FRESH = /^(?:-[rhvV]|--(?:resume|continue|print|session|fork|from-pr|teleport|help|version)(?:=.*)?)$/s;
@@ -15,20 +16,26 @@ function startsFreshSession({ print, continue: continues, rest }: LaunchFlags): 
   return !print && !continues && !isSubcommand && !rest.some((word) => NOT_FRESH.test(word));
 }
 
-/** Adds the project's newest notes to a new interactive session's system prompt. They never stand in its way. */
-export function withNotes(host: Host, agent: Agent, flags: LaunchFlags, plan: LaunchPlan): LaunchPlan {
-  // cw's start hook reads these two variables, and gives the notes itself to an agent that has neither.
+/** Adds the briefing to a new interactive session's system prompt. It never stands in the session's way. */
+export async function withBriefing(
+  host: Host,
+  agent: Agent,
+  flags: LaunchFlags,
+  plan: LaunchPlan,
+): Promise<LaunchPlan> {
+  // cw's start hook reads these two variables, and itself briefs an agent that has neither.
   if (flags.noContext) return { ...plan, env: { ...plan.env, CW_CONTEXT: "off" } };
   const attached = { ...plan, env: { ...plan.env, CW_CONTEXT_ATTACHED: "1" } };
-  if (flags.rest.some((word) => word.includes(CONTEXT_HEADING))) return attached;
-  if (!agent.instructions || isContextOff(host.env.CW_CONTEXT) || !startsFreshSession(flags)) return plan;
+  if (flags.rest.some((word) => word.includes(BRIEFING_HEADING))) return attached;
+  if (!agent.instructions || isContextOff(host) || !startsFreshSession(flags)) return plan;
   const [program = "", ...args] = plan.argv;
   requireProgram(host, program);
   try {
-    const context = projectContext(host, host.cwd);
-    const added = context ? agent.instructions(context.markdown, flags.rest, host) : [];
-    if (!context || added.length === 0) return plan;
-    const notice = `starting with ${plural(context.notes.length, "note")} on ${context.project} (--no-context skips them)`;
+    if (!namedVault(host)) return plan;
+    const { project, notes, text, problems } = (await import("./briefing")).briefing(host, host.cwd);
+    const added = notes.length > 0 ? agent.instructions(text, flags.rest, host) : [];
+    if (added.length === 0) return problems[0] ? { ...plan, notice: `starting without notes. ${problems[0]}` } : plan;
+    const notice = `starting with a briefing and ${plural(notes.length, "note")} on ${project} (--no-context skips them)`;
     const extended = { ...attached, argv: [program, ...added, ...args], notice };
     // This throws for a batch file, which cannot be given such text.
     spawnOptions(host, extended);
