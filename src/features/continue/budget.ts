@@ -32,6 +32,11 @@ const BRIEF_BYTES = 2400;
 const WRITTEN_BYTES = 16_000;
 const WHOLE = Number.POSITIVE_INFINITY;
 
+/** So much of the budget, at the least, goes to a piece that is carried. */
+export function leastCost({ bytes, overhead }: Piece): number {
+  return Math.min(bytes, LEAST_BYTES) + overhead;
+}
+
 class Room {
   private readonly places: Map<Piece, number>;
 

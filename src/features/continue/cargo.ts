@@ -16,7 +16,7 @@ import { type ImagePiece, imagePieces, loadImages } from "./carried-images";
 import { alternate, type Entry, type History } from "./history";
 import type { Leg } from "./legs";
 import { type Checkout, endingOf, stateSections } from "./state-text";
-import { Survey, unquoted } from "./survey";
+import { type MessagePiece, Survey } from "./survey";
 
 const IMAGE_NOTE_BYTES = 50;
 
@@ -33,13 +33,14 @@ export class Cargo {
   images: ImagePiece[] = [];
   private readonly sections: (StateSection & Piece)[];
 
-  /** The target continues the session of the leg at `base`, if there is one, so only what followed it is carried. */
+  /** The budget is in tokens. Where the target continues the leg at `base`, only what followed that is carried. */
   constructor(
     readonly legs: Leg[],
     readonly checkout: Checkout | undefined,
+    private readonly budget: number,
     private readonly base = -1,
   ) {
-    const survey = new Survey(legs, base);
+    const survey = new Survey(legs, budget * BYTES_PER_TOKEN, base);
     const { tool, hidden } = survey.lastActive ?? (legs.at(-1) as Leg).session;
     this.survey = survey;
     this.ending =
@@ -62,18 +63,21 @@ export class Cargo {
     return [WORK_STATE_HEADING, ...sections.map(sectionText), closingLine(this.ending)].join("\n\n");
   }
 
-  /** The budget is in tokens. */
-  async pack(opening: string, budget: number, takesImages: () => boolean | Promise<boolean>): Promise<History> {
+  async pack(opening: string, takesImages: () => boolean | Promise<boolean>): Promise<History> {
     const conversation = this.survey.pieces.filter((piece) => piece !== undefined);
     this.images = imagePieces(conversation, conversation.some(({ images }) => images) && (await takesImages()));
     for (const { owner } of this.images) owner.overhead += IMAGE_NOTE_BYTES;
     const fixed = Buffer.byteLength([opening, ACKNOWLEDGEMENT, NO_REPLY, this.stateText([])].join("\n\n"));
     const others = [...this.sections, ...this.images.filter(({ omission }) => !omission)];
-    allot(conversation, others, budget * BYTES_PER_TOKEN - fixed);
+    allot(conversation, others, this.budget * BYTES_PER_TOKEN - fixed);
     await loadImages(this.images);
     for (const piece of [conversation, this.sections].flat()) this.pieces.push(piece);
 
-    const entries: Entry[] = [{ role: "seed", text: opening, time: 0 }, said(ACKNOWLEDGEMENT), ...this.entries()];
+    const entries: Entry[] = [
+      { role: "seed", text: opening, time: 0 },
+      said(ACKNOWLEDGEMENT),
+      ...this.entries(conversation),
+    ];
     if (startsTurn(entries.at(-1) as Entry)) entries.push(said(NO_REPLY));
     const sections = this.sections.flatMap(({ heading, body, allowed }) =>
       allowed === undefined ? [] : { heading, body: foldInto(body, allowed) },
@@ -84,21 +88,21 @@ export class Cargo {
     return history.map((message, at) => ({ ...message, time: start + at }));
   }
 
-  private *entries(): Generator<Entry> {
+  private *entries(conversation: MessagePiece[]): Generator<Entry> {
     const imagesOf = Map.groupBy(this.images, ({ owner }) => owner);
-    let [at, leftOut] = [0, 0];
+    let leftOut = 0;
     const gap = (): Entry[] => (leftOut > 0 ? [said(`[${plural(leftOut, "message")} left out]`)] : []);
-    for (const message of this.legs.values().flatMap((leg) => unquoted(leg))) {
-      const piece = this.survey.pieces[at++];
-      if (piece?.allowed === undefined) {
-        leftOut += Number(piece !== undefined);
+    for (const piece of conversation) {
+      const { message, allowed } = piece;
+      if (!message || allowed === undefined) {
+        leftOut++;
         continue;
       }
       yield* gap();
       leftOut = 0;
       const images = imagesOf.get(piece) ?? [];
       const attached = images.flatMap(({ image }) => image ?? []);
-      yield { ...message, text: piece.standIn ?? foldInto(message.text, piece.allowed), attached };
+      yield { ...message, text: foldInto(message.text, allowed), attached };
       for (const { mark, image } of images) {
         const fate = image ? "attached above" : "left out";
         if (!image || !startsTurn(message)) yield said(imageNotes([mark]).join().replace(/]$/, `: ${fate}]`));

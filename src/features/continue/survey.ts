@@ -4,17 +4,18 @@ import { NO_REPLY, quote, type StateSection, unquote } from "../../session/hando
 import { type ImageMark, type Message, type Session, startsTurn } from "../../session/model";
 import { topicOf } from "../../session/titles";
 import { type CommandRun, WorkState } from "../../session/work-state";
-import type { Part, Piece } from "./budget";
+import { leastCost, type Part, type Piece } from "./budget";
 import type { Leg } from "./legs";
 import { adoptState } from "./state-text";
 
 export interface MessagePiece extends Piece {
   session: Session;
   images?: ImageMark[];
-  /** This is carried in place of a text that stands elsewhere in the handoff. */
-  standIn?: string;
+  /** The message is let go once it is certain to be left out, so that memory follows the budget. */
+  message?: Message;
 }
 
+const RELEASE_INTERVAL = 500;
 const IN_THE_STATE = "[The output is under the state of the work, while this command is still failing.]";
 const THE_PLAN = "[The plan is given below.]";
 /** Claude Code and Gemini CLI draft a plan in a file of their own, which is no part of the work. */
@@ -24,13 +25,13 @@ const PLAN_FILE = /[\\/]\.\w+[\\/](?:.*[\\/])?plans[\\/][^\\/]*\.md$/;
 const PLAN_AS_PROMPT = /^(?:Implement the following plan:|PLEASE IMPLEMENT THIS PLAN:)/;
 
 /** Gives a leg's messages, with those that cw once quoted into a reply as themselves again. */
-export function* unquoted({ messages }: Leg, onState?: (sections: StateSection[]) => void): Generator<Message> {
+function* unquoted({ messages }: Leg, onState: (sections: StateSection[]) => void): Generator<Message> {
   for (const message of messages) {
     const { role, kind, text } = message;
     if (role === "assistant" && !kind) {
       const { drafts, state } = unquote(text);
       for (const draft of drafts) yield { ...message, ...draft };
-      onState?.(state);
+      onState(state);
     } else if (role !== "seed" && (role !== "output" || kind)) yield message;
   }
 }
@@ -67,7 +68,11 @@ export class Survey {
   private hasGoal = false;
 
   /** The legs up to `base` count only for the state, since the target continues that leg's session. */
-  constructor(legs: Leg[], base = -1) {
+  constructor(
+    legs: Leg[],
+    private readonly budgetBytes: number,
+    base = -1,
+  ) {
     const recorded = legsRecordedIn(legs.slice(0, base + 1));
     for (const [at, leg] of legs.entries()) {
       this.state.changeSession();
@@ -95,8 +100,8 @@ export class Survey {
     this.state.add({ ...message, files, seq: at });
     this.lastActive = session;
     const overhead = quote({ ...message, text: "" }).length + (startsTurn(message) ? NO_REPLY.length : 2);
-    const piece = { part: partOf(message), bytes: Buffer.byteLength(text), overhead, session, images };
-    this.pieces.push(piece);
+    const piece = { part: partOf(message), bytes: Buffer.byteLength(text), overhead, session, images, message };
+    if (this.pieces.push(piece) % RELEASE_INTERVAL === 0) this.releaseOldTools();
     this.rank(message, piece);
 
     if (kind === "plan") {
@@ -134,6 +139,17 @@ export class Survey {
 
   private replace(at: number | undefined, standIn: string): void {
     const piece = this.pieces[at ?? -1];
-    if (piece) Object.assign(piece, { standIn, bytes: standIn.length });
+    if (piece?.message) Object.assign(piece, { message: { ...piece.message, text: standIn }, bytes: standIn.length });
+  }
+
+  /** Tool traffic is carried newest first. Twice the budget allows for pieces that later shrink or go. */
+  private releaseOldTools(): void {
+    for (let [at, cost] = [this.pieces.length - 1, 0]; at >= 0; at--) {
+      const piece = this.pieces[at];
+      if (piece?.part !== "tools") continue;
+      if (!piece.message) return;
+      cost += leastCost(piece);
+      if (cost > 2 * this.budgetBytes) piece.message = undefined;
+    }
   }
 }

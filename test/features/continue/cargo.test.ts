@@ -92,6 +92,13 @@ describe("the budget", () => {
     expect((await hand(home, source, "codex", "--budget", "200k")).text).not.toMatch(/trimmed|left out/);
   });
 
+  test("is filled from the end of a session that is many times its size", async () => {
+    using home = new TempHome();
+    const { text } = await hand(home, planned(home, 3000), "codex", "--budget", "5k");
+    for (const part of [...matters, "text of 2999 ", "text of 2990 "]) expect(text).toContain(part);
+    expect(Buffer.byteLength(text)).toBeWithin(5000 * 3.5 * 0.9, 5000 * 3.5);
+  });
+
   test("a paste gives way to the last reply, and a plan that came as a prompt does not", async () => {
     using home = new TempHome();
     const plan = `Implement the following plan:\n${Array(6).fill(PLAN).join("\n")}`;
