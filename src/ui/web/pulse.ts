@@ -7,6 +7,7 @@ import type { Pulse } from "./protocol";
 
 /** Time alone changes some of what is shown, such as which sessions are active and which day it is. */
 const TICK_MS = 60e3;
+const INDEXING_STEPS = 20;
 
 /** Names, summaries, pins and the list of forgotten sessions are each a JSON file of cw's. */
 function ownFileStamps({ host }: Catalog): string[] {
@@ -15,7 +16,9 @@ function ownFileStamps({ host }: Catalog): string[] {
 }
 
 export function pulseOf(catalog: Catalog, { progress }: Indexer): Pulse {
-  const parts: unknown[] = [Math.floor(Date.now() / TICK_MS), progress, ...ownFileStamps(catalog)];
+  // A search is repeated at each step of the first indexing, which it slows.
+  const step = progress === null ? null : Math.floor(progress * INDEXING_STEPS);
+  const parts: unknown[] = [Math.floor(Date.now() / TICK_MS), step, ...ownFileStamps(catalog)];
   for (const { sources } of catalog.stores({ subagents: true }))
     for (const { id, stamp } of sources.values()) parts.push(id, stamp);
   return { version: Bun.hash(parts.join()).toString(36), progress };

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { open as openFile } from "node:fs/promises";
 import { longSession } from "../../../bench/web";
 import { freePort, hasSshd, SshClient, startSshd } from "../../../scripts/loopback-sshd";
 import { Catalog } from "../../../src/catalog/catalog";
@@ -78,6 +79,17 @@ describe.skipIf(noBrowser)("an open page", () => {
     await page.locator("#turn-20", { hasText: "Try another way." }).waitFor();
     await page.locator("#turn-21").waitFor({ state: "detached" });
     expect(tab.complaints).toEqual([]);
+  });
+
+  test.if(process.platform === "linux")("opens a running session at its end", async () => {
+    using home = new TempHome();
+    // A process that holds a transcript open for writing is taken to be its agent.
+    await using _ = await openFile(longSession(home.dir, 500).path, "a");
+    await using web = await serve(home);
+    await using tab = await open(web.link);
+    await tab.page.click(".row:has([data-mark=open])");
+    await tab.page.locator("#turn-100").waitFor();
+    await reachesEnd(tab.page);
   });
 
   test("lists a session that is resumed while the user scrolls, and keeps the rows in view still", async () => {

@@ -4,7 +4,7 @@ import { ask, pause, Unanswered, whenSlow } from "./api";
 import { redraw, render } from "./dom";
 import { strings, words } from "./page";
 
-const MIN_REST_MS = 400;
+const MIN_REST_MS = 600;
 const MAX_REST_MS = 1500;
 const OVERDUE_MS = 5000;
 
