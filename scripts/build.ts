@@ -1,9 +1,10 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { version } from "../package.json";
 import { type BuildInfo, isPackage } from "../src/features/upkeep/install/build-info";
 import { runtimeTarget } from "../src/features/upkeep/install/targets";
 import { readJson } from "../src/platform/files";
+import type { Env } from "../src/platform/host";
 
 export const ROOT = join(import.meta.dir, "..");
 export const BINARY = join(ROOT, "dist", process.platform === "win32" ? "cw.exe" : "cw");
@@ -24,9 +25,47 @@ const FLAGS = [
   "--no-compile-autoload-bunfig",
 ];
 
-function run(...argv: string[]): void {
-  const { success, stderr } = Bun.spawnSync(argv, { cwd: ROOT });
+const SAMPLE_SESSION = ["user", "assistant", "user", "assistant"]
+  .map((type) => `${JSON.stringify({ type, cwd: "/work", message: { content: "Run the `lock` tests." } })}\n`)
+  .join("");
+
+function run(argv: string[], options: { cwd: string; env?: Env } = { cwd: ROOT }): void {
+  const { success, stderr } = Bun.spawnSync(argv, options);
   if (!success) throw new Error(`the build failed:\n${stderr}`);
+}
+
+function compile(outfile: string, flags: string[], target = runtimeTarget()): void {
+  run([process.execPath, "build", ...FLAGS, ...flags, "src/main.ts", "--outfile", outfile]);
+  // Bun leaves an x64 binary with the signature of the runtime that it was made from, which macOS may refuse.
+  if (process.platform === "darwin" && target?.startsWith("darwin"))
+    run(["/usr/bin/codesign", "--force", "--sign", "-", outfile]);
+}
+
+/**
+ * Has a first build list a sample session in an empty home, and gives the file in which it noted the code that ran. A
+ * build that lays that code out side by side touches fewer pages, and so starts about a millisecond sooner.
+ */
+function recordOrder(home: string, flags: string[]): string {
+  const [binary, order, store] = [
+    join(home, basename(BINARY)),
+    join(home, "order"),
+    join(home, ".claude/projects/work"),
+  ];
+  compile(binary, flags);
+  mkdirSync(store, { recursive: true });
+  writeFileSync(join(store, "sample.jsonl"), SAMPLE_SESSION);
+  const env = {
+    HOME: home,
+    USERPROFILE: home,
+    SystemRoot: process.env.SystemRoot,
+    CW_BACKGROUND: "off",
+    CROSSWEAVE_COLOR: "always",
+    COLUMNS: "80",
+  };
+  // The first run reads the session, which most runs need not do.
+  run([binary], { cwd: home, env });
+  run([binary], { cwd: home, env: { ...env, BUN_BYTECODE_ORDER_OUT: order } });
+  return order;
 }
 
 export function currentCommit(): string | undefined {
@@ -35,8 +74,18 @@ export function currentCommit(): string | undefined {
   return Bun.spawnSync([git, "rev-parse", "--short=10", "HEAD"], { cwd: ROOT }).stdout.toString().trim() || undefined;
 }
 
-/** `runtime` is the Bun executable of `stamp.target`, needed when that is another platform. */
-export function build(outfile: string = BINARY, stamp: Partial<BuildInfo> = {}, runtime?: string): void {
+interface BuildOptions {
+  /** This is the Bun executable of `stamp.target`, needed when that is another platform. */
+  runtime?: string;
+  /** The code is left in the order of its source, which halves the time that the build takes. */
+  quick?: boolean;
+}
+
+export function build(
+  outfile: string = BINARY,
+  stamp: Partial<BuildInfo> = {},
+  { runtime, quick }: BuildOptions = {},
+): void {
   // A released package carries its stamp in this file. One left lying in a clone must not say where updates come from.
   const released = isPackage(ROOT) ? readJson<Partial<BuildInfo>>(join(ROOT, "release.json")) : undefined;
   const info: BuildInfo = {
@@ -48,11 +97,15 @@ export function build(outfile: string = BINARY, stamp: Partial<BuildInfo> = {}, 
     ...stamp,
   };
   const cross = runtime ? [`--target=bun-${info.target}`, `--compile-executable-path=${runtime}`] : [];
-  const flags = [...FLAGS, ...cross, "--define", `CW_BUILD=${JSON.stringify(info)}`];
-  run(process.execPath, "build", ...flags, "src/main.ts", "--outfile", outfile);
-  // Bun leaves an x64 binary with the signature of the runtime that it was made from, which macOS may refuse.
-  if (process.platform === "darwin" && info.target?.startsWith("darwin")) {
-    run("/usr/bin/codesign", "--force", "--sign", "-", outfile);
+  const stamped = ["--define", `CW_BUILD=${JSON.stringify(info)}`];
+  // The scratch folder is beside the output, since programs may not be allowed to run in the system's.
+  mkdirSync(dirname(outfile), { recursive: true });
+  const scratch = mkdtempSync(resolve(dirname(outfile), ".order-"));
+  try {
+    const order = quick ? [] : [`--bytecode-order=${recordOrder(scratch, stamped)}`];
+    compile(outfile, [...stamped, ...cross, ...order], info.target);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 

@@ -50,7 +50,7 @@ export async function buildArchive(folder: string, target: Target, stamp: Stamp)
   using scratch = scratchFolder();
   const binary = binaryName(target);
   const runtime = target === runtimeTarget() ? undefined : await fetchRuntime(target, scratch.path);
-  build(join(scratch.path, binary), { ...stamp, target, sourceDir: undefined }, runtime);
+  build(join(scratch.path, binary), { ...stamp, target, sourceDir: undefined }, { runtime });
   copyFileSync(join(ROOT, "LICENSE"), join(scratch.path, "LICENSE"));
   const archive = join(folder, archiveName(stamp.version, target));
   if (binary === "cw") {

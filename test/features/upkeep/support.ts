@@ -34,7 +34,7 @@ export function installOld(home: TempHome) {
   if (!oldBinary) {
     // The preload script removes this home when the run ends.
     oldBinary = join(process.env.HOME, "old-release", EXE);
-    build(oldBinary, { version: OLD_VERSION, sourceDir: undefined });
+    build(oldBinary, { version: OLD_VERSION, sourceDir: undefined }, { quick: true });
   }
   home.mkdir(".local/bin");
   copyFileSync(oldBinary, home.path(INSTALLED));
