@@ -131,6 +131,8 @@ export interface Overview {
   firstPrompt: string | null;
   lastPrompt: string | null;
   lastWords: string | null;
+  /** These are the last words without Markdown. An overview that cw 0.1.0 stored lacks them. */
+  plainWords?: string;
   /** There is no ending when the agent has replied and has kept no task list. */
   ending?: Ending;
   started: number;

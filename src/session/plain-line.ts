@@ -27,3 +27,8 @@ export function withoutMarkdown(line: string): string {
     .replaceAll("\0", () => spans.shift() ?? "")
     .trim();
 }
+
+/** A heading or a table reads badly on one line, so a reply that has said something before one ends there. */
+export function plainLastWords(lastWords: string): string {
+  return withoutMarkdown(/^.{30,}?[.!?](?= (?:#{1,6}|\||-{3,}) )/.exec(lastWords)?.[0] ?? lastWords);
+}

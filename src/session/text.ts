@@ -43,7 +43,7 @@ export function nameOnOneLine(name: string): string {
 /** An overview that was stored is masked again by today's rules. Its directory is a path to go to, and is left alone. */
 export function maskOverview(overview: Overview): Overview {
   const masked = { ...overview };
-  for (const field of ["title", "branch", "model", "firstPrompt", "lastPrompt", "lastWords"] as const)
+  for (const field of ["title", "branch", "model", "firstPrompt", "lastPrompt", "lastWords", "plainWords"] as const)
     masked[field] &&= oneLine(masked[field]);
   if (overview.ending?.todos)
     masked.ending = { ...overview.ending, todos: overview.ending.todos.map((todo) => oneLine(todo)) };

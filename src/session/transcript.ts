@@ -8,6 +8,7 @@ import { BROUGHT_BACK, CARRIED_OVER, endsHandoff, handoffOrigin, ownWords, WORK_
 import { imagesIn, type StoredImage } from "./images";
 import { countUnknown, type KnownKinds } from "./kinds";
 import type { HiddenReason, ImageMark, Message, Origin, Overview, Role, Source, StopReason } from "./model";
+import { plainLastWords } from "./plain-line";
 import { firstAnswer, type InjectedText, type Report, splitPastes, typedText, withoutReminders } from "./prompts";
 import { oneLine, parseIfValid, sanitize, stripControls, textOf, timeOf } from "./text";
 import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
@@ -286,6 +287,7 @@ export class Transcript {
     const updated = turn.updated || timeOf(facts.updated) || timeOf(facts.started) || source.mtime;
     const title =
       name || autoTitle || oneLine(turn.topic) || (facts.origin ? "" : stored[1] || oneLine(turn.firstPrompt));
+    const lastWords = oneLine(turn.lastWords);
     // Some agents store the first prompt as a session's title until they have a better one.
     const isPrompt = title && !name && (!autoTitle || autoTitle === oneLine(turn.topic));
     return {
@@ -298,7 +300,8 @@ export class Transcript {
       turns: turn.depth,
       firstPrompt: oneLine(turn.firstPrompt) || null,
       lastPrompt: oneLine(turn.lastPrompt) || null,
-      lastWords: oneLine(turn.lastWords) || null,
+      lastWords: lastWords || null,
+      plainWords: plainLastWords(lastWords),
       ending: ending?.stage !== "replied" || ending.stop || ending.todos ? ending : undefined,
       started: timeOf(facts.started) || updated,
       updated,

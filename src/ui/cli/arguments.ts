@@ -1,4 +1,4 @@
-import { type ParseArgsOptionsConfig, parseArgs } from "node:util";
+import type { ParseArgsOptionsConfig, parseArgs } from "node:util";
 import { UsageError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import { suggestion } from "../../platform/suggest";
@@ -50,11 +50,14 @@ export function isHelpFlag(arg: string | undefined): boolean {
 
 /** cac turns an id such as 012e4 into a number, so values come from `parseArgs`, which leaves strings alone. */
 function tokenize(args: string[], options: Options): { values: object; tokens: Token[] } {
+  // A bare cw starts sooner without node:util.
+  if (args.length === 0) return { values: {}, tokens: [] };
+  const util: typeof import("node:util") = require("node:util");
   const config: ParseArgsOptionsConfig = {};
   for (const [flag, { value, short, multiple }] of Object.entries(options)) {
     config[flag] = { type: value ? "string" : "boolean", multiple: multiple ?? false, ...(short && { short }) };
   }
-  return parseArgs({ args, options: config, strict: false, tokens: true });
+  return util.parseArgs({ args, options: config, strict: false, tokens: true });
 }
 
 /** Gives the arguments that are neither an option nor its value. */

@@ -1,6 +1,6 @@
 import { writeSync } from "node:fs";
 import type { Host } from "../../platform/host";
-import { isTerminal } from "../../platform/terminal";
+import { isTerminal, windowSize } from "../../platform/terminal";
 
 /** Prints data to stdout. `console.log` alone both waits for a slow reader and survives a closed pipe. */
 export function print(text: string): void {
@@ -31,10 +31,10 @@ export function warn(text: string): void {
 
 /** Gives the columns to fit; a pipe has no limit unless COLUMNS sets one. */
 export function outputWidth(host: Host): number {
-  return (isTerminal(1) && process.stdout.columns) || Number(host.env.COLUMNS) || Number.POSITIVE_INFINITY;
+  return windowSize()[0] || Number(host.env.COLUMNS) || Number.POSITIVE_INFINITY;
 }
 
 /** Gives the lines to fit; a pipe has no limit unless LINES sets one. */
 export function outputHeight(host: Host): number {
-  return (isTerminal(1) && process.stdout.rows) || Number(host.env.LINES) || Number.POSITIVE_INFINITY;
+  return windowSize()[1] || Number(host.env.LINES) || Number.POSITIVE_INFINITY;
 }

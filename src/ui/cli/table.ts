@@ -119,20 +119,17 @@ function layOut(header: Cells, body: Cells[], width: number): Layout {
 
 /** A long id or route pushes the rest of its own row along, until a later cell has room to spare. */
 function leadOf(cells: Cells, layout: Layout, style: Palette, session?: Session): string {
-  const columns: [text: string, width: number][] = [
-    [padStart(cells.number, layout.number), layout.number],
-    [toolColor(style, session?.route ? session.tool : cells.tool)(cells.tool), layout.tool],
-    [session?.running ? style.bold(style.green(cells.when)) : style.dim(cells.when), layout.when],
-    [style.dim(cells.id), layout.id],
-    [clipLabel(cells.project, layout.project), layout.project],
-    [style.dim(padStart(cells.turns, layout.turns)), layout.turns],
-  ];
-  let [lead, edge] = ["", 0];
-  for (const [text, width] of columns.filter(([, width]) => width > 0)) {
-    const gap = lead && " ".repeat(layout.gap);
-    edge += gap.length + width;
-    lead = padEnd(lead + gap + text, edge);
-  }
+  let lead = padStart(cells.number, layout.number);
+  let edge = layout.number;
+  const add = (text: string, width: number): void => {
+    edge += layout.gap + width;
+    lead = padEnd(lead + " ".repeat(layout.gap) + text, edge);
+  };
+  add(toolColor(style, session?.route ? session.tool : cells.tool)(cells.tool), layout.tool);
+  add(session?.running ? style.bold(style.green(cells.when)) : style.dim(cells.when), layout.when);
+  add(style.dim(cells.id), layout.id);
+  if (layout.project > 0) add(clipLabel(cells.project, layout.project), layout.project);
+  if (layout.turns > 0) add(style.dim(padStart(cells.turns, layout.turns)), layout.turns);
   return lead + " ".repeat(GAP);
 }
 

@@ -13,9 +13,13 @@ function wantsColor({ env }: Host): boolean {
   return env.CROSSWEAVE_COLOR !== "never" && !env.NO_COLOR && env.TERM !== "dumb" && isTerminal(1);
 }
 
-/** picocolors is loaded only to be used: importing it touches `process.stdout`, which costs several milliseconds. */
 export async function palette(host: Host): Promise<Palette> {
-  return wantsColor(host) ? (await import("picocolors")).default.createColors(true) : PLAIN;
+  if (!wantsColor(host)) return PLAIN;
+  // Unless it finds this flag, picocolors makes `process.stdout` as it loads, which costs several milliseconds.
+  process.argv.push("--color");
+  const { createColors }: typeof import("picocolors") = require("picocolors");
+  process.argv.pop();
+  return createColors(true);
 }
 
 const HUES = ["yellow", "cyan", "magenta", "green", "blue", "red"] as const;

@@ -4,7 +4,7 @@ import { win32 } from "node:path";
 import { checkoutAround, comparablePath } from "../../catalog/sessions";
 import { type Host, tildePath } from "../../platform/host";
 import { CLUE_MARK, type Session } from "../../session/model";
-import { withoutMarkdown } from "../../session/plain-line";
+import { plainLastWords } from "../../session/plain-line";
 import { nameOnOneLine } from "../../session/text";
 import { clip } from "./columns";
 
@@ -54,11 +54,12 @@ export function foldScriptRuns<Row>(rows: Row[], sessionOf: (row: Row) => Sessio
 }
 
 /** Gives a session's last words as plain text. A single turn's title already says all that there is. */
-export function leftOff({ turns, lastWords }: Pick<Session, "turns" | "lastWords">): string | undefined {
-  if (turns < 2 || !lastWords) return undefined;
-  // A heading or a table reads badly on one line, so a reply that has said something before one ends there.
-  const opening = /^.{30,}?[.!?](?= (?:#{1,6}|\||-{3,}) )/.exec(lastWords)?.[0];
-  return withoutMarkdown(opening ?? lastWords) || undefined;
+export function leftOff({
+  turns,
+  lastWords,
+  plainWords,
+}: Pick<Session, "turns" | "lastWords" | "plainWords">): string | undefined {
+  return (turns > 1 && lastWords && (plainWords ?? plainLastWords(lastWords))) || undefined;
 }
 
 /** Gives the folder of the worktree that a directory outside its project is in, if it is not merely a link to the project. */
