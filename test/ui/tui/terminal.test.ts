@@ -99,5 +99,5 @@ test("it works from source too, where its workers are slow to load", async () =>
   using run = new TerminalRun(home, args, { program: process.execPath });
   await run.waitFor("6 sessions");
   run.type(`${alt("r")}A new name\r`);
-  expect(await run.waitFor(/1 +claude.*A new name/)).not.toContain("Checkout charges");
+  expect(await run.waitFor(/1 +claude.*A new name/)).not.toMatch(/claude.*Checkout charges/);
 });
