@@ -36,6 +36,10 @@ export const configSchema = z.strictObject({
     .strictObject({ mode: z.enum(["summary", "full"]).optional() })
     .optional()
     .describe("mode: summary or full, for cw load"),
+  mcp: z
+    .strictObject({ machines: z.boolean().optional() })
+    .optional()
+    .describe("machines: whether agents may search and read your other machines' sessions"),
   prices: z
     .record(
       z.string(),

@@ -32,8 +32,9 @@ export function searchInTime(
   catalog: Catalog,
   text: string,
   options: SearchOptions,
+  find: (catalog: Catalog, text: string, options: SearchOptions) => Promise<SearchResult> = search,
 ): Promise<SearchResult & { caveat?: string }> {
-  return indexInTime(catalog, (signal) => search(catalog, text, { ...options, signal, scanMs: SCAN_MS }));
+  return indexInTime(catalog, (signal) => find(catalog, text, { ...options, signal, scanMs: SCAN_MS }));
 }
 
 export async function listInTime<Item>(

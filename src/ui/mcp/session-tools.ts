@@ -11,6 +11,7 @@ import type { Session } from "../../session/model";
 import { correctionsText, hitMarksText } from "../display/hits";
 import { ENGLISH, wordingOf } from "../i18n/choose";
 import { listInTime, searchInTime } from "./freshness";
+import { foundElsewhere, machineNotices, searchEverywhere } from "./machines";
 import { defineTool, limitInput, sessionFrom } from "./tool";
 
 const PAGE_BYTES = 16_000;
@@ -65,9 +66,10 @@ export const searchSessions = defineTool({
     query: z.string().describe("Plain text: a question, a phrase or a few distinctive words"),
     exact: z.boolean().optional().describe("Only sessions that hold the query as typed, newest first"),
     in: z.enum(PARTS).optional().describe("Look only in the user's prompts, the agent's replies or tool traffic"),
+    machines: z.boolean().optional().describe("Also search the user's other machines, if they allow it; it is slower"),
     ...filterInput,
   },
-  async run(catalog, { query, exact, in: part, ...filters }) {
+  async run(catalog, { query, exact, in: part, machines, ...filters }) {
     const options = {
       ...(await parseFilter(catalog.host, filters)),
       forTable: true,
@@ -75,14 +77,19 @@ export const searchSessions = defineTool({
       exact,
       in: part,
     };
-    const { hits, corrections, caveat } = await searchInTime(catalog, query, options);
+    const { hits, corrections, caveat } = await searchInTime(
+      catalog,
+      query,
+      options,
+      machines ? searchEverywhere : undefined,
+    );
     const words = await wordingOf(ENGLISH);
     const rows = hits.map((hit) => ({
       session: hit.session,
       details: [hitMarksText(hit, words) + hit.snippet, ...placeLine(hit)],
     }));
     const list = rows.length > 0 ? quoted("Matching sessions", sessionList(catalog, rows)) : "No session matches.";
-    return [list, correctionsText(corrections, words), caveat];
+    return [list, correctionsText(corrections, words), caveat, machines ? machineNotices(catalog) : undefined];
   },
 });
 
@@ -100,7 +107,8 @@ export const listSessions = defineTool({
 });
 
 async function pageIn(catalog: Catalog, session: Session, wanted: Wanted, branch?: number | null): Promise<Paged> {
-  return pageOf(await messagesOf(catalog, session, { branch }), wanted, PAGE_BYTES);
+  // Another machine has sent just the branch that was asked for.
+  return pageOf(await messagesOf(catalog, session, session.machine ? {} : { branch }), wanted, PAGE_BYTES);
 }
 
 async function pageReply(
@@ -142,7 +150,7 @@ export const readSession = defineTool({
     branch: z.int().min(1).optional().describe("A hit's branch, which is read in place of the live one"),
   },
   async run(catalog, { id, page: number, find, message, offset = 0, branch }) {
-    const session = await sessionFrom(catalog, id);
+    const session = (await foundElsewhere(catalog, id.trim(), branch)) ?? (await sessionFrom(catalog, id));
     const atMessage = message === undefined ? undefined : { message, offset };
     const wanted = find ? phraseOf(find) : (number ?? atMessage ?? (branch && 1));
     if (wanted === undefined) {
@@ -152,7 +160,7 @@ export const readSession = defineTool({
     const { page, pages } = await pageIn(catalog, session, wanted, branch);
     const reply = page
       ? await pageReply(session, { page, pages }, branch)
-      : find && (await findAside(catalog, session, find));
+      : find && !session.machine && (await findAside(catalog, session, find));
     if (reply) return reply;
     const lacking = find ? "the session does not have that text" : `there is no such ${number ? "page" : "message"}`;
     throw new CwError(lacking, `its pages are 1 to ${pages}`);
