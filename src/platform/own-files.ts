@@ -42,6 +42,7 @@ type CacheName =
   | "synced"
   | "handoffs"
   | "judge"
+  | "answers"
   | "vaults"
   | "worktrees"
   | "scratch"

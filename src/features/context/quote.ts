@@ -1,4 +1,4 @@
-// Anything from a past session reaches an agent in one of these forms.
+// Anything from a past session reaches an agent or a judge in one of these forms.
 
 import { formatAge, plural } from "../../platform/format";
 import type { Host } from "../../platform/host";
@@ -14,15 +14,18 @@ export function quoted(heading: string, text: string): string {
 }
 
 /** `id` is the one to pass to a follow-up call. With a host, the line also says where the session ran. */
-export function sessionLine(session: Overview & Pick<Session, "tool">, id: string, host?: Host): string {
-  const { tool, updated, turns, branch, cwd, title } = session;
-  const facts = [id, tool, formatAge(updated), plural(turns, "turn"), host && cwd && tildePath(host, cwd), branch];
+export function sessionLine(session: Overview & Pick<Session, "tool" | "machine">, id: string, host?: Host): string {
+  const { tool, machine, updated, turns, branch, cwd, title } = session;
+  const facts = [
+    id,
+    tool,
+    machine && `on ${machine}`,
+    formatAge(updated),
+    plural(turns, "turn"),
+    host && cwd && (machine ? cwd : tildePath(host, cwd)),
+    branch,
+  ];
   return [...facts, session.hidden === "prompts-only" && "prompts only", title]
     .flatMap((fact) => (fact ? [oneLine(fact)] : []))
     .join(" | ");
-}
-
-/** Marks text as quoted material, which it cannot break out of. */
-export function asData(text: string): string {
-  return `<data>\n${text.replace(/<(?=\s*\/?\s*data\b)/gi, "&lt;")}\n</data>`;
 }

@@ -10,6 +10,7 @@ import { tildePath } from "../../platform/host";
 import { isTaken, removeWhole } from "../../platform/move";
 import type { Session, Source } from "../../session/model";
 import { exportPath, exportsFolder } from "../continue/export";
+import { dropPrepared } from "../knowledge/judge/prepared";
 import { MemoryStore } from "../knowledge/memory/store";
 import { writtenFrom } from "../knowledge/notes/marks";
 import { offeredEntries, withdraw } from "../machines/transfer/own-mirror";
@@ -64,6 +65,7 @@ export async function forget(
   if (withHistories) await removeTraces(traces);
   for (const place of family.places) rmSync(exportPath(host, place), { force: true });
   sweepDrafts(exportsFolder(host));
+  dropPrepared(host);
   using memories = MemoryStore.existing(host);
   memories?.eraseSessions(family);
   await forgetPrompts(host, id);

@@ -13,7 +13,7 @@ function judge(home: TempHome, replies: Record<string, string>) {
     "claude",
     `const fs = require("fs"), prompt = fs.readFileSync(0, "utf8");
     fs.appendFileSync(${JSON.stringify(home.path("prompts"))}, prompt);
-    const session = prompt.split("The session:")[1];
+    const session = prompt.split("\\nNumber 1\\n")[1];
     console.log(Object.entries(${JSON.stringify(replies)}).find(([key]) => session.includes(key))[1]);`,
   );
 }

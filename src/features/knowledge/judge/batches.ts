@@ -2,16 +2,39 @@ import type { Catalog } from "../../../catalog/catalog";
 import { CwError } from "../../../platform/errors";
 import type { Session } from "../../../session/model";
 import type { Judge, Outcome } from "./judge";
+import { keepPrepared, takePrepared } from "./prepared";
 import { digest, numbered, parseNumbered } from "./prompt";
+import { askTogether, type Task } from "./tasks";
 
-/** A `BatchQuestion` is a question that has a one-line answer for each session. */
-export interface BatchQuestion {
-  task: string;
+/** A `LineQuestion` is a question that has a one-line answer for each session. */
+export interface LineQuestion {
+  name: "title" | "summary";
+  instructions: string;
   perCall: number;
   digestBytes: number;
+  isDue(catalog: Catalog, session: Session): boolean;
   /** Gives an empty string for an answer that is of no use. */
   clean(line: string): string;
-  onAnswers?(answers: [Session, string][]): Promise<void>;
+}
+
+type Lines = Map<Session, string>;
+
+export interface BatchOptions {
+  /** This question goes into any call that has a session for which it is due, and its answers are prepared. */
+  also?: LineQuestion;
+  onAnswers?(answers: Lines): Promise<void>;
+}
+
+export function lineTask({ instructions, clean }: LineQuestion, sessions: Session[]): Task<Lines> {
+  return {
+    instructions,
+    parse(reply) {
+      const usable = [...(parseNumbered(reply, sessions.length) ?? [])]
+        .map(([at, line]): [Session, string] => [sessions[at] as Session, clean(line)])
+        .filter(([, text]) => text);
+      return usable.length > 0 ? new Map(usable) : undefined;
+    },
+  };
 }
 
 /** Asks about several sessions in each call, and gives an outcome for every one, in order. */
@@ -19,30 +42,37 @@ export async function askAboutEach(
   catalog: Catalog,
   judge: Judge,
   sessions: Session[],
-  { task, perCall, digestBytes, clean, onAnswers }: BatchQuestion,
+  question: LineQuestion,
+  { also, onAnswers }: BatchOptions = {},
 ): Promise<Outcome<Session, string>[]> {
-  const batches = [...Map.groupBy(sessions, (_, at) => Math.floor(at / perCall)).values()];
+  const { name, perCall, digestBytes } = question;
+  const results: Lines = new Map();
+  for (const session of sessions) {
+    const prepared = takePrepared(catalog, judge, session, name);
+    if (prepared) results.set(session, prepared);
+  }
+  if (results.size > 0) await onAnswers?.(results);
+  const unanswered = sessions.filter((session) => !results.has(session));
+  const batches = [...Map.groupBy(unanswered, (_, at) => Math.floor(at / perCall)).values()];
   const outcomes = await judge.each(batches, async (batch) => {
     const digests: string[] = [];
     for (const session of batch) digests.push(await digest(catalog, session, digestBytes));
-    const answers = await judge.ask({
-      prompt: `${task}\n\n${numbered(digests)}`,
-      parse(reply) {
-        const lines = [...(parseNumbered(reply, batch.length) ?? [])];
-        const usable = lines
-          .map(([at, line]): [Session, string] => [batch[at] as Session, clean(line)])
-          .filter(([, text]) => text);
-        return usable.length > 0 ? usable : undefined;
-      },
-    });
-    await onAnswers?.(answers);
-    return new Map(answers);
+    const due = batch.filter((session) => also?.isDue(catalog, session));
+    const tasks = { [name]: lineTask(question, batch), ...(also && due[0] && { [also.name]: lineTask(also, batch) }) };
+    const answers = await askTogether<Record<string, Lines>, string>(judge, name, tasks, numbered(digests));
+    for (const session of due) {
+      const extra = also && answers[also.name]?.get(session);
+      if (extra) keepPrepared(catalog, judge, session, { [also.name]: extra });
+    }
+    const lines = answers[name] as Lines;
+    await onAnswers?.(lines);
+    for (const [session, line] of lines) results.set(session, line);
   });
-  return outcomes.flatMap((outcome) =>
-    outcome.item.map((item) => {
-      if ("error" in outcome) return { item, error: outcome.error };
-      const result = outcome.result.get(item);
-      return result ? { item, result } : { item, error: new CwError("the judge gave no answer for it", "try again") };
-    }),
-  );
+  return sessions.map((item) => {
+    const result = results.get(item);
+    if (result) return { item, result };
+    const outcome = outcomes[Math.floor(unanswered.indexOf(item) / perCall)];
+    const failure = outcome && "error" in outcome ? outcome.error : undefined;
+    return { item, error: failure ?? new CwError("the judge gave no answer for it", "try again") };
+  });
 }

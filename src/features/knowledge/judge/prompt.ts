@@ -6,7 +6,7 @@ import { excerpt } from "../../../session/excerpt";
 import { entriesMarkdown } from "../../../session/markdown";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
-import { asData } from "../../context/quote";
+import { quoted } from "../../context/quote";
 
 /** In a digest smaller than this, tool traffic would crowd out what was said. */
 const MIN_BYTES_FOR_TOOLS = 8000;
@@ -18,7 +18,7 @@ export function describeForJudge({ tool, cwd, title, updated }: Session): string
 /** Gives about `bytes` of a session, fenced as data. */
 export async function digest(catalog: Catalog, session: Session, bytes: number): Promise<string> {
   const messages = await messagesOf(catalog, session, { dialogueOnly: bytes < MIN_BYTES_FOR_TOOLS });
-  return asData([describeForJudge(session), ...entriesMarkdown(excerpt(messages, bytes))].join("\n\n"));
+  return quoted("Session", [describeForJudge(session), ...entriesMarkdown(excerpt(messages, bytes))].join("\n\n"));
 }
 
 /** Numbers the items, so that a reply of `N: text` lines can refer to them. */

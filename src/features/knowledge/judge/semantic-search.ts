@@ -7,7 +7,7 @@ import { listSessions, matcherFor, newestFirst, sessionsWithIds } from "../../..
 import type { CwError } from "../../../platform/errors";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
-import { asData } from "../../context/quote";
+import { quoted } from "../../context/quote";
 import type { VaultContents } from "../notes/contents";
 import { freshNote, readNote } from "../notes/note";
 import type { Judge } from "./judge";
@@ -92,9 +92,9 @@ async function chooseCandidates(catalog: Catalog, text: string, options: Semanti
 async function present(catalog: Catalog, { session, snippet }: Candidate, vault?: VaultContents): Promise<string> {
   const note = vault && freshNote(vault, session);
   const whole = note
-    ? asData(`${describeForJudge(session)}\n${oneLine(note.text, NOTE_CHARS)}`)
+    ? quoted("Session", `${describeForJudge(session)}\n${oneLine(note.text, NOTE_CHARS)}`)
     : await digest(catalog, session, DIGEST_BYTES);
-  return snippet ? `${whole}\nA passage from it:\n${asData(snippet)}` : whole;
+  return snippet ? `${whole}\n${quoted("A passage from it", snippet)}` : whole;
 }
 
 /** Makes at most two calls to the judge, and throws when neither succeeds. */
@@ -111,7 +111,7 @@ export async function semanticSearch(
     const items: string[] = [];
     for (const candidate of batch) items.push(await present(catalog, candidate, options.vault));
     const picks = await judge.ask({
-      prompt: `${TASK}\n\nThe topic:\n${asData(text)}\n\n${numbered(items)}`,
+      prompt: `${TASK}\n\n${quoted("The topic", text)}\n\n${numbered(items)}`,
       parse: (reply) => parseNumbered(reply, batch.length) ?? (isNone(reply) ? new Map<number, string>() : undefined),
     });
     return [...picks].map(([at, why], rank) => ({ ...(batch[at] as Candidate), why: oneLine(why, 400), rank }));

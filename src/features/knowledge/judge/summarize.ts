@@ -2,8 +2,9 @@ import type { Catalog } from "../../../catalog/catalog";
 import { keepSummaries, readSummaries } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
-import { askAboutEach } from "./batches";
+import { askAboutEach, type LineQuestion } from "./batches";
 import type { Judge, Outcome } from "./judge";
+import { TITLE } from "./titles";
 
 const MAX_SUMMARY = 400;
 
@@ -15,21 +16,31 @@ export function hasFreshSummary({ summaries }: Catalog, { key, updated }: Sessio
   return (summaries[key]?.covers ?? -1) >= updated;
 }
 
+export const SUMMARY: LineQuestion = {
+  name: "summary",
+  instructions: TASK,
+  perCall: 5,
+  digestBytes: 12_000,
+  isDue: (catalog, session) => !hasFreshSummary(catalog, session),
+  clean: (line) => oneLine(line, MAX_SUMMARY),
+};
+
+export async function saveSummaries(catalog: Catalog, texts: Map<Session, string>): Promise<void> {
+  using _ = await catalog.lock();
+  // cw forget may have run while the judge was reading.
+  const kept = [...texts].filter(([session]) => !catalog.forgotten.has(session));
+  keepSummaries(
+    catalog.host,
+    kept.map(([{ key, updated }, text]) => [key, { text, covers: updated }]),
+  );
+}
+
 /** Each batch is kept as it arrives, so an interrupted run loses nothing that was paid for. */
 export function summarize(catalog: Catalog, judge: Judge, sessions: Session[]): Promise<Outcome<Session, string>[]> {
   // A file that could not be written back is refused before any call.
   readSummaries(catalog.host);
-  return askAboutEach(catalog, judge, sessions, {
-    task: TASK,
-    perCall: 5,
-    digestBytes: 12_000,
-    clean: (line) => oneLine(line, MAX_SUMMARY),
-    async onAnswers(answers) {
-      using _ = await catalog.lock();
-      keepSummaries(
-        catalog.host,
-        answers.map(([{ key, updated }, text]) => [key, { text, covers: updated }]),
-      );
-    },
+  return askAboutEach(catalog, judge, sessions, SUMMARY, {
+    also: TITLE,
+    onAnswers: (texts) => saveSummaries(catalog, texts),
   });
 }

@@ -8,7 +8,7 @@ import type { Session } from "../../../session/model";
 import { opensLikeInjected, typedText } from "../../../session/prompts";
 import { oneLine } from "../../../session/text";
 import { topicOf } from "../../../session/titles";
-import { askAboutEach } from "./batches";
+import { askAboutEach, type LineQuestion } from "./batches";
 import type { Judge, Outcome } from "./judge";
 import { hasWords } from "./subjects";
 
@@ -47,11 +47,14 @@ export function reasonToSkip(session: Session, trivialOnly: boolean): Skip | und
   return isRecent(session) ? "live" : undefined;
 }
 
+function lacksTitle({ names }: Catalog, { key, named, title }: Session): boolean {
+  return !named && !names.has(key) && isTrivialTitle(title);
+}
+
 /** Gives sessions with a trivial title that the user did not give them, newest first, empty and live ones included. */
 export async function triviallyTitled(catalog: Catalog, filter: Filter): Promise<Session[]> {
   return (await listSessions(catalog, { ...filter, hidden: true })).filter(
-    ({ key, hidden, named, title }) =>
-      (!hidden || hidden === "empty") && !named && !catalog.names.has(key) && isTrivialTitle(title),
+    (session) => (!session.hidden || session.hidden === "empty") && lacksTitle(catalog, session),
   );
 }
 
@@ -71,10 +74,19 @@ function cleanTitle(line: string): string {
   return title.length <= MAX_TITLE ? title : "";
 }
 
+export const TITLE: LineQuestion = {
+  name: "title",
+  instructions: TASK,
+  perCall: 20,
+  digestBytes: 3000,
+  isDue: lacksTitle,
+  clean: cleanTitle,
+};
+
 export function proposeTitles(
   catalog: Catalog,
   judge: Judge,
   sessions: Session[],
 ): Promise<Outcome<Session, string>[]> {
-  return askAboutEach(catalog, judge, sessions, { task: TASK, perCall: 20, digestBytes: 3000, clean: cleanTitle });
+  return askAboutEach(catalog, judge, sessions, TITLE);
 }

@@ -32,6 +32,15 @@ export interface Memory {
   sessions: Citation[];
 }
 
+/** A `Finding` is a known memory that a session bears out, or a new one that may take a known one's place, by its id. */
+export type Finding = { same: string } | { category: Category; text: string; replaces?: string };
+
+export interface Findings {
+  findings: Finding[];
+  /** These are the ids of the memories that the judge was shown. */
+  shown: string[];
+}
+
 export function isCategory(word: string): word is Category {
   return Object.hasOwn(CATEGORIES, word);
 }

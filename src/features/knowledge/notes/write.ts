@@ -3,44 +3,23 @@
 import { join } from "node:path";
 import type { Catalog } from "../../../catalog/catalog";
 import type { Filter, Project } from "../../../catalog/sessions";
-import { bareId, isRecent, listSessions, NO_TITLE, projectOf } from "../../../catalog/sessions";
+import { bareId, listSessions, NO_TITLE, projectOf } from "../../../catalog/sessions";
 import { listDir, readText } from "../../../platform/files";
 import { formatDay } from "../../../platform/format";
 import type { Host } from "../../../platform/host";
 import { lock } from "../../../platform/lock";
 import type { Session } from "../../../session/model";
 import type { Judge } from "../judge/judge";
-import { digest } from "../judge/prompt";
 import { requireWords } from "../judge/subjects";
+import { study } from "../study";
 import { VaultContents } from "./contents";
 import { frontmatter, parseDocument, yamlString } from "./frontmatter";
-import { inert, nameKey, type Section, safeName, sectionsOfReply, writeVaultFile } from "./markdown";
-import { NOTE_HEADINGS, noteText } from "./note";
+import { nameKey, type Section, safeName, writeVaultFile } from "./markdown";
+import { noteText } from "./note";
 import { writeProjectIndex } from "./project-index";
 import { belongsTo, folderFor, portableRoot } from "./projects";
+import { deservesNote } from "./task";
 import { vaultCachePath } from "./vault";
-
-const DIGEST_BYTES = 40_000;
-export const MIN_TURNS = 3;
-
-const TASK = `Write a short note on the session below, for someone who will pick the work up later.
-Reply with exactly three Markdown sections of brief bullets, and nothing else:
-
-## Done
-What was done or found out. Name the files, commands, errors and versions.
-## Why
-The reasons and decisions, and what was ruled out.
-## Open
-What is unfinished or unverified. Leave it empty if nothing is.
-
-Write in the language that the user wrote in. For Chinese the headings are ## 做了什么, ## 为什么 and ## 还剩什么; for any
-other language keep the English ones. Say only what the session shows.`;
-
-function parseNote(reply: string): Section[] | undefined {
-  const sections = sectionsOfReply(reply, NOTE_HEADINGS).filter((section) => section !== undefined);
-  if (sections.length < NOTE_HEADINGS.length || !sections[0]?.text) return undefined;
-  return sections.map(({ heading, text }) => ({ heading, text: inert(text) }));
-}
 
 /** Whoever writes in the vault holds this lock, and looks at the vault's contents only once it has it. */
 export function lockVault(host: Host, vault: string): Promise<Disposable> {
@@ -74,8 +53,7 @@ function saveNote(vault: VaultContents, session: Session, sections: Section[]): 
 /** Writes or rewrites a session's note and its project's index, and gives the note's path. */
 export async function writeNote(catalog: Catalog, judge: Judge, vault: string, session: Session): Promise<string> {
   requireWords(session);
-  const prompt = `${TASK}\n\n${await digest(catalog, session, DIGEST_BYTES)}`;
-  const sections = await judge.ask({ prompt, parse: parseNote });
+  const sections = await study(catalog, judge, session, "note");
   using _ = await lockVault(catalog.host, vault);
   return saveNote(new VaultContents(catalog.host, vault), session, sections);
 }
@@ -85,12 +63,9 @@ export function withoutFreshNote(host: Host, vault: string, sessions: Session[])
   return sessions.filter((session) => contents.noteState(session) !== "fresh");
 }
 
-/** Gives the sessions that `--all` writes up: those of some length that have gone quiet. */
+/** Gives the sessions that `--all` writes up. */
 export async function sessionsToNote(catalog: Catalog, vault: string, filter: Filter): Promise<Session[]> {
-  const settled = (await listSessions(catalog, filter)).filter(
-    (session) => session.turns >= MIN_TURNS && !isRecent(session),
-  );
-  return withoutFreshNote(catalog.host, vault, settled);
+  return withoutFreshNote(catalog.host, vault, (await listSessions(catalog, filter)).filter(deservesNote));
 }
 
 /** This lock is held for a whole `--all`, so that two runs never pay for the same note. */

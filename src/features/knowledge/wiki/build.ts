@@ -7,7 +7,7 @@ import { listDir, readText } from "../../../platform/files";
 import { fold } from "../../../session/excerpt";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
-import { asData } from "../../context/quote";
+import { quoted } from "../../context/quote";
 import type { Judge } from "../judge/judge";
 import { describeForJudge, digest } from "../judge/prompt";
 import { semanticSearch } from "../judge/semantic-search";
@@ -101,13 +101,13 @@ export async function buildPage(
   for (const [at, session] of sessions.entries()) {
     const note = freshNote(contents, session)?.text;
     const text = note
-      ? asData(`${describeForJudge(session)}\n\n${fold(note, bytes)}`)
+      ? quoted("Session", `${describeForJudge(session)}\n\n${fold(note, bytes)}`)
       : await digest(catalog, session, bytes);
     texts.push(`Source [S${at + 1}]\n${text}`);
   }
   const sources = sessions.map((session) => ({ session, note: contents.noteOf(session)?.file }));
   const sections = await judge.ask({
-    prompt: `${TASK}\n\nThe topic:\n${asData(topic)}\n\n${texts.join("\n\n")}`,
+    prompt: `${TASK}\n\n${quoted("The topic", topic)}\n\n${texts.join("\n\n")}`,
     parse: (reply) => parsePage(reply, sources),
   });
   const draft = { topic, judge: judge.answeredBy, built, sections, sources };

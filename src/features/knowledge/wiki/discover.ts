@@ -1,6 +1,6 @@
 import { readForgotten } from "../../../catalog/sessions";
 import { oneLine } from "../../../session/text";
-import { asData } from "../../context/quote";
+import { quoted } from "../../context/quote";
 import type { Judge } from "../judge/judge";
 import { isNone, parseNumbered } from "../judge/prompt";
 import type { VaultContents } from "../notes/contents";
@@ -46,7 +46,7 @@ export async function discoverTopics(judge: Judge, vault: VaultContents): Promis
   const shown = vault.pages.flatMap(({ topic, sources }) =>
     sources.some((source) => has({ id: sourceId(source) })) ? [] : topic,
   );
-  const prompt = `${TASK}\n\nTopics that have a page:\n${asData(shown.join("\n"))}\n\nThe notes:\n${asData(notes.join("\n"))}`;
+  const prompt = `${TASK}\n\n${quoted("Topics that have a page", shown.join("\n"))}\n\n${quoted("The notes", notes.join("\n"))}`;
   const taken = new Set(written.map(nameKey));
   return (await judge.ask({ prompt, parse: parseProposals })).filter(
     ({ topic }) => !taken.has(nameKey(topic)) && taken.add(nameKey(topic)),

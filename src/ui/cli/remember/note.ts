@@ -4,11 +4,11 @@ import { parseFilter } from "../../../catalog/sessions";
 import { requireWords } from "../../../features/knowledge/judge/subjects";
 import { VaultContents } from "../../../features/knowledge/notes/contents";
 import { writeProjectIndexes } from "../../../features/knowledge/notes/project-index";
+import { MIN_TURNS } from "../../../features/knowledge/notes/task";
 import { requireVault } from "../../../features/knowledge/notes/vault";
 import {
   lockSweep,
   lockVault,
-  MIN_TURNS,
   sessionsToNote,
   withoutFreshNote,
   writeNote,
