@@ -81,8 +81,9 @@ async function readIndex<Result>(
   options: RefreshOptions,
   read: () => Result,
 ): Promise<{ result?: Result; unindexed: number }> {
-  for (let damage: unknown; ; ) {
-    const { remaining } = await catalog.refresh({ ...options, damage });
+  // A picker searches one scan again and again, and comparing it with the archive can take longer than the search.
+  for (let damage: unknown, isFresh = catalog.isRefreshed; ; isFresh = false) {
+    const { remaining } = isFresh ? { remaining: 0 } : await catalog.refresh({ ...options, damage });
     const { index, archive } = catalog;
     try {
       const outcome = index.snapshot(() =>

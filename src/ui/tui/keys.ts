@@ -66,7 +66,21 @@ export function keyName(key: string, theme: Theme): string {
   return strings.keyNames[key as keyof Theme["strings"]["keyNames"]] ?? (key.length > 1 ? key.toUpperCase() : key);
 }
 
-/** Gives the bottom line. Where it is too long, hints go from the end. */
+type Hint = [key: string, hint: NonNullable<Action<never>["hint"]>];
+
+/** Where the line is too long, hints go from the end. */
+function fitHints(hints: Hint[], theme: Theme, width: number): string {
+  const { colors, strings } = theme;
+  const text = ([key, hint]: Hint): string => `${colors.bold(keyName(key, theme))} ${colors.dim(strings.hints[hint])}`;
+  const line = ` ${hints.map(text).join("  ")}`;
+  if (hints.length < 2 || Bun.stringWidth(line) <= width) return line;
+  const spare = hints.findLastIndex(([, hint]) => !LASTING_HINTS.includes(hint));
+  return fitHints(hints.toSpliced(Math.max(0, spare), 1), theme, width);
+}
+
+/** The bottom line seldom changes from one key to the next. */
+const hintLines = new Map<string, string>();
+
 export function hintLine<Target>(
   actions: Action<Target>[],
   target: Target,
@@ -74,19 +88,12 @@ export function hintLine<Target>(
   width: number,
   typing: Typing = "no",
 ): string {
-  const { colors, strings } = theme;
-  const hints = actions.flatMap((action) => {
+  const hints = actions.flatMap((action): Hint[] => {
+    if (!action.hint || action.hintWhen?.(target) === false) return [];
     const [key] = usableKeys(action, target, typing);
-    if (!key || !action.hint || action.hintWhen?.(target) === false) return [];
-    const text = `${colors.bold(keyName(key, theme))} ${colors.dim(strings.hints[action.hint])}`;
-    return [{ text, lasting: LASTING_HINTS.includes(action.hint) }];
+    return key ? [[key, action.hint]] : [];
   });
-  const line = (): string => ` ${hints.map(({ text }) => text).join("  ")}`;
-  while (hints.length > 1 && Bun.stringWidth(line()) > width) {
-    const spare = hints.findLastIndex(({ lasting }) => !lasting);
-    hints.splice(Math.max(0, spare), 1);
-  }
-  return line();
+  return hintLines.getOrInsertComputed(JSON.stringify([width, hints]), () => fitHints(hints, theme, width));
 }
 
 export interface Scrollable {

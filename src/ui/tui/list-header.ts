@@ -9,7 +9,8 @@ import type { Theme } from "./theme";
 
 export function tabsLine(list: SessionList, host: Host, theme: Theme, width: number): string {
   const { colors, glyphs, words, strings } = theme;
-  const { tools, tool, directory, hidden, sharedProject } = list;
+  const { tool, directory, hidden } = list;
+  const { tools, sharedProject } = list.listing;
   const place = directory && clipStart(oneLine(tildePath(host, directory), 1000), width >> 2);
   const within = (name: string): string => words.fill(strings.list.inDirectory, { directory: name });
   const right = [

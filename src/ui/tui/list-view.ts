@@ -41,7 +41,7 @@ export const LIST_ACTIONS: Action<ListView>[] = [
   { keys: ["/"], opening: ["/"], help: "leaveFilter", run: (view) => view.type("begun") },
   { keys: ["w", "alt+w"], help: "rail", hint: "rail", hintWhen: ({ picker }) => picker.hasWorktrees, run: ({ picker }) => picker.screen.push(new RailView(picker)) },
   { keys: ["ctrl+f"], help: "leaveFilter", hint: "toList", when: (view) => view.typing !== "no", run: (view) => view.type("no") },
-  { keys: ["tab"], help: "tool", hint: "tool", hintWhen: ({ list }) => list.tools.size > 1, run: ({ list }) => list.cycleTool(1) },
+  { keys: ["tab"], help: "tool", hint: "tool", hintWhen: ({ list }) => list.listing.tools.size > 1, run: ({ list }) => list.cycleTool(1) },
   { keys: ["shift+tab"], help: "tool", run: ({ list }) => list.cycleTool(-1) },
   { keys: [".", "alt+."], help: "here", run: ({ list }) => list.toggleDirectory() },
   { keys: ["a", "alt+a"], help: "hidden", run: ({ list }) => list.toggleHidden() },
@@ -108,11 +108,16 @@ export class ListView implements View, Scrollable {
   }
 
   read(): void {
-    const { selected, text } = this.list;
+    const { selected, text, answeredText } = this.list;
     if (selected?.folded) this.list.unfold();
     else if (selected)
       this.picker.screen.push(
-        new TranscriptView(this.picker, selected.session, soughtIn(selected, text), selected.hit?.place),
+        new TranscriptView(
+          this.picker,
+          selected.session,
+          soughtIn(selected, selected.hit ? answeredText : text),
+          selected.hit?.place,
+        ),
       );
   }
 
@@ -194,7 +199,7 @@ export class ListView implements View, Scrollable {
     const [preview, edge] = [this.previewLines(right, height), colors.dim(glyphs.edge)];
     return [
       rule(left) + colors.dim(glyphs.edgeTop) + rule(right),
-      ...this.listLines(left, height).map((line, at) => fit(line, left) + edge + preview[at]),
+      ...this.listLines(left, height).map((line, at) => (line || " ".repeat(left)) + edge + preview[at]),
       rule(left) + colors.dim(glyphs.edgeBottom) + rule(right),
     ];
   }
@@ -213,7 +218,7 @@ export class ListView implements View, Scrollable {
   }
 
   private previewLines(width: number, height: number): string[] {
-    return this.preview.render(this.list.selected, this.list.text, height, this.style(width));
+    return this.preview.render(this.list.selected, this.list.answeredText, height, this.style(width));
   }
 
   /** Lines are counted from the list's first row, whatever is on show. */
@@ -234,7 +239,8 @@ export class ListView implements View, Scrollable {
     if (Math.abs(index - this.top) > 2 * height) this.top = this.rowAt(this.lineOf(index) - height / 2);
     this.top = clamp(Math.min(Math.max(this.top, lowest(index)), index), 0, lowest(rows.length - 1));
     this.page = Math.max(1, this.rowAt(this.lineOf(this.top) + height) - this.top);
-    const lines = rows.length > 0 ? rowLines(list, this.top, height, this.style(width)) : ["", this.emptiness()];
+    const lines =
+      rows.length > 0 ? rowLines(list, this.top, height, this.style(width)) : ["", fit(this.emptiness(), width)];
     return fill(lines, height);
   }
 

@@ -127,7 +127,8 @@ export class Preview {
     const style = { ...base, width: Math.max(1, base.width - 2) };
     this.page = 0;
     const lines = row ? this.linesOf(row, text, height, style) : [];
-    return fill(lines, height).map((line) => ` ${clip(line, style.width)}`);
+    // The preview ends at the screen's edge, which cuts any line that is too long.
+    return fill(lines, height).map((line) => ` ${line}`);
   }
 
   private linesOf(row: Row, text: string, height: number, style: RowStyle): string[] {

@@ -1,10 +1,10 @@
 // This draws a session as a line of the list.
 import { canRebuild } from "../../agents/registry";
-import { findSpans, type Span } from "../../catalog/search";
+import { findSpans, type Pattern, type Span } from "../../catalog/search";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
 import { highlight, PLAIN, toolColor } from "../display/colors";
-import { clip, clipLabel, padEnd, padStart, widest } from "../display/columns";
+import { clipLabel, padEnd, padStart, widest } from "../display/columns";
 import { hitMarks, matchedText } from "../display/hits";
 import { vaultSuffix } from "../display/marks";
 import { fitTopic, routeText, subjectOf } from "../display/sessions";
@@ -34,8 +34,12 @@ export function lossOf(session: Session): "kept" | "unrestorable" | undefined {
   return canRebuild(session) ? "kept" : "unrestorable";
 }
 
+const termsOf = new WeakMap<string[], Pattern[]>();
+
 function markWords(text: string, { words, theme }: RowStyle): string {
-  const terms = words.map((word) => ({ pattern: new RegExp(RegExp.escape(word)) }));
+  const terms = termsOf.getOrInsertComputed(words, () =>
+    words.map((word) => ({ pattern: new RegExp(RegExp.escape(word)) })),
+  );
   return terms.length > 0 ? highlight(text, findSpans(text, terms), theme.colors) : text;
 }
 
@@ -103,46 +107,71 @@ export function soughtIn({ hit }: Row, text: string): SoughtText | undefined {
   return text ? { text: hit ? matchedText(text, hit) : text, match: hit?.match ?? "words" } : undefined;
 }
 
-/** Columns are sized for the whole list, so that they hold still while it scrolls. */
-export function rowLines(list: SessionList, top: number, height: number, base: RowStyle): string[] {
-  const { words, strings } = base.theme;
+/** This is all that a row's lines depend on, beside the row and the filter's words. */
+interface Placing {
+  label: string;
+  age: string;
+  hasCursor: boolean;
+  isChosen: boolean;
+  snippet: "none" | "beside" | "below";
+  widths: Record<"all" | "number" | "tool" | "age" | "project", number>;
+}
+
+function linesOf(row: Row, { label, age, hasCursor, isChosen, snippet, widths }: Placing, base: RowStyle): string[] {
+  const { session, folded, hit } = row;
+  const style = hasCursor ? { ...base, theme: { ...base.theme, colors: PLAIN } } : base;
+  const { colors, glyphs, words, strings } = style.theme;
+  const width = widths.all - 1;
+  const activity = folded?.find((one) => one.activity === "open")?.activity ?? row.activity;
+  const lead = [
+    "",
+    activity ? colors.green(glyphs[activity]) : " ",
+    `${padStart(isChosen ? colors.bold(colors.magenta(glyphs.chosen)) : colors.dim(label), widths.number)} `,
+    toolColor(colors, session.tool)(padEnd(session.tool, widths.tool)),
+    colors.dim(padStart(age, widths.age)),
+    "",
+  ].join(" ");
+  const subject = folded
+    ? colors.dim((widths.project ? GAP : " ") + words.fill(strings.list.scriptRuns, { count: folded.length }))
+    : subjectCells(row, snippet === "beside" ? hit : undefined, width - Bun.stringWidth(lead), widths.project, style);
+  const line = `${fit(lead + subject, width)} `;
+  const indent = " ".repeat(widths.number + 5);
+  const below =
+    snippet === "below" && `${fit(indent + (hit ? snippetCell(hit, width - indent.length, base) : ""), width)} `;
+  return [hasCursor ? inverse(line) : line, ...(below ? [below] : [])];
+}
+
+/** A key changes few of the rows on show, so the others' lines are kept. */
+const drawn = new WeakMap<Row, { stamp: string; lines: string[] }>();
+
+/** Gives lines of exactly the style's width. Columns are sized for the whole list, so that they hold still while it scrolls. */
+export function rowLines(list: SessionList, top: number, height: number, style: RowStyle): string[] {
+  const { words } = style.theme;
+  const { listing, chosen, titledCount } = list;
   const now = Date.now();
-  const tallFrom = firstTallRow(list, base.width);
+  const tallFrom = firstTallRow(list, style.width);
   const rows = list.rows.slice(top, top + Math.ceil((height + clamp(tallFrom - top, 0, height)) / 2));
   const widths = {
+    all: style.width,
     number: String(list.rows.length).length,
-    tool: widest([...list.tools.keys(), ...rows.map(({ session }) => session.tool)]),
+    tool: widest([...new Set([...listing.tools.keys(), ...rows.map(({ session }) => session.tool)])]),
     age: widest(LONGEST_AGES.map((age) => words.age(now - age, now))),
-    project: Math.min(list.projectWidth, clamp(Math.floor(base.width * 0.17), 12, 28)),
+    project: Math.min(listing.projectWidth, clamp(Math.floor(style.width * 0.17), 12, 28)),
   };
-  const width = base.width - 1;
   let number = 0;
   for (let at = 0; at < top; at++) if (!list.rows[at]?.folded) number++;
   return rows.flatMap((row, at) => {
     const { session, folded } = row;
-    const isSelected = top + at === list.index;
-    const style = isSelected ? { ...base, theme: { ...base.theme, colors: PLAIN } } : base;
-    const { colors, glyphs } = style.theme;
-    const activity = folded?.find((one) => one.activity === "open")?.activity ?? row.activity;
-    const label = folded ? "+" : String(++number);
-    const isChosen = (folded ?? [row]).every((one) => list.chosen.has(one.session.key));
-    const lead = [
-      "",
-      activity ? colors.green(glyphs[activity]) : " ",
-      `${padStart(isChosen ? colors.bold(colors.magenta(glyphs.chosen)) : colors.dim(label), widths.number)} `,
-      toolColor(colors, session.tool)(padEnd(session.tool, widths.tool)),
-      colors.dim(padStart(words.age(session.updated), widths.age)),
-      "",
-    ].join(" ");
-    const hit = top + at >= list.titledCount ? row.hit : undefined;
-    const isTall = top + at >= tallFrom;
-    const subject = folded
-      ? colors.dim(`${widths.project ? "  " : " "}${words.fill(strings.list.scriptRuns, { count: folded.length })}`)
-      : subjectCells(row, isTall ? undefined : hit, width - Bun.stringWidth(lead), widths.project, style);
-    const line = fit(lead + subject, width);
-    const first = isSelected ? inverse(`${line} `) : line;
-    if (!isTall) return first;
-    const indent = " ".repeat(widths.number + 5);
-    return [first, hit ? clip(indent + snippetCell(hit, width - indent.length, base), width) : ""];
+    const placing: Placing = {
+      label: folded ? "+" : String(++number),
+      age: words.age(session.updated, now),
+      hasCursor: top + at === list.index,
+      isChosen: (folded ?? [row]).every((one) => chosen.has(one.session.key)),
+      snippet: top + at >= tallFrom ? "below" : top + at >= titledCount ? "beside" : "none",
+      widths,
+    };
+    const stamp = JSON.stringify([placing, style.words, session.pinned, session.hiddenByUser]);
+    if (drawn.get(row)?.stamp !== stamp) drawn.set(row, { stamp, lines: linesOf(row, placing, style) });
+    return drawn.get(row)?.lines ?? [];
   });
 }

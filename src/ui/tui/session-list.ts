@@ -1,20 +1,16 @@
-import { agents } from "../../agents/registry";
 import type { SearchOptions, SearchResult } from "../../catalog/search";
-import { bareId, type Filter, type Mark, matcherFor, newestFirst } from "../../catalog/sessions";
+import { type Filter, type Mark, newestFirst } from "../../catalog/sessions";
 import { mayDetach } from "../../features/upkeep/background";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
-import { widest } from "../display/columns";
 import { isUnfinished } from "../display/hits";
-import { foldScriptRuns } from "../display/sessions";
 import { clamp } from "./layout";
+import { ListedRows } from "./listed-rows";
 import { Background } from "./work/background";
 import { comparable, type Row } from "./work/tasks";
 
 /** `HITS` is how many content hits are fetched at first. Reaching the last one fetches more. */
 const HITS = 100;
-/** An id is matched from its start, and by no fewer characters than this, or a number such as 244 would be in many. */
-const MIN_ID = 4;
 
 export interface ListStart {
   filter: Filter;
@@ -33,11 +29,7 @@ export class SessionList {
   count = 0;
   /** The user has selected these sessions, by key. They stay selected while a filter keeps them out of the list. */
   readonly chosen = new Map<string, Session>();
-  /** The projects' column needs this width. Where there is one project it needs none, and that is named instead. */
-  projectWidth = 0;
-  sharedProject: string | undefined;
-  /** `tools` holds how many sessions each tool has in the directory on show, in the registry's order. */
-  tools = new Map<string, number>();
+  listing = new ListedRows([], undefined, undefined);
   text = "";
   words: string[] = [];
   tool: string | undefined;
@@ -49,6 +41,8 @@ export class SessionList {
   limited = false;
   /** This says how much of the search for the present text has arrived. With none, the hits are an earlier text's. */
   answer: "none" | "part" | "whole" = "none";
+  /** The hits on show were found by this text. */
+  answeredText = "";
   corrections: SearchResult["corrections"] = [];
   readonly unreadable = { listing: 0, search: 0 };
   readonly lister: Background<"list">;
@@ -59,8 +53,6 @@ export class SessionList {
   private readonly strictness: ListStart["strictness"];
   private unfinished = false;
   private listed: Row[] = [];
-  private inDirectory: Row[] = [];
-  private byKey = new Map<string, Row>();
   /** These rows match without a look inside them. */
   private titled: Row[] = [];
   private hits: Row[] = [];
@@ -175,15 +167,13 @@ export class SessionList {
     this.words = comparable(text).split(/\s+/).filter(Boolean);
     // Clearing the filter keeps the session that it led to.
     this.staysOnTop = text !== "";
-    this.matchTitles();
     // The last hits stay until the new ones come, or the list would flicker at each letter.
     this.searchAnew(isLonger || isShorter ? this.hits : []);
   }
 
   cycleTool(direction: 1 | -1): void {
-    const names = [undefined, ...this.tools.keys()];
+    const names = [undefined, ...this.listing.tools.keys()];
     this.tool = names.at((names.indexOf(this.tool) + direction) % names.length);
-    this.matchTitles();
     this.searchAnew();
   }
 
@@ -230,10 +220,6 @@ export class SessionList {
     this.searcher.cancel();
   }
 
-  private get isStrict(): boolean {
-    return Boolean(this.strictness.exact || this.strictness.in);
-  }
-
   /** Does what was waiting, once no better row can come. */
   private settle(atOnce = false): void {
     const { waiting, lister, searcher } = this;
@@ -248,9 +234,12 @@ export class SessionList {
 
   private searchAnew(meanwhile: Row[] = []): void {
     [this.hitLimit, this.limited, this.corrections, this.answer] = [HITS, false, [], "none"];
-    this.hits = meanwhile;
-    this.rebuild();
+    // The worker starts first, and searches while the titles are matched.
     if (this.text || this.searcher.busy || this.searcher.failure) this.search();
+    this.hits = meanwhile;
+    if (!this.text) this.answeredText = "";
+    this.matchTitles();
+    this.rebuild();
   }
 
   private search(indexes = true): void {
@@ -264,6 +253,7 @@ export class SessionList {
       if (isStart && this.answer !== "none" && rows.length < this.hits.length) return;
       [this.limited, this.corrections, this.unreadable.search] = [limited, corrections, unreadable];
       this.answer = unindexed > 0 ? "part" : "whole";
+      this.answeredText = text;
       this.showHits(rows);
     });
   }
@@ -274,54 +264,31 @@ export class SessionList {
   }
 
   private regroup(): void {
-    const matches = matcherFor({ cwd: this.directory, hidden: true });
-    this.inDirectory = this.listed.filter((row) => matches(row.session));
-    this.byKey = new Map(this.inDirectory.map((row) => [row.session.key, row]));
-    const groups = Map.groupBy(this.inDirectory, (row) => row.session.tool);
-    const names = agents.map(({ name }) => name).filter((name) => groups.has(name) || name === this.tool);
-    this.tools = new Map(names.map((name) => [name, groups.get(name)?.length ?? 0]));
-    const projects = [...new Set(this.inDirectory.map(({ project }) => project))];
-    this.sharedProject = projects.length === 1 ? projects[0] : undefined;
-    this.projectWidth = projects.length === 1 ? 0 : widest(projects);
+    this.listing = new ListedRows(this.listed, this.directory, this.tool);
     this.matchTitles();
   }
 
   private matchTitles(): void {
-    const { tool, words } = this;
-    let rows = this.text && this.isStrict ? [] : this.inDirectory;
-    if (tool) rows = rows.filter((row) => row.session.tool === tool);
-    for (const word of words) {
-      const id = bareId(word);
-      rows = rows.filter((row) => row.searchable.includes(word) || (id.length >= MIN_ID && row.id.startsWith(id)));
-    }
-    this.titled = rows;
+    const isStrict = this.text !== "" && (this.strictness.exact || this.strictness.in);
+    this.titled = isStrict ? [] : this.listing.matching(this.tool, this.words);
   }
 
   /** A hit is shown on its session's row of the listing, whose topic was told apart from all the others. */
   private withHits(): Row[] {
     const rows = [...this.titled];
     for (const found of this.hits) {
-      const listed = this.byKey.get(found.session.key);
+      const listed = this.listing.byKey.get(found.session.key);
       const at = listed ? this.titled.indexOf(listed) : -1;
       rows[at < 0 ? rows.length : at] = listed ? { ...listed, hit: found.hit } : found;
     }
     return rows;
   }
 
-  private withRunsFolded(): Row[] {
-    const lines = foldScriptRuns(this.titled, ({ session }) => session);
-    if (this.hidden || lines.every(Array.isArray)) return this.titled;
-    return lines.flatMap((line) => {
-      if (!Array.isArray(line) || line.some(({ session }) => this.unfolded.has(session.key))) return line;
-      return { ...(line[0] as Row), folded: line };
-    });
-  }
-
   /** The cursor follows its session. When that has gone, it goes to the top unless it is to `holdPlace`. */
   private rebuild({ holdPlace = false } = {}): void {
     const key = this.selected?.session.key;
     const isIt = (row: Row): boolean => row.session.key === key || (row.folded?.some(isIt) ?? false);
-    this.rows = this.text ? this.withHits() : this.withRunsFolded();
+    this.rows = this.text ? this.withHits() : this.hidden ? this.titled : this.listing.folded(this.tool, this.unfolded);
     this.count = (this.text ? this.rows : this.titled).length;
     const index = this.staysOnTop ? 0 : this.rows.findIndex(isIt);
     this.index = index >= 0 ? index : holdPlace ? clamp(this.index, 0, this.rows.length - 1) : 0;

@@ -142,7 +142,7 @@ test("pinning and hiding show at once, can be undone, and are written before the
   await ui.moveTo(KEY.end + alt("p"), "★ Why does");
   expect(ui.rows[0]).toContain("★ Why does");
   await ui.press(KEY.down + alt("x") + alt("x") + alt("i"), /4 sessions[\s\S]*Hidden\. To undo/);
-  await ui.press(alt("a"), /Checkout.*\[hidden\]\n.*Design.*\[hidden\]/);
+  await ui.press(alt("a"), /Checkout.*\[hidden\] *\n.*Design.*\[hidden\]/);
   await ui.moveTo(KEY.home + KEY.down, "Checkout");
   ui.type(alt("i") + ctrl("c"));
   await ui.child.exited;

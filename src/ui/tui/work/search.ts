@@ -54,7 +54,10 @@ export async function searchInside(
     if (done < total && percent !== reported) delayed({ percent });
     reported = percent;
   };
-  if (!text) return void (await catalog.refresh({ signal: indexes ? signal : AbortSignal.abort() }));
+  if (!text) {
+    if (!catalog.isRefreshed) await catalog.refresh({ signal: indexes ? signal : AbortSignal.abort() });
+    return;
+  }
   if (SHORT.test(text)) await pauseInTyping(signal);
 
   let wanted = FIRST_HITS;
