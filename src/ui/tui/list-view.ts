@@ -60,7 +60,7 @@ const HINTS = ACTIONS.toSorted((a, b) => Number(isRare(a)) - Number(isRare(b)));
 /** The header is the tools, the filter and a rule. */
 const HEADER_LINES = 3;
 /** From this width on the preview is beside the list, where it takes a share of the width and leaves the list enough. */
-const BESIDE = { from: 120, share: 0.45, most: 100, leftForList: 76 };
+const BESIDE = { from: 120, share: 0.42, most: 100, leftForList: 76 };
 
 function isRare({ hint }: Action<ListView>): boolean {
   return !["unfold", "resume", "read", "filter", "rail", "handoff"].includes(hint ?? "");

@@ -2,7 +2,7 @@
 import { canRebuild } from "../../agents/registry";
 import { findSpans, type Pattern, type Span } from "../../catalog/search";
 import type { Host } from "../../platform/host";
-import type { Session } from "../../session/model";
+import { type Session, topicText } from "../../session/model";
 import { highlight, PLAIN, toolColor } from "../display/colors";
 import { clipLabel, padEnd, padStart, widest } from "../display/columns";
 import { hitMarks, matchedText } from "../display/hits";
@@ -21,6 +21,8 @@ export interface RowStyle {
   isHere(directory: string): boolean;
 }
 
+type Subject = Pick<Session, "title" | "topic">;
+
 const GAP = "  ";
 /** A narrow list has no room for the project, and only a very wide one has a snippet beside a title. */
 const NARROW = 60;
@@ -36,11 +38,25 @@ export function lossOf(session: Session): "kept" | "unrestorable" | undefined {
 
 const termsOf = new WeakMap<string[], Pattern[]>();
 
-function markWords(text: string, { words, theme }: RowStyle): string {
-  const terms = termsOf.getOrInsertComputed(words, () =>
-    words.map((word) => ({ pattern: new RegExp(RegExp.escape(word)) })),
+function spansOfWords(text: string, { words }: RowStyle): Span[] {
+  const termOf = (word: string): Pattern => ({ pattern: new RegExp(RegExp.escape(word)) });
+  return findSpans(
+    text,
+    termsOf.getOrInsertComputed(words, () => words.map(termOf)),
   );
-  return terms.length > 0 ? highlight(text, findSpans(text, terms), theme.colors) : text;
+}
+
+function markWords(text: string, style: RowStyle): string {
+  return highlight(text, spansOfWords(text, style), style.theme.colors);
+}
+
+/** Where a title matches only past its cut, the words from there on take the place of its clue. */
+function showingMatch(subject: Subject, width: number, style: RowStyle): Subject {
+  const whole = topicText(subject);
+  const [start] = spansOfWords(whole, style)[0] ?? [];
+  if (start === undefined || spansOfWords(fitTopic(subject, width), style).length > 0) return subject;
+  const clue = `…${whole.slice(Math.max(whole.lastIndexOf(" ", start) + 1, start - 4))}`.toWellFormed();
+  return { ...subject, topic: { text: subject.topic?.text ?? subject.title, clue, clues: [] } };
 }
 
 function titleCell({ session, vault }: Row, width: number, style: RowStyle): string {
@@ -59,8 +75,9 @@ function titleCell({ session, vault }: Row, width: number, style: RowStyle): str
   const suffix =
     vaultSuffix(style.host, colors, vault) +
     marks.map((mark) => ` ${(loss === "unrestorable" ? colors.red : colors.yellow)(mark)}`).join("");
+  const room = width - Bun.stringWidth(prefix + suffix);
   // A title has no line break, so one can part the text from its clue.
-  const topic = fitTopic(subjectOf(session), width - Bun.stringWidth(prefix + suffix), (clue) => `\n${clue}`);
+  const topic = fitTopic(showingMatch(subjectOf(session), room, style), room, (clue) => `\n${clue}`);
   const [text = "", clue] = topic.split("\n");
   return fit(prefix + markWords(text, style) + (clue ? colors.cyan(markWords(clue, style)) : "") + suffix, width);
 }
@@ -76,9 +93,10 @@ function snippetCell(hit: NonNullable<Row["hit"]>, room: number, { theme }: RowS
   const wordStarts = [0, ...[...snippet.slice(0, start).matchAll(/ /g)].map(({ index }) => index + 1)];
   const skip = wordStarts.find((at) => Bun.stringWidth(snippet.slice(at, end)) <= lead) ?? start;
   const spans = highlights.map(([from, to]): Span => [from - skip, to - skip]);
-  return (
-    sign + (skip ? theme.colors.dim("…") : "") + highlight(snippet.slice(skip), spans, theme.colors, theme.colors.dim)
-  );
+  // A reply is Markdown, whose commonest marks only take room here.
+  const rest = (text: string): string =>
+    theme.colors.dim(hit.where === "assistant" ? text.replace(/`|\*\*/g, "") : text);
+  return sign + (skip ? theme.colors.dim("…") : "") + highlight(snippet.slice(skip), spans, theme.colors, rest);
 }
 
 /** Gives the part of a row that varies: its project, its title and any hit that goes beside them. */

@@ -194,3 +194,12 @@ test("runs by a script are folded into a line with no number, which Enter opens 
   await again.child.exited;
   expect((await home.json("show", "1")).id).toBe(own.id);
 });
+
+test("a title that matches past its cut shows the match", async () => {
+  using home = new TempHome();
+  home.session("claude", `Rewrite the parser, ${"and keep its tests green, ".repeat(3)}then tune the walrus cache`);
+  using ui = await openPicker(home);
+  expect(ui.rows[0]).not.toContain("walrus");
+  await ui.press("walrus", "1 match");
+  expect(ui.rows[0]).toMatch(/Rewrite the parser.*…walrus cache/);
+});
