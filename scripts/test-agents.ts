@@ -1,4 +1,5 @@
 // Runs the contract suite: the real agent CLIs, offline, against a mock model. Arguments go to `bun test`.
+// With `--run FILE`, that script is run among the agents in its place.
 // CW_TEST_AGENTS_DIR names a folder where they are already installed; otherwise the latest versions are fetched.
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -34,14 +35,9 @@ if (!process.env.CW_TEST_AGENTS_DIR || !existsSync(join(folder, "node_modules"))
 const isolate = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"];
 const asUser = 'ip link set lo up && unshare --map-user=1000 --map-group=1000 "$@"';
 const suites = readdirSync(join(ROOT, "test/contract")).filter((name) => name.endsWith(".contract.ts"));
-const test = [
-  process.execPath,
-  "test",
-  "--timeout",
-  "180000",
-  ...suites.map((name) => `./test/contract/${name}`),
-  ...process.argv.slice(2),
-];
+const args = process.argv.slice(2);
+const suite = ["test", "--timeout", "180000", ...suites.map((name) => `./test/contract/${name}`), ...args];
+const test = [process.execPath, ...(args[0] === "--run" ? args.slice(1) : suite)];
 const env = { PATH: `${dirname(node)}:/usr/sbin:/usr/bin:/sbin:/bin`, INSTALLED_AGENTS: folder };
 process.exitCode = await Bun.spawn([...isolate, "sh", "-c", asUser, "sh", ...test], {
   cwd: ROOT,

@@ -30,8 +30,7 @@ function isEchoed(input: string, screen: string) {
 /** A scratch home in which real agents talk to a mock that records every request. Declare it with `await using`. */
 export class World {
   readonly home = new TempHome();
-  /** Dots, a space and Chinese, which each agent encodes in its own way. */
-  readonly project = this.home.mkdir("my.app 数据");
+  readonly project: string;
   readonly otherProject = this.home.mkdir("moved_app");
   readonly requests: Request[] = [];
   /** Answers a request in place of the default, which names the last marker word in the conversation. */
@@ -40,8 +39,17 @@ export class World {
   isSlow = false;
   private readonly mock = new LLMock({ port: 0, logLevel: "silent" });
 
-  static async start(...agents: ContractAgent[]) {
-    const world = new World();
+  private constructor(folder: string) {
+    this.project = this.home.mkdir(folder);
+  }
+
+  /** The project's name has a dot, a space and Chinese, which each agent encodes in its own way. */
+  static start(...agents: ContractAgent[]) {
+    return World.startIn("my.app 数据", ...agents);
+  }
+
+  static async startIn(folder: string, ...agents: ContractAgent[]) {
+    const world = new World(folder);
     const { home, mock } = world;
     const response = (request: Request) => world.answer(request);
     mock.addFixture({ match: { predicate: () => world.isSlow }, response, chunkSize: 20, latency: 500 });

@@ -1,26 +1,25 @@
-// Draws the picker on the demo home as docs/images/picker.png: `bun test/ui/tui/screenshot.ts`. It needs Chromium.
+// Draws the picker on made-up sessions as docs/images/picker.png: `bun test/ui/tui/screenshot.ts`.
+// It needs Chromium and a font with Chinese.
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import type { IBufferCell, Terminal } from "@xterm/headless";
 import { chromium } from "playwright-core";
 import { ROOT } from "../../../scripts/build";
-import { writeDemoHome } from "../../../scripts/made-up/demo-home";
+import { writeBusyHome } from "../../../scripts/made-up/busy-home";
+import { BACKGROUND, styleOf } from "../../support/film";
 import { TempHome } from "../../support/home";
 import { TerminalRun } from "../../support/terminal";
 
-const [BACKGROUND, FOREGROUND] = ["#16181d", "#d7dae0"];
-const PALETTE = ["#3f4451", "#ef7078", "#98c379", "#e5c07b", "#61afef", "#c678dd", "#56b6c2", FOREGROUND];
 const STYLE = `body { margin: 0 } p { margin: 0; height: 21px; display: flex }
   main { display: inline-block; padding: 14px; background: ${BACKGROUND}; white-space: pre;
     font: 15px/21px "JetBrains Mono", "DejaVu Sans Mono", monospace }`;
 
 function cellHtml(cell: IBufferCell) {
-  const ink = (cell.isFgPalette() && PALETTE[cell.getFgColor() % 8]) || FOREGROUND;
+  const { ink, paper = "none", isBold, isDim } = styleOf(cell);
   const style = [
-    `width:${9 * cell.getWidth()}px;text-align:center`,
-    cell.isInverse() ? `color:${BACKGROUND};background:${ink}` : `color:${ink}`,
-    cell.isBold() ? "font-weight:700" : "",
-    cell.isDim() ? "opacity:.58" : "",
+    `width:${9 * cell.getWidth()}px;text-align:center;color:${ink};background:${paper}`,
+    isBold ? "font-weight:700" : "",
+    isDim ? "opacity:.58" : "",
   ];
   return `<span style="${style.join(";")}">${Bun.escapeHTML(cell.getChars())}</span>`;
 }
@@ -39,10 +38,11 @@ export async function savePicture(html: string, path: string, deviceScaleFactor 
 
 if (import.meta.main) {
   using home = new TempHome();
-  const [newest] = writeDemoHome(home.dir);
-  // An open transcript is what marks a session as running.
-  await using _ = await open(newest.path);
-  using run = new TerminalRun(home, ["ui"], { cols: 110, rows: 19, cwd: newest.cwd });
-  await run.waitFor(/\d sessions/);
+  const { newest, webhooks } = writeBusyHome(home.dir);
+  await home.cw("pin", webhooks.id);
+  // A transcript that is open for writing is what marks a session as running.
+  await using _ = await open(newest.path, "a");
+  using run = new TerminalRun(home, ["ui"], { cols: 150, rows: 26, cwd: newest.cwd });
+  await run.waitFor(/\d sessions[\s\S]*Assistant/);
   await savePicture(screenHtml(run.emulator), join(ROOT, "docs", "images", "picker.png"));
 }
