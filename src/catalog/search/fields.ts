@@ -16,8 +16,11 @@ export const FIELD_OF_PART: Record<Part, Field> = { prompts: PROMPT, replies: RE
 
 /** The start of a command says what it is for, and the rest is often a script or a file's content. */
 const CALL_CHARS = 300;
-/** Agents join a server's name to a tool's in their own ways, as in `mcp__cw__read-session` and `cw_read-session`. */
-const OWN_TOOL = /^(?:mcp_+)?cw[-_.:/]|^(?:search|list|read)[-_]sessions?$/;
+/**
+ * Agents join a server's name to a tool's in their own ways, as in `mcp__cw__read-session` and `cw_read-session`. A user
+ * who adds the server by hand may give it any name.
+ */
+const OWN_TOOL = /^(?:mcp_+)?(?:cw|crossweave)[-_.:/]|^(?:list|read)[-_]sessions?$|(?:^|[_.:/-])search[-_]sessions$/;
 
 /**
  * A stop and a verdict hold stock phrases, and a handoff's opening repeats another session. The traffic of cw's own MCP

@@ -88,8 +88,15 @@ export const searchSessions = defineTool({
       session: hit.session,
       details: [hitMarksText(hit, words) + hit.snippet, ...placeLine(hit)],
     }));
-    const list = rows.length > 0 ? quoted("Matching sessions", sessionList(catalog, rows)) : "No session matches.";
-    return [list, correctionsText(corrections, words), caveat, machines ? machineNotices(catalog) : undefined];
+    const list = sessionList(catalog, rows) || "No session matches.";
+    // A correction repeats the query, and it is by the quoting that a later search knows to leave this answer out.
+    const isQuoted = rows.length > 0 || corrections.length > 0;
+    return [
+      isQuoted ? quoted("Matching sessions", list) : list,
+      correctionsText(corrections, words),
+      caveat,
+      machines ? machineNotices(catalog) : undefined,
+    ];
   },
 });
 

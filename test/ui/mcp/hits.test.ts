@@ -43,3 +43,13 @@ test("search-sessions takes exact and in", async () => {
   ])
     expect(await mcp.call("search-sessions", input)).toBe("No session matches.");
 });
+
+test("an answer that corrects a typo and has no hits is not found by the next search", async () => {
+  using home = new TempHome();
+  const session = home.session("claude", "plan the migration");
+  await using mcp = await connect(home);
+  const answer = await mcp.call("search-sessions", { query: "migartion", tool: "codex" });
+  expect(answer).toMatch(/No session matches.*instead of "migartion"/s);
+  session.add({ run: "ask", output: answer });
+  expect(await home.json("search", "migartion")).toMatchObject([{ match: "words", where: "user" }]);
+});
