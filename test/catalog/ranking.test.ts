@@ -90,6 +90,8 @@ describe("a query is forgiven", () => {
     ["миграции базы", "миграция баз"],
     ["Verbindungen", "die Verbindung"],
     ["corrigées", "corriger"],
+    ["l'échéance", "une échéance"],
+    ["Redis'te", "redis yavaş"],
     ["conexiones", "la conexión"],
     ["bağlantıları", "bağlantısı"],
     ["我们之前是怎么解决握手超时的", "排查枚举时握手超时的问题"],
@@ -100,6 +102,12 @@ describe("a query is forgiven", () => {
     home.add("wanted", { reply: said });
     expect(await ranked(home, query)).toEqual(["wanted"]);
     expect((await relevanceOf(["tidy the stylesheet", said], query)).map(Boolean)).toEqual([false, true]);
+  });
+
+  test.each(["what is it?", '"what is it"', '"what"'])("%j, which is all filler, finds its words", async (query) => {
+    using home = busyHome();
+    home.add("wanted", { reply: "so what is it then" });
+    expect([await ranked(home, query), await ranked(home, query, { exact: true })]).toEqual([["wanted"], []]);
   });
 
   test("an identifier in another style is found in tool output too", async () => {
@@ -169,7 +177,36 @@ test.each([
   expect(time.spanIn(2027).map((one) => new Date(one).toLocaleDateString("sv"))).toEqual([from, to]);
 });
 
-test.each(["why may it fail", "port 8080", "version 1.2.3"])("%j names no time", async (query) => {
+test.each([
+  ["last week", "letzte Woche|la semaine dernière|la semana pasada|semana passada|на прошлой неделе|geçen hafta"],
+  ["last week", "先週のバグ|上周的报错|上週|지난주에"],
+  ["last month", "letzten Monat|le mois dernier|el mes pasado|mês passado|先月|上个月|지난달|geçen ay"],
+  ["last year", "letztes Jahr|l'année dernière|в прошлом году|去年|작년"],
+  ["yesterday", "le bug d'hier|ayer|ontem|вчера|昨日のバグ|어제|dün"],
+  ["today", "this morning|aujourd’hui|오늘"],
+  ["2 days ago", "vorgestern|avant-hier|позавчера|一昨日|前天"],
+  ["3 days ago", "vor 3 Tagen|il y a trois jours|hace 3 días|há 3 dias|3 дня назад|3日前|三天前|3일 전|3 gün önce"],
+  ["2 weeks ago", "vor zwei Wochen|две недели назад|2週間前|两周前|iki hafta önce"],
+  ["1 month ago", "месяц назад|hace un mes|1ヶ月前|一个月前|한 달 전"],
+  ["22 February", "22. Februar|22 février|22 de febrero|22 de fevereiro|2月22日|2월 22일|22 Şubat'ta"],
+  ["22 April 2025", "22. April 2025|22 de abril de 2025|2025年4月22日"],
+  ["in February", "im Februar|en février|em fevereiro|в феврале|2月"],
+  ["on Friday", "am Freitag|vendredi|el viernes|в пятницу|金曜日|周五|금요일|cuma"],
+])("%j is the time that %j name", async (english, translations) => {
+  const span = async (query) => (await timeNamedIn(query, new Date(2027, 2, 10, 12).getTime()))?.spanIn(2027);
+  const expected = await span(english);
+  expect(expected).toHaveLength(2);
+  for (const query of translations.split("|")) expect([query, await span(query)]).toEqual([query, expected]);
+});
+
+test.each([
+  "why may it fail",
+  "port 8080",
+  "version 1.2.3",
+  "hier ist der Fehler",
+  "redundant hierarchy",
+  "mars rover",
+])("%j names no time", async (query) => {
   expect(await timeNamedIn(query)).toBeUndefined();
 });
 
@@ -210,17 +247,20 @@ test("a fork's inherited history is one hit, in the session where it began", asy
   expect(await ranked(home, "walrus", { exact: true })).toEqual(["fork", "original"]);
 });
 
-test("the traffic of cw's own MCP tools is not searched", async () => {
-  using home = new TempHome();
-  const { path } = home.session("claude", "look it up");
-  const call = { type: "tool_use", id: "c", name: "mcp__cw__search-sessions", input: { query: "zeppelin" } };
-  const result = { type: "tool_result", tool_use_id: "c", content: quoted("Matching sessions", "a zeppelin") };
-  appendFileSync(
-    path,
-    jsonl({ type: "assistant", message: { content: [call] } }, { type: "user", message: { content: [result] } }),
-  );
-  expect(await hits(home, "zeppelin")).toEqual([]);
-});
+test.each(["cw", "crossweave", "history"])(
+  "the traffic of cw's MCP server, named %j, is not searched",
+  async (server) => {
+    using home = new TempHome();
+    const { path } = home.session("claude", "look it up");
+    const call = { type: "tool_use", id: "c", name: `mcp__${server}__search-sessions`, input: { query: "zeppelin" } };
+    const result = { type: "tool_result", tool_use_id: "c", content: quoted("Matching sessions", "a zeppelin") };
+    appendFileSync(
+      path,
+      jsonl({ type: "assistant", message: { content: [call] } }, { type: "user", message: { content: [result] } }),
+    );
+    expect(await hits(home, "zeppelin")).toEqual([]);
+  },
+);
 
 test("forget takes a session's words out of the index, those of its earlier blocks too", async () => {
   using home = busyHome();

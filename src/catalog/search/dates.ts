@@ -1,5 +1,7 @@
 // The time that a query names, as in "last week" or "around 22 February".
 import type { ParsedResult } from "chrono-node";
+import { fold } from "./fold";
+import { timeInEnglish } from "./times-in-english";
 
 const DAY_MS = 86400e3;
 
@@ -10,34 +12,9 @@ export interface NamedTime {
   spanIn(year: number): [from: number, to: number];
 }
 
-type Parser = { parse(text: string, now: Date): ParsedResult[] };
-
-/** Loading a parser takes longer than a search, so each is loaded only for a query that has one of its words. */
-const PARSERS: [words: RegExp, load: () => Promise<Parser>][] = [
-  [
-    /\b(?:(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|oct|nov|dec)(?:[eo]m?ber)?|(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|ago|(?:last|this|past) (?:week|month|year|night|morning)\w*|\d{4}-\d\d-\d\d)\b/i,
-    () => import("chrono-node/en"),
-  ],
-  [
-    /\b(?:gestern|heute|letzte\w* (?:woche|monat)|vor \d+|\d\.? (?:januar|februar|märz|mai|juni|juli|oktober|dezember))/i,
-    () => import("chrono-node/de"),
-  ],
-  [
-    /\b(?:hier|aujourd'hui|(?:semaine|mois) derni|il y a \d|\d (?:janvier|février|mars|avril|mai|juin|juillet|août|\w+bre))/i,
-    () => import("chrono-node/fr"),
-  ],
-  [
-    /\b(?:ayer|hoy|pasad[ao]|hace \d|\d de (?:enero|febrero|marzo|abril|mayo|junio|julio|agosto|\w+bre))\b/i,
-    () => import("chrono-node/es"),
-  ],
-  [/\b(?:ontem|hoje|\d de (?:janeiro|fevereiro|março|maio|junho|julho|\w+bro))/i, () => import("chrono-node/pt")],
-  [
-    /вчера|сегодня|прошл|назад|январ|феврал|март|апрел|ма[йея](?![а-я])|ию[нл][ьея]|август|ябр|декабр/i,
-    () => import("chrono-node/ru"),
-  ],
-  [/昨日|今日|先週|先月/, () => import("chrono-node/ja")],
-  [/昨天|今天|前天|上[周週]|\d月/, () => import("chrono-node/zh")],
-];
+/** Loading the parser takes longer than a search, so it is loaded only for a query that has one of its words. */
+const ENGLISH_TIME =
+  /\b(?:(?<!\b\d\d?\. )(?:(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|oct|nov|dec)(?:[eo]m?ber)?)|(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|ago|(?:last|this|past) (?:week|month|year|night|morning)\w*|\d{4}-\d\d-\d\d)\b/i;
 
 /** The first, middle and last third of a month. */
 const THIRDS = [
@@ -58,8 +35,7 @@ function namedBy({ text, index, start, end }: ParsedResult, query: string, now: 
   });
   if (end) return days(day, day + 1 + Math.round((end.date().getTime() - date.getTime()) / DAY_MS));
   // "Last week" and "two weeks ago" are parsed as one day, and mean the days around it.
-  if (/week|woche|semaine|semana|недел|[周週]/i.test(text) && !start.isCertain("weekday"))
-    return days(day - 4, day + 5);
+  if (/week/i.test(text) && !start.isCertain("weekday")) return days(day - 4, day + 5);
   // A weekday that is still to come means the last one.
   if (start.isCertain("weekday") && !start.isCertain("day"))
     return date.getTime() > now ? days(day - 7, day - 6) : days(day, day + 1);
@@ -74,13 +50,20 @@ function wholeYear(text: string, year: number): NamedTime {
   return { text, spanIn: () => [new Date(year, 0).getTime(), new Date(year + 1, 0).getTime()] };
 }
 
+async function parsed(english: string, now: number): Promise<NamedTime | undefined> {
+  return (await import("chrono-node/en"))
+    .parse(english, new Date(now))
+    .filter(({ text }) => /[^\d\s:./-]|\d{4}-/.test(text))
+    .map((result) => namedBy(result, english, now))
+    .find(Boolean);
+}
+
 export async function timeNamedIn(query: string, now: number = Date.now()): Promise<NamedTime | undefined> {
-  for (const [words, load] of PARSERS) {
-    if (!words.test(query)) continue;
-    const results = (await load()).parse(query, new Date(now)).filter(({ text }) => /[^\d\s:./-]|\d{4}-/.test(text));
-    const named = results.map((result) => namedBy(result, query, now)).find(Boolean);
-    if (named) return named;
-  }
+  const named = ENGLISH_TIME.test(query) && (await parsed(query, now));
+  if (named) return named;
+  const foreign = timeInEnglish(fold(query));
+  const translated = foreign && (await parsed(foreign.english, now));
+  if (translated) return { ...translated, text: foreign.text };
   const [text, year] = /\b(?:in|during) (20\d\d)\b/i.exec(query) ?? [];
   return text ? wholeYear(text, Number(year)) : undefined;
 }

@@ -6,7 +6,12 @@ const RUN = new RegExp(`${FOLDABLE}+`, "g");
 /** A character together with the accents, Hangul letters or sound marks that combine with it. */
 const CLUSTER = new RegExp(`${FOLDABLE}[\\p{M}\\u1160-\\u11ff\\uff9e\\uff9f]*`, "gu");
 /** Unicode's decomposition leaves these alone. */
-const PLAIN: Record<string, string> = { ß: "ss", ı: "i", ς: "σ", "‘": "'", "’": "'", "“": '"', "”": '"' };
+const PLAIN = new Map(
+  `ßss æae œoe ıi łl øo đd ςσ ‘' ’' ʼ' ‚' “" ”" „" ‐- ‒- –- —- −-`.split(" ").map((pair) => [pair[0], pair.slice(1)]),
+);
+/** People do not type accents, the vowel marks of Hebrew and Arabic, or characters that cannot be seen. */
+const UNTYPED = "\\u0300-\\u036f\\u05b0-\\u05bd\\u05c1\\u05c2\\u064b-\\u0655\\xad\\u200b-\\u200f\\u2060\\ufe0f\\ufeff";
+const REPLACED = new RegExp(`[${UNTYPED}${[...PLAIN.keys()].join("")}]`, "g");
 
 export type Span = [start: number, end: number];
 
@@ -14,7 +19,7 @@ function foldRun(run: string): string {
   return run
     .normalize("NFKD")
     .replace(/[^\0-\x7f]+/g, (wide) => wide.toLowerCase())
-    .replace(/[\u0300-\u036fßıς‘’“”]/g, (character) => PLAIN[character] ?? "")
+    .replace(REPLACED, (character) => PLAIN.get(character) ?? "")
     .normalize();
 }
 

@@ -14,6 +14,8 @@ const MAX_IDENTIFIER_WORDS = 6;
 /** Words of questions in Chinese and Korean that say nothing of the subject. Japanese writes such words in hiragana. */
 const UNSPACED_FILLER =
   /^(?:[的了吗嗎呢吧是在和与與把被我你有就都也]|我们|我們|我的|[那这這哪][个個次里裡些]?|是在|什么|什麼|怎么|怎麼|如何|为什么|為什麼|时候|時候|之前|关于|關於|[\u3041-\u309f]+|어떻게|언제|어디\S*|왜|무엇\S*|우리\S*)$/;
+/** French joins a short word to the next with an apostrophe, as in `l'index`, and Turkish an ending to a name: `Redis'te`. */
+const CLITIC = /^(?:[cdjlmnst]|\w*qu)'(?=[a-z]{2})|(?<=\w\w)'(?:[dt][ae](?:n|ki)?|[ny]?[iu]n?|y?l?[ae])$/gi;
 
 export interface QueryWord {
   text: string;
@@ -101,7 +103,7 @@ export async function parseQuery(typed: string): Promise<Query> {
     .filter(Boolean);
   const pieces = plain
     .flatMap((piece) => piece.split(UNSPACED_RUN))
-    .flatMap((piece) => (isUnspaced(piece) ? unspacedPieces(piece) : piecesOf(trim(piece))));
+    .flatMap((piece) => (isUnspaced(piece) ? unspacedPieces(piece) : piecesOf(trim(piece).replace(CLITIC, ""))));
   const ofTime = new Set(time && [...wordsOf(fold(time.text)), "around", "early", "mid", "late"]);
   const words = new Map<string, QueryWord>();
   for (const piece of pieces) {
@@ -114,10 +116,12 @@ export async function parseQuery(typed: string): Promise<Query> {
   }
   const phrase = termFor(text);
   const all = plain.flatMap((piece) => (/^[\w-]+$/.test(piece) ? piece.split(/[-_]+|(?<=[a-z])(?=[A-Z])/) : piece));
-  const respelt = words.size > 1 || plain.length > 1 ? [termFor(plain.join(" ")), ...spellings(all)] : [];
+  const isOneWord = words.size === 1 && plain.length === 1;
+  const respelt = !isOneWord && plain.length > 0 ? [termFor(plain.join(" ")), ...spellings(all)] : [];
   const distinct = new Map(respelt.map((term) => [term.text.toLowerCase(), term]));
   distinct.delete(phrase.text.toLowerCase());
-  const isEnglish = plain.some((piece) => piece.length > 2 && FILLER.has(piece.toLowerCase())) && fold(text) === text;
+  const hasAccents = /(?![a-zA-Z])[\p{L}\p{M}]/u.test(text);
+  const isEnglish = !hasAccents && plain.some((piece) => piece.length > 2 && FILLER.has(piece.toLowerCase()));
   return {
     phrase,
     words: [...words.values()],

@@ -145,6 +145,9 @@ export async function search(catalog: Catalog, text: string, options: SearchOpti
     function* matches(): Generator<Match> {
       if (sought.length > 0) yield* new RankedSearch(scope, query, sought).matches();
       yield* exactMatches(scope, query.phrase);
+      // A query of filler alone has nothing to rank by, and may still have a stray `?` or quotes.
+      for (const term of exact || sought.length > 0 ? [] : query.respelt)
+        for (const match of exactMatches(scope, term)) yield { ...match, kind: "words" };
     }
     const found = firstMatches(scope, matches(), limit, exact || hidden);
     debug("search", { hits: found.length, blocksRead: scope.blocksRead });
