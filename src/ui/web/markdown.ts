@@ -35,28 +35,54 @@ const NOT_MARKUP = [
   // These occur in names, as in `__init__`, and in entities that are being talked about.
   /[_&]/,
   /(?<!~)~(?!~)/,
-  // Stars inside a word are arithmetic or a glob.
-  /(?<=[A-Za-z\d/.)\]])\*+(?=[A-Za-z\d/(]|\.\w)/,
-  /(?<=\/)\*(?!\*)/,
   // `[ERROR]: timeout` would define a link, and `handlers[0](event)` would be one.
   /(?<=\]):/,
   /(?<=[\w\])]\[[^\][]*\])\((?!https?:)/,
   /(?<=\])\((?![^\s()]*[/.:])/,
   // A plus marks a line of a diff more often than an item of a list.
   /\+(?= )/,
+  // These begin a comparison or Python's prompt, not a quotation.
+  />>>|>(?==)/,
 ];
 const ANY_NOT_MARKUP = new RegExp(NOT_MARKUP.map(({ source }) => source).join("|"), "g");
+/** These stars begin an item of a list, or make a rule. Those of a cron line are neither. */
+const BLOCK_STARS = /(?<=^[ \t>]{0,40})\*(?=[ \t]+(?!\* )\S)|^(?:\*{3,}|\* \* \*)$/;
+/** Stars are emphasis only in pairs around words. Others are globs, pointers or arithmetic, as in `COUNT(*)`. */
+const OPENS_EMPHASIS = /(?<![A-Za-z\d.)\]\\])(?:\*(?![\s*)\],;/.=-])|\*{2,3}(?![\s*)\],;]|\/\*)(?<!\/\*+(?=\/)))/y;
+const CLOSES_EMPHASIS = /(?<![\s(\\])(?:(?<!\/)\*(?!\()|\*{2,3})(?![A-Za-z\d*]|\.\w)/y;
+const STARS = new RegExp(`(${BLOCK_STARS.source})|\\*+|\\n\\n`, "gm");
 
 function standIns(signs: string): string {
   return Array.from(signs, (sign) => String.fromCharCode(FIRST_STAND_IN + SIGNS.indexOf(sign))).join("");
 }
 
-function shielded(text: string): string {
+/** Gives the offsets of the runs of stars that are meant as markup. */
+function markupStars(text: string): Set<number> {
+  const found = new Set<number>();
+  const opened = new Map<string, number>();
+  const isAt = (pattern: RegExp, lastIndex: number): boolean => Object.assign(pattern, { lastIndex }).test(text);
+  for (const { 0: run, 1: block, index } of text.matchAll(STARS)) {
+    const opener = opened.get(run);
+    if (block) found.add(index);
+    if (block || run === "\n\n") opened.clear();
+    else if (opener !== undefined && isAt(CLOSES_EMPHASIS, index)) {
+      opened.delete(run);
+      const isGlob = text[opener + run.length] === "/" && text[index - 1] === "/";
+      if (!isGlob) found.add(opener).add(index);
+    } else if (isAt(OPENS_EMPHASIS, index)) opened.set(run, index);
+  }
+  return found;
+}
+
+function shielded(source: string): string {
+  // A table would split a code span at its pipe, and a star in one pairs with none outside.
+  const text = source.replace(/`[^`\n]+`/g, (span) => span.replace(/[|*]/g, standIns));
+  const markup = markupStars(text);
   return (
     text
+      .replace(STARS, (run, _, at: number) => (markup.has(at) ? run : run.replaceAll("*", standIns)))
       .replace(ANY_NOT_MARKUP, standIns)
-      // A table would split a code span at its pipe, and the parser keeps only the first word after a fence.
-      .replace(/`[^`\n]+`/g, (span) => span.replaceAll("|", standIns))
+      // The parser keeps only the first word after a fence.
       .replace(/(?<=^ *``` ?)[^`\s][^`\n]*$/gm, (info) => info.trimEnd().replaceAll(" ", standIns))
   );
 }

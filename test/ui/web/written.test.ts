@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { pathToFileURL } from "node:url";
 import { Random } from "../../../scripts/made-up/random";
 import { entryOf, stepsOf } from "../../../src/ui/web/entries";
+import { codeBlock } from "../../../src/ui/web/view/code";
 import { TempHome } from "../../support/home";
 import { noBrowser, serve, useBrowser } from "./support";
 
@@ -27,6 +28,14 @@ test.each([
   "2*3*4 and 2**3**4 and (a)*(b)*(c)",
   "src/*.ts, lib/*.js and src/**/*.tsx",
   "rm build/* dist/*",
+  "*.ts,*.js and '**/node_modules/**'",
+  "SELECT COUNT(*) FROM a; SELECT COUNT(*) FROM b",
+  "char *a, *b; int** p",
+  "(.*)-(.*) and /* one */ and /** two */",
+  "-*- coding: utf-8 -*-",
+  "* * * * * backup",
+  ">>> print(1)",
+  ">= 3",
   "[ERROR]: timeout",
   "[^1]: note",
   "C:\\Users\\me\\.config\\_x and \\\\server\\share and \\d+\\.\\*",
@@ -53,6 +62,26 @@ test("Markdown that is meant as such is still drawn", () => {
     "# Title\n\n*one* **two:** 这是**三**的 ~~four~~ `five`\n\n> six\n\n- [x] seven\n\n```ts a=b\nlet c\n```";
   const tags = "h3 p em strong strong del code blockquote p ul li input figure figcaption pre code span";
   expect(tagsOf(bodyOf("assistant", text)).join(" ")).toBe(tags);
+});
+
+test.each([
+  ["**Fix**/**Test**", "p strong strong"],
+  ["**use `*args` or `**kwargs`**, **--force** and **src/**", "p strong code code strong strong"],
+  ["**one *two* three** and ***four***", "p strong em em strong"],
+  ["* **one**\n  * two\n\n***", "ul li strong ul li hr"],
+])("the stars of %j are markup", (text, tags) => {
+  expect(tagsOf(bodyOf("assistant", text)).join(" ")).toBe(tags);
+});
+
+test("coloured code keeps every character, in nothing but spans", () => {
+  const parts = [..."\"'`\\#<>&\n ", "//", "/*", "*/", "<!--", "--", "<script>", "if", "a: ", "7", "é"];
+  const random = new Random(7);
+  for (let round = 0; round < 2000; round++) {
+    const code = `${Array.from({ length: round % 20 }, () => random.pick(parts)).join("")}.`;
+    const block = codeBlock(code, random.pick(["ts", "py", "yaml", "html", "sql"]));
+    expect(seen(block)).toBe(code);
+    expect(tagsOf([block]).filter((tag) => tag !== "span")).toEqual(["pre", "code"]);
+  }
 });
 
 test("no letter or digit of a message is missing from what is shown", () => {

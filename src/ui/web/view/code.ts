@@ -12,7 +12,7 @@ const SQL_WORDS = `add alter and as begin by case commit create delete distinct 
   in index inner insert into is join key left limit not null on or order primary select set table then union update
   values when where with`;
 const HASH_COMMENT = /(?<!\S)#.*/;
-const STRING = /"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'|`[^`]*`/;
+const STRING = /(?<!\\)"(?:\\.|[^"\\\n])*"|(?<![\w\\])'(?:\\.|[^'\\\n])*'|`[^`]*`/;
 const NUMBER = /\b\d[\w.]*/;
 
 /** These languages get colour. Each is named as after a code fence, or by its files' extension. */
