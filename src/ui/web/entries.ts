@@ -17,6 +17,7 @@ export interface Step extends Pick<TranscriptEntry, "at" | "turn" | "opensReply"
 
 const CLIPPED_SPEECH_CHARS = 20_000;
 const CLIPPED_TOOL_CHARS = 3000;
+const SUBJECT_CHARS = 200;
 /** `MAX_WAITING_STEPS` is how long a call or result that lacks its partner may hold back the steps after it. */
 const MAX_WAITING_STEPS = 100;
 
@@ -84,6 +85,13 @@ function relativeTo(cwd: string, path: string): string {
   return cwd && path.startsWith(cwd) && /[\\/]/.test(path.charAt(cwd.length)) ? path.slice(cwd.length + 1) : path;
 }
 
+/** A field's name and the session's directory would fill a row, and leave each file that was read looking the same. */
+function subjectOf({ role, action }: Message, text: string, cwd: string): string {
+  const line = text.trimStart().split("\n", 1)[0] ?? "";
+  const field = role === "call" && !action ? /^\w+: (\S.*)/.exec(line)?.[1] : undefined;
+  return action === "todo" ? "" : cut(field ? relativeTo(cwd, field) : line, SUBJECT_CHARS);
+}
+
 export function entryOf(step: Step, cwd: string): TranscriptEntry {
   const { message, result, lines, ...rest } = step;
   const place = { ...rest, label: labelOf(result ?? message), images: (result ?? message).images };
@@ -102,6 +110,7 @@ export function entryOf(step: Step, cwd: string): TranscriptEntry {
     action,
     failed: (result ?? message).failed,
     files: files.map((path) => relativeTo(cwd, path)),
+    subject: subjectOf(message, input || outputOf(step), cwd),
     input,
     output: outputOf(step),
     outputIsList: result?.action === "todo" || undefined,

@@ -78,6 +78,8 @@ export interface Speech {
 export interface ToolUse extends Pick<Message, "tool" | "action" | "failed"> {
   role: "tool";
   files: string[];
+  /** The subject is the line that stands for a use that is folded. */
+  subject: string;
   input: string;
   output: string;
   /** A call that changes one task is answered with the whole list. */

@@ -24,6 +24,21 @@ test("results join their calls in any order, and nothing is lost when one is mis
   ]);
 });
 
+test("a folded call is named by its first field, with a path from the session's directory", () => {
+  const steps = stepsOf([
+    message("call", "file_path: /app/src/a.ts\nlimit: 5"),
+    message("call", "file_path: /application/b.ts"),
+    message("call", "note: /app/run", { action: "shell" }),
+    message("output", "error: no such file"),
+  ]);
+  expect(Array.from(steps, (step) => entryOf(step, "/app").subject)).toEqual([
+    "src/a.ts",
+    "/application/b.ts",
+    "note: /app/run",
+    "error: no such file",
+  ]);
+});
+
 test("clipped output keeps its true line count", () => {
   const [step] = stepsOf([message("call", "seq"), message("result", "line\n".repeat(5000))]);
   const { clipped, output, lines } = entryOf(clip(step), "");

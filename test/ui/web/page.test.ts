@@ -144,6 +144,22 @@ describe.skipIf(noBrowser)("the demo home", () => {
   });
 });
 
+test.skipIf(noBrowser)("a session's facts leave most of a phone to its transcript", async () => {
+  using home = new TempHome();
+  const cwd = home.mkdir("projects/storefront/.claude/worktrees/retry-the-checkout");
+  home.session("claude", { cwd, branch: "worktree-retry-the-checkout", steps: [{ user: "Retry it" }] });
+  await using web = await serve(home);
+  await using tab = await open(web.link, { viewport: { width: 740, height: 360 } });
+  const { page } = tab;
+  const heightOfFacts = async () => (await page.locator(".facts .meta").boundingBox()).height;
+  await page.click(".row");
+  expect(await heightOfFacts()).toBeLessThan(25);
+  await page.setViewportSize({ width: 390, height: 800 });
+  expect(await heightOfFacts()).toBeLessThan(45);
+  await page.getByRole("button", { name: "Outline" }).click();
+  await page.getByText("worktree-retry-the-checkout").waitFor();
+});
+
 test.skipIf(noBrowser)("10,000 messages: links and find reach any of them, and few are in the document", async () => {
   using home = new TempHome();
   const session = longSession(home.dir, 10_000);

@@ -115,14 +115,17 @@ test.skipIf(noBrowser)(
     await using tab = await open(web.link, { viewport: { width: 390, height: 800 }, hasTouch: true });
     const { page } = tab;
     await page.getByRole("link", { name: "Stats" }).tap();
-    await card(page, "Tokens by day")
-      .locator(".columns")
-      .tap({ position: { x: 20, y: 20 } });
+    const columns = card(page, "Tokens by day").locator(".columns");
+    const touchJanuary = () => columns.tap({ position: { x: 20, y: 20 } });
+    await touchJanuary();
     expect(await page.textContent(".readout")).toMatch(/^Jan 2\s–\s8, 2024: 101 · <\$0\.01 /);
     expect((await card(page, "Tokens by project").locator("b").allTextContents()).sort()).toEqual([
       "north/api",
       "south/api",
     ]);
+    await page.getByRole("heading", { name: "Tokens by day" }).tap();
+    expect(await page.locator(".readout").count()).toBe(0);
+    await touchJanuary();
     await page.getByRole("link", { name: "Show the sessions" }).tap();
     await expectRows(page, 1);
     expect(await page.textContent(".row b")).toBe("january");
@@ -143,6 +146,19 @@ test.skipIf(noBrowser)("an estimated cost is marked as one, in the stats and on 
   await page.getByRole("link", { name: "Stats" }).click();
   await page.getByText("~ is an estimate at list prices").waitFor();
   expect(await page.locator(".totals.tokens dd").last().textContent()).toBe("~$0.30");
+});
+
+test.skipIf(noBrowser)("a large cost stays inside its card", async () => {
+  using home = new TempHome();
+  spend(home, "dear", [Date.now() - DAY], { cost: 12345.67 });
+  await using web = await serve(home);
+  await using tab = await open(web.link);
+  await tab.page.getByRole("link", { name: "Stats" }).click();
+  const cost = tab.page.locator(".totals dd", { hasText: "$12,345.67" });
+  for (const width of [1440, 740, 390]) {
+    await tab.page.setViewportSize({ width, height: 800 });
+    expect(await cost.evaluate((one) => one.scrollWidth - one.clientWidth)).toBe(0);
+  }
 });
 
 test("no two agents have one colour", () => {

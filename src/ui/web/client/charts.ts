@@ -112,7 +112,7 @@ export function dayChart<Row extends Day>({ title, days, tools, describe, query 
 
 /**
  * A finger cannot hover, and is wider than a column. Touching a day chart picks the nearest column, and writes what it
- * stands for below, with its link.
+ * stands for below, with its link, until something else is touched.
  */
 export function readColumnsByTouch(charts: HTMLElement): void {
   const readout = box("p.readout");
@@ -132,7 +132,11 @@ export function readColumnsByTouch(charts: HTMLElement): void {
   };
   charts.addEventListener("pointerdown", pick);
   charts.addEventListener("pointermove", pick);
-  charts.addEventListener("click", (event) => isTouching && event.preventDefault());
+  charts.addEventListener("click", (event) => {
+    if (isTouching) return event.preventDefault();
+    readout.remove();
+    markCurrent(charts, undefined);
+  });
 }
 
 export interface Bar {

@@ -43,6 +43,7 @@ export function markTags(words: Wording, { marks, companion, account }: SessionF
 
 export function factsView(words: Wording, facts: SessionFacts): Branch {
   const { title, summary, directory, branch, model, turns, updated, cost } = facts;
+  const price = cost && costText(cost, (amount) => words.dollars(amount));
   return h(
     "header.facts",
     {},
@@ -52,16 +53,11 @@ export function factsView(words: Wording, facts: SessionFacts): Branch {
       "p.meta",
       {},
       routeBadges(facts),
-      directory && h("span", {}, icon("folder"), directory),
-      branch && h("span", {}, icon("branch"), branch),
-      model && h("span", {}, model),
-      h("span", {}, words.counted("turns", turns)),
-      cost &&
-        h(
-          "span",
-          { title: costNotes(cost, words).join("; ") },
-          costText(cost, (amount) => words.dollars(amount)),
-        ),
+      directory && h("span.setting", {}, icon("folder"), directory),
+      branch && h("span.setting", {}, icon("branch"), branch),
+      model && h("span.setting", {}, model),
+      turns > 0 && h("span", {}, words.counted("turns", turns)),
+      cost && price && h("span", { title: costNotes(cost, words).join("; ") }, price),
       h("time", {}, words.date(updated, "dateTime")),
       markTags(words, facts),
     ),
@@ -85,10 +81,9 @@ function inputView(words: Wording, { action, input, files }: ToolUse): Branch {
 }
 
 function toolView(words: Wording, use: ToolUse & TranscriptEntry, more: Child): Branch {
-  const { tool, action, files, input, output, outputIsList, failed, lines, label } = use;
+  const { tool, action, files, subject, input, output, outputIsList, failed, lines, label } = use;
   const outcomes: Partial<Record<Label, string>> = words.strings.transcript.outcomes;
   const { transcript } = words.strings.page;
-  const subject = action === "todo" ? "" : (input || output).trimStart().split("\n", 1)[0];
   const open =
     outputIsList || action === "todo" || (action === "edit" && lines.added + lines.removed <= SHORT_EDIT_LINES);
   return h(
@@ -99,7 +94,7 @@ function toolView(words: Wording, use: ToolUse & TranscriptEntry, more: Child): 
       {},
       icon(action ?? "tool"),
       h("b", {}, outcomes[label] ?? tool ?? transcript.output),
-      files.length > 0 ? written(h("code", {}, files.join(", "))) : h("code", {}, subject?.slice(0, 200)),
+      files.length > 0 ? written(h("code", {}, files.join(", "))) : h("code", {}, subject),
       failed && h("small.minus", {}, transcript.failed),
       lines.added > 0 && h("small.plus", {}, `+${words.number(lines.added)}`),
       lines.removed > 0 && h("small.minus", {}, `−${words.number(lines.removed)}`),
