@@ -8,10 +8,15 @@ export interface CostFigures {
   unpricedTokens: number;
 }
 
+/** `Intl` would do the same, and takes milliseconds to start. */
+export function plainDollars(amount: number): string {
+  return `$${amount.toFixed(2).replace(/\B(?=(?:\d{3})+\.)/g, ",")}`;
+}
+
 /** A `~` marks a sum that holds an estimate, and a `+` one that lacks tokens with no price. With no figure at all it is empty. */
 export function costText(
   { cost, estimatedCost, unpricedTokens }: CostFigures,
-  dollars: (amount: number) => string = (amount) => `$${amount.toFixed(2)}`,
+  dollars: (amount: number) => string = plainDollars,
 ): string {
   if (cost === null && estimatedCost === null) return "";
   const sum = (cost ?? 0) + (estimatedCost ?? 0);

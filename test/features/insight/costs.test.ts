@@ -85,8 +85,9 @@ test("a sum that lacks a model's price says so, until the config gives one", asy
   expect((await home.cw("show", PARENT)).stdout).toMatch(/- Cost: ~\$1\.00\+ .*estimate.*no price: 1M/);
 
   await home.cw("config", "set", "prices.mystery", '{"input": 0, "output": 0}');
-  await home.cw("config", "set", "prices.house-2.5.input", "3");
-  expect(await tokens(home)).toMatchObject({ totalCost: 3, unpricedModels: [] });
+  await home.cw("config", "set", "prices.house-2.5.input", "3000");
+  expect(await tokens(home)).toMatchObject({ totalCost: 3000, unpricedModels: [] });
+  expect((await home.cw("stats")).stdout).toMatch(/^total .* ~\$3,000\.00$/m);
   expect((await home.cw("config", "set", "prices.mystery.input", "cheap")).stderr).toContain("prices: mystery: input");
   await home.cw("config", "unset", "prices.house-2.5");
   expect(await tokens(home)).toMatchObject({ totalCost: null, unpricedModels: ["house-2.5"] });

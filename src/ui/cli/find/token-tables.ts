@@ -6,7 +6,7 @@ import { tildePath } from "../../../platform/host";
 import { nameOnOneLine, oneLine } from "../../../session/text";
 import { drawsUnicode, palette } from "../../display/colors";
 import { alignColumns, clip, clipStart, padEnd, padStart, widest } from "../../display/columns";
-import { costText } from "../../display/cost";
+import { costText, plainDollars } from "../../display/cost";
 import { outputWidth } from "../output";
 
 type Row = [name: string, tokens: Tokens];
@@ -56,7 +56,7 @@ function sessionLines(catalog: Catalog, { sessions }: Spend): string[] {
 
 /** Says what the costs include and what they lack. */
 function notes({ cost, estimatedCost, unpricedTokens, unpricedModels, uncountedTools }: Spend): string[] {
-  const recorded = cost ? ` The agents recorded $${cost.toFixed(2)} of the total.` : "";
+  const recorded = cost ? ` The agents recorded ${plainDollars(cost)} of the total.` : "";
   return [
     estimatedCost && `~ is an estimate at the models' list prices.${recorded}`,
     unpricedTokens &&
