@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import type { Session } from "../../session/model";
-import { currentProject, projectFinder } from "./project";
+import { projectFinder } from "./project";
 
 /** The filters that mean the same in every command and interface. Times are epoch milliseconds. */
 export interface Filter {
@@ -60,7 +60,8 @@ export function placeMatcher({ cwd, project }: Filter): ((place: Place) => boole
   return (place) =>
     inDirectory(place.cwd) &&
     (isProject(place.project) || mayHaveJoined(place.project)) &&
-    isProject(currentProject(place, projectAt));
+    // The search for the repository of a directory that is gone would be for nothing.
+    isProject(existsSync(place.cwd) ? projectAt(place.cwd).root : place.project);
 }
 
 /** Tests sessions that are not in the session table, such as another machine's, as the table tests its rows. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Host } from "../../platform/host";
 import type { Overview, Session } from "../../session/model";
+import { oneLine } from "../../session/text";
 import { archivePath, openDatabase } from "../database";
 import { readForgotten } from "../forgotten";
 import { readCopyLinks } from "./copy-links";
@@ -43,7 +44,8 @@ export function lastArchived(host: Host, filter: Filter, limit: number): ThreadH
   const heads = [...newest.take(limit), ...pinned.flatMap((row) => threads.members(row)).filter(isHead)];
   const describe = ({ key, tool, id }: Member): Described => {
     const stored: Overview = JSON.parse(table.row(key)?.overview ?? "{}");
-    return { ...stored, tool, id, title: names.get(key) ?? stored.title, summary: summaries[key] };
+    const name = names.get(key);
+    return { ...stored, tool, id, title: name ? oneLine(name) : stored.title, summary: summaries[key] };
   };
   return heads.map((head) => {
     const members = threads.members(head);

@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { appendFileSync } from "node:fs";
 import { briefing } from "../../../src/features/context/briefing/briefing";
@@ -92,6 +93,23 @@ test("a turn that is appended changes the status, and dates the summary", async 
   const content = [{ type: "text", text: "API Error: 429 rate limit" }];
   append({ type: "assistant", isApiErrorMessage: true, message: { role: "assistant", content } });
   expect(await home.told()).toContain("status: stopped at a rate limit");
+});
+
+test("a secret that an earlier cw let into a name, a summary or a memory is masked, as is one in a path", async () => {
+  using home = project();
+  const { id } = home.session("claude", { cwd: home.mkdir(`app/${SECRET}`), steps: [{ user: "port the parser" }] });
+  await home.cw("memory", "save", "--cwd", home.cwd, "Deploy from stable");
+  await home.cw("index");
+  using archive = new Database(home.path(".local/share/cw/archive.db"));
+  using memories = new Database(home.path(".local/share/cw/memory.db"));
+  const { key } = archive.query("SELECT key FROM sessions WHERE id = ?").get(id);
+  memories.run("UPDATE memories SET text = ?", [`Deploy with ${SECRET}`]);
+  home.write(".local/share/cw/names.json", JSON.stringify({ version: 1, names: { [key]: `named ${SECRET}` } }));
+  const summaries = { [key]: { text: `used ${SECRET}`, covers: 0 } };
+  home.write(".local/share/cw/summaries.json", JSON.stringify({ version: 1, summaries }));
+  expect((await home.told()).match(/\w+.\[redacted\]/g)).toEqual(
+    ["app/", "named ", "used ", "with "].map((word) => `${word}[redacted]`),
+  );
 });
 
 test("it never passes its budget, keeps its fence whole, and gives each part a share", async () => {

@@ -3,11 +3,11 @@ import { lastArchived, projectOf } from "../../../catalog/sessions";
 import { describeError } from "../../../platform/errors";
 import { isDirectory } from "../../../platform/files";
 import type { Host } from "../../../platform/host";
-import { oneLine } from "../../../session/text";
+import { nameOnOneLine, sanitize } from "../../../session/text";
 import { memoryLine, recall } from "../../knowledge/memory/recall";
-import { type FiledNote, newestNotes, noteSection } from "../../knowledge/notes/newest";
+import type { FiledNote } from "../../knowledge/notes/newest";
 import { namedVault } from "../../knowledge/notes/vault";
-import { quoted } from "../quote";
+import { quotedMasked } from "../quote";
 import { chooseThreads, type Thread, threadLines } from "./threads";
 import { BRIEFING_HEADING } from "./wanted";
 
@@ -44,6 +44,7 @@ interface Section {
   heading: string;
   /** Sections share a budget that is too small in proportion to their weights. */
   weight: number;
+  /** Gives masked text. */
   fit(bytes: number): string;
 }
 
@@ -78,18 +79,23 @@ function fitSections(sections: Section[], bytes: number): string {
   return needs.flatMap(({ text }) => text || []).join("\n\n");
 }
 
+/** Most users have no vault, and a hook starts sooner without this code. */
+function notesCode(): typeof import("../../knowledge/notes/newest") {
+  return require("../../knowledge/notes/newest");
+}
+
 /** Older notes give way until the newest has room. */
 function fitNotes(notes: FiledNote[], bytes: number): string {
   const sections = notes.map((note) => ({
     heading: "",
     weight: 1,
-    fit: (room: number) => noteSection(note, room),
+    fit: (room: number) => sanitize(notesCode().noteSection(note, room)),
   }));
   return fitSections(sections.slice(0, Math.max(1, Math.floor(bytes / LEAST_NOTE_BYTES))), bytes);
 }
 
 function render(project: string, sections: Section[], bytes: number): string {
-  const framed = (body: string): string => `${BRIEFING_HEADING}${project}\n\n${quoted("From cw", body)}\n${MORE}`;
+  const framed = (body: string): string => `${BRIEFING_HEADING}${project}\n\n${quotedMasked("From cw", body)}\n${MORE}`;
   // The fence grows with the backticks inside it, so the size is known only once the text is.
   for (let room = bytes - sizeOf(framed("")); ; ) {
     const body = fitSections(sections, room);
@@ -115,20 +121,22 @@ export function briefing(host: Host, directory: string, options: BriefingOptions
   const threads = attempt("sessions", () => {
     const archived = (): Thread[] =>
       lastArchived(host, { project: project.root }, USUAL_THREADS + 1).filter(({ session }) => session.id !== ownId);
-    return (options.threads ?? chooseThreads(archived(), USUAL_THREADS)).map((thread) => threadLines(host, thread));
+    return (options.threads ?? chooseThreads(archived(), USUAL_THREADS)).map((thread) =>
+      threadLines(host, project.root, thread),
+    );
   });
   const memories = attempt("memories", () =>
-    recall(host, { project: project.root, limit: MEMORIES }).map((memory) => [memoryLine(memory)]),
+    recall(host, { project: project.root, limit: MEMORIES }).map((memory) => [sanitize(memoryLine(memory))]),
   );
   const notes = attempt("notes", () => {
     const { vault = namedVault(host) } = options;
-    return vault && isDirectory(vault) ? newestNotes(host, vault, project, noteLimit) : [];
+    return vault && isDirectory(vault) ? notesCode().newestNotes(host, vault, project, noteLimit) : [];
   });
   const sections: Section[] = [
     { heading: "# Recent sessions\n", weight: 4, fit: (room) => fitLines(threads, room) },
     { heading: "# Memories\n", weight: 2, fit: (room) => fitLines(memories, room) },
     { heading: "# Notes\n\n", weight: 3, fit: (room) => fitNotes(notes, room) },
   ];
-  const name = oneLine(project.name);
+  const name = nameOnOneLine(project.name);
   return { project: name, notes, text: render(name, sections, bytes), problems };
 }

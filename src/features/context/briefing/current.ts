@@ -2,12 +2,14 @@
 import type { Catalog } from "../../../catalog/catalog";
 import { type ListOptions, listSessions, type ThreadHead, threadOf } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
+import { oneLine } from "../../../session/text";
 import { gistOf } from "../../knowledge/memory/gist";
 import { chooseThreads, type Thread } from "./threads";
 
 export async function currentThreads(catalog: Catalog, options: ListOptions & { limit: number }): Promise<Thread[]> {
   const withSummary = (session: Session): ThreadHead["session"] => ({
     ...session,
+    title: oneLine(session.title),
     summary: catalog.summaries[session.key],
   });
   // Pins lead a table, and count towards its limit.

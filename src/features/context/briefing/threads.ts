@@ -3,7 +3,7 @@ import type { ThreadHead } from "../../../catalog/sessions";
 import { andMore } from "../../../platform/format";
 import type { Host } from "../../../platform/host";
 import type { Stage, StopReason } from "../../../session/model";
-import { oneLine } from "../../../session/text";
+import { cut, oneLine } from "../../../session/text";
 import { citedId } from "../../knowledge/memory/recall";
 import { sessionLine } from "../quote";
 
@@ -11,6 +11,7 @@ import { sessionLine } from "../quote";
 export type Thread = ThreadHead & { files?: string[] };
 
 const FILES_SHOWN = 8;
+const TODO_CHARS = 600;
 
 const STOPS: Record<StopReason, string> = {
   "rate-limit": "stopped at a rate limit",
@@ -37,7 +38,10 @@ export function chooseThreads<Head extends ThreadHead>(heads: Head[], limit: num
 function todoLine({ session, earlier }: Thread): string | undefined {
   const keeper = [...earlier, session].findLast(({ ending }) => ending?.todos);
   const todos = keeper?.ending?.todos?.join("; ");
-  return todos && `to do${keeper === session ? "" : `, as ${keeper?.tool} left it`}: ${oneLine(todos, 600)}`;
+  return (
+    todos &&
+    `to do${keeper === session ? "" : `, as ${keeper?.tool} left it`}: ${cut(todos, TODO_CHARS)}${todos.length > TODO_CHARS ? "…" : ""}`
+  );
 }
 
 function summaryLine({ session, earlier }: Thread): string | undefined {
@@ -46,8 +50,11 @@ function summaryLine({ session, earlier }: Thread): string | undefined {
   return summary && `summary${isBehind ? ", before the latest turns" : ""}: ${oneLine(summary.text, 400)}`;
 }
 
-/** Gives a thread's line and then its details, which come in the order of their worth. One that it lacks is empty. */
-export function threadLines(host: Host, thread: Thread): string[] {
+/**
+ * Gives a thread's line and then its details, which come in the order of their worth. One that it lacks is empty. The
+ * catalog has masked the overviews, and the rest is masked here. The directory is named if it is not the project's root.
+ */
+export function threadLines(host: Host, root: string, thread: Thread): string[] {
   const { session, earlier, files = [] } = thread;
   const { ending, lastPrompt, lastWords, turns, pinned } = session;
   // The status says that a session is a handoff, and the archive has no title for one that began on a prompt.
@@ -68,7 +75,7 @@ export function threadLines(host: Host, thread: Thread): string[] {
       `edited: ${oneLine(files.slice(-FILES_SHOWN).join(", "), 600)}${andMore(files.length - FILES_SHOWN)}`,
   ];
   return [
-    sessionLine({ ...session, title }, citedId(session.id), host),
+    sessionLine({ ...session, title }, citedId(session.id), session.cwd === root ? undefined : host),
     ...details.map((detail) => (detail ? `  ${detail}` : "")),
   ];
 }
