@@ -11,6 +11,7 @@ import { isTaken, removeWhole } from "../../platform/move";
 import type { Session, Source } from "../../session/model";
 import { exportPath, exportsFolder } from "../continue/export";
 import { dropPrepared } from "../knowledge/judge/prepared";
+import { citedId } from "../knowledge/memory/recall";
 import { MemoryStore } from "../knowledge/memory/store";
 import { writtenFrom } from "../knowledge/notes/marks";
 import { offeredEntries, withdraw } from "../machines/transfer/own-mirror";
@@ -41,7 +42,7 @@ function liveSources(catalog: Catalog, tool: string, family: Forgotten): Source[
 
 function keptBundles({ id, cwd }: Subject): string[] {
   const path = cwd && join(checkoutChain(cwd)[0], ".crossweave", "context.md");
-  return path && readText(path)?.includes(id) ? [path] : [];
+  return path && readText(path)?.includes(citedId(id)) ? [path] : [];
 }
 
 /**

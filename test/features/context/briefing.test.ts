@@ -112,6 +112,16 @@ test("a secret that an earlier cw let into a name, a summary or a memory is mask
   );
 });
 
+test("cw forget names a kept bundle that has the session in its briefing alone", async () => {
+  using home = new JudgeHome();
+  const cwd = home.mkdir("plain");
+  const [older] = ["private work", "later work"].map((user) => home.session("claude", { cwd, steps: [{ user }] }));
+  await home.cw("load", cwd, "--limit", "1", "--write");
+  expect(home.read("plain/.crossweave/context.md")).toContain("private work");
+  const { stdout, stderr } = await home.cw("forget", older.id, "-y");
+  expect(stdout + stderr).toContain("context.md");
+});
+
 test("it never passes its budget, keeps its fence whole, and gives each part a share", async () => {
   using home = project();
   home.judge(`${NOTE}\n${"- 很长的一行 ``` \n".repeat(2000)}`);
