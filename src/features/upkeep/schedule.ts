@@ -34,7 +34,7 @@ export interface RunOutcome {
 }
 
 /** What a command has already seen of the stores. */
-type Look = Catalog["look"];
+type StoresSeen = Catalog["look"];
 
 const WATCHED_SESSIONS = 8;
 /** A session in a project that is not watched waits no longer than this for a command that scans. */
@@ -89,7 +89,7 @@ export function beginRun(host: Host, stores: Store[]): (outcome?: RunOutcome) =>
 }
 
 /** Tells whether there may be anything that the last run did not see. */
-function hasChangedSince(host: Host, run: LastRun | undefined, { stores, whole }: Look): boolean {
+function hasChangedSince(host: Host, run: LastRun | undefined, { stores, whole }: StoresSeen): boolean {
   if (!run) return !whole || stores.some(({ sources }) => sources.size > 0) || archiveInode(host) !== undefined;
   if (run.ended && run.setting !== settingOf(host)) return true;
   if (stores.some((store) => sumOfStamps(store) !== (run.stores[nameOf(store)] ?? 0))) return true;
@@ -105,7 +105,7 @@ async function isHeld(path: string): Promise<boolean> {
   return !held;
 }
 
-async function isDue(host: Host, look: Look): Promise<boolean> {
+async function isDue(host: Host, look: StoresSeen): Promise<boolean> {
   const run = readLastRun(host);
   const isPutOff = run?.againAt !== undefined && Date.now() < run.againAt;
   if (run?.failed && isPutOff) return false;
@@ -119,7 +119,7 @@ async function isDue(host: Host, look: Look): Promise<boolean> {
  * Starts the background process if it has work that no process is about to do, and says if it did. It never fails,
  * since the next command tries again.
  */
-export async function startKeepingIfDue(host: Host, look: Look = { stores: [], whole: false }): Promise<boolean> {
+export async function startKeepingIfDue(host: Host, look: StoresSeen = { stores: [], whole: false }): Promise<boolean> {
   try {
     return mayDetach(host) && (await isDue(host, look)) && startUpkeep(host, "keep");
   } catch (error) {
