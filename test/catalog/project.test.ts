@@ -62,6 +62,7 @@ test("any other directory stands for itself", () => {
   home.mkdir("notes/.git");
   expect(projectOf(home.mkdir("notes/2027"))).toEqual({ root: home.path("notes/2027"), name: "2027", git: false });
   expect(projectOf("Q:\\code\\api")).toEqual({ root: "Q:\\code\\api", name: "api", git: false });
+  expect(projectOf("/gone/shop/.claude/worktrees/tax/src").root).toBe(projectOf("/gone/shop").root);
   expect(projectOf("")).toEqual({ root: "", name: "", git: false });
 });
 

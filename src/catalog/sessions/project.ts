@@ -84,7 +84,9 @@ export function mainCheckoutPath(path: string): string {
 export function projectOf(directory: string): Project {
   const local = isAbsolute(directory) ? realPath(resolve(directory)) : undefined;
   const repository = local && checkoutAround(local)?.root;
-  const root = repository ?? local ?? directory;
+  const place = local ?? directory;
+  // Claude Code's worktrees are inside their repository, which may itself be gone or on another machine.
+  const root = repository ?? (place.replace(/[\\/]\.claude[\\/]worktrees[\\/].+/, "") || place);
   // The Windows rules read both kinds of slash.
   const name = win32.basename(root, repository ? ".git" : "") || root;
   return { root, name, git: repository !== undefined };
