@@ -105,11 +105,17 @@ export function isInView(part: Element | Range, scroller: Element): boolean {
   return own.bottom > view.top && own.top < view.bottom;
 }
 
+/** A browser scrolls by whole pixels. What one correction leaves over goes into the next, so that it does not add up. */
+const leftOver = new WeakMap<Element, number>();
+
 /** Keeps what is being read in place while heights above it change, because Safari lacks scroll anchoring. */
 export function holdingStill(scroller: Element, anchor: Element | undefined, change: () => void): void {
   const top = (): number => anchor?.getBoundingClientRect().top ?? 0;
   const before = top();
   change();
-  const moved = anchor?.isConnected ? top() - before : 0;
-  if (moved !== 0) scroller.scrollTop += moved;
+  if (!anchor?.isConnected || top() === before) return;
+  const wanted = before - (leftOver.get(scroller) ?? 0);
+  scroller.scrollTop += Math.round(top() - wanted);
+  const missed = top() - wanted;
+  leftOver.set(scroller, Math.abs(missed) < 1 ? missed : 0);
 }
