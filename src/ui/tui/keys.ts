@@ -53,7 +53,7 @@ export function dispatch<Target>(
   typing: Typing = "no",
 ): boolean {
   const key = keyOf(input);
-  const action = actions.find((candidate) => usableKeys(candidate, target, typing).includes(key));
+  const action = actions.find((one) => one.keys.includes(key as Key) && usableKeys(one, target, typing).includes(key));
   action?.run(target);
   return action !== undefined;
 }

@@ -1,3 +1,4 @@
+import { CURSOR_MARKER } from "@earendil-works/pi-tui";
 import { sameDirectoryAs } from "../../catalog/sessions";
 import { oneLine } from "../../session/text";
 import { clip, padEnd } from "../display/columns";
@@ -82,20 +83,15 @@ export class ListView implements View, Scrollable {
   private columns = 0;
   private lines = 0;
   private top = 0;
-  private readonly field: TextField;
+  private readonly field = new TextField({ prompt: "" });
   private readonly isHere: (directory: string) => boolean;
 
   constructor(
     readonly picker: Picker,
     readonly list: SessionList,
   ) {
-    const { host, theme, screen } = picker;
+    const { host, screen } = picker;
     const redraw = (): void => screen.redraw();
-    this.field = new TextField({
-      prompt: "",
-      placeholder: theme.strings.list.filterIdle,
-      placeholderStyle: theme.colors.dim,
-    });
     this.field.focused = true;
     this.field.setValue(list.text);
     this.typing = list.text ? "begun" : "ready";
@@ -263,9 +259,8 @@ export class ListView implements View, Scrollable {
     const status = clip(statusText(this.list, theme), width >> 1);
     const room = Math.max(1, width - Bun.stringWidth(status) - 7);
     const isTyping = this.typing !== "no";
-    const text = isTyping
-      ? this.field.render(room)[0]
-      : padEnd(clip(this.list.text || colors.dim(strings.list.filterIdle), room), room);
+    const idle = padEnd(clip(this.list.text || colors.dim(strings.list.filterIdle), room), room);
+    const text = !isTyping ? idle : this.field.getValue() ? this.field.render(room)[0] : CURSOR_MARKER + idle;
     return `  ${(isTyping ? colors.cyan : colors.dim)("/")} ${text}  ${status}`;
   }
 }

@@ -16,13 +16,14 @@ interface Matched {
 
 /** This is a listing's rows from one directory or from all, and what is worked out from them once. */
 export class ListedRows {
-  readonly byKey: Map<string, Row>;
   /** `tools` holds how many sessions each tool has, in the registry's order. */
   readonly tools: Map<string, number>;
   /** The projects' column needs this width. Where there is one project it needs none, and that is named instead. */
   readonly projectWidth: number;
   readonly sharedProject: string | undefined;
   private readonly rows: Row[];
+  private readonly byKey: Map<string, Row>;
+  private readonly hitRows = new WeakMap<Row, Row>();
   private readonly idStarts: Set<string>;
   private last: Matched | undefined;
   private readonly lines = new Map<string | undefined, (Row | Row[])[]>();
@@ -55,6 +56,20 @@ export class ListedRows {
       rows = rows.filter((row) => row.searchable.includes(word) || (id && row.id.startsWith(id)));
     }
     this.last = { tool, words, rows };
+    return rows;
+  }
+
+  /** A hit is shown on its session's own row, whose topic was told apart from all the others. Those not matched follow. */
+  withHits(matched: Row[], hits: Row[]): Row[] {
+    const rows = [...matched];
+    for (const found of hits) {
+      const listed = this.byKey.get(found.session.key);
+      const at = listed ? matched.indexOf(listed) : -1;
+      rows[at < 0 ? rows.length : at] = this.hitRows.getOrInsertComputed(found, () => ({
+        ...(listed ?? found),
+        hit: found.hit,
+      }));
+    }
     return rows;
   }
 

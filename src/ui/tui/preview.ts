@@ -19,6 +19,8 @@ export const CONVERSATION_LINES = 12;
 const REACH = 12;
 /** The last row's conversation stays this long while the next is read, so that moving down the list does not flicker. */
 const LINGER_MS = 120;
+/** A row is read only once the cursor has stayed on it this long, so that a burst of keys reads only the last. */
+const SETTLE_MS = 15;
 
 type Part = [label: string, text: string | false | null | undefined];
 
@@ -173,11 +175,8 @@ export class Preview {
       this.redraw();
     }, LINGER_MS).unref();
     const role = hit?.place && hit.where !== "title" && hit.where !== "summary" ? hit.where : "user";
-    // The frame that answers the key is drawn first.
-    setImmediate(() => {
-      if (subject === this.subject)
-        this.load({ session, width, sought, place, reach: REACH, inTools: !isDialogue({ role }) });
-    });
+    const request = { session, width, sought, place, reach: REACH, inTools: !isDialogue({ role }) };
+    setTimeout(() => subject === this.subject && this.load(request), SETTLE_MS).unref();
   }
 
   private load(request: Tasks["conversation"]["request"]): void {

@@ -176,6 +176,7 @@ export function rowLines(list: SessionList, top: number, height: number, style: 
     age: widest(LONGEST_AGES.map((age) => words.age(now - age, now))),
     project: Math.min(listing.projectWidth, clamp(Math.floor(style.width * 0.17), 12, 28)),
   };
+  const sizes = Object.values(widths).join();
   let number = 0;
   for (let at = 0; at < top; at++) if (!list.rows[at]?.folded) number++;
   return rows.flatMap((row, at) => {
@@ -188,7 +189,20 @@ export function rowLines(list: SessionList, top: number, height: number, style: 
       snippet: top + at >= tallFrom ? "below" : top + at >= titledCount ? "beside" : "none",
       widths,
     };
-    const stamp = JSON.stringify([placing, style.words, session.pinned, session.hiddenByUser]);
+    // A row that was found by what is inside it is replaced when the next search answers.
+    const marked = placing.snippet === "none" ? list.text : "";
+    const { label, age, hasCursor, isChosen, snippet } = placing;
+    const stamp = [
+      sizes,
+      label,
+      age,
+      hasCursor,
+      isChosen,
+      snippet,
+      session.pinned,
+      session.hiddenByUser,
+      marked,
+    ].join();
     if (drawn.get(row)?.stamp !== stamp) drawn.set(row, { stamp, lines: linesOf(row, placing, style) });
     return drawn.get(row)?.lines ?? [];
   });

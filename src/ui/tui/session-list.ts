@@ -234,7 +234,6 @@ export class SessionList {
 
   private searchAnew(meanwhile: Row[] = []): void {
     [this.hitLimit, this.limited, this.corrections, this.answer] = [HITS, false, [], "none"];
-    // The worker starts first, and searches while the titles are matched.
     if (this.text || this.searcher.busy || this.searcher.failure) this.search();
     this.hits = meanwhile;
     if (!this.text) this.answeredText = "";
@@ -273,22 +272,15 @@ export class SessionList {
     this.titled = isStrict ? [] : this.listing.matching(this.tool, this.words);
   }
 
-  /** A hit is shown on its session's row of the listing, whose topic was told apart from all the others. */
-  private withHits(): Row[] {
-    const rows = [...this.titled];
-    for (const found of this.hits) {
-      const listed = this.listing.byKey.get(found.session.key);
-      const at = listed ? this.titled.indexOf(listed) : -1;
-      rows[at < 0 ? rows.length : at] = listed ? { ...listed, hit: found.hit } : found;
-    }
-    return rows;
-  }
-
   /** The cursor follows its session. When that has gone, it goes to the top unless it is to `holdPlace`. */
   private rebuild({ holdPlace = false } = {}): void {
     const key = this.selected?.session.key;
     const isIt = (row: Row): boolean => row.session.key === key || (row.folded?.some(isIt) ?? false);
-    this.rows = this.text ? this.withHits() : this.hidden ? this.titled : this.listing.folded(this.tool, this.unfolded);
+    this.rows = this.text
+      ? this.listing.withHits(this.titled, this.hits)
+      : this.hidden
+        ? this.titled
+        : this.listing.folded(this.tool, this.unfolded);
     this.count = (this.text ? this.rows : this.titled).length;
     const index = this.staysOnTop ? 0 : this.rows.findIndex(isIt);
     this.index = index >= 0 ? index : holdPlace ? clamp(this.index, 0, this.rows.length - 1) : 0;

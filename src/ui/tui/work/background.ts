@@ -33,7 +33,10 @@ export class Background<K extends TaskKind> {
   private order(job: Order<K>["job"]): void {
     this.busy = job !== undefined;
     this.failure = undefined;
-    this.worker?.postMessage({ id: ++this.id, job } satisfies Order<K>);
+    const order: Order<K> = { id: ++this.id, job };
+    // A worker that wakes may take this thread's core, so it is told after the key's frame. The first order has none.
+    if (order.id === 1) this.worker?.postMessage(order);
+    else setImmediate(() => this.worker?.postMessage(order));
   }
 
   private spawn(): Worker {
