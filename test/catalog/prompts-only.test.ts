@@ -90,7 +90,7 @@ test("one cannot be resumed, but can be handed off, to its own agent too", async
   const [started] = await home.json("sessions");
   expect(started).toMatchObject({ title: "(handoff) carve the gargoyle 石像", root: home.path(".claude") });
   expect(home.calls("claude")).toMatchObject([{ args: ["--resume", started.id] }]);
-  expect(home.read(started.path)).toMatch(/replies are lost.*a long paste/s);
+  expect(home.read(started.path)).toMatch(/a long paste.*replies are lost/s);
 });
 
 test("they give way to a transcript and to a kept copy, and never replace either", async () => {
