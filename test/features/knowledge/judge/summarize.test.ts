@@ -77,6 +77,16 @@ test.skipIf(process.platform === "win32")(
   },
 );
 
+test.skipIf(process.platform === "win32")("the picker writes a note for each selected row", async () => {
+  using home = new JudgeHome();
+  for (const title of ["left alone", "second pick", "first pick"]) home.session("claude", title);
+  home.judge(NOTE);
+  using run = new TerminalRun(home, ["ui"]);
+  await run.waitFor("3 sessions");
+  run.type("\x06xxn");
+  expect(await run.waitFor(/first pick ✎[\s\S]*second pick ✎/)).not.toContain("left alone ✎");
+});
+
 test.skipIf(noBrowser)("the web page shows a summary as text, in the list and over the transcript", async () => {
   using home = new JudgeHome();
   home.judge(summarizeAll);
