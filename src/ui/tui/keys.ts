@@ -27,12 +27,18 @@ export type Typing = "no" | "ready" | "begun";
 /** A text field needs these keys for itself, beside characters. */
 const EDITING_KEYS = ["space", "left", "right", "ctrl+d"];
 
+/** pi-tui reads Alt-N and Alt-P as arrows, and does not name the Home and End of tmux and the Linux console. */
+const MISREAD_KEYS = new Map([
+  ["\x1bn", "alt+n"],
+  ["\x1bp", "alt+p"],
+  ["\x1b[1~", "home"],
+  ["\x1b[4~", "end"],
+]);
+
 /** Gives the key that some input stands for, in any of the terminal's keyboard protocols. */
 export function keyOf(input: string): string {
   const typed = decodePrintableKey(input) ?? input;
-  if (/^[!-~]$/.test(typed)) return typed;
-  // pi-tui would read Alt-N and Alt-P as arrows, as Emacs does.
-  return /^[np]$/.test(typed.slice(1)) && typed.startsWith("\x1b") ? `alt+${typed.slice(1)}` : (parseKey(typed) ?? "");
+  return /^[!-~]$/.test(typed) ? typed : (MISREAD_KEYS.get(typed) ?? parseKey(typed) ?? "");
 }
 
 /** Gives those of an action's keys that a text field leaves to it. */

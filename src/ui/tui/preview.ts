@@ -15,6 +15,8 @@ import type { Row, Tasks } from "./work/tasks";
 
 /** A preview needs this many lines to show the conversation. */
 export const CONVERSATION_LINES = 12;
+/** The heading takes the lines that it needs in a preview this tall, or narrower than this, where its facts would be cut. */
+const ROOMY = { lines: 18, columns: 70 };
 /** This many messages are read on each side at first. Scrolling towards the last of them fetches more. */
 const REACH = 12;
 /** The last row's conversation stays this long while the next is read, so that moving down the list does not flicker. */
@@ -141,7 +143,7 @@ export class Preview {
       return row.folded.slice(0, height).map(line);
     }
     const isRoomy = height >= CONVERSATION_LINES;
-    const heading = headingLines(row, isRoomy && height >= 2 * CONVERSATION_LINES - 6, style);
+    const heading = headingLines(row, isRoomy && (height >= ROOMY.lines || width < ROOMY.columns), style);
     const digest = (): string[] => partLines(digestParts(row, theme), width, height - heading.length);
     if (!isRoomy) return [...heading, ...digest()];
 

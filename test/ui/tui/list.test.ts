@@ -29,6 +29,9 @@ test("arrows wrap around; Home, End, the page keys, the wheel and a click move",
   await ui.moveTo(KEY.end, "Task 450");
   await ui.moveTo(KEY.pageUp, `Task ${450 - page}`);
   await ui.moveTo(KEY.home, "Task 1.");
+  // tmux sends these for End and Home.
+  await ui.moveTo("\x1b[4~", "Task 450");
+  await ui.moveTo("\x1b[1~", "Task 1.");
   await ui.moveTo(KEY.wheelDown, "Task 2.");
   await ui.moveTo(KEY.wheelUp, "Task 1.");
   await ui.moveTo("\x1b[<0;20;8M\x1b[<0;20;8m", "Task 5.");
