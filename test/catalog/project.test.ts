@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { rmSync, symlinkSync } from "node:fs";
+import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { Catalog } from "../../src/catalog/catalog";
 import { listSessions } from "../../src/catalog/sessions/listing";
 import { parseTime } from "../../src/catalog/sessions/parse-filter";
@@ -29,6 +29,14 @@ test("a repository, its folders and its worktrees are one project, even once the
   for (const path of ["api", "api/src", "api/deleted/folder", "fix", "fix/src", "pruned", "link"]) {
     expect(projectOf(home.path(path))).toEqual({ root, name: "api", git: true });
   }
+});
+
+test("an agent's worktree that moved with its repository belongs to the new place", () => {
+  using home = new TempHome();
+  repository(home, "api");
+  git(home, "api", "worktree", "add", ".claude/worktrees/fix");
+  renameSync(home.path("api"), home.path("moved"));
+  expect(projectOf(home.path("moved/.claude/worktrees/fix")).root).toBe(home.path("moved"));
 });
 
 test("a .git file may be relative and end in CRLF", () => {

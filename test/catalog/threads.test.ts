@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { renameSync } from "node:fs";
+import { renameSync, utimesSync } from "node:fs";
 import { TempHome } from "../support/home";
 
 const ids = (sessions) => sessions.map(({ id }) => id);
@@ -160,4 +160,57 @@ test("two handoffs of one session are one thread, and an agent's own fork of a h
   const fork = { id: "ffffffff-ffff-4fff-8fff-ffffffffffff" };
   home.write(again.path.replace(again.id, fork.id), home.read(again.path).replaceAll(again.id, fork.id));
   expect(rowsIn(await home.cw())).toEqual(short(again, fork));
+});
+
+test("a migrated session stays hidden, and keeps the name and summary that cw has for it", async () => {
+  using home = new TempHome();
+  const original = home.session("claude", { cwd: home.mkdir("old"), steps: said("tax") });
+  await home.cw("hide", original.id);
+  const [key] = Object.keys(JSON.parse(home.read(".local/share/cw/marks.json")).marks);
+  const keep = (name, value) =>
+    home.write(`.local/share/cw/${name}.json`, JSON.stringify({ version: 1, [name]: { [key]: value } }));
+  keep("names", "Sales tax");
+  keep("summaries", { text: "The tax is rounded late.", covers: original.clock });
+  const [copy] = await home.json("migrate", "old", home.mkdir("new"));
+  expect(rowsIn(await home.cw())).toEqual([]);
+  expect((await home.json("full")).find(({ id }) => id === copy.id)).toMatchObject({
+    title: "Sales tax",
+    summary: "The tax is rounded late.",
+  });
+  expect((await home.cw("sessions", "--all")).stdout.match(/Sales tax \[hidden]/g)).toHaveLength(2);
+});
+
+test("a handoff keeps the words that tell its source apart, and a long route shows where it began", async () => {
+  using home = new TempHome();
+  let session = home.session("claude", { steps: [{ user: "/pr-review 244" }, { reply: "# Retry failed uploads" }] });
+  for (const tool of ["codex", "claude", "qwen"]) {
+    session = await handOver(home, session, tool);
+    expect(session.topic).toBe("(handoff) /pr-review 244 · Retry failed uploads");
+  }
+  expect((await home.cw()).stdout).toMatch(/claude → … → claude → qwen .* \/pr-review 244 · Retry failed uploads/);
+  await home.cw("rename", session.id, "Uploads");
+  expect((await home.json("full"))[0].topic).toBe("Uploads");
+});
+
+test("a migrated copy needs a note of its own only once it has gone on", async () => {
+  using home = new TempHome();
+  home.env.CW_VAULT = home.mkdir("vault");
+  const steps = ["tax", "rounding", "refunds"].flatMap(said);
+  const original = home.session("claude", { cwd: home.mkdir("old"), steps });
+  const copy = await home.json("migrate", original.id, home.mkdir("new"));
+  utimesSync(copy.path, new Date(original.clock + 1), new Date(original.clock + 1));
+  expect((await home.cw("note", "--all")).stderr).toContain("1 session to write up");
+  const before = home.read(original.path);
+  original.add(...said("coupons"));
+  home.write(copy.path, home.read(original.path).replaceAll(original.id, copy.id));
+  home.write(original.path, before);
+  for (const { path } of [original, copy]) utimesSync(path, new Date(original.clock + 1), new Date(original.clock + 1));
+  expect((await home.cw("note", "--all")).stderr).toContain("2 sessions to write up");
+});
+
+test("forgetting a thread's row names the sessions that still hold its words", async () => {
+  using home = new TempHome();
+  const { first, second, third } = await threeHops(home);
+  const { stderr } = await home.cw("forget", third.id, "-y");
+  expect([...stderr.matchAll(/\(cw forget (\S+) erases it/g)].map(([, id]) => id)).toEqual(ids([first, second]));
 });

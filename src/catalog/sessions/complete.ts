@@ -62,11 +62,15 @@ async function namingOf(catalog: Catalog, session: StoredSession, hops = 0): Pro
   const { origin, named, title, topic } = session;
   const keptName = catalog.names.get(session.key);
   if (keptName) return { title: keptName };
-  if (!origin || (named && origin.kind === "handoff")) return { title, topic };
+  if (!origin) return { title, topic };
   const source = hops < MAX_HOPS ? await originOf(catalog, session) : undefined;
   const inherited = source ? await namingOf(catalog, source, hops + 1) : { title: "" };
-  if (origin.kind === "handoff")
-    return inherited.title ? marked("handoff", inherited) : { title: oneLine(`cw handoff from ${origin.tool}`) };
+  if (origin.kind === "handoff") {
+    const given = inherited.title ? marked("handoff", inherited) : undefined;
+    // The name that cw gave a handoff only repeats its source's title, and so needs that one's topic.
+    if (named && title !== given?.title) return { title, topic };
+    return given ?? { title: oneLine(`cw handoff from ${origin.tool}`) };
+  }
   // A fork starts out with its parent's name; one that the user gave it needs no mark.
   if (named && title !== topicOfTitle(inherited.title)) return { title };
   return marked("fork", title ? session : inherited.title ? inherited : { title: session.firstPrompt || NO_TITLE });

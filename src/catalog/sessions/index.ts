@@ -57,3 +57,4 @@ export {
 export { type Activity, activityProbe, isRecent, whereRunning } from "./running";
 export type { Store } from "./store";
 export type { ArchivedRow, SessionRow } from "./table";
+export { withoutUnchangedCopies } from "./threads";

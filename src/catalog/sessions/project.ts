@@ -46,20 +46,28 @@ function checkoutOf(common: string): string {
   return [".git", ".bare"].includes(basename(common)) ? dirname(common) : common;
 }
 
+/** Agents keep their worktrees in hidden folders such as .claude/worktrees, and remove them when the work is merged. */
+function holdsWorktrees(checkout: string, folder: string): boolean {
+  return /(?:^|[\\/])\.(?:[^\\/]+[\\/])?worktrees$/.test(relative(checkout, folder));
+}
+
 /** The nearest checkout at or above a directory, with the root of its repository. */
 export function checkoutAround(directory: string): { checkout: string; root: string } | undefined {
   const marker = join(directory, ".git");
   if (textAt(join(marker, "HEAD")) !== undefined) return { checkout: directory, root: directory };
   const gitDir = textAt(marker)?.match(/^gitdir: (.+)/)?.[1];
-  if (gitDir) return { checkout: directory, root: realPath(checkoutOf(commonFolder(resolve(directory, gitDir)))) };
+  const named = gitDir && realPath(checkoutOf(commonFolder(resolve(directory, gitDir))));
   const parent = dirname(directory);
+  if (named) {
+    // A worktree that was moved along with its repository names the old place until `git worktree repair` is run.
+    const around = existsSync(named) || parent === directory ? undefined : checkoutAround(parent);
+    return { checkout: directory, root: around && holdsWorktrees(around.checkout, parent) ? around.root : named };
+  }
   // cw keeps a repository's worktrees in a folder outside it, and leaves word there of whose they were.
   const owner = basename(dirname(parent)) === "worktrees" && textAt(join(parent, ".cw", "project"));
   if (owner) return { checkout: directory, root: checkoutAround(owner)?.root ?? owner };
   const above = parent === directory ? undefined : checkoutAround(parent);
-  // Agents keep their worktrees in hidden folders such as .claude/worktrees, and remove them when the work is merged.
-  const wasWorktree = above && /(?:^|[\\/])\.(?:[^\\/]+[\\/])?worktrees$/.test(relative(above.checkout, parent));
-  return wasWorktree ? { checkout: directory, root: above.root } : above;
+  return above && holdsWorktrees(above.checkout, parent) ? { checkout: directory, root: above.root } : above;
 }
 
 /** The directories from the top of the checkout that holds `directory` down to it, or outside git it alone. */

@@ -1,4 +1,5 @@
 // These are the threads of the sessions that a catalog has in view.
+import type { Session } from "../../session/model";
 import type { Catalog } from "../catalog";
 import { isInView, type StoredSession } from "./reading";
 import type { SessionRow } from "./table";
@@ -19,4 +20,10 @@ export class Threads extends ThreadGraph {
       return [...(stored ?? []), ...held];
     });
   }
+}
+
+/** Leaves out each copy in which nothing has been said, if its original is there too, so that no judge is paid twice. */
+export function withoutUnchangedCopies(sessions: Session[]): Session[] {
+  const unchanged = new Set(sessions.map(({ tool, continuedIn, updated }) => `${tool} ${continuedIn} ${updated}`));
+  return sessions.filter(({ tool, id, updated }) => !unchanged.has(`${tool} ${id} ${updated}`));
 }

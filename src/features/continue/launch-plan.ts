@@ -83,7 +83,7 @@ export async function planResume(host: Host, session: Session, start: Start): Pr
   if (cwd && !isDirectory(cwd)) {
     throw new CwError(
       `this session's directory, ${cwd}, is gone`,
-      `if the project has moved, run cw migrate ${id} NEW_DIR`,
+      `if the project has moved, cw migrate OLD_DIR NEW_DIR moves all its sessions, and cw migrate ${id} NEW_DIR this one`,
     );
   }
   return placePlan(host, agent, { ...plan, opens: session }, session);

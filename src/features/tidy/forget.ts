@@ -3,7 +3,14 @@ import { join } from "node:path";
 import { requireAgent } from "../../agents/registry";
 import { damagedArchives, explainArchiveError } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { checkoutChain, eraseForgotten, type Forgotten, idMatches, listAsForgotten } from "../../catalog/sessions";
+import {
+  checkoutChain,
+  eraseForgotten,
+  type Forgotten,
+  idMatches,
+  listAsForgotten,
+  threadOf,
+} from "../../catalog/sessions";
 import { sweepDrafts } from "../../platform/drafts";
 import { readText } from "../../platform/files";
 import { tildePath } from "../../platform/host";
@@ -59,6 +66,7 @@ export async function forget(
   const { host } = catalog;
   const { tool, id } = session;
   const agent = requireAgent(tool);
+  const others = session.key ? (await threadOf(catalog, session as Session)).filter((one) => one.id !== id) : [];
   const family = await listAsForgotten(catalog, session);
   // A sync takes the archive's lock while it holds the mirror's, so this cannot come inside the other.
   const synced = await withdraw(catalog, session);
@@ -89,6 +97,7 @@ export async function forget(
     ...damagedArchives(host).map((path) => `whatever is in the damaged archive ${tildePath(host, path)}`),
     ...writtenFrom(catalog, session),
     ...synced,
+    ...others.map((one) => `what ${one.tool} ${one.id} holds of the same thread (cw forget ${one.id} erases it)`),
     "its forks and migrated copies, and sessions that it was handed off to",
     "backups, and copies that were exported or pulled",
   ];

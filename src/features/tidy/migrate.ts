@@ -1,7 +1,7 @@
 import { requireAgent } from "../../agents/registry";
 import { keptCopy, messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
-import { linkCopy, sameDirectoryAs } from "../../catalog/sessions";
+import { keepMarks, keepName, keepSummaries, linkCopy, sameDirectoryAs } from "../../catalog/sessions";
 import { CwError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import type { Session } from "../../session/model";
@@ -26,9 +26,21 @@ async function copyTo(catalog: Catalog, session: Session, directory: string): Pr
   return (await rebuild(catalog, session, await messagesOf(catalog, session), as)).session;
 }
 
+/** The copy takes its original's row in tables, so it needs what cw keeps for that row. A pin holds for a thread anyway. */
+async function copyLabels(catalog: Catalog, original: Session, { key }: Session): Promise<void> {
+  const { host } = catalog;
+  if (original.hiddenByUser) await keepMarks(host, [[key, "hidden"]]);
+  const [name, summary] = [catalog.names.get(original.key), catalog.summaries[original.key]];
+  if (!name && !summary) return;
+  using _ = await catalog.lock();
+  keepName(host, key, name);
+  keepSummaries(host, [[key, summary]]);
+}
+
 /** Copies a session to a new one that its agent resumes in `directory`. The original stays, as a part of its thread. */
 export async function migrate(catalog: Catalog, session: Session, directory: string): Promise<Session> {
   const copy = await copyTo(catalog, session, directory);
   await linkCopy(catalog.host, copy, session.id);
+  await copyLabels(catalog, session, copy);
   return { ...copy, thread: session.thread };
 }

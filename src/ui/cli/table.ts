@@ -66,13 +66,15 @@ export function leftOffLine(session: Session, colors: Palette): string | undefin
   return words && colors.dim(words);
 }
 
-function marksOf({ source, hidden, companion, account, machine, standing }: Session, words: Wording): string {
+function marksOf(session: Session, words: Wording): string {
+  const { source, hidden, hiddenByUser, companion, account, machine, standing } = session;
   const text = words.strings.marks;
   const whereabouts = machine
     ? `[${words.fill(text.machine, { machine })}]`
     : !source && hidden !== "prompts-only" && `[${text.kept}]`;
   const compared = standing && `[${words.fill(text[standing.state], { machine: standing.machine })}]`;
-  const marks = [companion && "[C]", account && `@${account}`, whereabouts, compared, hidden && `[${text[hidden]}]`];
+  const why = hidden ?? (hiddenByUser && "hidden");
+  const marks = [companion && "[C]", account && `@${account}`, whereabouts, compared, why && `[${text[why]}]`];
   return marks.map((mark) => (mark ? ` ${mark}` : "")).join("");
 }
 

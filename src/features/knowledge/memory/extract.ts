@@ -1,6 +1,6 @@
 // A judge reads a session and states what is worth remembering.
 import type { Catalog } from "../../../catalog/catalog";
-import { type ListOptions, listSessions, projectOf } from "../../../catalog/sessions";
+import { type ListOptions, listSessions, projectOf, withoutUnchangedCopies } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
 import type { Judge, Outcome } from "../judge/judge";
 import { study } from "../study";
@@ -53,7 +53,7 @@ export async function extractMemories(
 export async function pendingSessions(catalog: Catalog, options: ListOptions, again = false): Promise<Session[]> {
   using store = MemoryStore.existing(catalog.host);
   const done = catalog.storeNames.underEveryName(again ? [] : [...(store?.extractions() ?? [])]);
-  return (await listSessions(catalog, { ...options, limit: undefined }))
+  return withoutUnchangedCopies(await listSessions(catalog, { ...options, limit: undefined }))
     .filter(({ key, updated }) => updated > (done.get(key) ?? -1))
     .slice(0, options.limit);
 }

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Catalog } from "../../../catalog/catalog";
 import type { Filter, Project } from "../../../catalog/sessions";
-import { bareId, listSessions, NO_TITLE, projectOf } from "../../../catalog/sessions";
+import { bareId, listSessions, NO_TITLE, projectOf, withoutUnchangedCopies } from "../../../catalog/sessions";
 import { listDir, readText } from "../../../platform/files";
 import { formatDay } from "../../../platform/format";
 import type { Host } from "../../../platform/host";
@@ -65,7 +65,8 @@ export function withoutFreshNote(host: Host, vault: string, sessions: Session[])
 
 /** Gives the sessions that `--all` writes up. */
 export async function sessionsToNote(catalog: Catalog, vault: string, filter: Filter): Promise<Session[]> {
-  return withoutFreshNote(catalog.host, vault, (await listSessions(catalog, filter)).filter(deservesNote));
+  const sessions = withoutUnchangedCopies(await listSessions(catalog, filter));
+  return withoutFreshNote(catalog.host, vault, sessions.filter(deservesNote));
 }
 
 /** This lock is held for a whole `--all`, so that two runs never pay for the same note. */
