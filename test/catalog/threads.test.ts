@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { renameSync, utimesSync } from "node:fs";
 import { TempHome } from "../support/home";
+import { connect } from "../ui/mcp/support";
 
 const ids = (sessions) => sessions.map(({ id }) => id);
 const rowsIn = ({ stdout }) => [...stdout.matchAll(/^. +\d+ +\S+ .*?\b([\da-f]{8})/gm)].map(([, id]) => id);
@@ -213,4 +214,15 @@ test("forgetting a thread's row names the sessions that still hold its words", a
   const { first, second, third } = await threeHops(home);
   const { stderr } = await home.cw("forget", third.id, "-y");
   expect([...stderr.matchAll(/\(cw forget (\S+) erases it/g)].map(([, id]) => id)).toEqual(ids([first, second]));
+});
+
+test("cw load and the MCP listing take a thread once, newest first whatever is pinned", async () => {
+  using home = new TempHome();
+  const older = home.session("claude", { cwd: home.mkdir("shop"), steps: said("older work") });
+  const { other, third } = await threeHops(home);
+  await home.cw("pin", older.id);
+  expect(ids((await home.json("load", "shop")).sessions)).toEqual(ids([third, older]));
+  expect(ids((await home.json("load", "shop", "--limit", "1")).sessions)).toEqual([third.id]);
+  await using mcp = await connect(home);
+  expect((await mcp.call("list-sessions", {})).match(/^[\da-f]{8}/gm)).toEqual(short(third, other, older));
 });

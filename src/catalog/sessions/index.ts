@@ -16,6 +16,7 @@ export {
   type ListOptions,
   listSessions,
   newestFirst,
+  newestThreads,
   sessionsToCount,
 } from "./listing";
 export {

@@ -129,6 +129,13 @@ export async function listSessions(catalog: Catalog, options: ListOptions = {}):
   return complete(catalog, (await (filter.forTable ? tableRows : newest)(catalog, filter)).slice(options.skip));
 }
 
+/** Gives each thread once, as a table does, but newest first whatever is pinned. */
+export async function newestThreads(catalog: Catalog, options: ListOptions & { limit: number }): Promise<Session[]> {
+  const pins = [...catalog.marks.values()].filter((mark) => mark === "pinned").length;
+  const rows = await listSessions(catalog, { ...options, forTable: true, limit: options.limit + pins });
+  return rows.sort(newestFirst).slice(0, options.limit);
+}
+
 /** Every session that passes a filter, in no order and without its words, which makes this much quicker than a list. */
 export async function sessionsToCount(catalog: Catalog, given: Filter): Promise<CountedSession[]> {
   const filter = { ...given, tools: given.tools ?? LISTED_TOOLS };

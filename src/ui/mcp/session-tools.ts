@@ -2,7 +2,7 @@ import * as z from "zod";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { type Hit, PARTS, phraseOf } from "../../catalog/search";
-import { listSessions as newestSessions, parseFilter, sessionOrRun, shortIds } from "../../catalog/sessions";
+import { newestThreads, parseFilter, sessionOrRun, shortIds } from "../../catalog/sessions";
 import { BUDGETS, sessionExcerpt } from "../../features/context/load/bundle";
 import { type Paged, pageOf, type Wanted } from "../../features/context/load/pages";
 import { quoted, sessionLine } from "../../features/context/quote";
@@ -107,7 +107,7 @@ export const listSessions = defineTool({
   input: filterInput,
   async run(catalog, filters) {
     const options = { ...(await parseFilter(catalog.host, filters)), limit: filters.limit };
-    const { items, caveat } = await listInTime(catalog, (signal) => newestSessions(catalog, { ...options, signal }));
+    const { items, caveat } = await listInTime(catalog, (signal) => newestThreads(catalog, { ...options, signal }));
     const rows = items.map((session) => ({ session, details: lastWordsOf(session) }));
     return [rows.length > 0 ? quoted("Sessions", sessionList(catalog, rows)) : "There are no such sessions.", caveat];
   },

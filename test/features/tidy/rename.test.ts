@@ -12,7 +12,7 @@ test.each(["claude", "codebuddy", "kimi"] as const)(
     const [before] = await home.json("sessions");
     const { mtimeMs } = statSync(path);
     expect(await home.cw("1", "rename", 'USB "枚举"', "fix")).toMatchObject({ code: 0, stderr: "" });
-    expect(await home.json("sessions")).toEqual([{ ...before, title: 'USB "枚举" fix' }]);
+    expect(await home.json("sessions")).toEqual([{ ...before, title: 'USB "枚举" fix', topic: 'USB "枚举" fix' }]);
     expect(statSync(path).mtimeMs).toBeCloseTo(mtimeMs, -1);
     expect(home.exists(".local/share/cw/names.json")).toBe(false);
     expect(await found(home, "枚举")).toEqual([id]);

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { listSessions, parseFilter, projectOf, sessionJson } from "../../../catalog/sessions";
+import { newestThreads, parseFilter, projectOf, sessionJson } from "../../../catalog/sessions";
 import { briefing, USUAL_THREADS } from "../../../features/context/briefing/briefing";
 import { currentThreads } from "../../../features/context/briefing/current";
 import { BUDGETS, bundleMarkdown, keepBundle, makeBundle } from "../../../features/context/load/bundle";
@@ -49,7 +49,7 @@ export const load = defineCommand({
       const wanted = { ...filter, project: filter.project ?? projectOf(directory).root };
       const sessions = await (flags.session
         ? everySession(catalog, flags.session)
-        : listSessions(catalog, { ...wanted, limit: limitFrom(flags) ?? DEFAULT_SESSIONS }));
+        : newestThreads(catalog, { ...wanted, limit: limitFrom(flags) ?? DEFAULT_SESSIONS }));
       // Whoever names a session has been briefed, and wants that session.
       const threads = flags.session ? undefined : await currentThreads(catalog, { ...wanted, limit: USUAL_THREADS });
       const told = threads && briefing(host, wanted.project, { threads });

@@ -1,5 +1,5 @@
 import { findAgent } from "../../../agents/registry";
-import { listSessions, newestFirst, projectOf } from "../../../catalog/sessions";
+import { newestThreads, projectOf } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import { tildePath } from "../../../platform/host";
 import { defineCommand } from "../command";
@@ -23,9 +23,7 @@ export const last = defineCommand({
   async run({ host, words }, router) {
     const { root } = projectOf(host.cwd);
     const session = await withCatalog(host, async (catalog) => {
-      const recent = (await listSessions(catalog, { project: root, limit: LOOKED_AT, forTable: true })).sort(
-        newestFirst,
-      );
+      const recent = await newestThreads(catalog, { project: root, limit: LOOKED_AT });
       return recent.find(({ scripted }) => !scripted) ?? recent[0];
     });
     if (!session) throw new CwError(`${tildePath(host, root)} has no session yet`, "cw lists those of every project");
