@@ -188,7 +188,7 @@ test("a handoff keeps the words that tell its source apart, and a long route sho
     session = await handOver(home, session, tool);
     expect(session.topic).toBe("(handoff) /pr-review 244 · Retry failed uploads");
   }
-  expect((await home.cw()).stdout).toMatch(/claude → … → claude → qwen .* \/pr-review 244 · Retry failed uploads/);
+  expect((await home.cw()).stdout).toMatch(/claude → … → qwen .* \/pr-review 244 · Retry failed uploads/);
   await home.cw("rename", session.id, "Uploads");
   expect((await home.json("full"))[0].topic).toBe("Uploads");
 });

@@ -13,7 +13,7 @@ const CLUE_SHARE = 0.45;
 const MIN_WIDTH_FOR_CLUE = 24;
 /** A text is left whole if this many columns remain for its clue. */
 const MIN_CLUE = 11;
-/** A longer route shows where its thread began, and its last two agents. */
+/** A longer route shows only its first and last agents. */
 const MAX_ROUTE = 3;
 const MIN_FOLDED = 3;
 
@@ -31,7 +31,7 @@ export function fitTopic(
 }
 
 export function routeText({ route }: Pick<Session, "route">, arrow: string): string | undefined {
-  return (route && route.length > MAX_ROUTE ? [route[0], "…", ...route.slice(-2)] : route)?.join(arrow);
+  return (route && route.length > MAX_ROUTE ? [route[0], "…", route.at(-1)] : route)?.join(arrow);
 }
 
 /** A route says already that its session is a handoff. */
