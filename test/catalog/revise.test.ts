@@ -73,7 +73,7 @@ test("a later redactor masks every copy, at once for whoever reads and then on d
   expect(unpacked(home) + JSON.stringify([snapshot(home.path(".local")), snapshot(home.path(".cache"))])).not.toContain(
     "swordfish",
   );
-  expect((await cw("stats")).tokens).toEqual(tokens);
+  expect((await cw("stats")).tokens).toEqual(JSON.parse(JSON.stringify(tokens).replaceAll("swordfish", "[redacted]")));
   expect(ids(await cw("restore"))).toEqual(ids([original, bare, rewritten]));
   expect(home.read((await cw("restore", original.id)).path)).toContain("answer [redacted]");
 });

@@ -133,6 +133,11 @@ describe.if(faults.canKill || faults.canMount)("a writing command", () => {
     const note = await home.note(live);
     home.write(note, `${home.read(note)}\nMy own remark.\n`);
     home.judge(answer);
+    // A full disk is cw's to meet, and must not stop the stubs from logging.
+    for (const log of [home.path("claude.prompts"), join(home.bin, "claude.calls")]) {
+      rmSync(log);
+      symlinkSync("/dev/null", log);
+    }
     for (const { path } of [kept, bare]) rmSync(path);
     live.add({ user: "add a spout" }, { run: "cat log", output: faults.seeded("log").bytes(9e4).toString("hex") });
     const repo = new Repo(undefined, { home, folder: "app" });

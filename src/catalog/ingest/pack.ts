@@ -183,9 +183,13 @@ class Packer {
 
 /** A rebuilt transcript lacks some facts, and so does an original that is read away from its store's shared files. */
 function filledFrom({ overview: known }: Earlier, reading: Reading): Reading {
-  const { cwd, branch } = reading.overview;
+  const { cwd, branch, title } = reading.overview;
+  const topic = title === known.title && !reading.overview.topic?.clue ? known.topic : reading.overview.topic;
   // The model is not filled in, because a resume has to name one where the transcript does not.
-  return { ...reading, overview: { ...reading.overview, cwd: cwd || known.cwd, branch: branch ?? known.branch } };
+  return {
+    ...reading,
+    overview: { ...reading.overview, topic, cwd: cwd || known.cwd, branch: branch ?? known.branch },
+  };
 }
 
 export function hashOn(hash: number, { text, turn, role }: Message): number {

@@ -132,10 +132,9 @@ async function earlierCopy(catalog: Catalog, fetched: PortableSession, directory
   const recent = await listSessions(catalog, { tools: [tool], since: updated, cwd: directory });
   const dialogue = messages.filter(isDialogue).map(({ text }) => text);
   const isUpToDate = copy && copies.lineageOf(copy).end >= remoteLineage(remote).end;
-  for (const local of [
-    ...(isUpToDate && isPlaced ? [copy] : []),
-    ...recent.filter(({ started }) => started <= updated),
-  ]) {
+  const candidates = [...(isUpToDate && isPlaced ? [copy] : []), ...recent.filter(({ started }) => started <= updated)];
+  // A copy that was moved on has the same times as the one that continues it.
+  for (const local of candidates.sort((a, b) => Number(Boolean(a.continuedIn)) - Number(Boolean(b.continuedIn)))) {
     if (local.source && saysAllOf(await messagesOf(catalog, local, { dialogueOnly: true }), dialogue))
       return { current: local };
   }

@@ -63,7 +63,10 @@ async function resumeHere(catalog: Catalog, listed: Session, asked: Start, flags
   const { host } = catalog;
   const session = await liveSession(catalog, listed, flags);
   const checkout = session.source ? await offerMainCheckout(host, session, flags) : undefined;
-  const settings = await keepSettings(catalog, session, asked);
+  // Scripts pass -y to agree to a restore, and do not mean to raise the agent's permissions with it.
+  const onlyAgreed = asked.yolo && !flags.yes && !listed.source;
+  if (onlyAgreed) warn("-y agrees to the restore; add --yes to it to have the agent ask less too");
+  const settings = await keepSettings(catalog, session, onlyAgreed ? { ...asked, yolo: false } : asked);
   const { start } = settings;
   // Planning comes first, so that nothing is copied for a session that cannot be opened.
   const plan = await planResume(host, checkout ? { ...session, cwd: checkout } : session, start);
