@@ -1,6 +1,9 @@
 import { describe, expect, test } from "bun:test";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { Background } from "../support/background";
+import { TerminalRun } from "../support/terminal";
+import { until } from "../support/until";
 import { contractAgents } from "./agents";
 import { claude } from "./agents/claude";
 import { codex } from "./agents/codex";
@@ -81,4 +84,40 @@ test("kimi runs no words unasked, and asks again after a handoff by prompt that 
   expect(world.requestWith("handoffs/workbuddy")).toBeDefined();
   // The status line names any mode but the one that asks, before the model.
   expect(agreed).toMatch(/^ *mock-model /m);
+});
+
+test("a session that Codex's daemon holds is running only while its screen is", async () => {
+  await using world = await World.start(codex);
+  const config = world.home.read(".codex/config.toml");
+  world.home.write(".codex/config.toml", config.replace(", daemon_auto_start = false", ""));
+  await world.cw("codex", "-p", "explain ask-heron");
+  const [{ id }] = await world.sessions("codex");
+  let [pid, running] = [0, null];
+  await world.onTerminal(codex, ["resume", id], async (screen, run) => {
+    pid = run.child.pid;
+    if (screen.includes("reply-heron")) [{ running }] = await world.sessions("codex");
+    return running;
+  });
+  expect(running).toMatchObject({ pid });
+  expect(await world.sessions("codex")).toMatchObject([{ running: null }]);
+  await world.converse(codex, ["resume", id], "plover");
+  await world.cw("codex", "--", "app-server", "daemon", "stop");
+});
+
+test("Claude Code, started without cw's help, is offered again after its terminal hangs up", async () => {
+  await using world = await World.start(claude);
+  using shell = new TerminalRun(world.home, ["-c", "claude 'explain ask-heron'; true"], {
+    program: "/bin/sh",
+    cwd: world.project,
+  });
+  await shell.waitFor("reply-heron");
+  await until(async () => (await world.sessions("claude"))[0]?.running);
+  await using background = new Background(world.home);
+  await world.cw();
+  await background.done();
+  shell.child.kill("SIGHUP");
+  await until(() => readdirSync(world.home.path(".claude/sessions")).length === 0);
+  expect(await until(async () => (await world.home.json("reopen"))[0])).toMatchObject({
+    firstPrompt: "explain ask-heron",
+  });
 });
