@@ -212,6 +212,18 @@ describe.skipIf(!hasSshd)("over ssh", () => {
     expect(await here.json("pull", session.id)).toMatchObject({ id: again.id, written: false });
   });
 
+  test("a resume there is given the flags, and the agent's own", async () => {
+    using fleet = new Fleet();
+    const laptop = await fleet.add("laptop");
+    const { id } = laptop.session("claude", "plan the trip");
+    laptop.fakeProgram("claude");
+    await fleet.here.cw("sessions", "--machines", "laptop");
+    await fleet.here.cw("1", "-m", "opus", "add a -y flag", "--", "--effort", "high");
+    expect(laptop.calls("claude")).toMatchObject([
+      { args: ["--resume", id, "--model", "opus", "--effort", "high", "--", "add a -y flag"] },
+    ]);
+  });
+
   test("pull falls back on the path from home, and a handoff asks first", async () => {
     using fleet = new Fleet();
     const { here } = fleet;

@@ -76,6 +76,7 @@ export async function reportHandoff(catalog: Catalog, handoff: Handoff, json: bo
     ...stateLines(manifest.state),
   ];
   print(sanitize(lines.join("\n")));
+  if (seed?.approvesAll) print("If you agree, run this with every tool approved:");
   if (seed) printPlan(seed);
   if (!seed || seed.headless) print(seed ? "Resume the session that it saves" : "Resume it");
 }
