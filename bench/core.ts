@@ -3,13 +3,14 @@ import { Database } from "bun:sqlite";
 import { appendFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Corpus } from "./corpus";
-import { type Env, timeCommand, timeOnce } from "./timing";
+import { type Env, timeInTurn, timeOnce } from "./timing";
 
 export interface Figure {
   name: string;
-  value: number;
+  /** The first value is this build's, and the second the baseline's. */
+  values: number[];
   unit: "ms" | "MB" | "%";
-  /** The target is in the unit of the value. */
+  /** The target is a share of the baseline's value. */
   target?: number;
 }
 
@@ -20,6 +21,10 @@ export interface Figure {
 const COMMON = ["function", "the", "握手"];
 const PHRASES = ["permission denied", "not supported", "invalid argument"];
 const LOOSE_WORDS = ["cache eviction policy", "why does the socket hang"];
+const QUESTIONS = [
+  "why did the server close the connection before the whole response was sent",
+  "where did we change the parser to accept comments in the config file",
+];
 const SHORT_AND_RARE = ["nfc", "grpc", "vite"];
 
 /** Appends a turn that carries on from the last record, in either format. */
@@ -36,51 +41,71 @@ function bytesOfOriginals(archive: string): number {
   return db.query("SELECT total(length(data)) FROM pieces").values()[0]?.[0] as number;
 }
 
-/** `scan` is ripgrep's time over the stores, which every target is a share of. It leaves the home indexed. */
-export function timeCore(binary: string, env: Env, corpus: Corpus, scan: number): Figure[] {
-  const [cache, data] = [join(env.HOME as string, ".cache/crossweave"), join(env.HOME as string, ".local/share/cw")];
+/** A baseline keeps its archive and index apart, since each version would migrate or refuse the other's. */
+function withOwnFolders(env: Env): Env {
+  const home = env.HOME as string;
+  return { ...env, XDG_CACHE_HOME: join(home, "baseline/.cache"), XDG_DATA_HOME: join(home, "baseline/.local/share") };
+}
+
+function ownFolders({ HOME = "", XDG_CACHE_HOME, XDG_DATA_HOME }: Env): [cache: string, data: string] {
+  return [
+    join(XDG_CACHE_HOME ?? join(HOME, ".cache"), "crossweave"),
+    join(XDG_DATA_HOME ?? join(HOME, ".local/share"), "cw"),
+  ];
+}
+
+/** Times a binary, in turn with an earlier one if that is given. It leaves the home indexed. */
+export function timeCore(binary: string, env: Env, corpus: Corpus, baseline?: string): Figure[] {
+  const contenders: [string, Env][] = [[binary, env]];
+  if (baseline) contenders.push([baseline, withOwnFolders(env)]);
   const clear = (): void => {
-    for (const folder of [cache, data]) rmSync(folder, { recursive: true, force: true });
+    for (const folder of contenders.flatMap(([, own]) => ownFolders(own)))
+      rmSync(folder, { recursive: true, force: true });
   };
-  const time = (
-    name: string,
-    args: string[],
-    target?: number,
-    options?: Parameters<typeof timeCommand>[2],
-  ): Figure => ({
+  const time = (name: string, args: string[], target?: number, options?: Parameters<typeof timeInTurn>[1]): Figure => ({
     name,
-    value: timeCommand([binary, ...args], env, options),
+    values: timeInTurn(
+      contenders.map(([program, own]) => [[program, ...args], own]),
+      options,
+    ),
     unit: "ms",
     target,
   });
-  const searches = (kind: string, queries: string[], target: number): Figure[] =>
+  const searches = (kind: string, queries: string[], target?: number): Figure[] =>
     queries.map((query) => time(`cw search, ${kind}: \`${query}\``, ["search", query], target));
+  const share = (bytes: number): number => (100 * bytes) / corpus.bytes;
 
-  const cold = time("cw, no cache", [], scan / 2, { prepare: clear });
+  const cold = time("cw, no cache", [], undefined, { prepare: clear });
   clear();
-  const index = timeOnce([binary, "index"], env);
+  const indexing = contenders.map(([program, own]) => timeOnce([program, "index"], own));
+  const stored = contenders.map(([, own]) => {
+    const [cache, data] = ownFolders(own);
+    return statSync(join(cache, "index.db")).size + statSync(join(data, "archive.db")).size;
+  });
   const keeping = timeOnce([binary, "index", "--wait"], env);
-  const originals = bytesOfOriginals(join(data, "archive.db"));
-  const stored = statSync(join(cache, "index.db")).size + statSync(join(data, "archive.db")).size - originals;
+  const originals = bytesOfOriginals(join(ownFolders(env)[1], "archive.db"));
   return [
-    time("cw --version", ["--version"], 12),
-    time("cw", [], scan / 7),
+    time("cw --version", ["--version"], 1),
+    time("cw", [], 0.7),
     cold,
-    { name: "cw index, from nothing", value: index.ms, unit: "ms", target: scan * 80 },
-    { name: "cw index, peak memory", value: index.maxRss / 1e6, unit: "MB", target: 500 },
-    { name: "archive and index, of the stores' size", value: (100 * stored) / corpus.bytes, unit: "%", target: 20 },
-    { name: "cw index --wait, after that", value: keeping.ms, unit: "ms" },
-    { name: "originals, of the stores' size", value: (100 * originals) / corpus.bytes, unit: "%", target: 25 },
-    time("cw search, rare word", ["search", corpus.rareWord], scan / 5),
-    time("cw search, rare substring", ["search", corpus.rareSubstring], scan / 5),
-    ...searches("short word", SHORT_AND_RARE, scan / 5),
-    ...searches("common", COMMON, scan / 3),
-    ...searches("phrase", PHRASES, scan / 3),
-    ...searches("loose words", LOOSE_WORDS, scan / 3),
-    time("cw stats", ["stats"], scan / 3),
+    { name: "cw index, from nothing", values: indexing.map(({ ms }) => ms), unit: "ms", target: 1.1 },
+    { name: "cw index, peak memory", values: indexing.map(({ maxRss }) => maxRss / 1e6), unit: "MB" },
+    { name: "archive and index, of the stores' size", values: stored.map(share), unit: "%" },
+    { name: "cw index --wait, after that", values: [keeping.ms], unit: "ms" },
+    { name: "originals, of the stores' size", values: [share(originals)], unit: "%" },
+    time("cw search, rare word", ["search", corpus.rareWord], 0.8),
+    time("cw search, rare substring", ["search", corpus.rareSubstring], 0.8),
+    ...searches("short word", SHORT_AND_RARE),
+    ...searches("common", COMMON),
+    ...searches("phrase", PHRASES, 0.7),
+    ...searches("loose words", LOOSE_WORDS),
+    ...searches("question", QUESTIONS, 0.7),
+    time("cw search, two symbols", ["search", "~^"], 0.25, { runs: 3 }),
+    time("cw stats", ["stats"], 0.5),
+    time("cw doctor", ["doctor"], 0.25, { runs: 3 }),
     time("cw show, the largest session", ["show", corpus.largest.id], undefined, { runs: 3 }),
-    time("handoff of the largest session", [corpus.largest.id, "kimi", "--cwd", "."], 1000, { runs: 3 }),
-    time("cw search, after a turn is added to the largest session", ["search", corpus.rareWord], scan / 3, {
+    time("handoff of the largest session", [corpus.largest.id, "kimi", "--cwd", "."], undefined, { runs: 3 }),
+    time("cw search, after a turn is added to the largest session", ["search", corpus.rareWord], undefined, {
       prepare: () => appendTurn(corpus.largest),
     }),
   ];

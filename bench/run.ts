@@ -1,8 +1,8 @@
-// This times the compiled binary beside ripgrep on a generated corpus, and prints a Markdown table. See
+// This times the compiled binary beside ripgrep and an earlier cw on a generated corpus, and prints a Markdown table. See
 // docs/dev/performance.md.
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { BINARY, build, ROOT } from "../scripts/build";
 import { type Figure, timeCore } from "./core";
@@ -18,6 +18,7 @@ const { values } = parseArgs({
     mb: { type: "string", default: DEFAULT_MB },
     seed: { type: "string", default: "1" },
     text: { type: "string", default: join(ROOT, "node_modules") },
+    baseline: { type: "string" },
     also: { type: "string", default: "" },
   },
 });
@@ -30,9 +31,11 @@ if (!ripgrep || suites.some((name) => !SUITES[name])) {
   process.exit(2);
 }
 
-function printRow({ name, value, unit, target }: Figure): void {
+function printRow({ name, values: [own = 0, earlier], unit, target }: Figure): void {
   const amount = (number: number): string => `${number.toFixed(number < 10 || unit === "%" ? 1 : 0)} ${unit}`;
-  console.log(`| ${name} | ${amount(value)} | ${target ? amount(target) + (value > target ? ", missed" : "") : ""} |`);
+  const compared = earlier ? [amount(earlier), (own / earlier).toFixed(2)] : ["", ""];
+  const goal = earlier && target ? `${target}${own > target * earlier ? ", missed" : ""}` : "";
+  console.log(`| ${[name, amount(own), ...compared, goal].join(" | ")} |`);
 }
 
 build();
@@ -55,21 +58,21 @@ try {
   console.log(
     `${options.sessions} sessions, ${megabytes(corpus.bytes)}, the largest ${megabytes(corpus.largest.bytes)}; ${cpus().length} cores of ${cpus()[0]?.model}\n`,
   );
-  console.log("| What | Measured | Target |\n|---|---|---|");
-  // ripgrep's fastest run counts, so that noise can only make the targets harder.
+  console.log("| What | Measured | Baseline | Share | Target |\n|---|---|---|---|---|");
   const scan = Math.min(
     ...Array.from(
       { length: 11 },
       () => timeOnce([ripgrep, "-l", "-i", "-F", "a-word-that-is-absent", ".claude", ".codex"], env).ms,
     ),
   );
-  printRow({ name: "R: ripgrep over the stores", value: scan, unit: "ms" });
+  printRow({ name: "ripgrep over the stores", values: [scan], unit: "ms" });
   // The targets are set for the default corpus.
-  for (const figure of timeCore(BINARY, env, corpus, scan))
+  for (const figure of timeCore(BINARY, env, corpus, values.baseline && resolve(values.baseline)))
     printRow(values.mb === DEFAULT_MB ? figure : { ...figure, target: undefined });
   for (const suite of suites) {
     const timings = (await SUITES[suite]?.(BINARY, env)) ?? {};
-    for (const [name, value] of Object.entries(timings)) printRow({ name: `${suite}: ${name}`, value, unit: "ms" });
+    for (const [name, value] of Object.entries(timings))
+      printRow({ name: `${suite}: ${name}`, values: [value], unit: "ms" });
   }
 } finally {
   rmSync(home, { recursive: true, force: true });

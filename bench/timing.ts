@@ -23,17 +23,26 @@ export function timeOnce(argv: string[], env: Env): { ms: number; maxRss: number
   const { exitCode, stderr, resourceUsage } = Bun.spawnSync(argv, { env, cwd: env.HOME, stdout: "ignore" });
   const ms = performance.now() - started;
   // Exit code 1 is a search with no hit.
-  if (exitCode > 1 || /^cw: /m.test(stderr.toString())) throw new Error(`${argv.join(" ")} failed: ${stderr}`);
+  if (exitCode > 1 || (exitCode === 1 && /^cw: /m.test(stderr.toString())))
+    throw new Error(`${argv.join(" ")} failed: ${stderr}`);
   return { ms, maxRss: resourceUsage.maxRSS };
 }
 
-/** Gives a command's median time, after one run that warms up. `prepare` is not timed. */
-export function timeCommand(argv: string[], env: Env, { runs = 11, prepare = (): void => {} } = {}): number {
-  const times = Array.from({ length: runs + 1 }, () => {
+/** Runs commands in turn, so that noise meets them alike, and gives the median time of each. `prepare` is not timed. */
+export function timeInTurn(
+  commands: [argv: string[], env: Env][],
+  { runs = 11, prepare = (): void => {} } = {},
+): number[] {
+  const rounds = Array.from({ length: runs + 1 }, () => {
     prepare();
-    return timeOnce(argv, env).ms;
+    return commands.map(([argv, env]) => timeOnce(argv, env).ms);
   });
-  return median(times.slice(1));
+  // The first round only warms up.
+  return commands.map((_, at) => median(rounds.slice(1).map((round) => round[at] as number)));
+}
+
+export function timeCommand(argv: string[], env: Env): number {
+  return timeInTurn([[argv, env]])[0] as number;
 }
 
 /** Gives the median time of a call, after one run that warms up. */

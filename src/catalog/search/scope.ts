@@ -43,7 +43,7 @@ export class SearchScope {
   blocksRead = 0;
   private readonly known = new Map<number, Listed | undefined>();
   private readonly matches: (row: SessionRow) => boolean;
-  private readonly candidatesOf = new Map<Term, Candidates>();
+  private readonly candidatesOf = new Map<string, Candidates>();
   private readonly recentBlocks = new Map<number, { block: Block; folded?: string } | undefined>();
 
   constructor(
@@ -68,8 +68,8 @@ export class SearchScope {
     return new Map(copies.flatMap((copy) => (known.get(copy) ? [[copy, known.get(copy) as Listed]] : [])));
   }
 
-  candidates(term: Term): Candidates {
-    return this.candidatesOf.getOrInsertComputed(term, ({ text, wholeWord }) => {
+  candidates({ text, wholeWord }: Term): Candidates {
+    return this.candidatesOf.getOrInsertComputed(text, () => {
       const found: Candidates = new Map();
       const onlyLane = this.options.in === "prompts" ? DIALOGUE : undefined;
       this.catalog.index.signatures.candidates(queryBits(text, wholeWord), (block, copy, lane) => {
@@ -88,9 +88,11 @@ export class SearchScope {
       const blocks = this.candidates(term).get(copy)?.[lane] ?? [];
       for (const id of [...blocks]) {
         const open = this.block(id);
-        if (open) open.folded ??= fold(open.block.texts);
+        // Folding takes longer than unpacking, and most text that holds a term has it as typed.
+        const isAsTyped = open && open.folded === undefined && term.pattern.test(open.block.texts);
+        if (open && !isAsTyped) open.folded ??= fold(open.block.texts);
         // A block that lacks the term is not read for it again.
-        if (!open || !term.pattern.test(open.folded as string)) blocks.splice(blocks.indexOf(id), 1);
+        if (!open || !(isAsTyped || term.pattern.test(open.folded as string))) blocks.splice(blocks.indexOf(id), 1);
         else {
           for (const message of open.block.messages()) {
             if (!holds(message.text, term) || !isInPart(message, this.options.in)) continue;

@@ -43,8 +43,9 @@ export function seekWords(
   const sought = words.flatMap((asked) => {
     const isOpen = unfinished && asked === words.at(-1);
     const forms = formsOf(asked.text, vocabulary, foreignStem, isOpen);
-    const meant = isWritten(asked.text, forms) || asked.optional ? undefined : corrected(asked.text, vocabulary);
-    if (!meant || isElsewhere?.(asked)) return { asked, forms };
+    const isKnown = isWritten(asked.text, forms) || asked.optional || isElsewhere?.(asked);
+    const meant = isKnown ? undefined : corrected(asked.text, vocabulary);
+    if (!meant) return { asked, forms };
     corrections.push([asked.text, meant.join(" ")]);
     return meant.map((word) => ({ asked, forms: formsOf(word, vocabulary, foreignStem), isCorrection: true }));
   });
