@@ -18,6 +18,9 @@ import type { Packed, PackedBatch, PackJob } from "./pack";
 const FIRST_COMMIT_MS = 700;
 const LONGEST_COMMIT_MS = 3000;
 
+/** The words of so many blocks take some tens of megabytes while they wait for the index. */
+const MAX_WAITING_BLOCKS = 2000;
+
 /** One session on its way into the archive. */
 interface Draft {
   copy: number;
@@ -111,7 +114,8 @@ class ArchiveWriter {
       else pruneCopies(this.archive, key);
     }
     this.drafts.delete(key);
-    if (this.drafts.size === 0 && performance.now() - this.lastCommit > this.commitMs) this.commit();
+    const isDue = performance.now() - this.lastCommit > this.commitMs || this.added.length > MAX_WAITING_BLOCKS;
+    if (isDue && this.drafts.size === 0) this.commit();
   }
 
   /** Takes back the blocks of a session whose read failed part way. */

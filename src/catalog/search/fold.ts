@@ -25,11 +25,17 @@ function foldRun(run: string): string {
 
 const foldedRuns = new Map<string, string>();
 
+function foldAndKeep(run: string): string {
+  if (foldedRuns.size > 50_000) foldedRuns.clear();
+  // A piece of a string keeps all of that string in memory, so the cache holds a copy.
+  const copy = Buffer.from(run).toString();
+  return foldedRuns.getOrInsert(copy, foldRun(copy));
+}
+
 /** Folds all but the case of ASCII letters, which patterns ignore anyway and which shows where an identifier's words begin. */
 export function fold(text: string): string {
   if (Buffer.byteLength(text) === text.length) return text;
-  if (foldedRuns.size > 50_000) foldedRuns.clear();
-  return text.replace(RUN, (run) => (run.length > 16 ? foldRun(run) : foldedRuns.getOrInsertComputed(run, foldRun)));
+  return text.replace(RUN, (run) => (run.length > 16 ? foldRun(run) : (foldedRuns.get(run) ?? foldAndKeep(run))));
 }
 
 /** Gives the spans that `find` has in the folded form of a text as spans of the text itself. They must be in order. */

@@ -90,12 +90,15 @@ function piecesOf(piece: string): Literal[] {
     const start = /\d/.test(piece) ? piece : commonStart(first.text);
     return [{ terms: [termFor(start.length > 4 ? start : piece)], words }];
   }
-  return [{ terms: [termFor(piece), ...(/^[\w-]+$/.test(piece) && texts.length > 1 ? spellings(texts) : [])], words }];
+  // Nobody respells a name whose parts are only letters and digits, such as `sha256`.
+  const isIdentifier = texts.length > 1 && /^[\w-]+$/.test(piece) && /[_-]|.[A-Z]/.test(piece);
+  return [{ terms: [termFor(piece), ...(isIdentifier ? spellings(texts) : [])], words }];
 }
 
 export async function parseQuery(typed: string): Promise<Query> {
   const text = cleanQuery(typed);
-  const time = await timeNamedIn(text);
+  // One word alone is what is looked for, even if it could name a time.
+  const time = /^[\w:.]+$/.test(text) ? undefined : await timeNamedIn(text);
   const trim = (piece: string): string => piece.replace(/^["'`(«「]+|["'`)»」,.;:?!]+$/g, "");
   const plain = fold(text)
     .split(/[\s。、]+/)

@@ -21,6 +21,8 @@ const PIECE_BYTES = 900;
 const MERGE_WIDTH = 8;
 /** A segment with this many bytes of postings is left alone, which bounds the time and memory of a merge. */
 const FULL_SEGMENT_BYTES = 1 << 20;
+/** A huge session is written as several segments, since sorting takes memory for each mention. */
+const MAX_SEGMENT_MENTIONS = 1e6;
 /** In a segment's list, a block has its id, its copy, its number of words, how many are the user's, and its stretches. */
 const BLOCK_FIELDS = 5;
 /** A block is cut into stretches of this many positions, as a power of two, in which words are roughly near each other. */
@@ -107,7 +109,15 @@ export class WordIndex {
     const added = given
       .filter(({ block, words }) => words.mentions.length > 0 && !gone.has(block))
       .sort((a, b) => a.block - b.block);
-    if (added.length === 0) return;
+    let mentions = 0;
+    const parts = Map.groupBy(added, ({ words }) => {
+      mentions += words.mentions.length / 3;
+      return Math.floor(mentions / MAX_SEGMENT_MENTIONS);
+    });
+    for (const part of parts.values()) this.addSegment(part);
+  }
+
+  private addSegment(added: AddedBlock[]): void {
     const addStarts = this.db.query("INSERT OR REPLACE INTO message_starts VALUES (?, ?)");
     const blocks = added.flatMap(({ block, copy, words: { mentions, starts } }) => {
       addStarts.run(block, JSON.stringify(starts));
