@@ -38,6 +38,11 @@ export async function notePull(host: Host, copy: Session, from: RemoteSession): 
   });
 }
 
+/** A session that was migrated has the same times as the copy that continues it, and that copy is the one that matters. */
+export function continuedLast(a: Session, b: Session): number {
+  return Number(Boolean(a.continuedIn)) - Number(Boolean(b.continuedIn));
+}
+
 /** The copies that cw pull and cw migrate have made on this machine. */
 export class Copies {
   private readonly pulls: Record<string, Pull>;
@@ -45,7 +50,7 @@ export class Copies {
 
   constructor(private readonly catalog: Catalog) {
     this.pulls = readPulls(catalog.host);
-    this.sources = new Map(catalog.copyLinks.map((link) => [fleetKey(link), link.from]));
+    this.sources = new Map(catalog.copyLinks.filter(({ fork }) => !fork).map((link) => [fleetKey(link), link.from]));
   }
 
   lineageOf(session: Named & Pick<Session, "updated">): Lineage {
@@ -78,7 +83,7 @@ export class Copies {
   compare(remote: RemoteSession, held: Session[]): { copy: Session; state?: Standing["state"] } {
     const theirs = remoteLineage(remote);
     const copies = held.map((copy) => ({ copy, ...this.lineageOf(copy) }));
-    copies.sort((a, b) => b.base - a.base || b.end - a.end);
+    copies.sort((a, b) => b.base - a.base || b.end - a.end || continuedLast(a.copy, b.copy));
     const level = copies.find(({ end }) => end === theirs.end);
     // The Python crossweave gives no turns, and its time is that of a file, which says nothing of what was said.
     const { copy, base, end } = level ?? (copies[0] as (typeof copies)[number]);

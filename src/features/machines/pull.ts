@@ -26,7 +26,7 @@ import { copyRecords, rebuild, type Written } from "../tidy/rebuild";
 import { worktreeAt } from "../worktrees/store";
 import { type Brought, bringWork } from "./bring-work";
 import { type Difference, differenceFrom } from "./checkout";
-import { Copies, notePull, remoteLineage } from "./copies";
+import { Copies, continuedLast, notePull, remoteLineage } from "./copies";
 import { Directories, nearbyDirectories } from "./directories";
 import { fetchSession } from "./fetch";
 import { findMachines, mergeSessions } from "./fleet";
@@ -133,8 +133,7 @@ async function earlierCopy(catalog: Catalog, fetched: PortableSession, directory
   const dialogue = messages.filter(isDialogue).map(({ text }) => text);
   const isUpToDate = copy && copies.lineageOf(copy).end >= remoteLineage(remote).end;
   const candidates = [...(isUpToDate && isPlaced ? [copy] : []), ...recent.filter(({ started }) => started <= updated)];
-  // A copy that was moved on has the same times as the one that continues it.
-  for (const local of candidates.sort((a, b) => Number(Boolean(a.continuedIn)) - Number(Boolean(b.continuedIn)))) {
+  for (const local of candidates.sort(continuedLast)) {
     if (local.source && saysAllOf(await messagesOf(catalog, local, { dialogueOnly: true }), dialogue))
       return { current: local };
   }
