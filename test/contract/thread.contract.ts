@@ -68,9 +68,13 @@ test("one task goes through four hops, and the last model is told each thing onc
     [gemini, "curlew"],
     [opencode, "dunlin"],
   ] as const) {
+    const asked = Date.now();
     requests.push((await world.converse(agent, [source.id, agent.name], word)).request);
     const next = await newest(world, agent.name);
-    expect(next.origin).toEqual({ kind: "handoff", tool: source.tool, id: source.id });
+    const { tool, id, turns } = source;
+    expect(next.origin).toEqual({ kind: "handoff", tool, id, turns, time: expect.any(Number) });
+    expect(next.origin?.time).toBeWithin(asked, next.updated);
+    expect(next.turns).toBe(turns + 1);
     source = next;
   }
   const [first, back, , last] = requests;
