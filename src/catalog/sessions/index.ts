@@ -58,4 +58,5 @@ export {
 export { type Activity, activityProbe, isRecent, whereRunning } from "./running";
 export type { Store } from "./store";
 export type { ArchivedRow, SessionRow } from "./table";
+export { CopyGraph } from "./thread-graph";
 export { withoutUnchangedCopies } from "./threads";

@@ -5,6 +5,7 @@ import type { SessionRow } from "./table";
 
 /** A link names a session by its tool and id, whatever store it is in. */
 type Named = Pick<Session, "tool" | "id">;
+type Dated = Named & Pick<Session, "updated">;
 
 export type Member = Omit<SessionRow, "stamp" | "copy" | "copyStamp">;
 
@@ -71,9 +72,13 @@ export class ThreadGraph {
       const all = new Map([[nameOf(first), first]]);
       // A loop over a map also meets the entries that it adds.
       for (const name of all.keys()) for (const { own } of this.successors.get(name) ?? []) all.set(nameOf(own), own);
-      const lastUsed = (member: Member): number => Math.max(member.updated, this.links.get(nameOf(member))?.at ?? 0);
-      return [...all.values()].flatMap((one) => this.rowsOf(one)).sort((a, b) => lastUsed(a) - lastUsed(b));
+      return [...all.values()].flatMap((one) => this.rowsOf(one)).sort((a, b) => this.lastUsed(a) - this.lastUsed(b));
     });
+  }
+
+  /** A session was last used when something was said in it, or else when it was made as a copy. */
+  lastUsed(session: Dated): number {
+    return Math.max(session.updated, this.links.get(nameOf(session))?.at ?? 0);
   }
 
   /** Whether a later session of its thread stands for it, among those that pass a test. */
@@ -105,5 +110,26 @@ export class ThreadGraph {
 
   private add(link: Link): void {
     if (nameOf(link.own) !== nameOf(link.from)) this.links.set(nameOf(link.own), link);
+  }
+}
+
+/** Without the handoffs, a session's path is one conversation under each id that `cw migrate` and `cw pull` gave it. */
+export class CopyGraph extends ThreadGraph {
+  constructor(copyLinks: CopyLink[]) {
+    super([], copyLinks, () => []);
+  }
+
+  /** Gives the same text for a session and for each copy of it in which nothing has been said. */
+  versionOf(session: Dated & Pick<Session, "key">): string {
+    return this.has(session) ? `${nameOf(this.pathTo(session)[0])} ${session.updated}` : session.key;
+  }
+
+  /** Gives a session and its copies as one, the one that was used last, with the turns that each of them added. */
+  countedOnce<Counted extends Dated & Pick<Session, "turns">>(sessions: Counted[]): Counted[] {
+    const { alone = [], copied = [] } = Object.groupBy(sessions, (one) => (this.has(one) ? "copied" : "alone"));
+    copied.sort((a, b) => this.lastUsed(b) - this.lastUsed(a));
+    for (const copies of Map.groupBy(copied, (one) => nameOf(this.pathTo(one)[0])).values())
+      alone.push({ ...(copies[0] as Counted), turns: copies.reduce((sum, { turns }) => sum + turns, 0) });
+    return alone;
   }
 }

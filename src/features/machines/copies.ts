@@ -1,6 +1,6 @@
 // This tells how a session on another machine stands to its copies here, from the two machines' listings alone.
 import type { Catalog } from "../../catalog/catalog";
-import { sessionsWithIds } from "../../catalog/sessions";
+import { CopyGraph, sessionsWithIds } from "../../catalog/sessions";
 import type { Host } from "../../platform/host";
 import { lock } from "../../platform/lock";
 import { dataPath } from "../../platform/own-files";
@@ -38,19 +38,13 @@ export async function notePull(host: Host, copy: Session, from: RemoteSession): 
   });
 }
 
-/** A session that was migrated has the same times as the copy that continues it, and that copy is the one that matters. */
-export function continuedLast(a: Session, b: Session): number {
-  return Number(Boolean(a.continuedIn)) - Number(Boolean(b.continuedIn));
-}
-
 /** The copies that cw pull and cw migrate have made on this machine. */
-export class Copies {
+export class Copies extends CopyGraph {
   private readonly pulls: Record<string, Pull>;
-  private readonly sources: Map<string, string>;
 
   constructor(private readonly catalog: Catalog) {
+    super(catalog.copyLinks);
     this.pulls = readPulls(catalog.host);
-    this.sources = new Map(catalog.copyLinks.filter(({ fork }) => !fork).map((link) => [fleetKey(link), link.from]));
   }
 
   lineageOf(session: Named & Pick<Session, "updated">): Lineage {
@@ -83,7 +77,7 @@ export class Copies {
   compare(remote: RemoteSession, held: Session[]): { copy: Session; state?: Standing["state"] } {
     const theirs = remoteLineage(remote);
     const copies = held.map((copy) => ({ copy, ...this.lineageOf(copy) }));
-    copies.sort((a, b) => b.base - a.base || b.end - a.end || continuedLast(a.copy, b.copy));
+    copies.sort((a, b) => b.base - a.base || b.end - a.end || this.lastUsed(b.copy) - this.lastUsed(a.copy));
     const level = copies.find(({ end }) => end === theirs.end);
     // The Python crossweave gives no turns, and its time is that of a file, which says nothing of what was said.
     const { copy, base, end } = level ?? (copies[0] as (typeof copies)[number]);
@@ -97,16 +91,8 @@ export class Copies {
   }
 
   /** Follows a session's copy links back to the nearest pull, or else to the session that it began as. */
-  private pullBehind({ tool, id }: Named): Pull {
-    const seen = new Set<string>();
-    let first = id;
-    for (let next: string | undefined = id; next !== undefined && !seen.has(next); ) {
-      first = next;
-      seen.add(first);
-      const key = fleetKey({ tool, id: first });
-      if (this.pulls[key]) return this.pulls[key];
-      next = this.sources.get(key);
-    }
-    return { first, base: 0, written: 0 };
+  private pullBehind(session: Named): Pull {
+    const path = this.pathTo(session);
+    return path.map((one) => this.pulls[fleetKey(one)]).findLast(Boolean) ?? { first: path[0].id, base: 0, written: 0 };
   }
 }

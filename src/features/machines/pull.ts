@@ -26,7 +26,7 @@ import { copyRecords, rebuild, type Written } from "../tidy/rebuild";
 import { worktreeAt } from "../worktrees/store";
 import { type Brought, bringWork } from "./bring-work";
 import { type Difference, differenceFrom } from "./checkout";
-import { Copies, continuedLast, notePull, remoteLineage } from "./copies";
+import { Copies, notePull, remoteLineage } from "./copies";
 import { Directories, nearbyDirectories } from "./directories";
 import { fetchSession } from "./fetch";
 import { findMachines, mergeSessions } from "./fleet";
@@ -133,7 +133,8 @@ async function earlierCopy(catalog: Catalog, fetched: PortableSession, directory
   const dialogue = messages.filter(isDialogue).map(({ text }) => text);
   const isUpToDate = copy && copies.lineageOf(copy).end >= remoteLineage(remote).end;
   const candidates = [...(isUpToDate && isPlaced ? [copy] : []), ...recent.filter(({ started }) => started <= updated)];
-  for (const local of candidates.sort(continuedLast)) {
+  const isHeld = ({ key }: Session): number => Number(held.some((one) => one.key === key));
+  for (const local of candidates.sort((a, b) => isHeld(b) - isHeld(a) || copies.lastUsed(b) - copies.lastUsed(a))) {
     if (local.source && saysAllOf(await messagesOf(catalog, local, { dialogueOnly: true }), dialogue))
       return { current: local };
   }

@@ -10,7 +10,7 @@ import {
   parseFilter,
   sessionsToCount,
 } from "../../catalog/sessions";
-import { type Stats, spenderKeys, statsWithTokens } from "../../features/insight/stats/stats";
+import { countedKeys, type Stats, spenderKeys, statsWithTokens } from "../../features/insight/stats/stats";
 import type { Host } from "../../platform/host";
 import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
@@ -31,9 +31,10 @@ async function filterOf({ host }: Catalog, filters: Filters): Promise<Filter> {
 
 async function listFilterOf(catalog: Catalog, query: ListQuery): Promise<Filter> {
   const filter = await filterOf(catalog, query);
+  if (!query.counted) return { ...filter, forTable: true };
   // A bar names the root that its sessions recorded. Once that folder is gone, it would pass for part of a repository above it.
-  if (query.counted) filter.project = query.project;
-  if (query.counted !== "tokens") return { ...filter, forTable: !query.counted };
+  filter.project = query.project;
+  if (query.counted !== "tokens") return { ...filter, keys: await countedKeys(catalog, filter) };
   return { tools: filter.tools, keys: await spenderKeys(catalog, filter, query.model), hidden: true };
 }
 

@@ -59,6 +59,16 @@ async function expectListed(page, bar, titles: string[]) {
   await page.goBack();
 }
 
+test.skipIf(noBrowser)("a bar lists a migrated session once", async () => {
+  using home = new TempHome();
+  const { id } = spend(home, "moved", [Date.now() - DAY]);
+  await home.cw("migrate", id, home.mkdir("new"));
+  await using web = await serve(home);
+  await using tab = await open(web.link);
+  await tab.page.getByRole("link", { name: "Stats" }).click();
+  await expectListed(tab.page, card(tab.page, "Activity by day").getByTitle(": 1 session"), ["moved"]);
+});
+
 test.skipIf(noBrowser)("each bar lists just what it counted", async () => {
   using home = new TempHome();
   const now = Date.parse("2024-03-20T12:00Z");

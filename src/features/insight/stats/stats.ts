@@ -1,6 +1,7 @@
 import type { Catalog } from "../../../catalog/catalog";
 import type { CountedSession } from "../../../catalog/sessions";
 import {
+  CopyGraph,
   type Filter,
   matcherFor,
   newestFirst,
@@ -111,6 +112,19 @@ async function currentSpending(
   return { sessions, spending: catalog.snapshot(() => spendingOf(catalog, sessions, filter)) };
 }
 
+/** A session that was migrated or pulled again counts once, unless the filter asks for all. */
+function counted(catalog: Catalog, sessions: CountedSession[], filter: Filter): CountedSession[] {
+  const matches = matcherFor(filter);
+  if (filter.hidden) return sessions.filter(matches);
+  return new CopyGraph(catalog.copyLinks).countedOnce(sessions.filter(({ hidden }) => !hidden)).filter(matches);
+}
+
+/** Gives the keys of the sessions that a filter counts. */
+export async function countedKeys(catalog: Catalog, filter: Filter): Promise<Set<string>> {
+  const sessions = await sessionsToCount(catalog, { tools: filter.tools });
+  return new Set(counted(catalog, sessions, filter).map(({ key }) => key));
+}
+
 /** Gives the keys of the sessions whose tokens a filter counts, on one model or on any. */
 export async function spenderKeys(catalog: Catalog, filter: Filter, model?: string): Promise<Set<string>> {
   const { spending } = await currentSpending(catalog, filter);
@@ -123,7 +137,7 @@ export async function statsWithTokens(
   sessionLimit = 10,
 ): Promise<Stats & { tokens: Spend }> {
   const { sessions, spending } = await currentSpending(catalog, filter);
-  const counts = countSessions(sessions.filter(matcherFor(filter)), catalog.projectAt, filter.zone);
+  const counts = countSessions(counted(catalog, sessions, filter), catalog.projectAt, filter.zone);
   const tokens = countTokens(spending, catalog.projectAt);
   const uncountedTools = counts.tools
     .map(({ tool }) => tool)

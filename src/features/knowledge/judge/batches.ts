@@ -1,4 +1,5 @@
 import type { Catalog } from "../../../catalog/catalog";
+import { CopyGraph } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import type { Session } from "../../../session/model";
 import type { Judge, Outcome } from "./judge";
@@ -37,15 +38,18 @@ export function lineTask({ instructions, clean }: LineQuestion, sessions: Sessio
   };
 }
 
-/** Asks about several sessions in each call, and gives an outcome for every one, in order. */
+/** Asks about several sessions in each call, and gives an outcome for every one, in order. Unchanged copies share one. */
 export async function askAboutEach(
   catalog: Catalog,
   judge: Judge,
-  sessions: Session[],
+  given: Session[],
   question: LineQuestion,
   { also, onAnswers }: BatchOptions = {},
 ): Promise<Outcome<Session, string>[]> {
   const { name, perCall, digestBytes } = question;
+  const [copies, versions] = [new CopyGraph(catalog.copyLinks), new Map<string, Session>()];
+  const standIn = (session: Session): Session => versions.getOrInsert(copies.versionOf(session), session);
+  const sessions = [...new Set(given.map(standIn))];
   const results: Lines = new Map();
   for (const session of sessions) {
     const prepared = takePrepared(catalog, judge, session, name);
@@ -68,10 +72,10 @@ export async function askAboutEach(
     await onAnswers?.(lines);
     for (const [session, line] of lines) results.set(session, line);
   });
-  return sessions.map((item) => {
-    const result = results.get(item);
+  return given.map((item) => {
+    const result = results.get(standIn(item));
     if (result) return { item, result };
-    const outcome = outcomes[Math.floor(unanswered.indexOf(item) / perCall)];
+    const outcome = outcomes[Math.floor(unanswered.indexOf(standIn(item)) / perCall)];
     const failure = outcome && "error" in outcome ? outcome.error : undefined;
     return { item, error: failure ?? new CwError("the judge gave no answer for it", "try again") };
   });

@@ -1,5 +1,5 @@
 import type { Catalog } from "../../../catalog/catalog";
-import { keepSummaries, readSummaries } from "../../../catalog/sessions";
+import { CopyGraph, keepSummaries, readSummaries, threadOf } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
 import { askAboutEach, type LineQuestion } from "./batches";
@@ -25,7 +25,13 @@ export const SUMMARY: LineQuestion = {
   clean: (line) => oneLine(line, MAX_SUMMARY),
 };
 
-export async function saveSummaries(catalog: Catalog, texts: Map<Session, string>): Promise<void> {
+/** A summary is also that of the session's unchanged copies, one of which may be its row in a table. */
+export async function saveSummaries(catalog: Catalog, given: Map<Session, string>): Promise<void> {
+  const [copies, texts] = [new CopyGraph(catalog.copyLinks), new Map<Session, string>()];
+  for (const [session, text] of given) {
+    for (const one of copies.has(session) ? await threadOf(catalog, session) : [session])
+      if (copies.versionOf(one) === copies.versionOf(session)) texts.set(one, text);
+  }
   using _ = await catalog.lock();
   // cw forget may have run while the judge was reading.
   const kept = [...texts].filter(([session]) => !catalog.forgotten.has(session));

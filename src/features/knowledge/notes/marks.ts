@@ -1,4 +1,5 @@
 import type { Catalog } from "../../../catalog/catalog";
+import { CopyGraph } from "../../../catalog/sessions";
 import { describeError } from "../../../platform/errors";
 import type { Session } from "../../../session/model";
 import { oneLine } from "../../../session/text";
@@ -22,13 +23,19 @@ export function optionalVault(catalog: Catalog): VaultContents | undefined {
   }
 }
 
-/** Takes one look at the vault, and gives the marks of any number of sessions. */
+/** Takes one look at the vault, and gives the marks of any number of sessions. A copy has those of its originals. */
 export function vaultMarker(catalog: Catalog): (session: Session) => VaultMarks {
   const vault = optionalVault(catalog);
-  return (session) => ({
-    note: vault?.noteState(session) ?? null,
-    pages: vault?.pagesCiting(session).map(({ topic }) => oneLine(topic)) ?? [],
-  });
+  if (!vault) return () => ({ note: null, pages: [] });
+  const copies = new CopyGraph(catalog.copyLinks);
+  return (session) => {
+    const path = copies.pathTo(session);
+    const pages = new Set(path.flatMap((one) => vault.pagesCiting(one)));
+    return {
+      note: path.map(({ id }) => vault.noteState({ id, updated: session.updated })).findLast(Boolean) ?? null,
+      pages: [...pages].map(({ topic }) => oneLine(topic)),
+    };
+  };
 }
 
 /** Describes the notes and pages made from a session, which `cw forget` leaves because the vault is the user's. */

@@ -32,6 +32,36 @@ test("--recent asks only about sessions with no summary, or that have moved on",
   expect(home.prompts().map((prompt) => prompt.match(/(?<=title: )\w+/g))).toEqual([["newest", "middle"], ["middle"]]);
 });
 
+test("a session and its unchanged copies are read once, and all get the summary", async () => {
+  using home = new JudgeHome();
+  home.judge(summarizeAll);
+  const { id } = home.session("claude", "fix the lock");
+  for (const folder of ["one", "two"]) await home.cw("migrate", id, home.mkdir(folder));
+  expect(await home.json("summarize", "--recent", "2")).toHaveLength(2);
+  expect((await home.json("sessions")).map(({ summary }) => summary)).toEqual([SUMMARY, SUMMARY, SUMMARY]);
+  await home.cw("summarize", "--recent", "all");
+  expect(
+    home
+      .prompts()
+      .join()
+      .match(/^Number /gm),
+  ).toHaveLength(1);
+});
+
+test("a session and its unchanged copy are given one title for one reading", async () => {
+  using home = new JudgeHome();
+  home.judge("1: Repair the mooring");
+  const { id } = home.session("claude", { start: Date.now() - 9e6, steps: [{ user: "hi" }, { reply: "Moored." }] });
+  await home.cw("migrate", id, home.mkdir("new"));
+  expect((await home.cw("rename", "--auto", "--trivial", "-y")).stderr).toContain("Renamed 2 sessions");
+  expect(
+    home
+      .prompts()
+      .join()
+      .match(/^Number /gm),
+  ).toHaveLength(1);
+});
+
 test("an error is never a summary, and a session that the reply leaves out is reported", async () => {
   using home = new JudgeHome();
   home.judge("Credit balance is too low");
