@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { renameSync, utimesSync } from "node:fs";
+import { renameSync, rmSync, utimesSync } from "node:fs";
 import { TempHome } from "../support/home";
 import { connect } from "../ui/mcp/support";
 
@@ -103,6 +103,49 @@ test("a moved project's sessions, memories and notes follow it, once", async () 
     code: 1,
     stderr: expect.stringContaining("no session"),
   });
+});
+
+test("a dry run of a move writes nothing, and the move takes the sessions that only the archive has", async () => {
+  using home = new TempHome();
+  const [live, kept] = ["tax", "refunds"].map((user) =>
+    home.session("claude", { cwd: home.mkdir("old"), steps: said(user) }),
+  );
+  await home.cw("index");
+  rmSync(kept.path);
+  const to = home.path("new");
+  renameSync(home.path("old"), to);
+  expect(await home.json("migrate", "old", "new", "--dry-run")).toMatchObject([
+    { id: live.id, to },
+    { id: kept.id, to },
+  ]);
+  expect((await home.cw("migrate", kept.id, "new", "--dry-run")).stdout).toMatch(/^Would copy .*refunds.* to ~\/new$/m);
+  expect((await home.cw("migrate", kept.id, "nowhere", "--dry-run")).code).toBe(1);
+  expect(await home.json("full")).toHaveLength(2);
+  expect(await home.json("migrate", "old", "new")).toMatchObject([
+    { thread: live.id, cwd: to, kept: false },
+    { thread: kept.id, cwd: to, kept: false, title: "refunds" },
+  ]);
+  expect(await home.json("migrate", "old", "new")).toEqual([]);
+});
+
+test("stats count a session and its copies once, where it was last", async () => {
+  using home = new TempHome();
+  const original = home.session("claude", { cwd: home.mkdir("old"), steps: ["tax", "refunds"].flatMap(said) });
+  const copy = await home.json("migrate", original.id, home.mkdir("new"));
+  await home.cw("migrate", copy.id, home.mkdir("newer"));
+  const counts = { sessions: 1, turns: 2 };
+  expect(await home.json("stats")).toMatchObject({ ...counts, directories: [{ ...counts, cwd: home.path("newer") }] });
+  expect(await home.json("stats", "--all")).toMatchObject({ sessions: 3, turns: 2 });
+});
+
+test("a migrated copy has the marks of its original's note and wiki pages", async () => {
+  using home = new TempHome();
+  home.env.CW_VAULT = home.mkdir("vault");
+  const { id } = home.session("claude", { cwd: home.mkdir("old"), steps: said("tax") });
+  home.write("vault/old/a.md", `---\nsession: ${id}\ntool: claude\n---\n# Tax\n`);
+  home.write("vault/_wiki/tax.md", `---\nkind: cw-wiki\nsources: [claude ${id}]\n---\n# Tax\n`);
+  const copy = await home.json("migrate", id, home.mkdir("new"));
+  expect(await home.json("sessions", "--cwd", "new")).toMatchObject([{ id: copy.id, note: "fresh", pages: ["tax"] }]);
 });
 
 test("cw last takes the project's newest session from anywhere in it", async () => {

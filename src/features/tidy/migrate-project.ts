@@ -16,12 +16,29 @@ import type { Session } from "../../session/model";
 import { MemoryStore } from "../knowledge/memory/store";
 import { namedVault } from "../knowledge/notes/vault";
 import { moveNotes } from "../knowledge/notes/write";
-import { migrate } from "./migrate";
+import { checkMigration, migrate } from "./migrate";
 
-export interface MigratedProject {
-  copies: Session[];
-  /** These could not be copied, and can still be handed to another agent. */
-  left: { session: Session; reason: string }[];
+export interface Migration {
+  session: Session;
+  directory: string;
+}
+
+/** A session that is left cannot be copied, and can still be handed to another agent. */
+export interface Left {
+  session: Session;
+  reason: string;
+}
+
+export interface ProjectMigration {
+  from: string;
+  to: string;
+  migrations: Migration[];
+  left: Left[];
+}
+
+function leftFor(session: Session, error: unknown): Left {
+  if (isUnwritable(error) || !(error instanceof CwError)) throw error;
+  return { session, reason: describeError(error) };
 }
 
 /** A project that was copied, and not moved, keeps what it has. */
@@ -39,15 +56,10 @@ async function moveKnowledge(catalog: Catalog, from: string, to: string): Promis
 }
 
 /**
- * Copies the latest session of each thread that ended in or below `from` to the same place below `to`. A thread that has
+ * Gives the latest session of each thread that ended in or below `from` the same place below `to`. A thread that has
  * gone on elsewhere is passed over, so a second run copies only what the first did not.
  */
-export async function migrateProject(
-  catalog: Catalog,
-  from: string,
-  to: string,
-  onProgress: (done: number, total: number) => void,
-): Promise<MigratedProject> {
+export async function planProjectMigration(catalog: Catalog, from: string, to: string): Promise<ProjectMigration> {
   if (!isDirectory(to)) throw new CwError(`${to} is not a directory`, "name the project's new place");
   if (sameDirectoryAs(to)(from)) throw new CwError("both name the same directory", "give the old place, then the new");
   const names = [from, realPath(from)];
@@ -61,17 +73,34 @@ export async function migrateProject(
       `no session has that id, or was started in ${from}`,
       "cw full --json gives each one's id and cwd",
     );
-  const result: MigratedProject = { copies: [], left: [] };
+  const plan: ProjectMigration = { from, to, migrations: [], left: [] };
   // The oldest go first, so that the copies' files have the same order in their agents' pickers.
-  for (const [done, session] of started.reverse().entries()) {
-    onProgress(done, started.length);
-    if (!session.source || (await threadOf(catalog, session)).at(-1)?.key !== session.key) continue;
-    const directory = join(to, below(session) as string);
+  for (const session of started.reverse()) {
+    if ((await threadOf(catalog, session)).at(-1)?.key !== session.key) continue;
+    const samePlace = join(to, below(session) as string);
+    const directory = isDirectory(samePlace) ? samePlace : to;
     try {
-      result.copies.push(await migrate(catalog, session, isDirectory(directory) ? directory : to));
+      checkMigration(session, directory);
+      plan.migrations.push({ session, directory });
     } catch (error) {
-      if (isUnwritable(error) || !(error instanceof CwError)) throw error;
-      result.left.push({ session, reason: describeError(error) });
+      plan.left.push(leftFor(session, error));
+    }
+  }
+  return plan;
+}
+
+export async function migrateProject(
+  catalog: Catalog,
+  { from, to, migrations, left }: ProjectMigration,
+  onProgress: (done: number, total: number) => void,
+): Promise<{ copies: Session[]; left: Left[] }> {
+  const result = { copies: [] as Session[], left: [...left] };
+  for (const [done, { session, directory }] of migrations.entries()) {
+    onProgress(done, migrations.length);
+    try {
+      result.copies.push(await migrate(catalog, session, directory));
+    } catch (error) {
+      result.left.push(leftFor(session, error));
     }
   }
   await moveKnowledge(catalog, from, to);
