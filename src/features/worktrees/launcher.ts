@@ -43,10 +43,11 @@ function asPrompt(task: string): string {
 async function agentLauncher(host: Host, agent: Agent, { from, task, flags = [] }: LaunchRequest): Promise<Launcher> {
   const { name } = agent;
   if (from) {
-    if (flags.length > 0)
-      throw new UsageError(`${flags[0]} does not go with --from`, "set it in the agent once it is open");
-    planHandoff(host, from, { target: agent, cwd: host.cwd });
-    return { name, args: ["handoff", "--cwd=.", "--", from.tool, from.id, name], task };
+    const { model, yolo, addDirs } = parseLaunchFlags(flags);
+    planHandoff(host, from, { target: agent, cwd: host.cwd, start: { ...plainStart(), model, yolo, addDirs } });
+    // A handoff has its own history in place of the project's briefing.
+    const passed = flags.filter((flag) => flag !== "--no-context");
+    return { name, args: ["handoff", "--cwd=.", ...passed, "--", from.tool, from.id, name], task };
   }
   // Such an agent takes a first prompt only in print mode, where it approves its own tools.
   if (task && agent.seed?.(plainStart(task), host).headless)

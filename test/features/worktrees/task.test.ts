@@ -31,6 +31,17 @@ test("a task reaches each agent as it was typed, with cw's usual flags, in a wor
   expect(await argumentsOf(repo, "gemini")).toEqual([["--prompt-interactive= --yolo"]]);
 });
 
+test("--from takes the launch flags too", async () => {
+  using repo = new Repo(undefined, { tmux: true });
+  for (const program of ["claude", "pi"]) repo.home.fakeProgram(program);
+  const { id } = repo.home.session("codex", "mend the lock");
+  await repo.refuses(`work new a --from ${id} --launch pi --add-dir ..`, "no equivalent", 2);
+  await repo.ok(`work new a --from ${id} --launch claude -m big -y --no-context add tests`);
+  expect(await argumentsOf(repo, "claude")).toEqual([
+    ["--resume", expect.any(String), "--model", "big", "--dangerously-skip-permissions", "add tests"],
+  ]);
+});
+
 test("-y with nothing else for the agent, as a script passes it to every command, grants nothing", async () => {
   using repo = new Repo(undefined, { tmux: true });
   repo.home.fakeProgram("claude");

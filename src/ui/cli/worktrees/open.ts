@@ -46,7 +46,7 @@ function launchFlags({ host, flags }: Invocation<typeof options>, args: string[]
   // Other commands take -y for "do not ask", and a script that passes it to all of them has given an agent no licence.
   const isMeant = args.includes("--yolo") || task !== undefined || passed.length > 0;
   if (flags.yolo && isMeant) return [...passed, "--yolo"];
-  if (flags.yolo && flags.launch)
+  if (flags.yolo && (flags.launch || flags.from))
     warn("-y alone leaves the agent its usual permissions; --yolo lets it act without asking");
   return passed;
 }
