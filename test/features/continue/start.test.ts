@@ -24,6 +24,26 @@ describe("flags", () => {
     expect(home.last()).toEqual(args.split(" ").map((arg) => arg.replace("_", " ")));
   });
 
+  test("-y that agrees to a restore gives the agent nothing, and --yolo always does", async () => {
+    for (const [flag, raised] of [
+      ["-y", []],
+      ["--yolo", ["--dangerously-skip-permissions"]],
+    ]) {
+      using home = homeWith("claude");
+      await home.cw("search", "fix");
+      rmSync(home.made.path);
+      await home.cw("abc-1", flag);
+      expect(home.last().filter((arg) => arg.includes("skip"))).toEqual(raised);
+    }
+  });
+
+  test("-y alone says that it has the agent ask less", async () => {
+    using home = homeWith("claude");
+    expect((await home.cw("abc-1", "-y")).stderr).toContain("-y has the agent ask less");
+    expect((await home.cw("abc-1", "--yolo")).stderr).toBe("");
+    expect(home.calls("claude").map(({ args }) => args[2])).toEqual(Array(2).fill("--dangerously-skip-permissions"));
+  });
+
   test("a handoff takes them before or after the tool, and an added directory is found from here", async () => {
     using home = homeWith("claude", "codex");
     for (const line of ["codex -y -p --add-dir lib", "-y -p --add-dir lib codex --via prompt"]) {
@@ -242,11 +262,11 @@ test.each([".claude/worktrees/fix", "../app-fix"])(
     await home.cw();
     git("worktree", "remove", place);
     expect(await home.cw("abc-1")).toMatchObject({ code: 2, stderr: expect.stringContaining("main checkout, ~/app") });
-    await home.cw("abc-1", "--yes");
+    await home.cw("abc-1", "-y");
     const [{ args, cwd }] = home.calls("claude");
     expect([cwd, args.length]).toEqual([app, 2]);
     expect(await home.json("show", args[1])).toMatchObject({ cwd: app, thread: "abc-1" });
-    await home.cw("abc-1", "codex", "--yes");
-    expect(home.calls("codex")).toMatchObject([{ cwd: app }]);
+    await home.cw("abc-1", "codex", "-y");
+    expect(home.calls("codex")).toMatchObject([{ cwd: app, args: ["resume", expect.any(String)] }]);
   },
 );

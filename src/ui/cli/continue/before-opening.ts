@@ -1,5 +1,5 @@
 // These are the things that cw asks and says before it opens a session.
-import type { LaunchPlan } from "../../../agents/agent";
+import type { LaunchPlan, Start } from "../../../agents/agent";
 import { canRebuild, requireAgent } from "../../../agents/registry";
 import type { Catalog } from "../../../catalog/catalog";
 import { whereRunning } from "../../../catalog/sessions";
@@ -17,6 +17,19 @@ import { hasAgreed, type StartFlags } from "./start-options";
 /** With no terminal, the answer is no. */
 async function agrees(flags: StartFlags, ...asked: Parameters<typeof question>): Promise<boolean> {
   return hasAgreed(flags) || (isTerminal(0) && confirm(await question(...asked), false));
+}
+
+/**
+ * A bare -y that answers a question of cw's was typed for that, and gives the agent nothing. With no other flag for
+ * the agent it may still have been meant as --yes, so the user is told before the agent starts.
+ */
+export function permitted(start: Start, flags: StartFlags, agreedTo?: string): Start {
+  if (!start.yolo || flags.yes) return start;
+  const isAlone = !start.model && !start.print && start.addDirs.length + start.own.length === 0;
+  if (agreedTo)
+    caution(`-y agrees to ${agreedTo}, and leaves the agent its usual permissions; --yolo has it ask less too`);
+  else if (isAlone) caution("-y has the agent ask less, as --yolo does; --yes only agrees to cw's questions");
+  return { ...start, yolo: !agreedTo };
 }
 
 /** A session that its agent has deleted is offered back first. */
@@ -77,12 +90,12 @@ export async function withConsent<Plan extends LaunchPlan>(plan: Plan, flags: St
   if (asks) tell(words);
   if (asks && (await agrees(flags, "approveAll", { agent }))) return plan;
   const cause = `${agent} takes words only in print mode, where it approves every tool by itself`;
-  if (flags.print) throw new UsageError(cause, "pass -y to agree");
+  if (flags.print) throw new UsageError(cause, "pass --yes to agree");
   const copies = asks && isTerminal(2);
   // OSC 52 asks the terminal to put text on the clipboard, which works over ssh too.
   if (copies) writeStderr(`\x1b]52;c;${Buffer.from(words).toString("base64")}\x07`);
   const clipboard = copies ? " (it is on the clipboard, if your terminal allows that)" : "";
-  caution(`${cause}, so without -y only its screen opens. Send this there${clipboard}:`);
+  caution(`${cause}, so without --yes only its screen opens. Send this there${clipboard}:`);
   tell(words);
   return { ...plan, argv: screen, before: undefined, headless: false };
 }

@@ -15,6 +15,7 @@ import {
   choosesFork,
   liveSession,
   offerMainCheckout,
+  permitted,
   sayOfSettings,
   sayWhereWorkWentOn,
   withConsent,
@@ -24,6 +25,8 @@ import { budgetFrom, hasAgreed, routeFrom, type StartFlags } from "./start-optio
 
 /** A `Finish` is what is left to do once the catalog is closed. */
 type Finish = () => Promise<number>;
+
+const MAIN_CHECKOUT = "the main checkout";
 
 export function finishWith(host: Host, plan: LaunchPlan, flags: StartFlags): Finish {
   return async () => {
@@ -43,7 +46,8 @@ async function resumeRemote(host: Host, session: RemoteSession, start: Start, fl
     );
   }
   const options = [
-    ...(["yolo", "print", "fork", "force", "yes"] as const).filter((name) => flags[name]).map((name) => `--${name}`),
+    ...(flags.yolo ? [flags.yes ? "--yolo" : "-y"] : []),
+    ...(["print", "fork", "force", "yes"] as const).filter((name) => flags[name]).map((name) => `--${name}`),
     ...(flags.model ? [`--model=${flags.model}`] : []),
     ...(flags["add-dir"] ?? []).map((dir) => `--add-dir=${dir}`),
   ];
@@ -63,10 +67,8 @@ async function resumeHere(catalog: Catalog, listed: Session, asked: Start, flags
   const { host } = catalog;
   const session = await liveSession(catalog, listed, flags);
   const checkout = session.source ? await offerMainCheckout(host, session, flags) : undefined;
-  // Scripts pass -y to agree to a restore, and do not mean to raise the agent's permissions with it.
-  const onlyAgreed = asked.yolo && !flags.yes && !listed.source;
-  if (onlyAgreed) warn("-y agrees to the restore; add --yes to it to have the agent ask less too");
-  const settings = await keepSettings(catalog, session, onlyAgreed ? { ...asked, yolo: false } : asked);
+  const agreedTo = listed.source ? checkout && MAIN_CHECKOUT : "the restore";
+  const settings = await keepSettings(catalog, session, permitted(asked, flags, agreedTo));
   const { start } = settings;
   // Planning comes first, so that nothing is copied for a session that cannot be opened.
   const plan = await planResume(host, checkout ? { ...session, cwd: checkout } : session, start);
@@ -94,7 +96,6 @@ export async function continueSession(
   const request = { tool: tool ?? session.tool, cwd, via: routeFrom(flags), budget: budgetFrom(flags), start };
   if (isRemote(session)) {
     if (tool === undefined) return resumeRemote(host, session, start, flags);
-    // The usual advice, -y, would here raise the agent's permissions too.
     if (!hasAgreed(flags) && !flags["dry-run"] && !isTerminal(0))
       throw new UsageError(
         `there is no terminal to ask about pulling it from ${session.machine}`,
@@ -102,6 +103,7 @@ export async function continueSession(
       );
     const { fetchForHandoff } = await import("../machines/pull");
     const fetched = await fetchForHandoff(catalog, session, request, hasAgreed(flags) || flags["dry-run"]);
+    request.start = permitted(start, flags, "the pull");
     return (await import("./handoff")).prepareHandoff(catalog, fetched, request, flags);
   }
   await sayWhereWorkWentOn(catalog, session);
@@ -112,5 +114,6 @@ export async function continueSession(
     return resumeHere(catalog, session, start, flags);
   if (flags.fork) throw new UsageError("a handoff makes a new session anyway", "leave out --fork");
   request.cwd ??= await offerMainCheckout(host, session, flags);
+  request.start = permitted(start, flags, request.cwd === cwd ? undefined : MAIN_CHECKOUT);
   return (await import("./handoff")).prepareHandoff(catalog, session, request, flags);
 }

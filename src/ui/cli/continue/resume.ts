@@ -8,7 +8,7 @@ import type { Session } from "../../../session/model";
 import { defineCommand, looksLikeReference } from "../command";
 import { takeReference, takeSessionAnywhere, withCatalog } from "../sessions";
 import { continueSession, finishWith } from "./continue-session";
-import { type StartFlags, startFrom, startOptions } from "./start-options";
+import { type StartFlags, startFlags, startFrom, startOptions } from "./start-options";
 
 /** Words that name no session, and could not be meant to, are searched for. Any after a quoted query are the prompt. */
 async function takeOrChoose(
@@ -47,8 +47,9 @@ export const resume = defineCommand({
     "cw resume claude",
   ],
   promptAt: ([first]) => (findAgent(first) ? 2 : 1),
-  async run(call) {
-    const { host, flags, words } = call;
+  async run(call, { args }) {
+    const { host, words } = call;
+    const flags = startFlags(call, args);
     const picker = words.length === 1 && findAgent(words[0]);
     if (picker)
       return finishWith(
@@ -81,8 +82,9 @@ export const handoff = defineCommand({
     "cw 3 kimi --budget 20k --dry-run",
   ],
   promptAt: ([first]) => (findAgent(first) ? 3 : 2),
-  async run(call) {
-    const { host, flags, words } = call;
+  async run(call, { args }) {
+    const { host, words } = call;
+    const flags = startFlags(call, args);
     const finish = await withCatalog(host, async (catalog) => {
       const { session, rest } = await takeSessionAnywhere(catalog, words);
       const [tool, ...prompt] = rest;

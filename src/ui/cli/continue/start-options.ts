@@ -9,7 +9,7 @@ const MIN_BUDGET = 1000;
 
 export const startOptions = {
   model: { short: "m", value: "MODEL", help: "use this model, in place of the one that it last had" },
-  yolo: { short: "y", help: "have the agent ask less, as cw TOOL -y does, and agree as --yes does" },
+  yolo: { short: "y", help: "have the agent ask less, as in cw TOOL; where cw has a question, -y only agrees" },
   print: { short: "p", help: "print the reply and exit" },
   "add-dir": { value: "DIR", multiple: true, help: "let the agent work in this directory too" },
   fork: { help: "go on in a copy, and leave the session as it is" },
@@ -30,6 +30,14 @@ export type StartFlags = Flags<typeof startOptions>;
 
 export function hasAgreed({ yes, yolo }: StartFlags): boolean {
   return Boolean(yes || yolo);
+}
+
+/** Other commands take -y for --yes, so only the long name is sure to mean both. */
+export function startFlags<Given extends StartFlags>(
+  { flags, words }: { flags: Given; words: string[] },
+  args: string[],
+): Given {
+  return flags.yolo && args.includes("--yolo") && !words.includes("--yolo") ? { ...flags, yes: true } : flags;
 }
 
 export function routeFrom({ via }: StartFlags): "native" | "prompt" | undefined {
