@@ -18,7 +18,7 @@ interface StoredList {
 
 const LIST = new VersionedRecord<StoredList>(
   1,
-  ({ keys }) => Array.isArray(keys) && keys.every((key) => typeof key === "string"),
+  ({ keys }) => Array.isArray(keys) && keys.every((key) => typeof key === "string" && placesOfKey(key).length > 0),
   "correct it or put back a backup; if you remove it, cw lists and sends the sessions that you had it forget",
 );
 

@@ -1,4 +1,5 @@
 import type { Config } from "./config-schema";
+import { parseEditedJson } from "./edited-json";
 import { CwError, describeError } from "./errors";
 import { readText } from "./files";
 
@@ -9,7 +10,7 @@ export function readRawConfig(path: string): unknown {
   const text = readText(path);
   if (!text?.trim()) return undefined;
   try {
-    return Bun.JSONC.parse(text);
+    return parseEditedJson(text);
   } catch (error) {
     throw new CwError(`${path} is not valid UTF-8 JSON (${describeError(error)})`, "correct it or delete it");
   }

@@ -1,5 +1,15 @@
-import { CwError, errorCode } from "./errors";
-import { readJson, type WriteOptions, writeAtomic } from "./files";
+import { parseEditedJson } from "./edited-json";
+import { CwError } from "./errors";
+import { readText, type WriteOptions, writeAtomic } from "./files";
+
+/** Nearly every file is as cw wrote it, and the strict parser reads that sooner. */
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return parseEditedJson(text);
+  }
+}
 
 /**
  * A `VersionedRecord` is the format of a JSON file of the user's data, which is an object with a `version` beside its
@@ -16,13 +26,14 @@ export class VersionedRecord<Shape extends object> {
   /** Gives undefined when there is no file. A damaged or later one is refused, so that no caller writes over it. */
   read(path: string): Shape | undefined {
     const damaged = (): CwError => new CwError(`${path} is damaged`, this.remedy);
-    let stored: { version?: number } | null | undefined;
+    const text = readText(path);
+    if (text === undefined) return undefined;
+    let stored: { version?: number } | null;
     try {
-      stored = readJson(path);
-    } catch (error) {
-      throw errorCode(error) ? error : damaged();
+      stored = parse(text) as typeof stored;
+    } catch {
+      throw damaged();
     }
-    if (stored === undefined) return undefined;
     const { version = 0, ...record } = stored ?? {};
     if (version > this.version) throw new CwError(`${path} is from a newer cw`, "run cw update");
     if (version !== this.version || !this.isWhole(record)) throw damaged();
@@ -36,4 +47,12 @@ export class VersionedRecord<Shape extends object> {
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Tells whether a field is an object whose every value passes `isWhole`. */
+export function isTableOf<Value>(
+  table: Record<string, Value> | undefined,
+  isWhole: (value: Value | null) => unknown,
+): boolean {
+  return isObject(table) && Object.values(table).every(isWhole);
 }

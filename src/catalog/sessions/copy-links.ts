@@ -17,7 +17,16 @@ export interface CopyLink {
   fork?: boolean;
 }
 
-const LINKS = new VersionedRecord<{ copies: CopyLink[] }>(1, ({ copies }) => Array.isArray(copies));
+function isLink(link: CopyLink | null): boolean {
+  if (!link) return false;
+  const { tool, id, from, at, turns } = link;
+  return [tool, id, from].every((name) => typeof name === "string") && [at, turns].every(Number.isFinite);
+}
+
+const LINKS = new VersionedRecord<{ copies: CopyLink[] }>(
+  1,
+  ({ copies }) => Array.isArray(copies) && copies.every(isLink),
+);
 
 export function copyLinksPath(host: Host): string {
   return dataPath(host, "threads.json");

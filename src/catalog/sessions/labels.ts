@@ -2,9 +2,11 @@
 import type { Host } from "../../platform/host";
 import { lock } from "../../platform/lock";
 import { dataPath } from "../../platform/own-files";
-import { isObject, VersionedRecord } from "../../platform/versioned";
+import { isTableOf, VersionedRecord } from "../../platform/versioned";
 
-const NAMES = new VersionedRecord<{ names: Record<string, string> }>(1, ({ names = {} }) => isObject(names));
+const NAMES = new VersionedRecord<{ names: Record<string, string> }>(1, ({ names = {} }) =>
+  isTableOf(names, (name) => typeof name === "string"),
+);
 
 export function namesPath(host: Host): string {
   return dataPath(host, "names.json");
@@ -29,7 +31,7 @@ export interface Summary {
 }
 
 const SUMMARIES = new VersionedRecord<{ summaries: Record<string, Summary> }>(1, ({ summaries = {} }) =>
-  isObject(summaries),
+  isTableOf(summaries, (summary) => typeof summary?.text === "string" && typeof summary.covers === "number"),
 );
 
 export function summariesPath(host: Host): string {
@@ -52,7 +54,11 @@ export function keepSummaries(host: Host, changes: [key: string, summary: Summar
 /** A pinned session is at the top of tables, and a hidden one is not in them. */
 export type Mark = "pinned" | "hidden";
 
-const MARKS = new VersionedRecord<{ marks: Record<string, Mark> }>(1, ({ marks = {} }) => isObject(marks));
+const MARKS = new VersionedRecord<{ marks: Record<string, Mark> }>(
+  1,
+  ({ marks = {} }) => isTableOf(marks, (mark) => mark === "pinned" || mark === "hidden"),
+  'correct it, so that each mark is "pinned" or "hidden", or move it away',
+);
 
 export function marksPath(host: Host): string {
   return dataPath(host, "marks.json");
