@@ -113,6 +113,11 @@ export function checkedNumbers(blob: unknown, crc: number): Int32Array {
   return new Int32Array(blob.buffer, blob.byteOffset, blob.length / 4);
 }
 
+/** While another process has a database open, its newest pages may all be in its log. */
+export function databaseBytes(path: string): number {
+  return (statOf(path)?.size ?? 0) + (statOf(`${path}-wal`)?.size ?? 0);
+}
+
 export function removeDatabase(path: string): void {
   for (const suffix of ["", "-wal", "-shm", "-journal"]) rmSync(path + suffix, { force: true });
 }

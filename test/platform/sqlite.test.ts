@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
-import { openForeignDatabase } from "../../src/platform/sqlite";
+import { databaseBytes, openForeignDatabase, openOwnDatabase } from "../../src/platform/sqlite";
 import { writeTables } from "../agents/documented-support";
 import { TempHome } from "../support/home";
 
@@ -14,4 +14,11 @@ test("a closed database opens whatever its path holds, and nothing is left besid
     expect(db.query("SELECT id FROM rows").all()).toEqual([{ id: 1 }]);
   }
   expect(readdirSync(home.path("50% #1 & 握手"))).toEqual(["state.db"]);
+});
+
+test("a database's size counts the pages that are still in its log", () => {
+  using home = new TempHome();
+  using db = openOwnDatabase(home.path("own.db"));
+  db.run("PRAGMA journal_mode = WAL; CREATE TABLE blobs (data); INSERT INTO blobs VALUES (zeroblob(500000))");
+  expect(databaseBytes(home.path("own.db"))).toBeGreaterThan(500_000);
 });

@@ -2,9 +2,9 @@ import { archivePath, type Salvaged, salvageArchive } from "../../../catalog/arc
 import { indexPath } from "../../../catalog/search";
 import { indexEverything } from "../../../features/upkeep/indexing";
 import { UsageError } from "../../../platform/errors";
-import { statOf } from "../../../platform/files";
 import { formatBytes, plural } from "../../../platform/format";
 import { expandPath, type Host, tildePath } from "../../../platform/host";
+import { databaseBytes } from "../../../platform/sqlite";
 import { defineCommand, jsonOption, yesOption } from "../command";
 import { print, printJson, tell } from "../output";
 import { withCatalog } from "../sessions";
@@ -47,7 +47,7 @@ export const index = defineCommand({
       },
       "Indexing",
     );
-    const [archiveBytes = 0, indexBytes = 0] = [archivePath(host), indexPath(host)].map((path) => statOf(path)?.size);
+    const [archiveBytes, indexBytes] = [databaseBytes(archivePath(host)), databaseBytes(indexPath(host))];
     if (flags.json) printJson({ ...counts, archiveBytes, indexBytes });
     else {
       const sizes = `archive ${formatBytes(archiveBytes)}, index ${formatBytes(indexBytes)}`;
