@@ -234,3 +234,11 @@ describe.skipIf(onWindows)("a search that cannot index everything in time", () =
     expect((await piped).stdout).toContain("a new walrus");
   });
 });
+
+test("a resume that finds nothing leaves the row numbers as they were", async () => {
+  using home = new TempHome();
+  const { id } = home.session("claude", "Fix the lock");
+  await home.cw();
+  expect((await home.cw("resume", "zzzzzz")).code).toBe(1);
+  expect((await home.cw("show", "1")).stdout).toContain(id);
+});

@@ -21,7 +21,9 @@ export async function chooseAmongHits(
     { waits },
   );
   const { hits } = result;
-  await printHits(catalog, result, (await userWords()).strings.listing.noMatch);
+  const nothing = (await userWords()).strings.listing.noMatch;
+  // A mistyped id has no hits, and must not cost the row numbers of the last listing.
+  await printHits(catalog, result, nothing, { isListing: hits.length > 0 });
   if (hits.length === 0) throw new CwError("nothing was resumed", "give a row number, an id prefix or other words");
   const later = "cw resume N resumes a row";
   if (!isTerminal(0) || !isTerminal(1)) throw new UsageError("there is no terminal to ask which session", later);

@@ -49,12 +49,17 @@ export async function searchInTime(
   return result;
 }
 
-/** Prints the hits as one ranked list, which becomes the last listing. `nothing` is what to say if there are none. */
-export async function printHits(catalog: Catalog, result: SearchResult, nothing: string): Promise<void> {
+/** Prints the hits as one ranked list, by default the new last listing. `nothing` is what to say if there are none. */
+export async function printHits(
+  catalog: Catalog,
+  result: SearchResult,
+  nothing: string,
+  { isListing = true } = {},
+): Promise<void> {
   const { hits, corrections, unindexed } = result;
   const [words, colors] = [await userWords(), await palette(catalog.host)];
   const { listing } = words.strings;
-  saveHits(catalog.host, hits);
+  if (isListing) saveHits(catalog.host, hits);
   if (corrections.length > 0) tell(correctionsText(corrections, words));
   const rows = hits.map((hit) => {
     const marks = hitMarksText(hit, words);
