@@ -15,10 +15,9 @@ import { requireProject } from "../worktrees/lookup";
 import { openRepository, type Repository, readTips, type Tips } from "../worktrees/repository";
 import { readWorktree, saveWorktree, type Worktree } from "../worktrees/store";
 import { branchThere, tipHere } from "./checkout";
-import type { PeerRequest } from "./peer";
+import { askPeer } from "./peer-request";
 import type { PortableSession } from "./portable-session";
 import { MAX_WORK_BYTES, type PortableWork, workSchema } from "./portable-work";
-import { remoteAt } from "./targets";
 
 /** The other machine is told of this many recent commits and as many branches, so that it sends only what is new. */
 const NAMED_COMMITS = 200;
@@ -50,18 +49,8 @@ async function fetchWork({ host, git }: Repository, fetched: PortableSession): P
       "fetch the branch with git, or leave out --worktree",
     );
   }
-  const request: PeerRequest = {
-    version: 1,
-    ask: "work",
-    tool,
-    id,
-    have: await commitsHere(git, fetched.checkout.head),
-  };
-  const call = { input: JSON.stringify(request), maxBytes: MAX_WORK_BYTES * 3, timed: "silence" } as const;
-  const output = await remoteAt(host, ssh ?? machine).ask(["peer"], call);
-  const work = workSchema.safeParse(Bun.JSONL.parseChunk(output).values[0]).data;
-  if (!work) throw new CwError(`${machine} gave an answer that cw cannot use`);
-  return work;
+  const have = await commitsHere(git, fetched.checkout.head);
+  return askPeer(host, ssh ?? machine, { ask: "work", tool, id, have }, workSchema, MAX_WORK_BYTES * 3);
 }
 
 function freeName({ project }: Repository, { branches }: Tips, branch = "pulled"): string {

@@ -1,5 +1,7 @@
 // This finds, on this machine, the directory that a session had on another.
 import { isAbsolute, join, relative, sep } from "node:path";
+import * as z from "zod";
+import { lineSchema } from "../../agents/formats/portable";
 import type { Catalog } from "../../catalog/catalog";
 import { checkoutAround, listSessions } from "../../catalog/sessions";
 import { isDirectory } from "../../platform/files";
@@ -15,6 +17,12 @@ export interface Place {
   repository?: string;
   fromRepository?: string;
 }
+
+export const placeSchema = z.object({
+  fromHome: z.string().optional(),
+  repository: lineSchema(500).optional(),
+  fromRepository: z.string().optional(),
+});
 
 /** This names a project to another machine. Its `root` is the path that it has on the machine that asks. */
 export interface ProjectPlace extends Place {
@@ -34,6 +42,10 @@ export function isInProject(project: ProjectPlace, { repository, fromHome }: Pla
   if (project.fromHome === undefined || fromHome === undefined) return undefined;
   const isBelow = fromHome.startsWith(`${project.fromHome}/`) && checkoutAround(project.root) !== undefined;
   return fromHome === project.fromHome || isBelow;
+}
+
+export async function projectPlace(host: Host, root: string | undefined): Promise<ProjectPlace | undefined> {
+  return root === undefined ? undefined : { ...(await new Directories(host).describe(root)), root };
 }
 
 /** Gives one name for a repository's https and ssh addresses, without any user or token in them. */

@@ -9,9 +9,8 @@ import { cachePath } from "../../platform/own-files";
 import type { RemoteSession } from "../../session/model";
 import type { ViewRequest } from "../insight/bounded-view";
 import { mirroredCopies } from "./mirror";
-import type { PeerRequest } from "./peer";
+import { callPeer } from "./peer-request";
 import { type PortableSession, readPortableSession } from "./portable-session";
-import { remoteAt } from "./targets";
 
 export interface FetchOptions {
   /** A caller that wants the session's original gives this, which gets the file with the peer's whole answer. */
@@ -31,14 +30,12 @@ async function overSsh(
 ): Promise<PortableSession> {
   const { tool, id } = session;
   // cw 0.1.0 ignores the fields after the id, and sends only the messages of the live branch.
-  const request: PeerRequest = { version: 1, ask: "session", tool, id, original: !!onAnswer, branch, checkout, view };
+  const request = { ask: "session", tool, id, original: !!onAnswer, branch, checkout, view } as const;
   using scratch = scratchFolder(cachePath(host, "scratch"));
   const path = join(scratch.path, "incoming.jsonl");
   writeFileSync(path, "", { mode: 0o600 });
-  await remoteAt(host, session.ssh ?? session.machine).ask(["peer"], {
-    input: JSON.stringify(request),
+  await callPeer(host, session.ssh ?? session.machine, request, {
     maxBytes: MAX_PORTABLE_BYTES,
-    timed: "silence",
     onOutput: (chunk) => appendFileSync(path, chunk),
   });
   const fetched = await readPortableSession(path, session);

@@ -6,6 +6,7 @@ import { CwError } from "../../platform/errors";
 import { readText, statOf } from "../../platform/files";
 import type { RemoteSession } from "../../session/model";
 import { timeOf } from "../../session/text";
+import { type Place, placeSchema } from "./directories";
 import { MACHINE_ID, safeMachineName } from "./identity";
 
 export const MAX_INDEX_BYTES = 32e6;
@@ -24,6 +25,7 @@ export const entrySchema = z.object({
   ts: z.number().max(1e11).catch(0),
   turns: z.int().nonnegative().catch(0),
   branch: lineSchema(200),
+  project: lineSchema(1000).optional(),
   named: z.boolean().default(false).catch(false),
   mark: z.enum(["pinned", "hidden"]).optional().catch(undefined),
   thread: idSchema.optional().catch(undefined),
@@ -39,6 +41,7 @@ const indexSchema = z.object({
   generated_at: z.string(),
   cw_version: lineSchema(40),
   sessions: z.array(z.unknown()),
+  places: z.record(z.string(), placeSchema).catch({}),
 });
 
 export interface Machine {
@@ -51,6 +54,10 @@ export interface Machine {
   /** `ssh` is the destination that is known to reach it. */
   ssh?: string;
   sessions: RemoteSession[];
+  /** An index in the sync directory says where each of its projects is, by its root. */
+  places?: Map<string, Place>;
+  /** A machine that `cw sync` brought has its transcripts in this folder. */
+  folder?: string;
 }
 
 /** Two machines may have one name; one that gives no id has only its name. */
@@ -76,7 +83,7 @@ export function remoteSession(
     started: updated,
     updated,
     root: "",
-    project: cwd === "?" ? "" : cwd,
+    project: entry.project || (cwd === "?" ? "" : cwd),
     children: [],
     source: null,
     named: entry.named,
@@ -97,6 +104,14 @@ export function remoteSession(
   };
 }
 
+/** An entry that is not valid costs that entry alone. */
+export function sessionsFrom(entries: unknown[], machine: Pick<Machine, "name" | "ssh">): RemoteSession[] {
+  return entries.flatMap((raw) => {
+    const entry = entrySchema.safeParse(raw).data;
+    return entry ? [remoteSession(entry, machine)] : [];
+  });
+}
+
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
@@ -105,7 +120,7 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** `origin.name` serves when the index names no machine. An entry that is not valid costs that entry alone. */
+/** `origin.name` serves when the index names no machine. */
 export function parseIndex(text: string, origin: Pick<Machine, "name" | "via" | "ssh">, limit: number): Machine {
   const { data, error } = indexSchema.safeParse(parseJson(text));
   if (!data)
@@ -113,11 +128,9 @@ export function parseIndex(text: string, origin: Pick<Machine, "name" | "via" | 
   const generated = timeOf(data.generated_at);
   if (!generated) throw new CwError("its generated_at is not a time");
   const machine = { ...origin, name: safeMachineName(data.machine || origin.name) };
-  const sessions = data.sessions.slice(0, limit).flatMap((raw) => {
-    const entry = entrySchema.safeParse(raw).data;
-    return entry ? [remoteSession(entry, machine)] : [];
-  });
-  return { ...machine, id: data.machine_id, version: data.cw_version || "?", generated, sessions };
+  const sessions = sessionsFrom(data.sessions.slice(0, limit), machine);
+  const places = new Map(Object.entries(data.places));
+  return { ...machine, id: data.machine_id, version: data.cw_version || "?", generated, sessions, places };
 }
 
 export function readIndex(path: string, origin: Pick<Machine, "name" | "via">, limit: number): Machine {

@@ -13,7 +13,7 @@ import { type Machine, readIndex } from "./machine-index";
 import { reportSkipped } from "./sync-directory";
 
 export const MIRROR_INDEX = "index.json";
-const MAX_MIRROR_SESSIONS = 100_000;
+export const MAX_MIRROR_SESSIONS = 100_000;
 
 export interface MirroredMachine extends Machine {
   folder: string;

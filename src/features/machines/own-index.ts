@@ -6,6 +6,7 @@ import type { Lineage, Session } from "../../session/model";
 import { sanitize } from "../../session/text";
 import { buildInfo } from "../upkeep/install/build-info";
 import { Copies } from "./copies";
+import { Directories, type Place } from "./directories";
 import { distinctBy, fleetKey, machineId, machineName } from "./identity";
 
 export const INDEX_SESSIONS = 1000;
@@ -20,6 +21,8 @@ export interface IndexEntry {
   ts: number;
   turns: number;
   branch?: string;
+  /** This is the root of its project, if that is not its directory. */
+  project?: string;
   /** The title is a name that was given. */
   named?: true;
   mark?: Mark;
@@ -39,6 +42,7 @@ export interface IndexJson {
   generated_at: string;
   cw_version: string;
   sessions: IndexEntry[];
+  places?: Record<string, Place>;
 }
 
 /** Gives a session's title if that is a name that it was given. */
@@ -54,7 +58,7 @@ export function markOf({ pinned, hiddenByUser }: Session): Mark | undefined {
 export function entryMaker(catalog: Catalog): (session: Session) => IndexEntry {
   const copies = new Copies(catalog);
   return (session) => {
-    const { tool, id, title, cwd, updated, turns, branch, thread, route } = session;
+    const { tool, id, title, cwd, updated, turns, branch, project, thread, route } = session;
     const lineage = copies.lineageOf(session);
     return {
       tool,
@@ -64,6 +68,7 @@ export function entryMaker(catalog: Catalog): (session: Session) => IndexEntry {
       ts: updated / 1000,
       turns,
       branch: branch ?? undefined,
+      project: project === cwd ? undefined : sanitize(project),
       named: nameOf(catalog, session) ? true : undefined,
       mark: markOf(session),
       thread: thread === id ? undefined : thread,
@@ -89,6 +94,14 @@ export function indexOf(catalog: Catalog, sessions: Session[]): IndexJson {
 
 export async function ownIndex(catalog: Catalog): Promise<IndexJson> {
   return indexOf(catalog, await listSessions(catalog, { limit: INDEX_SESSIONS }));
+}
+
+/** A machine that is read from a file cannot be asked which of its projects is the reader's, so the file says where each is. */
+export async function withPlaces({ host }: Catalog, index: IndexJson): Promise<IndexJson> {
+  const directories = new Directories(host);
+  const roots = new Set(index.sessions.map(({ project, cwd }) => project ?? cwd));
+  const places = await Promise.all([...roots].map(async (root) => [root, await directories.describe(root)]));
+  return { ...index, places: Object.fromEntries(places) };
 }
 
 /** Writes an index, unless the file says the same and is fresh: each write is traffic for the sync tool. */

@@ -1,12 +1,6 @@
 // This writes a session for another machine, and reads one that has come from there.
 import * as z from "zod";
-import {
-  lineSchema,
-  messageSchema,
-  PORTABLE_FORMAT,
-  portableHeader,
-  readPortable,
-} from "../../agents/formats/portable";
+import { messageSchema, PORTABLE_FORMAT, portableHeader, readPortable } from "../../agents/formats/portable";
 import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { readFirstRecord } from "../../platform/records";
@@ -14,15 +8,9 @@ import type { Message, RemoteSession, Session } from "../../session/model";
 import { sanitizeMessage } from "../../session/transcript";
 import { type BoundedView, boundedView, type ViewRequest } from "../insight/bounded-view";
 import { type CheckoutState, checkoutSchema } from "./checkout";
-import type { Directories, Place } from "./directories";
+import { type Directories, type Place, placeSchema } from "./directories";
 import { entrySchema, remoteSession } from "./machine-index";
 import { entryMaker } from "./own-index";
-
-export const placeSchema = z.object({
-  fromHome: z.string().optional(),
-  repository: lineSchema(500).optional(),
-  fromRepository: z.string().optional(),
-});
 
 const amount = z.int().nonnegative();
 const gapSchema = z.object({

@@ -16,7 +16,7 @@ import { mayDetach } from "../upkeep/background";
 import { buildInfo } from "../upkeep/install/build-info";
 import { pullsPath } from "./copies";
 import { machineId, machineName, syncDirectory } from "./identity";
-import { type IndexJson, ownIndex, REFRESH_MS, writeIndex } from "./own-index";
+import { type IndexJson, ownIndex, REFRESH_MS, withPlaces, writeIndex } from "./own-index";
 
 /** Up to this many sessions, building the index costs no more than starting another cw to do it. */
 const INLINE_SESSIONS = 100;
@@ -69,7 +69,7 @@ export async function publishNow(given: Host, { force = false } = {}): Promise<s
   using _ = await (await import("../../platform/lock")).lock(cachePath(host, "publish.lock"));
   using catalog = new Catalog(host);
   if (!force && isPublished(catalog, path)) return path;
-  writeIndex(path, await ownIndex(catalog));
+  writeIndex(path, await withPlaces(catalog, await ownIndex(catalog)));
   removeOldCopies(host, folder);
   writeAtomic(stampPath(host), JSON.stringify(inputsStamp(catalog, path)), { disposable: true });
   debug("published", { path });

@@ -30,6 +30,7 @@ import { Copies, notePull, remoteLineage } from "./copies";
 import { Directories, nearbyDirectories } from "./directories";
 import { fetchSession } from "./fetch";
 import { findMachines, mergeSessions } from "./fleet";
+import { sessionsMatching } from "./matching";
 import { nameOf } from "./own-index";
 import { type Received, receiveOriginal } from "./portable-original";
 import type { PortableSession } from "./portable-session";
@@ -46,9 +47,12 @@ export async function resolveRemote(catalog: Catalog, ref: string, tool?: string
     }
     throw new CwError(`row ${ref} is on this machine already`, "cw sessions --machines lists the others");
   }
-  const matches = mergeSessions(await findMachines(catalog, [])).filter(
-    (session) => ref !== "" && idMatches(session.id, ref) && session.tool === (tool ?? session.tool),
-  );
+  const isNamed = (session: RemoteSession): boolean =>
+    ref !== "" && idMatches(session.id, ref) && session.tool === (tool ?? session.tool);
+  const machines = await findMachines(catalog, []);
+  let matches = mergeSessions(machines).filter(isNamed);
+  // It may be too old for its machine's index.
+  if (matches.length === 0) matches = mergeSessions(await sessionsMatching(catalog, machines, {})).filter(isNamed);
   if (matches.length === 1) return matches[0] as RemoteSession;
   throw new CwError(
     `${matches.length || "no"} sessions on other machines have an id that starts with "${ref}"`,
@@ -209,9 +213,11 @@ export async function pullSession(
   const { current, outdated, hasDiverged } = await earlierCopy(catalog, fetched, directory);
   if (current) {
     const held = isDirectory(current.cwd) ? current.cwd : undefined;
-    const { cwd, brought } =
-      worktree === true ? await settle(catalog, fetched, await directoryHere(catalog, fetched, held), true) : {};
-    if (!cwd || !brought) return { session: current, written: false };
+    const place = worktree === true ? await directoryHere(catalog, fetched, held) : held;
+    // The files there may have changed with nothing said. A copy that has gone on here has left them behind.
+    const isCompared = place && (worktree === true || current.turns <= fetched.session.turns);
+    const { cwd, brought, difference } = isCompared ? await settle(catalog, fetched, place, worktree) : {};
+    if (!cwd || !brought) return { session: current, written: false, difference };
     return { session: await migrate(catalog, current, cwd), written: true, continues: current, brought };
   }
   const usual = directory ?? (outdated && isDirectory(outdated.cwd) ? outdated.cwd : undefined);
@@ -221,7 +227,8 @@ export async function pullSession(
   const title = ownName ?? fetched.session.title;
   const written = await writeCopy(catalog, agent, fetched, received, { title, cwd });
   await notePull(catalog.host, written.session, fetched.session);
-  if (continues) await linkCopy(catalog.host, written.session, continues.id);
+  // Only the earlier copy's turns are repeats, which cw stats leaves out.
+  if (continues) await linkCopy(catalog.host, { ...written.session, turns: continues.turns }, continues.id);
   catalog.rescan();
   if (fetched.session.pinned && !continues) await markSessions(catalog, [written.session], "pinned", true);
   await retireImport(catalog, fetched);

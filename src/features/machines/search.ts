@@ -13,16 +13,15 @@ import {
   wordTermsOf,
 } from "../../catalog/search";
 import { matcherFor } from "../../catalog/sessions";
-import { CwError } from "../../platform/errors";
-import { HIDDEN_REASONS, type Session } from "../../session/model";
-import { Directories, type ProjectPlace } from "./directories";
+import { HIDDEN_REASONS, isRemote, type Session } from "../../session/model";
+import { type ProjectPlace, projectPlace } from "./directories";
 import { onEach, reachableMachines, reportAge, reportNoMachines } from "./fleet";
 import { distinctBy, fleetKey, importOfAny, threadKey } from "./identity";
 import { entrySchema, identityOf, MAX_INDEX_BYTES, remoteSession } from "./machine-index";
 import { mirroredMachines } from "./mirror";
-import { MAX_PEER_HITS, type PeerRequest } from "./peer";
+import { askPeer, filterForPeer, MAX_PEER_HITS } from "./peer-request";
+import { type Standings, standingsOf } from "./standings";
 import { pruneSyncedIndexes, searchSynced } from "./synced-index";
-import { remoteAt } from "./targets";
 
 const offset = z.int().nonnegative();
 
@@ -106,14 +105,11 @@ async function searchOverSsh(
   options: SearchOptions,
   project: ProjectPlace | undefined,
 ): Promise<Found> {
-  const { tools, cwd, since, until, branch, hidden, forTable, exact, in: part } = options;
+  const { hidden, forTable, exact, in: part } = options;
   const ask = async (limit: number): Promise<Found> => {
-    const sent = { tools, cwd, since, until, branch, hidden, forTable, exact, in: part, project, limit };
-    const request: PeerRequest = { version: 1, ask: "search", text, options: sent };
-    const call = { input: JSON.stringify(request), maxBytes: MAX_INDEX_BYTES, timed: "silence" } as const;
-    const output = await remoteAt(catalog.host, target).ask(["peer"], call);
-    const answer = answerSchema.safeParse(Bun.JSONL.parseChunk(output).values[0]).data;
-    if (!answer) throw new CwError(`${target} gave an answer that cw cannot use`);
+    const sent = { ...filterForPeer(options, project), hidden, forTable, exact, in: part, limit };
+    const request = { ask: "search", text, options: sent } as const;
+    const answer = await askPeer(catalog.host, target, request, answerSchema, MAX_INDEX_BYTES);
     const hits = answer.hits.slice(0, limit).flatMap((raw) => hitFrom(raw, text, { name, ssh: target }) ?? []);
     if (answer.ranked) return { hits, corrections: answer.corrections };
     const mayHaveCutWanted = (exact || part || project) && hits.length === limit && limit < MAX_PEER_HITS;
@@ -124,11 +120,33 @@ async function searchOverSsh(
 }
 
 /**
- * Merges by score, and then newest first. A machine that gives no scores takes turns with the others. Each machine corrects
- * a query by its own words, so where one has the query as typed, the others' guesses come last. Of a session or thread that
- * several lists have, the first's is kept.
+ * Of the hits in one session or thread, those here are kept. The latest elsewhere is kept beside them, unless a session
+ * here holds all of it.
  */
-function mergeHits(lists: Found[], keyOf: (session: Session) => string): { hit: Hit; from: Found }[] {
+function withoutTwins<One extends { hit: Hit }>(copies: One[], { holdersOf }: Standings): One[] {
+  const local = copies.filter(({ hit }) => !hit.session.machine);
+  const [latest] = copies
+    .filter(({ hit }) => hit.session.machine)
+    .sort((a, b) => b.hit.session.updated - a.hit.session.updated);
+  if (!latest) return local;
+  const remote = latest.hit.session;
+  const isHeld = local.some(
+    ({ hit: { session } }) =>
+      holdersOf(remote).length > 0 ||
+      (!session.source && session.id === remote.id && session.updated >= remote.updated),
+  );
+  return isHeld ? local : [...local, latest];
+}
+
+/**
+ * Merges by score, and then newest first. A machine that gives no scores takes turns with the others. Each machine corrects
+ * a query by its own words, so where one has the query as typed, the others' guesses come last.
+ */
+function mergeHits(
+  lists: Found[],
+  keyOf: (session: Session) => string,
+  standings: Standings,
+): { hit: Hit; from: Found }[] {
   const scores = lists.flatMap(({ hits }) => hits.map(({ score }) => score)).sort((a, b) => b - a);
   const isExact = ({ match }: Hit): boolean => match === "exact";
   const isAsTyped = lists.some(({ hits, corrections }) => corrections.length === 0 && hits.some(isExact));
@@ -141,7 +159,7 @@ function mergeHits(lists: Found[], keyOf: (session: Session) => string): { hit: 
     })),
   );
   return [...Map.groupBy(all, ({ hit }) => keyOf(hit.session)).values()]
-    .flatMap((copies) => copies.filter(({ hit }, at) => at === 0 || !hit.session.machine))
+    .flatMap((copies) => withoutTwins(copies, standings))
     .sort((a, b) => a.isGuess - b.isGuess || b.score - a.score || b.hit.session.updated - a.hit.session.updated);
 }
 
@@ -153,8 +171,7 @@ export async function searchMachines(
 ): Promise<SearchResult> {
   // A query that cannot be used is refused before any machine is asked.
   phraseOf(text);
-  const root = options.project;
-  const project = root === undefined ? undefined : { ...(await new Directories(catalog.host).describe(root)), root };
+  const project = await projectPlace(catalog.host, options.project);
   const places = reachableMachines(catalog);
   const [answers, local] = await Promise.all([
     onEach(catalog, places, async (place) => ({
@@ -173,14 +190,17 @@ export async function searchMachines(
   }
   if (places.length + mirrored.length === 0) reportNoMachines(catalog);
   const { has } = catalog.hideForgotten();
-  const isImport = importOfAny(lists.flatMap(({ hits }) => hits.map(({ session }) => session)));
+  const sessions = lists.flatMap(({ hits }) => hits.map(({ session }) => session));
+  const isImport = importOfAny(sessions);
+  const standings = await standingsOf(catalog, sessions.filter(isRemote));
   const keyOf = options.forTable && !options.hidden ? threadKey : fleetKey;
-  const best = mergeHits(lists, keyOf)
+  const best = mergeHits(lists, keyOf, standings)
     .filter(({ hit }) => !has(hit.session) && !isImport(hit.session))
     .slice(0, options.limit);
   const corrections = distinctBy(
     best.flatMap(({ from }) => from.corrections),
     String,
   );
-  return { ...local, hits: best.map(({ hit }) => hit), corrections, limited: best.length === options.limit };
+  const hits = best.map(({ hit }) => ({ ...hit, session: standings.mark(hit.session) }));
+  return { ...local, hits, corrections, limited: best.length === options.limit };
 }

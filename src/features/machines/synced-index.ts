@@ -4,15 +4,14 @@ import { basename, join } from "node:path";
 import type { Catalog } from "../../catalog/catalog";
 import { SyncedCatalog } from "../../catalog/ingest";
 import { type SearchOptions, type SearchResult, search } from "../../catalog/search";
-import { matcherFor } from "../../catalog/sessions";
 import { CwError, errorCode, unlessUnwritable } from "../../platform/errors";
 import { listDir } from "../../platform/files";
 import { debug } from "../../platform/log";
 import { cachePath } from "../../platform/own-files";
 import type { RemoteSession } from "../../session/model";
-import { isInProject, type ProjectPlace } from "./directories";
+import type { ProjectPlace } from "./directories";
+import { matcherOn } from "./matching";
 import { type MirroredMachine, mirroredMachines, transcriptFile } from "./mirror";
-import { placeInFile } from "./portable-session";
 import { reportSkipped } from "./sync-directory";
 
 type Use<Result> = (synced: SyncedCatalog) => Promise<Result>;
@@ -67,18 +66,6 @@ export async function updateSyncedIndexes(catalog: Catalog): Promise<void> {
   for (const machine of machines) await withIndex(catalog, machine, (synced) => synced.refresh());
 }
 
-/** Gives those of a machine's directories that are in a project. One transcript's header tells for each. */
-async function directoriesIn(project: ProjectPlace, { folder, sessions }: MirroredMachine): Promise<Set<string>> {
-  const found = new Set<string>();
-  const hasSamePath = matcherFor({ project: project.root });
-  for (const [cwd, group] of Map.groupBy(sessions, (session) => session.cwd)) {
-    const newest = group[0] as RemoteSession;
-    const place = await placeInFile(join(folder, transcriptFile(newest)));
-    if (isInProject(project, place ?? {}) ?? hasSamePath(newest)) found.add(cwd);
-  }
-  return found;
-}
-
 export async function searchSynced(
   catalog: Catalog,
   machine: MirroredMachine,
@@ -86,12 +73,9 @@ export async function searchSynced(
   options: SearchOptions,
   project: ProjectPlace | undefined,
 ): Promise<SearchResult> {
-  const matches = matcherFor({ ...options, project: undefined });
-  const directories = project && (await directoriesIn(project, machine));
+  const matches = await matcherOn(machine, options, project);
   return withIndex(catalog, machine, async (synced) => {
-    const wanted = [...synced.transcripts].filter(
-      ([, { session }]) => matches(session) && (directories?.has(session.cwd) ?? true),
-    );
+    const wanted = [...synced.transcripts].filter(([, { session }]) => matches(session as RemoteSession));
     const sessions = new Map(wanted.map(([key, { session }]) => [key, session]));
     const { limit, exact } = options;
     const result = await search(synced, text, { limit, exact, in: options.in, keys: new Set(sessions.keys()) });

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { freePort, hasSshd } from "../../../scripts/loopback-sshd";
 import { MemoryStore } from "../../../src/features/knowledge/memory/store";
+import { INDEX_SESSIONS } from "../../../src/features/machines/own-index";
 import { Background } from "../../support/background";
 import { snapshot } from "../../support/catalog";
 import { TempHome } from "../../support/home";
@@ -29,7 +30,14 @@ describe.skipIf(!hasSshd)("a session on two machines", () => {
       expect.stringContaining("[behind laptop]"),
       expect.stringContaining("[on laptop] [ahead of desk]"),
     ]);
-    const second = await here.json("pull", "2");
+    const hits = async (text: string) =>
+      (await here.json("search", "--machines", text)).map(({ machine, standing }) => [machine, standing?.state]);
+    expect(await hits("lock now test it")).toEqual([
+      ["laptop", "ahead"],
+      [undefined, "behind"],
+    ]);
+    const second = await here.json("pull", session.id);
+    expect((await here.json("stats")).turns).toBe(2);
     expect(second).toMatchObject({ turns: 2, cwd, thread: session.id, written: true });
     expect(rowsWith(await table(here), "fix the lock")).toEqual([expect.not.stringContaining("[")]);
 
@@ -82,6 +90,60 @@ describe.skipIf(!hasSshd)("a session on two machines", () => {
     ]);
     expect(await here.json("pull", "2")).toMatchObject({ turns: 2, thread: session.id });
     expect(rowsWith(await table(here), "fix the lock")).toHaveLength(1);
+  });
+
+  test("a search gives a session once while its copies are level, and where its thread went on elsewhere", async () => {
+    using fleet = new Fleet();
+    const { here } = fleet;
+    const laptop = await fleet.addMutual("laptop");
+    const session = laptop.session("claude", "fix the lock");
+    await here.cw("pull", session.id);
+    const rows = async () => rowsWith((await here.cw("search", "--machines", "lock")).stdout, " ago ");
+    expect(await rows()).toEqual([expect.not.stringContaining("laptop")]);
+    laptop.fakeProgram("codex");
+    await laptop.cw(session.id, "codex");
+    expect((await here.cw("search", "--machines", "lock")).stdout).toMatch(/claude → codex .*\[on laptop\]/);
+  });
+
+  test("a listing finds the same project under another path, over ssh and from the sync directory", async () => {
+    using fleet = new Fleet();
+    const { here } = fleet;
+    const laptop = await fleet.addMutual("laptop");
+    const clone = (home: TempHome, path: string, url: string) => {
+      Bun.spawnSync(["git", "init", "-q", home.path(path)], { env: home.env });
+      Bun.spawnSync(["git", "remote", "add", "origin", url], { cwd: home.path(path), env: home.env });
+      return home.path(path);
+    };
+    const project = clone(here, "src/shop", "https://example.com/me/shop");
+    clone(laptop, "shop", "git@example.com:me/shop.git");
+    const steps = [{ user: "add shipping" }];
+    const { id } = laptop.session("claude", { cwd: laptop.mkdir("shop/api"), steps });
+    laptop.session("claude", { cwd: clone(laptop, "src/shop", "https://example.com/other/shop"), steps });
+    const wanted = [{ id }];
+    expect(await table(here)).not.toContain("api");
+    expect(await here.json("sessions", "--machines", "--project", project)).toMatchObject(wanted);
+
+    laptop.env.CROSSWEAVE_MACHINES_DIR = here.mkdir(SHARED);
+    await laptop.cw("machines", "--publish");
+    fleet.client.addHost("laptop", freePort());
+    expect(await here.json("sessions", "--machines", "--project", project)).toMatchObject(wanted);
+  });
+
+  test("a session that is too old for the index is listed and pulled, or else cw says what it did not see", async () => {
+    using fleet = new Fleet();
+    const { here } = fleet;
+    const laptop = await fleet.addMutual("laptop");
+    const { id } = laptop.session("codex", { start: Date.now() - 30 * 86400e3, steps: [{ user: "the oldest" }] });
+    for (let count = 0; count < INDEX_SESSIONS; count++) laptop.session("claude", `task ${count}`);
+    expect(await here.json("sessions", "--machines", "--tool", "codex")).toMatchObject([{ id }]);
+    expect(await here.json("full", "--machines")).toHaveLength(INDEX_SESSIONS + 1);
+    expect(await here.json("pull", id)).toMatchObject({ id, written: true });
+
+    laptop.env.CROSSWEAVE_MACHINES_DIR = here.mkdir(SHARED);
+    await laptop.cw("machines", "--publish");
+    fleet.client.addHost("laptop", freePort());
+    expect((await here.cw("sessions", "--machines", "--until", "2w")).stderr).toContain("only the newest 1000 of");
+    expect((await here.cw("sessions", "--machines")).stderr).not.toContain("only the newest");
   });
 
   test("a thread on another machine is one row of a table, and its marks hold there", async () => {

@@ -22,6 +22,7 @@ test("a listing publishes every visible session, masked, in the Python format, w
   home.session("claude", "You are filtering a list of past AI sessions");
   await home.cw("sessions", "--tool", "kimi");
   expect(published(home)).toEqual({
+    places: { [home.dir]: { fromHome: "" } },
     schema: 1,
     machine: "desk",
     machine_id: "ab".repeat(16),

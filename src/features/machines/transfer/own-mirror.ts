@@ -1,6 +1,7 @@
 // This keeps this machine's folder of the mirror in step with its sessions.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { readerVersion } from "../../../agents/read";
 import { archivedRows } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { listSessions } from "../../../catalog/sessions";
@@ -44,8 +45,9 @@ function stampsPath({ host }: Catalog): string {
   return cachePath(host, "staged.json");
 }
 
-function versionOf({ source, updated, title }: Session): string {
-  return `${source?.stamp ?? updated} ${Bun.hash(title)}`;
+/** A cw that masks or reads better writes the files again. */
+function versionOf({ tool, source, updated, title }: Session): string {
+  return `${source?.stamp ?? updated} ${Bun.hash(title)} ${readerVersion(tool)}`;
 }
 
 /** A zstd file may be many frames, which keeps one in memory at a time. */

@@ -9,9 +9,8 @@ import { isObject, VersionedRecord } from "../../../platform/versioned";
 import { timeOf } from "../../../session/text";
 import { CATEGORY_NAMES, isPersonal, MAX_MEMORY_CHARS } from "../../knowledge/memory/model";
 import { MemoryStore, type Statement } from "../../knowledge/memory/store";
-import { Directories, nearbyDirectories } from "../directories";
+import { Directories, nearbyDirectories, placeSchema } from "../directories";
 import { entrySchema } from "../machine-index";
-import { placeSchema } from "../portable-session";
 
 const MAX_MEMORIES = 20_000;
 
