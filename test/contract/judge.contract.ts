@@ -64,6 +64,35 @@ test.each(contractAgents.filter(({ name }) => findAgent(name)?.judge))("judge $n
   expect(JSON.parse(await world.cw("full", "--all", "--json"))).toHaveLength(1);
 });
 
+test.each(contractAgents.filter(({ name }) => findAgent(name)?.judge))(
+  "four answers in one call: $name",
+  async (agent) => {
+    await using world = await World.start(agent);
+    const { home } = world;
+    home.env.CW_VAULT = home.mkdir("vault");
+    await world.cw("config", "set", "judges", agent.name);
+    await world.cw("memory", "enable", "-y");
+    const steps = ["hi", "ok", "thanks"].flatMap((user) => [{ user }, { reply: "The heron is found." }]);
+    const { id } = home.session("claude", { cwd: world.project, steps });
+    const answers = {
+      NOTE,
+      TITLE: "1: Heron survey",
+      SUMMARY: "1: Found the heron.",
+      MEMORIES: "patterns: Count birds at dawn",
+    };
+    const content = Object.entries(answers).map(([name, answer]) => `=== ${name} ===\n${answer}`);
+    world.respond = () => ({ content: content.join("\n\n") });
+
+    expect(home.read((await world.cw("note", id)).trim())).toContain("- Count the egrets\n\n<!--");
+    await world.cw("memory", "extract");
+    await world.cw("summarize", id);
+    await world.cw("rename", "--trivial", "-y");
+    expect(world.requests).toHaveLength(1);
+    for (const name of Object.keys(answers)) expect(JSON.stringify(world.requests)).toContain(`=== ${name} ===`);
+    expect(await world.cw("context")).toMatch(/Heron survey\n {2}summary: Found the heron\..*birds at dawn.*egrets/s);
+  },
+);
+
 test.each([
   { model: "its default", line: "" },
   { model: "one that its catalog lacks", line: 'model = "local-model"' },
