@@ -9,8 +9,8 @@ export type Role = "user" | "assistant" | "call" | "result" | "output" | "task" 
 /**
  * A kind narrows a role, so that whoever knows only the roles still reads every message rightly.
  * - An `assistant` message may be a `plan` that the agent proposed, or a `question` with its options.
- * - A `user` message may be an `answer` to a question, `feedback` on a call or plan that was refused, or the `verdict`
- *   on a plan. None of these starts a turn.
+ * - A `user` message may be an `answer` to a question, `feedback` on a call or plan that was refused or for a
+ *   compaction, or the `verdict` on a plan. None of these starts a turn.
  * - A `result` may be what a `subagent` found, and an `output` may be a `stop`, which says why the agent broke off.
  */
 export const MESSAGE_KINDS = ["plan", "question", "answer", "feedback", "verdict", "subagent", "stop"] as const;

@@ -31,10 +31,12 @@ export function openTasks(checklist: string): string[] {
 }
 
 /** Gives the stage that a message brings the work to, if it says anything of that. */
-export function stageAfter(message: Pick<Message, "role" | "kind" | "tool" | "callId">): Stage | undefined {
-  const { role, kind, tool, callId } = message;
+export function stageAfter(message: Pick<Message, "role" | "kind" | "text" | "tool" | "callId">): Stage | undefined {
+  const { role, kind, text, tool, callId } = message;
   if (startsTurn(message)) return "unanswered";
   if (role === "assistant") return kind === "question" ? "asking" : kind === "plan" ? "proposing" : "replied";
+  // Words that the user gave to a command such as /compact set the agent to no work.
+  if (kind === "feedback" && text.startsWith("/")) return undefined;
   // The user may run a command by themselves, which says nothing of the agent.
   return role === "user" || (role === "call" && (tool !== "shell" || callId !== undefined)) ? "working" : undefined;
 }

@@ -190,3 +190,15 @@ export function planReview(
     messages: [["plan", PLAN], ["rejected"], ["feedback", "use smaller steps"], ["plan", PLAN], ["approved"]],
   };
 }
+
+export function compaction(command = "/compact"): Scene {
+  return {
+    steps: [
+      ask("dig a well", ["Dug deep."], /Dug deep/),
+      ask("line it", ["Lined with stone."], /Lined with stone/),
+      ask(`${command} keep the depth of the well`, [], /compacted|compressed|compaction|summar/i),
+    ],
+    turns: 2,
+    messages: [["feedback", "keep the depth of the well"]],
+  };
+}

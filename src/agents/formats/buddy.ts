@@ -7,11 +7,12 @@ import { tagged } from "../../session/prompts";
 import { textOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
 import type { Format } from "../agent";
+import { readCompactCommand } from "../kit/compaction";
 import { imageFile } from "../kit/documents";
 import { askedByCommand, claudeText } from "./claude-text";
 
 export const buddyFormat: Format = {
-  revision: 0,
+  revision: 1,
   formats: [claudeText],
   injected: {
     tags: ["turn_aborted"],
@@ -90,6 +91,7 @@ function readMessage(source: Source, out: Transcript, record: BuddyRecord): void
   else if (skipRun && error) out.failure(content, timestamp, error.status);
   else if (skipRun) {
     out.facts.cleared ||= textOf(content).startsWith("<command-name>/clear<");
+    readCompactCommand(out, textOf(content), timestamp);
     out.prompt(askedByCommand(textOf(content)), timestamp);
   } else if (isMeta) out.notice(content, timestamp);
   else if (role === "user") readPrompt(source, out, content, timestamp);

@@ -10,10 +10,16 @@ const FROM_ANOTHER_SESSION = /^Another Claude session sent a message[^\n]*:\n/;
 /** These arguments of /goal and /plan are subcommands. */
 const SUBCOMMAND = /^(?:clear|stop|off|reset|none|cancel|pause|resume|status|open)$/;
 
-/** A built-in command opens with its name. Only /goal and /plan pass their argument on to the model. */
+/** Gives a built-in command as it was typed. Its record opens with its name. */
+export function builtInCommand(text: unknown): string | undefined {
+  if (typeof text !== "string" || !text.startsWith("<command-name>") || !isAllElements(text, COMMAND_TAGS))
+    return undefined;
+  return `${tagged(text, "command-name")} ${tagged(text, "command-args") ?? ""}`;
+}
+
+/** Only /goal and /plan make a prompt of their argument. */
 export function askedByCommand(text: string): string | undefined {
-  if (!/^<command-name>\/(?:goal|plan)</.test(text) || !isAllElements(text, COMMAND_TAGS)) return undefined;
-  const argument = tagged(text, "command-args");
+  const argument = /^\/(?:goal|plan) (.+)/s.exec(builtInCommand(text) ?? "")?.[1];
   return argument && !SUBCOMMAND.test(argument) ? argument : undefined;
 }
 

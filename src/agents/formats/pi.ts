@@ -10,7 +10,7 @@ import { appendSystemPrompt, ownThenPrompt, refuseFlag, when } from "../kit/argu
 import { JUDGE_ROLE } from "../kit/judging";
 import { child, type StoreScan } from "../kit/scan";
 
-export const piFormat: Format = { revision: 0 };
+export const piFormat: Format = { revision: 1 };
 
 interface PiUsage {
   input?: number;
@@ -128,6 +128,8 @@ export async function readPi(source: Source, out: Transcript): Promise<void> {
     if (type === "message") readMessage(out, record.message ?? {}, timestamp);
     else if (type === "session_info") facts.name = record.name;
     else if (type === "compaction") out.recap(record.summary, timestamp);
+    // This sums up only the branch that was left, so it must not take the place of the latest recap.
+    else if (type === "branch_summary" && record.summary) out.report({ text: record.summary }, timestamp);
     readUsage(out, record);
   });
   if (parent && facts.hidden === "subagent") facts.parent = parent;

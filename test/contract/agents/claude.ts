@@ -4,6 +4,7 @@ import { listFiles } from "../../../src/platform/files";
 import type { ContractAgent } from "../agent";
 import {
   backgroundSubagent,
+  compaction,
   DOWN,
   goal,
   interruption,
@@ -55,6 +56,7 @@ export const claude: ContractAgent = {
   ownListing: ["--resume"],
   marksPrintMode: true,
   scenes: {
+    "a compaction": compaction(),
     "plan mode": planReview(
       ["--permission-mode", "plan"],
       [writePlan, { name: "ExitPlanMode", arguments: {} }],

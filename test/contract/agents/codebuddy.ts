@@ -1,5 +1,5 @@
 import type { ContractAgent } from "../agent";
-import { ENTER, goal, question, rateLimit, TASK_CALLS, tasks } from "../scenes";
+import { compaction, ENTER, goal, question, rateLimit, TASK_CALLS, tasks } from "../scenes";
 
 export const codebuddy: ContractAgent = {
   name: "codebuddy",
@@ -27,6 +27,7 @@ export const codebuddy: ContractAgent = {
   dialogs: [[/Do you trust/i, "\r"]],
   ownListing: ["-r"],
   scenes: {
+    "a compaction": compaction(),
     "a goal": goal,
     "a question": question("AskUserQuestion", undefined, [ENTER, ENTER]),
     tasks: tasks(TASK_CALLS),

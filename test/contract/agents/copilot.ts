@@ -1,5 +1,5 @@
 import type { ContractAgent } from "../agent";
-import { DOWN, PLAN, planReview, question, rateLimit, refusal } from "../scenes";
+import { compaction, DOWN, PLAN, planReview, question, rateLimit, refusal } from "../scenes";
 
 export const copilot: ContractAgent = {
   name: "copilot",
@@ -19,6 +19,7 @@ export const copilot: ContractAgent = {
   shellCall: (command) => ({ name: "bash", arguments: { command, description: "Run it" } }),
   ownListing: ["--resume"],
   scenes: {
+    "a compaction": compaction(),
     "plan mode": planReview(["--plan"], [{ name: "exit_plan_mode", arguments: { summary: PLAN } }], /Suggest changes/, {
       revise: ["4"],
       approve: ["2"],

@@ -1,5 +1,15 @@
 import type { ContractAgent } from "../agent";
-import { backgroundSubagent, confirmed, ENTER, goal, interruption, question, rateLimit, refusal } from "../scenes";
+import {
+  backgroundSubagent,
+  compaction,
+  confirmed,
+  ENTER,
+  goal,
+  interruption,
+  question,
+  rateLimit,
+  refusal,
+} from "../scenes";
 
 export const kimi: ContractAgent = {
   name: "kimi",
@@ -20,6 +30,7 @@ export const kimi: ContractAgent = {
   dialogs: [[/Run them so/, "y\r"]],
   ownListing: ["session", "list"],
   scenes: {
+    "a compaction": compaction(),
     "a goal": confirmed(goal, /Start a goal/),
     "a question": question("AskUserQuestion", undefined, [ENTER, ENTER]),
     "a refusal": refusal({ name: "Bash", arguments: { command: "touch proof" } }, /Reject with feedback/, ["4"]),

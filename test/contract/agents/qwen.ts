@@ -1,5 +1,5 @@
 import type { ContractAgent } from "../agent";
-import { backgroundSubagent, confirmed, goal, question } from "../scenes";
+import { backgroundSubagent, compaction, confirmed, goal, question } from "../scenes";
 
 export const qwen: ContractAgent = {
   name: "qwen",
@@ -22,6 +22,7 @@ export const qwen: ContractAgent = {
   shellCall: (command) => ({ name: "run_shell_command", arguments: { command } }),
   ownListing: ["--resume"],
   scenes: {
+    "a compaction": compaction("/compress"),
     "a goal": goal,
     "a question": question("ask_user_question"),
     "a background subagent": {

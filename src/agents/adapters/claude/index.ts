@@ -49,7 +49,7 @@ export const claude: Agent = {
   parentOf: claudeParent,
   formats: [contentBlocksFormat, claudeText],
   read: readClaude,
-  revision: 1,
+  revision: 2,
   update: { argv: ["claude", "update"], retries: 2 },
   judge: () => ({ argv: ["claude", ...CLAUDE_JUDGE_FLAGS, "--safe-mode"] }),
   settings,

@@ -6,7 +6,9 @@ import type { Source } from "../../../session/model";
 import { textOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
 import { runDescription, sessionFolder } from "../../formats/claude-family";
+import { builtInCommand } from "../../formats/claude-text";
 import { type Content, readAssistantContent, readUserContent } from "../../formats/content-blocks";
+import { readCompactCommand } from "../../kit/compaction";
 import { ATTACHMENTS, BLOCKS, RECORDS, SYSTEM_RECORDS } from "./kinds";
 import { readUsage, type UsageRecord } from "./usage";
 
@@ -70,6 +72,7 @@ function readUser(out: Transcript, record: ClaudeRecord): void {
   else if (record.isMeta) out.notice(content, timestamp);
   else if (isHuman(origin) || out.facts.hidden) {
     const turn = out.branches.current;
+    readCompactCommand(out, builtInCommand(content), timestamp);
     readUserContent(out, content, timestamp, { byPerson: origin?.kind === "human", answers: answersIn(record) });
     if (out.branches.current !== turn) out.sentByScript(String(record.entrypoint).startsWith("sdk-"));
   } else if (!out.notice(content, timestamp)) out.output(content, timestamp);

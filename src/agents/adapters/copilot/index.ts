@@ -64,6 +64,7 @@ export const copilot: Agent = {
   discover: discoverCopilot,
   injected: copilotText,
   read: readCopilot,
+  revision: 1,
   launch: (flags) => plan(startOf(flags), ...when(flags.continue, "--continue")),
   resume,
   settings: {

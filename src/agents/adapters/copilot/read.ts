@@ -8,6 +8,7 @@ import { MEDIA_TYPE, type Source } from "../../../session/model";
 import type { InjectedText } from "../../../session/prompts";
 import { textOf, timeOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
+import { readCompactCommand } from "../../kit/compaction";
 import { child, type StoreScan } from "../../kit/scan";
 import { EVENT_KINDS } from "./kinds";
 
@@ -72,6 +73,7 @@ export interface CopilotEvent {
     sessionStartTime?: number | string;
     modelMetrics?: Record<string, { usage?: CopilotUsage } | null>;
     summaryContent?: string;
+    customInstructions?: string;
     infoType?: string;
     message?: string;
   };
@@ -184,8 +186,10 @@ function readEvent(
     const text = data.result?.content ?? data.error?.message ?? "";
     const failed = data.success === false || /exit code [1-9]\d*>\s*$/.test(text.slice(-80));
     out.result(text, timestamp, { callId, failed, images: imagesOf(data.result?.binaryResultsForLlm, assets) });
-  } else if (type === "session.compaction_complete") out.recap(data.summaryContent, timestamp);
-  else if (type === "session.binary_asset" && out.onImage) assets.set(data.assetId, data.data);
+  } else if (type === "session.compaction_complete") {
+    readCompactCommand(out, `/compact ${data.customInstructions ?? ""}`, timestamp);
+    out.recap(data.summaryContent, timestamp);
+  } else if (type === "session.binary_asset" && out.onImage) assets.set(data.assetId, data.data);
   else if (type === "abort") out.interruption(timestamp);
   else if (type === "session.error") out.failure(data.message, timestamp, [data.errorType, data.statusCode]);
   else if (type === "session.permissions_changed")

@@ -68,6 +68,7 @@ export const kimi: Agent = {
   injected: kimiText,
   // Kimi Code records `!command` lines as Claude Code does, and can import its sessions and those of Codex.
   formats: [claudeText, codexText],
+  revision: 1,
   read: readKimi,
   sideFiles: (source) => [
     ...listFiles(join(dirname(source.path), "tasks")).filter((path) => path.endsWith("output.log")),

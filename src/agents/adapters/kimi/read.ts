@@ -5,6 +5,7 @@ import type { Source } from "../../../session/model";
 import { type InjectedText, leadingElements, unescaped } from "../../../session/prompts";
 import { timeOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
+import { readCompactCommand } from "../../kit/compaction";
 import { imageFile } from "../../kit/documents";
 import { EVENTS, PARTS, RECORDS } from "./kinds";
 
@@ -45,6 +46,7 @@ interface WireRecord {
     result?: { output?: unknown; isError?: boolean };
   };
   summary?: string;
+  instruction?: string;
   count?: number;
   mode?: string;
   reason?: string;
@@ -145,6 +147,7 @@ function readRecord(source: Source, out: Transcript, record: WireRecord): void {
   if (type === "context.append_loop_event") readLoopEvent(source, out, record);
   else if (type === "context.append_message") readAppended(source, out, record);
   else if (type === "context.apply_compaction") out.recap(record.summary, time);
+  else if (type === "full_compaction.begin") readCompactCommand(out, `/compact ${record.instruction ?? ""}`, time);
   else if (type === "usage.record") readUsage(out, record);
   else if (type === "context.undo") out.branches.rewind(record.count ?? 1);
   else if (type === "metadata") out.facts.started = timeOf(record.created_at);

@@ -13,6 +13,7 @@ import {
   readTokens,
   typedParts,
 } from "../../formats/gemini";
+import { readCompactCommand } from "../../kit/compaction";
 import { child, type StoreScan } from "../../kit/scan";
 import { RECORDS, SUBTYPES } from "./kinds";
 
@@ -38,6 +39,8 @@ export interface QwenRecord {
   toolCallResult?: { resultDisplay?: { answers?: { question: string; answer: string }[] } | null };
   systemPayload?: {
     cause?: string;
+    phase?: string;
+    rawCommand?: string;
     snapshot?: { goal?: { objective?: string } | null };
     uiEvent?: { "event.name"?: string; prompt_id?: string; error_message?: string; status_code?: number };
     customTitle?: string;
@@ -79,8 +82,9 @@ export function isGeminiFormat(source: Source): boolean {
 }
 
 function readSystem(out: Transcript, { subtype, systemPayload = {}, timestamp }: QwenRecord): void {
-  const { customTitle, titleSource, compressedHistory, cause, snapshot, uiEvent } = systemPayload;
+  const { customTitle, titleSource, compressedHistory, cause, snapshot, uiEvent, phase, rawCommand } = systemPayload;
   if (subtype === "chat_compression") out.recap(compressedHistory?.[0]?.parts, timestamp);
+  else if (subtype === "slash_command" && phase === "invocation") readCompactCommand(out, rawCommand, timestamp);
   else if (subtype === "goal_state" && /^(?:create|replace|edit)$/.test(cause ?? ""))
     out.prompt(snapshot?.goal?.objective, timestamp);
   // Only the conversation's own requests have this mark in their id, and not a titler's.
