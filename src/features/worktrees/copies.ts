@@ -1,7 +1,7 @@
 // A checkout gets copies of the untracked files that .worktreeinclude names, such as `.env`.
 
 import { constants, copyFileSync, mkdirSync, readFileSync, readlinkSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { statOf } from "../../platform/files";
 import { CLOCK_TICK_MS, entryAt } from "./changes";
 import type { Repository } from "./repository";
@@ -9,6 +9,15 @@ import type { Worktree } from "./store";
 import { parentsOf } from "./tree-diff";
 
 export const INCLUDE_FILE = ".worktreeinclude";
+const SECRETS_FILE = /^(\.env(\..+|rc)?|.+\.env|\.dev\.vars)$/;
+
+/** Gives a checkout's ignored files such as `.env`, which people write by hand and no build makes again. */
+export async function ignoredSecrets({ git }: Repository, checkout: string): Promise<string[]> {
+  const ignored = await git
+    .at(checkout)
+    .list(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+  return ignored.filter((path) => !path.endsWith("/") && SECRETS_FILE.test(basename(path)));
+}
 
 /** Gives a checkout's untracked files that the include file of any of some checkouts names. */
 async function includedIn({ git }: Repository, checkout: string, listedIn: string[]): Promise<string[]> {
@@ -51,11 +60,18 @@ function haveSameContent(one: string, other: string): boolean {
   return readFileSync(one).equals(readFileSync(other));
 }
 
-/** Gives the copies that have been changed since the worktree was prepared, and that the user's checkout lacks so. */
+/**
+ * Gives the copies that have been changed since the worktree was prepared, and that the user's checkout lacks so. A
+ * `.env` counts whether cw or the user brought it.
+ */
 export async function editedCopies(repository: Repository, worktree: Worktree): Promise<string[]> {
   const { root } = repository.project;
   const since = worktree.prepared ?? worktree.created;
-  return (await includedIn(repository, worktree.path, [worktree.path, root])).filter((path) => {
+  const found = await Promise.all([
+    includedIn(repository, worktree.path, [worktree.path, root]),
+    ignoredSecrets(repository, worktree.path),
+  ]);
+  return [...new Set(found.flat())].filter((path) => {
     const changed = Math.floor(entryAt(worktree.path, path)?.ctimeMs ?? 0);
     return changed > since && !haveSameContent(join(worktree.path, path), join(root, path));
   });

@@ -1,7 +1,7 @@
 // A new checkout has only what git tracks. This finds what else the user's own checkout relies on.
 
-import { basename } from "node:path";
 import { entryAt } from "./changes";
+import { ignoredSecrets } from "./copies";
 import type { Repository } from "./repository";
 import type { Worktree } from "./store";
 
@@ -22,8 +22,6 @@ const INSTALLERS = {
   "Podfile.lock": "pod install",
 };
 
-const SECRETS_FILE = /^(\.env(\..+|rc)?|.+\.env|\.dev\.vars)$/;
-
 export interface Lacks {
   /** These ignored files, such as `.env`, were not copied in. */
   files: string[];
@@ -34,10 +32,9 @@ export interface Lacks {
   setup: string;
 }
 
-export async function findLacks({ git, settings }: Repository, worktree: Worktree): Promise<Lacks> {
-  const ignored = await git.list(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
-  const isSecrets = (path: string): boolean => !path.endsWith("/") && SECRETS_FILE.test(basename(path));
-  const files = ignored.filter((path) => isSecrets(path) && !entryAt(worktree.path, path));
+export async function findLacks(repository: Repository, worktree: Worktree): Promise<Lacks> {
+  const { project, settings } = repository;
+  const files = (await ignoredSecrets(repository, project.root)).filter((path) => !entryAt(worktree.path, path));
   const locks = settings.setup ? [] : Object.entries(INSTALLERS).filter(([name]) => entryAt(worktree.path, name));
   const submodules = entryAt(worktree.path, ".gitmodules") !== undefined && !settings.setup?.includes("submodule");
   const commands = [

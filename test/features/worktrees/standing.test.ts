@@ -138,6 +138,15 @@ test("rm names edits to copied and overlooked files, until they are kept elsewhe
   await repo.ok("work rm a");
 });
 
+test("a .env that was written in a worktree is not lost with it, and what a build made is", async () => {
+  using repo = new Repo({ ".gitignore": ".env*\nbuild/\n" });
+  const path = await repo.add("a");
+  repo.write(path, { ".env.local": "KEY=2\n", "build/.env": "made", "build/out": "made" });
+  await repo.refuses("work rm a -y", "(.env.local)");
+  repo.write(repo.root, { ".env.local": "KEY=2\n" });
+  await repo.ok("work rm a");
+});
+
 test("an edit to a copy counts after a late set-up, and in a record that has no time of preparation", async () => {
   using repo = new Repo({ ".gitignore": ".env\n", ".worktreeinclude": ".env\n" });
   repo.write(repo.root, { ".env": "KEY=1\n" });
