@@ -118,7 +118,7 @@ test("a dry run of a move writes nothing, and the move takes the sessions that o
     { id: live.id, to },
     { id: kept.id, to },
   ]);
-  expect((await home.cw("migrate", kept.id, "new", "--dry-run")).stdout).toMatch(/^Would copy .*refunds.* to ~\/new$/m);
+  expect((await home.cw("migrate", kept.id, "new", "--dry-run")).stdout).toMatch(/^Would copy to ~\/new: .*refunds$/m);
   expect((await home.cw("migrate", kept.id, "nowhere", "--dry-run")).code).toBe(1);
   expect(await home.json("full")).toHaveLength(2);
   expect(await home.json("migrate", "old", "new")).toMatchObject([
@@ -257,6 +257,34 @@ test("forgetting a thread's row names the sessions that still hold its words", a
   const { first, second, third } = await threeHops(home);
   const { stderr } = await home.cw("forget", third.id, "-y");
   expect([...stderr.matchAll(/\(cw forget (\S+) erases it/g)].map(([, id]) => id)).toEqual(ids([first, second]));
+});
+
+test("forgetting a copy's row takes its unchanged originals too, and an id names one session", async () => {
+  using home = new TempHome();
+  const [moved, named, wentOn] = ["tax", "refunds", "coupons"].map((user) =>
+    home.session("claude", { cwd: home.mkdir("old"), steps: said(user) }),
+  );
+  const typed = { display: "tax", sessionId: moved.id, project: home.path("old"), timestamp: moved.clock };
+  home.write(".claude/history.jsonl", `${JSON.stringify(typed)}\n`);
+  const [, copyOfNamed, copyOfWentOn] = await home.json("migrate", "old", home.mkdir("new"));
+  wentOn.clock = Date.now() + 1000;
+  wentOn.add(...said("and gift cards"));
+  const forgetRow = async (id, ...flags) => {
+    const row = ids(await home.json("full")).indexOf(id) + 1;
+    return home.cw("forget", `${row}`, "-y", ...flags);
+  };
+  const newest = await home.json(
+    "migrate",
+    (await home.json("full")).find(({ id }) => id === moved.id).continuedIn,
+    home.mkdir("newer"),
+  );
+  const { stdout, stderr } = await forgetRow(newest.id, "--history");
+  expect(stdout.match(/^Forgot /gm)).toHaveLength(3);
+  expect(stderr).not.toContain("of the same thread");
+  expect(home.read(".claude/history.jsonl")).toBe("");
+  await forgetRow(copyOfWentOn.id);
+  await home.cw("forget", copyOfNamed.id, "-y");
+  expect(ids(await home.json("full", "--all"))).toEqual([wentOn.id, named.id]);
 });
 
 test("cw load and the MCP listing take a thread once, newest first whatever is pinned", async () => {

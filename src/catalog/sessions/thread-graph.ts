@@ -22,7 +22,7 @@ export const nameOf = ({ tool, id }: Named): string => `${tool}:${id}`;
 const byId = (a: Named, b: Named): number => Number(a.id > b.id) - Number(a.id < b.id);
 
 export class ThreadGraph {
-  private readonly links = new Map<string, Link>();
+  protected readonly links = new Map<string, Link>();
   private readonly successors: Map<string, Link[]>;
   private readonly found = new Map<string, Member[]>();
 
@@ -122,6 +122,12 @@ export class CopyGraph extends ThreadGraph {
   /** Gives the same text for a session and for each copy of it in which nothing has been said. */
   versionOf(session: Dated & Pick<Session, "key">): string {
     return this.has(session) ? `${nameOf(this.pathTo(session)[0])} ${session.updated}` : session.key;
+  }
+
+  /** Whether a session was copied from another, at any remove, and nothing has been said in that one since. */
+  holdsAllOf(session: Named, original: Dated): boolean {
+    const links = this.pathTo(session).flatMap((one) => this.links.get(nameOf(one)) ?? []);
+    return links.some(({ from, at }) => nameOf(from) === nameOf(original) && original.updated <= at);
   }
 
   /** Gives a session and its copies as one, the one that was used last, with the turns that each of them added. */

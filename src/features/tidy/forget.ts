@@ -4,6 +4,7 @@ import { requireAgent } from "../../agents/registry";
 import { damagedArchives, explainArchiveError } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import {
+  CopyGraph,
   checkoutChain,
   eraseForgotten,
   type Forgotten,
@@ -35,6 +36,13 @@ export function findRemnant(catalog: Catalog, { ref, tool }: { ref: string; tool
   return new Set(remnants.map(({ id }) => id)).size === 1 ? remnants[0] : undefined;
 }
 
+/** Gives the sessions that a copy stands for in a table, and that have nothing of their own. */
+export async function originalsBehind(catalog: Catalog, copy: Subject): Promise<Session[]> {
+  const copies = new CopyGraph(catalog.copyLinks);
+  if (!copy.key || !copies.has(copy)) return [];
+  return (await threadOf(catalog, copy as Session)).filter((one) => copies.holdsAllOf(copy, one));
+}
+
 /** It has to come before `forget`, which erases the prompts by which some entries are known. */
 export async function tracesOf(catalog: Catalog, session: Subject | Session): Promise<FoundTraces> {
   const trashed = listTrash(catalog).filter(({ tool, id }) => tool === session.tool && id === session.id);
@@ -55,18 +63,20 @@ function keptBundles({ id, cwd }: Subject): string[] {
 /**
  * Erases all that cw holds of a session and its subagents, and with `withHistories` its entries in the agent's
  * histories. They are hidden first, and whatever a second run would find them by goes last, so a kill leaks nothing.
- * The result describes every place where some of the session may remain.
+ * The result describes every place where some of the session may remain, apart from those that go `together` with it.
  */
 export async function forget(
   catalog: Catalog,
   session: Subject,
   traces: FoundTraces,
   withHistories: boolean,
+  together = [session],
 ): Promise<string[]> {
   const { host } = catalog;
   const { tool, id } = session;
   const agent = requireAgent(tool);
-  const others = session.key ? (await threadOf(catalog, session as Session)).filter((one) => one.id !== id) : [];
+  const thread = session.key ? await threadOf(catalog, session as Session) : [];
+  const others = thread.filter((one) => !together.some((subject) => subject.id === one.id));
   const family = await listAsForgotten(catalog, session);
   // A sync takes the archive's lock while it holds the mirror's, so this cannot come inside the other.
   const synced = await withdraw(catalog, session);

@@ -42,7 +42,7 @@ async function sessionUnlessFolder(
 }
 
 function printMigration(host: Host, { session, directory }: Migration): void {
-  print(`Would copy ${describeSession(session)} to ${tildePath(host, directory)}`);
+  print(`Would copy to ${tildePath(host, directory)}: ${describeSession(session)}`);
 }
 
 function migrationJson({ session, directory }: Migration): object {
