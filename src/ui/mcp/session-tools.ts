@@ -158,17 +158,18 @@ export const readSession = defineTool({
   },
   async run(catalog, { id, page: number, find, message, offset = 0, branch }) {
     const session = (await foundElsewhere(catalog, id.trim(), branch)) ?? (await sessionFrom(catalog, id));
+    const notices = session.machine && machineNotices(catalog);
     const atMessage = message === undefined ? undefined : { message, offset };
     const wanted = find ? phraseOf(find) : (number ?? atMessage ?? (branch && 1));
     if (wanted === undefined) {
       const overview = quoted("Session", await sessionExcerpt(catalog, session, BUDGETS.summary));
-      return [overview, "Where this says elided or trimmed, page and find give the rest."];
+      return [overview, "Where this says elided or trimmed, page and find give the rest.", notices];
     }
     const { page, pages } = await pageIn(catalog, session, wanted, branch);
     const reply = page
       ? await pageReply(session, { page, pages }, branch)
       : find && !session.machine && (await findAside(catalog, session, find));
-    if (reply) return reply;
+    if (reply) return [...reply, notices];
     const lacking = find ? "the session does not have that text" : `there is no such ${number ? "page" : "message"}`;
     throw new CwError(lacking, `its pages are 1 to ${pages}`);
   },

@@ -181,3 +181,20 @@ test("an old Codex session keeps its date, also when it is merged into what 0.1.
   await second.cw("import", "--in", first.path("new"), "--merge");
   expect(await second.json("sessions")).toMatchObject([{ turns: 3, updated: timestamp }]);
 });
+
+test("a session whose store records no times keeps its age through an import, a merge and another export", async () => {
+  using there = new TempHome();
+  using here = new TempHome();
+  const carry = async (prompts: string[], date: Date, ...flags: string[]) => {
+    const history = prompts.map((content) => ({ message: { role: "user", content } }));
+    const path = there.write(".continue/sessions/one.json", JSON.stringify({ sessionId: "one", history }));
+    utimesSync(path, date, date);
+    await there.cw("export", "--out", "out", "-y");
+    await here.cw("import", "--in", there.path("out"), ...flags);
+    expect(await here.json("sessions")).toMatchObject([{ turns: prompts.length, updated: date.toISOString() }]);
+    await here.cw("export", "--out", "out", "-y");
+    expect(here.read("out/qa.jsonl")).toBe(there.read("out/qa.jsonl"));
+  };
+  await carry(["dig"], new Date("2025-03-01"));
+  await carry(["dig", "line it"], new Date("2025-04-01"), "--merge");
+});

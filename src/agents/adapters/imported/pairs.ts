@@ -1,5 +1,5 @@
 // crossmem's qa.jsonl has a line for each question, with its answer and all that happened in between.
-import type { Message, Source } from "../../../session/model";
+import type { Message, Overview, Source } from "../../../session/model";
 import type { Transcript } from "../../../session/transcript";
 
 export interface PairMessage {
@@ -16,6 +16,8 @@ export interface Pair {
   a: string;
   /** The time is in ISO 8601, or is empty. */
   time: string;
+  /** A pair with no time says when its session last changed. Unlike a time, that differs from one export to the next. */
+  updated?: string;
   messages: PairMessage[];
 }
 
@@ -32,7 +34,7 @@ export function* toPairs(
   sessionId: string,
   folder: string,
   messages: Iterable<Message>,
-  started: number,
+  { started, updated }: Pick<Overview, "started" | "updated">,
 ): Generator<Pair> {
   let latest = started;
   let pair: Pair | undefined;
@@ -42,8 +44,9 @@ export function* toPairs(
     if (!said) continue;
     if (!pair || said.role === "user") {
       if (pair) yield pair;
-      const time = latest ? new Date(latest).toISOString() : "";
-      pair = { sessionId, folder, q: said.role === "user" ? said.content : "", a: "", time, messages: [] };
+      const date = new Date(latest || updated).toISOString();
+      const times = latest ? { time: date } : { time: "", updated: date };
+      pair = { sessionId, folder, q: said.role === "user" ? said.content : "", a: "", ...times, messages: [] };
     }
     if (said.role === "assistant") pair.a += (pair.a && "\n\n") + said.content;
     pair.messages.push(said);

@@ -61,7 +61,10 @@ export async function exportCorpus(
   try {
     for (const [at, [id, session]] of byExportedId(sessions).entries()) {
       const messages = await messagesOf(catalog, session, { mask: mask || !session.source });
-      for (const pair of toPairs(id, sanitize(session.cwd), messages, recordedStart(session))) {
+      for (const pair of toPairs(id, sanitize(session.cwd), messages, {
+        ...session,
+        started: recordedStart(session),
+      })) {
         writeFileSync(file, `${JSON.stringify(pair)}\n`);
         exported.pairs++;
       }

@@ -22,6 +22,7 @@ const lineSchema = z.object({
   q: z.string(),
   a: text,
   time: z.unknown().optional(),
+  updated: z.unknown().optional(),
   messages: z.array(z.object({ role: z.string(), name: text, content: text })).nullish(),
 });
 
@@ -29,7 +30,7 @@ const lineSchema = z.object({
 function toPair(record: unknown): Pair {
   const line = lineSchema.safeParse(record).data;
   if (!line) throw new TypeError("not a pair");
-  const time = timeOf(line.time);
+  const [time, updated] = [timeOf(line.time), timeOf(line.updated)];
   const q = sanitize(line.q);
   return {
     sessionId: portableId(line.sessionId),
@@ -37,6 +38,7 @@ function toPair(record: unknown): Pair {
     q,
     a: sanitize(line.a ?? ""),
     time: time ? new Date(time).toISOString() : "",
+    updated: updated && !time ? new Date(updated).toISOString() : undefined,
     messages: (line.messages ?? []).map(({ role, name, content }) => ({
       role: oneLine(role),
       name: name ? oneLine(name) : undefined,
@@ -217,9 +219,12 @@ export async function runImport(catalog: Catalog, { path, merge, into, changed }
   // A qa.jsonl is taken apart into the sessions that change and the rest, then joined again.
   const storedAt = (id: string): string => (into ? join(drafts, `held-${id}`) : importedPath(host, id));
   const rest = join(drafts, "rest");
-  const timed = new Set<string>();
+  // A session with no times is dated by its file. If its lines do not say when it changed, it is no later than its export.
+  const exported = statSync(path).mtime;
+  const fileDates = new Map<string, Date | undefined>();
   await readCorpus(catalog, path, (pair) => {
-    if (pair.time) timed.add(pair.sessionId);
+    const { sessionId, time, updated } = pair;
+    if (time || !fileDates.has(sessionId)) fileDates.set(sessionId, time ? undefined : new Date(updated ?? exported));
     if (changed.has(pair.sessionId)) appendLine(draftOf(pair.sessionId), pair);
   });
   if (into && statOf(into)) {
@@ -229,14 +234,11 @@ export async function runImport(catalog: Catalog, { path, merge, into, changed }
       else appendLine(rest, record);
     });
   }
-  const exported = statSync(path).mtime;
   for (const id of changed) {
     if (merge && statOf(storedAt(id))) await mergeInto(storedAt(id), draftOf(id));
-    else {
-      // A session with no times is dated by its file, and is no later than its export.
-      if (!timed.has(id)) utimesSync(draftOf(id), exported, exported);
-      renameSync(draftOf(id), storedAt(id));
-    }
+    else renameSync(draftOf(id), storedAt(id));
+    const date = fileDates.get(id);
+    if (date) utimesSync(storedAt(id), date, date);
   }
   if (into) {
     const parts = [rest, ...[...changed].map(storedAt)].filter((part) => statOf(part));
