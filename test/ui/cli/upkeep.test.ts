@@ -156,7 +156,7 @@ test.skipIf(onWindows)("doctor counts absent agents, and points out the profiles
   await home.cw("config", "set", "stores.claude", "known");
 
   const { stdout, code } = await home.cw("doctor");
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/^No store: \d+ agents;/m)]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^No store: \d+ tools;/m)]);
   expect(stdout).toContain("claude: ~/.claude-work has 1 session that cw is not reading");
   const [command] = /(?<=run cw )config set .*/.exec(stdout);
   Bun.spawnSync(["sh", "-c", `"$0" ${command}`, binary()], { env: home.env, cwd: home.dir });

@@ -87,7 +87,7 @@ export const doctor = defineCommand({
     if (rows.length > 0)
       print(`${alignColumns([["TOOL", "STATUS", "SESSIONS", "HIDDEN", "SKIPPED LINES", "STORE"], ...rows])}\n`);
     for (const line of [...stores.flatMap(remarks), ...profileRemarks(host, profiles)]) print(colors.yellow(line));
-    if (absent.size > 0) print(`No store: ${plural(absent.size, "agent")}; cw scan shows where cw looked`);
+    if (absent.size > 0) print(`No store: ${plural(absent.size, "tool")}; cw scan shows where cw looked`);
     for (const line of archive.faults.length > 0 ? archive.faults : [held]) print(`Archive: ${line}`);
     for (const line of setupSummary(host, setup)) print(line);
     return ok ? 0 : 1;
