@@ -28,6 +28,7 @@ type DataName =
 type CacheName =
   | "index.db"
   | "machine-targets.json"
+  | "prices.json"
   | "published.json"
   | "staged.json"
   | "upkeep.json"

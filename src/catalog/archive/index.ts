@@ -20,9 +20,15 @@ export { archiveNow, messagesOf, messagesOfCopy, toolMessageFinder, writtenIn } 
 export { type Salvaged, salvageArchive } from "./salvage";
 export { type OriginalFile, Stage } from "./staging";
 export {
+  CACHE_READ,
+  CACHE_WRITE,
+  COST,
   COST_UNITS,
   type Counts,
   copiesSharing,
+  INPUT,
+  LONG_CACHE_WRITE,
+  OUTPUT,
   promptTokens,
   type RunningCost,
   requestsOf,

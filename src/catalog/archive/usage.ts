@@ -31,6 +31,13 @@ export type Counts = [
   cost: number,
   longCacheWrite: number,
 ];
+/** These are the places of the counts. Taking thousands of arrays apart instead is slow in code that runs once. */
+export const INPUT = 0;
+export const OUTPUT = 1;
+export const CACHE_READ = 2;
+export const CACHE_WRITE = 3;
+export const COST = 4;
+export const LONG_CACHE_WRITE = 5;
 /** The mark is a hash that is the same in every fork that holds the request. Times are epoch seconds, or 0 if unknown. */
 export type Request = [mark: number, time: number, ...counts: Counts];
 
@@ -73,8 +80,8 @@ function markOf(id: string): number {
   return Number(Bun.hash.xxHash3(id) >> 16n);
 }
 
-export function promptTokens([input, , cacheRead, cacheWrite]: Counts): number {
-  return input + cacheRead + cacheWrite;
+export function promptTokens(counts: Counts): number {
+  return counts[INPUT] + counts[CACHE_READ] + counts[CACHE_WRITE];
 }
 
 /** Of several records of one request, as when a reply was still streaming, the first time and the last counts stand. */
@@ -140,32 +147,18 @@ export class UsageLog {
   }
 }
 
+/** SQLite hands over one text and one blob sooner than thousands of rows, each with a blob of its own. */
 function selectDays(db: Database, where: string): StoredDay[] {
-  const sql = `SELECT rowid, copy, model, first, last, peak, costed, marks,
-    input, output, cache_read, cache_write, cost, long_cache_write FROM usage ${where}`;
-  const rows = db.query(sql).values() as [
-    number,
-    number,
-    string,
-    number,
-    number,
-    number,
-    number,
-    Uint8Array,
-    ...Counts,
-  ][];
-  return rows.map(([id, copy, model, first, last, peak, costed, bytes, ...counts]) => {
-    return {
-      id,
-      copy,
-      model,
-      first,
-      last,
-      counts,
-      peak,
-      costed,
-      marks: new Int32Array(bytes.buffer, 0, bytes.length >> 2),
-    };
+  const sql = `SELECT CAST(ifnull(group_concat(marks, ''), '') AS BLOB), json_group_array(json_object(
+    'id', rowid, 'copy', copy, 'model', model, 'first', first, 'last', last, 'peak', peak, 'costed', costed,
+    'counts', json_array(input, output, cache_read, cache_write, cost, long_cache_write), 'marks', length(marks) / 4
+  )) FROM usage ${where}`;
+  const [bytes, json] = db.query(sql).values()[0] as [Uint8Array, string];
+  const marks = new Int32Array(bytes.buffer, 0, bytes.length >> 2);
+  let at = 0;
+  return JSON.parse(json).map((day: { marks: number }) => {
+    at += day.marks;
+    return Object.assign(day, { marks: marks.subarray(at - day.marks, at) });
   });
 }
 
@@ -176,7 +169,8 @@ export function requestsOf({ db }: Pick<Catalog, "db">, { id }: StoredDay): Requ
 /** Takes out the stored days that have a new day's date or one of its requests, and sums them again with it. */
 function mergeWithStored(db: Database, copy: number, added: UsageDay): UsageDay[] {
   const marks = new Set(added.marks);
-  const touched = selectDays(db, `WHERE copy = ${copy} ORDER BY first`).filter(
+  const stored = selectDays(db, `WHERE copy = ${copy}`).sort((a, b) => a.first - b.first);
+  const touched = stored.filter(
     (day) =>
       day.model === added.model &&
       (Math.floor(day.first / DAY_SECONDS) === Math.floor(added.first / DAY_SECONDS) ||

@@ -58,7 +58,8 @@ test("an estimate is the price table's own, request by request, with long prompt
 });
 
 test("a model is found under the names that agents give it, at the price of its day", () => {
-  const tariffAt = tariffFinder({});
+  using home = new TempHome();
+  const tariffAt = tariffFinder(home.host);
   const million = (model: string, day = "2026-03-01") =>
     tariffAt(model, Date.parse(day))?.costOf([1e6, 0, 0, 0, 0, 0], 1);
   expect(million("anthropic/claude-sonnet-4.5")).toBe(million("claude-sonnet-4-5"));
@@ -66,6 +67,20 @@ test("a model is found under the names that agents give it, at the price of its 
     expect(million(model), model).toBeGreaterThan(0);
   for (const model of ["", "auto", "llama3:8b", "__proto__"]) expect(million(model), model).toBeUndefined();
   expect(million("o3", "2025-05-01")).toBeGreaterThan(million("o3"));
+});
+
+test("list prices that were kept give the same cost, and those of another edition are not used", async () => {
+  using home = new TempHome();
+  write(home, PARENT, reply("a", "o3", -300 * DAY), reply("b", "o3"), reply("c", "mystery"));
+  const fresh = await tokens(home);
+  expect(fresh).toMatchObject({ estimatedCost: 12, unpricedModels: ["mystery"] });
+  expect(await tokens(home)).toEqual(fresh);
+  const kept = JSON.parse(home.read(".cache/crossweave/prices.json"));
+  const models = [["o3", [{ from: 0, price: { input_mtok: 500 } }]]];
+  home.write(".cache/crossweave/prices.json", JSON.stringify({ ...kept, models }));
+  expect((await tokens(home)).estimatedCost).toBe(1000);
+  home.write(".cache/crossweave/prices.json", JSON.stringify({ edition: "0.0.1 0.0.1", models }));
+  expect(await tokens(home)).toEqual(fresh);
 });
 
 test("a sum that lacks a model's price says so, until the config gives one", async () => {

@@ -1,6 +1,8 @@
 // Turns the stored usage into daily sums in which each request, and each cent, comes once.
 import {
+  COST,
   type Counts,
+  OUTPUT,
   originalsFirst,
   promptTokens,
   requestsOf,
@@ -12,6 +14,8 @@ import { type CountedSession, matcherFor, topmostRow } from "../../../catalog/se
 import { dayFinder, type StatsFilter } from "./days";
 import { tariffFinder } from "./prices";
 import { coverage, increases, type StoredTotal, shares } from "./running-costs";
+
+const SIEVE_MASK = 2 ** 20 - 1;
 
 type Spender = CountedSession & { copy: number };
 
@@ -29,19 +33,31 @@ export interface Spending {
 }
 
 export function tokensIn(counts: Counts): number {
-  return promptTokens(counts) + counts[1];
+  return promptTokens(counts) + counts[OUTPUT];
+}
+
+/** Gives the place of the next mark whose low bits are set in a sieve, or else the end. */
+function nextInSieve(marks: Int32Array, sieve: Uint8Array, from: number): number {
+  let at = from;
+  while (at < marks.length && !sieve[(marks[at] as number) & SIEVE_MASK]) at++;
+  return at;
 }
 
 /** The days that may hold the same requests as another. What a fork copies opens a day of its own or of its parent's. */
 function sharedDays(days: StoredDay[]): Set<StoredDay> {
-  const openedBy = Map.groupBy(days, ({ marks }) => marks[0] as number);
+  const openedBy = new Map<number, StoredDay[]>();
   // Looking up each of a million marks would take longer than all the rest, so their low bits are tested first.
-  const mayOpen = new Uint8Array(2 ** 20);
-  for (const mark of openedBy.keys()) mayOpen[mark & 0xfffff] = 1;
+  const sieve = new Uint8Array(SIEVE_MASK + 1);
+  for (const day of days) {
+    const first = day.marks[0] as number;
+    openedBy.getOrInsert(first, []).push(day);
+    sieve[first & SIEVE_MASK] = 1;
+  }
   const shared = new Set<StoredDay>();
   for (const day of days) {
-    for (const mark of day.marks.filter((one) => mayOpen[one & 0xfffff]))
-      for (const other of openedBy.get(mark) ?? []) if (other !== day) shared.add(day).add(other);
+    const { marks } = day;
+    for (let at = 0; at < marks.length; at = nextInSieve(marks, sieve, at + 1))
+      for (const other of openedBy.get(marks[at] as number) ?? []) if (other !== day) shared.add(day).add(other);
   }
   return shared;
 }
@@ -57,61 +73,67 @@ export function spendingOf(
   copies?: number[],
 ): Spending[] {
   const { since = 0, until = Number.POSITIVE_INFINITY, ...rest } = filter;
-  const [matches, dayAround, order] = [
+  const [matches, dayOf, order] = [
     matcherFor({ ...rest, hidden: true }),
     dayFinder(filter.zone),
     originalsFirst(catalog),
   ];
-  const spenders = new Map(sessions.map((session) => [session.copy, session as Spender]));
+  const spenders = new Map<Spender["copy"] | null | undefined, Spender>();
+  for (const session of sessions) spenders.set(session.copy, session as Spender);
   const spenderOf = ({ copy }: { copy: number }): Spender => spenders.get(copy) as Spender;
   const stored = storedUsage(catalog, copies);
   const days = stored.days.filter(({ copy }) => spenders.has(copy));
   const totals = stored.totals.filter(({ copy }) => spenders.has(copy));
   const totalsOf = Map.groupBy(totals, (total) => spenderOf(total).key);
   const owners = new Map<Spender, string>();
+  const findOwner = (session: Spender): string => topmostRow(catalog, session).key;
   const ownerOf = (session: Spender): string =>
-    owners.getOrInsertComputed(session, () => topmostRow(catalog, session).key);
+    session.parent ? owners.getOrInsertComputed(session, findOwner) : session.key;
   // Through Amazon Bedrock, a total names its model with more around it than a reply does.
-  const totalsFor = (session: Spender, model: string): StoredTotal[] =>
-    totalsOf.get(ownerOf(session))?.filter((total) => total.model.includes(model)) ?? [];
-  const tariffAt = tariffFinder(catalog.host.config);
+  const totalsFor = (owner: string, model: string): StoredTotal[] | undefined =>
+    totalsOf.get(owner)?.filter((total) => total.model.includes(model));
+  const tariffAt = tariffFinder(catalog.host);
 
   // Requests are dated to the second, and one that is not dated counts on its session's last day.
-  const timeOf = (session: Spender, seconds: number): number => seconds * 1000 || session.updated;
+  const timeOf = (session: CountedSession, seconds: number): number => seconds * 1000 || session.updated;
   /** The day is empty for what the filter leaves out. */
-  const dayAt = (session: Spender, seconds: number): string => {
+  const dayAt = (session: CountedSession, seconds: number): string => {
     const time = timeOf(session, seconds);
-    return time >= since - (since % 1000) && time <= until && matches(session) ? dayAround(time).day : "";
+    return time >= since - (since % 1000) && time <= until && matches(session) ? dayOf(time) : "";
   };
   const spending: Spending[] = [];
   const paidByTotals = new Map<string, Spending[]>();
-  const add = (
-    session: Spender,
-    model: string,
-    seconds: number,
-    counts: Counts,
-    requests: number,
-    peak: number,
-  ): void => {
-    const [day, owner] = [dayAt(session, seconds), ownerOf(session)];
-    const entry: Spending = { session, owner, model, day, counts, requests };
+  const add = (entry: Spending, seconds: number, peak: number): void => {
+    const { session, owner, model, day, counts } = entry;
     if (day) spending.push(entry);
-    if (counts[4] > 0) return;
-    const payer = totalsFor(session, model).find((total) => coverage([total], seconds, seconds) === "all");
+    if (counts[COST] > 0) return;
+    const payer = totalsFor(owner, model)?.find((total) => coverage([total], seconds, seconds) === "all");
     if (payer) paidByTotals.getOrInsert(`${owner} ${payer.model}`, []).push(entry);
     else if (day) entry.estimate = tariffAt(model, timeOf(session, seconds))?.costOf(counts, peak) ?? "unpriced";
   };
+  const entryFor = (session: Spender, model: string, seconds: number, counts: Counts, requests: number): Spending => ({
+    session,
+    owner: ownerOf(session),
+    model,
+    day: dayAt(session, seconds),
+    counts,
+    requests,
+    estimate: undefined,
+  });
   const addEach = (day: StoredDay, seen: Set<number>): void => {
     for (const [mark, time, ...counts] of requestsOf(catalog, day))
-      if (seen.size < seen.add(mark).size) add(spenderOf(day), day.model, time, counts, 1, promptTokens(counts));
+      if (seen.size < seen.add(mark).size)
+        add(entryFor(spenderOf(day), day.model, time, counts, 1), time, promptTokens(counts));
   };
   /** A sum stands for its requests if they fall on one local day and one side of the filter, and are priced alike. */
-  const isUniform = ({ copy, model, first, last, peak, costed, marks }: StoredDay): boolean => {
-    const session = spenderOf({ copy });
-    const day = dayAt(session, first);
+  const isUniform = (
+    { session, owner, model, day, requests }: Spending,
+    { first, last, peak, costed }: StoredDay,
+  ): boolean => {
     if (day !== dayAt(session, last) || (first * 1000 < since && last * 1000 > until)) return false;
-    if (costed > 0) return costed === marks.length;
-    const covered = coverage(totalsFor(session, model), first, last);
+    if (costed > 0) return costed === requests;
+    const own = totalsFor(owner, model);
+    const covered = own ? coverage(own, first, last) : "none";
     if (covered !== "none") return covered === "all";
     return !day || peak <= (tariffAt(model, timeOf(session, first))?.flatUpTo ?? peak);
   };
@@ -119,7 +141,8 @@ export function spendingOf(
   const shared = sharedDays(days);
   for (const day of days) {
     if (shared.has(day)) continue;
-    if (isUniform(day)) add(spenderOf(day), day.model, day.first, day.counts, day.marks.length, day.peak);
+    const sum = entryFor(spenderOf(day), day.model, day.first, day.counts, day.marks.length);
+    if (isUniform(sum, day)) add(sum, day.first, day.peak);
     else addEach(day, new Set());
   }
   const seen = new Set<number>();
@@ -129,12 +152,12 @@ export function spendingOf(
   for (const increase of increases(totals, days, (a, b) => order(spenderOf(a), spenderOf(b)))) {
     const [session, { model, time, cost }] = [spenderOf(increase), increase];
     const paid = paidByTotals.get(`${session.key} ${model}`) ?? [];
-    if (paid.length === 0) add(session, model, time, [0, 0, 0, 0, cost, 0], 0, 0);
+    if (paid.length === 0) add(entryFor(session, model, time, [0, 0, 0, 0, cost, 0], 0), time, 0);
     const amounts = shares(
       cost,
       paid.map(({ counts }) => tokensIn(counts)),
     );
-    for (const [at, { counts }] of paid.entries()) counts[4] += amounts[at] as number;
+    for (const [at, { counts }] of paid.entries()) counts[COST] += amounts[at] as number;
   }
   return spending;
 }

@@ -1,10 +1,20 @@
-// List prices come from the config, or else from the table in @pydantic/genai-prices. cw never asks it to fetch a newer one.
-import type { ModelPrice, PriceCalculationResult } from "@pydantic/genai-prices";
-import { COST_UNITS, type Counts } from "../../../catalog/archive";
-import type { Config } from "../../../platform/config";
+// What requests cost, at the prices in the config or else at list prices.
+import type { ModelPrice } from "@pydantic/genai-prices";
+import {
+  CACHE_READ,
+  CACHE_WRITE,
+  COST_UNITS,
+  type Counts,
+  INPUT,
+  LONG_CACHE_WRITE,
+  OUTPUT,
+} from "../../../catalog/archive";
+import type { Host } from "../../../platform/host";
+import { listPriceFinder, type PriceHistory } from "./list-prices";
 
-/** A tariff is what one model cost on one day. */
+/** A tariff is what one model has cost since some time. */
 export interface Tariff {
+  from: number;
   /** A request whose prompt has more tokens than this is charged at higher rates. */
   flatUpTo: number;
   /** Gives the cost of some requests whose longest prompt has `peak` tokens, in `COST_UNITS`. */
@@ -14,69 +24,43 @@ export interface Tariff {
 /** A finder gives undefined for a model with no price. The time is in epoch milliseconds. */
 export type TariffFinder = (model: string, time: number) => Tariff | undefined;
 
-const DAY_MS = 86400e3;
+function rateAt(peak: number, rate: ModelPrice[string] = 0): number {
+  return typeof rate === "number" ? rate : (rate.tiers.findLast(({ start }) => peak > start)?.price ?? rate.base);
+}
 
-function tariffOf(price: ModelPrice): Tariff {
+function tariffOf({ from, price }: PriceHistory[number]): Tariff {
   const {
     input_mtok: input,
     output_mtok: output,
     cache_read_mtok: read = input,
     cache_write_mtok: write = input,
+    cache_write_1h_mtok: longWrite = write,
   } = price;
-  const rates = [input, output, read, write, price.cache_write_1h_mtok ?? write];
-  const starts = rates.flatMap((rate) => (typeof rate === "object" ? rate.tiers.map(({ start }) => start) : []));
+  const starts = [input, output, read, write, longWrite].flatMap((rate) =>
+    typeof rate === "object" ? rate.tiers.map(({ start }) => start) : [],
+  );
   return {
+    from,
     flatUpTo: Math.min(...starts),
-    costOf([input, output, read, write, , longWrite], peak) {
-      const charges = [input, output, read, write - longWrite, longWrite].map((tokens, kind) => {
-        const rate = rates[kind] ?? 0;
-        return (
-          tokens *
-          (typeof rate === "number" ? rate : (rate.tiers.findLast(({ start }) => peak > start)?.price ?? rate.base))
-        );
-      });
-      return (charges.reduce((a, b) => a + b) * COST_UNITS) / 1e6;
+    costOf(counts, peak) {
+      const charge =
+        counts[INPUT] * rateAt(peak, input) +
+        counts[OUTPUT] * rateAt(peak, output) +
+        counts[CACHE_READ] * rateAt(peak, read) +
+        (counts[CACHE_WRITE] - counts[LONG_CACHE_WRITE]) * rateAt(peak, write) +
+        counts[LONG_CACHE_WRITE] * rateAt(peak, longWrite);
+      return (charge * COST_UNITS) / 1e6;
     },
   };
 }
 
-/** The maker's price comes first. An agent may name a model with its provider in front, or as Amazon Bedrock does. */
-function lookUp(model: string, time: number): PriceCalculationResult {
-  // The table is large, and is not needed where every request has a recorded cost.
-  const { calcPrice, findProvider }: typeof import("@pydantic/genai-prices") = require("@pydantic/genai-prices");
-  // A model whose price changes by the hour is given the one that it has at noon, UTC.
-  const timestamp = new Date(time - (time % DAY_MS) + DAY_MS / 2);
-  const name = model.replace(/.*\//, "").toLowerCase();
-  const resold = (): string | undefined =>
-    findProvider({ providerId: "openrouter" })?.models.find(({ id }) => id.endsWith(`/${name}`))?.id;
-  const at = (id: string | undefined, providerId?: string): PriceCalculationResult =>
-    id ? calcPrice({}, id, { providerId, timestamp }) : null;
-  return (name.endsWith(":free") ? null : (at(name) ?? at(name, "aws"))) ?? at(resold(), "openrouter");
-}
-
-function listedTariffs(model: string): (time: number) => Tariff | undefined {
-  const prices = lookUp(model, Date.now())?.model.prices;
-  if (!prices) return () => undefined;
-  const changes = (Array.isArray(prices) ? prices : []).flatMap(({ constraint }) =>
-    constraint?.type === "start_date" ? Date.parse(constraint.start_date) : [],
-  );
-  const byPeriod = new Map<number, Tariff>();
-  return (time) =>
-    byPeriod.getOrInsertComputed(changes.filter((change) => change <= time).length, () =>
-      tariffOf(lookUp(model, time)?.model_price ?? {}),
-    );
-}
-
-export function tariffFinder({ prices = {} }: Config): TariffFinder {
-  const known = new Map<string, (time: number) => Tariff | undefined>();
-  for (const [model, { input, output, cacheRead, cacheWrite }] of Object.entries(prices)) {
-    const own = tariffOf({
-      input_mtok: input,
-      output_mtok: output,
-      cache_read_mtok: cacheRead,
-      cache_write_mtok: cacheWrite,
-    });
-    known.set(model, () => own);
+export function tariffFinder(host: Host): TariffFinder {
+  const known = new Map<string, Tariff[]>();
+  for (const [model, { input, output, cacheRead, cacheWrite }] of Object.entries(host.config.prices ?? {})) {
+    const price = { input_mtok: input, output_mtok: output, cache_read_mtok: cacheRead, cache_write_mtok: cacheWrite };
+    known.set(model, [tariffOf({ from: 0, price })]);
   }
-  return (model, time) => known.getOrInsertComputed(model, listedTariffs)(time);
+  const listPricesOf = listPriceFinder(host);
+  const listed = (model: string): Tariff[] => listPricesOf(model).map(tariffOf);
+  return (model, time) => known.getOrInsertComputed(model, listed).findLast(({ from }) => from <= time);
 }

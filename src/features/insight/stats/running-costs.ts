@@ -12,6 +12,7 @@ export function increases(
   days: StoredDay[],
   order: (a: StoredTotal, b: StoredTotal) => number,
 ): (StoredTotal & { cost: number })[] {
+  if (totals.length === 0) return [];
   const daysOf = Map.groupBy(days, ({ copy }) => copy);
   return [...Map.groupBy(totals, (total) => total.series).values()].flatMap((series) =>
     series

@@ -22,7 +22,8 @@ export async function tokensOfSession(catalog: Catalog, session: Session): Promi
     const parents = session.parent ? table.withId(session.tool, session.parent).flatMap(({ copy }) => copy ?? []) : [];
     const related = [...own, ...parents, ...own.flatMap((copy) => copiesSharing(catalog, copy))];
     const rows = table.withCopies(related).filter((row) => isInView(catalog, row));
-    return spendingOf(catalog, rows, { keys: new Set(keys) }, related);
+    // A sum has no days, and this machine's zone takes a while to find.
+    return spendingOf(catalog, rows, { keys: new Set(keys), zone: "UTC" }, related);
   });
   return spending?.length ? tally(spending) : undefined;
 }

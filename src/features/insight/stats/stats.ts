@@ -48,43 +48,70 @@ export interface Spend extends TokenStats {
   uncountedTools: string[];
 }
 
-/** `sessions` are newest first. */
-function tally(sessions: CountedSession[]): Tally {
-  const time = (session: CountedSession | undefined): string | null =>
-    session ? new Date(session.updated).toISOString() : null;
-  const turns = sessions.reduce((sum, session) => sum + session.turns, 0);
-  return { sessions: sessions.length, turns, oldest: time(sessions.at(-1)), newest: time(sessions[0]) };
+/** A count takes sessions one at a time, so that one pass over them fills every table. */
+class Count {
+  sessions = 0;
+  turns = 0;
+  private oldest = Number.POSITIVE_INFINITY;
+  private newest: CountedSession | undefined;
+
+  add(session: CountedSession): void {
+    this.sessions++;
+    this.turns += session.turns;
+    this.oldest = Math.min(this.oldest, session.updated);
+    if (!this.newest || newestFirst(session, this.newest) < 0) this.newest = session;
+  }
+
+  /** Of two counts with as many sessions, the one that was used last comes first. */
+  static largestFirst(a: Count, b: Count): number {
+    return b.sessions - a.sessions || newestFirst(a.newest as CountedSession, b.newest as CountedSession);
+  }
+
+  tally(): Tally {
+    const { sessions, turns, oldest, newest } = this;
+    if (!newest) return { sessions, turns, oldest: null, newest: null };
+    return { sessions, turns, oldest: new Date(oldest).toISOString(), newest: new Date(newest.updated).toISOString() };
+  }
 }
 
-function groups(sessions: CountedSession[], keyOf: (session: CountedSession) => string): [string, CountedSession[]][] {
-  return [...Map.groupBy(sessions, keyOf)].sort(([, a], [, b]) => b.length - a.length);
+type Counts = Map<string, Count>;
+
+const newCount = (): Count => new Count();
+const newCounts = (): Counts => new Map();
+
+function largestFirst(counts: Counts): [string, Count][] {
+  return [...counts].sort((a, b) => Count.largestFirst(a[1], b[1]));
 }
 
-function byProject(sessions: CountedSession[], projectAt: (root: string) => Project): Stats["projects"] {
-  return groups(sessions, ({ project }) => project).map(([root, own]) => ({
-    ...projectAt(root),
-    ...tally(own),
-  }));
-}
-
-function byDay(sessions: CountedSession[], zone?: string): Day[] {
-  const dayAround = dayFinder(zone);
-  return [...Map.groupBy(sessions, ({ updated }) => dayAround(updated).day)].map(([day, own]) => ({
-    day,
-    sessions: own.length,
-    turns: tally(own).turns,
-    tools: Object.fromEntries(groups(own, ({ tool }) => tool).map(([tool, { length }]) => [tool, length])),
-  }));
+function dayOfCounts(day: string, byTool: Counts): Day {
+  const row: Day = { day, sessions: 0, turns: 0, tools: {} };
+  for (const [tool, { sessions, turns }] of largestFirst(byTool)) {
+    row.sessions += sessions;
+    row.turns += turns;
+    row.tools[tool] = sessions;
+  }
+  return row;
 }
 
 function countSessions(sessions: CountedSession[], projectAt: (root: string) => Project, zone?: string): Stats {
-  sessions.sort(newestFirst);
+  const [all, tools, projects, directories] = [new Count(), newCounts(), newCounts(), newCounts()];
+  const [days, dayOf] = [new Map<string, Counts>(), dayFinder(zone)];
+  for (const session of sessions) {
+    all.add(session);
+    tools.getOrInsertComputed(session.tool, newCount).add(session);
+    projects.getOrInsertComputed(session.project, newCount).add(session);
+    directories.getOrInsertComputed(session.cwd, newCount).add(session);
+    days
+      .getOrInsertComputed(dayOf(session.updated), newCounts)
+      .getOrInsertComputed(session.tool, newCount)
+      .add(session);
+  }
   return {
-    ...tally(sessions),
-    tools: groups(sessions, ({ tool }) => tool).map(([tool, own]) => ({ tool, ...tally(own) })),
-    projects: byProject(sessions, projectAt),
-    directories: groups(sessions, ({ cwd }) => cwd).map(([cwd, own]) => ({ cwd, ...tally(own) })),
-    days: byDay(sessions, zone),
+    ...all.tally(),
+    tools: largestFirst(tools).map(([tool, count]) => ({ tool, ...count.tally() })),
+    projects: largestFirst(projects).map(([root, count]) => ({ ...projectAt(root), ...count.tally() })),
+    directories: largestFirst(directories).map(([cwd, count]) => ({ cwd, ...count.tally() })),
+    days: [...days].map(([day, byTool]) => dayOfCounts(day, byTool)).sort((a, b) => (a.day < b.day ? 1 : -1)),
   };
 }
 

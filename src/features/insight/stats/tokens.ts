@@ -1,4 +1,4 @@
-import { COST_UNITS } from "../../../catalog/archive";
+import { CACHE_READ, CACHE_WRITE, COST, COST_UNITS, INPUT, OUTPUT } from "../../../catalog/archive";
 import type { Project } from "../../../catalog/sessions";
 import { type Spending, tokensIn } from "./ledger";
 
@@ -31,86 +31,112 @@ export interface TokenStats extends Tokens {
   days: (Tokens & { day: string; tools: Record<string, number> })[];
 }
 
-export function tally(entries: Spending[]): Tokens {
-  let [input, output, cacheRead, cacheWrite, requests, cost] = [0, 0, 0, 0, 0, 0];
-  let [estimated, unpricedTokens]: [number | null, number] = [null, 0];
-  for (const { counts, requests: count, estimate } of entries) {
-    if (estimate === "unpriced") unpricedTokens += tokensIn(counts);
-    else if (estimate !== undefined) estimated = (estimated ?? 0) + Math.round(estimate);
-    input += counts[0];
-    output += counts[1];
-    cacheRead += counts[2];
-    cacheWrite += counts[3];
-    cost += counts[4];
-    requests += count;
+/** A sum takes entries one at a time, so that one pass over them fills every table. */
+class Sum {
+  private input = 0;
+  private output = 0;
+  private cacheRead = 0;
+  private cacheWrite = 0;
+  private requests = 0;
+  private cost = 0;
+  private estimated: number | null = null;
+  private unpricedTokens = 0;
+
+  constructor(readonly key = "") {}
+
+  add({ counts, requests, estimate }: Spending): void {
+    if (estimate === "unpriced") this.unpricedTokens += tokensIn(counts);
+    else if (estimate !== undefined) this.estimated = (this.estimated ?? 0) + Math.round(estimate);
+    this.input += counts[INPUT];
+    this.output += counts[OUTPUT];
+    this.cacheRead += counts[CACHE_READ];
+    this.cacheWrite += counts[CACHE_WRITE];
+    this.cost += counts[COST];
+    this.requests += requests;
   }
-  const total = input + output + cacheRead + cacheWrite;
-  return {
-    total,
-    input,
-    output,
-    cacheRead,
-    cacheWrite,
-    requests,
-    cost: cost / COST_UNITS || null,
-    estimatedCost: estimated && estimated / COST_UNITS,
-    unpricedTokens,
-    totalCost: unpricedTokens > 0 ? null : (cost + (estimated ?? 0)) / COST_UNITS,
-  };
+
+  get total(): number {
+    return this.input + this.output + this.cacheRead + this.cacheWrite;
+  }
+
+  /** This is what was recorded and what is estimated, in `COST_UNITS`. */
+  get spent(): number {
+    return this.cost + (this.estimated ?? 0);
+  }
+
+  tokens(): Tokens {
+    const { total, input, output, cacheRead, cacheWrite, requests, cost, estimated, unpricedTokens } = this;
+    return {
+      total,
+      input,
+      output,
+      cacheRead,
+      cacheWrite,
+      requests,
+      cost: cost / COST_UNITS || null,
+      estimatedCost: estimated && estimated / COST_UNITS,
+      unpricedTokens,
+      totalCost: unpricedTokens > 0 ? null : this.spent / COST_UNITS,
+    };
+  }
 }
 
-function ranked<Label>(
-  entries: Spending[],
-  keyOf: (entry: Spending) => string,
-  label: (entry: Spending) => Label,
-): (Label & Tokens)[] {
-  return [...Map.groupBy(entries, keyOf).values()]
-    .map((own) => ({ ...label(own[0] as Spending), ...tally(own) }))
-    .sort((a, b) => b.total - a.total);
+type Sums = Map<string, Sum>;
+
+const newSum = (key: string): Sum => new Sum(key);
+
+export function tally(entries: Spending[]): Tokens {
+  const sum = new Sum();
+  for (const entry of entries) sum.add(entry);
+  return sum.tokens();
 }
 
-function byDay(entries: Spending[]): TokenStats["days"] {
-  return [...Map.groupBy(entries, ({ day }) => day)]
-    .sort(([a], [b]) => (a < b ? 1 : -1))
-    .map(([day, own]) => {
-      const tools: Record<string, number> = {};
-      for (const [tool, some] of Map.groupBy(own, ({ session }) => session.tool)) tools[tool] = tally(some).total;
-      return { day, ...tally(own), tools };
-    });
+function ranked<Label>(sums: Sums, label: (key: string) => Label): (Label & Tokens)[] {
+  return [...sums.values()].map((sum) => ({ ...label(sum.key), ...sum.tokens() })).sort((a, b) => b.total - a.total);
+}
+
+function costliestFirst(a: Sum, b: Sum): number {
+  return b.spent - a.spent || b.total - a.total || (a.key < b.key ? -1 : 1);
 }
 
 /** Gives the keys of the sessions that cost most, each with its subagents. Those with no cost follow by their tokens. */
 export function costliest(entries: Spending[], limit: number): (Tokens & { key: string })[] {
-  const spent = ({ cost, estimatedCost }: Tokens): number => (cost ?? 0) + (estimatedCost ?? 0);
-  const owners = ranked(
-    entries,
-    ({ owner }) => owner,
-    ({ owner }) => ({ key: owner }),
-  );
-  return owners.sort((a, b) => spent(b) - spent(a) || b.total - a.total || (a.key < b.key ? -1 : 1)).slice(0, limit);
+  const owners: Sums = new Map();
+  for (const entry of entries) owners.getOrInsertComputed(entry.owner, newSum).add(entry);
+  // Most sums are beaten by the last of the best so far, and need no sorting.
+  let [best, last]: [Sum[], Sum?] = [[]];
+  for (const sum of owners.values()) {
+    if ((last && costliestFirst(last, sum) < 0) || best.push(sum) <= 2 * limit) continue;
+    best = best.sort(costliestFirst).slice(0, limit);
+    last = best.at(-1);
+  }
+  return best
+    .sort(costliestFirst)
+    .slice(0, limit)
+    .map((sum) => ({ key: sum.key, ...sum.tokens() }));
 }
 
 export function countTokens(entries: Spending[], projectAt: (root: string) => Project): TokenStats {
+  const [tools, models, projects, days]: [Sums, Sums, Sums, Sums] = [new Map(), new Map(), new Map(), new Map()];
+  const toolsOfDay = new Map<string, Record<string, number>>();
+  for (const entry of entries) {
+    const { session, model, day, counts } = entry;
+    tools.getOrInsertComputed(session.tool, newSum).add(entry);
+    models.getOrInsertComputed(model, newSum).add(entry);
+    projects.getOrInsertComputed(session.project, newSum).add(entry);
+    days.getOrInsertComputed(day, newSum).add(entry);
+    const totals = toolsOfDay.getOrInsert(day, {});
+    totals[session.tool] = (totals[session.tool] ?? 0) + tokensIn(counts);
+  }
+  const unpriced = entries.filter(({ estimate }) => estimate === "unpriced");
   return {
     ...tally(entries),
-    tools: ranked(
-      entries,
-      ({ session }) => session.tool,
-      ({ session }) => ({ tool: session.tool }),
-    ),
-    models: ranked(
-      entries,
-      ({ model }) => model,
-      ({ model }) => ({ model }),
-    ),
-    projects: ranked(
-      entries,
-      ({ session }) => session.project,
-      ({ session }) => projectAt(session.project),
-    ),
-    unpricedModels: [
-      ...new Set(entries.flatMap(({ model, estimate }) => (estimate === "unpriced" ? model : []))),
-    ].sort(),
-    days: byDay(entries),
+    tools: ranked(tools, (tool) => ({ tool })),
+    models: ranked(models, (model) => ({ model })),
+    projects: ranked(projects, projectAt),
+    unpricedModels: [...new Set(unpriced.map(({ model }) => model))].sort(),
+    days: [...days.values()]
+      .map((sum) => ({ day: sum.key, ...sum.tokens(), tools: toolsOfDay.get(sum.key) ?? {} }))
+      .sort((a, b) => (a.day < b.day ? 1 : -1)),
   };
 }
