@@ -44,6 +44,40 @@ test("doctor names a damaged block's session, and cw index reads it again", asyn
 });
 
 test.each([
+  ["a bit of a block", (bytes: Buffer, block: Uint8Array) => (bytes[bytes.indexOf(block) + (block.length >> 2)] ^= 1)],
+  ["a page", (bytes: Buffer) => bytes.fill(255, bytes.length - 4096)],
+])(
+  "doctor notices %s that goes bad after it found the archive whole, and again when it is put back",
+  async (_, spoil) => {
+    using home = new TempHome();
+    home.session("claude", "carve the gargoyle");
+    await home.cw("index");
+    for (let run = 0; run < 2; run++) expect((await home.cw("doctor")).code).toBe(0);
+    const path = home.path(".local/share/cw/archive.db");
+    const db = new Database(path);
+    const [[block]] = db.query("SELECT data FROM blocks").values();
+    db.close();
+    const bytes = readFileSync(path);
+    spoil(bytes, block);
+    for (let run = 0; run < 2; run++) {
+      writeFileSync(path, bytes);
+      expect(await home.cw("doctor")).toMatchObject({ code: 1, stdout: expect.stringContaining("damaged") });
+    }
+  },
+);
+
+test("doctor notices damage that is still in the log of an archive that another cw has open", async () => {
+  using home = new TempHome();
+  const { id } = home.session("claude", "carve the gargoyle");
+  await home.cw("index");
+  using other = new Database(home.path(".local/share/cw/archive.db"));
+  other.query("SELECT 1 FROM blocks").get();
+  expect((await home.cw("doctor")).code).toBe(0);
+  damageBlock(home, id);
+  expect(await home.cw("doctor")).toMatchObject({ code: 1, stdout: expect.stringContaining(id) });
+});
+
+test.each([
   ["its index", () => {}],
   ["no index", (home) => rmSync(home.path(".cache"), { recursive: true })],
   ["a new turn", (home) => home.damaged.add({ user: "and a spout" })],

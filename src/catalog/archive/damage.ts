@@ -9,7 +9,7 @@ import { archivePath, explainArchiveError } from "../database";
 import type { Copy } from "./archive";
 import { isWholeBlock, SET_ASIDE } from "./blocks";
 import { type Original, originalOfCopy, saveOriginal } from "./originals";
-import { WholeBlocks } from "./whole-blocks";
+import { hashOfDatabase, WholeBlocks } from "./whole-blocks";
 
 export interface ArchiveHealth {
   path: string;
@@ -68,24 +68,32 @@ export function damageProblems(catalog: Catalog): Problem[] {
   return catalog.table.copies({ damaged: true }).map((copy) => damageProblem(catalog, catalog.archive.copy(copy)));
 }
 
-/** Reads the whole archive. Where it cannot be written, damage is set aside in a copy, only to be named. */
+/** Where the archive cannot be written, damage is set aside in a copy, only to be named. */
+async function findDamage(catalog: Catalog): Promise<void> {
+  // The catalog opens the database again when it is next used.
+  catalog[Symbol.dispose]();
+  const [hash, whole] = [hashOfDatabase(archivePath(catalog.host)), new WholeBlocks(catalog.host)];
+  if (whole.hasArchive(hash)) return;
+  catalog.archive.verify();
+  try {
+    using _ = await catalog.lock();
+    setAsideDamage(catalog, whole.has);
+    setAsideDamagedOriginals(catalog, whole.has);
+    whole.save(hash);
+  } catch (error) {
+    if (!isUnwritable(error)) throw error;
+    catalog.moveToMemory();
+    setAsideDamage(catalog);
+  }
+}
+
+/** Reads the whole archive. */
 export async function checkArchive(catalog: Catalog): Promise<ArchiveHealth> {
   const path = archivePath(catalog.host);
   const bytes = statOf(path)?.size;
   if (bytes === undefined) return { path, status: "absent", sessions: 0, bytes: 0, faults: [] };
   try {
-    catalog.archive.verify();
-    try {
-      using _ = await catalog.lock();
-      const whole = new WholeBlocks(catalog.host);
-      setAsideDamage(catalog, whole.has);
-      setAsideDamagedOriginals(catalog, whole.has);
-      whole.save();
-    } catch (error) {
-      if (!isUnwritable(error)) throw error;
-      catalog.moveToMemory();
-      setAsideDamage(catalog);
-    }
+    await findDamage(catalog);
     const faults = damageProblems(catalog).map(({ message }) => message);
     return {
       path,

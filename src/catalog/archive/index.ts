@@ -12,6 +12,7 @@ export {
   previousCopies,
   removeSessions,
   rewrittenKeys,
+  unarchived,
 } from "./copies";
 export { type ArchiveHealth, checkArchive } from "./damage";
 export { editsAt, type FileEdits } from "./edits";

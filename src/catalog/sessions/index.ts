@@ -21,9 +21,10 @@ export {
 } from "./listing";
 export {
   moveProject,
+  outcomesOfSources,
+  type ReadOutcome,
   sessionAt,
   sessionOrRun,
-  sessionsOfSources,
   sessionsWithIds,
   sessionsWithKeys,
   sessionsWithPrefix,

@@ -50,11 +50,21 @@ export function sessionsWithIds(catalog: Catalog, ids: Iterable<string>, tool?: 
   return sessionsWhere(catalog, [...wanted].map(bareId), test, tool, (found) => found.length >= wanted.size);
 }
 
+function storedOfSources(catalog: Catalog, sources: Source[]): Promise<StoredSession[]> {
+  const keys = sources.map((source) => sessionKey(catalog.host, source));
+  return currentSessions(catalog, () => catalog.table.withKeys(keys), sources);
+}
+
 /** The sessions of some sources, in no order. One that cannot be read is reported and left out. */
 export async function sessionsOfSources(catalog: Catalog, sources: Source[]): Promise<Session[]> {
-  const keys = sources.map((source) => sessionKey(catalog.host, source));
-  return complete(catalog, await currentSessions(catalog, () => catalog.table.withKeys(keys), sources));
+  return complete(catalog, await storedOfSources(catalog, sources));
 }
+
+/** This is how the reading of a transcript went. */
+export type ReadOutcome = Pick<Session, "source" | "cwd" | "hidden" | "skipped" | "unknownKinds">;
+
+/** Works like `sessionsOfSources`, and spares the time of completing each session. */
+export const outcomesOfSources: (catalog: Catalog, sources: Source[]) => Promise<ReadOutcome[]> = storedOfSources;
 
 /** One session, live or kept. */
 export async function sessionAt(

@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import { requireAgent } from "../../../agents/registry";
-import { isArchived } from "../../../catalog/archive";
+import { unarchived } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import type { Store } from "../../../catalog/sessions";
-import { sessionsOfSources } from "../../../catalog/sessions";
+import type { ReadOutcome, Store } from "../../../catalog/sessions";
+import { outcomesOfSources } from "../../../catalog/sessions";
 import { listFiles } from "../../../platform/files";
 import { findProgram } from "../../../platform/process";
-import type { Session } from "../../../session/model";
 
 /** What a store holds, as far as can be told without reading a transcript. */
 export interface StoreSurvey {
@@ -54,7 +53,7 @@ export function surveyStore({ host }: Catalog, { tool, root, exists, sources }: 
 }
 
 /** How many files look like transcripts in a store that gives no conversation at all. */
-function unrecognisedFiles(store: Store, sessions: Session[]): number {
+function unrecognisedFiles(store: Store, sessions: ReadOutcome[]): number {
   if (store.hasForgotten || sessions.some((session) => session.hidden !== "empty")) return 0;
   if (sessions.length > 0) {
     const understood = sessions.length <= PLAUSIBLY_EMPTY && sessions.every(({ cwd, skipped }) => cwd && skipped === 0);
@@ -64,17 +63,15 @@ function unrecognisedFiles(store: Store, sessions: Session[]): number {
   return folder ? listFiles(join(store.root, folder)).filter((path) => /\.jsonl(\.\w+)?$/.test(path)).length : 0;
 }
 
-function countExpiring(catalog: Catalog, { tool, root }: Store, sessions: Session[]): number {
+function countExpiring(catalog: Catalog, { tool, root }: Store, sessions: ReadOutcome[]): number {
   const days = requireAgent(tool).retentionDays?.(root);
   if (days === undefined) return 0;
   const idleSince = Date.now() - Math.max(0, days - WARNING_DAYS) * DAY_MS;
-  return sessions.filter(({ source, hidden }) => {
-    if (!source || hidden || source.mtime > idleSince) return false;
-    return !isArchived(catalog, source);
-  }).length;
+  const idle = sessions.flatMap(({ source, hidden }) => (source && !hidden && source.mtime <= idleSince ? source : []));
+  return unarchived(catalog, { tool, root }, idle).length;
 }
 
-function unknownKindsIn(sessions: Session[]): Record<string, number> {
+function unknownKindsIn(sessions: ReadOutcome[]): Record<string, number> {
   const counts: Record<string, number> = {};
   for (const { unknownKinds = {} } of sessions)
     for (const [kind, count] of Object.entries(unknownKinds)) counts[kind] = (counts[kind] ?? 0) + count;
@@ -83,7 +80,7 @@ function unknownKindsIn(sessions: Session[]): Record<string, number> {
 
 export async function checkStore(catalog: Catalog, store: Store): Promise<StoreHealth> {
   const known = catalog.problems.length;
-  const sessions = await sessionsOfSources(catalog, [...store.sources.values()]);
+  const sessions = await outcomesOfSources(catalog, [...store.sources.values()]);
   const problems = [...store.problems, ...catalog.problems.slice(known).filter(({ tool }) => tool === store.tool)];
   const faults = problems.map(({ path, message }) => `cannot read ${path}: ${message}`);
   const transcribed = sessions.filter(({ source }) => !source?.withoutTranscript);
