@@ -220,3 +220,20 @@ test.skipIf(noBrowser)("a bad address is explained in the page's own terms", asy
   await tab.page.getByText('"soon" is not a date. Choose one from the Date menu.').waitFor();
   await tab.page.getByText(/2 sessions have an id .* choose one from the list/).waitFor();
 });
+
+test.skipIf(noBrowser)("a long route leaves a row its last agent, its project and its time", async () => {
+  using home = new TempHome();
+  home.session("claude", { cwd: home.mkdir("shop"), steps: [{ user: "add the tax" }, { reply: "Done." }] });
+  for (const tool of ["codex", "claude", "gemini", "qwen"]) {
+    home.fakeProgram(tool);
+    await home.cw((await home.json("sessions"))[0].id, tool);
+  }
+  await using web = await serve(home);
+  await using tab = await open(web.link, { viewport: { width: 390, height: 800 } });
+  const meta = tab.page.locator(".row .meta", { hasText: "Qwen Code" });
+  const cut = await meta.evaluate(
+    (one) =>
+      [one, one.querySelector(".project")].filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth).length,
+  );
+  expect(cut).toBe(0);
+});
