@@ -59,6 +59,16 @@ async function expectListed(page, bar, titles: string[]) {
   await page.goBack();
 }
 
+test("a migrated session keeps its cost", async () => {
+  using home = new TempHome();
+  const { id } = spend(home, "moved", [Date.now() - DAY]);
+  const { tokens } = await home.json("show", id);
+  const copy = await home.json("migrate", id, home.mkdir("new"));
+  await home.cw("index");
+  expect(tokens.requests).toBe(1);
+  expect((await home.json("show", copy.id)).tokens).toEqual(tokens);
+});
+
 test.skipIf(noBrowser)("a bar lists a migrated session once", async () => {
   using home = new TempHome();
   const { id } = spend(home, "moved", [Date.now() - DAY]);

@@ -1,17 +1,19 @@
 import { archiveNow, copiesSharing, familyIds } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
-import { isInView, sessionKey } from "../../../catalog/sessions";
+import { CopyGraph, isInView, sessionKey } from "../../../catalog/sessions";
 import type { Session } from "../../../session/model";
 import { spendingOf } from "./ledger";
 import { type Tokens, tally } from "./tokens";
 
 /**
  * Gives what a session and its subagents spent, as `cw stats` counts it. It gives undefined if no request is recorded,
- * or if a part could not be archived just now, since the sum would then be too low.
+ * or if a part could not be archived just now, since the sum would then be too low. A copy includes its originals.
  */
 export async function tokensOfSession(catalog: Catalog, session: Session): Promise<Tokens | undefined> {
   if (session.machine) return undefined;
-  const ids = catalog.ifReadable(() => familyIds(catalog, session)) ?? [];
+  const path = new CopyGraph(catalog.copyLinks).pathTo(session);
+  const ids =
+    catalog.ifReadable(() => [...new Set(path.flatMap(({ id }) => familyIds(catalog, { ...session, id })))]) ?? [];
   const sources = ids.flatMap((id) => catalog.storeOf(session)?.find(id) ?? []);
   if (!(await archiveNow(catalog, ...sources))) return undefined;
   const spending = catalog.ifReadable(() => {
