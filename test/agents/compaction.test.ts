@@ -81,3 +81,16 @@ test("pi: the summary of a branch that was left is read, and is not taken for th
   const { lines } = await reading(home, "pi");
   expect(lines).toEqual(["user: dig", "assistant: Dug.", "result: Clay cracked.", "user: try stone"]);
 });
+
+test("a session known only from the prompt history has what its commands said to the model", async () => {
+  using home = new TempHome();
+  const typed = ["/model opus", "/goal dig a well", "/goal clear", "/compact", "/compact keep the depth", "line it"];
+  const lines = typed.map((display) => ({ display, timestamp: START, project: home.dir, sessionId: ID }));
+  home.write(".claude/history.jsonl", jsonl(...lines));
+  const { messages } = await home.json("show", ID, "--full");
+  expect(messages.map(({ kind, role, text }) => `${kind ?? role}: ${text}`)).toEqual([
+    "user: dig a well",
+    "feedback: /compact keep the depth",
+    "user: line it",
+  ]);
+});

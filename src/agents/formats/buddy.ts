@@ -7,7 +7,7 @@ import { tagged } from "../../session/prompts";
 import { textOf } from "../../session/text";
 import type { Transcript } from "../../session/transcript";
 import type { Format } from "../agent";
-import { readCompactCommand } from "../kit/compaction";
+import { readCompactCommand } from "../kit/commands";
 import { imageFile } from "../kit/documents";
 import { askedByCommand, claudeText } from "./claude-text";
 

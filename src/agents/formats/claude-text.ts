@@ -1,14 +1,13 @@
 // Claude Code injects this text, and so do the agents that copy it or import its sessions.
 import { isAllElements, leadingElements, type Report, tagged } from "../../session/prompts";
 import type { Format } from "../agent";
+import { promptOfCommand } from "../kit/commands";
 import { taskNotifications } from "./task-notifications";
 
 const COMMAND_TAGS = ["command-name", "command-message", "command-args", "command-contents"];
 const SHELL_TAGS = ["bash-input", "bash-stdout", "bash-stderr", "bash-exit-code"];
 const MESSAGE_TAGS = ["teammate-message", "cross-session-message", "agent-message"];
 const FROM_ANOTHER_SESSION = /^Another Claude session sent a message[^\n]*:\n/;
-/** These arguments of /goal and /plan are subcommands. */
-const SUBCOMMAND = /^(?:clear|stop|off|reset|none|cancel|pause|resume|status|open)$/;
 
 /** Gives a built-in command as it was typed. Its record opens with its name. */
 export function builtInCommand(text: unknown): string | undefined {
@@ -17,10 +16,8 @@ export function builtInCommand(text: unknown): string | undefined {
   return `${tagged(text, "command-name")} ${tagged(text, "command-args") ?? ""}`;
 }
 
-/** Only /goal and /plan make a prompt of their argument. */
 export function askedByCommand(text: string): string | undefined {
-  const argument = /^\/(?:goal|plan) (.+)/s.exec(builtInCommand(text) ?? "")?.[1];
-  return argument && !SUBCOMMAND.test(argument) ? argument : undefined;
+  return promptOfCommand(builtInCommand(text));
 }
 
 /** A custom command opens with its message, and what it expands to may follow. */

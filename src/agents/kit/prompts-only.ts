@@ -7,6 +7,7 @@ import { cachePath } from "../../platform/own-files";
 import { fileChunks } from "../../platform/records";
 import type { Source } from "../../session/model";
 import type { Transcript } from "../../session/transcript";
+import { guidesCompaction, promptOfCommand, readCompactCommand } from "./commands";
 import { type History, parseEntry, rawLines } from "./history";
 import type { StoreScan } from "./scan";
 
@@ -20,9 +21,13 @@ interface Cached {
 }
 
 /** Raise this version when a change alters what is found. */
-const CACHE_VERSION = 1;
+const CACHE_VERSION = 2;
 /** A session in which only such commands were typed never had a transcript. */
 const COMMAND = /^(?:\/[\w:-]+(?:\s|$)|!)/;
+
+function saysSomething(line: string): boolean {
+  return COMMAND.test(line) ? promptOfCommand(line) !== undefined || guidesCompaction(line) : line.trim() !== "";
+}
 
 /** Adds what follows an offset to the sessions, and gives the offset after the last whole line. */
 function readFrom(history: History, from: number, sessions: Map<string, Found>): number {
@@ -31,7 +36,7 @@ function readFrom(history: History, from: number, sessions: Map<string, Found>):
     const entry = parseEntry(history, line.toString());
     // The agent may be in the middle of writing the last line.
     if (!entry && line.at(-1) !== 10) break;
-    if (entry?.id && entry.text.trim() && !COMMAND.test(entry.text)) {
+    if (entry?.id && saysSomething(entry.text)) {
       const found = sessions.getOrInsert(entry.id, [entry.id, 0, 0, 0, ""]);
       // The stamp goes by content, so a session is not read again when other lines are taken out.
       found[1] += Bun.hash.crc32(entry.text) + 1;
@@ -75,7 +80,9 @@ export function readPrompts(history: History, { path, id, hints }: Source, out: 
       const entry = parseEntry(history, line.toString());
       if (entry?.id !== id) throw new Error("it was rewritten while it was being read");
       out.facts.cwd ||= entry.cwd;
-      out.prompt(entry.wholeText?.() ?? entry.text, entry.time, { byPerson: true });
+      const text = entry.wholeText?.() ?? entry.text;
+      if (guidesCompaction(entry.text)) readCompactCommand(out, text, entry.time);
+      else out.prompt(promptOfCommand(text) ?? text, entry.time, { byPerson: true });
     }
   } finally {
     closeSync(file);

@@ -8,7 +8,7 @@ import type { Transcript } from "../../../session/transcript";
 import { runDescription, sessionFolder } from "../../formats/claude-family";
 import { builtInCommand } from "../../formats/claude-text";
 import { type Content, readAssistantContent, readUserContent } from "../../formats/content-blocks";
-import { readCompactCommand } from "../../kit/compaction";
+import { readCompactCommand } from "../../kit/commands";
 import { ATTACHMENTS, BLOCKS, RECORDS, SYSTEM_RECORDS } from "./kinds";
 import { readUsage, type UsageRecord } from "./usage";
 

@@ -8,7 +8,7 @@ import { MEDIA_TYPE, type Source } from "../../../session/model";
 import type { InjectedText } from "../../../session/prompts";
 import { textOf, timeOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
-import { readCompactCommand } from "../../kit/compaction";
+import { readCompactCommand } from "../../kit/commands";
 import { child, type StoreScan } from "../../kit/scan";
 import { EVENT_KINDS } from "./kinds";
 

@@ -5,7 +5,7 @@ import type { Source } from "../../../session/model";
 import { type InjectedText, leadingElements, unescaped } from "../../../session/prompts";
 import { timeOf } from "../../../session/text";
 import type { Transcript } from "../../../session/transcript";
-import { readCompactCommand } from "../../kit/compaction";
+import { readCompactCommand } from "../../kit/commands";
 import { imageFile } from "../../kit/documents";
 import { EVENTS, PARTS, RECORDS } from "./kinds";
 

@@ -13,7 +13,7 @@ import {
   readTokens,
   typedParts,
 } from "../../formats/gemini";
-import { readCompactCommand } from "../../kit/compaction";
+import { readCompactCommand } from "../../kit/commands";
 import { child, type StoreScan } from "../../kit/scan";
 import { RECORDS, SUBTYPES } from "./kinds";
 
