@@ -76,6 +76,20 @@ test("--discover builds the topics that have no page, and pages link to each oth
   expect(home.read("vault/_wiki/eviction.md")).toContain("- [[Redis]] · 1 shared session");
 });
 
+test("a rebuild keeps what was typed above the marker, and none of the lines or links that cw wrote", async () => {
+  using home = await wikiHome();
+  await home.cw("wiki", "eviction");
+  const rebuilt = async (change: (text: string) => string) => {
+    home.write(home.page, change(home.read(home.page)));
+    await home.cw("wiki", "Redis");
+    return home.read(home.page).split(KEEP_MARKER)[1];
+  };
+  const kept = "\n\n## My notes\n\n  - under it, as I checked\n- One of mine\n";
+  expect(await rebuilt((text) => text.replace("under it", "under it, as I checked\n- One of mine"))).toBe(kept);
+  expect(await rebuilt((text) => text)).toBe(kept);
+  expect(await rebuilt((text) => text.replace(/<!-- cw wrote.*/, "Unsigned"))).toMatch(/Earlier version.*> Unsigned/s);
+});
+
 test("a failing judge, or a topic that nothing is about, changes nothing", async () => {
   using home = await wikiHome();
   const before = home.read(home.page);

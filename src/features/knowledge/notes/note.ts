@@ -2,6 +2,7 @@
 import { readText } from "../../../platform/files";
 import type { Session } from "../../../session/model";
 import { oneLine, sanitize } from "../../../session/text";
+import { checksum, checksumsOf, EARLIER_VERSION, typedInto, withoutOuterBlankLines } from "./authorship";
 import type { VaultContents } from "./contents";
 import { type Document, frontmatter, minuteOf, parseDocument, textField, timeField, yamlString } from "./frontmatter";
 import { literal, resumeCommand, type Section, sectionsMarkdown, sectionsOf } from "./markdown";
@@ -12,9 +13,7 @@ export const NOTE_HEADINGS = [
   ["Open", "还剩什么"],
 ];
 
-/** The marker lists a checksum of each line that cw wrote, by which a rewrite tells the user's lines from its own. */
 const MARKER = /^<!-- cw note: [^\n]*?\[([\w ]*)\] -->/m;
-const EARLIER_VERSION = "> [!quote]- Earlier version";
 const NOTHING_OPEN = /^(?:none|nothing(?: \w+)?|n\/a|无|没有|暂无)?[.。]?$/i;
 
 export interface Note {
@@ -27,19 +26,11 @@ export interface Note {
   openItems: string[];
 }
 
-function checksum(line: string): string {
-  return (Bun.hash.crc32(line.trim()) >>> 2).toString(36);
-}
-
 function splitAtMarker(body: string): { above: string; below: string; checksums?: string[] } {
   const marker = MARKER.exec(body);
   if (!marker) return { above: body, below: "" };
   const below = body.slice(marker.index + marker[0].length);
   return { above: body.slice(0, marker.index), below, checksums: marker[1]?.split(" ") };
-}
-
-function withoutOuterBlankLines(text: string): string {
-  return text.replace(/^\s*\n/, "").trimEnd();
 }
 
 export function freshNote(vault: VaultContents, session: Session): Note | undefined {
@@ -70,16 +61,7 @@ export function readNote(path: string): Note | undefined {
 /** Gives all that the user may have typed into a note, wherever in it they did. */
 function usersText({ body }: Document): string {
   const { above, below, checksums } = splitAtMarker(body);
-  const lines = withoutOuterBlankLines(above).split("\n");
-  // With no checksums there is no telling whose a line is, so all are kept, folded away.
-  if (!checksums) return [EARLIER_VERSION, ...lines.map((line) => `> ${line}`.trimEnd())].join("\n");
-  const typed: string[] = [];
-  for (const line of lines) {
-    const at = line.trim() ? checksums.indexOf(checksum(line)) : -1;
-    if (at >= 0) checksums.splice(at, 1);
-    else if (line.trim() || typed.at(-1)?.trim()) typed.push(line);
-  }
-  return [below, typed.join("\n")].map(withoutOuterBlankLines).filter(Boolean).join("\n\n");
+  return [withoutOuterBlankLines(below), typedInto(above, checksums)].filter(Boolean).join("\n\n");
 }
 
 /** Gives the title that the user gave a note, if they did. With no checksums, it is one that the heading does not repeat. */
@@ -117,7 +99,7 @@ export function noteText({ session, sections, project, root }: NoteDraft, earlie
     covers: yamlString(new Date(updated).toISOString()),
   };
   const own = `# ${literal(title)}\n\n${sectionsMarkdown(sections)}`;
-  const checksums = [session.title, ...own.split("\n").filter((line) => line.trim())].map(checksum);
+  const checksums = [checksum(session.title), ...checksumsOf(own)];
   const marker = `<!-- cw note: your own text survives rewrites, below this line [${checksums.join(" ")}] -->`;
   return `${frontmatter(fields, earlier)}${[own, marker, earlier && usersText(earlier)].filter(Boolean).join("\n\n")}\n`;
 }

@@ -4,7 +4,7 @@ import { plural } from "../../../platform/format";
 import type { PageHeader } from "../notes/contents";
 import { parseDocument } from "../notes/frontmatter";
 import { linkTo, replaceProse, stemOf } from "../notes/markdown";
-import { KEEP_MARKER, RELATED_HEADING, SOURCES_HEADING } from "./page";
+import { KEEP_MARKER, RELATED_HEADING, SOURCES_HEADING, withoutRelated } from "./page";
 
 export function sourceId(source: string): string {
   return source.slice(source.indexOf(" ") + 1);
@@ -47,7 +47,7 @@ export function withLinks(saved: string, page: PageHeader, others: PageHeader[])
   const start = text.length - parseDocument(text).body.length;
   const end = text.lastIndexOf(`\n${SOURCES_HEADING}`, text.indexOf(KEEP_MARKER)) + 1;
   if (end <= start) return saved;
-  const prose = text.slice(start, end).replace(new RegExp(`^${RELATED_HEADING}\n(?:- \\[\\[.*\n|\n)*`, "m"), "");
+  const prose = withoutRelated(text.slice(start, end));
   // The longest topic goes first, so that "rate limit headers" is not broken up by a link to "rate limit".
   const linked = others.toSorted((a, b) => b.topic.length - a.topic.length).reduce(linkMention, prose);
   const updated = text.slice(0, start) + linked + relatedSection(page, others) + text.slice(end);

@@ -3,6 +3,7 @@
 import { formatDay } from "../../../platform/format";
 import { shellQuote } from "../../../platform/process";
 import type { Session } from "../../../session/model";
+import { checksum, checksumsOf, typedInto } from "../notes/authorship";
 import { frontmatter, minuteOf, parseDocument, textField, yamlString } from "../notes/frontmatter";
 import {
   inert,
@@ -29,6 +30,8 @@ export const RELATED_HEADING = "## 相关 / Related pages";
 export const SOURCES_HEADING = "## 来源 / Sources";
 export const KEEP_MARKER = "<!-- cw wiki: 下面是你自己的内容，重建时保留 / your own notes below survive rebuilds -->";
 
+const CHECKSUMS = /^<!-- cw wrote \[([\w ]*)\] -->/m;
+const RELATED = new RegExp(`^${RELATED_HEADING}\r?\n(?:- \\[\\[.*\r?\n|\r?\n)*`, "m");
 const CITATION = / ?\[(S\d+(?:\s*[,，;、]\s*S?\d+)*)\]/g;
 const BULLET = /^(?:[-*+]|\d+[.)]) /;
 
@@ -97,11 +100,23 @@ export interface PageDraft {
   sources: CitedSession[];
 }
 
-/** Gives what follows the marker. A page whose marker was deleted is kept whole, as there is no telling whose its text is. */
+export function withoutRelated(text: string): string {
+  return text.replace(RELATED, "");
+}
+
+/** cw goes on adding links to a page's lines as other pages are built. */
+function unlinkedChecksum(line: string): string {
+  return checksum(line.replace(/\[\[(?:[^\]|]*\|)?([^\]]*)\]\]/g, "$1"));
+}
+
+/** Gives what follows the marker, and then what the user typed above it. A page whose marker was deleted is kept whole. */
 function keptText(body: string | undefined, sections: Section[]): string {
   if (body === undefined) return `\n\n## ${/\p{sc=Han}/u.test(sections[0]?.heading ?? "") ? "我的补充" : "My notes"}\n`;
   const at = body.indexOf(KEEP_MARKER);
-  return at < 0 ? `\n\n${body}` : body.slice(at + KEEP_MARKER.length);
+  if (at < 0) return `\n\n${body.replace(CHECKSUMS, "")}`;
+  const [above, below] = [withoutRelated(body.slice(0, at)), body.slice(at + KEEP_MARKER.length)];
+  const typed = typedInto(above.replace(CHECKSUMS, ""), CHECKSUMS.exec(above)?.[1]?.split(" "), unlinkedChecksum);
+  return typed ? `${below.trimEnd()}\n\n${typed}\n` : below;
 }
 
 export function pageText(
@@ -128,6 +143,7 @@ export function pageText(
       `\`${resumeCommand(tool, id)}\``,
     ].join(" · "),
   );
-  const body = [`# ${literal(topic)}`, sectionsMarkdown(sections), SOURCES_HEADING, cited.join("\n"), KEEP_MARKER];
+  const own = [`# ${literal(topic)}`, sectionsMarkdown(sections), SOURCES_HEADING, cited.join("\n")].join("\n\n");
+  const body = [own, `<!-- cw wrote [${checksumsOf(own, unlinkedChecksum).join(" ")}] -->`, KEEP_MARKER];
   return frontmatter(fields, earlier) + body.join("\n\n") + keptText(earlier?.body, sections);
 }
