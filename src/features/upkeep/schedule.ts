@@ -99,6 +99,12 @@ function hasChangedSince(host: Host, run: LastRun | undefined, { stores, whole }
   );
 }
 
+/** Tells, from a few files' stamps, whether the stores may hold something that the archive lacks. */
+export function mayArchiveLag(host: Host): boolean {
+  const run = readLastRun(host);
+  return !run?.ended || run.failed || hasChangedSince(host, run, { stores: [], whole: false });
+}
+
 /** It throws where cw's folders cannot be written, and so a process would be started in vain. */
 async function isHeld(path: string): Promise<boolean> {
   using held = (await import("../../platform/lock")).tryLock(path);

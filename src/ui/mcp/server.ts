@@ -1,6 +1,6 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { briefing } from "../../features/context/briefing/briefing";
+import { briefingAtStart } from "../../features/context/briefing/at-start";
 import { isBriefedAtLaunch, isContextOff } from "../../features/context/briefing/wanted";
 import { startUpkeep } from "../../features/upkeep/background";
 import { buildInfo } from "../../features/upkeep/install/build-info";
@@ -32,11 +32,13 @@ const INSTRUCTION_CHARS = 2048;
 
 async function instructions(host: Host, tool: string | undefined): Promise<string> {
   if (isContextOff(host) || isBriefedAtLaunch(host)) return PURPOSE;
-  const { text } = briefing(host, host.cwd, { bytes: INSTRUCTION_CHARS - `${PURPOSE}\n\n`.length });
-  if (!text) return PURPOSE;
-  const { isBriefedByHook } = await import("../../features/context/setup/setup");
-  // Settings that cannot be read are reported by cw doctor.
-  return tool && (await isBriefedByHook(host, tool).catch(() => false)) ? PURPOSE : `${PURPOSE}\n\n${text}`;
+  if (tool) {
+    const { isBriefedByHook } = await import("../../features/context/setup/setup");
+    // Settings that cannot be read are reported by cw doctor.
+    if (await isBriefedByHook(host, tool).catch(() => false)) return PURPOSE;
+  }
+  const { text } = await briefingAtStart(host, host.cwd, { bytes: INSTRUCTION_CHARS - `${PURPOSE}\n\n`.length });
+  return text ? `${PURPOSE}\n\n${text}` : PURPOSE;
 }
 
 /** Serves on stdin and stdout until the client goes. `tool` is the agent that the client is, if that is known. */

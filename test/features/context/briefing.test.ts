@@ -11,10 +11,10 @@ function project() {
   const cwd = home.repository("app");
   const printed = async (...args: string[]) => (await home.run(args, { cwd })).stdout;
   const say = (tool, ...steps) => home.session(tool, { cwd, steps });
-  /** The hook reads the archive and cw context the stores, and the two must agree. */
+  /** After the upkeep, the hook reads the archive and cw context the stores, and the two must agree. */
   const told = async () => {
     const fromStores = await printed("context");
-    await home.cw("index");
+    await home.cw("hooks", "run", "upkeep");
     expect(await printed("hooks", "run", "start")).toBe(fromStores);
     return fromStores;
   };
@@ -99,7 +99,7 @@ test("a secret that an earlier cw let into a name, a summary or a memory is mask
   using home = project();
   const { id } = home.session("claude", { cwd: home.mkdir(`app/${SECRET}`), steps: [{ user: "port the parser" }] });
   await home.cw("memory", "save", "--cwd", home.cwd, "Deploy from stable");
-  await home.cw("index");
+  await home.cw("hooks", "run", "upkeep");
   using archive = new Database(home.path(".local/share/cw/archive.db"));
   using memories = new Database(home.path(".local/share/cw/memory.db"));
   const { key } = archive.query("SELECT key FROM sessions WHERE id = ?").get(id);

@@ -32,7 +32,7 @@ export async function withBriefing(
   requireProgram(host, program);
   try {
     if (!namedVault(host)) return plan;
-    const { project, notes, text, problems } = (await import("./briefing")).briefing(host, host.cwd);
+    const { project, notes, text, problems } = await (await import("./at-start")).briefingAtStart(host, host.cwd);
     const added = notes.length > 0 ? agent.instructions(text, flags.rest, host) : [];
     if (added.length === 0) return problems[0] ? { ...plan, notice: `starting without notes. ${problems[0]}` } : plan;
     const notice = `starting with a briefing and ${plural(notes.length, "note")} on ${project} (--no-context skips them)`;

@@ -31,11 +31,11 @@ async function briefFor(host: Host, { cwd, session_id, sessionId, source }: Hook
   if (source === "resume") return "";
   // After /clear, a briefing in the system prompt lacks the session that has just ended.
   if (isContextOff(host) || (isBriefedAtLaunch(host) && source !== "clear")) return "";
-  const { briefing } = await import("../briefing/briefing");
+  const { briefingAtStart } = await import("../briefing/at-start");
   // A broken config costs only the notes, whose vault it names.
   const configured = await loadHost(host).catch(() => host);
   const directory = typeof cwd === "string" && cwd ? cwd : host.cwd;
-  const { text, problems } = briefing(configured, directory, { ownId: String(session_id ?? sessionId) });
+  const { text, problems } = await briefingAtStart(configured, directory, { ownId: String(session_id ?? sessionId) });
   if (problems.length > 0) debug("briefing incomplete", { problems: problems.join(" ") });
   return text;
 }

@@ -18,7 +18,7 @@ test("the brief has this project's sessions and memories, masked and fenced, and
   const earlier = home.session("codex", { cwd: side, steps: steps("fix the lock") });
   const own = home.session("claude", { cwd: main, steps: steps("the session that is starting") });
   home.session("claude", { cwd: home.mkdir("other/api"), steps: steps("another project") });
-  await home.cw("index");
+  await home.cw("hooks", "run", "upkeep");
   await home.cw("memory", "save", "--cwd", main, "Deploy from stable");
 
   const { stdout, code } = await start(home, { cwd: main, session_id: own.id });
@@ -42,8 +42,20 @@ test("an old project's brief is found behind many newer sessions, less what has 
   await home.cw("hooks", "run", "upkeep");
   await home.cw("forget", gone.id, "-y");
   home.session("codex", { cwd, steps: [{ user: "later work" }] });
-  await home.cw("index");
+  await home.cw("hooks", "run", "upkeep");
   expect((await start(home, { cwd })).stdout.match(/(?<=\| )\w+ work|newer/g)).toEqual(["later work", "kept work"]);
+});
+
+test("a turn and a session that no hook has archived are in the next briefing", async () => {
+  using home = new TempHome();
+  const cwd = home.mkdir("app");
+  const session = home.session("claude", { cwd, steps: [{ user: "fix the lock" }, { reply: "Fixed." }] });
+  await home.cw("hooks", "run", "upkeep");
+  session.add({ user: "now the queue" });
+  expect((await start(home, { cwd })).stdout).toMatch(/the last prompt has no answer.*now the queue/s);
+  await home.cw("hooks", "run", "upkeep");
+  home.session("claude", { cwd, steps: [{ user: "port the parser" }] });
+  expect((await start(home, { cwd })).stdout).toMatch(/port the parser.*fix the lock/s);
 });
 
 test("the briefing has the notes, and is not given again after the launch has attached it", async () => {
