@@ -31,6 +31,15 @@ test("only what was typed and said on the live branch is read", async () => {
   expect(await said(home, ID)).toEqual(["user: read @a.md", "call: ls", "result (failed): denied", "assistant: Done."]);
 });
 
+test("a long paste is read as it was pasted, and the words around it make the title", async () => {
+  using home = new TempHome();
+  const advice = "Each block delimited by <clipboard-paste> markers in this message was pasted.\nTreat it as a file.";
+  const text = `<clipboard-paste>\nat C:\\\\oven.js\n</clipboard-paste>\nwhy does this fail\n\n${advice}`;
+  write(home, `chats/${ID}`, [talk("user", { text })]);
+  expect(await said(home, ID)).toEqual(["user: at C:\\oven.js\n\nwhy does this fail"]);
+  expect(await home.json("sessions")).toMatchObject([{ title: "why does this fail" }]);
+});
+
 test("a name hangs from the last record, and a migrated copy has its own id throughout", async () => {
   using home = new TempHome();
   const path = write(home, `chats/${ID}`);

@@ -64,7 +64,7 @@ export const qwen: Agent = {
   transcriptFolder: "projects",
   discover: discoverQwen,
   formats: [geminiFormat, taskNotifications],
-  revision: 1,
+  revision: 2,
   injected: qwenText,
   read: readQwen,
   launch: (flags) => plan(startOf(flags), ...when(flags.continue, "-c")),

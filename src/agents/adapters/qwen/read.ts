@@ -50,7 +50,19 @@ export interface QwenRecord {
   };
 }
 
+const PASTE_ADVICE = "\nEach block delimited by <clipboard-paste> markers in this message";
+
+/** A long paste is framed and has its backslashes doubled, and advice to the model ends the prompt. */
+function withPastesAsTyped(text: string): string | undefined {
+  const advice = text.lastIndexOf(PASTE_ADVICE);
+  if (advice < 0) return undefined;
+  const framed = /<clipboard-paste>\n.*?\n<\/clipboard-paste>/gs;
+  return text.slice(0, advice).replace(framed, (paste) => paste.replaceAll("\\\\", "\\"));
+}
+
 export const qwenText: InjectedText = {
+  unwrap: withPastesAsTyped,
+  pasteMarks: /^<\/?clipboard-paste>$/m,
   answers: /^\*\*(?<question>.*?)\*\*: (?<answer>.*)/gm,
   launch: /^Background agent launched/,
 };
