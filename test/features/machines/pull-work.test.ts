@@ -81,6 +81,7 @@ describe.skipIf(!hasSshd)("cw pull of a session whose checkout differs", () => {
       cwd: here.path("app/api"),
       difference: { branch: "main", branchHere: "main", lacksCommits: true, files: ["api/rates.ts"] },
     });
+    expect(await here.json("pull", "1")).toMatchObject({ written: false, difference: { files: ["api/rates.ts"] } });
     const moved = await here.json("pull", "claude", session.id, "--worktree");
     expect(moved).toMatchObject({ thread: session.id, worktree: { branch: "cw/main", base: "main" } });
     expect(here.read(`${moved.cwd}/rates.ts`)).toBe("changed \r\n");

@@ -1,6 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync, rmSync } from "node:fs";
 import { basename, relative } from "node:path";
+import { requireAgent } from "../../../src/agents/registry";
+import { Catalog } from "../../../src/catalog/catalog";
+import { planMirrorUpdate, updateOwnMirror } from "../../../src/features/machines/transfer/own-mirror";
 import { listFiles } from "../../../src/platform/files";
 import { snapshot } from "../../support/catalog";
 import { TempHome } from "../../support/home";
@@ -15,6 +18,22 @@ function machine(name, storage) {
 }
 
 const filesIn = (folder) => listFiles(folder).map((path) => relative(folder, path));
+
+test("a cw that reads or masks better writes the mirror again", async () => {
+  using home = namedHome("laptop");
+  home.session("claude", "fix the lock");
+  const rewritten = async () => {
+    using catalog = new Catalog(home.host);
+    const update = await planMirrorUpdate(catalog);
+    await updateOwnMirror(catalog, update);
+    return update.stale.length;
+  };
+  expect([await rewritten(), await rewritten()]).toEqual([1, 0]);
+  const claude = requireAgent("claude");
+  claude.revision++;
+  using _ = { [Symbol.dispose]: () => void claude.revision-- };
+  expect(await rewritten()).toBe(1);
+});
 
 describe.skipIf(!RCLONE || process.platform === "win32")("cw sync", () => {
   test("a session is listed, searched, read and pulled while its machine is off", async () => {
