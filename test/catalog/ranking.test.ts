@@ -274,3 +274,30 @@ test("forget takes a session's words out of the index, those of its earlier bloc
   expect(JSON.stringify(snapshot(home.path(".cache")))).not.toMatch(/quokka|wombat/);
   expect(await ranked(home, "stylesheets")).toHaveLength(1);
 });
+
+test.each(['"postgres"', "postgres?", "postgress", "postgress migration"])(
+  "%s still finds the session that has the word only in tool output",
+  async (query) => {
+    using home = busyHome();
+    home.add("asked", { user: "Plan the postgres migration" });
+    home.add("seen", { run: "make", output: "postgres migration finished" });
+    expect(await ranked(home, query)).toEqual(["asked", "seen"]);
+  },
+);
+
+test.each(["la semana pasada", "la semaine dernière", "на прошлой неделе", "上周"])(
+  "%s alone lists the sessions of that time",
+  async (query) => {
+    using home = new TempHome();
+    home.session("claude", { id: "then", start: Date.now() - 7 * DAY_MS, steps: [{ user: "tidy up" }] });
+    home.session("claude", { id: "earlier", start: Date.now() - 60 * DAY_MS, steps: [{ user: "begin" }] });
+    expect(await ranked(home, query)).toEqual(["then"]);
+  },
+);
+
+test("a correction that finds nothing is not reported", async () => {
+  using home = busyHome();
+  home.add("other", { user: "Please leave the cache alone" });
+  using catalog = new Catalog(home.host);
+  expect(await search(catalog, "--force-with-lease")).toMatchObject({ hits: [], corrections: [] });
+});

@@ -39,6 +39,8 @@ export interface Query {
   pieces: Literal[];
   /** The whole of it without stray punctuation, and as an identifier in each style. None for one word. */
   respelt: Term[];
+  /** One word without the quotes or the question mark that it was typed with. */
+  bare: Term | undefined;
   /** It is one name or path, so a hit must have all of its words. */
   isOneName: boolean;
   time: NamedTime | undefined;
@@ -130,6 +132,7 @@ export async function parseQuery(typed: string): Promise<Query> {
     words: [...words.values()],
     pieces: pieces.filter((piece) => piece.words.some(({ optional }) => !optional)),
     respelt: [...distinct.values()],
+    bare: isOneWord && plain[0] !== phrase.text ? termFor(plain[0] as string) : undefined,
     isOneName: plain.length === 1 && !words.keys().some(isUnspaced),
     time,
     foreignStem: foreignStemmer(text, !isEnglish),

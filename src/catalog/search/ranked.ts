@@ -11,7 +11,7 @@ import type { Literal, Query, QueryWord } from "./query";
 import { Ranking, rarity, type WordPlace } from "./rank";
 import type { Listed, Passage, SearchScope } from "./scope";
 import { type SoughtWord, spansOfWords } from "./sought";
-import { holds, type Term } from "./terms";
+import { holds, type Term, termFor } from "./terms";
 import { forEachSpan } from "./words";
 
 /** What a word adds when a title or a summary has it, and when only tool output does, as a share of its weight. */
@@ -77,7 +77,7 @@ export class RankedSearch {
 
   *matches(): Generator<Match> {
     const { scope, query } = this;
-    const isCorrected = this.sought.some(({ isCorrection }) => isCorrection);
+    const isCorrected = this.sought.some(({ correction }) => correction);
     let phrases = this.isOneWord || isCorrected ? [] : [query.phrase, ...query.respelt];
     function* phraseHolders(): Generator<Match> {
       for (const term of phrases)
@@ -85,7 +85,7 @@ export class RankedSearch {
           yield { ...match, kind: term === query.phrase ? "exact" : "words", score: PHRASE_FLOOR };
       phrases = [];
     }
-    if (query.time && this.totalWeight === 0 && /\s/.test(query.phrase.text)) yield* this.fromTime(query.time);
+    if (query.time && this.totalWeight === 0 && !/^[!-~]+$/.test(query.phrase.text)) yield* this.fromTime(query.time);
     for (const candidate of this.lacksSubject() ? [] : this.candidates()) {
       if (candidate.score < PHRASE_FLOOR) yield* phraseHolders();
       const match = this.matchOf(candidate);
@@ -122,10 +122,12 @@ export class RankedSearch {
   }
 
   /** Tool output counts for a word that few sessions say, in those that do not. Any other word is all over it. */
-  private addClaim({ terms, words: asked }: Literal): void {
+  private addClaim({ terms: typed, words: asked }: Literal): void {
     const { holders, size } = this.ranking;
     const words = [...this.sought.keys()].filter((word) => asked.includes(this.sought[word]?.asked as QueryWord));
     if (words.every((word) => (holders[word] as number) > 15 + size / 100)) return;
+    const correction = words.length === 1 && this.sought[words[0] as number]?.correction;
+    const terms = correction ? [termFor(correction)] : typed;
     const copies = new Set(terms.flatMap((term) => [...this.scope.candidates(term).keys()]));
     const worth = OUTPUT_WORTH * rarity(Math.min(copies.size, size), size);
     for (const copy of copies) if (!words.every((word) => this.isSaid(copy, word))) this.addExtra(copy, worth);

@@ -12,7 +12,7 @@ import { RankedSearch } from "./ranked";
 import { firstMatches } from "./repeats";
 import { type Aside, type ScopeOptions, SearchScope } from "./scope";
 import { type Correction, combined, type SoughtWord, seekWords, spansOfWords } from "./sought";
-import { findSpans, snippetAt } from "./terms";
+import { findSpans, snippetAt, type Term, termFor } from "./terms";
 
 export interface SearchOptions extends ScopeOptions {
   limit?: number;
@@ -108,6 +108,14 @@ function isInToolOutput(scope: SearchScope, query: Query, word: QueryWord): bool
   return term !== undefined && isAnywhere(scope, term, isAlone ? undefined : MAX_COPIES_FOR_TYPO);
 }
 
+/** What a query of one word, or of filler alone, was meant as. The ranking of any other has looked for its spellings. */
+function otherSpellings({ respelt, bare }: Query, sought: SoughtWord[]): Term[] {
+  if (sought.length === 0) return respelt;
+  const correction = sought.length === 1 && respelt.length === 0 && sought[0]?.correction;
+  if (correction) return [termFor(correction)];
+  return bare ? [bare] : [];
+}
+
 function hitOf(match: Match, query: Query, sought: SoughtWord[]): Omit<Hit, "session"> {
   const { kind, evidence, own, row, span } = match;
   const snippet = snippetAt(textOf(evidence), span[0]);
@@ -145,8 +153,7 @@ export async function search(catalog: Catalog, text: string, options: SearchOpti
     function* matches(): Generator<Match> {
       if (sought.length > 0) yield* new RankedSearch(scope, query, sought).matches();
       yield* exactMatches(scope, query.phrase);
-      // A query of filler alone has nothing to rank by, and may still have a stray `?` or quotes.
-      for (const term of exact || sought.length > 0 ? [] : query.respelt)
+      for (const term of exact ? [] : otherSpellings(query, sought))
         for (const match of exactMatches(scope, term)) yield { ...match, kind: "words" };
     }
     const found = firstMatches(scope, matches(), limit, exact || hidden);
@@ -158,5 +165,5 @@ export async function search(catalog: Catalog, text: string, options: SearchOpti
   const hits = [...found].flatMap(([key, hit]) =>
     sessions.has(key) ? { session: sessions.get(key) as Session, ...hit } : [],
   );
-  return { hits, limited: found.size >= limit, unindexed, corrections };
+  return { hits, limited: found.size >= limit, unindexed, corrections: hits.length > 0 ? corrections : [] };
 }

@@ -13,7 +13,8 @@ export interface SoughtWord {
   asked: QueryWord;
   /** The written words that count as it, and how far each does. */
   forms: Map<string, number>;
-  isCorrection?: boolean;
+  /** What is looked for in place of a word that nobody wrote. */
+  correction?: string;
 }
 
 export type Correction = [typed: string, searched: string];
@@ -47,7 +48,7 @@ export function seekWords(
     const meant = isKnown ? undefined : corrected(asked.text, vocabulary);
     if (!meant) return { asked, forms };
     corrections.push([asked.text, meant.join(" ")]);
-    return meant.map((word) => ({ asked, forms: formsOf(word, vocabulary, foreignStem), isCorrection: true }));
+    return meant.map((word) => ({ asked, forms: formsOf(word, vocabulary, foreignStem), correction: word }));
   });
   // Two words may have been written as one, as in `file name` and `filename`.
   const joined = sought.slice(1).map(({ asked }, at) => (sought[at] as SoughtWord).asked.text + asked.text);

@@ -83,8 +83,8 @@ const PHRASES: [pattern: string, inEnglish: (parts: Parts) => string | undefined
   [`(?:vor|il y a|hace|ha|faz) ${COUNT} ${UNIT}`, ago],
   [`${COUNT} ?${UNIT} ?(?:назад|前|전|once|atras)`, ago],
   [`${UNIT} назад`, ago],
-  [`(?:(?:letzte|vorige)[nrms]? |прошло[им] |gecen |지난 ?|[先上])${PERIOD}`, last],
-  [`${PERIOD} (?:derniere?|pass?ad[ao])`, last],
+  [`(?:(?:letzte|vorige)[nrms]? |(?:на |в )?прошло[им] |gecen |지난 ?|[先上])${PERIOD}`, last],
+  [`(?:(?:la|el|le|n?[ao]) |l')?${PERIOD} (?:derniere?|pass?ad[ao])`, last],
   [`(?<day>${anyOf(DAYS)})`, ({ day }) => lookUp(DAYS, day)],
 ];
 
