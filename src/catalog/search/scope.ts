@@ -8,6 +8,7 @@ import { isInPart, type Part } from "./fields";
 import { fold } from "./fold";
 import { Labels } from "./labels";
 import { queryBits } from "./signature";
+import type { SignatureFinder } from "./signature-index";
 import { holds, type Term } from "./terms";
 
 export interface ScopeOptions extends Filter {
@@ -43,6 +44,7 @@ export class SearchScope {
   blocksRead = 0;
   private readonly known = new Map<number, Listed | undefined>();
   private readonly matches: (row: SessionRow) => boolean;
+  private readonly findSlots: SignatureFinder;
   private readonly candidatesOf = new Map<string, Candidates>();
   private readonly recentBlocks = new Map<number, { block: Block; folded?: string } | undefined>();
 
@@ -51,6 +53,7 @@ export class SearchScope {
     readonly options: ScopeOptions,
   ) {
     this.matches = matcherFor({ ...options, hidden: true });
+    this.findSlots = catalog.index.signatures.finder();
     this.labels = new Labels(catalog, !options.in);
   }
 
@@ -72,7 +75,7 @@ export class SearchScope {
     return this.candidatesOf.getOrInsertComputed(text, () => {
       const found: Candidates = new Map();
       const onlyLane = this.options.in === "prompts" ? DIALOGUE : undefined;
-      this.catalog.index.signatures.candidates(queryBits(text, wholeWord), (block, copy, lane) => {
+      this.findSlots(queryBits(text, wholeWord), (block, copy, lane) => {
         if (lane !== (onlyLane ?? lane)) return;
         const blocks = found.getOrInsertComputed(copy, () => [[], []])[lane];
         if (blocks.at(-1) !== block) blocks.push(block);

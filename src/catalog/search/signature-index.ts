@@ -1,6 +1,6 @@
 // For each block, which short fragments of text it holds. It may name blocks that are gone.
 import type { Database } from "bun:sqlite";
-import { checkedNumbers } from "../../platform/sqlite";
+import { checkedNumbers, corruptionError } from "../../platform/sqlite";
 import type { Lane } from "../archive/blocks";
 import { forEachBit, SIGNATURE_BITS } from "./signature";
 
@@ -11,6 +11,10 @@ const SLOTS = 992;
 const SLOT_WORDS = SLOTS / 32;
 const SLICES_PER_ROW = 8;
 const ROWS_PER_SEGMENT = SIGNATURE_BITS / SLICES_PER_ROW;
+const ROW_WORDS = SLICES_PER_ROW * SLOT_WORDS;
+// A query pays for each row that it reads. So once there are as many segments as a row has slices, they trade slices until
+// each row holds one bit of them all.
+const GROUP_SEGMENTS = SLICES_PER_ROW;
 
 export const SIGNATURE_TABLES = `
   CREATE TABLE dead_slots (count INTEGER);
@@ -34,21 +38,25 @@ interface SignedSlot extends Slot {
   bits: Int32Array;
 }
 
-function words(blob: Uint8Array): Int32Array {
-  return new Int32Array(blob.buffer, blob.byteOffset, blob.length / 4);
+/** Segments that are read together: a full group, or one segment that is not yet in any. */
+interface Group {
+  first: number;
+  width: number;
 }
 
-/** Keeps the slots that are set in every one of some slices, laid end to end, and says if any is left. */
-function narrow(slots: Int32Array, slices: Int32Array): boolean {
+/** Keeps the slots that are set in a slice, and says if any is left. */
+function narrow(slots: Int32Array, slice: Int32Array): boolean {
   let any = 0;
-  for (let column = 0; column < SLOT_WORDS; column++) {
-    let word = slots[column] as number;
-    for (let at = column; word !== 0 && at < slices.length; at += SLOT_WORDS) word &= slices[at] as number;
-    slots[column] = word;
+  for (let at = 0; at < slots.length; at++) {
+    const word = (slots[at] as number) & (slice[at] as number);
+    slots[at] = word;
     any |= word;
   }
   return any !== 0;
 }
+
+/** Gives the slots that have all of some bits. A block of several windows may come more than once. */
+export type SignatureFinder = (bits: number[], visit: (block: number, copy: number, lane: Lane) => void) => void;
 
 export class SignatureIndex {
   constructor(private readonly db: Database) {}
@@ -78,60 +86,74 @@ export class SignatureIndex {
     for (const { block, copy, lane, bits } of waiting) insert.run(block, copy, lane, Bun.hash.crc32(bits), bits);
   }
 
-  /** Calls `visit` for each slot that has all of `bits`. A block of several windows may come more than once. */
-  candidates(bits: number[], visit: (block: number, copy: number, lane: Lane) => void): void {
-    // One statement for each segment: it joins the slices that the bits name into one blob.
-    const slicesOf = this.db.query(
-      `SELECT CAST(group_concat(substr(bits, value % ${SLICES_PER_ROW} * ${SLOT_WORDS * 4} + 1, ${SLOT_WORDS * 4}), '') AS BLOB)
-       FROM json_each(?1) JOIN slices ON slices.id = ?2 + value / ${SLICES_PER_ROW}`,
-    );
-    // A few bits rule out most segments for a rare query, and the others are then not read.
-    const batches = [bits.slice(0, 12), bits.slice(12, 36), bits.slice(36)].filter((batch) => batch.length > 0);
-    const lists = batches.map((batch) => JSON.stringify(batch));
-    for (const segment of this.db.query("SELECT id FROM segments").values().flat() as number[]) {
-      const left = new Int32Array(SLOT_WORDS).fill(-1);
-      const slicesIn = (list: string): Int32Array =>
-        words((slicesOf.values(list, segment * ROWS_PER_SEGMENT)[0]?.[0] as Uint8Array | null) ?? new Uint8Array());
-      if (!lists.every((list) => narrow(left, slicesIn(list)))) continue;
-      const [[, slots] = [0, left]] = this.segments(segment);
-      forEachBit(left, (slot) =>
-        visit(slots[slot * 3] as number, slots[slot * 3 + 1] as number, slots[slot * 3 + 2] as Lane),
-      );
-    }
-    for (const { block, copy, lane } of this.pendingWith(bits)) visit(block, copy, lane);
+  /** The finder serves one snapshot. It keeps what it reads, since the terms of one query share most of their bits. */
+  finder(): SignatureFinder {
+    const groups = this.groups();
+    const [rows, slotLists] = [new Map<number, Int32Array>(), new Map<number, Int32Array>()];
+    const sliceOf = ({ first, width }: Group, bit: number): Int32Array => {
+      const [place, segment] = width === 1 ? [bit % SLICES_PER_ROW, first] : [0, first + (bit % SLICES_PER_ROW)];
+      const id = segment * ROWS_PER_SEGMENT + Math.floor(bit / SLICES_PER_ROW);
+      return rows.getOrInsertComputed(id, () => this.row(id)).subarray(place * SLOT_WORDS);
+    };
+    return (bits, visit) => {
+      for (const group of groups) {
+        const left = new Int32Array(group.width * SLOT_WORDS).fill(-1);
+        if (!bits.every((bit) => narrow(left, sliceOf(group, bit)))) continue;
+        forEachBit(left, (slot) => {
+          const segment = group.first + Math.floor(slot / SLOTS);
+          const [slots, at] = [slotLists.getOrInsertComputed(segment, () => this.slotsOf(segment)), (slot % SLOTS) * 3];
+          visit(slots[at] as number, slots[at + 1] as number, slots[at + 2] as Lane);
+        });
+      }
+      for (const { block, copy, lane } of this.pendingWith(bits)) visit(block, copy, lane);
+    };
   }
 
   /** Wipes the signatures of some copies, so that not even their fragments can be tested for. */
   erase(copies: Set<number>): void {
     const { db } = this;
     for (const copy of copies) db.run("DELETE FROM pending WHERE copy = ?", [copy]);
-    const rows = db.query("SELECT id, bits FROM slices WHERE id >= ? AND id < ?");
-    const rewrite = db.query("UPDATE slices SET bits = ? WHERE id = ?");
-    for (const [segment, slots] of this.segments()) {
-      const doomed = Array.from({ length: SLOTS }, (_, slot) => slot).filter((slot) =>
-        copies.has(slots[slot * 3 + 1] as number),
-      );
+    for (const { first, width } of this.groups()) {
+      const slots = Array.from({ length: width }, (_, at) => [...this.slotsOf(first + at)]).flat();
+      const doomed = [...Array(width * SLOTS).keys()].filter((slot) => copies.has(slots[slot * 3 + 1] as number));
       if (doomed.length === 0) continue;
-      const kept = new Int32Array(SLOT_WORDS).fill(-1);
+      const kept = new Int32Array(width * SLOT_WORDS).fill(-1);
       for (const slot of doomed) kept[slot >>> 5] = (kept[slot >>> 5] as number) & ~(1 << (slot & 31));
-      for (const [id, bits] of rows.values(segment * ROWS_PER_SEGMENT, (segment + 1) * ROWS_PER_SEGMENT) as [
-        number,
-        Uint8Array,
-      ][]) {
-        rewrite.run(
-          words(bits).map((word, at) => word & (kept[at % SLOT_WORDS] as number)),
-          id,
-        );
+      for (let id = first * ROWS_PER_SEGMENT; id < (first + width) * ROWS_PER_SEGMENT; id++) {
+        const row = this.row(id);
+        const wiped = row.map((word, at) => word & (kept[at % kept.length] as number));
+        if (!Bun.deepEquals(wiped, row)) this.rewrite(id, wiped);
       }
       db.run("UPDATE dead_slots SET count = count + ?", [doomed.length]);
     }
   }
 
-  private segments(only?: number): [id: number, slots: Int32Array][] {
-    const rows = this.db
-      .query("SELECT id, slots, crc FROM segments WHERE id BETWEEN ? AND ?")
-      .values(only ?? 0, only ?? 2 ** 31) as [number, Uint8Array, number][];
-    return rows.map(([id, slots, crc]) => [id, checkedNumbers(slots, crc)]);
+  /** Segments are numbered from 1, with no gaps. */
+  private groups(): Group[] {
+    const count = this.db.query("SELECT ifnull(max(id), 0) FROM segments").values()[0]?.[0] as number;
+    const groups: Group[] = [];
+    for (let first = 1; first <= count; ) {
+      const width = first + GROUP_SEGMENTS - 1 <= count ? GROUP_SEGMENTS : 1;
+      groups.push({ first, width });
+      first += width;
+    }
+    return groups;
+  }
+
+  /** Each slot has its block, its copy and its lane. */
+  private slotsOf(segment: number): Int32Array {
+    const [slots, crc] = this.db.query("SELECT slots, crc FROM segments WHERE id = ?").values(segment)[0] ?? [];
+    return checkedNumbers(slots, crc as number);
+  }
+
+  private row(id: number): Int32Array {
+    const blob = this.db.query("SELECT bits FROM slices WHERE id = ?").values(id)[0]?.[0];
+    if (!(blob instanceof Uint8Array) || blob.length !== ROW_WORDS * 4) throw corruptionError("the search index");
+    return new Int32Array(blob.buffer, blob.byteOffset, ROW_WORDS);
+  }
+
+  private rewrite(id: number, row: Int32Array): void {
+    this.db.query("UPDATE slices SET bits = ? WHERE id = ?").run(row, id);
   }
 
   /**
@@ -166,9 +188,22 @@ export class SignatureIndex {
     const add = this.db.query("INSERT INTO segments (slots, crc) VALUES (?, ?)");
     const segment = Number(add.run(slotData, Bun.hash.crc32(slotData)).lastInsertRowid);
     const insert = this.db.query("INSERT INTO slices VALUES (?, ?)");
-    const rowWords = SLICES_PER_ROW * SLOT_WORDS;
+    for (let row = 0; row < ROWS_PER_SEGMENT; row++)
+      insert.run(segment * ROWS_PER_SEGMENT + row, slices.subarray(row * ROW_WORDS, (row + 1) * ROW_WORDS));
+    if (segment % GROUP_SEGMENTS === 0) this.tradeSlices(segment - GROUP_SEGMENTS + 1);
+  }
+
+  /** The same row of each segment makes a square of slices, which is turned over in place. */
+  private tradeSlices(first: number): void {
+    const traded = new Int32Array(ROW_WORDS);
     for (let row = 0; row < ROWS_PER_SEGMENT; row++) {
-      insert.run(segment * ROWS_PER_SEGMENT + row, slices.subarray(row * rowWords, (row + 1) * rowWords));
+      const ids = Array.from({ length: GROUP_SEGMENTS }, (_, at) => (first + at) * ROWS_PER_SEGMENT + row);
+      const square = ids.map((id) => this.row(id));
+      for (const [slice, id] of ids.entries()) {
+        for (const [at, own] of square.entries())
+          traded.set(own.subarray(slice * SLOT_WORDS, (slice + 1) * SLOT_WORDS), at * SLOT_WORDS);
+        this.rewrite(id, traded);
+      }
     }
   }
 }

@@ -1,0 +1,34 @@
+import { Database } from "bun:sqlite";
+import { expect, test } from "bun:test";
+import { Random } from "../../scripts/made-up/random";
+import { SIGNATURE_BITS, SIGNATURE_WORDS } from "../../src/catalog/search/signature";
+import { SIGNATURE_TABLES, SignatureIndex } from "../../src/catalog/search/signature-index";
+
+test("slots are found, and erased, in a full group, in a lone segment and while they wait", () => {
+  using db = new Database(":memory:", { strict: true });
+  db.run(SIGNATURE_TABLES);
+  const [index, random] = [new SignatureIndex(db), new Random(1)];
+  const usedBits = Array.from({ length: 40 }, () => random.below(SIGNATURE_BITS));
+  let slots = Array.from({ length: 9500 }, (_, block) => {
+    const own = usedBits.filter(() => random.chance(0.3));
+    const bits = new Int32Array(SIGNATURE_WORDS);
+    for (const bit of own) bits[bit >>> 5] |= 1 << (bit & 31);
+    return { block, copy: block % 50, lane: block % 2, bits, own };
+  });
+  for (let from = 0; from < slots.length; from += 700) index.update(slots.slice(from, from + 700), []);
+
+  function compareWithPlainScan() {
+    const find = index.finder();
+    for (let round = 0; round < 30; round++) {
+      const bits = Array.from({ length: 1 + random.below(4) }, () => random.pick(usedBits));
+      const found = [];
+      find(bits, (...slot) => found.push(slot));
+      const expected = slots.filter(({ own }) => bits.every((bit) => own.includes(bit)));
+      expect(found).toEqual(expected.map(({ block, copy, lane }) => [block, copy, lane]));
+    }
+  }
+  compareWithPlainScan();
+  index.erase(new Set([3, 44]));
+  slots = slots.filter(({ copy }) => copy !== 3 && copy !== 44);
+  compareWithPlainScan();
+});
