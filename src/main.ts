@@ -7,6 +7,7 @@ async function serve(): Promise<void> {
   const early: MessageEvent[] = [];
   port.onmessage = (message) => early.push(message);
   if (process.argv[2] === "picker") (await import("./ui/tui/work/serve")).serveTasks();
+  else if (process.argv[2] === "checks") (await import("./platform/stat-queue")).serveChecks();
   else (await import("./catalog/ingest/jobs")).serveJobs();
   for (const message of early) port.onmessage(message);
 }

@@ -153,6 +153,8 @@ export interface Agent extends Format {
   transcriptFolder?: string;
   /** `discover` adds each session under `scan.root`, without reading transcripts. */
   discover(scan: StoreScan): void;
+  /** Its `discover` reads only through the scan, and adds with `addListed`, so a program that keeps running can keep a scan. */
+  watchable?: true;
   /** This is the one reader of the agent's sessions. It throws when a session cannot be read at all. */
   read(source: Source, out: Transcript): Promise<void>;
   /**

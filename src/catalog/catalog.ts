@@ -32,6 +32,7 @@ import { settleKeptRows } from "./sessions/reading";
 import { type Store, scanPromptStores, scanStores } from "./sessions/store";
 import { StoreNames } from "./sessions/store-names";
 import { SessionTable } from "./sessions/table";
+import type { WatchedStores } from "./sessions/watched-stores";
 
 // A listing of live sessions needs neither of these, and starts sooner without their code.
 const archiveModule = (): typeof import("./archive/archive") => require("./archive/archive");
@@ -68,6 +69,8 @@ export class Catalog {
   givesWay = false;
   /** Forgotten sessions are in view, for a command that erases their agents' copies. They are still never stored. */
   includesForgotten = false;
+  /** The scans that it may take over from earlier catalogs of this process. */
+  watched: WatchedStores | undefined;
   private readonly nobody: Forgotten;
   private hiding: Forgotten | undefined;
   private readonly scans = new Map<string, Store[]>();
@@ -153,7 +156,7 @@ export class Catalog {
     this.scans.clear();
     this.isRefreshed = false;
     this.promptScans.clear();
-    this.knownNames = this.keptMarks = this.keptLinks = undefined;
+    this.knownNames = this.keptMarks = this.keptLinks = this.watched = undefined;
   }
 
   report = (problem: Problem): void => {

@@ -17,7 +17,7 @@ function discoverSubagents(scan: StoreScan, folder: string, parent: string): voi
   for (const name of scan.list(folder)) {
     const path = child(folder, name);
     if (name.startsWith("agent-") && name.endsWith(EXTENSION))
-      scan.addFile(name.slice(0, -EXTENSION.length), path, parent);
+      scan.addListed(name.slice(0, -EXTENSION.length), folder, name, parent);
     else if (!name.includes(".") && scan.mayEnter(path)) discoverSubagents(scan, path, parent);
   }
 }
@@ -32,8 +32,8 @@ export function discoverProjects(scan: StoreScan, sidecar?: string): void {
     for (const name of names) {
       if (!name.endsWith(EXTENSION)) continue;
       const id = name.slice(0, -EXTENSION.length);
-      const source = scan.addFile(id, child(project, name));
-      if (source && sidecar && folders.has(id)) source.stamp += stampOf(scan.stat(join(project, id, sidecar)));
+      const source = scan.addListed(id, project, name);
+      if (sidecar && folders.has(id)) source.stamp += stampOf(scan.stat(join(project, id, sidecar)));
     }
     for (const id of folders) scan.deferRuns(id, () => discoverSubagents(scan, join(project, id, "subagents"), id));
   }

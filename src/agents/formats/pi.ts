@@ -75,7 +75,7 @@ export function parentIn(header: PiRecord | undefined): string | undefined {
 export function discoverPiSessions(scan: StoreScan, folder = scan.root, depth = 0): void {
   for (const name of scan.list(folder)) {
     const id = idOfFile(name);
-    if (id) scan.addFile(id, child(folder, name));
+    if (id) scan.addListed(id, folder, name);
     else if (depth === 0) discoverPiSessions(scan, child(folder, name), 1);
   }
 }

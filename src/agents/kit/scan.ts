@@ -3,8 +3,10 @@ import { basename, dirname, join, sep } from "node:path";
 import { stampOf } from "../../platform/cursor";
 import { describeError, errorCode, isMissing } from "../../platform/errors";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
+import type { FolderWatch } from "../../platform/folder-watch";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
+import { type FileFacts, factsOf, StatQueue } from "../../platform/stat-queue";
 import type { Problem, Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 
@@ -44,22 +46,80 @@ function linkTarget(link: string): string | undefined {
   }
 }
 
+function fillIn(source: Source, { stamp, mtime, size }: FileFacts): Source {
+  source.stamp += stamp;
+  source.mtime = mtime;
+  source.size = size;
+  return source;
+}
+
 /** A scan is one look at one store. What cannot be read becomes a problem, and the rest is still found. */
 export class StoreScan {
-  readonly sources: Source[] = [];
   readonly problems: Problem[] = [];
   /** The root and its extra folders are listed here if they exist. */
   readonly folders: string[];
   private readonly deferred = new Map<string | undefined, (() => void)[]>();
   private readonly linkTargets = new Set<string>();
+  private readonly found: Source[] = [];
+  private readonly dropped = new Set<Source>();
+  /** For each watched file, its place among the sources, and what its adapter added to its stamp. */
+  private readonly listed = new Map<string, [at: number, stamp: number]>();
+  private inputs: (() => boolean)[] = [];
+  private unchecked: Source[] = [];
+  private queue = new StatQueue();
 
   constructor(
     readonly host: Host,
     readonly tool: string,
     readonly root: string,
     extraFolders: string[] = [],
+    private readonly watch?: FolderWatch,
   ) {
     this.folders = [...new Set([root, ...extraFolders])].filter((folder) => this.stat(folder));
+  }
+
+  /** The files of `addListed` are checked at this point, so ask for the sources before the problems. */
+  get sources(): Source[] {
+    const { unchecked, queue, found, dropped } = this;
+    if (unchecked.length === 0) return found;
+    [this.unchecked, this.queue] = [[], new StatQueue()];
+    queue.forEach((checked, at) => {
+      const source = unchecked[at] as Source;
+      const facts = dropped.size > 0 && dropped.has(source) ? undefined : (checked ?? this.factsAt(source.path));
+      if (!facts) return;
+      if (this.watch) this.listed.set(source.path, [found.length, source.stamp]);
+      found.push(fillIn(source, facts));
+    });
+    return found;
+  }
+
+  /**
+   * Brings a watched scan up to date if files have only been written to, and gives the sources that it has replaced and
+   * their successors. If anything else has changed it gives undefined, and the store needs a new scan.
+   */
+  update(): [old: Source, current: Source][] | undefined {
+    const written = this.attempt(this.root, () => this.watch?.writtenFiles());
+    // Reading an input again may note others.
+    const inputs = this.inputs.splice(0);
+    const isSame = written && inputs.every((isAsBefore) => isAsBefore());
+    this.inputs = inputs;
+    if (!isSame || this.problems.length > 0) return undefined;
+    const replaced: [Source, Source][] = [];
+    for (const path of written) {
+      const [at = -1, stamp = 0] = this.listed.get(path) ?? [];
+      const [old, stats] = [this.found[at], this.attempt(path, () => statOf(path))];
+      if (!old || !stats) return undefined;
+      this.found[at] = fillIn({ ...old, stamp }, factsOf(stats));
+      replaced.push([old, this.found[at]]);
+    }
+    return replaced;
+  }
+
+  /** An adapter that is `watchable` reads through this whatever `list` and `stat` do not give it. */
+  input<Value>(read: () => Value): Value {
+    const value = read();
+    if (this.watch) this.inputs.push(() => Bun.deepEquals(read(), value));
+    return value;
   }
 
   /** When `read` fails, the result is undefined, and the cause is recorded unless the file is simply not there. */
@@ -74,11 +134,17 @@ export class StoreScan {
 
   /** A folder that is missing, or is a file, has no names. */
   list(folder: string): string[] {
+    this.watch?.add(folder);
     return this.attempt(folder, () => readdirSync(folder)) ?? this.reportUndecodedName(folder) ?? [];
   }
 
   stat(path: string): Stats | undefined {
-    return this.attempt(path, () => statOf(path)) ?? this.reportUndecodedName(path);
+    const read = (): Stats | undefined => this.attempt(path, () => statOf(path));
+    const stats = read();
+    // A folder's times change with files that the scan never looked at.
+    const state = (one: Stats | undefined): number | boolean => one?.isDirectory() || stampOf(one);
+    if (this.watch) this.inputs.push(() => state(read()) === state(stats));
+    return stats ?? this.reportUndecodedName(path);
   }
 
   /** A path that leads nowhere is a problem if the cause is a name in it that is listed but cannot be opened. */
@@ -129,7 +195,7 @@ export class StoreScan {
       this.problems.push({ tool, path, message: "one of its sessions has no id" });
       return;
     }
-    this.sources.push({
+    this.found.push({
       tool,
       root,
       ...source,
@@ -167,22 +233,46 @@ export class StoreScan {
   addFiles(folder: string, pattern: RegExp, parent?: string): Source[] {
     return this.list(folder).flatMap((name) => {
       const id = pattern.exec(name)?.[1];
-      return (id && this.addFile(id, child(folder, name), parent)) || [];
+      return id ? this.addListed(id, folder, name, parent) : [];
     });
+  }
+
+  /**
+   * This is the quick way to add a session whose file `list` has just named. The file is checked later, with many others,
+   * and its source is dropped if it is none. Until then the adapter may add to the stamp, but not read it.
+   */
+  addListed(id: string, folder: string, name: string, parent?: string): Source {
+    const source = this.blankSource(id, child(folder, name), parent);
+    this.unchecked.push(source);
+    this.queue.add(source.path);
+    return source;
+  }
+
+  /** Takes back a source of `addListed` that a later file has turned out to replace. */
+  drop(source: Source): void {
+    this.dropped.add(source);
   }
 
   /** The source of a session that is one file is returned, so that the adapter can add to it. */
   addFile(id: string, path: string, parent?: string): Source | undefined {
-    const source = this.fileSource(id, path);
-    if (source && parent) source.parent = parent;
-    if (source) this.sources.push(source);
+    const source = this.fileSource(id, path, parent);
+    if (source) this.found.push(source);
     return source;
   }
 
-  fileSource(id: string, path: string): Source | undefined {
+  fileSource(id: string, path: string, parent?: string): Source | undefined {
+    const facts = this.factsAt(path);
+    return facts && fillIn(this.blankSource(id, path, parent), facts);
+  }
+
+  private blankSource(id: string, path: string, parent: string | undefined): Source {
+    const source: Source = { tool: this.tool, root: this.root, id, path, stamp: 0, mtime: 0, size: 0 };
+    if (parent) source.parent = parent;
+    return source;
+  }
+
+  private factsAt(path: string): FileFacts | undefined {
     const stats = this.stat(path);
-    if (!stats?.isFile()) return undefined;
-    const { tool, root } = this;
-    return { tool, root, id, path, stamp: stampOf(stats), mtime: stats.mtimeMs, size: stats.size };
+    return stats?.isFile() ? factsOf(stats) : undefined;
   }
 }

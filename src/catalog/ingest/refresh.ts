@@ -8,6 +8,7 @@ import type { Source } from "../../session/model";
 import { damageProblems, isBlockDamage, setAsideDamage } from "../archive/damage";
 import type { Catalog } from "../catalog";
 import { archivePath, explainArchiveError, isArchiveDamage } from "../database";
+import { unarchivedIn } from "../sessions/copy-stamps";
 import { withoutForgotten } from "../sessions/forgotten-runs";
 import { sessionKey } from "../sessions/ids";
 import { soonestDeleted } from "./expiry";
@@ -36,14 +37,11 @@ const MAX_IN_MEMORY_BYTES = 512 << 20;
 /** The sources that the archive lacks as they now stand, newest first, which is what a run that is cut short should have. */
 function backlog(catalog: Catalog, only: Source[] | undefined): Source[] {
   const { table, host } = catalog;
-  const stale = only?.filter((source) => table.row(sessionKey(host, source))?.copyStamp !== source.stamp) ?? [];
-  for (const { tool, root, sources } of only
-    ? []
-    : [...catalog.stores({ subagents: true }), ...catalog.promptStores()]) {
-    if (sources.size === 0) continue;
-    const stamps = table.stamps("copy_stamp", tool, root);
-    for (const source of sources.values()) if (stamps.get(source.id) !== source.stamp) stale.push(source);
-  }
+  const stale =
+    only?.filter((source) => table.row(sessionKey(host, source))?.copyStamp !== source.stamp) ??
+    [...catalog.stores({ subagents: true }), ...catalog.promptStores()]
+      .filter(({ sources }) => sources.size > 0)
+      .flatMap((store) => unarchivedIn(catalog, store));
   return stale.sort((a, b) => b.mtime - a.mtime);
 }
 

@@ -7,6 +7,7 @@ import { listDir, readJsonIfValid } from "../../platform/files";
 import { dataPath } from "../../platform/own-files";
 import type { Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
+import { copyStamps } from "./copy-stamps";
 import { type Place, sessionKey } from "./ids";
 
 export function historyIn({ tool, root }: Omit<Place, "id">): string | undefined {
@@ -22,22 +23,22 @@ export function storeRootOf(place: Omit<Place, "id">): string {
   return isPromptHistory(place) ? dirname(place.root) : place.root;
 }
 
-/** The ids of a tool's sessions that cw has more of than their prompts, or that the user has deleted through cw. */
-export function supersedingIds(catalog: Catalog, tool: string): Set<string> {
-  const ids = new Set(catalog.stores({ tools: [tool] }).flatMap(({ sources }) => [...sources.keys()]));
-  catalog.ifReadable(() => {
-    for (const root of catalog.table.roots().get(tool) ?? []) {
-      if (isPromptHistory({ tool, root })) continue;
-      for (const [id, stamp] of catalog.table.stamps("copy_stamp", tool, root)) if (stamp !== null) ids.add(id);
-    }
-  });
+/** Gives a test for the ids of a tool's sessions that cw has more of than their prompts, or that the user has deleted through cw. */
+export function supersededTest(catalog: Catalog, tool: string): (id: string) => boolean {
+  const stores = catalog.stores({ tools: [tool] });
+  const archived = catalog.ifReadable(() =>
+    (catalog.table.roots().get(tool) ?? [])
+      .filter((root) => !isPromptHistory({ tool, root }))
+      .map((root) => copyStamps(catalog, { tool, root })),
+  );
   // A delete writes its manifest before it moves anything, so the trash is looked at last.
   const trash = dataPath(catalog.host, "deleted");
-  for (const name of listDir(trash)) {
-    const deleted = readJsonIfValid<Partial<Place>>(join(trash, name, "manifest.json"));
-    if (deleted?.id && deleted.tool === tool) ids.add(deleted.id);
-  }
-  return ids;
+  const manifests = listDir(trash).map((name) => readJsonIfValid<Partial<Place>>(join(trash, name, "manifest.json")));
+  const deleted = new Set(manifests.map((manifest) => (manifest?.tool === tool ? manifest.id : undefined)));
+  return (id) =>
+    stores.some(({ sources }) => sources.has(id)) ||
+    archived?.some((stamps) => typeof stamps.get(id) === "number") ||
+    deleted.has(id);
 }
 
 /** Such a session leaves the catalog without a source, so that nothing treats the whole history as its transcript. */

@@ -2,13 +2,14 @@ import type { Agent } from "../../agents/agent";
 import { StoreScan } from "../../agents/kit/scan";
 import { readerVersion } from "../../agents/read";
 import { extraFoldersOf, homeOf } from "../../agents/stores";
+import type { FolderWatch } from "../../platform/folder-watch";
 import { type Host, tildePath } from "../../platform/host";
 import { debug } from "../../platform/log";
 import type { Problem, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 import type { Forgotten } from "../forgotten";
 import { projectRoots } from "./project-stores";
-import { supersedingIds } from "./prompt-stores";
+import { supersededTest } from "./prompt-stores";
 
 /** It is far more than an edit adds to a file's stamp, so the two cannot cancel out. */
 const STAMP_PER_READER_VERSION = 2 ** 36;
@@ -25,6 +26,8 @@ export class Store {
   readonly superseded: Source[] = [];
   /** In a prompt history, these ids are left out, because cw has more of those sessions or they were deleted. */
   withholds: (id: string) => boolean = () => false;
+  /** It grows whenever a source is added or replaced. */
+  revision = 0;
   private readonly scan: StoreScan;
 
   constructor(
@@ -33,12 +36,13 @@ export class Store {
     /** The root is the name that keys have, and `given` is the one by which this run came to the store. */
     readonly root: string,
     given: string,
-    private readonly report: (problem: Problem) => void,
+    private report: (problem: Problem) => void,
     private hidden: Forgotten,
+    watch?: FolderWatch,
   ) {
     this.tool = agent.name;
     this.storedRoot = tildePath(host, root);
-    this.scan = new StoreScan(homeOf(agent, given, host), agent.name, root, extraFoldersOf(agent, given, host));
+    this.scan = new StoreScan(homeOf(agent, given, host), agent.name, root, extraFoldersOf(agent, given, host), watch);
     this.exists = this.scan.folders.length > 0;
     if (this.exists) this.scan.attempt(root, () => agent.discover(this.scan));
     this.add(this.scan.sources);
@@ -64,6 +68,17 @@ export class Store {
     return this.sources.get(id);
   }
 
+  /** Makes a watched store serve a later catalog, as a new scan would find it now. Gives false if it takes a new scan. */
+  update(report: (problem: Problem) => void, hidden: Forgotten): boolean {
+    const replaced = Bun.deepEquals(hidden.keys, this.hidden.keys) ? this.scan.update() : undefined;
+    const isContested = (id: string): boolean => this.superseded.some((other) => other.id === id);
+    if (!replaced || replaced.some(([{ id }]) => isContested(id))) return false;
+    this.report = report;
+    for (const [{ id }] of replaced) this.sources.delete(id);
+    this.add(replaced.map(([, current]) => current));
+    return true;
+  }
+
   /** Takes out the sessions that have been forgotten since the scan. */
   hide(list: Forgotten): void {
     this.hidden = list;
@@ -73,6 +88,7 @@ export class Store {
   private add(found: Source[]): void {
     for (const problem of this.problems) this.report(problem);
     if (found.length === 0) return;
+    this.revision++;
     // To everything that compares stamps, a new reader looks like a change to each of its agent's sessions.
     const readerStamp = (readerVersion(this.tool) - 1) * STAMP_PER_READER_VERSION;
     const hidesSome = this.hidden.keys.length > 0;
@@ -88,12 +104,16 @@ export class Store {
   }
 }
 
-export function scanStores({ host, storeNames, report }: Catalog, agent: Agent, hidden: Forgotten): Store[] {
+export function scanStores(catalog: Catalog, agent: Agent, hidden: Forgotten): Store[] {
+  const { host, storeNames, report, watched } = catalog;
   const named = storeNames.givenFor(agent.name);
   const stores = new Map<string, Store>();
   for (const given of agent.projectFile ? projectRoots(host, agent.projectFile, named, report) : named) {
     const [root = given] = storeNames.of(agent.name, given);
-    stores.getOrInsertComputed(root, () => new Store(host, agent, root, given, report, hidden));
+    const scan = (watch?: FolderWatch): Store => new Store(host, agent, root, given, report, hidden, watch);
+    stores.getOrInsertComputed(root, () =>
+      watched && agent.watchable ? watched.store(catalog, { tool: agent.name, root }, hidden, scan) : scan(),
+    );
   }
   return [...stores.values()];
 }
@@ -101,10 +121,10 @@ export function scanStores({ host, storeNames, report }: Catalog, agent: Agent, 
 export function scanPromptStores(catalog: Catalog, agent: Agent, hidden: Forgotten): Store[] {
   const { host, storeNames, report } = catalog;
   const { discoverPrompts }: typeof import("../../agents/kit/prompts-only") = require("../../agents/kit/prompts-only");
-  let superseding: Set<string> | undefined;
+  let test: ((id: string) => boolean) | undefined;
   const isSuperseded = (id: string): boolean => {
-    superseding ??= supersedingIds(catalog, agent.name);
-    return superseding.has(id);
+    test ??= supersededTest(catalog, agent.name);
+    return test(id);
   };
   const stores = new Map<string, Store>();
   for (const { root, problems } of catalog.stores({ tools: [agent.name] })) {

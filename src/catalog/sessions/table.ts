@@ -59,6 +59,15 @@ const among = (column: string, values: Iterable<unknown>): Condition => [
   JSON.stringify([...values]),
 ];
 
+/** Stamps are summed modulo this prime, since their whole sum would be too large to be exact. */
+const CHECKSUM_PRIME = 2147483647;
+
+export function checksumOf(stamps: Iterable<number | null>): number {
+  let sum = 0;
+  for (const stamp of stamps) sum += Math.trunc(stamp ?? 0) % CHECKSUM_PRIME;
+  return sum;
+}
+
 /** Every session that cw has read, as it was when last read. A row says nothing of whether its store still has it. */
 export class SessionTable {
   private readonly projectAt = projectFinder();
@@ -215,6 +224,14 @@ export class SessionTable {
     const [some = "TRUE", ...values] = ids ? among("id", ids) : [];
     const query = this.db.query(`SELECT id, ${column} FROM sessions WHERE tool = ? AND root = ? AND ${some}`);
     return new Map(query.values(tool, tildePath(this.host, root), ...values) as [string, number | null][]);
+  }
+
+  /** This is `checksumOf` the stamps of a store's copies, without reading them out. */
+  copyStampChecksum(tool: string, root: string): number {
+    const query = this.db.query(
+      `SELECT total(copy_stamp % ${CHECKSUM_PRIME}) FROM sessions WHERE tool = ? AND root = ?`,
+    );
+    return query.values(tool, tildePath(this.host, root))[0]?.[0] as number;
   }
 
   checkpoint(key: string): Reading["checkpoint"] {

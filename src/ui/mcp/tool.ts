@@ -1,7 +1,8 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { Catalog } from "../../catalog/catalog";
+import type { Catalog } from "../../catalog/catalog";
 import { AmbiguousReference, ForgottenReference, projectOf, resolveId } from "../../catalog/sessions";
+import { watchingCatalog } from "../../catalog/watching";
 import { CwError, describeError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
 import { plural } from "../../platform/format";
@@ -34,7 +35,7 @@ export function defineTool<Shape extends z.ZodRawShape>(tool: Tool<Shape>): Regi
     const inputSchema: z.ZodObject = z.object(tool.input);
     server.registerTool(name, { description, inputSchema, annotations }, async (input) => {
       try {
-        using catalog = new Catalog(await loadHost(bareHost(env, cwd)));
+        using catalog = await watchingCatalog(await loadHost(bareHost(env, cwd)));
         const paragraphs = await tool.run(catalog, input as z.output<z.ZodObject<Shape>>);
         const text = [...paragraphs, unreadable(catalog)].filter(Boolean).join("\n\n");
         return { content: [{ type: "text", text }] };

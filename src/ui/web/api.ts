@@ -1,6 +1,7 @@
 import { Hono } from "hono";
-import { Catalog } from "../../catalog/catalog";
+import type { Catalog } from "../../catalog/catalog";
 import { parseTime } from "../../catalog/sessions";
+import { watchingCatalog } from "../../catalog/watching";
 import { CwError, describeError, UsageError } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import type { Wording } from "../i18n/wording";
@@ -83,7 +84,7 @@ export function createApi(host: Host, access: Access, indexer: Indexer, words: W
   for (const [name, answer] of Object.entries(routes(access, indexer, words))) {
     api.get(`/${name}`, async (context) => {
       await checkTimes(context.req.query(), words);
-      using catalog = new Catalog(host);
+      using catalog = await watchingCatalog(host);
       const reply: unknown = await answer({ catalog, query: context.req.query(), signal: context.req.raw.signal });
       return context.json(reply);
     });

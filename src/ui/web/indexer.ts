@@ -1,4 +1,4 @@
-import { Catalog } from "../../catalog/catalog";
+import { watchingCatalog } from "../../catalog/watching";
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
 
@@ -18,7 +18,7 @@ export class Indexer {
 
   private async run(host: Host, signal: AbortSignal): Promise<void> {
     try {
-      using catalog = new Catalog(host, {
+      using catalog = await watchingCatalog(host, {
         progress: (done, total) => {
           this.progress = done / Math.max(1, total);
         },

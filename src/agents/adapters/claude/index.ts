@@ -46,6 +46,7 @@ export const claude: Agent = {
   roots: (host) => [join(host.home, ".claude")],
   rootVariable: "CLAUDE_CONFIG_DIR",
   discover: (scan) => discoverProjects(scan, TITLE_SIDECAR),
+  watchable: true,
   parentOf: claudeParent,
   formats: [contentBlocksFormat, claudeText],
   read: readClaude,

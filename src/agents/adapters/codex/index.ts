@@ -69,6 +69,7 @@ export const codex: Agent = {
   hostedRoots: companionCodexRoots,
   transcriptFolder: "sessions",
   discover: discoverCodex,
+  watchable: true,
   parentOf: codexParent,
   // Codex can import the sessions of Claude Code.
   formats: [codexText, claudeText],

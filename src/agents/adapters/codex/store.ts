@@ -1,6 +1,8 @@
+import { basename } from "node:path";
 import { listDir } from "../../../platform/files";
 import { readRecordsSync } from "../../../platform/records";
 import { columnsOf, openForeignDatabase } from "../../../platform/sqlite";
+import type { Source } from "../../../session/model";
 import { child, type StoreScan, textStamp } from "../../kit/scan";
 
 export const ARCHIVED_FOLDER = "archived_sessions";
@@ -18,22 +20,28 @@ export interface Rollout {
 }
 
 /** The rollouts are in a folder for each year, month and day, any of which may be a link to another disk. */
-function findRollouts(root: string, list: (folder: string) => string[]): Rollout[] {
-  const rollouts: Rollout[] = [];
+function forEachRollout(
+  root: string,
+  list: (folder: string) => string[],
+  visit: (folder: string, name: string, id: string, continuation: string | undefined) => void,
+): void {
   const walk = (folder: string, depth: number): void => {
     for (const name of list(folder)) {
-      const [, id, continuation] = ROLLOUT.exec(name) ?? [];
-      if (id) rollouts.push({ name, path: child(folder, name), id, continuation });
+      const parts = ROLLOUT.exec(name);
+      if (parts) visit(folder, name, parts[1] as string, parts[2]);
       else if (depth < 3) walk(child(folder, name), depth + 1);
     }
   };
   for (const folder of FOLDERS) walk(child(root, folder), 0);
-  return rollouts;
 }
 
 /** The rollouts come oldest first. */
 export function listRollouts(root: string): Rollout[] {
-  return findRollouts(root, listDir).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const rollouts: Rollout[] = [];
+  forEachRollout(root, listDir, (folder, name, id, continuation) =>
+    rollouts.push({ name, path: child(folder, name), id, continuation }),
+  );
+  return rollouts.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 function namesFromIndex(path: string, names: Map<string, string>): void {
@@ -62,21 +70,24 @@ function readNames(scan: StoreScan): Map<string, string> {
   return names;
 }
 
-export function discoverCodex(scan: StoreScan): void {
-  const newest = new Map<string, Rollout>();
-  for (const rollout of findRollouts(scan.root, (folder) => scan.list(folder))) {
-    const { id, name } = rollout;
-    // Names sort by time. While a file is being packed or unpacked, both forms exist, and the plain one is current.
-    const known = newest.get(id)?.name ?? "";
-    if (known === `${name}.zst` || (name > known && name !== `${known}.zst`)) newest.set(id, rollout);
-  }
-  if (newest.size === 0) return;
+/** Names sort by time. While a file is being packed or unpacked, both forms exist, and the plain one is current. */
+function replaces(name: string, known: string): boolean {
+  return known === `${name}.zst` || (name > known && name !== `${known}.zst`);
+}
 
-  const names = readNames(scan);
-  for (const [id, { path }] of newest) {
-    const source = scan.addFile(id, path);
-    if (!source || !names.has(id)) continue;
-    source.name = names.get(id);
-    source.stamp += textStamp(source.name);
+export function discoverCodex(scan: StoreScan): void {
+  const newest = new Map<string, Source>();
+  const list = (folder: string): string[] => scan.list(folder);
+  forEachRollout(scan.root, list, (folder, name, id) => {
+    const known = newest.get(id);
+    if (known && !replaces(name, basename(known.path))) return;
+    if (known) scan.drop(known);
+    newest.set(id, scan.addListed(id, folder, name));
+  });
+  for (const [id, name] of newest.size > 0 ? scan.input(() => readNames(scan)) : []) {
+    const source = newest.get(id);
+    if (!source) continue;
+    source.name = name;
+    source.stamp += textStamp(name);
   }
 }

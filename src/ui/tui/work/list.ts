@@ -1,5 +1,5 @@
-import { Catalog } from "../../../catalog/catalog";
 import { listSessions } from "../../../catalog/sessions";
+import { watchingCatalog } from "../../../catalog/watching";
 import { rowMaker } from "./rows";
 import type { Scope, TaskContext } from "./tasks";
 
@@ -11,7 +11,7 @@ const PART_ROWS = 200;
 export async function list(scope: Scope, { host, signal, send, delayed }: TaskContext<"list">): Promise<void> {
   let reported = -1;
   let limit = 0;
-  using catalog = new Catalog(host, {
+  using catalog = await watchingCatalog(host, {
     progress(done, total) {
       const percent = Math.floor((100 * done) / total);
       if (limit === LIMITS.at(-1) && percent !== reported) delayed({ percent });

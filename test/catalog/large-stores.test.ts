@@ -1,0 +1,119 @@
+// Large stores are checked on several cores, and watched by a program that keeps running. Neither may change a result.
+import { expect, test } from "bun:test";
+import { appendFileSync, linkSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { TITLE_SIDECAR } from "../../src/agents/adapters/claude/read";
+import { Catalog } from "../../src/catalog/catalog";
+import { search } from "../../src/catalog/search";
+import { watchingCatalog } from "../../src/catalog/watching";
+import { listed, onWindows, ranked } from "../support/catalog";
+import { TempHome } from "../support/home";
+import { jsonl } from "../support/jsonl";
+
+const SESSIONS = 2600;
+
+function largeHome() {
+  const home = new TempHome();
+  const sessions = Array.from({ length: SESSIONS }, (_, at) =>
+    home.session("claude", {
+      cwd: `/work/${at % 5}`,
+      start: Date.now() - 1e9 + at * 1e3,
+      steps: [{ user: `job ${at}` }],
+    }),
+  );
+  return Object.assign(home, { sessions });
+}
+
+test.skipIf(onWindows)("every file of a large store is listed with its own turns, links included", async () => {
+  using home = largeHome();
+  const [linked, grown] = [home.sessions[7], home.sessions[2500]];
+  renameSync(linked.path, home.path("elsewhere.jsonl"));
+  symlinkSync(home.path("elsewhere.jsonl"), linked.path);
+  home.mkdir(join(dirname(grown.path), "a-folder.jsonl"));
+  expect(await home.json("sessions", "--limit", "9999")).toHaveLength(SESSIONS);
+  for (const session of [linked, grown]) session.add({ user: "again" });
+  const changed = (await home.json("sessions", "--limit", "9999")).filter(({ turns }) => turns === 2);
+  expect(changed.map(({ id }) => id).sort()).toEqual([linked.id, grown.id].sort());
+});
+
+const sourcesOf = (catalog: Catalog) =>
+  Object.fromEntries(catalog.stores({ subagents: true }).flatMap(({ sources }) => [...sources]));
+
+/** Holds a watching catalog against a new one, and gives the store that it used. */
+async function watchedStore(home: TempHome, tool: string) {
+  using watching = await watchingCatalog(home.host);
+  using plain = new Catalog(home.host);
+  expect(sourcesOf(watching)).toEqual(sourcesOf(plain));
+  return watching.stores({ tools: [tool] })[0];
+}
+
+test.skipIf(onWindows)("a watching catalog sees at once what a new scan sees, whatever has changed", async () => {
+  using home = largeHome();
+  const [first, second, third, fourth, fifth] = home.sessions;
+  linkSync(fourth.path, home.path("hard.jsonl"));
+  renameSync(fifth.path, home.path("soft.jsonl"));
+  symlinkSync(home.path("soft.jsonl"), fifth.path);
+  const [folder, beside] = [dirname(third.path), first.path.replace(".jsonl", "")];
+  symlinkSync(folder, `${folder}-again`);
+  await listed(home);
+  const changes = [
+    () => first.add({ user: "more" }),
+    () => home.session("claude", { cwd: "/work/1", steps: [{ user: "new" }] }),
+    () => home.session("claude", { cwd: "/work/new", steps: [{ user: "new project" }] }),
+    () => home.mkdir(beside),
+    () => home.write(join(beside, TITLE_SIDECAR), "{}"),
+    () => home.write(join(beside, "subagents/agent-1.jsonl"), ""),
+    () => home.write(join(beside, "subagents/agent-1.jsonl"), "\n"),
+    () => rmSync(second.path),
+    () => appendFileSync(home.path("hard.jsonl"), "\n"),
+    () => appendFileSync(home.path("soft.jsonl"), "\n"),
+    () => third.add({ user: "in both folders" }),
+    () => rmSync(`${folder}-again`),
+    () => third.add({ user: "in one folder" }),
+    () => home.cw("forget", first.id, "--yes"),
+    () => {
+      renameSync(home.path(".claude"), home.path("old"));
+      home.write(third.path, "\n");
+    },
+  ];
+  for (const change of changes) {
+    await watchedStore(home, "claude");
+    await change();
+    await watchedStore(home, "claude");
+  }
+});
+
+test.if(process.platform === "linux")(
+  "a write in Codex's store costs no new scan and is found at once, and so is a name",
+  async () => {
+    using home = new TempHome();
+    const [{ id }, session] = Array.from({ length: 1000 }, (_, at) => home.session("codex", `job ${at}`));
+    const rename = (name: string) =>
+      home.write(
+        ".codex/session_index.jsonl",
+        jsonl({ id, thread_name: "old" }, { id: session.id, thread_name: name }),
+      );
+    rename("first name");
+    await ranked(home, "job");
+    const store = await watchedStore(home, "codex");
+    for (let round = 0; round < 30; round++) {
+      session.add({ user: `heron${round}x` });
+      using catalog = await watchingCatalog(home.host);
+      const { hits } = await search(catalog, `heron${round}x`, { exact: true });
+      expect(hits.map((hit) => hit.session.id)).toEqual([session.id]);
+      expect((await watchedStore(home, "codex")) === store).toBe(true);
+    }
+    rename("second name");
+    expect((await watchedStore(home, "codex")).sources.get(session.id).name).toBe("second name");
+  },
+);
+
+test("a process that has searched before notices a copy that has gone from the archive", async () => {
+  using home = new TempHome();
+  const { id } = home.session("claude", "the heron");
+  using catalog = new Catalog(home.host);
+  await search(catalog, "heron");
+  await catalog.refresh();
+  catalog.db.run("UPDATE sessions SET copy_stamp = -1 WHERE id = ?", [id]);
+  expect(await catalog.refresh()).toEqual({ refreshed: 1, remaining: 0 });
+});
