@@ -2,28 +2,29 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:
 import { basename, dirname, join, resolve } from "node:path";
 import { version } from "../package.json";
 import { type BuildInfo, isPackage } from "../src/features/upkeep/install/build-info";
-import { runtimeTarget } from "../src/features/upkeep/install/targets";
+import { runtimeTarget, type Target } from "../src/features/upkeep/install/targets";
 import { readJson } from "../src/platform/files";
 import type { Env } from "../src/platform/host";
 
 export const ROOT = join(import.meta.dir, "..");
 export const BINARY = join(ROOT, "dist", process.platform === "win32" ? "cw.exe" : "cw");
 
-// Bytecode and splitting keep start-up near that of an empty binary. Without the two autoload flags
-// the binary would read .env and run bunfig.toml's preload script from whatever folder it is started in.
-// --trim, which halves the download, is experimental, so every build has it and the tests run on what ships.
-// Most runs end within milliseconds, before compiling a lukewarm function pays, so the JIT waits eight times as long.
-const FLAGS = [
-  "--compile",
-  "--minify",
-  "--bytecode",
-  "--format=esm",
-  "--splitting",
-  "--trim",
-  "--compile-jit-policy=8",
-  "--no-compile-autoload-dotenv",
-  "--no-compile-autoload-bunfig",
-];
+// Without the two autoload flags the binary would read .env and run bunfig.toml's preload script from whatever folder it is
+// started in. --trim, which halves the download, is experimental, so every build has it and the tests run on what ships.
+const FLAGS = ["--compile", "--minify", "--trim", "--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"];
+
+// Bytecode and splitting keep start-up near that of an empty binary. Most runs end within milliseconds, before compiling a
+// lukewarm function pays, so the JIT waits eight times as long.
+const BYTECODE = ["--bytecode", "--format=esm", "--splitting", "--compile-jit-policy=8"];
+
+// Types are only hints to this compiler. An installed package lacks their declarations, so this tsconfig has no checks.
+const MACHINE_CODE = ["--aot", "--no-compile-function-source", "--tsconfig-override=scripts/package/tsconfig.json"];
+
+/**
+ * Machine code makes a short run about a third quicker than bytecode. Its compiler is experimental, and builds only for the
+ * platform that it runs on, so a target is added here once the whole suite has passed on it.
+ */
+const MACHINE_CODE_TARGETS: (Target | undefined)[] = ["linux-x64"];
 
 const SAMPLE_SESSION = ["user", "assistant", "user", "assistant"]
   .map((type) => `${JSON.stringify({ type, cwd: "/work", message: { content: "Run the `lock` tests." } })}\n`)
@@ -77,7 +78,7 @@ export function currentCommit(): string | undefined {
 interface BuildOptions {
   /** This is the Bun executable of `stamp.target`, needed when that is another platform. */
   runtime?: string;
-  /** The code is left in the order of its source, which halves the time that the build takes. */
+  /** Bytecode is left in the order of its source, which halves the time that the build takes. */
   quick?: boolean;
 }
 
@@ -98,12 +99,18 @@ export function build(
   };
   const cross = runtime ? [`--target=bun-${info.target}`, `--compile-executable-path=${runtime}`] : [];
   const stamped = ["--define", `CW_BUILD=${JSON.stringify(info)}`];
-  // The scratch folder is beside the output, since programs may not be allowed to run in the system's.
   mkdirSync(dirname(outfile), { recursive: true });
+  if (!runtime && MACHINE_CODE_TARGETS.includes(info.target)) {
+    compile(outfile, [...MACHINE_CODE, ...stamped]);
+    return;
+  }
+  // The scratch folder is beside the output, since programs may not be allowed to run in the system's.
   const scratch = mkdtempSync(resolve(dirname(outfile), ".order-"));
   try {
-    const order = quick ? [] : [`--bytecode-order=${recordOrder(scratch, stamped)}`];
-    compile(outfile, [...stamped, ...cross, ...order], info.target);
+    const order = quick ? undefined : recordOrder(scratch, [...BYTECODE, ...stamped]);
+    // Bun's Windows binary fails to write that file, at least under Wine.
+    const layout = order && existsSync(order) ? [`--bytecode-order=${order}`] : [];
+    compile(outfile, [...BYTECODE, ...stamped, ...cross, ...layout], info.target);
   } finally {
     rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
