@@ -2,6 +2,9 @@
 import { Database } from "bun:sqlite";
 import { appendFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { bareHost } from "../src/platform/host";
+import { tryLock } from "../src/platform/lock";
+import { cachePath } from "../src/platform/own-files";
 import type { Corpus } from "./corpus";
 import { type Env, timeInTurn, timeOnce } from "./timing";
 
@@ -42,7 +45,7 @@ function bytesOfOriginals(archive: string): number {
 }
 
 /** A baseline keeps its archive and index apart, since each version would migrate or refuse the other's. */
-function withOwnFolders(env: Env): Env {
+export function withOwnFolders(env: Env): Env {
   const home = env.HOME as string;
   return { ...env, XDG_CACHE_HOME: join(home, "baseline/.cache"), XDG_DATA_HOME: join(home, "baseline/.local/share") };
 }
@@ -54,8 +57,29 @@ function ownFolders({ HOME = "", XDG_CACHE_HOME, XDG_DATA_HOME }: Env): [cache: 
   ];
 }
 
+/** Gives the time until a search on a terminal has drawn a hit. */
+async function timeFirstHit(binary: string, env: Env, word: string): Promise<number> {
+  // With both of its locks taken, the background process ends at once, and is not timed along with what follows.
+  using _running = tryLock(cachePath(bareHost(env), "upkeep.lock"));
+  using _next = tryLock(cachePath(bareHost(env), "upkeep-next.lock"));
+  const [started, drawn] = [performance.now(), Promise.withResolvers<number>()];
+  const child = Bun.spawn([binary, "search", word], {
+    env: { ...env, CW_BACKGROUND: "on" },
+    cwd: env.HOME,
+    terminal: {
+      data: (_, bytes) =>
+        /claude|codex/.test(Buffer.from(bytes).toString()) && drawn.resolve(performance.now() - started),
+      exit: () => drawn.resolve(Number.NaN),
+    },
+  });
+  await child.exited;
+  await Bun.sleep(500);
+  child.terminal?.close();
+  return drawn.promise;
+}
+
 /** Times a binary, in turn with an earlier one if that is given. It leaves the home indexed. */
-export function timeCore(binary: string, env: Env, corpus: Corpus, baseline?: string): Figure[] {
+export async function timeCore(binary: string, env: Env, corpus: Corpus, baseline?: string): Promise<Figure[]> {
   const contenders: [string, Env][] = [[binary, env]];
   if (baseline) contenders.push([baseline, withOwnFolders(env)]);
   const clear = (): void => {
@@ -77,6 +101,8 @@ export function timeCore(binary: string, env: Env, corpus: Corpus, baseline?: st
 
   const cold = time("cw, no cache", [], undefined, { prepare: clear });
   clear();
+  const firstHit = await timeFirstHit(binary, env, "not supported");
+  clear();
   const indexing = contenders.map(([program, own]) => timeOnce([program, "index"], own));
   const stored = contenders.map(([, own]) => {
     const [cache, data] = ownFolders(own);
@@ -88,6 +114,7 @@ export function timeCore(binary: string, env: Env, corpus: Corpus, baseline?: st
     time("cw --version", ["--version"], 1),
     time("cw", [], 0.7),
     cold,
+    { name: "first hits on a terminal, nothing indexed", values: [firstHit], unit: "ms" },
     { name: "cw index, from nothing", values: indexing.map(({ ms }) => ms), unit: "ms", target: 1.1 },
     { name: "cw index, peak memory", values: indexing.map(({ maxRss }) => maxRss / 1e6), unit: "MB" },
     { name: "archive and index, of the stores' size", values: stored.map(share), unit: "%" },

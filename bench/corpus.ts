@@ -1,6 +1,6 @@
 // This writes a made-up home of Claude Code and Codex sessions. Its text is cut from source and prose files on this
 // machine, so that it is as varied as real work. Sizes are log-normal: most sessions are small and a few are huge.
-import { mkdirSync, readFileSync, statSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Random } from "../scripts/made-up/random";
 import { MadeUpSession, type Step } from "../scripts/made-up/session";
@@ -11,6 +11,8 @@ export interface CorpusOptions {
   seed: number;
   /** The corpus takes its text from these folders. */
   text: string[];
+  /** The stores of this home are copied in beside the made-up sessions. */
+  stores?: string;
 }
 
 export interface Corpus {
@@ -32,6 +34,15 @@ function readPool(folders: string[], pattern: string): string[] {
     .filter((text) => text.length > 2000 && text.length / text.split("\n").length < 200);
   if (pool.length === 0) throw new Error(`there are no ${pattern} files under ${folders.join(", ")}`);
   return pool;
+}
+
+function measure(home: string): Pick<Corpus, "largest" | "bytes"> {
+  const paths = [...new Bun.Glob(".{claude,codex}/**/*.jsonl").scanSync({ cwd: home, absolute: true, dot: true })];
+  const files = paths.map((path) => ({ id: path.slice(-42, -".jsonl".length), path, bytes: statSync(path).size }));
+  return {
+    largest: files.reduce((largest, file) => (file.bytes > largest.bytes ? file : largest)),
+    bytes: files.reduce((sum, { bytes }) => sum + bytes, 0),
+  };
 }
 
 function generate(home: string, options: CorpusOptions): Corpus {
@@ -64,12 +75,7 @@ function generate(home: string, options: CorpusOptions): Corpus {
   const weights = Array.from({ length: options.sessions }, () => random.logNormal(1, 1.6));
   const bytesPerWeight = (options.megabytes * 1e6) / weights.reduce((sum, weight) => sum + weight);
   const token = (): string => random.bytes(5).toString("hex");
-  const corpus = {
-    rareWord: `w${token()}`,
-    rareSubstring: `E_${token()}::out`,
-    largest: { id: "", path: "", bytes: 0 },
-    bytes: 0,
-  };
+  const corpus = { rareWord: `w${token()}`, rareSubstring: `E_${token()}::out` };
   for (const [at, weight] of weights.entries()) {
     const session = new MadeUpSession(home, random.chance(0.55) ? "claude" : "codex", {
       cwd: random.pick(projects),
@@ -80,10 +86,9 @@ function generate(home: string, options: CorpusOptions): Corpus {
     if (at === 0)
       session.add({ user: `about ${corpus.rareWord}` }, { run: "make", output: `x${corpus.rareSubstring}y` });
     while (bytes < weight * bytesPerWeight) bytes += session.add(...turn(1 + random.below(14)));
-    corpus.bytes += bytes;
-    if (bytes > corpus.largest.bytes) corpus.largest = { id: session.id, path: session.path, bytes };
   }
-  return corpus;
+  if (options.stores) cpSync(options.stores, home, { recursive: true, preserveTimestamps: true });
+  return { ...corpus, ...measure(home) };
 }
 
 /**

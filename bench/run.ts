@@ -1,13 +1,13 @@
 // This times the compiled binary beside ripgrep and an earlier cw on a generated corpus, and prints a Markdown table. See
 // docs/dev/performance.md.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, join } from "node:path";
 import { parseArgs } from "node:util";
 import { BINARY, build, ROOT } from "../scripts/build";
-import { type Figure, timeCore } from "./core";
+import { type Figure, timeCore, withOwnFolders } from "./core";
 import { writeCorpus } from "./corpus";
-import { SUITES } from "./suites";
+import { COMPARED_SUITES, SUITES } from "./suites";
 import { timeOnce } from "./timing";
 
 const DEFAULT_MB = "2000";
@@ -18,6 +18,7 @@ const { values } = parseArgs({
     mb: { type: "string", default: DEFAULT_MB },
     seed: { type: "string", default: "1" },
     text: { type: "string", default: join(ROOT, "node_modules") },
+    stores: { type: "string" },
     baseline: { type: "string" },
     also: { type: "string", default: "" },
   },
@@ -43,10 +44,16 @@ const home = realpathSync(mkdtempSync(join(tmpdir(), "cw-bench-")));
 try {
   console.error("Writing the corpus...");
   const options = { sessions: Number(values.sessions), megabytes: Number(values.mb), seed: Number(values.seed) };
-  const corpus = writeCorpus(home, { ...options, text: values.text.split(",") });
+  const corpus = writeCorpus(home, { ...options, text: values.text.split(","), stores: values.stores });
   // A handoff ends by starting its target.
   mkdirSync(join(home, "bin"));
-  writeFileSync(join(home, "bin/kimi"), "#!/bin/sh\n", { mode: 0o755 });
+  for (const agent of ["kimi", "claude"]) writeFileSync(join(home, "bin", agent), "#!/bin/sh\n", { mode: 0o755 });
+  // A file that the compiler has just written starts a millisecond later than a copy of it, which is what users have.
+  const installed = (path: string, name: string): string => {
+    copyFileSync(path, join(home, "bin", name));
+    return join(home, "bin", name);
+  };
+  const [binary, baseline] = [installed(BINARY, "measured"), values.baseline && installed(values.baseline, "baseline")];
   const env = {
     HOME: home,
     PATH: [join(home, "bin"), "/usr/bin", "/bin"].join(delimiter),
@@ -56,7 +63,7 @@ try {
 
   const megabytes = (bytes: number): string => `${Math.round(bytes / 1e6)} MB`;
   console.log(
-    `${options.sessions} sessions, ${megabytes(corpus.bytes)}, the largest ${megabytes(corpus.largest.bytes)}; ${cpus().length} cores of ${cpus()[0]?.model}\n`,
+    `${options.sessions} made-up sessions, ${megabytes(corpus.bytes)}, the largest ${megabytes(corpus.largest.bytes)}; ${cpus().length} cores of ${cpus()[0]?.model}\n`,
   );
   console.log("| What | Measured | Baseline | Share | Target |\n|---|---|---|---|---|");
   const scan = Math.min(
@@ -67,12 +74,14 @@ try {
   );
   printRow({ name: "ripgrep over the stores", values: [scan], unit: "ms" });
   // The targets are set for the default corpus.
-  for (const figure of timeCore(BINARY, env, corpus, values.baseline && resolve(values.baseline)))
+  for (const figure of await timeCore(binary, env, corpus, baseline))
     printRow(values.mb === DEFAULT_MB ? figure : { ...figure, target: undefined });
   for (const suite of suites) {
-    const timings = (await SUITES[suite]?.(BINARY, env)) ?? {};
+    const timings = (await SUITES[suite]?.(binary, env)) ?? {};
+    const isCompared = baseline && COMPARED_SUITES.includes(suite);
+    const earlier = isCompared ? await SUITES[suite]?.(baseline, withOwnFolders(env)) : undefined;
     for (const [name, value] of Object.entries(timings))
-      printRow({ name: `${suite}: ${name}`, values: [value], unit: "ms" });
+      printRow({ name: `${suite}: ${name}`, values: [value, earlier?.[name] ?? 0], unit: "ms" });
   }
 } finally {
   rmSync(home, { recursive: true, force: true });

@@ -31,4 +31,8 @@ export const SUITES: Record<string, Suite> = {
   machines: async (binary, env) => (await import("./machines")).timeMachines(binary, env),
   worktrees: async (binary) => (await import("./worktrees")).timeWorktrees(binary),
   opencode: timeDatabaseStore,
+  commands: async (binary, env) => (await import("./commands")).timeCommands(binary, env),
 };
+
+/** These drive nothing that an earlier cw lacks, so the baseline takes them too. */
+export const COMPARED_SUITES = ["picker", "agents"];
