@@ -294,10 +294,3 @@ test.each(["la semana pasada", "la semaine dernière", "на прошлой не
     expect(await ranked(home, query)).toEqual(["then"]);
   },
 );
-
-test("a correction that finds nothing is not reported", async () => {
-  using home = busyHome();
-  home.add("other", { user: "Please leave the cache alone" });
-  using catalog = new Catalog(home.host);
-  expect(await search(catalog, "--force-with-lease")).toMatchObject({ hits: [], corrections: [] });
-});

@@ -165,5 +165,5 @@ export async function search(catalog: Catalog, text: string, options: SearchOpti
   const hits = [...found].flatMap(([key, hit]) =>
     sessions.has(key) ? { session: sessions.get(key) as Session, ...hit } : [],
   );
-  return { hits, limited: found.size >= limit, unindexed, corrections: hits.length > 0 ? corrections : [] };
+  return { hits, limited: found.size >= limit, unindexed, corrections };
 }

@@ -57,13 +57,20 @@ function marked(mark: string, { title, topic }: Naming): Naming {
   };
 }
 
+/** A fork that cw made says nothing of its original but by its name. */
+function namesakeOf({ copyLinks }: Catalog, { tool, id, title, origin }: StoredSession): Session["origin"] {
+  const link = title.startsWith("(fork) ") && copyLinks.find((one) => one.fork && one.id === id && one.tool === tool);
+  return link ? { kind: "fork", id: link.from } : origin;
+}
+
 /** A fork or a handoff is named after the session that it continues. */
 async function namingOf(catalog: Catalog, session: StoredSession, hops = 0): Promise<Naming> {
-  const { origin, named, title, topic } = session;
+  const { named, title, topic } = session;
+  const origin = namesakeOf(catalog, session);
   const keptName = catalog.names.get(session.key);
   if (keptName) return { title: keptName };
   if (!origin) return { title, topic };
-  const source = hops < MAX_HOPS ? await originOf(catalog, session) : undefined;
+  const source = hops < MAX_HOPS ? await originOf(catalog, { ...session, origin }) : undefined;
   const inherited = source ? await namingOf(catalog, source, hops + 1) : { title: "" };
   if (origin.kind === "handoff") {
     const given = inherited.title ? marked("handoff", inherited) : undefined;
@@ -72,8 +79,11 @@ async function namingOf(catalog: Catalog, session: StoredSession, hops = 0): Pro
     return given ?? { title: oneLine(`cw handoff from ${origin.tool}`) };
   }
   // A fork starts out with its parent's name; one that the user gave it needs no mark.
-  if (named && title !== topicOfTitle(inherited.title)) return { title };
-  return marked("fork", title ? session : inherited.title ? inherited : { title: session.firstPrompt || NO_TITLE });
+  if (named && topicOfTitle(title) !== topicOfTitle(inherited.title)) return { title };
+  return marked(
+    "fork",
+    title && !named ? session : inherited.title ? inherited : { title: session.firstPrompt || NO_TITLE },
+  );
 }
 
 /**
@@ -139,8 +149,9 @@ export async function complete(catalog: Catalog, stored: StoredSession[]): Promi
   const threads = new Threads(catalog, stored);
   const isPinned = ({ key }: Member): boolean => catalog.marks.get(key) === "pinned";
   for (const session of stored) {
-    const { key, origin } = session;
-    const { title, topic } = origin || catalog.names.has(key) ? await namingOf(catalog, session) : session;
+    const { key } = session;
+    const { title, topic } =
+      namesakeOf(catalog, session) || catalog.names.has(key) ? await namingOf(catalog, session) : session;
     sessions.push({
       ...session,
       title: title || NO_TITLE,

@@ -113,9 +113,9 @@ async function tableRows(catalog: Catalog, filter: ListOptions): Promise<StoredS
   const { limit = Number.POSITIVE_INFINITY, hidden, signal } = filter;
   const matches = matcherFor(filter);
   const isShown = (session: Member): boolean => matches(session) && catalog.marks.get(session.key) !== "hidden";
+  const pinned = (await pinnedSessions(catalog)).filter(matches);
   for (let wanted = limit; ; wanted *= 2) {
     const recent = await newest(catalog, { ...filter, limit: wanted });
-    const pinned = (await pinnedSessions(catalog)).filter(matches);
     const all = [...new Map([...pinned, ...recent].map((session) => [session.key, session])).values()];
     const threads = new Threads(catalog, all);
     const rows = hidden ? all : all.filter((session) => isShown(session) && !threads.isFolded(session, isShown));

@@ -3,7 +3,7 @@ import type { Session } from "../../session/model";
 import type { Catalog } from "../catalog";
 import { isInView, type StoredSession } from "./reading";
 import type { SessionRow } from "./table";
-import { type Member, nameOf, ThreadGraph } from "./thread-graph";
+import { CopyGraph, type Member, nameOf, ThreadGraph } from "./thread-graph";
 
 export type { Member };
 
@@ -22,8 +22,11 @@ export class Threads extends ThreadGraph {
   }
 }
 
-/** Leaves out each copy in which nothing has been said, if its original is there too, so that no judge is paid twice. */
-export function withoutUnchangedCopies(sessions: Session[]): Session[] {
-  const unchanged = new Set(sessions.map(({ tool, continuedIn, updated }) => `${tool} ${continuedIn} ${updated}`));
-  return sessions.filter(({ tool, id, updated }) => !unchanged.has(`${tool} ${id} ${updated}`));
+/** Of a session and its copies in which nothing has been said, keeps the earliest, so that no judge is paid twice. */
+export function withoutUnchangedCopies(catalog: Catalog, sessions: Session[]): Session[] {
+  const copies = new CopyGraph(catalog.copyLinks);
+  const versions = Map.groupBy(sessions, (session) => copies.versionOf(session)).values();
+  const earliestFirst = (a: Session, b: Session): number => copies.lastUsed(a) - copies.lastUsed(b);
+  const earliest = new Set(versions.map((same) => same.sort(earliestFirst)[0]));
+  return sessions.filter((session) => earliest.has(session));
 }

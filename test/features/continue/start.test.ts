@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, closeSync, openSync, rmSync } from "node:fs";
-import { onWindows } from "../../support/catalog";
+import { listed, onWindows } from "../../support/catalog";
 import { TempHome } from "../../support/home";
 import { TerminalRun } from "../../support/terminal";
 
@@ -270,3 +270,13 @@ test.each([".claude/worktrees/fix", "../app-fix"])(
     expect(home.calls("codex")).toMatchObject([{ cwd: app, args: ["resume", expect.any(String)] }]);
   },
 );
+
+test("a fork's row has its original's topic", async () => {
+  using home = homeWith("claude");
+  const { id } = home.session("claude", "Please look at https://example.com/shop/app/pull/12 and mend the flaky lock");
+  await home.cw("resume", id, "--fork", "--force");
+  const sessions = await listed(home);
+  const [original, fork] = [id, home.last("claude")[1]].map((one) => sessions.find((session) => session.id === one));
+  expect(original.topic.text).toContain("app#12");
+  expect(fork.topic.text).toBe(`(fork) ${original.topic.text}`);
+});

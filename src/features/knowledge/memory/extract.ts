@@ -53,7 +53,7 @@ export async function extractMemories(
 export async function pendingSessions(catalog: Catalog, options: ListOptions, again = false): Promise<Session[]> {
   using store = MemoryStore.existing(catalog.host);
   const done = catalog.storeNames.underEveryName(again ? [] : [...(store?.extractions() ?? [])]);
-  return withoutUnchangedCopies(await listSessions(catalog, { ...options, limit: undefined }))
+  return withoutUnchangedCopies(catalog, await listSessions(catalog, { ...options, limit: undefined }))
     .filter(({ key, updated }) => updated > (done.get(key) ?? -1))
     .slice(0, options.limit);
 }

@@ -65,7 +65,7 @@ export function withoutFreshNote(host: Host, vault: string, sessions: Session[])
 
 /** Gives the sessions that `--all` writes up. */
 export async function sessionsToNote(catalog: Catalog, vault: string, filter: Filter): Promise<Session[]> {
-  const sessions = withoutUnchangedCopies(await listSessions(catalog, filter));
+  const sessions = withoutUnchangedCopies(catalog, await listSessions(catalog, filter));
   return withoutFreshNote(catalog.host, vault, sessions.filter(deservesNote));
 }
 
