@@ -46,25 +46,49 @@ export function wordsOfBlock(messages: StoredMessage[]): BlockWords {
 /** Gives each distinct word a number, in the order met. A `Map` would need a string for each mention, and takes seconds. */
 class WordNumbers {
   readonly words: string[] = [];
-  /** An open hash table, in which a slot has a word's number plus one. */
-  private readonly slots: Int32Array;
+  /** An open hash table, in which a slot has a word's number plus one. It is kept small, for the processor's cache. */
+  private slots = new Int32Array(2 ** 12);
+  /** The words' characters are here end to end, where they are quicker to compare than in strings. */
+  private readonly codes: Uint16Array;
+  private readonly starts: Int32Array;
 
-  constructor(mostWords: number) {
-    this.slots = new Int32Array(2 ** Math.ceil(Math.log2(1.25 * mostWords + 1)));
+  constructor(mostWords: number, mostCodes: number) {
+    this.codes = new Uint16Array(mostCodes);
+    this.starts = new Int32Array(mostWords + 1);
   }
 
   of(text: string, start: number, end: number): number {
-    const { slots, words } = this;
+    const { slots, codes, starts } = this;
     for (let hash = hashOf(text, start, end); ; hash++) {
       const slot = hash & (slots.length - 1);
       const number = (slots[slot] as number) - 1;
-      if (number < 0) {
-        slots[slot] = words.push(text.slice(start, end));
-        return words.length - 1;
-      }
-      const word = words[number] as string;
-      if (word.length === end - start && text.startsWith(word, start)) return number;
+      if (number < 0) return this.add(slot, text.slice(start, end));
+      let known = starts[number] as number;
+      if ((starts[number + 1] as number) - known !== end - start) continue;
+      let at = start;
+      while (at < end && codes[known++] === text.charCodeAt(at)) at++;
+      if (at === end) return number;
     }
+  }
+
+  private add(slot: number, word: string): number {
+    const { words, codes, starts } = this;
+    const from = starts[words.length] as number;
+    for (let at = 0; at < word.length; at++) codes[from + at] = word.charCodeAt(at);
+    this.slots[slot] = words.push(word);
+    starts[words.length] = from + word.length;
+    if (words.length > this.slots.length / 2) this.grow();
+    return words.length - 1;
+  }
+
+  private grow(): void {
+    const slots = new Int32Array(4 * this.slots.length);
+    this.words.forEach((word, number) => {
+      let hash = hashOf(word, 0, word.length);
+      while (slots[hash & (slots.length - 1)]) hash++;
+      slots[hash & (slots.length - 1)] = number + 1;
+    });
+    this.slots = slots;
   }
 }
 
@@ -73,7 +97,9 @@ export function* inverted(
   blocks: { block: number; words: BlockWords }[],
 ): Generator<[word: string, places: Uint8Array]> {
   const total = blocks.reduce((sum, { words }) => sum + words.mentions.length / 3, 0);
-  const [numbers, wordAt] = [new WordNumbers(total), new Int32Array(total)];
+  // A character is in two words at most: an identifier and its part, or two pairs of an unspaced script.
+  const mostCodes = 2 * blocks.reduce((sum, { words }) => sum + words.text.length, 0);
+  const [numbers, wordAt] = [new WordNumbers(total, mostCodes), new Int32Array(total)];
   let count = 0;
   for (const { text, mentions } of blocks.map(({ words }) => words)) {
     for (let at = 0; at < mentions.length; at += 3)
@@ -92,7 +118,9 @@ export function* inverted(
       sorted.codes[to] = words.mentions[at] as number;
     }
   }
-  const { words } = numbers;
-  for (const number of [...words.keys()].sort((a, b) => ((words[a] as string) < (words[b] as string) ? -1 : 1)))
-    yield [words[number] as string, encode(sorted, next[number - 1] ?? 0, next[number])];
+  // With no comparator, strings are sorted in native code.
+  for (const word of numbers.words.toSorted()) {
+    const number = numbers.of(word, 0, word.length);
+    yield [word, encode(sorted, next[number - 1] ?? 0, next[number])];
+  }
 }
