@@ -17,7 +17,7 @@ type Reply = Outcome<Kind> | { batch: PackedBatch };
 export interface Job<K extends Kind> {
   /** About how much there is to read. */
   bytes: number;
-  /** Called just before the job runs. */
+  /** Called when the job is handed over to be run. */
   input(): Jobs[K]["input"];
   onBatch?(batch: PackedBatch): void;
   onDone(outcome: Outcome<K>): void;
@@ -29,6 +29,8 @@ const WORKER_BYTES = 48 << 20;
 const MAX_WORKERS = 4;
 /** This much is read in a few hundredths of a second. */
 const BRIEF_BYTES = 2 << 20;
+/** A worker is given this much ahead, so that it has work while this thread commits. A job counts as at least a 64th. */
+const AHEAD_BYTES = 16 << 20;
 const WATCH_MS = 20;
 
 async function perform(
@@ -51,21 +53,45 @@ async function perform(
 export function serveJobs(): void {
   const port = globalThis as unknown as Worker;
   const reply = (message: Reply): void => port.postMessage(message);
-  port.onmessage = async ({ data }) => reply(await perform(data.kind, data.input, (batch) => reply({ batch })));
+  let last = Promise.resolve();
+  port.onmessage = ({ data }) => {
+    last = last.then(async () => reply(await perform(data.kind, data.input, (batch) => reply({ batch }))));
+  };
 }
 
-function runInWorker<K extends Kind>(worker: Worker, kind: K, job: Job<K>): Promise<Outcome<Kind>> {
+type NextJob<K extends Kind> = () => Job<K> | undefined;
+
+async function runHere<K extends Kind>(kind: K, next: NextJob<K>): Promise<void> {
+  for (let job = next(); job; job = next())
+    job.onDone((await perform(kind, job.input(), job.onBatch ?? (() => {}))) as Outcome<K>);
+}
+
+/** The worker does its jobs in the order given, and gets another whenever it has no more than `aheadBytes` to read. */
+function runInWorker<K extends Kind>(worker: Worker, kind: K, next: NextJob<K>, aheadBytes: number): Promise<void> {
+  const given: Job<K>[] = [];
+  const bytesGiven = (): number => given.reduce((sum, { bytes }) => sum + Math.max(bytes, AHEAD_BYTES / 64), 0);
   return new Promise((resolve, reject) => {
+    const giveMore = (): void => {
+      while (bytesGiven() <= aheadBytes) {
+        const job = next();
+        if (!job) break;
+        given.push(job);
+        worker.postMessage({ kind, input: job.input() });
+      }
+      if (given.length === 0) resolve();
+    };
     worker.onerror = ({ message }) => reject(new Error(message));
     worker.onmessage = ({ data }: MessageEvent<Reply>) => {
       try {
-        if ("batch" in data) job.onBatch?.(data.batch);
-        else resolve(data);
+        if ("batch" in data) return given[0]?.onBatch?.(data.batch);
+        given.shift()?.onDone(data as Outcome<K>);
+        giveMore();
       } catch (error) {
+        worker.onmessage = null;
         reject(error);
       }
     };
-    worker.postMessage({ kind, input: job.input() });
+    giveMore();
   });
 }
 
@@ -83,26 +109,24 @@ export async function runJobs<K extends Kind>(
   { signal, mustDrop }: Stops = {},
 ): Promise<void> {
   const bytes = jobs.reduce((sum, job) => sum + job.bytes, 0);
-  // One more than the cores, since a worker waits while this thread writes what it sent.
-  const sharers = bytes < WORKER_BYTES ? 1 : Math.min(navigator.hardwareConcurrency + 1, MAX_WORKERS, jobs.length);
+  // A job that has been given cannot be taken back. Workers that get none ahead wait for this thread, so one more helps.
+  const [aheadBytes, spare] = signal ? [0, 1] : [AHEAD_BYTES, 0];
+  const sharers = bytes < WORKER_BYTES ? 1 : Math.min(navigator.hardwareConcurrency + spare, MAX_WORKERS, jobs.length);
   // Only a job in a worker can be dropped part way.
   const inWorkers = sharers > 1 || (mustDrop && bytes > BRIEF_BYTES);
-  const workers = inWorkers ? Array.from({ length: sharers }, () => new Worker(Bun.main, { smol: true })) : [undefined];
+  const workers = inWorkers ? Array.from({ length: sharers }, () => new Worker(Bun.main)) : [];
   const queue = jobs.toReversed();
-  const work = async (worker: Worker | undefined): Promise<void> => {
-    for (let job = queue.pop(); job && !signal?.aborted; job = mustDrop?.() ? undefined : queue.pop()) {
-      const { onBatch = () => {} } = job;
-      job.onDone((await (worker ? runInWorker(worker, kind, job) : perform(kind, job.input(), onBatch))) as Outcome<K>);
-    }
-  };
+  // The first job is always begun, so that a caller that is often asked to give way still gets on.
+  const next: NextJob<K> = () => (signal?.aborted || (queue.length < jobs.length && mustDrop?.()) ? undefined : queue.pop());
   const dropped = Promise.withResolvers<void>();
   const watch = mustDrop && inWorkers ? setInterval(() => mustDrop() && dropped.resolve(), WATCH_MS) : undefined;
   try {
-    await Promise.race([Promise.all(workers.map(work)), dropped.promise]);
+    const runs = inWorkers ? workers.map((worker) => runInWorker(worker, kind, next, aheadBytes)) : [runHere(kind, next)];
+    await Promise.race([Promise.all(runs), dropped.promise]);
   } finally {
     clearInterval(watch);
     queue.length = 0;
-    for (const worker of workers.filter((one) => one !== undefined)) {
+    for (const worker of workers) {
       worker.onmessage = null;
       worker.terminate();
     }
