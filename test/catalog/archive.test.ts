@@ -73,6 +73,25 @@ test("a session indexed a turn at a time is stored like one indexed at once", as
   expect(grown).toBeLessThan(size() * 1.5);
 });
 
+test("short turns wait in a block of their own, which then joins the long one before it", async () => {
+  using home = new TempHome();
+  const session = home.session("claude", "lengthy ".repeat(2000));
+  const blocks = async () => {
+    await home.cw("index");
+    using db = new Database(home.path(ARCHIVE));
+    return db.query("SELECT id FROM blocks ORDER BY id").values().flat();
+  };
+  const [long] = await blocks();
+  for (const user of ["first brief", "second brief"]) {
+    session.add({ user });
+    expect(await blocks()).toEqual([long, expect.any(Number)]);
+  }
+  session.add({ user: "wordy ".repeat(1000) });
+  expect(await blocks()).toHaveLength(1);
+  for (const word of ["lengthy", "first brief", "second brief", "wordy"])
+    expect(await found(home, word)).toEqual([session.id]);
+});
+
 test("a killed index run loses nothing, and several at once agree", async () => {
   using home = new TempHome();
   const sessions = largeHome(home);

@@ -117,11 +117,14 @@ export async function runJobs<K extends Kind>(
   const workers = inWorkers ? Array.from({ length: sharers }, () => new Worker(Bun.main)) : [];
   const queue = jobs.toReversed();
   // The first job is always begun, so that a caller that is often asked to give way still gets on.
-  const next: NextJob<K> = () => (signal?.aborted || (queue.length < jobs.length && mustDrop?.()) ? undefined : queue.pop());
+  const next: NextJob<K> = () =>
+    signal?.aborted || (queue.length < jobs.length && mustDrop?.()) ? undefined : queue.pop();
   const dropped = Promise.withResolvers<void>();
   const watch = mustDrop && inWorkers ? setInterval(() => mustDrop() && dropped.resolve(), WATCH_MS) : undefined;
   try {
-    const runs = inWorkers ? workers.map((worker) => runInWorker(worker, kind, next, aheadBytes)) : [runHere(kind, next)];
+    const runs = inWorkers
+      ? workers.map((worker) => runInWorker(worker, kind, next, aheadBytes))
+      : [runHere(kind, next)];
     await Promise.race([Promise.all(runs), dropped.promise]);
   } finally {
     clearInterval(watch);

@@ -36,8 +36,8 @@ export interface PackJob {
 /** This is what a job knows of the archive's current copy. */
 export interface Earlier extends Pick<Copy, "overview" | "source"> {
   progress: Progress;
-  /** New messages may be added to the last block of each lane. */
-  tails: ({ id: number; data: Uint8Array } | undefined)[];
+  /** New messages may be added to the last two blocks of each lane. */
+  tails: { id: number; data: Uint8Array }[][];
   /** These are its blocks of tool traffic, when it may be read afresh and some of its side files have gone. */
   toolBlocks?: Uint8Array[];
 }
@@ -46,8 +46,8 @@ export interface PackedBlock {
   lane: Lane;
   data: Uint8Array;
   indexing: BlockIndexing;
-  /** The earlier tail block whose messages this one opens with. */
-  replaces?: number;
+  /** The earlier tail blocks whose messages this one opens with. */
+  replaces: number[];
 }
 
 export interface PackedBatch {
@@ -71,6 +71,8 @@ export interface Packed extends PackedBatch {
 const BATCH_BLOCKS = 256;
 /** Appended messages are held until the read is known to be good, which is worth it only for so many bytes. */
 const MAX_APPEND_BYTES = 32 << 20;
+/** Packing and indexing a long block again is worth it only for this much new text. Less waits in a block of its own. */
+const SHORT_CHARS = 4 << 10;
 
 class Diverged extends Error {}
 
@@ -78,8 +80,14 @@ type OnBatch = (batch: PackedBatch) => void;
 
 interface OpenBlock {
   messages: StoredMessage[];
+  /** The count includes the text of the tails, which the messages follow. */
   chars: number;
-  replaces?: number;
+  tails: { id: number; block: Block }[];
+}
+
+function spareLongTail(open: OpenBlock | undefined): void {
+  const first = open?.tails[0]?.block.texts.length ?? 0;
+  if (open && first > SHORT_CHARS && open.chars - first < SHORT_CHARS) open.tails.shift();
 }
 
 class Packer {
@@ -120,7 +128,10 @@ class Packer {
 
   finish(source: Source, reading: Reading, appended = false): Packed {
     for (const path of requireAgent(source.tool).sideFiles?.(source) ?? []) this.addSideFile(source, path);
-    for (const lane of [0, 1] as const) this.close(lane);
+    for (const lane of [0, 1] as const) {
+      spareLongTail(this.open[lane]);
+      this.close(lane);
+    }
     const [edits, usage] = [this.edits.finish(reading.overview.cwd), this.usage.finish()];
     const { checkpoint } = reading;
     const progress = {
@@ -152,10 +163,10 @@ class Packer {
     const message = { ...sanitizeMessage(raw), seq: this.progress.stored++ };
     this.edits.add(message);
     const lane = laneOf(message);
-    let block = this.open[lane] ?? this.reopenTail(lane, message);
+    let block = this.open[lane] ?? this.reopenTails(lane, message);
     if (block.chars + message.text.length > BLOCK_CHARS) {
       this.close(lane);
-      block = { messages: [], chars: 0 };
+      block = { messages: [], chars: 0, tails: [] };
     }
     block.messages.push(message);
     block.chars += message.text.length + 1;
@@ -163,16 +174,22 @@ class Packer {
   }
 
   /** Filling up the last block keeps a session that grows a turn at a time as compact as one read at once. */
-  private reopenTail(lane: Lane, next: Message): OpenBlock {
-    const tail = this.earlier?.tails[lane];
-    const block = tail && new Block(tail.data);
-    if (!block || block.texts.length + 1 + next.text.length > BLOCK_CHARS) return { messages: [], chars: 0 };
-    return { messages: block.messages(), chars: block.texts.length + 1, replaces: tail.id };
+  private reopenTails(lane: Lane, next: Message): OpenBlock {
+    const open: OpenBlock = { messages: [], chars: 0, tails: [] };
+    for (const { id, data } of this.earlier?.tails[lane]?.toReversed() ?? []) {
+      const block = new Block(data);
+      if (open.chars + block.texts.length + 1 + next.text.length > BLOCK_CHARS) break;
+      open.tails.unshift({ id, block });
+      open.chars += block.texts.length + 1;
+    }
+    return open;
   }
 
   private close(lane: Lane): void {
-    const { messages = [], replaces } = this.open[lane] ?? {};
-    if (messages.length === 0) return;
+    const { messages: added = [], tails = [] } = this.open[lane] ?? {};
+    if (added.length === 0) return;
+    const messages = [...tails.flatMap(({ block }) => block.messages()), ...added];
+    const replaces = tails.map(({ id }) => id);
     const texts = joinTexts(messages);
     this.blocks.push({ lane, data: encodeBlock(messages, texts), indexing: indexingOf(messages, texts), replaces });
     if (!this.onBatch || this.blocks.length < BATCH_BLOCKS) return;

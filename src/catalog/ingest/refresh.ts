@@ -50,12 +50,31 @@ function countUnrevised({ archive, table }: Catalog): number {
   return table.withCopies(archive.unrevised(allReaderVersions())).length;
 }
 
-/** The caller holds the lock. */
-async function write(catalog: Catalog, { sources, signal, reorder }: RefreshOptions): Promise<Refreshed> {
+interface SeenBacklog {
+  stale: Source[];
+  /** No other cw has written to the archive or forgotten a session since. */
+  stillHolds(): boolean;
+}
+
+function seeBacklog(catalog: Catalog, only: Source[] | undefined): SeenBacklog {
+  const dataVersion = (): unknown => catalog.db.query("PRAGMA data_version").values()[0]?.[0];
+  const [version, forgotten] = [dataVersion(), catalog.hideForgotten()];
+  return {
+    stale: backlog(catalog, only),
+    stillHolds: () => dataVersion() === version && catalog.hideForgotten() === forgotten,
+  };
+}
+
+/** The caller holds the lock, and may know the backlog. */
+async function write(
+  catalog: Catalog,
+  { sources, signal, reorder }: RefreshOptions,
+  known?: Source[],
+): Promise<Refreshed> {
   const { archive, index, observer } = catalog;
   const mustStop = (): boolean => Boolean(signal?.aborted) || (catalog.givesWay && catalog.mustGiveWay());
   if (!sources) await index.catchUp(archive, observer.progress, mustStop);
-  const stale = await withoutForgotten(catalog, backlog(catalog, sources));
+  const stale = await withoutForgotten(catalog, known ?? backlog(catalog, sources));
   if (catalog.givesWay) stale.sort(soonestDeleted());
   if (!sources && !index.isAbreastOf(archive)) return { refreshed: 0, remaining: stale.length + index.unread(archive) };
   reorder?.(stale);
@@ -94,9 +113,11 @@ async function writeInTurn(catalog: Catalog, options: RefreshOptions): Promise<R
     ),
   });
   let { damage } = options;
+  let seen: SeenBacklog | undefined;
   try {
     const isFresh = !damage && !requireWritable && (sources || isSettled(catalog));
-    if (isFresh && backlog(catalog, sources).length === 0) return { refreshed: 0, remaining: 0 };
+    if (isFresh) seen = seeBacklog(catalog, sources);
+    if (seen?.stale.length === 0) return { refreshed: 0, remaining: 0 };
   } catch (error) {
     if (!isArchiveDamage(error)) throw error;
     damage = error;
@@ -104,7 +125,8 @@ async function writeInTurn(catalog: Catalog, options: RefreshOptions): Promise<R
   using held = catalog.inMemory ? undefined : opportunistic ? catalog.tryLock() : await catalog.lock(signal);
   if (!held && !catalog.inMemory) return left();
   if (damage) clearDamage(catalog, damage);
-  return await write(catalog, options).catch((error: unknown) => {
+  const known = seen?.stillHolds() ? seen.stale : undefined;
+  return await write(catalog, options, known).catch((error: unknown) => {
     if (damage || !isArchiveDamage(error)) throw error;
     clearDamage(catalog, error);
     return write(catalog, options);

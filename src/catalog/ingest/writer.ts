@@ -57,14 +57,17 @@ class ArchiveWriter {
     const { archive } = this;
     const progress = archive.progress(held);
     // Text that an earlier redactor masked must not get into a new block, which the index would read.
-    const tails = (archive.needsMasking(held) ? [] : ([DIALOGUE, TOOLS] as const)).map((lane) => {
-      const id = archive.blockIds(held, lane).at(-1);
-      if (id === undefined) return undefined;
-      const data = archive.blockData(id) as Uint8Array;
-      // Damage must show here: inside the job it would be blamed on the transcript.
-      new Block(data);
-      return { id, data };
-    });
+    const tails = (archive.needsMasking(held) ? [] : ([DIALOGUE, TOOLS] as const)).map((lane) =>
+      archive
+        .blockIds(held, lane)
+        .slice(-2)
+        .map((id) => {
+          const data = archive.blockData(id) as Uint8Array;
+          // Damage must show here: inside the job it would be blamed on the transcript.
+          new Block(data);
+          return { id, data };
+        }),
+    );
     const mayReread = isOriginal || (progress.reader ?? 1) !== readerVersion(source.tool);
     const lacksSideFile =
       mayReread && Object.keys(progress.sideFiles).some((name) => !existsSync(join(source.path, "..", name)));
@@ -85,7 +88,7 @@ class ArchiveWriter {
     for (const { lane, data, indexing, replaces } of blocks) {
       const block = this.archive.addBlock(draft.copy, lane, data);
       draft.slots.push({ block, copy: draft.copy, lane, ...indexing });
-      if (replaces !== undefined) draft.replaced.push(replaces);
+      draft.replaced.push(...replaces);
     }
     return draft;
   }
