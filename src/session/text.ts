@@ -1,4 +1,4 @@
-import type { Overview } from "./model";
+import type { Message, Overview } from "./model";
 import { redact, redactKeysByLine } from "./redact";
 
 // These are the control characters other than tab and newline, and the overrides that reorder text on screen.
@@ -33,6 +33,19 @@ export function oneLine(text: string, length = 200): string {
     .replace(/\s+/g, " ")
     .trim();
   return (line.length > length ? `${cut(line, length - 1)}…` : line).toWellFormed();
+}
+
+/** Works like `oneLine`, for a value from a store that may be no string. */
+export function lineOf(value: unknown): string {
+  return typeof value === "string" ? oneLine(value) : "";
+}
+
+/** The result is safe to store and show. With `mask` off it keeps secrets, but never terminal escapes. */
+export function sanitizeMessage(message: Message, mask = true): Message {
+  const clean = mask ? sanitize : stripControls;
+  const text = clean(message.text).toWellFormed();
+  if (message.role !== "call") return { ...message, text };
+  return { ...message, text, tool: lineOf(message.tool), files: message.files?.map(clean) };
 }
 
 /** An id or a folder's name is there to be typed or gone to, so it is made safe for a terminal and is not masked. */

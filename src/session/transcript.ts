@@ -7,40 +7,14 @@ import { type Draft, type ExchangeState, Exchanges, type Outcome } from "./excha
 import { BROUGHT_BACK, CARRIED_OVER, endsHandoff, handoffOrigin, ownWords, WORK_STATE_HEADING } from "./handoff-text";
 import { imagesIn, type StoredImage } from "./images";
 import { countUnknown, type KnownKinds } from "./kinds";
-import type { HiddenReason, ImageMark, Message, Origin, Overview, Role, Source, StopReason } from "./model";
-import { plainLastWords } from "./plain-line";
+import type { ImageMark, Message, Overview, Role, Source, StopReason } from "./model";
+import { type Facts, overviewOf } from "./overview";
 import { firstAnswer, type InjectedText, type Report, splitPastes, typedText, withoutReminders } from "./prompts";
-import { oneLine, parseIfValid, sanitize, stripControls, textOf, timeOf } from "./text";
-import { isPaste, isPleasantry, restatesSeed, topicOf } from "./titles";
-import { topicFor, wantsEdits, withEdits, withFollowUp, withReply } from "./topics";
+import { lineOf, parseIfValid, sanitize, textOf, timeOf } from "./text";
+import { isPaste, topicOf } from "./titles";
+import { wantsEdits, withEdits, withFollowUp, withReply } from "./topics";
 import type { Usage } from "./usage";
 import { openTasks, stageAfter } from "./work-state";
-
-/** Facts are what a store says about a session, apart from its messages. */
-export interface Facts extends Pick<Overview, "permissionMode" | "scripted" | "unknownKinds"> {
-  cwd?: string;
-  branch?: string;
-  model?: string;
-  /** The name is one that the user gave, or any title in a store that does not tell the user's from the agent's. */
-  name?: string;
-  autoTitle?: string;
-  hidden?: HiddenReason;
-  archived?: boolean;
-  /** The session was opened by /clear. */
-  cleared?: boolean;
-  parent?: string;
-  origin?: Origin;
-  /** The session is a handoff that the agent started on a prompt, so it had no title from cw. */
-  seeded?: boolean;
-  hasMessages?: boolean;
-  started?: number;
-  /** A reader sets this when its store dates the session but not its messages. */
-  updated?: number;
-  /** This counts the images so far. */
-  images?: number;
-  /** The last message is a stop for this reason. */
-  stopped?: StopReason;
-}
 
 /** A checkpoint lets the next read start where this one stopped. It holds no unmasked text. */
 export interface Checkpoint {
@@ -67,10 +41,6 @@ const DIGEST_CHARS = 4000;
 /** The tools that write a task list have such names. A listing looks into few other calls. */
 const LIST_KEEPER = /todo|plan/i;
 const TODOS_KEPT = 10;
-
-function line(value: unknown): string {
-  return typeof value === "string" ? oneLine(value) : "";
-}
 
 /**
  * Every reader writes to a transcript. It applies the rules that all agents share (what is a turn, a title, the live
@@ -275,44 +245,7 @@ export class Transcript {
   }
 
   overview(source: Source): Overview {
-    const { facts } = this;
-    const turn = this.branches.current;
-    const { ending } = turn;
-    const wordless = !facts.hasMessages && !facts.origin;
-    const emptiness = facts.cleared ? "clear-leftover" : "empty";
-    const stored = [line(facts.name), line(facts.autoTitle)].map((title) => (restatesSeed(title) ? "" : title));
-    // A titler that is given only a greeting stores the greeting.
-    const name = stored[0] === turn.firstPrompt && isPleasantry(turn.firstPrompt) ? "" : stored[0];
-    const autoTitle = stored[1] && topicOf(stored[1]);
-    const updated = turn.updated || timeOf(facts.updated) || timeOf(facts.started) || source.mtime;
-    const title =
-      name || autoTitle || oneLine(turn.topic) || (facts.origin ? "" : stored[1] || oneLine(turn.firstPrompt));
-    const lastWords = oneLine(turn.lastWords);
-    // Some agents store the first prompt as a session's title until they have a better one.
-    const isPrompt = title && !name && (!autoTitle || autoTitle === oneLine(turn.topic));
-    return {
-      title,
-      named: Boolean(name),
-      topic: isPrompt ? topicFor(title, turn.clues) : null,
-      cwd: typeof facts.cwd === "string" ? facts.cwd : "",
-      branch: line(facts.branch) || null,
-      model: line(facts.model) || null,
-      turns: turn.depth,
-      firstPrompt: oneLine(turn.firstPrompt) || null,
-      lastPrompt: oneLine(turn.lastPrompt) || null,
-      lastWords: lastWords || null,
-      plainWords: plainLastWords(lastWords),
-      ending: ending?.stage !== "replied" || ending.stop || ending.todos ? ending : undefined,
-      started: timeOf(facts.started) || updated,
-      updated,
-      hidden: facts.hidden ?? (wordless ? emptiness : facts.archived ? "archived" : null),
-      parent: typeof facts.parent === "string" ? facts.parent : null,
-      origin: typeof facts.origin?.id === "string" ? facts.origin : null,
-      skipped: this.skipped,
-      unknownKinds: facts.unknownKinds,
-      permissionMode: line(facts.permissionMode) || undefined,
-      scripted: facts.scripted || undefined,
-    };
+    return overviewOf(source, this.facts, this.branches.current, this.skipped);
   }
 
   /** There is a checkpoint only if the reader followed a file. */
@@ -419,16 +352,8 @@ export class Transcript {
       turn.ending = { stage, todos: turn.ending?.todos };
     if (message.action !== "todo") return;
     const open = openTasks(message.text);
-    const todos = open.slice(0, TODOS_KEPT).map(line);
+    const todos = open.slice(0, TODOS_KEPT).map(lineOf);
     if (open.length > TODOS_KEPT) todos.push(`and ${open.length - TODOS_KEPT} more`);
     turn.ending = { stage: "working", ...turn.ending, todos };
   }
-}
-
-/** The result is safe to store and show. With `mask` off it keeps secrets, but never terminal escapes. */
-export function sanitizeMessage(message: Message, mask = true): Message {
-  const clean = mask ? sanitize : stripControls;
-  const text = clean(message.text).toWellFormed();
-  if (message.role !== "call") return { ...message, text };
-  return { ...message, text, tool: line(message.tool), files: message.files?.map(clean) };
 }

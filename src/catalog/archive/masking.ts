@@ -3,8 +3,7 @@ import type { Database } from "bun:sqlite";
 import { writeWithin } from "../../platform/sqlite";
 import type { Overview } from "../../session/model";
 import { REDACTOR_VERSION } from "../../session/redact";
-import { maskOverview, sanitize } from "../../session/text";
-import { sanitizeMessage } from "../../session/transcript";
+import { maskOverview, sanitize, sanitizeMessage } from "../../session/text";
 import type { Archive } from "./archive";
 import { Block, DIALOGUE, encodeBlock, SET_ASIDE, TOOLS } from "./blocks";
 

@@ -4,7 +4,7 @@ import { CwError, errorCode } from "../../platform/errors";
 import { debug } from "../../platform/log";
 import { readTextPieces } from "../../platform/records";
 import { isFromSideFile, type Message, type Session, type Source } from "../../session/model";
-import { sanitizeMessage } from "../../session/transcript";
+import { sanitizeMessage } from "../../session/text";
 import { branchOf, type Written } from "../../session/turn-tree";
 import type { Catalog } from "../catalog";
 import { promptSource } from "../sessions/prompt-stores";

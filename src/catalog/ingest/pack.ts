@@ -7,7 +7,7 @@ import { FINGERPRINT_BYTES, opensWith } from "../../platform/cursor";
 import { statOf } from "../../platform/files";
 import { readTextPieces } from "../../platform/records";
 import { isFromSideFile, type Message, type Source } from "../../session/model";
-import { sanitizeMessage } from "../../session/transcript";
+import { sanitizeMessage } from "../../session/text";
 import type { Copy } from "../archive/archive";
 import {
   BLOCK_CHARS,

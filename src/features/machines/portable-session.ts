@@ -5,7 +5,7 @@ import { messagesOf } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import { readFirstRecord } from "../../platform/records";
 import type { Message, RemoteSession, Session } from "../../session/model";
-import { sanitizeMessage } from "../../session/transcript";
+import { sanitizeMessage } from "../../session/text";
 import { type BoundedView, boundedView, type ViewRequest } from "../insight/bounded-view";
 import { type CheckoutState, checkoutSchema } from "./checkout";
 import { type Directories, type Place, placeSchema } from "./directories";

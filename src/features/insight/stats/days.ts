@@ -8,12 +8,15 @@ export type DayFinder = (time: number) => string;
 
 const DAY_MS = 86400e3;
 
+/** The rules of time zones take a while to load, and UTC has none. */
+function offsetAt(time: number, zone: string): number {
+  if (zone === "UTC") return 0;
+  return Temporal.Instant.fromEpochMilliseconds(Math.floor(time)).toZonedDateTimeISO(zone).offsetNanoseconds / 1e6;
+}
+
 /** A finder is for many times, and names each day once. */
 export function dayFinder(zone: string = Temporal.Now.timeZoneId()): DayFinder {
   const names = new Map<number, string>();
   const nameOf = (day: number): string => new Date(day * DAY_MS).toISOString().replace(/T.*/, "");
-  return (time) => {
-    const { offsetNanoseconds } = Temporal.Instant.fromEpochMilliseconds(Math.floor(time)).toZonedDateTimeISO(zone);
-    return names.getOrInsertComputed(Math.floor((time + offsetNanoseconds / 1e6) / DAY_MS), nameOf);
-  };
+  return (time) => names.getOrInsertComputed(Math.floor((time + offsetAt(time, zone)) / DAY_MS), nameOf);
 }
