@@ -29,8 +29,12 @@ const WORKER_BYTES = 48 << 20;
 const MAX_WORKERS = 4;
 /** This much is read in a few hundredths of a second. */
 const BRIEF_BYTES = 2 << 20;
-/** A worker is given this much ahead, so that it has work while this thread commits. A job counts as at least a 64th. */
-const AHEAD_BYTES = 16 << 20;
+/** Workers are given this much ahead between them, so that they have work while this thread commits. */
+const AHEAD_BYTES = 32 << 20;
+/** Any job counts as this much, which bounds how many small ones are given. */
+const LEAST_JOB_BYTES = 256 << 10;
+/** So many ordinary heaps fit in 500 MB. More workers get small heaps, which take longer to collect. */
+const MAX_ORDINARY_HEAPS = 2;
 const WATCH_MS = 20;
 
 async function perform(
@@ -69,7 +73,7 @@ async function runHere<K extends Kind>(kind: K, next: NextJob<K>): Promise<void>
 /** The worker does its jobs in the order given, and gets another whenever it has no more than `aheadBytes` to read. */
 function runInWorker<K extends Kind>(worker: Worker, kind: K, next: NextJob<K>, aheadBytes: number): Promise<void> {
   const given: Job<K>[] = [];
-  const bytesGiven = (): number => given.reduce((sum, { bytes }) => sum + Math.max(bytes, AHEAD_BYTES / 64), 0);
+  const bytesGiven = (): number => given.reduce((sum, { bytes }) => sum + Math.max(bytes, LEAST_JOB_BYTES), 0);
   return new Promise((resolve, reject) => {
     const giveMore = (): void => {
       while (bytesGiven() <= aheadBytes) {
@@ -114,7 +118,9 @@ export async function runJobs<K extends Kind>(
   const sharers = bytes < WORKER_BYTES ? 1 : Math.min(navigator.hardwareConcurrency + spare, MAX_WORKERS, jobs.length);
   // Only a job in a worker can be dropped part way.
   const inWorkers = sharers > 1 || (mustDrop && bytes > BRIEF_BYTES);
-  const workers = inWorkers ? Array.from({ length: sharers }, () => new Worker(Bun.main)) : [];
+  const workers = inWorkers
+    ? Array.from({ length: sharers }, () => new Worker(Bun.main, { smol: sharers > MAX_ORDINARY_HEAPS }))
+    : [];
   const queue = jobs.toReversed();
   // The first job is always begun, so that a caller that is often asked to give way still gets on.
   const next: NextJob<K> = () =>
@@ -123,7 +129,7 @@ export async function runJobs<K extends Kind>(
   const watch = mustDrop && inWorkers ? setInterval(() => mustDrop() && dropped.resolve(), WATCH_MS) : undefined;
   try {
     const runs = inWorkers
-      ? workers.map((worker) => runInWorker(worker, kind, next, aheadBytes))
+      ? workers.map((worker) => runInWorker(worker, kind, next, aheadBytes / sharers))
       : [runHere(kind, next)];
     await Promise.race([Promise.all(runs), dropped.promise]);
   } finally {
