@@ -3,7 +3,7 @@ import type { Catalog } from "../catalog";
 import { SHORTENED } from "./forms";
 import { ShortTexts } from "./short-texts";
 import { type SoughtWord, textsWith } from "./sought";
-import type { Term } from "./terms";
+import { holds, type Term } from "./terms";
 
 export interface Label {
   copy: number;
@@ -16,6 +16,8 @@ export class Labels {
   readonly kept: ShortTexts;
   private readonly keptLabels: Label[] = [];
   private readonly named = new Set<number>();
+  private readonly holders = new Map<string, Set<number>>();
+  private readonly titlesWith = new Map<string, [copy: number, folded: string][]>();
 
   /** A search of one part of each session has no labels. */
   constructor(
@@ -51,8 +53,25 @@ export class Labels {
   }
 
   /** The copies whose labels may hold a term. */
-  candidates(term: Term): number[] {
-    const kept = this.kept.matching(term).map((at) => (this.keptLabels[at] as Label).copy);
-    return this.isOn ? [...kept, ...this.catalog.index.titles.holding(term.text)] : [];
+  candidates(term: Term): Set<number> {
+    return this.holders.getOrInsertComputed(term.text, () => {
+      const kept = this.kept.matching(term).map((at) => (this.keptLabels[at] as Label).copy);
+      const titled = this.isOn ? this.titlesNear(term).filter(([, folded]) => term.pattern.test(folded)) : [];
+      return new Set([...kept, ...titled.map(([copy]) => copy)]);
+    });
+  }
+
+  /** The first of a copy's labels that holds a term. */
+  holding(term: Term, copy: number): Label | undefined {
+    if (this.holders.get(term.text)?.has(copy) === false) return undefined;
+    return this.of(copy).find(({ text }) => holds(text, term));
+  }
+
+  /** The titles with a term's longest word. A query's other spellings have that word too, and so need no reading of their own. */
+  private titlesNear({ text }: Term): [copy: number, folded: string][] {
+    const lower = text.toLowerCase();
+    const [longest = lower] = lower.match(/[^\s_-]{4,}/g)?.sort((a, b) => b.length - a.length) ?? [];
+    const word = this.titlesWith.keys().find((known) => lower.includes(known)) ?? longest;
+    return this.titlesWith.getOrInsertComputed(word, () => this.catalog.index.titles.holding(word));
   }
 }

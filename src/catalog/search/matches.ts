@@ -5,7 +5,7 @@ import { newestFirst } from "../sessions/listing";
 import type { Span } from "./fold";
 import type { Label } from "./labels";
 import type { Listed, Passage, SearchScope } from "./scope";
-import { findSpans, holds, type Term } from "./terms";
+import { findSpans, type Term } from "./terms";
 
 export type Evidence = Passage | Label;
 
@@ -34,7 +34,7 @@ export function isAside(evidence: Evidence | undefined): boolean {
 export function placeOf(scope: SearchScope, term: Term, copy: number): Evidence | undefined {
   const said = scope.find(term, copy, [DIALOGUE]);
   if (said && !said.aside) return said;
-  const other = scope.labels.of(copy).find(({ text }) => holds(text, term)) ?? scope.find(term, copy, [TOOLS]);
+  const other = scope.labels.holding(term, copy) ?? scope.find(term, copy, [TOOLS]);
   return other && !isAside(other) ? other : (said ?? other);
 }
 
@@ -59,6 +59,6 @@ export function* exactMatches(scope: SearchScope, term: Term): Generator<Match> 
 
 /** Whether any session holds a term. It gives up after checking so many. */
 export function isAnywhere(scope: SearchScope, term: Term, copies = Number.POSITIVE_INFINITY): boolean {
-  const candidates = [...scope.labels.candidates(term), ...scope.candidates(term).keys().take(copies)];
-  return candidates.some((copy) => placeOf(scope, term, copy));
+  const isIn = (copy: number): boolean => placeOf(scope, term, copy) !== undefined;
+  return scope.candidates(term).keys().take(copies).some(isIn) || scope.labels.candidates(term).values().some(isIn);
 }

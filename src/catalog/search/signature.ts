@@ -67,7 +67,7 @@ function takeMarks(): Int32Array {
  * - each symbol and digit, and each pair of characters that has one and no space (`=>`, `v2`);
  * - each character beyond ASCII, and each pair of ideographs;
  * - each whole word of up to three Latin letters, since such a query matches whole words;
- * - the seven characters around a space between two words, which tell a phrase from its words.
+ * - the seven characters around a space or an underscore between two words, which tell a phrase or a name from its words.
  */
 function markFragments(text: string, start: number, end: number): void {
   let recent = 0; // The last four characters, a byte each,
@@ -103,7 +103,8 @@ function markFragments(text: string, start: number, end: number): void {
     }
     const third = (recent >>> 16) & 0xff;
     if (letters < 3 && run > 2 && unit > 32 && third > 32) mark(recent & 0xffffff, THREE, letters === 0 ? 2 : 1);
-    if (run > 6 && recent >>> 24 === 32 && third > 64 && (earlier & 0xff) > 64) {
+    const joint = recent >>> 24;
+    if (run > 6 && (joint === 32 || joint === 95) && third > 64 && (earlier & 0xff) > 64) {
       mark(recent ^ Math.imul(earlier & 0xffffff, FOUR), SPAN, 2);
     }
   }

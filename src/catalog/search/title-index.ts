@@ -41,10 +41,11 @@ export class TitleIndex {
     return this.db.query(sql).values(JSON.stringify(words)) as [number, string][];
   }
 
-  /** The copies whose title holds some folded text, in any case. */
-  holding(text: string): number[] {
+  /** The titles that hold some folded text, in any case. It reads them all. */
+  holding(text: string): [copy: number, folded: string][] {
     const pattern = `%${text.replace(/[%_\\]/g, "\\$&")}%`;
-    return this.db.query("SELECT copy FROM titles WHERE folded LIKE ? ESCAPE '\\'").values(pattern).flat() as number[];
+    const sql = "SELECT copy, folded FROM titles WHERE folded LIKE ? ESCAPE '\\'";
+    return this.db.query(sql).values(pattern) as [number, string][];
   }
 
   private of(copy: number): string | undefined {

@@ -8,14 +8,14 @@ import { PROMPT } from "./fields";
 import type { Mentions } from "./postings";
 import { decode, encode } from "./postings";
 
-// Each update writes a segment, with a row for each of its words, and segments of like size are merged.
+// Each update writes a segment, with a row for each of its words, and segments of like size are merged. The words of the
+// full segments are also totalled in one table, so that looking one up does not take a step for each of those.
 export const WORD_TABLES = `
   CREATE TABLE word_segments (id INTEGER PRIMARY KEY, size INTEGER, last_block INTEGER, last_copy INTEGER, crc INTEGER, blocks BLOB);
   CREATE TABLE postings (segment INTEGER, word TEXT, piece INTEGER, places BLOB, PRIMARY KEY (segment, word, piece)) WITHOUT ROWID;
+  CREATE TABLE totals (word TEXT PRIMARY KEY, size INTEGER) WITHOUT ROWID;
   CREATE TABLE message_starts (block INTEGER PRIMARY KEY, starts TEXT)`;
 
-/** The words of titles are part of the vocabulary. */
-const WITH_TITLES = "(SELECT 0 AS id UNION ALL SELECT id FROM word_segments)";
 /** A longer row would spill into pages of its own, which waste room and whose loss SQLite cannot see. */
 const PIECE_BYTES = 900;
 const MERGE_WIDTH = 8;
@@ -78,18 +78,18 @@ export class WordIndex {
 
   /** The words that start with a prefix, each with a measure of how common it is. */
   startingWith(prefix: string): Map<string, number> {
-    const sql = `SELECT word, sum(length(places)) FROM ${WITH_TITLES} CROSS JOIN postings
-      ON segment = id AND word >= ?1 AND word < ?1 || char(1114111) GROUP BY word`;
-    return new Map(this.db.query(sql).values(prefix) as [string, number][]);
+    return this.sizesWhere("word >= ?1 AND word < ?1 || char(1114111)", prefix);
   }
 
   /** Those of some words that occur, each with the same measure. */
   among(words: string[]): Map<string, number> {
-    return new Map(this.ofWords(words, WITH_TITLES, "sum(length(places))", "GROUP BY word") as [string, number][]);
+    return this.sizesWhere("word IN (SELECT value FROM json_each(?1))", JSON.stringify(words));
   }
 
   mentions(words: string[], { copyOf }: Census): Map<string, Mentions> {
-    const rows = joined(this.ofWords(words, "word_segments", "places", "ORDER BY segments.id, json_each.key, piece"));
+    const sql = `SELECT word, places FROM word_segments CROSS JOIN json_each(?) CROSS JOIN postings
+      ON segment = word_segments.id AND word = value ORDER BY word_segments.id, json_each.key, piece`;
+    const rows = joined(this.db.query(sql).values(JSON.stringify([...new Set(words)])));
     return new Map(rows.map(([word, places]) => [word, decode(places, copyOf)]));
   }
 
@@ -136,10 +136,21 @@ export class WordIndex {
     for (const segment of this.segments().filter(hasGap)) this.merge([segment]);
   }
 
-  private ofWords(words: string[], segments: string, column: string, order: string): unknown[][] {
-    const sql = `SELECT word, ${column} FROM ${segments} AS segments CROSS JOIN json_each(?) CROSS JOIN postings
-      ON segment = segments.id AND word = value ${order}`;
-    return this.db.query(sql).values(JSON.stringify([...new Set(words)]));
+  /** The words of titles, which are segment 0, are part of the vocabulary. */
+  private sizesWhere(condition: string, value: string): Map<string, number> {
+    const sql = `SELECT word, sum(size) FROM (
+      SELECT word, size FROM totals WHERE ${condition} UNION ALL
+      SELECT word, length(places) FROM postings WHERE ${condition}
+        AND segment IN (SELECT 0 UNION ALL SELECT id FROM word_segments WHERE size < ${FULL_SEGMENT_BYTES})
+    ) GROUP BY word`;
+    return new Map(this.db.query(sql).values(value) as [string, number][]);
+  }
+
+  private addToTotals({ id, size }: Omit<Segment, "blocks">, sign: 1 | -1): void {
+    if (size < FULL_SEGMENT_BYTES) return;
+    this.db.run(`INSERT INTO totals SELECT word, ${sign} * sum(length(places)) FROM postings WHERE segment = ${id} GROUP BY word
+      ON CONFLICT (word) DO UPDATE SET size = size + excluded.size`);
+    if (sign < 0) this.db.run("DELETE FROM totals WHERE size = 0");
   }
 
   private segments(): Segment[] {
@@ -179,6 +190,7 @@ export class WordIndex {
       size += places.length;
     }
     this.db.run("UPDATE word_segments SET size = ? WHERE id = ?", [size, segment]);
+    this.addToTotals({ id: Number(segment), size }, 1);
   }
 
   /** Merges the smallest segments once there are enough of about one size. */
@@ -201,6 +213,7 @@ export class WordIndex {
       for (const [word, places] of joined(rows).sort(([a], [b]) => (a < b ? -1 : 1)))
         yield [word, live.length < all.length ? encode(decode(places, copyOf)) : places];
     }
+    for (const segment of segments) this.addToTotals(segment, -1);
     db.run(`DELETE FROM postings WHERE segment ${among}; DELETE FROM word_segments WHERE id ${among}`);
     if (live.length > 0) this.write(Int32Array.from(live), postings());
   }
