@@ -70,7 +70,11 @@ class Attributor<Author> {
   /** A replacement may start and end in the middle of a line. */
   private readonly fragments: { text: string; change: WrittenChange<Author> }[];
 
-  constructor(private readonly changes: WrittenChange<Author>[]) {
+  constructor(
+    private readonly changes: WrittenChange<Author>[],
+    /** No line of the file has been committed. */
+    private readonly isNew: boolean,
+  ) {
     this.writers = writersByLine(changes);
     this.fragments = changes
       .filter((change) => !change.whole)
@@ -124,8 +128,8 @@ class Attributor<Author> {
     if (!best) return undefined;
     const close = ranked.filter((change) => change.author !== best.author && supportOf(change) * 2 > supportOf(best));
     const rivals = [...new Set(close.map((change) => change.author))];
-    // A whole file holds lines that were there before: it shows who wrote one only if the commit soon followed.
-    const timely = early.length > 0 && (!commit || commit.authored - best.time < WHOLE_FILE_WINDOW_MS);
+    // A whole file holds lines that were there before: it shows who wrote one only in a new file, or if the commit soon followed.
+    const timely = early.length > 0 && (commit ? commit.authored - best.time < WHOLE_FILE_WINDOW_MS : this.isNew);
     return { author: best.author, evidence: "text", sure: rivals.length === 0 && (timely || !best.whole), rivals };
   }
 
@@ -162,6 +166,6 @@ export function attribute<Author>(
   lines: BlamedLine[],
   changes: WrittenChange<Author>[],
 ): (Attribution<Author> | undefined)[] {
-  const attributor = new Attributor(changes);
+  const attributor = new Attributor(changes, !lines.some(({ commit }) => commit));
   return runsOf(lines, (a, b) => a.commit === b.commit).flatMap((hunk) => attributor.hunk(hunk));
 }

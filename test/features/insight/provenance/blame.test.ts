@@ -42,7 +42,8 @@ test("text tells two sessions in one commit apart, through a formatter, CRLF and
     [2, 4, first.id, "text", true],
     [5, 7, second.id, "text", true],
     [8, 8, null, null, false],
-    [9, 9, rewrite.id, "text", true],
+    // A person may have typed it before the file was written whole.
+    [9, 9, rewrite.id, "text", false],
   ]);
   expect(await blamed(home, "shop/锁.js", "-L", "4,+2")).toEqual([
     [4, 4, first.id, "text", true],
