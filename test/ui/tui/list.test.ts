@@ -206,3 +206,14 @@ test("a title that matches past its cut shows the match", async () => {
   await ui.press("walrus", "1 match");
   expect(ui.rows[0]).toMatch(/Rewrite the parser.*…walrus cache/);
 });
+
+test("a search that follows a pause finds what has been said since the last one", async () => {
+  using home = new TempHome();
+  const session = home.session("claude", { steps: [{ user: "Count the birds." }, { reply: "One heron." }] });
+  using ui = await openPicker(home);
+  await ui.press(`/${paste("heron")}`, "1 match");
+  session.add({ user: "And now?" }, { reply: "Two plovers." });
+  await Bun.sleep(2500);
+  await ui.press(ctrl("u") + paste("plovers"), "Two plovers.");
+  expect(ui.screen).toContain("1 match");
+});

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Catalog, type Observer } from "../../../catalog/catalog";
+import type { Catalog, Observer } from "../../../catalog/catalog";
 import { search } from "../../../catalog/search";
+import { watchingCatalog } from "../../../catalog/watching";
 import type { Host } from "../../../platform/host";
 import type { Session } from "../../../session/model";
 import { rowMaker } from "./rows";
@@ -14,10 +15,13 @@ const SHORT = /^[ -~]{1,3}$/;
 /** While the index is being built, it is searched after this long, and then at ever longer intervals. */
 const FIRST_SLICE_MS = 250;
 const LONGEST_SLICE_MS = 8000;
+/** A key that comes after a pause this long begins a new search, which must find what has been said meanwhile. */
+const NEW_SEARCH_MS = 2000;
 
 /** One look at the stores, which the key presses of a search share. */
 interface SharedScan {
   epoch: number;
+  lastUsed: number;
   catalog: Catalog;
   observer: Observer;
   toRows(sessions: Session[]): Row[];
@@ -27,12 +31,15 @@ interface SharedScan {
 
 let shared: SharedScan | undefined;
 
-function scanFor(host: Host, epoch: number): SharedScan {
-  if (shared?.epoch === epoch) return shared;
-  shared?.catalog[Symbol.dispose]();
+async function scanFor(host: Host, epoch: number): Promise<SharedScan> {
+  const lastUsed = performance.now();
+  // A look whose indexing is unfinished is kept, so that its progress does not start again.
+  if (shared?.epoch === epoch && (lastUsed - shared.lastUsed < NEW_SEARCH_MS || !shared.catalog.isRefreshed))
+    return Object.assign(shared, { lastUsed });
   const observer = {};
-  const catalog = new Catalog(host, observer);
-  shared = { epoch, catalog, observer, toRows: rowMaker(catalog), backlog: 0 };
+  const catalog = await watchingCatalog(host, observer);
+  shared?.catalog[Symbol.dispose]();
+  shared = { epoch, lastUsed, catalog, observer, toRows: rowMaker(catalog), backlog: 0 };
   return shared;
 }
 
@@ -44,7 +51,7 @@ export async function searchInside(
   { text, unfinished, scope, limit, epoch, indexes }: Tasks["search"]["request"],
   { host, signal, send, delayed }: TaskContext<"search">,
 ): Promise<void> {
-  const current = scanFor(host, epoch);
+  const current = await scanFor(host, epoch);
   const { catalog, observer, toRows } = current;
   let reported = -1;
   observer.waiting = () => delayed("waiting");

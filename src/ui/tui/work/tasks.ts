@@ -57,7 +57,7 @@ export interface Tasks {
   };
   search: {
     /**
-     * Searches of the same `epoch` share one look at the stores. Without text, it only takes that look and, if it
+     * Searches of the same `epoch`, with no long pause between them, share one look at the stores. Without text, it only takes that look and, if it
      * `indexes`, brings the index up to date.
      */
     request: { text: string; unfinished: boolean; scope: Scope; limit: number; epoch: number; indexes: boolean };
