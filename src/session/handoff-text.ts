@@ -45,6 +45,14 @@ export function quote(draft: Draft): string {
   return label ? `[${label}]\n${fenced(draft.text)}` : draft.text;
 }
 
+const EMPTY_QUOTE = `[]\n${fenced("")}`;
+
+/** Gives how much `quote` adds to a text that has no fence of its own. */
+export function quotingBytes(draft: Draft): number {
+  const label = labelFor(draft);
+  return label ? label.length + EMPTY_QUOTE.length : 0;
+}
+
 const QUOTABLE: Omit<Draft, "text">[] = [
   { role: "recap" },
   { role: "result" },

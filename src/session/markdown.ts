@@ -27,8 +27,8 @@ const OUTCOMES: Partial<Record<Label, string>> = {
 
 /** The fence is longer than any run of backticks in the text, so that the text cannot close it. */
 export function fenced(text: string, language = ""): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
+  const fence =
+    text.match(/`{3,}/g)?.reduce((most, run) => (run.length < most.length ? most : `${run}\``), "") ?? "```";
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
 
@@ -80,7 +80,7 @@ export function* entriesMarkdown(entries: Iterable<MessageOrGap>): Generator<str
     if (next !== speaker || entry.role === "user") yield `## ${next}`;
     speaker = next;
     if (entry.kind !== "verdict") yield SPEAKERS[entry.role] ? proseText(entry.text) : toolMarkdown(entry);
-    yield* imageNotes(entry.images);
+    if (entry.images) yield* imageNotes(entry.images);
   }
 }
 

@@ -11,12 +11,12 @@ import {
 } from "../../session/handoff-text";
 import { imageNotes } from "../../session/images";
 import { type Session, startsTurn } from "../../session/model";
-import { allot, BYTES_PER_TOKEN, foldInto, type Piece } from "./budget";
+import { allot, foldInto, type Piece } from "./budget";
 import { type ImagePiece, imagePieces, loadImages } from "./carried-images";
 import { alternate, type Entry, type History } from "./history";
 import type { Leg } from "./legs";
 import { type Checkout, endingOf, stateSections } from "./state-text";
-import { type MessagePiece, Survey } from "./survey";
+import type { MessagePiece, Survey } from "./survey";
 
 const IMAGE_NOTE_BYTES = 50;
 
@@ -25,7 +25,7 @@ function said(text: string): Entry {
 }
 
 export class Cargo {
-  readonly survey: Survey;
+  readonly legs: Leg[];
   /** The ending says why the last agent stopped, and what that leaves to do. */
   readonly ending: string;
   /** Each piece has its allowance once the cargo is packed. */
@@ -33,16 +33,14 @@ export class Cargo {
   images: ImagePiece[] = [];
   private readonly sections: (StateSection & Piece)[];
 
-  /** The budget is in tokens. Where the target continues the leg at `base`, only what followed that is carried. */
+  /** Where the target continues the leg at the survey's `base`, only what followed that is carried. */
   constructor(
-    readonly legs: Leg[],
+    readonly survey: Survey,
     readonly checkout: Checkout | undefined,
-    private readonly budget: number,
-    private readonly base = -1,
   ) {
-    const survey = new Survey(legs, budget * BYTES_PER_TOKEN, base);
-    const { tool, hidden } = survey.lastActive ?? (legs.at(-1) as Leg).session;
-    this.survey = survey;
+    survey.finish();
+    this.legs = survey.legs;
+    const { tool, hidden } = survey.lastActive ?? (this.legs.at(-1) as Leg).session;
     this.ending =
       hidden === "prompts-only"
         ? "Only the user's prompts are left of it; the replies are lost."
@@ -56,7 +54,7 @@ export class Cargo {
   }
 
   get continued(): Session | undefined {
-    return this.legs[this.base]?.session;
+    return this.legs[this.survey.base]?.session;
   }
 
   stateText(sections: StateSection[] = this.sections): string {
@@ -65,11 +63,14 @@ export class Cargo {
 
   async pack(opening: string, takesImages: () => boolean | Promise<boolean>): Promise<History> {
     const conversation = this.survey.pieces.filter((piece) => piece !== undefined);
-    this.images = imagePieces(conversation, conversation.some(({ images }) => images) && (await takesImages()));
+    const pictured = conversation.filter(({ images }) => images);
+    this.images = imagePieces(pictured, pictured.length > 0 && (await takesImages()));
     for (const { owner } of this.images) owner.overhead += IMAGE_NOTE_BYTES;
     const fixed = Buffer.byteLength([opening, ACKNOWLEDGEMENT, NO_REPLY, this.stateText([])].join("\n\n"));
     const others = [...this.sections, ...this.images.filter(({ omission }) => !omission)];
-    allot(conversation, others, this.budget * BYTES_PER_TOKEN - fixed);
+    // Of a run of messages that were let go, the first is enough to stand for the gap.
+    const candidates = conversation.filter(({ message }, at) => message || conversation[at - 1]?.message || at === 0);
+    allot(candidates, others, this.survey.budgetBytes - fixed);
     await loadImages(this.images);
     for (const piece of [conversation, this.sections].flat()) this.pieces.push(piece);
 

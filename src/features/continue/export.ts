@@ -1,7 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { listDir, statOf, writeAtomic } from "../../platform/files";
-import { batches } from "../../platform/format";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
 import { shellQuote } from "../../platform/process";
@@ -11,7 +10,7 @@ import type { Message, Session } from "../../session/model";
 
 const KEPT_EXPORTS = 20;
 const KEPT_MS = 7 * 86400e3;
-const WRITE_CHARS = 256 << 10;
+const WRITE_BYTES = 256 << 10;
 
 export function exportsFolder(host: Host): string {
   return cachePath(host, "handoffs");
@@ -48,21 +47,36 @@ function* withoutOldState(messages: Iterable<Message>): Generator<Message> {
     yield message.role === "assistant" ? { ...message, text: withoutState(message.text) } : message;
 }
 
+/** Gives lines as bytes, each piece good until the next. Joining them first would widen and copy all of their text. */
+function* encoded(lines: Iterable<string>): Generator<Uint8Array | string> {
+  const buffer = Buffer.allocUnsafe(WRITE_BYTES);
+  let length = 0;
+  for (const line of lines) {
+    // A UTF-16 unit takes three bytes at most.
+    if (length + 3 * line.length < WRITE_BYTES) length += buffer.write(line, length);
+    else {
+      yield* [buffer.subarray(0, length), line];
+      length = 0;
+    }
+    length += buffer.write("\n", length);
+  }
+  yield buffer.subarray(0, length);
+}
+
 /** Writes a session's whole conversation as Markdown. It names the sessions that led to it, and ends with the state. */
 export function writeExport(
   host: Host,
   session: Session,
   messages: Iterable<Message>,
-  { earlier, state }: { earlier: Session[]; state: string },
+  { earlier, state }: { earlier: Session[]; state(): string },
 ): void {
   function* lines(): Generator<string> {
     yield `# Crossweave handoff from ${session.tool}\n\nSource session: \`${session.id}\``;
     if (earlier.length > 0)
       yield `\nThese print the sessions that led to it, oldest first: ${earlier.map(showCommand).join(", ")}.`;
     for (const paragraph of entriesMarkdown(withoutOldState(messages))) yield `\n${paragraph}`;
-    yield `\n${state}`;
+    yield `\n${state()}`;
   }
-  const pieces = batches(lines(), WRITE_CHARS).map((piece) => `${piece}\n`);
-  writeAtomic(exportPath(host, session), pieces, { disposable: true });
+  writeAtomic(exportPath(host, session), encoded(lines()), { disposable: true });
   prune(exportsFolder(host));
 }

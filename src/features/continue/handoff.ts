@@ -15,6 +15,7 @@ import type { Session } from "../../session/model";
 import { oneLine } from "../../session/text";
 import { copyRecords, type Written } from "../tidy/rebuild";
 import { renameSession } from "../tidy/rename";
+import { BYTES_PER_TOKEN } from "./budget";
 import { Cargo } from "./cargo";
 import { type Base, baseFor } from "./coming-back";
 import { exportPath, showCommand, writeExport } from "./export";
@@ -22,7 +23,8 @@ import type { History } from "./history";
 import { placePlan, planResume } from "./launch-plan";
 import { legsTo } from "./legs";
 import { type Manifest, manifestOf } from "./manifest";
-import { checkoutAt } from "./state-text";
+import { type Checkout, checkoutAt } from "./state-text";
+import { Survey } from "./survey";
 import { writeSession } from "./write-session";
 
 const DEFAULT_BUDGET = 40_000;
@@ -94,12 +96,11 @@ export function planHandoff(host: Host, source: Session, request: HandoffRequest
   return handoff;
 }
 
-/** A cargo that is sent by prompt gives only its state, with which the export ends. */
-async function gather(catalog: Catalog, handoff: Handoff, held: DisposableStack): Promise<[Cargo, Base?]> {
+async function gather(catalog: Catalog, handoff: Handoff, held: DisposableStack): Promise<[Survey, Checkout?, Base?]> {
   const { source, target, via, cwd } = handoff;
   const [checkout, legs] = await Promise.all([checkoutAt(catalog.host, cwd), legsTo(catalog, source)]);
   const base = via === "native" ? baseFor(catalog, legs, target, held) : undefined;
-  return [new Cargo(legs, checkout, handoff.budget, base?.at), base];
+  return [new Survey(legs, handoff.budget * BYTES_PER_TOKEN, base?.at), checkout, base];
 }
 
 function pack(host: Host, handoff: Handoff, cargo: Cargo): Promise<History> {
@@ -117,7 +118,8 @@ function pack(host: Host, handoff: Handoff, cargo: Cargo): Promise<History> {
 
 export async function previewHandoff(catalog: Catalog, handoff: Handoff): Promise<Manifest & { root: string }> {
   using held = new DisposableStack();
-  const [cargo] = await gather(catalog, handoff, held);
+  const [survey, checkout] = await gather(catalog, handoff, held);
+  const cargo = new Cargo(survey, checkout);
   const history = handoff.via === "native" ? await pack(catalog.host, handoff, cargo) : [];
   return { root: cargo.continued?.root ?? handoff.root, ...manifestOf(cargo, history) };
 }
@@ -139,7 +141,8 @@ async function writeCargo(
   try {
     ({ session } = (await copyRecords(catalog, base.records, move)) as Written);
   } catch (error) {
-    const quoted = await writeCargo(catalog, handoff, new Cargo(cargo.legs, cargo.checkout, handoff.budget));
+    const whole = new Cargo(new Survey(cargo.legs, cargo.survey.budgetBytes), cargo.checkout);
+    const quoted = await writeCargo(catalog, handoff, whole);
     return { ...quoted, notContinued: describeError(error) };
   }
   // A name keeps the agent from titling the copy after the next prompt. The copy is whole without one.
@@ -157,12 +160,14 @@ export async function startHandoff(catalog: Catalog, handoff: Handoff): Promise<
   const { host } = catalog;
   const { source, target } = handoff;
   using held = new DisposableStack();
-  const [cargo, base] = await gather(catalog, handoff, held);
-  const earlier = cargo.legs.slice(0, -1).map(({ session }) => session);
-  writeExport(host, source, await messagesOf(catalog, source), { earlier, state: cargo.stateText() });
+  const [survey, checkout, base] = await gather(catalog, handoff, held);
+  const earlier = survey.legs.slice(0, -1).map(({ session }) => session);
+  // A session that began its thread is the only leg, so one reading serves both the survey and the export.
+  const messages = source.origin ? await messagesOf(catalog, source) : survey.reading;
+  writeExport(host, source, messages, { earlier, state: () => new Cargo(survey, checkout).stateText() });
   if (handoff.via === "prompt") return { plan: planSeed(host, handoff) };
   try {
-    const written = await writeCargo(catalog, handoff, cargo, base);
+    const written = await writeCargo(catalog, handoff, new Cargo(survey, checkout), base);
     return { ...written, plan: await planResume(host, written.session, handoff.start) };
   } catch (error) {
     if (!target.seed || error instanceof UsageError) throw error;

@@ -1,6 +1,6 @@
 // A survey goes through a thread once, to find the state of the work and the size and worth of each message.
 import { diffLines } from "../../session/calls";
-import { NO_REPLY, quote, type StateSection, unquote } from "../../session/handoff-text";
+import { NO_REPLY, quotingBytes, type StateSection, unquote } from "../../session/handoff-text";
 import { type ImageMark, type Message, type Session, startsTurn } from "../../session/model";
 import { topicOf } from "../../session/titles";
 import { type CommandRun, WorkState } from "../../session/work-state";
@@ -15,7 +15,7 @@ export interface MessagePiece extends Piece {
   message?: Message;
 }
 
-const RELEASE_INTERVAL = 500;
+const RELEASE_INTERVAL = 2000;
 const IN_THE_STATE = "[The output is under the state of the work, while this command is still failing.]";
 const THE_PLAN = "[The plan is given below.]";
 /** Claude Code and Gemini CLI draft a plan in a file of their own, which is no part of the work. */
@@ -24,16 +24,13 @@ const PLAN_FILE = /[\\/]\.\w+[\\/](?:.*[\\/])?plans[\\/][^\\/]*\.md$/;
 /** Claude Code and Codex send these for the user, who has approved a plan and asked for a fresh context. */
 const PLAN_AS_PROMPT = /^(?:Implement the following plan:|PLEASE IMPLEMENT THIS PLAN:)/;
 
-/** Gives a leg's messages, with those that cw once quoted into a reply as themselves again. */
-function* unquoted({ messages }: Leg, onState: (sections: StateSection[]) => void): Generator<Message> {
-  for (const message of messages) {
-    const { role, kind, text } = message;
-    if (role === "assistant" && !kind) {
-      const { drafts, state } = unquote(text);
-      for (const draft of drafts) yield { ...message, ...draft };
-      onState(state);
-    } else if (role !== "seed" && (role !== "output" || kind)) yield message;
-  }
+/** Gives a message, with those that cw once quoted into it as themselves again, and any state of the work. */
+function unquoted(message: Message): { messages: Message[]; state?: StateSection[] } {
+  const { role, kind, text } = message;
+  if (role !== "assistant" || kind)
+    return { messages: role !== "seed" && (role !== "output" || kind) ? [message] : [] };
+  const { drafts, state } = unquote(text);
+  return { messages: drafts.map((draft) => ({ ...message, ...draft })), state };
 }
 
 function partOf({ role, kind }: Message): Part {
@@ -67,20 +64,39 @@ export class Survey {
   private readonly drafts = new Map<number | bigint, number>();
   private hasGoal = false;
 
+  /** The survey is made as this is gone through. It gives each message of the legs, for a caller that needs them too. */
+  readonly reading: Generator<Message>;
+
   /** The legs up to `base` count only for the state, since the target continues that leg's session. */
   constructor(
-    legs: Leg[],
-    private readonly budgetBytes: number,
-    base = -1,
+    readonly legs: Leg[],
+    readonly budgetBytes: number,
+    readonly base = -1,
   ) {
+    this.reading = this.read();
+  }
+
+  /** Reads whatever is left. */
+  finish(): void {
+    for (const _ of this.reading);
+  }
+
+  private *read(): Generator<Message> {
+    const { legs, base } = this;
     const recorded = legsRecordedIn(legs.slice(0, base + 1));
     for (const [at, leg] of legs.entries()) {
       this.state.changeSession();
-      for (const message of unquoted(leg, (sections) => adoptState(this.state, sections))) {
-        if (recorded.includes(leg) && message.failed) this.held.add(this.pieces.length);
-        // A compaction takes what precedes it from the model's sight.
-        if (recorded.includes(leg) && message.role === "recap") this.held.clear();
-        this.add(message, leg.session);
+      const isRecorded = recorded.includes(leg);
+      for (const written of leg.messages) {
+        const { messages, state } = unquoted(written);
+        for (const message of messages) {
+          if (isRecorded && message.failed) this.held.add(this.pieces.length);
+          // A compaction takes what precedes it from the model's sight.
+          if (isRecorded && message.role === "recap") this.held.clear();
+          this.add(message, leg.session);
+        }
+        if (state) adoptState(this.state, state);
+        yield written;
       }
       if (at === base) this.pieces.fill(undefined);
     }
@@ -99,7 +115,7 @@ export class Survey {
     const files = message.files?.filter((file) => !PLAN_FILE.test(file));
     this.state.add({ ...message, files, seq: at });
     this.lastActive = session;
-    const overhead = quote({ ...message, text: "" }).length + (startsTurn(message) ? NO_REPLY.length : 2);
+    const overhead = quotingBytes(message) + (startsTurn(message) ? NO_REPLY.length : 2);
     const piece = { part: partOf(message), bytes: Buffer.byteLength(text), overhead, session, images, message };
     if (this.pieces.push(piece) % RELEASE_INTERVAL === 0) this.releaseOldTools();
     this.rank(message, piece);
