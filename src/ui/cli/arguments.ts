@@ -50,8 +50,9 @@ export function isHelpFlag(arg: string | undefined): boolean {
 
 /** cac turns an id such as 012e4 into a number, so values come from `parseArgs`, which leaves strings alone. */
 function tokenize(args: string[], options: Options): { values: object; tokens: Token[] } {
-  // A bare cw starts sooner without node:util.
-  if (args.length === 0) return { values: {}, tokens: [] };
+  // A command with no option starts sooner without node:util.
+  if (!args.some((arg) => arg.startsWith("-")))
+    return { values: {}, tokens: args.map((value, index) => ({ kind: "positional", index, value })) };
   const util: typeof import("node:util") = require("node:util");
   const config: ParseArgsOptionsConfig = {};
   for (const [flag, { value, short, multiple }] of Object.entries(options)) {
