@@ -16,6 +16,7 @@ import type { Refreshed, RefreshOptions } from "./ingest/refresh";
 import type { SearchIndex } from "./search/search-index";
 import type { CopyLink } from "./sessions/copy-links";
 import { copyLinksPath, readCopyLinks } from "./sessions/copy-links";
+import { type Place, sessionKey } from "./sessions/ids";
 import type { Mark } from "./sessions/labels";
 import {
   marksPath,
@@ -95,6 +96,11 @@ export class Catalog {
   /** The sessions that the user had cw forget, as of this moment. */
   get forgotten(): Forgotten {
     return readForgotten(this.host);
+  }
+
+  /** Gives the list as it would be with this session alone on it. */
+  wouldForget(session: Place): Forgotten {
+    return new Forgotten(this.host, [sessionKey(this.host, session)]);
   }
 
   /** Takes any sessions that another cw has just forgotten out of view, and gives all those that are left out. */

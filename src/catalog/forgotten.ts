@@ -1,5 +1,6 @@
 // The list of the sessions that the user had cw forget. It has a file of its own, so that it outlasts the archive.
 import type { Database } from "bun:sqlite";
+import { IMPORTED_TOOL } from "../agents/adapters/imported/name";
 import { stampOf } from "../platform/cursor";
 import { CwError, isUnwritable, unlessUnwritable } from "../platform/errors";
 import { statOf } from "../platform/files";
@@ -8,6 +9,7 @@ import { tryLock } from "../platform/lock";
 import { dataPath } from "../platform/own-files";
 import { isCorruption, openOwnDatabase, openUnwritable, schemaVersion } from "../platform/sqlite";
 import { VersionedRecord } from "../platform/versioned";
+import { portableId } from "../session/text";
 import { isGlobalId, isSameStore, type Place, placesOfKey } from "./sessions/ids";
 
 interface StoredList {
@@ -27,12 +29,18 @@ export type Named = Pick<Place, "id"> & Partial<Place> & { parent?: string | nul
 
 export class Forgotten {
   private readonly byId: Map<string, Place[]>;
+  /** These are the places with a random id, by the id that an export gives them. */
+  private readonly byExportedId: Map<string, Place[]>;
 
   constructor(
     private readonly host: Host,
     readonly keys: string[] = [],
   ) {
     this.byId = Map.groupBy(keys.flatMap(placesOfKey), ({ id }) => id);
+    this.byExportedId = Map.groupBy(
+      this.places.filter(({ id }) => isGlobalId(id)),
+      ({ id }) => portableId(id),
+    );
   }
 
   get places(): Place[] {
@@ -44,8 +52,17 @@ export class Forgotten {
     const isIn = (place: Place): boolean =>
       place.tool === (tool ?? place.tool) &&
       (!root || isGlobalId(place.id) || isSameStore(this.host, place.root, root));
-    return Boolean(this.byId.get(id)?.some(isIn) || (parent && this.byId.get(parent)?.some(isIn)));
+    return Boolean(
+      this.byId.get(id)?.some(isIn) || (parent && this.byId.get(parent)?.some(isIn)) || this.hasAcrossImport(tool, id),
+    );
   };
+
+  /** An export names no agent, so an imported copy and the session that it was made from share only their id. */
+  private hasAcrossImport(tool: string | undefined, id: string): boolean {
+    if (this.byExportedId.size === 0) return false;
+    const places = this.byExportedId.get(portableId(id)) ?? [];
+    return places.some((place) => (place.tool === IMPORTED_TOOL) !== (tool === IMPORTED_TOOL));
+  }
 
   hasKey = (key: string): boolean => placesOfKey(key).some(this.has);
 }

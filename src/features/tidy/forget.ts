@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { requireAgent } from "../../agents/registry";
-import { damagedArchives, explainArchiveError } from "../../catalog/archive";
+import { archivedRows, damagedArchives, explainArchiveError } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
 import {
   CopyGraph,
@@ -10,11 +10,13 @@ import {
   type Forgotten,
   idMatches,
   listAsForgotten,
+  type Place,
+  sessionAt,
   threadOf,
 } from "../../catalog/sessions";
 import { sweepDrafts } from "../../platform/drafts";
 import { readText } from "../../platform/files";
-import { tildePath } from "../../platform/host";
+import { expandPath, tildePath } from "../../platform/host";
 import { isTaken, removeWhole } from "../../platform/move";
 import type { Session, Source } from "../../session/model";
 import { exportPath, exportsFolder } from "../continue/export";
@@ -22,6 +24,7 @@ import { dropPrepared } from "../knowledge/judge/prepared";
 import { citedId } from "../knowledge/memory/recall";
 import { MemoryStore } from "../knowledge/memory/store";
 import { writtenFrom } from "../knowledge/notes/marks";
+import { distinctBy, fleetKey } from "../machines/identity";
 import { offeredEntries, withdraw } from "../machines/transfer/own-mirror";
 import { forgetPrompts } from "../worktrees/checkpoints/log";
 import { describeTraces, type FoundTraces, findTraces, promptMarks, removeTraces, type Subject } from "./traces";
@@ -41,6 +44,20 @@ export async function originalsBehind(catalog: Catalog, copy: Subject): Promise<
   const copies = new CopyGraph(catalog.copyLinks);
   if (!copy.key || !copies.has(copy)) return [];
   return (await threadOf(catalog, copy as Session)).filter((one) => copies.holdsAllOf(copy, one));
+}
+
+/** Gives a session's imported copy, or for such a copy the session that it was made from, be it live, kept or deleted. */
+export async function twinsByImport(catalog: Catalog, session: Subject): Promise<Subject[]> {
+  const { has } = catalog.wouldForget(session);
+  const isTwin = ({ tool, root, id }: Place): boolean => tool !== session.tool && has({ tool, root, id });
+  const held = [...catalog.stores().flatMap(({ sources }) => [...sources.values()]), ...archivedRows(catalog)];
+  const twins: Subject[] = [];
+  for (const { tool, root, id } of held.filter(isTwin)) {
+    const twin = await sessionAt(catalog, { tool, root: expandPath(catalog.host, root), id });
+    if (twin) twins.push(twin);
+  }
+  const deleted = listTrash(catalog).map((entry) => entry.session);
+  return distinctBy([...twins, ...deleted.filter(isTwin)], fleetKey);
 }
 
 /** It has to come before `forget`, which erases the prompts by which some entries are known. */

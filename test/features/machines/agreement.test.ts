@@ -256,6 +256,50 @@ describe.skipIf(!hasSshd || !RCLONE)("machines that sync", () => {
     expect(await here.json("sessions", "--machines")).toMatchObject([{ tool: "claude", id, kept: false }]);
   });
 
+  async function importedAndSynced(fleet: Fleet, storage: TempHome) {
+    const { here, laptop, send } = await syncing(fleet, storage);
+    const session = laptop.session("claude", "find the quokka");
+    await laptop.cw("export", "--out", "out");
+    await here.cw("import", "--in", laptop.path("out"));
+    await send(laptop, here);
+    await here.cw("machines", "laptop");
+    return { here, laptop, send, id: session.id };
+  }
+
+  const filesWithQuokka = (home: TempHome) =>
+    Bun.spawnSync(["grep", "-rl", "quokka", home.path(".cache"), home.path(".local/share/cw")]).stdout.toString();
+
+  test("forgetting an imported copy forgets the session that it was made from", async () => {
+    using fleet = new Fleet();
+    using storage = new TempHome();
+    const { here, id } = await importedAndSynced(fleet, storage);
+    const { stderr } = await here.cw("forget", id, "-y");
+    expect(stderr).toMatch(/another machine's synced copy in .*claude\./);
+    expect(await here.json("sessions", "--machines")).toEqual([]);
+    expect(await here.json("search", "--machines", "quokka")).toEqual([]);
+    expect(filesWithQuokka(here)).toBe("");
+  });
+
+  test("forgetting a pulled session erases its imported copy from the trash", async () => {
+    using fleet = new Fleet();
+    using storage = new TempHome();
+    const { here, id } = await importedAndSynced(fleet, storage);
+    await here.cw("pull", id);
+    expect((await here.cw("forget", "claude", id, "-y")).stdout).toContain(`Forgot imported ${id}`);
+    expect(filesWithQuokka(here)).toBe("");
+  });
+
+  test("a forgotten session does not come back as another machine's imported copy", async () => {
+    using fleet = new Fleet();
+    using storage = new TempHome();
+    const { here, laptop, id } = await importedAndSynced(fleet, storage);
+    await laptop.cw("forget", id, "-y");
+    expect((await here.cw("sync")).stdout).toContain("Sent 1 of 1");
+    await laptop.cw("sync", "--pull");
+    expect(await laptop.json("sessions", "--machines")).toEqual([]);
+    expect(await laptop.json("search", "--machines", "quokka")).toEqual([]);
+  });
+
   test("names and pins travel both ways, and an echo undoes nothing", async () => {
     using fleet = new Fleet();
     using storage = new TempHome();

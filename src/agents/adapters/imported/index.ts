@@ -6,6 +6,7 @@ import type { Agent } from "../../agent";
 import { buddyFormat } from "../../formats/buddy";
 import { claudeText } from "../../formats/claude-text";
 import { codexText } from "../../formats/codex-text";
+import { IMPORTED_TOOL } from "./name";
 
 /** The path ends in the format's version. */
 export function importedRoot(host: Host): string {
@@ -17,7 +18,7 @@ export function importedPath(host: Host, id: string): string {
 }
 
 export const imported: Agent = {
-  name: "imported",
+  name: IMPORTED_TOOL,
   label: "cw import",
   support: "documented",
   storedByCw: true,

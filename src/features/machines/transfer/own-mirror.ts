@@ -1,7 +1,9 @@
 // This keeps this machine's folder of the mirror in step with its sessions.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { readerVersion } from "../../../agents/read";
+import { agents } from "../../../agents/registry";
 import { archivedRows } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import { listSessions } from "../../../catalog/sessions";
@@ -138,12 +140,17 @@ export async function withdraw(catalog: Catalog, session: Pick<Session, "tool" |
   await publishNow(host, { force: true }).catch((error: unknown) =>
     catalog.notices.add(`the sync directory's index may still name it (${describeError(error)})`),
   );
+  // The session that an imported copy was made from is in the mirror under its own agent's name.
+  const synced = agents
+    .map(({ name }) => ({ tool: name, id: session.id }))
+    .filter(catalog.forgotten.has)
+    .flatMap((named) => mirroredCopies(host, named));
   // A copy stays at the remote after a delete or an earlier forget has taken it out of the mirror.
   const atRemote = `${wasSynced ? "" : "perhaps "}${remote}`;
   return [
     ...(index || wasSynced
       ? [`${atRemote} (cw sync --prune deletes it; other machines drop theirs at cw sync --pull)`]
       : []),
-    ...mirroredCopies(host, session).map((path) => `another machine's synced copy in ${tildePath(host, path)}`),
+    ...synced.map((path) => `another machine's synced copy in ${tildePath(host, path)}`),
   ];
 }

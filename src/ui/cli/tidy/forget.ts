@@ -1,6 +1,12 @@
 import type { Catalog } from "../../../catalog/catalog";
 import { AmbiguousReference, isRowNumber } from "../../../catalog/sessions";
-import { findRemnant, forget as forgetSession, originalsBehind, tracesOf } from "../../../features/tidy/forget";
+import {
+  findRemnant,
+  forget as forgetSession,
+  originalsBehind,
+  tracesOf,
+  twinsByImport,
+} from "../../../features/tidy/forget";
 import { findTrashed } from "../../../features/tidy/restore";
 import type { FoundTraces, Subject } from "../../../features/tidy/traces";
 import { plural } from "../../../platform/format";
@@ -45,7 +51,9 @@ export const forget = defineCommand({
       const foreign = usesForeignListing(catalog, [reference]);
       const isRow = !reference.tool && isRowNumber(reference.ref);
       // The named session goes last, so that a second run after a kill finds the others by it.
-      const subjects = [...(isRow ? await originalsBehind(catalog, session) : []), session];
+      const named = [...(isRow ? await originalsBehind(catalog, session) : []), session];
+      const subjects: Subject[] = [];
+      for (const one of named) subjects.push(...(await twinsByImport(catalog, one)), one);
       await agree(await question("forget"), subjects, { yes: flags.yes, foreign });
       const found = new Map<Subject, FoundTraces>();
       for (const subject of subjects) found.set(subject, await tracesOf(catalog, subject));
