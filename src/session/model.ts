@@ -23,7 +23,7 @@ export type StopReason = (typeof STOP_REASONS)[number];
 
 export const MEDIA_TYPE = /^image\/[\w.+-]{1,40}$/;
 
-/** A mark stands for an image. cw stores no image data: `readImages` fetches it from the agent's own copy. */
+/** A mark stands for an image. A message holds no image data: `readImages` fetches it from the agent's records. */
 export interface ImageMark {
   /** Images count from 1 through the session. */
   number: number;

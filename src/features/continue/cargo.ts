@@ -1,5 +1,6 @@
 // The cargo is what a handoff carries: an opening, as much of the conversation as fits, and the state of the work.
 import { findAgent } from "../../agents/registry";
+import type { Catalog } from "../../catalog/catalog";
 import { plural } from "../../platform/format";
 import {
   ACKNOWLEDGEMENT,
@@ -61,7 +62,7 @@ export class Cargo {
     return [WORK_STATE_HEADING, ...sections.map(sectionText), closingLine(this.ending)].join("\n\n");
   }
 
-  async pack(opening: string, takesImages: () => boolean | Promise<boolean>): Promise<History> {
+  async pack(catalog: Catalog, opening: string, takesImages: () => boolean | Promise<boolean>): Promise<History> {
     const conversation = this.survey.pieces.filter((piece) => piece !== undefined);
     const pictured = conversation.filter(({ images }) => images);
     this.images = imagePieces(pictured, pictured.length > 0 && (await takesImages()));
@@ -71,7 +72,7 @@ export class Cargo {
     // Of a run of messages that were let go, the first is enough to stand for the gap.
     const candidates = conversation.filter(({ message }, at) => message || conversation[at - 1]?.message || at === 0);
     allot(candidates, others, this.survey.budgetBytes - fixed);
-    await loadImages(this.images);
+    await loadImages(catalog, this.images);
     for (const piece of [conversation, this.sections].flat()) this.pieces.push(piece);
 
     const entries: Entry[] = [

@@ -1,6 +1,9 @@
-// cw's archive holds no image, so a handoff takes each from the store of the agent that has it.
+// Archived messages hold no image, so a handoff takes each from the agent's own records: in its store, or as kept.
 import type { NewImage } from "../../agents/kit/write";
 import { readImages } from "../../agents/read";
+import { keptCopy, Stage } from "../../catalog/archive";
+import type { Catalog } from "../../catalog/catalog";
+import { stageFamily } from "../../catalog/ingest";
 import type { ImageMark, Session } from "../../session/model";
 import { BYTES_PER_TOKEN, type Piece } from "./budget";
 import type { MessagePiece } from "./survey";
@@ -24,13 +27,9 @@ export interface ImagePiece extends Piece {
   image?: NewImage;
 }
 
-function omissionOf(
-  { mediaType = "", bytes }: ImageMark,
-  { source }: Session,
-  isTaken: boolean,
-): ImageOmission | undefined {
+function omissionOf({ mediaType = "", bytes }: ImageMark, isTaken: boolean): ImageOmission | undefined {
   if (!isTaken) return "target";
-  if (!source || !bytes) return "missing";
+  if (!bytes) return "missing";
   if (!MEDIA_TYPES.has(mediaType)) return "format";
   return bytes > MAX_IMAGE_BYTES ? "size" : undefined;
 }
@@ -40,7 +39,7 @@ export function imagePieces(conversation: MessagePiece[], areTaken: boolean): Im
   const pieces = conversation.flatMap((owner) =>
     (owner.images ?? []).map((mark): ImagePiece => {
       const cost = { bytes: 0, overhead: IMAGE_TOKENS * BYTES_PER_TOKEN };
-      const omission = omissionOf(mark, owner.session, areTaken);
+      const omission = omissionOf(mark, areTaken);
       return { part: "images", ...cost, leads: owner.part === "words", mark, owner, omission };
     }),
   );
@@ -53,14 +52,27 @@ export function imagePieces(conversation: MessagePiece[], areTaken: boolean): Im
   return pieces;
 }
 
+async function imagesOf(
+  catalog: Catalog,
+  session: Session,
+  marks: ImageMark[],
+): Promise<Map<number, string> | undefined> {
+  if (session.source) return readImages(session.source, marks);
+  const kept = session.machine ? undefined : keptCopy(catalog, session.key);
+  if (!kept) return undefined;
+  using stage = new Stage(catalog.host);
+  const [staged] = stageFamily(catalog, stage, kept.id);
+  return staged && (await readImages(staged.source, marks));
+}
+
 /** Loads the images that the budget has room for, and gives each of the others its reason. */
-export async function loadImages(pieces: ImagePiece[]): Promise<void> {
+export async function loadImages(catalog: Catalog, pieces: ImagePiece[]): Promise<void> {
   for (const piece of pieces)
     if (piece.allowed === undefined || piece.owner.allowed === undefined) piece.omission ??= "budget";
   const wanted = pieces.filter(({ omission }) => !omission);
-  for (const [source, group] of Map.groupBy(wanted, ({ owner }) => owner.session.source)) {
+  for (const [session, group] of Map.groupBy(wanted, ({ owner }) => owner.session)) {
     const marks = group.map(({ mark }) => mark);
-    const loaded = source && (await readImages(source, marks).catch(() => undefined));
+    const loaded = await imagesOf(catalog, session, marks).catch(() => undefined);
     for (const piece of group) {
       const data = loaded?.get(piece.mark.number);
       if (data) piece.image = { mediaType: piece.mark.mediaType as string, data };

@@ -264,6 +264,15 @@ describe("images", () => {
     expect(text).toMatch(/\[Image 2, image\/png, \d+ B: attached above\]\n\n\[Image 3, image\/tiff, \d+ B: left out\]/);
   });
 
+  test("are taken from the original once their agent has deleted the session", async () => {
+    using home = new TempHome();
+    const session = pictured(home);
+    await home.cw("index", "--wait");
+    rmSync(session.path);
+    const { path } = await hand(home, session, "codex");
+    expect(count(home.read(path), PNG)).toBe(2);
+  });
+
   test("are named where there is no room for them, yours last", async () => {
     using home = new TempHome();
     const { path, text } = await hand(home, pictured(home), "codex", "--budget", "3k");

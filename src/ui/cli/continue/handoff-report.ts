@@ -25,7 +25,7 @@ const OMISSIONS: Record<ImageOmission, string> = {
   target: "cw cannot give this agent an image",
   format: "not every model takes its format",
   size: "a request could not hold it",
-  missing: "its agent does not have its data",
+  missing: "its data is not on this machine",
   budget: "the budget has no room for it",
 };
 
