@@ -34,7 +34,21 @@ export interface Passage {
 /** For each copy that may hold a term, the blocks that may, in each lane. */
 export type Candidates = Map<number, [dialogue: number[], tools: number[]]>;
 
+interface OpenBlock {
+  block: Block;
+  folded?: string;
+}
+
 const RECENT_BLOCKS = 32;
+
+function mayHold(open: OpenBlock, { pattern }: Term): boolean {
+  if (open.folded !== undefined) return pattern.test(open.folded);
+  // Folding takes longer than unpacking, and most text that holds a term has it as typed.
+  const { texts } = open.block;
+  if (pattern.test(texts)) return true;
+  open.folded = fold(texts);
+  return open.folded !== texts && pattern.test(open.folded);
+}
 
 /** The sessions that one search may list, and the means to check what the index says of them. */
 export class SearchScope {
@@ -46,7 +60,7 @@ export class SearchScope {
   private readonly matches: (row: SessionRow) => boolean;
   private readonly findSlots: SignatureFinder;
   private readonly candidatesOf = new Map<string, Candidates>();
-  private readonly recentBlocks = new Map<number, { block: Block; folded?: string } | undefined>();
+  private readonly recentBlocks = new Map<number, OpenBlock | undefined>();
 
   constructor(
     readonly catalog: Catalog,
@@ -91,11 +105,8 @@ export class SearchScope {
       const blocks = this.candidates(term).get(copy)?.[lane] ?? [];
       for (const id of [...blocks]) {
         const open = this.block(id);
-        // Folding takes longer than unpacking, and most text that holds a term has it as typed.
-        const isAsTyped = open && open.folded === undefined && term.pattern.test(open.block.texts);
-        if (open && !isAsTyped) open.folded ??= fold(open.block.texts);
         // A block that lacks the term is not read for it again.
-        if (!open || !(isAsTyped || term.pattern.test(open.folded as string))) blocks.splice(blocks.indexOf(id), 1);
+        if (!open || !mayHold(open, term)) blocks.splice(blocks.indexOf(id), 1);
         else {
           for (const message of open.block.messages()) {
             if (!holds(message.text, term) || !isInPart(message, this.options.in)) continue;
@@ -120,7 +131,7 @@ export class SearchScope {
     return { copy, message, aside: isAbandoned ? "branch" : message.role === "recap" ? "recap" : null };
   }
 
-  private block(id: number): { block: Block; folded?: string } | undefined {
+  private block(id: number): OpenBlock | undefined {
     if (this.recentBlocks.size >= RECENT_BLOCKS && !this.recentBlocks.has(id)) this.recentBlocks.clear();
     return this.recentBlocks.getOrInsertComputed(id, () => {
       const data = this.catalog.archive.blockData(id);

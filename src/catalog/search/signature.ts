@@ -25,7 +25,11 @@ const WORD = 0x27d4eb2f;
 const SYMBOL = 0x7feb352d;
 const SPAN = 0x165667b1;
 
-/** About a third of a signature's bits are set, so a fragment that may be all of a query sets several. */
+/** Over a third of a signature's bits are set, so a word that may be all of a query, as `mqtt` or `jwt`, sets this many. */
+const WORD_BITS = 6;
+/** A longer query has fragments enough to need only half the bits of each, and every bit costs a read. */
+const SHORT_QUERY_CHARS = 12;
+
 function mark(fragment: number, kind: number, bits: number): void {
   for (let hash = fragment, left = bits; left > 0; left--) {
     hash = Math.imul(hash, kind);
@@ -69,7 +73,7 @@ function takeMarks(): Int32Array {
  * - each whole word of up to three Latin letters, since such a query matches whole words;
  * - the seven characters around a space or an underscore between two words, which tell a phrase or a name from its words.
  */
-function markFragments(text: string, start: number, end: number): void {
+function markFragments(text: string, start: number, end: number, bitsOfFour = WORD_BITS): void {
   let recent = 0; // The last four characters, a byte each,
   let earlier = 0; // and the four before those.
   let run = 0; // Characters since an ideograph or the start.
@@ -80,7 +84,8 @@ function markFragments(text: string, start: number, end: number): void {
     let unit = code >= 97 && code <= 122 ? code - 32 : code;
     if (unit >= 65 && unit <= 90) letters++;
     else {
-      if (letters > 0 && letters <= 3 && letters < at - start) mark(recent & ((1 << (8 * letters)) - 1), WORD, 4);
+      if (letters > 0 && letters <= 3 && letters < at - start)
+        mark(recent & ((1 << (8 * letters)) - 1), WORD, WORD_BITS);
       letters = 0;
       if (unit >= 128) mark(unit, WIDE, 2);
       else singles[unit] = 1;
@@ -97,7 +102,7 @@ function markFragments(text: string, start: number, end: number): void {
     run++;
     if (run > 1) pairs[recent & 0xffff] = 1;
     if (letters > 3) {
-      mark(recent, FOUR, 3);
+      mark(recent, FOUR, bitsOfFour);
       if (letters > 4) mark(recent ^ Math.imul(earlier & 0xff, THREE), FIVE, 1);
       continue;
     }
@@ -105,7 +110,7 @@ function markFragments(text: string, start: number, end: number): void {
     if (letters < 3 && run > 2 && unit > 32 && third > 32) mark(recent & 0xffffff, THREE, letters === 0 ? 2 : 1);
     const joint = recent >>> 24;
     if (run > 6 && (joint === 32 || joint === 95) && third > 64 && (earlier & 0xff) > 64) {
-      mark(recent ^ Math.imul(earlier & 0xffffff, FOUR), SPAN, 2);
+      mark(recent ^ Math.imul(earlier & 0xffffff, FOUR), SPAN, 3);
     }
   }
   markNoted();
@@ -133,8 +138,9 @@ export function forEachBit(bits: Int32Array, visit: (bit: number) => void): void
 /** The bits that any text holding `query` has. With none, as for two characters, all text is a candidate. */
 export function queryBits(query: string, wholeWord: boolean): number[] {
   const packed = (word: string): number => [...word].reduce((bytes, letter) => (bytes << 8) | letter.charCodeAt(0), 0);
-  if (wholeWord) mark(packed(query.toUpperCase()), WORD, 4);
-  else markFragments(query, 0, Math.min(query.length, QUERY_CHARS));
+  if (wholeWord) mark(packed(query.toUpperCase()), WORD, WORD_BITS);
+  else if (query.length <= SHORT_QUERY_CHARS) markFragments(query, 0, query.length);
+  else markFragments(query, 0, Math.min(query.length, QUERY_CHARS), WORD_BITS / 2);
   const numbers: number[] = [];
   for (let bit = marks.indexOf(1); bit >= 0; bit = marks.indexOf(1, bit + 1)) numbers.push(bit);
   marks.fill(0);

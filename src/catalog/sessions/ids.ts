@@ -51,7 +51,8 @@ export function shortIds(catalog: Catalog, sessions: (Pick<Session, "id"> & Part
     rivals.get(bare.slice(0, SHORT_ID_CHARS))?.add(bare);
   };
   const histories = sessions.some(({ hidden }) => hidden === "prompts-only") ? catalog.promptStores() : [];
-  for (const store of [...catalog.stores(), ...histories])
+  // After a refresh, the table has the id of every session that can be read.
+  for (const store of catalog.isRefreshed ? [] : [...catalog.stores(), ...histories])
     for (const source of store.sources.values()) consider(source.id);
   for (const id of catalog.ifReadable(() => catalog.table.archivedIds([...rivals.keys()])) ?? []) consider(id);
   // cw delete and cw forget still take a forgotten session's id.

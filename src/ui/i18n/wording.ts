@@ -59,6 +59,8 @@ export class Wording {
   }
 
   number(value: number): string {
+    // All of cw's languages write a small count alike.
+    if (Number.isInteger(value) && value >= 0 && value < 1000) return String(value);
     this.numbers ??= new Intl.NumberFormat(this.locale);
     return this.numbers.format(value);
   }
