@@ -27,14 +27,13 @@ const SPAN = 0x165667b1;
 
 /** Over a third of a signature's bits are set, so a word that may be all of a query, as `mqtt` or `jwt`, sets this many. */
 const WORD_BITS = 6;
-/** A longer query has fragments enough to need only half the bits of each, and every bit costs a read. */
-const SHORT_QUERY_CHARS = 12;
 
 function mark(fragment: number, kind: number, bits: number): void {
-  for (let hash = fragment, left = bits; left > 0; left--) {
+  for (let hash = fragment, left = bits; left > 0; left -= 2) {
     hash = Math.imul(hash, kind);
     marks[hash >>> SHIFT] = 1;
     hash ^= hash >>> 15;
+    if (left > 1) marks[hash & (SIGNATURE_BITS - 1)] = 1;
   }
 }
 
@@ -73,7 +72,7 @@ function takeMarks(): Int32Array {
  * - each whole word of up to three Latin letters, since such a query matches whole words;
  * - the seven characters around a space or an underscore between two words, which tell a phrase or a name from its words.
  */
-function markFragments(text: string, start: number, end: number, bitsOfFour = WORD_BITS): void {
+function markFragments(text: string, start: number, end: number): void {
   let recent = 0; // The last four characters, a byte each,
   let earlier = 0; // and the four before those.
   let run = 0; // Characters since an ideograph or the start.
@@ -102,7 +101,7 @@ function markFragments(text: string, start: number, end: number, bitsOfFour = WO
     run++;
     if (run > 1) pairs[recent & 0xffff] = 1;
     if (letters > 3) {
-      mark(recent, FOUR, bitsOfFour);
+      mark(recent, FOUR, WORD_BITS);
       if (letters > 4) mark(recent ^ Math.imul(earlier & 0xff, THREE), FIVE, 1);
       continue;
     }
@@ -139,8 +138,7 @@ export function forEachBit(bits: Int32Array, visit: (bit: number) => void): void
 export function queryBits(query: string, wholeWord: boolean): number[] {
   const packed = (word: string): number => [...word].reduce((bytes, letter) => (bytes << 8) | letter.charCodeAt(0), 0);
   if (wholeWord) mark(packed(query.toUpperCase()), WORD, WORD_BITS);
-  else if (query.length <= SHORT_QUERY_CHARS) markFragments(query, 0, query.length);
-  else markFragments(query, 0, Math.min(query.length, QUERY_CHARS), WORD_BITS / 2);
+  else markFragments(query, 0, Math.min(query.length, QUERY_CHARS));
   const numbers: number[] = [];
   for (let bit = marks.indexOf(1); bit >= 0; bit = marks.indexOf(1, bit + 1)) numbers.push(bit);
   marks.fill(0);
