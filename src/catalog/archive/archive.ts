@@ -174,7 +174,8 @@ export class Archive {
 
   /** The blocks of current copies that were written after `id`, oldest first, less those that await a new redactor. */
   blocksAfter(id: number): { block: number; copy: number; lane: Lane }[] {
-    const sql = `SELECT id AS block, copy, lane FROM blocks WHERE id > ? AND lane <> ${SET_ASIDE} ORDER BY id`;
+    // The plus signs have SQLite read its index of blocks, where a walk by id would read a page for each one.
+    const sql = `SELECT id AS block, copy, lane FROM blocks WHERE +id > ? AND lane <> ${SET_ASIDE} ORDER BY +id`;
     const current = new Set(this.table.copies()).difference(this.unmasked());
     const blocks = this.db.query<{ block: number; copy: number; lane: Lane }, [number]>(sql).all(id);
     return blocks.filter(({ copy }) => current.has(copy));

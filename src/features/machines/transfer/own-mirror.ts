@@ -1,5 +1,4 @@
 // This keeps this machine's folder of the mirror in step with its sessions.
-
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { readerVersion } from "../../../agents/read";
