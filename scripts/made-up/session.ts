@@ -18,7 +18,14 @@ export interface Script {
 }
 
 const sharedRandom = new Random(1);
-let nextStart = Date.now() - 86400e3;
+let lastStart = Date.now() - 86400e3;
+
+function nextStart(): number {
+  lastStart += 10_000;
+  if (lastStart > Date.now() - 3600e3)
+    throw new Error("default starts have run out; give a large store its own starts");
+  return lastStart;
+}
 
 /** A `MadeUpSession` is a made-up session in a made-up home, for tests, the demo and the benchmark. */
 export class MadeUpSession {
@@ -34,10 +41,9 @@ export class MadeUpSession {
     readonly tool: MadeUpTool,
     { id, cwd = home, branch = "main", start, steps = [], random = sharedRandom }: Script = {},
   ) {
-    nextStart += 10_000;
     this.id = id ?? (tool === "kimi" ? "session_" : "") + random.uuid();
     this.cwd = cwd;
-    this.clock = start ?? nextStart;
+    this.clock = start ?? nextStart();
     this.format = FORMATS[tool]({
       id: this.id,
       cwd,

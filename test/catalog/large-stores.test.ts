@@ -12,15 +12,13 @@ import { jsonl } from "../support/jsonl";
 
 const SESSIONS = 2600;
 
+function jobScript(at: number) {
+  return { cwd: `/work/${at % 5}`, start: Date.now() - 1e9 + at * 1e3, steps: [{ user: `job ${at}` }] };
+}
+
 function largeHome() {
   const home = new TempHome();
-  const sessions = Array.from({ length: SESSIONS }, (_, at) =>
-    home.session("claude", {
-      cwd: `/work/${at % 5}`,
-      start: Date.now() - 1e9 + at * 1e3,
-      steps: [{ user: `job ${at}` }],
-    }),
-  );
+  const sessions = Array.from({ length: SESSIONS }, (_, at) => home.session("claude", jobScript(at)));
   return Object.assign(home, { sessions });
 }
 
@@ -87,7 +85,7 @@ test.if(process.platform === "linux")(
   "a write in Codex's store costs no new scan and is found at once, and so is a name",
   async () => {
     using home = new TempHome();
-    const [{ id }, session] = Array.from({ length: 1000 }, (_, at) => home.session("codex", `job ${at}`));
+    const [{ id }, session] = Array.from({ length: 1000 }, (_, at) => home.session("codex", jobScript(at)));
     const rename = (name: string) =>
       home.write(
         ".codex/session_index.jsonl",

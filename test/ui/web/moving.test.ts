@@ -43,9 +43,15 @@ for (const [name, launch, isMissing] of [
     }
 
     async function expectKeysScroll(page) {
-      const top = await page.locator(".scroller").evaluate((one) => one.scrollTop);
+      const scroller = page.locator(".scroller");
+      const top = await scroller.evaluate((one) => one.scrollTop);
       await page.keyboard.press("PageDown");
       await page.waitForFunction((was) => document.querySelector(".scroller").scrollTop > was + 300, top);
+      // The browser animates the key's scroll, and would add the rest of it to a jump that came before its end.
+      await scroller.evaluate(async (one) => {
+        for (let last = -1; last !== one.scrollTop; await new Promise((next) => setTimeout(next, 100)))
+          last = one.scrollTop;
+      });
     }
 
     const focusIsIn = (page, selector: string) =>
