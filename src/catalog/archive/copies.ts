@@ -14,16 +14,6 @@ export function isArchived(catalog: Catalog, source: Source): boolean {
   return catalog.ifReadable(() => catalog.table.row(sessionKey(catalog.host, source))?.copyStamp) === source.stamp;
 }
 
-/** Gives those of one store's sources that the archive lacks as they now stand. */
-export function unarchived(
-  catalog: Catalog,
-  { tool, root }: Pick<Source, "tool" | "root">,
-  sources: Source[],
-): Source[] {
-  const stamps = catalog.ifReadable(() => catalog.table.stamps("copy_stamp", tool, root));
-  return sources.filter(({ id, stamp }) => stamps?.get(id) !== stamp);
-}
-
 /** The rows of every session that the archive holds. */
 export function archivedRows(catalog: Catalog): ArchivedRow[] {
   return catalog.ifReadable(() => catalog.table.withCopies(catalog.table.copies())) ?? [];

@@ -12,7 +12,6 @@ export {
   previousCopies,
   removeSessions,
   rewrittenKeys,
-  unarchived,
 } from "./copies";
 export { type ArchiveHealth, checkArchive } from "./damage";
 export { editsAt, type FileEdits } from "./edits";

@@ -2,6 +2,7 @@
 export { type Forgotten, forgottenPath, readForgotten } from "../forgotten";
 export { NO_TITLE, topicOfTitle } from "./complete";
 export { copyLinksPath, linkCopy } from "./copy-links";
+export { unarchivedIn } from "./copy-stamps";
 export { comparablePath, type Filter, isWithin, matcherFor, sameDirectoryAs } from "./filter";
 export { eraseForgotten, listAsForgotten } from "./forgetting";
 export { bareId, idMatches, isSameStore, type Place, sessionKey, shortIds } from "./ids";

@@ -61,10 +61,8 @@ export async function exportCorpus(
   try {
     for (const [at, [id, session]] of byExportedId(sessions).entries()) {
       const messages = await messagesOf(catalog, session, { mask: mask || !session.source });
-      for (const pair of toPairs(id, sanitize(session.cwd), messages, {
-        ...session,
-        started: recordedStart(session),
-      })) {
+      const times = { started: recordedStart(session), updated: session.updated };
+      for (const pair of toPairs(id, sanitize(session.cwd), messages, times)) {
         writeFileSync(file, `${JSON.stringify(pair)}\n`);
         exported.pairs++;
       }

@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import { requireAgent } from "../../../agents/registry";
-import { unarchived } from "../../../catalog/archive";
 import type { Catalog } from "../../../catalog/catalog";
 import type { ReadOutcome, Store } from "../../../catalog/sessions";
-import { outcomesOfSources } from "../../../catalog/sessions";
+import { outcomesOfSources, unarchivedIn } from "../../../catalog/sessions";
 import { listFiles } from "../../../platform/files";
 import { findProgram } from "../../../platform/process";
 
@@ -63,12 +62,14 @@ function unrecognisedFiles(store: Store, sessions: ReadOutcome[]): number {
   return folder ? listFiles(join(store.root, folder)).filter((path) => /\.jsonl(\.\w+)?$/.test(path)).length : 0;
 }
 
-function countExpiring(catalog: Catalog, { tool, root }: Store, sessions: ReadOutcome[]): number {
-  const days = requireAgent(tool).retentionDays?.(root);
+function countExpiring(catalog: Catalog, store: Store, sessions: ReadOutcome[]): number {
+  const days = requireAgent(store.tool).retentionDays?.(store.root);
   if (days === undefined) return 0;
   const idleSince = Date.now() - Math.max(0, days - WARNING_DAYS) * DAY_MS;
-  const idle = sessions.flatMap(({ source, hidden }) => (source && !hidden && source.mtime <= idleSince ? source : []));
-  return unarchived(catalog, { tool, root }, idle).length;
+  const unarchived = new Set(catalog.ifReadable(() => unarchivedIn(catalog, store)) ?? store.sources.values());
+  return sessions.filter(
+    ({ source, hidden }) => source && !hidden && source.mtime <= idleSince && unarchived.has(source),
+  ).length;
 }
 
 function unknownKindsIn(sessions: ReadOutcome[]): Record<string, number> {

@@ -57,8 +57,8 @@ export interface Tasks {
   };
   search: {
     /**
-     * Searches of the same `epoch`, with no long pause between them, share one look at the stores. Without text, it only takes that look and, if it
-     * `indexes`, brings the index up to date.
+     * Searches of the same `epoch`, with no long pause between them, share one look at the stores. Without text, it
+     * only takes that look and, if it `indexes`, brings the index up to date.
      */
     request: { text: string; unfinished: boolean; scope: Scope; limit: number; epoch: number; indexes: boolean };
     update: Pick<SearchResult, "limited" | "corrections"> & { rows: Row[]; unindexed: number; unreadable: number };
