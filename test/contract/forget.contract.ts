@@ -2,7 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { readFileSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { findAgent } from "../../src/agents/registry";
-import { listFiles } from "../../src/platform/files";
+import { listFiles, unlessMissing } from "../../src/platform/files";
 import { contractAgents } from "./agents";
 import { World } from "./world";
 
@@ -16,8 +16,9 @@ describe.each(contractAgents)("$name", (agent) => {
     const { home } = world;
     await world.typeInto(agent, [`typed ${WORD} ask-heron`, `${`pasted ${WORD}\n`.repeat(100)} ask-tern`]);
     const [{ id }] = await world.sessions(name);
-    const holding = () =>
-      listFiles(home.dir).flatMap((path) => (readFileSync(path).includes(WORD) ? path.replace(home.dir, "~") : []));
+    // Copilot CLI removes its marker a moment after its screen has closed.
+    const hasWord = (path: string) => unlessMissing(() => readFileSync(path))?.includes(WORD);
+    const holding = () => listFiles(home.dir).flatMap((path) => (hasWord(path) ? path.replace(home.dir, "~") : []));
     const forget = async (...flags: string[]) => {
       const { stdout, stderr, code } = await home.cw("forget", name, id, "-y", ...flags);
       expect(code, stderr).toBe(0);
