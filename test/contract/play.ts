@@ -1,5 +1,5 @@
 import type { ContractAgent } from "./agent";
-import { FINDING, type Reply, type Scene, SUBTASK, SURVEY } from "./scenes";
+import { FINDING, type Reply, type Scene, SURVEY } from "./scenes";
 import type { Request, World } from "./world";
 
 /** Keys, the marks around a paste and the name of a command are not words. */
@@ -8,12 +8,6 @@ function wordsIn(input: string): string[] {
     .replace(/^\/\w+|^\d$/, "")
     .split(/\s+/)
     .filter(Boolean);
-}
-
-/** Kimi quotes the parent's prompt to a subagent, whose request then has its task and no call that started it. */
-function isOfSubagent(messages: Request["messages"]): boolean {
-  const sent = JSON.stringify(messages);
-  return !sent.includes(SURVEY) || (sent.includes(SUBTASK) && !messages.some(({ tool_calls }) => tool_calls?.length));
 }
 
 /** Plays a scene on the agent's screen. The result has all the words that were typed, or that the mock said. */
@@ -26,8 +20,9 @@ export async function play(
   const said: string[] = [];
   const replies: Reply[] = [];
   world.respond = async ({ tools, messages }: Request) => {
-    if (!tools?.length) return undefined;
-    const isSubagent = said.includes(SURVEY) && isOfSubagent(messages);
+    // After a turn, Kimi asks the model what the user might type next, with the whole conversation and its tools.
+    if (!tools?.length || JSON.stringify(messages.at(-1)).includes("[SUGGESTION MODE")) return undefined;
+    const isSubagent = said.includes(SURVEY) && !JSON.stringify(messages).includes(SURVEY);
     // A subagent that ended at once would not be in the background for long enough to be reported.
     if (isSubagent) await Bun.sleep(2000);
     const next = isSubagent ? FINDING : replies.shift();

@@ -30,7 +30,7 @@ export interface Scene {
 
 export const [ENTER, TAB, ESCAPE, UP, DOWN] = ["\r", "\t", "\x1b", "\x1b[A", "\x1b[B"];
 export const PLAN = "Shard the narwhal table";
-/** This prompt opens each scene with a subagent. */
+/** This prompt opens each scene with a subagent, whose own requests do not hold it. */
 export const SURVEY = "survey the field";
 export const SUBTASK = "count the burrows";
 export const FINDING = "There are <nine> burrows & one den.";
