@@ -1,9 +1,10 @@
+import { projectOf } from "../../catalog/sessions";
 import { BRIEFING_BYTES, briefing, USUAL_THREADS } from "../../features/context/briefing/briefing";
 import { currentThreads } from "../../features/context/briefing/current";
 import { findGuardrails, PRECEDENCE } from "../../features/context/load/guardrails";
 import { oneLine } from "../../session/text";
 import { listInTime } from "./freshness";
-import { defineTool, directoryFrom, limitInput, projectFrom, projectInput } from "./tool";
+import { defineTool, directoryFrom, limitInput, projectInput } from "./tool";
 
 /** An agent that asks has more room than one that is told, and this much more for each session. */
 const THREAD_BYTES = 800;
@@ -17,7 +18,8 @@ export const projectContext = defineTool({
   input: { project: projectInput, limit: limitInput(USUAL_THREADS) },
   async run(catalog, { project: typed, limit }) {
     const { host } = catalog;
-    const [directory, project] = [directoryFrom(host, typed), projectFrom(host, typed)];
+    const directory = await directoryFrom(catalog, typed);
+    const project = projectOf(directory).root;
     const { items: threads, caveat } = await listInTime(catalog, (signal) =>
       currentThreads(catalog, { project, limit, signal }),
     );

@@ -44,11 +44,11 @@ export const memoryRecall = defineTool({
     project: projectInput,
     limit: limitInput(10),
   },
-  async run({ host }, { query, project, ...options }) {
-    const memories = await searchMemories(host, {
+  async run(catalog, { query, project, ...options }) {
+    const memories = await searchMemories(catalog.host, {
       ...options,
       query: query || undefined,
-      project: projectFrom(host, project),
+      project: await projectFrom(catalog, project),
     });
     if (memories.length === 0) return ["No memory matches; search-sessions looks through the sessions themselves."];
     return [quoted("Memories", memories.map(memoryLine).join("\n"))];
@@ -59,8 +59,8 @@ export const memoryStatusTool = defineTool({
   name: "memory-status",
   description: "Count the memories by category, and show the hottest.",
   input: { project: projectInput },
-  async run({ host }, { project }) {
-    const status = memoryStatus(host, projectFrom(host, project));
+  async run(catalog, { project }) {
+    const status = memoryStatus(catalog.host, await projectFrom(catalog, project));
     return [quoted("Memory", [...describeStatus(status), ...status.hottest.map(memoryLine)].join("\n"))];
   },
 });
@@ -75,11 +75,11 @@ export const memorySave = defineTool({
     project: projectInput,
     session: sessionInput,
   },
-  async run(catalog, { text, category, project, session: id }) {
-    const { host } = catalog;
+  async run(catalog, { text, category, project: typed, session: id }) {
+    const project = await projectFrom(catalog, typed);
     const session = await (id ? sessionFrom(catalog, id) : callingSession(catalog, text));
-    using store = new MemoryStore(host);
-    const saved = store.remember({ text, category, project: projectFrom(host, project), time: Date.now(), session });
+    using store = new MemoryStore(catalog.host);
+    const saved = store.remember({ text, category, project, time: Date.now(), session });
     return [`${saved.isNew ? "Saved as" : "Already known, as"} memory ${saved.id}.`];
   },
 });

@@ -1,7 +1,7 @@
 import type { McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import type { Catalog } from "../../catalog/catalog";
-import { AmbiguousReference, ForgottenReference, projectOf, resolveId } from "../../catalog/sessions";
+import { AmbiguousReference, ForgottenReference, listSessions, projectOf, resolveId } from "../../catalog/sessions";
 import { watchingCatalog } from "../../catalog/watching";
 import { CwError, describeError } from "../../platform/errors";
 import { isDirectory } from "../../platform/files";
@@ -48,15 +48,18 @@ export function defineTool<Shape extends z.ZodRawShape>(tool: Tool<Shape>): Regi
 
 export const projectInput = z.string().optional().describe("A directory in the project; by default the current one");
 
-/** Another project's bare name would otherwise be read as a folder of this one. */
-export function directoryFrom(host: Host, directory: string | undefined): string {
-  const path = expandPath(host, directory || ".");
-  if (isDirectory(path)) return path;
+/**
+ * Another project's bare name would otherwise be read as a folder of this one. A folder that is gone still counts if a
+ * session was held in it, since `list-sessions` shows such folders.
+ */
+export async function directoryFrom(catalog: Catalog, directory: string | undefined): Promise<string> {
+  const path = expandPath(catalog.host, directory || ".");
+  if (isDirectory(path) || (await listSessions(catalog, { cwd: path, limit: 1 })).length > 0) return path;
   throw new CwError(`${path} is not a directory`, "give the project's path, as list-sessions shows it");
 }
 
-export function projectFrom(host: Host, directory: string | undefined): string {
-  return projectOf(directoryFrom(host, directory)).root;
+export async function projectFrom(catalog: Catalog, directory: string | undefined): Promise<string> {
+  return projectOf(await directoryFrom(catalog, directory)).root;
 }
 
 export function limitInput(usual: number): z.ZodDefault<z.ZodInt> {

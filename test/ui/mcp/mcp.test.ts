@@ -121,6 +121,19 @@ test("another project's bare name is not taken for this project", async () => {
   expect(await mcp.call("memory-recall", { project: "" })).toStartWith("No memory");
 });
 
+test("a project whose folder is gone still has its context and memories", async () => {
+  using home = new TempHome();
+  const project = home.path("removed");
+  home.session("claude", { cwd: project, steps: [{ user: "raise the timeout" }, { reply: "It is 500 now." }] });
+  rmSync(project, { recursive: true, force: true });
+  await using mcp = await connect(home, repository(home, "web").main);
+  await mcp.call("memory-save", { text: "Deploy from stable", category: "patterns", project });
+  expect(await mcp.call("project-context", { project })).toMatch(/raise the timeout.*Deploy from stable/s);
+  expect(await mcp.call("memory-recall", { project })).toContain("Deploy from stable");
+  expect(await mcp.call("memory-recall")).toStartWith("No memory");
+  expect(await mcp.call("project-context", { project: home.path("mistyped") })).toMatch(/^ERROR .*not a directory/);
+});
+
 test("trace-file and blame-file name the session that wrote a file, and quote none of the file", async () => {
   using home = new TempHome();
   const [own, written] = ["const untouched = 'by hand';", "export const lockTimeout = 500;"];

@@ -2,7 +2,7 @@
 
 import { existsSync, realpathSync } from "node:fs";
 import { join, relative, sep } from "node:path";
-import { checkoutChain } from "../../../catalog/sessions";
+import { checkoutChain, realPath } from "../../../catalog/sessions";
 import { CwError } from "../../../platform/errors";
 import { readText, statOf } from "../../../platform/files";
 import { trim } from "../../../session/excerpt";
@@ -33,7 +33,7 @@ const MAX_FILE_BYTES = 4 << 20;
 
 /** Gives the instruction files, outermost first. A repository cannot have a file elsewhere quoted by linking to it. */
 export function findGuardrails(directory: string): Guardrail[] {
-  const chain = checkoutChain(realpathSync(directory));
+  const chain = checkoutChain(realPath(directory));
   const [top] = chain;
   const seen = new Set<string>();
   return chain
