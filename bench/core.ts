@@ -39,8 +39,10 @@ function appendTurn({ path }: Corpus["largest"]): void {
   appendFileSync(path, `${JSON.stringify(record)}\n`);
 }
 
+/** Gives 0 for a version that keeps none. */
 function bytesOfOriginals(archive: string): number {
   using db = new Database(archive);
+  if (!db.query("SELECT 1 FROM sqlite_schema WHERE name = 'pieces'").get()) return 0;
   return db.query("SELECT total(length(data)) FROM pieces").values()[0]?.[0] as number;
 }
 
@@ -106,7 +108,9 @@ export async function timeCore(binary: string, env: Env, corpus: Corpus, baselin
   const indexing = contenders.map(([program, own]) => timeOnce([program, "index"], own));
   const stored = contenders.map(([, own]) => {
     const [cache, data] = ownFolders(own);
-    return statSync(join(cache, "index.db")).size + statSync(join(data, "archive.db")).size;
+    const archive = join(data, "archive.db");
+    // On a small history, the first index has kept the originals too, and they have a row of their own.
+    return statSync(join(cache, "index.db")).size + statSync(archive).size - bytesOfOriginals(archive);
   });
   const keeping = timeOnce([binary, "index", "--wait"], env);
   const originals = bytesOfOriginals(join(ownFolders(env)[1], "archive.db"));

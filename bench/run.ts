@@ -1,6 +1,6 @@
 // This times the compiled binary beside ripgrep and an earlier cw on a generated corpus, and prints a Markdown table. See
 // docs/dev/performance.md.
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { parseArgs } from "node:util";
@@ -66,10 +66,11 @@ try {
     `${options.sessions} made-up sessions, ${megabytes(corpus.bytes)}, the largest ${megabytes(corpus.largest.bytes)}; ${cpus().length} cores of ${cpus()[0]?.model}\n`,
   );
   console.log("| What | Measured | Baseline | Share | Target |\n|---|---|---|---|---|");
+  const stores = [".claude", ".codex"].filter((folder) => existsSync(join(home, folder)));
   const scan = Math.min(
     ...Array.from(
       { length: 11 },
-      () => timeOnce([ripgrep, "-l", "-i", "-F", "a-word-that-is-absent", ".claude", ".codex"], env).ms,
+      () => timeOnce([ripgrep, "-l", "-i", "-F", "a-word-that-is-absent", ...stores], env).ms,
     ),
   );
   printRow({ name: "ripgrep over the stores", values: [scan], unit: "ms" });
