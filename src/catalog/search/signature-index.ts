@@ -15,12 +15,17 @@ const ROW_WORDS = SLICES_PER_ROW * SLOT_WORDS;
 // A query pays for each row that it reads. So once there are as many segments as a row has slices, they trade slices until
 // each row holds one bit of them all.
 const GROUP_SEGMENTS = SLICES_PER_ROW;
+// The start of each pending signature is also in an index, eight to a page. It rules out most of them unread.
+const HEAD_BYTES = 448;
+const HEAD = `substr(bits, 1, ${HEAD_BYTES})`;
+/** More bits rule out hardly any more, and SQLite limits the depth of an expression. */
+const MAX_TESTS = 64;
 
 export const SIGNATURE_TABLES = `
   CREATE TABLE dead_slots (count INTEGER);
   INSERT INTO dead_slots VALUES (0);
   CREATE TABLE pending (block INTEGER, copy INTEGER, lane INTEGER, crc INTEGER, bits BLOB, crc_again INTEGER);
-  CREATE INDEX pending_by_block ON pending (block);
+  CREATE INDEX pending_by_block ON pending (block, ${HEAD});
   CREATE TABLE segments (id INTEGER PRIMARY KEY, slots BLOB, crc INTEGER);
   CREATE TABLE slices (id INTEGER PRIMARY KEY, bits BLOB)`;
 
@@ -158,12 +163,17 @@ export class SignatureIndex {
 
   /**
    * Tested inside SQLite, since copying every signature out costs more than the rest of a search. A signature runs on
-   * to a second page, whose loss SQLite does not notice. `crc_again` is on that page, so such a row passes every query.
+   * to a second page, whose loss SQLite does not notice. `crc_again` is on that page, so such a row passes on its head alone.
    */
   private pendingWith(bits: number[]): Slot[] {
-    const tests = bits.slice(0, 64).map((bit) => `instr(?${(bit % 8) + 1}, substr(bits, ${(bit >>> 3) + 1}, 1))`);
+    const hasAll = (blob: string, wanted: number[]): string => {
+      const tests = wanted.map((bit) => `instr(?${(bit % 8) + 1}, substr(${blob}, ${(bit >>> 3) + 1}, 1))`);
+      return ["?8 NOT NULL", ...tests.slice(0, MAX_TESTS)].join(" AND ");
+    };
+    const { head = [], rest = [] } = Object.groupBy(bits, (bit) => (bit < HEAD_BYTES * 8 ? "head" : "rest"));
     using query = this.db.prepare<Slot, Uint8Array[]>(
-      `SELECT block, copy, lane FROM pending WHERE crc_again IS NOT crc OR ${["?8 NOT NULL", ...tests].join(" AND ")}`,
+      `SELECT block, copy, lane FROM pending INDEXED BY pending_by_block
+        WHERE ${hasAll(HEAD, head)} AND (${hasAll("bits", rest)} OR crc_again IS NOT crc)`,
     );
     return query.all(...BYTES_WITH_BIT);
   }
