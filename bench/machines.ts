@@ -88,7 +88,7 @@ export async function timeMachines(binary: string, env: Env, word = "the"): Prom
   try {
     const home = homeOver(env.HOME ?? "", join(scratch, "home"));
     return {
-      ...(await timePublishing(resolve(binary), { HOME: home, PATH: env.PATH }, scratch)),
+      ...(await timePublishing(resolve(binary), { ...env, HOME: home }, scratch)),
       ...(hasSshd && (await timeSsh(resolve(binary), home, scratch, word))),
     };
   } finally {
