@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { readFileSync, rmSync } from "node:fs";
 import { found, hits, ranked } from "../support/catalog";
 import { TempHome } from "../support/home";
 
@@ -93,6 +94,20 @@ test("the command lists ten hits, numbers them for cw N, filters, and exits 1 wi
     code: 2,
     stderr: expect.stringContaining("limit is 2000"),
   });
+});
+
+test("a filter that leaves few of many hits finds them all, even in a run that worked in another folder", async () => {
+  using home = new TempHome();
+  const [project, cwd] = [home.path("api"), home.path("web")];
+  // These are the oldest and say the least, so every other session is looked at first.
+  const wanted = home.session("claude", { cwd: project, steps: [{ user: "look" }, { reply: "Needle here." }] });
+  const parent = home.session("claude", { cwd: project, steps: [{ user: "delegate" }] });
+  const run = home.session("claude", { cwd, steps: [{ user: "look" }, { reply: "Needle there." }] });
+  home.write(parent.path.replace(/\.jsonl$/, "/subagents/agent-a1.jsonl"), readFileSync(run.path));
+  rmSync(run.path);
+  for (let at = 0; at < 400; at++) home.session("claude", { cwd, steps: [{ user: `needle needle ${at}` }] });
+  for (const search of [found, ranked])
+    expect((await search(home, "needle", { project })).sort()).toEqual([wanted.id, parent.id].sort());
 });
 
 test("a question finds the session that has its telling words, and a long passage is found whole", async () => {

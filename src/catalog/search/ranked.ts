@@ -144,11 +144,12 @@ export class RankedSearch {
       if (worth) (promise[copy] as number) += worth;
     }
     const waiting = mostFirst(promise);
+    const isWorthListing = (copy: number): boolean => !scope.isRuledOut(copy) && this.hasEnough(copy, this.claims);
     for (let next = 0; next < waiting.length; ) {
       const round: Listed[] = [];
       for (; next < waiting.length && round.length < ROUND; next += ROUND) {
-        const copies = [...waiting.subarray(next, next + ROUND)];
-        round.push(...scope.listed(copies.filter((copy) => this.hasEnough(copy, this.claims))).values());
+        const copies = waiting.subarray(next, next + ROUND).filter(isWorthListing);
+        if (copies.length > 0) round.push(...scope.listed([...copies]).values());
       }
       yield* this.scored(round).sort((a, b) => b.score - a.score || newestFirst(a.row, b.row));
     }

@@ -40,6 +40,9 @@ interface OpenBlock {
 }
 
 const RECENT_BLOCKS = 32;
+/** Once a filter has refused most of this many rows, asking the table what it leaves is quicker than reading the rest. */
+const SAMPLE_ROWS = 256;
+const MOST = 0.75;
 
 function mayHold(open: OpenBlock, { pattern }: Term): boolean {
   if (open.folded !== undefined) return pattern.test(open.folded);
@@ -61,6 +64,8 @@ export class SearchScope {
   private readonly findSlots: SignatureFinder;
   private readonly candidatesOf = new Map<string, Candidates>();
   private readonly recentBlocks = new Map<number, OpenBlock | undefined>();
+  private refused = 0;
+  private withinFilter: Set<number> | undefined;
 
   constructor(
     readonly catalog: Catalog,
@@ -71,17 +76,17 @@ export class SearchScope {
     this.labels = new Labels(catalog, !options.in);
   }
 
+  /** A quick test, which `listed` may still overrule. */
+  isRuledOut(copy: number): boolean {
+    return this.withinFilter?.has(copy) === false;
+  }
+
   /** Those of some copies that may be listed. */
   listed(copies: number[]): Map<number, Listed> {
-    const { catalog, options, known } = this;
+    const { known } = this;
     const unknown = copies.filter((copy) => !known.has(copy));
-    for (const copy of unknown) known.set(copy, undefined);
-    for (const own of unknown.length > 0 ? catalog.table.withCopies(unknown) : []) {
-      const row = options.hidden ? own : topmostRow(catalog, own);
-      const visible = !row.hidden || ["archived", "subagent", "prompts-only"].includes(row.hidden);
-      const shown = options.hidden || (visible && own.hidden !== "approval-review");
-      if (shown && this.matches(row) && isInView(catalog, row)) known.set(own.copy, { own, row });
-    }
+    for (const part of [unknown.slice(0, SAMPLE_ROWS), unknown.slice(SAMPLE_ROWS)])
+      this.readRows(part.filter((copy) => !this.isRuledOut(copy)));
     return new Map(copies.flatMap((copy) => (known.get(copy) ? [[copy, known.get(copy) as Listed]] : [])));
   }
 
@@ -124,6 +129,21 @@ export class SearchScope {
   messageAt(copy: number, block: number, index: number): Passage | undefined {
     const message = this.block(block)?.block.messages()[index];
     return message && this.passage(copy, message);
+  }
+
+  private readRows(copies: number[]): void {
+    if (copies.length === 0) return;
+    const { catalog, options, known } = this;
+    for (const copy of copies) known.set(copy, undefined);
+    for (const own of catalog.table.withCopies(copies)) {
+      const row = options.hidden ? own : topmostRow(catalog, own);
+      const visible = !row.hidden || ["archived", "subagent", "prompts-only"].includes(row.hidden);
+      const shown = options.hidden || (visible && own.hidden !== "approval-review");
+      if (!this.matches(row)) this.refused++;
+      else if (shown && isInView(catalog, row)) known.set(own.copy, { own, row });
+    }
+    if (this.refused > MOST * Math.max(known.size, SAMPLE_ROWS))
+      this.withinFilter ??= new Set(catalog.table.copiesWithin({ ...options, hidden: true }));
   }
 
   private passage(copy: number, message: StoredMessage): Passage {

@@ -209,6 +209,16 @@ export class SessionTable {
     return this.select(COLUMNS, this.condition(filter));
   }
 
+  /** The copies of the rows that pass a filter, and of all runs, since a run may be shown as its parent. */
+  copiesWithin(filter: Filter): number[] {
+    const [where, ...values] = this.condition(filter);
+    const sql = `SELECT copy FROM sessions WHERE ${where} UNION ALL SELECT copy FROM sessions WHERE parent IS NOT NULL`;
+    return this.db
+      .query(sql)
+      .values(...values)
+      .flatMap(([copy]) => (copy as number | null) ?? []);
+  }
+
   /** The rows that pass a filter, newest first. They are read only as they are asked for. */
   *newest(filter: Filter): Generator<WholeRow> {
     const [where, ...values] = this.condition(filter);
