@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
-import { readFileSync, rmSync } from "node:fs";
 import { found, hits, ranked } from "../support/catalog";
 import { TempHome } from "../support/home";
+import { withRun } from "../support/places";
 
 test.each([
   ["握", true],
@@ -98,13 +98,10 @@ test("the command lists ten hits, numbers them for cw N, filters, and exits 1 wi
 
 test("a filter that leaves few of many hits finds them all, even in a run that worked in another folder", async () => {
   using home = new TempHome();
-  const [project, cwd] = [home.path("api"), home.path("web")];
+  const [project, cwd] = [home.dir, home.path("web")];
   // These are the oldest and say the least, so every other session is looked at first.
   const wanted = home.session("claude", { cwd: project, steps: [{ user: "look" }, { reply: "Needle here." }] });
-  const parent = home.session("claude", { cwd: project, steps: [{ user: "delegate" }] });
-  const run = home.session("claude", { cwd, steps: [{ user: "look" }, { reply: "Needle there." }] });
-  home.write(parent.path.replace(/\.jsonl$/, "/subagents/agent-a1.jsonl"), readFileSync(run.path));
-  rmSync(run.path);
+  const parent = withRun(home, [{ reply: "Needle there." }], cwd);
   for (let at = 0; at < 400; at++) home.session("claude", { cwd, steps: [{ user: `needle needle ${at}` }] });
   for (const search of [found, ranked])
     expect((await search(home, "needle", { project })).sort()).toEqual([wanted.id, parent.id].sort());

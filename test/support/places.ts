@@ -2,10 +2,10 @@ import { readFileSync, rmSync } from "node:fs";
 import type { Step } from "../../scripts/made-up/session";
 import type { TempHome } from "./home";
 
-/** Writes a Claude session with a subagent's run, `agent-a1`, that has some steps. */
-export function withRun(home: TempHome, steps: Step[]) {
+/** Writes a Claude session with a subagent's run, `agent-a1`, that has some steps and may work in another folder. */
+export function withRun(home: TempHome, steps: Step[], cwd?: string) {
   const parent = home.session("claude", "review the queue");
-  const run = home.session("claude", { steps: [{ user: "look for faults" }, ...steps] });
+  const run = home.session("claude", { cwd, steps: [{ user: "look for faults" }, ...steps] });
   home.write(parent.path.replace(/\.jsonl$/, "/subagents/agent-a1.jsonl"), readFileSync(run.path));
   rmSync(run.path);
   return parent;

@@ -149,7 +149,7 @@ export class RankedSearch {
       const round: Listed[] = [];
       for (; next < waiting.length && round.length < ROUND; next += ROUND) {
         const copies = waiting.subarray(next, next + ROUND).filter(isWorthListing);
-        if (copies.length > 0) round.push(...scope.listed([...copies]).values());
+        round.push(...scope.listed([...copies]).values());
       }
       yield* this.scored(round).sort((a, b) => b.score - a.score || newestFirst(a.row, b.row));
     }

@@ -76,7 +76,7 @@ export class SearchScope {
     this.labels = new Labels(catalog, !options.in);
   }
 
-  /** A quick test, which `listed` may still overrule. */
+  /** A quick test. `listed` may still leave out a copy that it does not rule out. */
   isRuledOut(copy: number): boolean {
     return this.withinFilter?.has(copy) === false;
   }
