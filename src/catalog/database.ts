@@ -5,7 +5,14 @@ import { CwError, errorCode, isUnwritable } from "../platform/errors";
 import { listDir, statOf } from "../platform/files";
 import type { Host } from "../platform/host";
 import { dataPath } from "../platform/own-files";
-import { copyInMemory, isCorruption, openOwnDatabase, openUnwritable, schemaVersion } from "../platform/sqlite";
+import {
+  copyInMemory,
+  isCorruption,
+  openOwnDatabase,
+  openUnwritable,
+  SMALL_CACHE,
+  schemaVersion,
+} from "../platform/sqlite";
 import { REDACTOR_VERSION } from "../session/redact";
 
 /** This is the user's data, so a change to any table needs a new version and a migration. */
@@ -36,7 +43,7 @@ export function explainArchiveError(host: Host, error: unknown): unknown {
 
 function prepare(db: Database, host: Host, path: string): Database {
   try {
-    db.run("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON");
+    db.run(`PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; ${SMALL_CACHE}`);
     // Nearly every run finds the current versions, and starts sooner without the code for the others.
     if (schemaVersion(db) !== VERSION) {
       const { upgrade }: typeof import("./migration") = require("./migration");

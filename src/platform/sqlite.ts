@@ -5,6 +5,11 @@ import { errorCode } from "./errors";
 import { makePrivateDir, statOf } from "./files";
 
 const BUSY_TIMEOUT_MS = 3000;
+/**
+ * Fresh memory costs a short run more than reading a page again from the system does, so few pages are kept. Pages that
+ * have been changed still wait in SQLite's usual 2 MB.
+ */
+export const SMALL_CACHE = "PRAGMA cache_size = 40; PRAGMA cache_spill = 500";
 
 /**
  * Opens another program's database without changing anything. With no -wal file there is no live WAL writer, and a
@@ -127,7 +132,7 @@ export function openCacheDatabase(path: string, version: number, schema: string)
   const open = (): Database | undefined => {
     const db = openOwnDatabase(path);
     try {
-      db.run("PRAGMA synchronous = OFF; PRAGMA secure_delete = ON");
+      db.run(`PRAGMA synchronous = OFF; PRAGMA secure_delete = ON; ${SMALL_CACHE}`);
       if (schemaVersion(db) === 0) {
         db.run("PRAGMA journal_mode = WAL");
         createSchema(db, version, schema);
