@@ -13,12 +13,30 @@ export const BINARY = join(ROOT, "dist", process.platform === "win32" ? "cw.exe"
 // started in. --trim, which halves the download, is experimental, so every build has it and the tests run on what ships.
 const FLAGS = ["--compile", "--minify", "--trim", "--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"];
 
+/** What the program is compiled to, and how such a build notes and takes the order in which its code runs. */
+interface CodeForm {
+  flags: string[];
+  recordingFlags: string[];
+  orderVariable: string;
+  orderFlag: string;
+}
+
 // Bytecode and splitting keep start-up near that of an empty binary. Most runs end within milliseconds, before compiling a
 // lukewarm function pays, so the JIT waits eight times as long.
-const BYTECODE = ["--bytecode", "--format=esm", "--splitting", "--compile-jit-policy=8"];
+const BYTECODE: CodeForm = {
+  flags: ["--bytecode", "--format=esm", "--splitting", "--compile-jit-policy=8"],
+  recordingFlags: [],
+  orderVariable: "BUN_BYTECODE_ORDER_OUT",
+  orderFlag: "--bytecode-order",
+};
 
 // Types are only hints to this compiler. An installed package lacks their declarations, so this tsconfig has no checks.
-const MACHINE_CODE = ["--aot", "--no-compile-function-source", "--tsconfig-override=scripts/package/tsconfig.json"];
+const MACHINE_CODE: CodeForm = {
+  flags: ["--aot", "--no-compile-function-source", "--tsconfig-override=scripts/package/tsconfig.json"],
+  recordingFlags: ["--aot-record-order"],
+  orderVariable: "BUN_AOT_ORDER_OUT",
+  orderFlag: "--aot-order",
+};
 
 /**
  * Machine code makes a short run about a third quicker than bytecode. Its compiler is experimental, and builds only for the
@@ -43,16 +61,12 @@ function compile(outfile: string, flags: string[], target = runtimeTarget()): vo
 }
 
 /**
- * Has a first build list a sample session in an empty home, and gives the file in which it noted the code that ran. A
- * build that lays that code out side by side touches fewer pages, and so starts about a millisecond sooner.
+ * Has a first build list and search a sample session in an empty home, and gives the flag that names the code which ran.
+ * A build that lays that code out side by side touches fewer pages, and so starts about a millisecond sooner.
  */
-function recordOrder(home: string, flags: string[]): string {
-  const [binary, order, store] = [
-    join(home, basename(BINARY)),
-    join(home, "order"),
-    join(home, ".claude/projects/work"),
-  ];
-  compile(binary, flags);
+function recordOrder(home: string, form: CodeForm, stamped: string[]): string[] {
+  const [binary, store] = [join(home, basename(BINARY)), join(home, ".claude/projects/work")];
+  compile(binary, [...form.flags, ...form.recordingFlags, ...stamped]);
   mkdirSync(store, { recursive: true });
   writeFileSync(join(store, "sample.jsonl"), SAMPLE_SESSION);
   const env = {
@@ -63,10 +77,15 @@ function recordOrder(home: string, flags: string[]): string {
     CROSSWEAVE_COLOR: "always",
     COLUMNS: "80",
   };
-  // The first run reads the session, which most runs need not do.
-  run([binary], { cwd: home, env });
-  run([binary], { cwd: home, env: { ...env, BUN_BYTECODE_ORDER_OUT: order } });
-  return order;
+  const orders = [[], ["search", "lock tests"]].map((args, at) => {
+    const order = join(home, `order-${at}`);
+    // The first run reads the session, which most runs need not do.
+    run([binary, ...args], { cwd: home, env });
+    run([binary, ...args], { cwd: home, env: { ...env, [form.orderVariable]: order } });
+    return order;
+  });
+  // Bun's Windows binary fails to write these files, at least under Wine.
+  return orders.filter(existsSync).map((order) => `${form.orderFlag}=${order}`);
 }
 
 export function currentCommit(): string | undefined {
@@ -78,7 +97,7 @@ export function currentCommit(): string | undefined {
 interface BuildOptions {
   /** This is the Bun executable of `stamp.target`, needed when that is another platform. */
   runtime?: string;
-  /** Bytecode is left in the order of its source, which halves the time that the build takes. */
+  /** The code is left in the order of its source, which halves the time that the build takes. */
   quick?: boolean;
 }
 
@@ -100,17 +119,12 @@ export function build(
   const cross = runtime ? [`--target=bun-${info.target}`, `--compile-executable-path=${runtime}`] : [];
   const stamped = ["--define", `CW_BUILD=${JSON.stringify(info)}`];
   mkdirSync(dirname(outfile), { recursive: true });
-  if (!runtime && MACHINE_CODE_TARGETS.includes(info.target)) {
-    compile(outfile, [...MACHINE_CODE, ...stamped]);
-    return;
-  }
+  const form = !runtime && MACHINE_CODE_TARGETS.includes(info.target) ? MACHINE_CODE : BYTECODE;
   // The scratch folder is beside the output, since programs may not be allowed to run in the system's.
   const scratch = mkdtempSync(resolve(dirname(outfile), ".order-"));
   try {
-    const order = quick ? undefined : recordOrder(scratch, [...BYTECODE, ...stamped]);
-    // Bun's Windows binary fails to write that file, at least under Wine.
-    const layout = order && existsSync(order) ? [`--bytecode-order=${order}`] : [];
-    compile(outfile, [...BYTECODE, ...stamped, ...cross, ...layout], info.target);
+    const layout = quick ? [] : recordOrder(scratch, form, stamped);
+    compile(outfile, [...form.flags, ...stamped, ...cross, ...layout], info.target);
   } finally {
     rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
