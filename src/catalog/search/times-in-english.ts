@@ -77,22 +77,30 @@ const COUNT = `(?<count>\\d+|${anyOf(COUNTS)})`;
 const UNIT = `(?<unit>${anyOf(UNITS)})`;
 const PERIOD = `(?<unit>${anyOf(PERIODS)})`;
 
-const PHRASES: [pattern: string, inEnglish: (parts: Parts) => string | undefined][] = [
-  ["(?:(?<year>\\d{4})[年년] ?)?(?<month>1[0-2]|0?[1-9])[月월](?: ?(?<day>\\d\\d?)[日号號일])?", date],
-  [`(?:(?<day>\\d\\d?)(?:\\.|er| de)?|im|en|em|в) (?<month>${anyOf(MONTHS)})(?: (?:de )?(?<year>20\\d\\d))?`, date],
-  [`(?:vor|il y a|hace|ha|faz) ${COUNT} ${UNIT}`, ago],
-  [`${COUNT} ?${UNIT} ?(?:назад|前|전|once|atras)`, ago],
-  [`${UNIT} назад`, ago],
-  [`(?:(?:letzte|vorige)[nrms]? |(?:на |в )?прошло[им] |gecen |지난 ?|[先上])${PERIOD}`, last],
-  [`(?:(?:la|el|le|n?[ao]) |l')?${PERIOD} (?:derniere?|pass?ad[ao])`, last],
-  [`(?<day>${anyOf(DAYS)})`, ({ day }) => lookUp(DAYS, day)],
+/** Compiling every pattern would show in the time of a search, so each has a short middle that is looked for first. */
+type Phrase = [before: string, middle: string, after: string, inEnglish: (parts: Parts) => string | undefined];
+
+const PHRASES: Phrase[] = [
+  ["(?:(?<year>\\d{4})[年년] ?)?(?<month>1[0-2]|0?[1-9])", "[月월]", "(?: ?(?<day>\\d\\d?)[日号號일])?", date],
+  [
+    "",
+    "(?:(?<day>\\d\\d?)(?:\\.|er| de)?|im|en|em|в) ",
+    `(?<month>${anyOf(MONTHS)})(?: (?:de )?(?<year>20\\d\\d))?`,
+    date,
+  ],
+  ["", "(?:vor|il y a|hace|ha|faz) ", `${COUNT} ${UNIT}`, ago],
+  [`${COUNT} ?${UNIT} ?`, "(?:назад|前|전|once|atras)", "", ago],
+  [UNIT, " назад", "", ago],
+  ["", "(?:(?:letzte|vorige)[nrms]? |(?:на |в )?прошло[им] |gecen |지난 ?|[先上])", PERIOD, last],
+  [`(?:(?:la|el|le|n?[ao]) |l')?${PERIOD}`, " (?:derniere?|pass?ad[ao])", "", last],
+  ["", `(?<day>${anyOf(DAYS)})`, "", ({ day }) => lookUp(DAYS, day)],
 ];
 
 /** The words of a folded query that name a time, and the same in English. */
 export function timeInEnglish(folded: string): { text: string; english: string } | undefined {
   const query = folded.toLowerCase().replace(GERMAN_HIER, "");
-  for (const [pattern, inEnglish] of PHRASES) {
-    const found = new RegExp(`${EDGE}(?:${pattern})${EDGE}`).exec(query);
+  for (const [before, middle, after, inEnglish] of PHRASES) {
+    const found = new RegExp(middle).test(query) && new RegExp(EDGE + before + middle + after + EDGE).exec(query);
     const english = found && inEnglish(found.groups as Parts);
     if (english) return { text: found[0], english };
   }
