@@ -20,6 +20,9 @@ export function stampOf(stats: Stats | undefined): number {
   return stats ? stats.size + stats.mtimeMs + stats.ctimeMs : 0;
 }
 
+/** File times are coarse: a file written more recently than this could change again and keep its stamp. */
+export const SETTLED_MS = 2000;
+
 /** Gives a hash of the first `length` bytes: all of them up to 512 KB, and evenly spaced samples of more. */
 function fingerprint(path: string, length: number): number {
   const windows = Math.min(WINDOWS, Math.ceil(length / WINDOW_BYTES));

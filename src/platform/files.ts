@@ -7,6 +7,7 @@ import {
   readFileSync,
   realpathSync,
   type Stats,
+  statfsSync,
   statSync,
   writeFileSync,
 } from "node:fs";
@@ -35,6 +36,14 @@ export function statOf(path: string): Stats | undefined {
 
 export function isDirectory(path: string): boolean {
   return statOf(path)?.isDirectory() ?? false;
+}
+
+/** These are the numbers by which `statfs` names ext4, XFS, Btrfs, ZFS, F2FS, bcachefs, tmpfs and overlayfs. */
+const LOCAL_DISKS = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0xca451a4e, 0x01021994, 0x794c7630];
+
+/** Says whether a path is on one of Linux's own file systems, which report every change as it happens. */
+export function isOnLocalDisk(path: string): boolean {
+  return LOCAL_DISKS.includes(statfsSync(path).type >>> 0);
 }
 
 export function listDir(path: string): string[] {

@@ -2,14 +2,12 @@
 //
 // Only Linux's inotify, on a local disk, reports every write in order and as it happens. macOS and Windows may hold back
 // the writes to a file that is still open, and a network disk reports none of another machine's.
-import { type FSWatcher, lstatSync, readFileSync, rmSync, statfsSync, watch, writeFileSync } from "node:fs";
+import { type FSWatcher, lstatSync, readFileSync, rmSync, watch, writeFileSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { errorCode } from "./errors";
-import { makePrivateDir, statOf } from "./files";
+import { isOnLocalDisk, makePrivateDir, statOf } from "./files";
 import { debug } from "./log";
 
-/** These are the numbers by which `statfs` names ext4, XFS, Btrfs, ZFS, F2FS, bcachefs, tmpfs and overlayfs. */
-const LOCAL_DISKS = [0xef53, 0x58465342, 0x9123683e, 0x2fc12fc1, 0xf2f52010, 0xca451a4e, 0x01021994, 0x794c7630];
 /** All of the user's programs share a limited number of watches. */
 const SHARE_OF_WATCHES = 1 / 20;
 /** Bun drops an event that is like one just before it, so a file counts as written for this long. */
@@ -77,7 +75,7 @@ export class FolderWatch {
       if (!identity) return;
       this.maxFolders ??= maxFolders();
       this.expiry ??= setTimeout(() => this.close(), LIFETIME_MS).unref();
-      if (this.watchers.size >= this.maxFolders || !LOCAL_DISKS.includes(statfsSync(folder).type >>> 0)) this.close();
+      if (this.watchers.size >= this.maxFolders || !isOnLocalDisk(folder)) this.close();
       else {
         const watcher = watch(folder, { persistent: false }, (event, name) => this.hear(folder, event, name));
         this.watchers.set(

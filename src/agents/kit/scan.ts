@@ -1,8 +1,9 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
-import { stampOf } from "../../platform/cursor";
+import { SETTLED_MS, stampOf } from "../../platform/cursor";
 import { describeError, errorCode, isMissing } from "../../platform/errors";
 import { listDir, readJsonIfValid, statOf, writeAtomic } from "../../platform/files";
+import { FolderListings } from "../../platform/folder-listings";
 import type { FolderWatch } from "../../platform/folder-watch";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
@@ -15,8 +16,6 @@ export type SharedSource = Pick<Source, "id" | "stamp" | "mtime" | "size" | "hin
 
 /** Raise this version when an adapter changes what it gives to `addShared`. */
 const SHARED_VERSION = 2;
-/** File times are coarse: a file written more recently than this could change again and keep its stamp. */
-const SETTLED_MS = 2000;
 /** A listing puts this character for bytes that are not UTF-8, and the name that results leads nowhere. */
 const UNDECODED = "\ufffd";
 
@@ -67,6 +66,7 @@ export class StoreScan {
   private inputs: (() => boolean)[] = [];
   private unchecked: Source[] = [];
   private queue = new StatQueue();
+  private listings: FolderListings | undefined;
 
   constructor(
     readonly host: Host,
@@ -132,10 +132,20 @@ export class StoreScan {
     }
   }
 
+  /** While `walk` runs, a folder that has not changed since an earlier run of cw is not read again. */
+  rememberingFolders(walk: () => void): void {
+    if (process.platform === "linux")
+      this.listings = new FolderListings(this.cacheFile("folders", Bun.hash(this.root)));
+    walk();
+    this.listings?.save();
+    this.listings = undefined;
+  }
+
   /** A folder that is missing, or is a file, has no names. */
   list(folder: string): string[] {
     this.watch?.add(folder);
-    return this.attempt(folder, () => readdirSync(folder)) ?? this.reportUndecodedName(folder) ?? [];
+    const read = (): string[] => this.listings?.list(folder) ?? readdirSync(folder);
+    return this.attempt(folder, read) ?? this.reportUndecodedName(folder) ?? [];
   }
 
   stat(path: string): Stats | undefined {
@@ -216,7 +226,7 @@ export class StoreScan {
     const log = this.stat(`${path}-wal`);
     const settled = Date.now() - Math.max(stats.mtimeMs, log?.mtimeMs ?? 0) > SETTLED_MS;
     const stamp = `${stampOf(stats)} ${stampOf(log)}`;
-    const file = cachePath(this.host, "scans", `${this.tool}-${Bun.hash(path, SHARED_VERSION).toString(36)}.json`);
+    const file = this.cacheFile(this.tool, Bun.hash(path, SHARED_VERSION));
     const saved = readJsonIfValid<{ stamp?: string; sources?: SharedSource[] }>(file);
     const known = saved?.stamp === stamp ? saved.sources : undefined;
     const sources = known ?? this.attempt(path, () => find(stats, saved?.sources ?? []));
@@ -263,6 +273,10 @@ export class StoreScan {
   fileSource(id: string, path: string, parent?: string): Source | undefined {
     const facts = this.factsAt(path);
     return facts && fillIn(this.blankSource(id, path, parent), facts);
+  }
+
+  private cacheFile(kind: string, hash: number | bigint): string {
+    return cachePath(this.host, "scans", `${kind}-${hash.toString(36)}.json`);
   }
 
   private blankSource(id: string, path: string, parent: string | undefined): Source {

@@ -44,7 +44,9 @@ export class Store {
     this.storedRoot = tildePath(host, root);
     this.scan = new StoreScan(homeOf(agent, given, host), agent.name, root, extraFoldersOf(agent, given, host), watch);
     this.exists = this.scan.folders.length > 0;
-    if (this.exists) this.scan.attempt(root, () => agent.discover(this.scan));
+    const discover = (): void => this.scan.attempt(root, () => agent.discover(this.scan));
+    if (this.exists && agent.watchable) this.scan.rememberingFolders(discover);
+    else if (this.exists) discover();
     this.add(this.scan.sources);
     if (this.exists) debug("scan", { tool: agent.name, root, sessions: this.sources.size });
   }
