@@ -30,12 +30,20 @@ export function joinTexts(messages: Message[]): string {
 }
 
 /** Without its checksum, which Bun has no option for, a damaged frame often unpacks to the wrong text (RFC 8878, 3.1.1). */
-export function compressWithChecksum(content: Uint8Array): Uint8Array {
+export function compressWithChecksum(content: Uint8Array, level: number = ZSTD_LEVEL): Uint8Array {
   const checksum = Buffer.alloc(4);
   checksum.writeUInt32LE(Number(BigInt.asUintN(32, Bun.hash.xxHash64(content))));
-  const frame = Buffer.concat([Bun.zstdCompressSync(content, { level: ZSTD_LEVEL }), checksum]);
+  const frame = Buffer.concat([Bun.zstdCompressSync(content, { level }), checksum]);
   frame.writeUInt8(frame.readUInt8(FRAME_FLAGS_AT) | HAS_CHECKSUM, FRAME_FLAGS_AT);
   return frame;
+}
+
+/** Lends a frame's content to `read`, and frees it at once. A short run never collects garbage, and fresh memory is slow. */
+export function readUnpacked<Result>(frame: Uint8Array, read: (content: Buffer) => Result): Result {
+  const content = Bun.zstdDecompressSync(frame);
+  const result = read(content);
+  (content.buffer as ArrayBuffer).transfer(0);
+  return result;
 }
 
 /** The texts, then the other fields as JSON: search scans the first part and parses the second only on a hit. */
@@ -46,7 +54,7 @@ export function encodeBlock(messages: StoredMessage[], texts: string = joinTexts
 
 export function isWholeBlock(data: Uint8Array): boolean {
   try {
-    return Bun.zstdDecompressSync(data).length > 0;
+    return readUnpacked(data, ({ length }) => length > 0);
   } catch {
     return false;
   }
@@ -58,7 +66,7 @@ export class Block {
   private parsed: StoredMessage[] | undefined;
 
   constructor(data: Uint8Array) {
-    const content = Bun.zstdDecompressSync(data).toString();
+    const content = readUnpacked(data, (bytes) => bytes.toString());
     const end = content.lastIndexOf(SEPARATOR);
     this.texts = content.slice(0, end);
     this.fields = content.slice(end + 1);

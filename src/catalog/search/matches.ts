@@ -40,7 +40,7 @@ export function placeOf(scope: SearchScope, term: Term, copy: number): Evidence 
 
 /** Every session that holds a term, newest first, apart from those that are listed already. Each is checked as it is asked for. */
 export function* exactMatches(scope: SearchScope, term: Term): Generator<Match> {
-  const listed = [...scope.listed([...new Set([...scope.candidates(term).keys(), ...scope.labels.candidates(term)])])];
+  const listed = [...scope.listed([...new Set([...scope.likelyCopies(term), ...scope.labels.candidates(term)])])];
   // A session's own copy comes before its subagents'.
   listed.sort(([, a], [, b]) =>
     a.row.key === b.row.key ? Number(a.own !== a.row) - Number(b.own !== b.row) : newestFirst(a.row, b.row),
@@ -60,5 +60,5 @@ export function* exactMatches(scope: SearchScope, term: Term): Generator<Match> 
 /** Whether any session holds a term. It gives up after checking so many. */
 export function isAnywhere(scope: SearchScope, term: Term, copies = Number.POSITIVE_INFINITY): boolean {
   const isIn = (copy: number): boolean => placeOf(scope, term, copy) !== undefined;
-  return scope.candidates(term).keys().take(copies).some(isIn) || scope.labels.candidates(term).values().some(isIn);
+  return scope.likelyCopies(term).take(copies).some(isIn) || scope.labels.candidates(term).values().some(isIn);
 }

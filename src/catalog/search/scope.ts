@@ -7,7 +7,7 @@ import type { ArchivedRow, SessionRow } from "../sessions/table";
 import { isInPart, type Part } from "./fields";
 import { fold } from "./fold";
 import { Labels } from "./labels";
-import { queryBits } from "./signature";
+import { fragmentsOf } from "./signature";
 import type { SignatureFinder } from "./signature-index";
 import { holds, type Term } from "./terms";
 
@@ -33,6 +33,12 @@ export interface Passage {
 
 /** For each copy that may hold a term, the blocks that may, in each lane. */
 export type Candidates = Map<number, [dialogue: number[], tools: number[]]>;
+
+interface Lookup {
+  candidates: Candidates;
+  /** A second test of a block, which takes some reading but less than the block would. */
+  mayHaveRuns(block: number): boolean;
+}
 
 interface OpenBlock {
   block: Block;
@@ -62,7 +68,7 @@ export class SearchScope {
   private readonly known = new Map<number, Listed | undefined>();
   private readonly matches: (row: SessionRow) => boolean;
   private readonly findSlots: SignatureFinder;
-  private readonly candidatesOf = new Map<string, Candidates>();
+  private readonly lookups = new Map<string, Lookup>();
   private readonly recentBlocks = new Map<number, OpenBlock | undefined>();
   private refused = 0;
   private withinFilter: Set<number> | undefined;
@@ -90,26 +96,24 @@ export class SearchScope {
     return new Map(copies.flatMap((copy) => (known.get(copy) ? [[copy, known.get(copy) as Listed]] : [])));
   }
 
-  candidates({ text, wholeWord }: Term): Candidates {
-    return this.candidatesOf.getOrInsertComputed(text, () => {
-      const found: Candidates = new Map();
-      const onlyLane = this.options.in === "prompts" ? DIALOGUE : undefined;
-      this.findSlots(queryBits(text, wholeWord), (block, copy, lane) => {
-        if (lane !== (onlyLane ?? lane)) return;
-        const blocks = found.getOrInsertComputed(copy, () => [[], []])[lane];
-        if (blocks.at(-1) !== block) blocks.push(block);
-      });
-      return found;
-    });
+  candidates(term: Term): Candidates {
+    return this.lookUp(term).candidates;
+  }
+
+  /** The candidates that are worth reading. Each is tested as it is asked for. */
+  *likelyCopies(term: Term): Generator<number> {
+    const { candidates, mayHaveRuns } = this.lookUp(term);
+    for (const [copy, lanes] of candidates) if (lanes.some((blocks) => blocks.some(mayHaveRuns))) yield copy;
   }
 
   /** The first message in some lanes of a copy that holds a term, preferring one that is not aside. */
   find(term: Term, copy: number, lanes: Lane[]): Passage | undefined {
+    const { candidates, mayHaveRuns } = this.lookUp(term);
     let aside: Passage | undefined;
     for (const lane of lanes) {
-      const blocks = this.candidates(term).get(copy)?.[lane] ?? [];
+      const blocks = candidates.get(copy)?.[lane] ?? [];
       for (const id of [...blocks]) {
-        const open = this.block(id);
+        const open = mayHaveRuns(id) && this.block(id);
         // A block that lacks the term is not read for it again.
         if (!open || !mayHold(open, term)) blocks.splice(blocks.indexOf(id), 1);
         else {
@@ -129,6 +133,20 @@ export class SearchScope {
   messageAt(copy: number, block: number, index: number): Passage | undefined {
     const message = this.block(block)?.block.messages()[index];
     return message && this.passage(copy, message);
+  }
+
+  private lookUp({ text, wholeWord }: Term): Lookup {
+    return this.lookups.getOrInsertComputed(text, () => {
+      const candidates: Candidates = new Map();
+      const onlyLane = this.options.in === "prompts" ? DIALOGUE : undefined;
+      const { bits, runs } = fragmentsOf(text, wholeWord);
+      this.findSlots(bits, (block, copy, lane) => {
+        if (lane !== (onlyLane ?? lane)) return;
+        const blocks = candidates.getOrInsertComputed(copy, () => [[], []])[lane];
+        if (blocks.at(-1) !== block) blocks.push(block);
+      });
+      return { candidates, mayHaveRuns: this.catalog.index.runs.testFor(runs) };
+    });
   }
 
   private readRows(copies: number[]): void {

@@ -8,17 +8,19 @@ import type { Archive } from "../archive/archive";
 import { Block, type StoredMessage } from "../archive/blocks";
 import type { BlockWords } from "./block-words";
 import { wordsOfBlock } from "./block-words";
-import { signaturesOf } from "./signature";
+import { RUN_TABLES, RunIndex } from "./run-index";
+import { type Signature, signaturesOf } from "./signature";
 import { SIGNATURE_TABLES, SignatureIndex, type Slot } from "./signature-index";
 import { TITLE_TABLE, TitleIndex } from "./title-index";
 import { WORD_TABLES, WordIndex } from "./word-index";
 
 /** Raise it with any change to signatures, to words or to the tables. */
-const INDEX_VERSION = 12;
+const INDEX_VERSION = 13;
 const SCHEMA = `
   CREATE TABLE state (archive TEXT, last_block INTEGER);
   INSERT INTO state VALUES ('', 0);
   ${SIGNATURE_TABLES};
+  ${RUN_TABLES};
   ${WORD_TABLES};
   ${TITLE_TABLE}`;
 /** A rebuild commits this many blocks at a time. */
@@ -26,7 +28,7 @@ const REBUILD_BLOCKS = 1000;
 
 /** All that the index takes from a block. Making it needs no database, so a worker can. */
 export interface BlockIndexing {
-  signatures: Int32Array[];
+  signatures: Signature[];
   words: BlockWords;
 }
 
@@ -63,6 +65,7 @@ function indexInMemory(host: Host): Database {
  */
 export class SearchIndex {
   readonly signatures: SignatureIndex;
+  readonly runs: RunIndex;
   readonly words: WordIndex;
   readonly titles: TitleIndex;
   private readonly db: Database;
@@ -70,6 +73,7 @@ export class SearchIndex {
   constructor(host: Host, inMemory = false) {
     this.db = inMemory ? indexInMemory(host) : openCacheDatabase(indexPath(host), INDEX_VERSION, SCHEMA);
     this.signatures = new SignatureIndex(this.db);
+    this.runs = new RunIndex(this.db);
     this.words = new WordIndex(this.db);
     this.titles = new TitleIndex(this.db);
   }
@@ -133,9 +137,10 @@ export class SearchIndex {
   update(added: IndexedBlock[], removedBlocks: number[], lastBlock: number, titles: Titles = new Map()): void {
     this.db.transaction(() => {
       const slots = added.flatMap(({ block, copy, lane, signatures }) =>
-        signatures.map((bits) => ({ block, copy, lane, bits })),
+        signatures.map((signature) => ({ block, copy, lane, ...signature })),
       );
       this.signatures.update(slots, removedBlocks);
+      this.runs.add(slots);
       this.words.update(added, removedBlocks);
       this.titles.set(titles);
       this.db.run("UPDATE state SET last_block = ?", [lastBlock]);
@@ -146,6 +151,7 @@ export class SearchIndex {
   erase(copies: Set<number>): void {
     this.db.transaction(() => {
       this.signatures.erase(copies);
+      this.runs.erase(copies);
       this.words.erase(copies);
       this.titles.set(copies.values().map((copy) => [copy, undefined]));
     })();

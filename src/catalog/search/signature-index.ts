@@ -2,7 +2,8 @@
 import type { Database } from "bun:sqlite";
 import { checkedNumbers, corruptionError } from "../../platform/sqlite";
 import type { Lane } from "../archive/blocks";
-import { forEachBit, SIGNATURE_BITS } from "./signature";
+import { forEachBit, narrow, transposed } from "./bit-sets";
+import { SIGNATURE_BITS } from "./signature";
 
 // New signatures wait in `pending`. Every SLOTS of them are sealed into a segment, stored sliced by bit, so that a
 // query reads only its own bits: one short slice for each, in each segment.
@@ -24,7 +25,7 @@ const MAX_TESTS = 64;
 export const SIGNATURE_TABLES = `
   CREATE TABLE dead_slots (count INTEGER);
   INSERT INTO dead_slots VALUES (0);
-  CREATE TABLE pending (block INTEGER, copy INTEGER, lane INTEGER, crc INTEGER, bits BLOB, crc_again INTEGER);
+  CREATE TABLE pending (block INTEGER, copy INTEGER, lane INTEGER, crc INTEGER, bits BLOB);
   CREATE INDEX pending_by_block ON pending (block, ${HEAD});
   CREATE TABLE segments (id INTEGER PRIMARY KEY, slots BLOB, crc INTEGER);
   CREATE TABLE slices (id INTEGER PRIMARY KEY, bits BLOB)`;
@@ -47,17 +48,6 @@ interface SignedSlot extends Slot {
 interface Group {
   first: number;
   width: number;
-}
-
-/** Keeps the slots that are set in a slice, and says if any is left. */
-function narrow(slots: Int32Array, slice: Int32Array): boolean {
-  let any = 0;
-  for (let at = 0; at < slots.length; at++) {
-    const word = (slots[at] as number) & (slice[at] as number);
-    slots[at] = word;
-    any |= word;
-  }
-  return any !== 0;
 }
 
 /** Gives the slots that have all of some bits. A block of several windows may come more than once. */
@@ -87,7 +77,7 @@ export class SignatureIndex {
       db.run("DELETE FROM pending");
       while (waiting.length >= SLOTS) this.seal(waiting.splice(0, SLOTS));
     }
-    const insert = db.query("INSERT INTO pending VALUES (?1, ?2, ?3, ?4, ?5, ?4)");
+    const insert = db.query("INSERT INTO pending VALUES (?, ?, ?, ?, ?)");
     for (const { block, copy, lane, bits } of waiting) insert.run(block, copy, lane, Bun.hash.crc32(bits), bits);
   }
 
@@ -161,10 +151,7 @@ export class SignatureIndex {
     this.db.query("UPDATE slices SET bits = ? WHERE id = ?").run(row, id);
   }
 
-  /**
-   * Tested inside SQLite, since copying every signature out costs more than the rest of a search. A signature runs on
-   * to a second page, whose loss SQLite does not notice. `crc_again` is on that page, so such a row passes on its head alone.
-   */
+  /** Tested inside SQLite, since copying every signature out costs more than the rest of a search. */
   private pendingWith(bits: number[]): Slot[] {
     const hasAll = (blob: string, wanted: number[]): string => {
       const tests = wanted.map((bit) => `instr(?${(bit % 8) + 1}, substr(${blob}, ${(bit >>> 3) + 1}, 1))`);
@@ -173,7 +160,7 @@ export class SignatureIndex {
     const { head = [], rest = [] } = Object.groupBy(bits, (bit) => (bit < HEAD_BYTES * 8 ? "head" : "rest"));
     using query = this.db.prepare<Slot, Uint8Array[]>(
       `SELECT block, copy, lane FROM pending INDEXED BY pending_by_block
-        WHERE ${hasAll(HEAD, head)} AND (${hasAll("bits", rest)} OR crc_again IS NOT crc)`,
+        WHERE ${hasAll(HEAD, head)} AND ${hasAll("bits", rest)}`,
     );
     return query.all(...BYTES_WITH_BIT);
   }
@@ -186,14 +173,7 @@ export class SignatureIndex {
   }
 
   private seal(slots: SignedSlot[]): void {
-    const slices = new Int32Array(SIGNATURE_BITS * SLOT_WORDS);
-    for (const [slot, { bits }] of slots.entries()) {
-      const column = slot >>> 5;
-      const flag = 1 << (slot & 31);
-      forEachBit(bits, (bit) => {
-        slices[bit * SLOT_WORDS + column] = (slices[bit * SLOT_WORDS + column] as number) | flag;
-      });
-    }
+    const slices = transposed(slots.map(({ bits }) => bits));
     const slotData = Int32Array.from(slots.flatMap(({ block, copy, lane }) => [block, copy, lane]));
     const add = this.db.query("INSERT INTO segments (slots, crc) VALUES (?, ?)");
     const segment = Number(add.run(slotData, Bun.hash.crc32(slotData)).lastInsertRowid);

@@ -4,10 +4,15 @@
 import { BLOCK_CHARS } from "../archive/blocks";
 import { fold } from "./fold";
 
-const SIGNATURE_POWER = 15;
-export const SIGNATURE_BITS = 1 << SIGNATURE_POWER;
+/** A row with a signature of this size fits in one 4 KB page. */
+export const SIGNATURE_BITS = 30_720;
 export const SIGNATURE_WORDS = SIGNATURE_BITS / 32;
-const SHIFT = 32 - SIGNATURE_POWER;
+/** This many bits of a hash choose a bit of the signature. */
+const CHOICE_BITS = 17;
+
+/** A run is four Latin letters in a row, or a whole word of fewer. Each letter takes this many bits, with `a` as 1. */
+export const LETTER_BITS = 5;
+export const RUN_BITS = 4 * LETTER_BITS;
 
 /** Only this much of a query is used to narrow, and a long block's windows overlap by as much. */
 const QUERY_CHARS = 96;
@@ -21,25 +26,44 @@ const THREE = 0x85ebca6b;
 const FOUR = 0x9e3779b1;
 const FIVE = 0x2545f491;
 const WIDE = 0xc2b2ae35;
-const WORD = 0x27d4eb2f;
 const SYMBOL = 0x7feb352d;
 const SPAN = 0x165667b1;
 
-/** Over a third of a signature's bits are set, so a word that may be all of a query, as `mqtt` or `jwt`, sets this many. */
-const WORD_BITS = 6;
+/** About half of a signature's bits are set, so a run, which may be all of a query as `mqtt` or `jwt` is, sets this many. */
+const MARKS_OF_RUN = 6;
 
 function mark(fragment: number, kind: number, bits: number): void {
   for (let hash = fragment, left = bits; left > 0; left -= 2) {
     hash = Math.imul(hash, kind);
-    marks[hash >>> SHIFT] = 1;
+    marks[Math.imul(hash >>> (32 - CHOICE_BITS), SIGNATURE_BITS) >>> CHOICE_BITS] = 1;
     hash ^= hash >>> 15;
-    if (left > 1) marks[hash & (SIGNATURE_BITS - 1)] = 1;
+    if (left > 1) marks[Math.imul(hash & (2 ** CHOICE_BITS - 1), SIGNATURE_BITS) >>> CHOICE_BITS] = 1;
   }
 }
 
-/** Single characters and pairs recur so often that they are noted first, and marked once each. */
+/** Single characters, pairs and runs recur so often that they are noted first, and marked once each. */
 const singles = new Uint8Array(128);
 const pairs = new Uint8Array(2 ** 16);
+const isRunNoted = new Int32Array(2 ** RUN_BITS / 32);
+const notedRuns = new Int32Array(BLOCK_CHARS + QUERY_CHARS);
+let runCount = 0;
+
+function noteRun(run: number): void {
+  const word = isRunNoted[run >>> 5] as number;
+  if (word & (1 << (run & 31))) return;
+  isRunNoted[run >>> 5] = word | (1 << (run & 31));
+  notedRuns[runCount++] = run;
+}
+
+function takeRuns(): Int32Array {
+  const runs = notedRuns.slice(0, runCount);
+  for (const run of runs) {
+    mark(run, FOUR, MARKS_OF_RUN);
+    isRunNoted[run >>> 5] = 0;
+  }
+  runCount = 0;
+  return runs;
+}
 
 function markNoted(): void {
   const isLetter = (unit: number): boolean => (unit >= 65 && unit <= 90) || unit >= 128;
@@ -72,75 +96,73 @@ function takeMarks(): Int32Array {
  * - each whole word of up to three Latin letters, since such a query matches whole words;
  * - the seven characters around a space or an underscore between two words, which tell a phrase or a name from its words.
  */
-function markFragments(text: string, start: number, end: number): void {
+function markFragments(text: string): void {
   let recent = 0; // The last four characters, a byte each,
   let earlier = 0; // and the four before those.
-  let run = 0; // Characters since an ideograph or the start.
+  let narrow = 0; // Characters since an ideograph or the start.
   let letters = 0; // Latin letters in a row.
+  let spelt = 0; // The last five of those.
   let ideograph = 0;
-  for (let at = start; at < end; at++) {
-    const code = text.charCodeAt(at);
+  for (let at = 0; at < text.length; at++) {
+    // Without `| 0`, the machine code holds a character as a float, since it might be NaN.
+    const code = text.charCodeAt(at) | 0;
     let unit = code >= 97 && code <= 122 ? code - 32 : code;
-    if (unit >= 65 && unit <= 90) letters++;
-    else {
-      if (letters > 0 && letters <= 3 && letters < at - start)
-        mark(recent & ((1 << (8 * letters)) - 1), WORD, WORD_BITS);
-      letters = 0;
+    if (unit >= 65 && unit <= 90) {
+      letters++;
+      spelt = ((spelt & (2 ** RUN_BITS - 1)) << LETTER_BITS) | (unit - 64);
+    } else {
+      if (letters > 0 && letters <= 3 && letters < at) noteRun(spelt);
+      letters = spelt = 0;
       if (unit >= 128) mark(unit, WIDE, 2);
       else singles[unit] = 1;
       if (unit >= FIRST_IDEOGRAPH) {
-        if (run === 0 && ideograph) mark((ideograph << 16) | unit, WIDE, 1);
+        if (narrow === 0 && ideograph) mark((ideograph << 16) | unit, WIDE, 1);
         ideograph = unit;
-        run = 0;
+        narrow = 0;
         continue;
       }
       if (unit >= 128) unit = (unit & 127) | 128;
     }
     earlier = (earlier << 8) | (recent >>> 24);
     recent = (recent << 8) | unit;
-    run++;
-    if (run > 1) pairs[recent & 0xffff] = 1;
+    narrow++;
+    if (narrow > 1) pairs[recent & 0xffff] = 1;
     if (letters > 3) {
-      mark(recent, FOUR, WORD_BITS);
-      if (letters > 4) mark(recent ^ Math.imul(earlier & 0xff, THREE), FIVE, 1);
+      noteRun(spelt & (2 ** RUN_BITS - 1));
+      if (letters > 4) mark(spelt, FIVE, 1);
       continue;
     }
     const third = (recent >>> 16) & 0xff;
-    if (letters < 3 && run > 2 && unit > 32 && third > 32) mark(recent & 0xffffff, THREE, letters === 0 ? 2 : 1);
+    if (letters < 3 && narrow > 2 && unit > 32 && third > 32) mark(recent & 0xffffff, THREE, letters === 0 ? 2 : 1);
     const joint = recent >>> 24;
-    if (run > 6 && (joint === 32 || joint === 95) && third > 64 && (earlier & 0xff) > 64) {
+    if (narrow > 6 && (joint === 32 || joint === 95) && third > 64 && (earlier & 0xff) > 64) {
       mark(recent ^ Math.imul(earlier & 0xffffff, FOUR), SPAN, 3);
     }
   }
   markNoted();
 }
 
+export interface Signature {
+  bits: Int32Array;
+  runs: Int32Array;
+}
+
 /** One signature for each window of a block, so that one huge message does not set every bit. */
-export function signaturesOf(texts: string): Int32Array[] {
+export function signaturesOf(texts: string): Signature[] {
   const padded = ` ${fold(texts)} `;
-  const signatures: Int32Array[] = [];
+  const signatures: Signature[] = [];
   for (let start = 0; start === 0 || start + QUERY_CHARS < padded.length; start += BLOCK_CHARS) {
-    markFragments(padded, start, Math.min(padded.length, start + BLOCK_CHARS + QUERY_CHARS));
-    signatures.push(takeMarks());
+    markFragments(padded.slice(start, start + BLOCK_CHARS + QUERY_CHARS));
+    signatures.push({ runs: takeRuns(), bits: takeMarks() });
   }
   return signatures;
 }
 
-/** Calls `visit` with the number of each bit that is set. */
-export function forEachBit(bits: Int32Array, visit: (bit: number) => void): void {
-  for (let index = 0; index < bits.length; index++) {
-    for (let word = bits[index] as number; word !== 0; word &= word - 1)
-      visit(index * 32 + 31 - Math.clz32(word & -word));
-  }
-}
-
-/** The bits that any text holding `query` has. With none, as for two characters, all text is a candidate. */
-export function queryBits(query: string, wholeWord: boolean): number[] {
-  const packed = (word: string): number => [...word].reduce((bytes, letter) => (bytes << 8) | letter.charCodeAt(0), 0);
-  if (wholeWord) mark(packed(query.toUpperCase()), WORD, WORD_BITS);
-  else markFragments(query, 0, Math.min(query.length, QUERY_CHARS));
-  const numbers: number[] = [];
-  for (let bit = marks.indexOf(1); bit >= 0; bit = marks.indexOf(1, bit + 1)) numbers.push(bit);
+/** The bits and the runs that any text holding `query` has. With none, as for two characters, all text is a candidate. */
+export function fragmentsOf(query: string, wholeWord: boolean): { bits: number[]; runs: Int32Array } {
+  markFragments(wholeWord ? ` ${query} ` : query.slice(0, QUERY_CHARS));
+  const [runs, bits] = [takeRuns(), [] as number[]];
+  for (let bit = marks.indexOf(1); bit >= 0; bit = marks.indexOf(1, bit + 1)) bits.push(bit);
   marks.fill(0);
-  return numbers;
+  return { bits, runs };
 }

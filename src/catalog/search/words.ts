@@ -26,7 +26,7 @@ function lookUpKind(code: number): number {
 
 function kindAt(text: string, at: number): number {
   if (at >= text.length) return OTHER;
-  const code = text.charCodeAt(at);
+  const code = text.charCodeAt(at) | 0;
   return kinds[code] || lookUpKind(code);
 }
 
