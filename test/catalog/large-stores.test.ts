@@ -1,11 +1,12 @@
 // Large stores are checked on several cores, and watched by a program that keeps running. Neither may change a result.
 import { expect, test } from "bun:test";
-import { appendFileSync, linkSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { appendFileSync, linkSync, readdirSync, renameSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { TITLE_SIDECAR } from "../../src/agents/adapters/claude/read";
 import { Catalog } from "../../src/catalog/catalog";
 import { search } from "../../src/catalog/search";
 import { watchingCatalog } from "../../src/catalog/watching";
+import { SETTLED_MS } from "../../src/platform/cursor";
 import { listed, onWindows, ranked } from "../support/catalog";
 import { TempHome } from "../support/home";
 import { jsonl } from "../support/jsonl";
@@ -32,6 +33,33 @@ test.skipIf(onWindows)("every file of a large store is listed with its own turns
   for (const session of [linked, grown]) session.add({ user: "again" });
   const changed = (await home.json("sessions", "--limit", "9999")).filter(({ turns }) => turns === 2);
   expect(changed.map(({ id }) => id).sort()).toEqual([linked.id, grown.id].sort());
+});
+
+test.if(process.platform === "linux")("remembered folders hide no file that comes, moves or goes", async () => {
+  using home = new TempHome();
+  const sessions = Array.from({ length: 300 }, (_, at) => home.session("claude", jobScript(at)));
+  const [removed, moved, , , backdated] = sessions;
+  const paths = async () => (await home.json("sessions", "--limit", "999")).map(({ path }) => path).sort();
+  const expected = new Set(sessions.map(({ path }) => path));
+  utimesSync(dirname(backdated.path), 1e9, 1e9);
+  await Bun.sleep(SETTLED_MS + 100);
+  for (let run = 0; run < 2; run++) expect(await paths()).toEqual([...expected].sort());
+  const [remembered] = readdirSync(home.path(".cache/crossweave/scans"));
+  expect(remembered).toStartWith("folders-");
+
+  rmSync(removed.path);
+  const destination = moved.path.replace("work-1", "work-2");
+  renameSync(moved.path, destination);
+  // A copying tool puts the folder's time back.
+  const added = home.session("claude", jobScript(304));
+  utimesSync(dirname(added.path), 1e9, 1e9);
+  for (const { path } of [removed, moved]) expected.delete(path);
+  expected.add(destination).add(added.path);
+  expect(await paths()).toEqual([...expected].sort());
+  for (const damage of ['[["/', "{}", "[null, [1]]"]) {
+    home.write(join(".cache/crossweave/scans", remembered), damage);
+    expect(await paths()).toEqual([...expected].sort());
+  }
 });
 
 const sourcesOf = (catalog: Catalog) =>

@@ -1,9 +1,8 @@
 // What the archive holds of a session, and taking it out and putting it back. Whoever writes holds the catalog's lock.
 import { existsSync } from "node:fs";
-import { isCorruption } from "../../platform/sqlite";
 import type { Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
-import { openDatabase } from "../database";
+import { isArchiveDamage, openDatabase } from "../database";
 import { sessionKey } from "../sessions/ids";
 import { type ArchivedRow, SessionTable } from "../sessions/table";
 import { Archive, type Copy } from "./archive";
@@ -99,7 +98,7 @@ export function removeSessions(catalog: Catalog, keys: string[]): void {
   try {
     catalog.index.erase(new Set(copies));
   } catch (error) {
-    if (!isCorruption(error)) throw error;
+    if (!isArchiveDamage(error)) throw error;
     catalog.discardIndex();
   }
 }

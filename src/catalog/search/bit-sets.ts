@@ -19,6 +19,17 @@ export function narrow(bits: Int32Array, other: Int32Array): boolean {
   return any !== 0;
 }
 
+/** Adds the bits of another set, and says if the two are then the same. */
+export function widen(bits: Int32Array, other: Int32Array): boolean {
+  let differing = 0;
+  for (let at = 0; at < bits.length; at++) {
+    const word = (bits[at] as number) | (other[at] as number);
+    bits[at] = word;
+    differing |= word ^ (other[at] as number);
+  }
+  return differing === 0;
+}
+
 /** Turns a square of 32 words over, by swapping its corners, then their corners, and so on. */
 function turnOver(square: Int32Array): void {
   for (let width = 16, mask = 0xffff; width > 0; width >>= 1, mask ^= mask << width) {

@@ -1,7 +1,9 @@
 // A query of one short word is so few fragments that some blocks in a hundred pass its signature by chance. This index
 // rules out most of those: for each batch of consecutive blocks, it says exactly which runs of letters are in it.
 import type { Database } from "bun:sqlite";
+import { corruptionError } from "../../platform/sqlite";
 import { compressWithChecksum, readUnpacked } from "../archive/blocks";
+import { widen } from "./bit-sets";
 import { LETTER_BITS, RUN_BITS } from "./signature";
 
 // A shelf is eight batches. It has a row for each letter, with a byte for each run that ends in it and a bit for each batch.
@@ -28,6 +30,14 @@ const batchOf = (block: number): number => Math.floor(block / BATCH_BLOCKS);
 const shelfOf = (batch: number): number => Math.floor(batch / SHELF_BATCHES);
 const bitOf = (batch: number): number => 1 << (batch % SHELF_BATCHES);
 const lastLetterOf = (run: number): number => (run & (2 ** LETTER_BITS - 1)) - 1;
+const wordsOf = (row: Uint8Array): Int32Array => new Int32Array(row.buffer, row.byteOffset, row.length / 4);
+
+function noteRuns(rows: Uint8Array, runs: Int32Array, bit: number): void {
+  for (let at = 0; at < runs.length; at++) {
+    const run = runs[at] as number;
+    (rows[(Math.imul(lastLetterOf(run), ROW_BYTES) + (run >>> LETTER_BITS)) | 0] as number) |= bit;
+  }
+}
 
 export class RunIndex {
   constructor(private readonly db: Database) {}
@@ -36,20 +46,12 @@ export class RunIndex {
   add(added: BlockRuns[]): void {
     const addSource = this.db.query("INSERT OR IGNORE INTO run_sources VALUES (?, ?)");
     for (const [shelf, blocks] of Map.groupBy(added, ({ block }) => shelfOf(batchOf(block)))) {
-      const [rows, changed] = [[] as Uint8Array[], new Set<number>()];
+      const met = new Uint8Array(LETTERS * ROW_BYTES);
       for (const { block, copy, runs } of blocks) {
-        const bit = bitOf(batchOf(block));
         addSource.run(copy, batchOf(block));
-        for (const run of runs) {
-          const [letter, at] = [lastLetterOf(run), run >>> LETTER_BITS];
-          rows[letter] ??= this.row(shelf, letter);
-          const row = rows[letter];
-          if ((row[at] as number) & bit) continue;
-          (row[at] as number) |= bit;
-          changed.add(letter);
-        }
+        noteRuns(met, runs, bitOf(batchOf(block)));
       }
-      for (const letter of changed) this.rewrite(shelf, letter, rows[letter] as Uint8Array);
+      this.merge(shelf, met);
     }
   }
 
@@ -68,31 +70,28 @@ export class RunIndex {
     const batches = [...copies].flatMap((copy) => take.values(copy).flat() as number[]);
     for (const [shelf, own] of Map.groupBy(batches, shelfOf)) {
       const bits = own.reduce((all, batch) => all | bitOf(batch), 0);
-      for (let letter = 0; letter < LETTERS; letter++) {
-        const row = this.row(shelf, letter);
-        for (let at = 0; at < ROW_BYTES; at++) (row[at] as number) |= bits;
-        this.rewrite(shelf, letter, row);
-      }
+      this.merge(shelf, new Uint8Array(LETTERS * ROW_BYTES).fill(bits));
     }
   }
 
   private batchesWith(shelf: number, run: number): number {
     const frame = this.frame(shelf, lastLetterOf(run));
-    return frame ? readUnpacked(frame, (row) => row[run >>> LETTER_BITS] as number) : 0;
+    if (!frame) throw corruptionError("the search index");
+    return readUnpacked(frame, (row) => row[run >>> LETTER_BITS] as number);
   }
 
-  private row(shelf: number, letter: number): Uint8Array {
-    const frame = this.frame(shelf, letter);
-    return frame ? Bun.zstdDecompressSync(frame) : new Uint8Array(ROW_BYTES);
+  /** Adds to a shelf the bits of some rows, which lie end to end. */
+  private merge(shelf: number, rows: Uint8Array): void {
+    const write = this.db.query("INSERT OR REPLACE INTO runs VALUES (?, ?)");
+    for (let letter = 0; letter < LETTERS; letter++) {
+      const [row, frame] = [rows.subarray(letter * ROW_BYTES, (letter + 1) * ROW_BYTES), this.frame(shelf, letter)];
+      const isKnown = frame && readUnpacked(frame, (held) => widen(wordsOf(row), wordsOf(held)));
+      if (!isKnown) write.run(shelf * LETTERS + letter, compressWithChecksum(row, ZSTD_LEVEL));
+    }
   }
 
   private frame(shelf: number, letter: number): Uint8Array | undefined {
     const read = this.db.query("SELECT batches FROM runs WHERE id = ?");
     return read.values(shelf * LETTERS + letter)[0]?.[0] as Uint8Array | undefined;
-  }
-
-  private rewrite(shelf: number, letter: number, row: Uint8Array): void {
-    const write = this.db.query("INSERT OR REPLACE INTO runs VALUES (?, ?)");
-    write.run(shelf * LETTERS + letter, compressWithChecksum(row, ZSTD_LEVEL));
   }
 }

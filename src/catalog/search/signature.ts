@@ -44,25 +44,25 @@ function mark(fragment: number, kind: number, bits: number): void {
 /** Single characters, pairs and runs recur so often that they are noted first, and marked once each. */
 const singles = new Uint8Array(128);
 const pairs = new Uint8Array(2 ** 16);
-const isRunNoted = new Int32Array(2 ** RUN_BITS / 32);
-const notedRuns = new Int32Array(BLOCK_CHARS + QUERY_CHARS);
-let runCount = 0;
+const notedRuns = new Int32Array(BLOCK_CHARS + QUERY_CHARS + 1);
+const isRunTaken = new Int32Array(2 ** RUN_BITS / 32);
 
-function noteRun(run: number): void {
-  const word = isRunNoted[run >>> 5] as number;
-  if (word & (1 << (run & 31))) return;
-  isRunNoted[run >>> 5] = word | (1 << (run & 31));
-  notedRuns[runCount++] = run;
-}
-
-function takeRuns(): Int32Array {
-  const runs = notedRuns.slice(0, runCount);
-  for (const run of runs) {
-    mark(run, FOUR, MARKS_OF_RUN);
-    isRunNoted[run >>> 5] = 0;
+/** Marks the runs that were noted, and gives each once. Whether one is new is too hard to predict to branch on. */
+function takeRuns(noted: number): Int32Array {
+  let count = 0;
+  for (let at = 0; at < noted; at++) {
+    const run = notedRuns[at] as number;
+    const word = isRunTaken[run >>> 5] as number;
+    isRunTaken[run >>> 5] = word | (1 << (run & 31));
+    notedRuns[count] = run;
+    count = (count + (~(word >>> (run & 31)) & 1)) | 0;
   }
-  runCount = 0;
-  return runs;
+  for (let at = 0; at < count; at++) {
+    const run = notedRuns[at] as number;
+    mark(run, FOUR, MARKS_OF_RUN);
+    isRunTaken[run >>> 5] = 0;
+  }
+  return notedRuns.slice(0, count);
 }
 
 function markNoted(): void {
@@ -88,7 +88,7 @@ function takeMarks(): Int32Array {
 }
 
 /**
- * The fragments of folded text, in any case:
+ * Marks the fragments of folded text, in any case, and gives its runs. The fragments are:
  * - four letters in a row, and five;
  * - any three characters that are not all Latin letters and have no space at an end (`c++`, `404`);
  * - each symbol and digit, and each pair of characters that has one and no space (`=>`, `v2`);
@@ -96,22 +96,26 @@ function takeMarks(): Int32Array {
  * - each whole word of up to three Latin letters, since such a query matches whole words;
  * - the seven characters around a space or an underscore between two words, which tell a phrase or a name from its words.
  */
-function markFragments(text: string): void {
+function markFragments(text: string): Int32Array {
   let recent = 0; // The last four characters, a byte each,
   let earlier = 0; // and the four before those.
   let narrow = 0; // Characters since an ideograph or the start.
   let letters = 0; // Latin letters in a row.
   let spelt = 0; // The last five of those.
   let ideograph = 0;
+  let noted = 0;
   for (let at = 0; at < text.length; at++) {
-    // Without `| 0`, the machine code holds a character as a float, since it might be NaN.
+    // Without each `| 0`, the machine code holds the number as a float.
     const code = text.charCodeAt(at) | 0;
-    let unit = code >= 97 && code <= 122 ? code - 32 : code;
-    if (unit >= 65 && unit <= 90) {
-      letters++;
+    let unit = code;
+    if (((code | 32) - 97) >>> 0 < 26) {
+      unit = code & ~32;
+      letters = (letters + 1) | 0;
       spelt = ((spelt & (2 ** RUN_BITS - 1)) << LETTER_BITS) | (unit - 64);
     } else {
-      if (letters > 0 && letters <= 3 && letters < at) noteRun(spelt);
+      notedRuns[noted] = spelt;
+      // The sign is set if a word of one to three letters has ended, which began after the start of the text.
+      noted = (noted + ((-letters & (letters - 4) & (letters - at)) >>> 31)) | 0;
       letters = spelt = 0;
       if (unit >= 128) mark(unit, WIDE, 2);
       else singles[unit] = 1;
@@ -125,21 +129,26 @@ function markFragments(text: string): void {
     }
     earlier = (earlier << 8) | (recent >>> 24);
     recent = (recent << 8) | unit;
-    narrow++;
-    if (narrow > 1) pairs[recent & 0xffff] = 1;
+    narrow = (narrow + 1) | 0;
     if (letters > 3) {
-      noteRun(spelt & (2 ** RUN_BITS - 1));
+      notedRuns[noted] = spelt & (2 ** RUN_BITS - 1);
+      noted = (noted + 1) | 0;
       if (letters > 4) mark(spelt, FIVE, 1);
       continue;
     }
+    if (narrow > 1) pairs[recent & 0xffff] = 1;
     const third = (recent >>> 16) & 0xff;
-    if (letters < 3 && narrow > 2 && unit > 32 && third > 32) mark(recent & 0xffffff, THREE, letters === 0 ? 2 : 1);
+    if (letters < 3 && narrow > 2 && unit > 32 && third > 32) {
+      if (letters === 0) mark(recent & 0xffffff, THREE, 2);
+      else mark(recent & 0xffffff, THREE, 1);
+    }
     const joint = recent >>> 24;
-    if (narrow > 6 && (joint === 32 || joint === 95) && third > 64 && (earlier & 0xff) > 64) {
+    if ((joint === 32 || joint === 95) && narrow > 6 && third > 64 && (earlier & 0xff) > 64) {
       mark(recent ^ Math.imul(earlier & 0xffffff, FOUR), SPAN, 3);
     }
   }
   markNoted();
+  return takeRuns(noted);
 }
 
 export interface Signature {
@@ -152,16 +161,16 @@ export function signaturesOf(texts: string): Signature[] {
   const padded = ` ${fold(texts)} `;
   const signatures: Signature[] = [];
   for (let start = 0; start === 0 || start + QUERY_CHARS < padded.length; start += BLOCK_CHARS) {
-    markFragments(padded.slice(start, start + BLOCK_CHARS + QUERY_CHARS));
-    signatures.push({ runs: takeRuns(), bits: takeMarks() });
+    const runs = markFragments(padded.slice(start, start + BLOCK_CHARS + QUERY_CHARS));
+    signatures.push({ runs, bits: takeMarks() });
   }
   return signatures;
 }
 
 /** The bits and the runs that any text holding `query` has. With none, as for two characters, all text is a candidate. */
 export function fragmentsOf(query: string, wholeWord: boolean): { bits: number[]; runs: Int32Array } {
-  markFragments(wholeWord ? ` ${query} ` : query.slice(0, QUERY_CHARS));
-  const [runs, bits] = [takeRuns(), [] as number[]];
+  const runs = markFragments(wholeWord ? ` ${query} ` : query.slice(0, QUERY_CHARS));
+  const bits: number[] = [];
   for (let bit = marks.indexOf(1); bit >= 0; bit = marks.indexOf(1, bit + 1)) bits.push(bit);
   marks.fill(0);
   return { bits, runs };
