@@ -118,7 +118,10 @@ class ArchiveWriter {
     }
     this.drafts.delete(key);
     const isDue = performance.now() - this.lastCommit > this.commitMs || this.added.length > MAX_WAITING_BLOCKS;
-    if (isDue && this.drafts.size === 0) this.commit();
+    if (!isDue || this.drafts.size > 0) return;
+    this.commit();
+    // The collector may otherwise leave several commits' worth of blocks lying.
+    Bun.gc(true);
   }
 
   /** Takes back the blocks of a session whose read failed part way. */
