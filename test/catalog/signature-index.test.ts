@@ -32,3 +32,21 @@ test("slots are found, and erased, in a full group, in a lone segment and while 
   slots = slots.filter(({ copy }) => copy !== 3 && copy !== 44);
   compareWithPlainScan();
 });
+
+test("a long query finds every slot that has its bits, although only the rarest are read", () => {
+  using db = new Database(":memory:", { strict: true });
+  db.run(SIGNATURE_TABLES);
+  const [index, random] = [new SignatureIndex(db), new Random(2)];
+  const query = Array.from({ length: 250 }, (_, at) => at * 97);
+  const slots = Array.from({ length: 5500 }, (_, block) => {
+    const bits = new Int32Array(SIGNATURE_WORDS);
+    // Three bits in four are in every slot, and so rule out none.
+    for (const bit of query)
+      if (block % 500 === 7 || bit % 4 > 0 || random.chance(0.5)) bits[bit >>> 5] |= 1 << (bit & 31);
+    return { block, copy: block, lane: 0, bits };
+  });
+  index.update(slots, []);
+  const found = [];
+  index.finder()(query, (block) => found.push(block));
+  expect(found).toEqual(Array.from({ length: 11 }, (_, at) => at * 500 + 7));
+});

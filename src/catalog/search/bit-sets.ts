@@ -8,6 +8,17 @@ export function forEachBit(bits: Int32Array, visit: (bit: number) => void): void
   }
 }
 
+export function countBits(bits: Int32Array): number {
+  let count = 0;
+  for (let at = 0; at < bits.length; at++) {
+    const word = bits[at] as number;
+    const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
+    const fours = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+    count += Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+  }
+  return count;
+}
+
 /** Keeps the bits that another set has too, and says if any is left. */
 export function narrow(bits: Int32Array, other: Int32Array): boolean {
   let any = 0;

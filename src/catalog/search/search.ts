@@ -102,6 +102,11 @@ async function readIndex<Result>(
   }
 }
 
+/** Does ahead of a search the work that no query changes. */
+export async function prepareSearch(catalog: Catalog, signal: AbortSignal): Promise<void> {
+  await readIndex(catalog, { signal }, () => catalog.index.words.census());
+}
+
 function isInToolOutput(scope: SearchScope, query: Query, word: QueryWord): boolean {
   const isAlone = query.pieces.length === 1;
   const term = isAlone ? query.phrase : query.pieces.find(({ words }) => words.includes(word))?.terms[0];

@@ -2,7 +2,7 @@
 import type { Database } from "bun:sqlite";
 import { checkedNumbers, corruptionError } from "../../platform/sqlite";
 import type { Lane } from "../archive/blocks";
-import { forEachBit, narrow, transposed } from "./bit-sets";
+import { countBits, forEachBit, narrow, transposed } from "./bit-sets";
 import { SIGNATURE_BITS } from "./signature";
 
 // New signatures wait in `pending`. Every SLOTS of them are sealed into a segment, stored sliced by bit, so that a
@@ -21,6 +21,10 @@ const HEAD_BYTES = 448;
 const HEAD = `substr(bits, 1, ${HEAD_BYTES})`;
 /** More bits rule out hardly any more, and SQLite limits the depth of an expression. */
 const MAX_TESTS = 64;
+/** Choosing among a query's bits pays only if there are several groups to read. */
+const MIN_GROUPS_TO_SAMPLE = 4;
+const SAMPLE_BITS = 192;
+const RAREST_BITS = 32;
 
 export const SIGNATURE_TABLES = `
   CREATE TABLE dead_slots (count INTEGER);
@@ -50,7 +54,7 @@ interface Group {
   width: number;
 }
 
-/** Gives the slots that have all of some bits. A block of several windows may come more than once. */
+/** Gives the slots that have all of some bits, and perhaps a few others. A block of several windows may come more than once. */
 export type SignatureFinder = (bits: number[], visit: (block: number, copy: number, lane: Lane) => void) => void;
 
 export class SignatureIndex {
@@ -88,9 +92,22 @@ export class SignatureIndex {
     const sliceOf = ({ first, width }: Group, bit: number): Int32Array => {
       const [place, segment] = width === 1 ? [bit % SLICES_PER_ROW, first] : [0, first + (bit % SLICES_PER_ROW)];
       const id = segment * ROWS_PER_SEGMENT + Math.floor(bit / SLICES_PER_ROW);
-      return rows.getOrInsertComputed(id, () => this.row(id)).subarray(place * SLOT_WORDS);
+      const row = rows.getOrInsertComputed(id, () => this.row(id));
+      return width === 1 ? row.subarray(place * SLOT_WORDS, (place + 1) * SLOT_WORDS) : row;
     };
-    return (bits, visit) => {
+    // The first group tells which bits few slots have. Those rule out the most, and often a whole group before the rest.
+    const rarest = (bits: number[]): number[] => {
+      if (groups.length < MIN_GROUPS_TO_SAMPLE) return bits;
+      const sample = bits
+        .slice(0, SAMPLE_BITS)
+        .map((bit) => ({ bit, slots: countBits(sliceOf(groups[0] as Group, bit)) }));
+      return sample
+        .sort((a, b) => a.slots - b.slots)
+        .slice(0, RAREST_BITS)
+        .map(({ bit }) => bit);
+    };
+    return (wanted, visit) => {
+      const bits = rarest(wanted);
       for (const group of groups) {
         const left = new Int32Array(group.width * SLOT_WORDS).fill(-1);
         if (!bits.every((bit) => narrow(left, sliceOf(group, bit)))) continue;

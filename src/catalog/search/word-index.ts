@@ -52,10 +52,19 @@ interface Segment {
   blocks: Int32Array;
 }
 
+/** A running picker or server searches the same segments again and again. Their checksums tell when that is so. */
+let lastCensus: { checksums: string; census: Census } | undefined;
+
 export class WordIndex {
   constructor(private readonly db: Database) {}
 
   census(): Census {
+    const checksums = this.db.query("SELECT id, last_block, crc FROM word_segments").values().join();
+    if (lastCensus?.checksums !== checksums) lastCensus = { checksums, census: this.takeCensus() };
+    return lastCensus.census;
+  }
+
+  private takeCensus(): Census {
     const lists = this.segments().map(({ blocks }) => blocks);
     const sql = "SELECT ifnull(max(last_block), 0), ifnull(max(last_copy), 0) FROM word_segments";
     const [lastBlock, lastCopy] = this.db.query(sql).values().flat() as [number, number];

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Catalog, Observer } from "../../../catalog/catalog";
-import { search } from "../../../catalog/search";
+import { prepareSearch, search } from "../../../catalog/search";
 import { watchingCatalog } from "../../../catalog/watching";
 import type { Host } from "../../../platform/host";
 import type { Session } from "../../../session/model";
@@ -61,10 +61,7 @@ export async function searchInside(
     if (done < total && percent !== reported) delayed({ percent });
     reported = percent;
   };
-  if (!text) {
-    if (!catalog.isRefreshed) await catalog.refresh({ signal: indexes ? signal : AbortSignal.abort() });
-    return;
-  }
+  if (!text) return prepareSearch(catalog, indexes ? signal : AbortSignal.abort());
   if (SHORT.test(text)) await pauseInTyping(signal);
 
   let wanted = FIRST_HITS;
