@@ -30,7 +30,7 @@ import {
 import { projectFinder } from "./sessions/project";
 import { isPromptHistory } from "./sessions/prompt-stores";
 import { settleKeptRows } from "./sessions/reading";
-import { type Store, scanPromptStores, scanStores } from "./sessions/store";
+import { beginScans, type Store, scanPromptStores } from "./sessions/store";
 import { StoreNames } from "./sessions/store-names";
 import { SessionTable } from "./sessions/table";
 import type { WatchedStores } from "./sessions/watched-stores";
@@ -121,8 +121,10 @@ export class Catalog {
   /** The stores of some tools, or all. Subagent runs may be left out unless asked for. */
   stores({ tools, subagents = false }: { tools?: string[]; subagents?: boolean } = {}): Store[] {
     const hidden = this.hideForgotten();
-    const stores = (tools ? agents.filter(({ name }) => tools.includes(name)) : agents).flatMap((agent) =>
-      this.scans.getOrInsertComputed(agent.name, () => scanStores(this, agent, hidden)),
+    const wanted = tools ? agents.filter(({ name }) => tools.includes(name)) : agents;
+    const begun = wanted.map((agent) => this.scans.get(agent.name) ?? beginScans(this, agent, hidden));
+    const stores = wanted.flatMap(({ name }, at) =>
+      this.scans.getOrInsertComputed(name, () => (begun[at] as Store[]).map((store) => store.finishScan())),
     );
     if (subagents) for (const store of stores) store.findRuns();
     return stores;

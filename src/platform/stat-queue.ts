@@ -53,9 +53,11 @@ export function serveChecks(): void {
 
 let workers: Worker[] | undefined;
 
-function startWorkers(): Worker[] {
+/** Starts the workers if so many files are worth their help. They take some milliseconds to be ready. */
+export function expectChecks(files: number): void {
+  if (workers || files < SHARED_PATHS) return;
   const length = Math.min(navigator.hardwareConcurrency - 1, MAX_WORKERS);
-  return Array.from({ length }, () => new Worker(Bun.main, { argv: ["checks"], ref: false, smol: true }));
+  workers = Array.from({ length }, () => new Worker(Bun.main, { argv: ["checks"], ref: false, smol: true }));
 }
 
 /** No thread ever waits for another, so a worker that is slow or has failed costs nothing but its help. */
@@ -67,8 +69,8 @@ export class StatQueue {
   add(path: string): void {
     if (this.paths.push(path) < BATCH_PATHS) return;
     this.closeBatch();
-    if (this.batches.length * BATCH_PATHS < SHARED_PATHS) return;
-    workers ??= startWorkers();
+    expectChecks(this.batches.length * BATCH_PATHS);
+    if (!workers) return;
     for (const { paths, marks, facts } of this.batches.slice(this.shared))
       for (const worker of workers) worker.postMessage([paths.join(SEPARATOR), marks, facts]);
     this.shared = this.batches.length;

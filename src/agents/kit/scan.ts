@@ -7,7 +7,7 @@ import { FolderListings } from "../../platform/folder-listings";
 import type { FolderWatch } from "../../platform/folder-watch";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
-import { type FileFacts, factsOf, StatQueue } from "../../platform/stat-queue";
+import { expectChecks, type FileFacts, factsOf, StatQueue } from "../../platform/stat-queue";
 import type { Problem, Source } from "../../session/model";
 import { timeOf } from "../../session/text";
 
@@ -134,8 +134,11 @@ export class StoreScan {
 
   /** While `walk` runs, a folder that has not changed since an earlier run of cw is not read again. */
   rememberingFolders(walk: () => void): void {
-    if (process.platform === "linux")
-      this.listings = new FolderListings(this.cacheFile("folders", Bun.hash(this.root)));
+    if (process.platform === "linux") {
+      const file = this.cacheFile("folders", Bun.hash(this.root));
+      expectChecks(FolderListings.roughCount(file));
+      this.listings = new FolderListings(file);
+    }
     walk();
     this.listings?.save();
     this.listings = undefined;

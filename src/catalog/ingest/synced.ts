@@ -35,7 +35,7 @@ export class SyncedCatalog extends Catalog {
       }
     };
     // They pass for imported sessions, because the other machine may have agents that this cw does not know.
-    this.store = new Store(this.host, { ...imported, discover }, root, root, this.report, this.forgotten);
+    this.store = new Store(this.host, { ...imported, discover }, root, root, this.report, this.forgotten).finishScan();
   }
 
   override stores(): Store[] {

@@ -74,6 +74,8 @@ async function newest(catalog: Catalog, filter: ListOptions): Promise<StoredSess
   const unread = takeRows(
     catalog,
     () => {
+      // Stores are scanned sooner together than one by one, as their rows come up.
+      catalog.stores({ tools });
       for (const row of catalog.table.newest(filter)) {
         const session = storedSession(catalog, row);
         if (session && isCurrent(row, session.source) && listed.push(session) >= limit) break;
@@ -142,6 +144,7 @@ export async function sessionsToCount(catalog: Catalog, given: Filter): Promise<
   const known = new Set<Source | null>();
   const counted: CountedSession[] = [];
   const take = (): void => {
+    catalog.stores({ tools: filter.tools });
     for (const row of catalog.table.matching(filter)) {
       const source = isPromptHistory(row) ? undefined : locate(catalog, row);
       if (source === undefined || !isCurrent(row, source)) continue;

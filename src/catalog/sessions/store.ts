@@ -29,6 +29,7 @@ export class Store {
   /** It grows whenever a source is added or replaced. */
   revision = 0;
   private readonly scan: StoreScan;
+  private isScanned = false;
 
   constructor(
     host: Host,
@@ -47,8 +48,15 @@ export class Store {
     const discover = (): void => this.scan.attempt(root, () => agent.discover(this.scan));
     if (this.exists && agent.watchable) this.scan.rememberingFolders(discover);
     else if (this.exists) discover();
+  }
+
+  /** A store is empty until this is called. Workers check its files meanwhile, so it pays to list other stores first. */
+  finishScan(): this {
+    if (this.isScanned) return this;
     this.add(this.scan.sources);
-    if (this.exists) debug("scan", { tool: agent.name, root, sessions: this.sources.size });
+    this.isScanned = true;
+    if (this.exists) debug("scan", { tool: this.tool, root: this.root, sessions: this.sources.size });
+    return this;
   }
 
   /** With any problem the store was not seen whole, and a session that is missing from `sources` may still be there. */
@@ -72,7 +80,7 @@ export class Store {
 
   /** Makes a watched store serve a later catalog, as a new scan would find it now. Gives false if it takes a new scan. */
   update(report: (problem: Problem) => void, hidden: Forgotten): boolean {
-    const replaced = Bun.deepEquals(hidden.keys, this.hidden.keys) ? this.scan.update() : undefined;
+    const replaced = this.isScanned && Bun.deepEquals(hidden.keys, this.hidden.keys) ? this.scan.update() : undefined;
     const isContested = (id: string): boolean => this.superseded.some((other) => other.id === id);
     if (!replaced || replaced.some(([{ id }]) => isContested(id))) return false;
     this.report = report;
@@ -106,7 +114,8 @@ export class Store {
   }
 }
 
-export function scanStores(catalog: Catalog, agent: Agent, hidden: Forgotten): Store[] {
+/** The caller finishes the scans. */
+export function beginScans(catalog: Catalog, agent: Agent, hidden: Forgotten): Store[] {
   const { host, storeNames, report, watched } = catalog;
   const named = storeNames.givenFor(agent.name);
   const stores = new Map<string, Store>();
@@ -135,9 +144,8 @@ export function scanPromptStores(catalog: Catalog, agent: Agent, hidden: Forgott
     if (!history || problems.length > 0) continue;
     const [path = history.path] = storeNames.of(agent.name, history.path);
     const discover = (scan: StoreScan): void => discoverPrompts(scan, { ...history, path }, (id) => !isSuperseded(id));
-    const store = stores.getOrInsertComputed(
-      path,
-      () => new Store(host, { ...agent, discover }, path, path, report, hidden),
+    const store = stores.getOrInsertComputed(path, () =>
+      new Store(host, { ...agent, discover }, path, path, report, hidden).finishScan(),
     );
     store.withholds = isSuperseded;
   }
