@@ -10,7 +10,6 @@ type Listing = [folder: string, inode: number, stamp: number, names: string];
 
 /** Fewer names are read from their folders about as soon as from a file. */
 const MIN_NAMES = 256;
-const USUAL_NAME_BYTES = 50;
 /** No name holds it. One string is parsed sooner than a list is. */
 const SEPARATOR = "/";
 
@@ -24,15 +23,6 @@ export class FolderListings {
     const saved = readJsonIfValid<Listing[]>(file);
     for (const listing of Array.isArray(saved) ? saved : [])
       if (typeof listing?.[3] === "string") this.earlier.set(listing[0], listing);
-  }
-
-  /** Guesses how many names a file holds, without reading it. */
-  static roughCount(file: string): number {
-    try {
-      return (statOf(file)?.size ?? 0) / USUAL_NAME_BYTES;
-    } catch {
-      return 0;
-    }
   }
 
   /** Gives what `readdirSync` would, or nothing if there is no such folder. */

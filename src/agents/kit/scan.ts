@@ -18,6 +18,20 @@ export type SharedSource = Pick<Source, "id" | "stamp" | "mtime" | "size" | "hin
 const SHARED_VERSION = 2;
 /** A listing puts this character for bytes that are not UTF-8, and the name that results leads nowhere. */
 const UNDECODED = "\ufffd";
+const FOLDERS = "folders";
+/** A session's name takes about this much of a file of remembered folders. */
+const NAME_BYTES = 60;
+
+/** Gets workers ready for a scan of the stores, if the folders that earlier scans remembered hold enough files. */
+export function expectScan(host: Host): void {
+  const folder = cachePath(host, "scans");
+  try {
+    const files = listDir(folder).filter((name) => name.startsWith(FOLDERS));
+    expectChecks(files.reduce((bytes, name) => bytes + (statOf(child(folder, name))?.size ?? 0), 0) / NAME_BYTES);
+  } catch {
+    // A scan also starts them itself, a little later.
+  }
+}
 
 /** Text that lives outside a transcript, such as its name, is folded into the stamp with this number. */
 export function textStamp(text: string | null | undefined): number {
@@ -134,11 +148,7 @@ export class StoreScan {
 
   /** While `walk` runs, a folder that has not changed since an earlier run of cw is not read again. */
   rememberingFolders(walk: () => void): void {
-    if (process.platform === "linux") {
-      const file = this.cacheFile("folders", Bun.hash(this.root));
-      expectChecks(FolderListings.roughCount(file));
-      this.listings = new FolderListings(file);
-    }
+    if (process.platform === "linux") this.listings = new FolderListings(this.cacheFile(FOLDERS, Bun.hash(this.root)));
     walk();
     this.listings?.save();
     this.listings = undefined;

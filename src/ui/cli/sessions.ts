@@ -1,6 +1,7 @@
 // The commands that work on sessions share these ways to open the catalog and to read a reference.
 
 import { existsSync } from "node:fs";
+import { expectScan } from "../../agents/kit/scan";
 import { findAgent } from "../../agents/registry";
 import { Catalog } from "../../catalog/catalog";
 import {
@@ -51,6 +52,7 @@ export async function withCatalog<Result>(
   use: (catalog: Catalog) => Promise<Result>,
   label = "Reading sessions",
 ): Promise<Result> {
+  expectScan(host);
   using progress = showProgress(label);
   using catalog = new Catalog(host, {
     progress: (done, total) => progress.update(done, total, total > 1e6 ? `of ${formatBytes(total)}` : ""),
