@@ -60,6 +60,11 @@ test.if(process.platform === "linux")("remembered folders hide no file that come
     home.write(join(".cache/crossweave/scans", remembered), damage);
     expect(await paths()).toEqual([...expected].sort());
   }
+
+  await home.cw("index");
+  renameSync(home.path(".claude"), home.path("elsewhere"));
+  expect(await home.cw("forget", moved.id, "--yes")).toMatchObject({ code: 0 });
+  expect(readdirSync(home.path(".cache/crossweave/scans"))).toEqual([]);
 });
 
 const sourcesOf = (catalog: Catalog) =>

@@ -1,8 +1,10 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
+import { readFileSync, writeFileSync } from "node:fs";
 import { Random } from "../../scripts/made-up/random";
 import { RUN_TABLES, RunIndex } from "../../src/catalog/search/run-index";
 import { fragmentsOf, signaturesOf } from "../../src/catalog/search/signature";
+import { SignatureIndex } from "../../src/catalog/search/signature-index";
 import { found } from "../support/catalog";
 import { TempHome } from "../support/home";
 
@@ -39,8 +41,31 @@ test("exactly the batches that hold a short word pass", () => {
 test("the batch of an erased copy no longer tells which words it held", () => {
   using db = new Database(":memory:", { strict: true });
   const { index, passing, holding } = filledIndex(db);
-  index.erase(new Set([100]));
+  index.erase((copy) => copy === 100);
   for (const word of [...WORDS, "grpd"]) expect(passing(word)).toEqual(holding(word).add(12));
+});
+
+test("forgetting a session wipes the fragments of a copy that a rewrite had replaced", async () => {
+  using home = new TempHome();
+  const word = "qzjxvkwqpfgh";
+  const unwanted = home.session("claude", word);
+  await home.cw("index");
+  // These seal its signature, and put its next copy in another batch.
+  const others = Array.from({ length: 1000 }, (_, at) => home.session("claude", `job ${at}`));
+  await home.cw("index");
+  writeFileSync(unwanted.path, readFileSync(unwanted.path, "utf8").replace(word, `${word} and more`));
+  await home.cw("index");
+  const traces = () => {
+    using db = new Database(home.path(".cache/crossweave/index.db"), { strict: true });
+    const blocks = [];
+    new SignatureIndex(db).finder()(fragmentsOf(word, false).bits, (block) => blocks.push(block));
+    const passes = (run: string) => new RunIndex(db).testFor(fragmentsOf(run, false).runs)(1);
+    return { isSigned: blocks.includes(1), runsTell: passes("qzjx") !== passes("qzjw") };
+  };
+  expect(traces()).toEqual({ isSigned: true, runsTell: true });
+  await home.cw("forget", unwanted.id, "--yes");
+  expect(traces()).toEqual({ isSigned: false, runsTell: false });
+  expect(await found(home, "job 999", "--exact")).toEqual([others[999].id]);
 });
 
 test("search, a new turn and forget all get past damaged rows", async () => {

@@ -28,7 +28,7 @@ test("slots are found, and erased, in a full group, in a lone segment and while 
     }
   }
   compareWithPlainScan();
-  index.erase(new Set([3, 44]));
+  index.erase((copy) => copy === 3 || copy === 44);
   slots = slots.filter(({ copy }) => copy !== 3 && copy !== 44);
   compareWithPlainScan();
 });

@@ -7,9 +7,10 @@ import { FolderListings } from "../../platform/folder-listings";
 import type { FolderWatch } from "../../platform/folder-watch";
 import type { Host } from "../../platform/host";
 import { cachePath } from "../../platform/own-files";
-import { expectChecks, type FileFacts, factsOf, StatQueue } from "../../platform/stat-queue";
+import { type FileFacts, factsOf, StatQueue } from "../../platform/stat-queue";
 import type { Problem, Source } from "../../session/model";
 import { timeOf } from "../../session/text";
+import { FOLDERS } from "./remembered-folders";
 
 /** A shared source is one of several sessions in a file. */
 export type SharedSource = Pick<Source, "id" | "stamp" | "mtime" | "size" | "hints">;
@@ -18,20 +19,6 @@ export type SharedSource = Pick<Source, "id" | "stamp" | "mtime" | "size" | "hin
 const SHARED_VERSION = 2;
 /** A listing puts this character for bytes that are not UTF-8, and the name that results leads nowhere. */
 const UNDECODED = "\ufffd";
-const FOLDERS = "folders";
-/** A session's name takes about this much of a file of remembered folders. */
-const NAME_BYTES = 60;
-
-/** Gets workers ready for a scan of the stores, if the folders that earlier scans remembered hold enough files. */
-export function expectScan(host: Host): void {
-  const folder = cachePath(host, "scans");
-  try {
-    const files = listDir(folder).filter((name) => name.startsWith(FOLDERS));
-    expectChecks(files.reduce((bytes, name) => bytes + (statOf(child(folder, name))?.size ?? 0), 0) / NAME_BYTES);
-  } catch {
-    // A scan also starts them itself, a little later.
-  }
-}
 
 /** Text that lives outside a transcript, such as its name, is folded into the stamp with this number. */
 export function textStamp(text: string | null | undefined): number {

@@ -256,6 +256,12 @@ export class Archive {
     return this.db.query("SELECT id FROM copies WHERE key = ? ORDER BY id").values(key).flat() as number[];
   }
 
+  /** The copy that each session has now, whether or not it is in view. */
+  latestCopies(): Set<number> {
+    const sql = "SELECT max(id) FROM copies GROUP BY key UNION ALL SELECT copy FROM sessions WHERE copy NOT NULL";
+    return new Set(this.db.query(sql).values().flat() as number[]);
+  }
+
   /** Gives freed pages back, and empties the log, which still holds what was removed. */
   scrub(): void {
     this.db.query("PRAGMA incremental_vacuum").all();

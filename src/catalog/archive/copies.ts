@@ -96,7 +96,7 @@ export function removeSessions(catalog: Catalog, keys: string[]): void {
   }).immediate();
   archive.scrub();
   try {
-    catalog.index.erase(new Set(copies));
+    catalog.index.eraseGone(archive);
   } catch (error) {
     if (!isArchiveDamage(error)) throw error;
     catalog.discardIndex();

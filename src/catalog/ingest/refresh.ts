@@ -89,7 +89,7 @@ async function write(
   await (await import("./revise")).reviseCopies(catalog, signal);
   await index.catchUp(archive, observer.progress, mustStop);
   // The blocks that were replaced still have their words there, and those may be secrets that are now masked.
-  index.erase(new Set());
+  index.eraseGone(archive);
   return { ...counts, remaining: countUnrevised(catalog) };
 }
 

@@ -65,9 +65,10 @@ export class RunIndex {
   }
 
   /** Makes the batches that some copies were in claim every run, so that they tell nothing of those copies. */
-  erase(copies: Set<number>): void {
+  erase(isGone: (copy: number) => boolean): void {
+    const copies = this.db.query("SELECT DISTINCT copy FROM run_sources").values().flat() as number[];
     const take = this.db.query("DELETE FROM run_sources WHERE copy = ? RETURNING batch");
-    const batches = [...copies].flatMap((copy) => take.values(copy).flat() as number[]);
+    const batches = copies.filter(isGone).flatMap((copy) => take.values(copy).flat() as number[]);
     for (const [shelf, own] of Map.groupBy(batches, shelfOf)) {
       const bits = own.reduce((all, batch) => all | bitOf(batch), 0);
       this.merge(shelf, new Uint8Array(LETTERS * ROW_BYTES).fill(bits));

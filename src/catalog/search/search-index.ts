@@ -147,13 +147,18 @@ export class SearchIndex {
     })();
   }
 
-  /** Wipes all trace of some copies: their words, and the fragments that could be tested for. */
-  erase(copies: Set<number>): void {
+  /**
+   * Wipes all trace of the copies that have been removed or replaced: their words, and the fragments that could be tested
+   * for. Nothing says any longer whose a copy was once it has been replaced, so they all go.
+   */
+  eraseGone(archive: Archive): void {
+    const latest = archive.latestCopies();
+    const isGone = (copy: number): boolean => copy !== 0 && !latest.has(copy);
     this.db.transaction(() => {
-      this.signatures.erase(copies);
-      this.runs.erase(copies);
-      this.words.erase(copies);
-      this.titles.set(copies.values().map((copy) => [copy, undefined]));
+      this.signatures.erase(isGone);
+      this.runs.erase(isGone);
+      this.words.erase(isGone);
+      this.titles.erase(isGone);
     })();
     this.db.run("PRAGMA wal_checkpoint(TRUNCATE)");
   }

@@ -121,13 +121,15 @@ export class SignatureIndex {
     };
   }
 
-  /** Wipes the signatures of some copies, so that not even their fragments can be tested for. */
-  erase(copies: Set<number>): void {
+  /** Wipes the signatures of some copies, so that not even their fragments can be tested for. Their slots get copy 0. */
+  erase(isGone: (copy: number) => boolean): void {
     const { db } = this;
-    for (const copy of copies) db.run("DELETE FROM pending WHERE copy = ?", [copy]);
+    const waiting = db.query("SELECT DISTINCT copy FROM pending").values().flat() as number[];
+    for (const copy of waiting.filter(isGone)) db.run("DELETE FROM pending WHERE copy = ?", [copy]);
     for (const { first, width } of this.groups()) {
-      const slots = Array.from({ length: width }, (_, at) => [...this.slotsOf(first + at)]).flat();
-      const doomed = [...Array(width * SLOTS).keys()].filter((slot) => copies.has(slots[slot * 3 + 1] as number));
+      const doomed = Array.from({ length: width }, (_, at) =>
+        this.disown(first + at, isGone).map((slot) => at * SLOTS + slot),
+      ).flat();
       if (doomed.length === 0) continue;
       const kept = new Int32Array(width * SLOT_WORDS).fill(-1);
       for (const slot of doomed) kept[slot >>> 5] = (kept[slot >>> 5] as number) & ~(1 << (slot & 31));
@@ -156,6 +158,16 @@ export class SignatureIndex {
   private slotsOf(segment: number): Int32Array {
     const [slots, crc] = this.db.query("SELECT slots, crc FROM segments WHERE id = ?").values(segment)[0] ?? [];
     return checkedNumbers(slots, crc as number);
+  }
+
+  /** Takes some copies out of a segment's list, and gives the slots that they had. */
+  private disown(segment: number, isGone: (copy: number) => boolean): number[] {
+    const slots = this.slotsOf(segment);
+    const gone = [...Array(SLOTS).keys()].filter((slot) => isGone(slots[slot * 3 + 1] as number));
+    for (const slot of gone) slots[slot * 3 + 1] = 0;
+    if (gone.length > 0)
+      this.db.run("UPDATE segments SET slots = ?, crc = ? WHERE id = ?", [slots, Bun.hash.crc32(slots), segment]);
+    return gone;
   }
 
   private row(id: number): Int32Array {

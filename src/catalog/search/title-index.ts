@@ -31,8 +31,14 @@ export class TitleIndex {
 
   /** Makes these the only titles. */
   setAll(titles: [copy: number, title: string][]): void {
+    const kept = new Set(titles.map(([copy]) => copy));
+    this.erase((copy) => !kept.has(copy));
+    this.set(titles);
+  }
+
+  erase(isGone: (copy: number) => boolean): void {
     const known = this.db.query("SELECT copy FROM titles").values().flat() as number[];
-    this.set(new Map<number, string | undefined>([...known.map((copy) => [copy, undefined] as const), ...titles]));
+    this.set(known.filter(isGone).map((copy) => [copy, undefined]));
   }
 
   /** The copies whose title has one of some words, each with that word. */

@@ -139,8 +139,8 @@ export class WordIndex {
   }
 
   /** Takes some copies out. Any segment may still have words of their earlier blocks, so each with a gap is rewritten. */
-  erase(copies: Set<number>): void {
-    this.drop((_, copy) => copies.has(copy));
+  erase(isGone: (copy: number) => boolean): void {
+    this.drop((_, copy) => isGone(copy));
     const hasGap = ({ blocks }: Segment): boolean => blocks.some((id, at) => at % BLOCK_FIELDS === 1 && id === 0);
     for (const segment of this.segments().filter(hasGap)) this.merge([segment]);
   }

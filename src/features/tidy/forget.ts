@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { dropRememberedFolders } from "../../agents/kit/remembered-folders";
 import { requireAgent } from "../../agents/registry";
 import { archivedRows, damagedArchives, explainArchiveError } from "../../catalog/archive";
 import type { Catalog } from "../../catalog/catalog";
@@ -102,6 +103,7 @@ export async function forget(
   for (const place of family.places) rmSync(exportPath(host, place), { force: true });
   sweepDrafts(exportsFolder(host));
   dropPrepared(host);
+  dropRememberedFolders(host);
   using memories = MemoryStore.existing(host);
   memories?.eraseSessions(family);
   await forgetPrompts(host, id);

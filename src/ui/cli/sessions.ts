@@ -1,7 +1,7 @@
 // The commands that work on sessions share these ways to open the catalog and to read a reference.
 
 import { existsSync } from "node:fs";
-import { expectScan } from "../../agents/kit/scan";
+import { expectScan } from "../../agents/kit/remembered-folders";
 import { findAgent } from "../../agents/registry";
 import { Catalog } from "../../catalog/catalog";
 import {
