@@ -23,7 +23,7 @@ test("the vocabulary has the words of full and small segments, and loses those o
   expect([...sizes.keys()]).toEqual(["heron", "plover"]);
   expect(sizes.get("heron")).toBeGreaterThan(2 * sizes.get("plover"));
 
-  index.erase(new Set([1]));
+  index.erase((copy) => copy === 1);
   expect([...index.startingWith("heron").keys()]).toEqual(["heron", "herons"]);
   expect([...index.among(["plover"]).keys()]).toEqual(["plover"]);
 });

@@ -141,7 +141,8 @@ export class SearchScope {
       const onlyLane = this.options.in === "prompts" ? DIALOGUE : undefined;
       const { bits, runs } = fragmentsOf(text, wholeWord);
       this.findSlots(bits, (block, copy, lane) => {
-        if (lane !== (onlyLane ?? lane)) return;
+        // Nothing is ruled out until rows are listed, so typos and rarity are still judged by all sessions.
+        if (lane !== (onlyLane ?? lane) || this.isRuledOut(copy)) return;
         const blocks = candidates.getOrInsertComputed(copy, () => [[], []])[lane];
         if (blocks.at(-1) !== block) blocks.push(block);
       });

@@ -111,11 +111,13 @@ export class SignatureIndex {
       for (const group of groups) {
         const left = new Int32Array(group.width * SLOT_WORDS).fill(-1);
         if (!bits.every((bit) => narrow(left, sliceOf(group, bit)))) continue;
-        forEachBit(left, (slot) => {
-          const segment = group.first + Math.floor(slot / SLOTS);
-          const [slots, at] = [slotLists.getOrInsertComputed(segment, () => this.slotsOf(segment)), (slot % SLOTS) * 3];
-          visit(slots[at] as number, slots[at + 1] as number, slots[at + 2] as Lane);
-        });
+        for (let at = 0; at < group.width; at++) {
+          let slots: Int32Array | undefined;
+          forEachBit(left.subarray(at * SLOT_WORDS, (at + 1) * SLOT_WORDS), (slot) => {
+            slots ??= slotLists.getOrInsertComputed(group.first + at, (segment) => this.slotsOf(segment));
+            visit(slots[slot * 3] as number, slots[slot * 3 + 1] as number, slots[slot * 3 + 2] as Lane);
+          });
+        }
       }
       for (const { block, copy, lane } of this.pendingWith(bits)) visit(block, copy, lane);
     };
