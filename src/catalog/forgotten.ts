@@ -31,6 +31,7 @@ export class Forgotten {
   private readonly byId: Map<string, Place[]>;
   /** These are the places with a random id, by the id that an export gives them. */
   private readonly byExportedId: Map<string, Place[]>;
+  private readonly hasImported: boolean;
 
   constructor(
     private readonly host: Host,
@@ -41,6 +42,7 @@ export class Forgotten {
       this.places.filter(({ id }) => isGlobalId(id)),
       ({ id }) => portableId(id),
     );
+    this.hasImported = this.places.some(({ tool }) => tool === IMPORTED_TOOL);
   }
 
   get places(): Place[] {
@@ -59,7 +61,8 @@ export class Forgotten {
 
   /** An export names no agent, so an imported copy and the session that it was made from share only their id. */
   private hasAcrossImport(tool: string | undefined, id: string): boolean {
-    if (this.byExportedId.size === 0) return false;
+    // Working out that id for every session would show in the time of a listing.
+    if (this.byExportedId.size === 0 || (tool !== IMPORTED_TOOL && !this.hasImported)) return false;
     const places = this.byExportedId.get(portableId(id)) ?? [];
     return places.some((place) => (place.tool === IMPORTED_TOOL) !== (tool === IMPORTED_TOOL));
   }

@@ -46,9 +46,13 @@ export function idMatches(id: string, prefix: string): boolean {
 /** For each session's id, the shortest prefix of at least 8 characters that no other id in any store starts with. */
 export function shortIds(catalog: Catalog, sessions: (Pick<Session, "id"> & Partial<Session>)[]): Map<string, string> {
   const rivals = new Map(sessions.map(({ id }) => [bareId(id).slice(0, SHORT_ID_CHARS), new Set<string>()]));
+  // Two characters rule out most ids, and cost less than cutting and hashing eight.
+  const openingOf = (bare: string): number => ((bare.charCodeAt(0) << 7) ^ bare.charCodeAt(1)) & 0x3fff;
+  const isOpening = new Uint8Array(0x4000);
+  for (const start of rivals.keys()) isOpening[openingOf(start)] = 1;
   const consider = (id: string): void => {
     const bare = bareId(id);
-    rivals.get(bare.slice(0, SHORT_ID_CHARS))?.add(bare);
+    if (isOpening[openingOf(bare)]) rivals.get(bare.slice(0, SHORT_ID_CHARS))?.add(bare);
   };
   const histories = sessions.some(({ hidden }) => hidden === "prompts-only") ? catalog.promptStores() : [];
   // After a refresh, the table has the id of every session that can be read.
