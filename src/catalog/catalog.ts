@@ -1,5 +1,6 @@
 import type { Database } from "bun:sqlite";
 import { existsSync } from "node:fs";
+import type { Agent } from "../agents/agent";
 import { agents } from "../agents/registry";
 import { checkConfiguredStores } from "../agents/stores";
 import { describeError } from "../platform/errors";
@@ -75,6 +76,7 @@ export class Catalog {
   private readonly nobody: Forgotten;
   private hiding: Forgotten | undefined;
   private readonly scans = new Map<string, Store[]>();
+  private readonly begunScans = new Map<string, Store[]>();
   private readonly promptScans = new Map<string, Store[]>();
   private opened: { db: Database; table: SessionTable; archive?: Archive } | undefined;
   private openIndex: SearchIndex | undefined;
@@ -107,7 +109,7 @@ export class Catalog {
   hideForgotten(): Forgotten {
     const list = this.includesForgotten ? this.nobody : this.forgotten;
     if (list !== this.hiding)
-      for (const store of [...this.scans.values(), ...this.promptScans.values()].flat()) store.hide(list);
+      for (const store of [...this.begunScans.values(), ...this.promptScans.values()].flat()) store.hide(list);
     this.opened?.table.hide(list);
     this.hiding = list;
     return list;
@@ -120,14 +122,19 @@ export class Catalog {
 
   /** The stores of some tools, or all. Subagent runs may be left out unless asked for. */
   stores({ tools, subagents = false }: { tools?: string[]; subagents?: boolean } = {}): Store[] {
-    const hidden = this.hideForgotten();
     const wanted = tools ? agents.filter(({ name }) => tools.includes(name)) : agents;
-    const begun = wanted.map((agent) => this.scans.get(agent.name) ?? beginScans(this, agent, hidden));
-    const stores = wanted.flatMap(({ name }, at) =>
-      this.scans.getOrInsertComputed(name, () => (begun[at] as Store[]).map((store) => store.finishScan())),
+    this.listStores(wanted);
+    const stores = wanted.flatMap(({ name }) =>
+      this.scans.getOrInsertComputed(name, () => (this.begunScans.get(name) ?? []).map((store) => store.finishScan())),
     );
     if (subagents) for (const store of stores) store.findRuns();
     return stores;
+  }
+
+  /** Lists the stores' files. Workers may then check them while this thread does other work, until `stores` is called. */
+  listStores(wanted: readonly Agent[] = agents): void {
+    const hidden = this.hideForgotten();
+    for (const agent of wanted) this.begunScans.getOrInsertComputed(agent.name, () => beginScans(this, agent, hidden));
   }
 
   /** The prompt histories of some tools, or all, as stores of the sessions that cw has nothing else of. */
@@ -162,6 +169,7 @@ export class Catalog {
   /** Call it after cw itself has changed a store. */
   rescan(): void {
     this.scans.clear();
+    this.begunScans.clear();
     this.isRefreshed = false;
     this.promptScans.clear();
     this.knownNames = this.keptMarks = this.keptLinks = this.watched = undefined;

@@ -86,6 +86,11 @@ export function schemaVersion(db: Database): number {
   return db.query<{ user_version: number }, []>("PRAGMA user_version").get()?.user_version ?? 0;
 }
 
+/** A number that changes when another connection commits to the database. */
+export function dataVersion(db: Database): number {
+  return db.query("PRAGMA data_version").values()[0]?.[0] as number;
+}
+
 /** Runs `write` in a transaction, and waits no longer than `ms` for another process's to end. */
 export function writeWithin(db: Database, ms: number, write: () => void): void {
   db.run(`PRAGMA busy_timeout = ${ms}`);

@@ -60,6 +60,10 @@ export function expectChecks(files: number): void {
   workers = Array.from({ length }, () => new Worker(Bun.main, { argv: ["checks"], ref: false, smol: true }));
 }
 
+export function areChecksShared(): boolean {
+  return Boolean(workers?.length);
+}
+
 /** No thread ever waits for another, so a worker that is slow or has failed costs nothing but its help. */
 export class StatQueue {
   private readonly batches: Batch[] = [];

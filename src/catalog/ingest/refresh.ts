@@ -4,6 +4,7 @@ import { allReaderVersions } from "../../agents/read";
 import { describeError, isUnwritable } from "../../platform/errors";
 import { statOf } from "../../platform/files";
 import { debug } from "../../platform/log";
+import { dataVersion } from "../../platform/sqlite";
 import type { Source } from "../../session/model";
 import { damageProblems, isBlockDamage, setAsideDamage } from "../archive/damage";
 import type { Catalog } from "../catalog";
@@ -57,11 +58,10 @@ interface SeenBacklog {
 }
 
 function seeBacklog(catalog: Catalog, only: Source[] | undefined): SeenBacklog {
-  const dataVersion = (): unknown => catalog.db.query("PRAGMA data_version").values()[0]?.[0];
-  const [version, forgotten] = [dataVersion(), catalog.hideForgotten()];
+  const [version, forgotten] = [dataVersion(catalog.db), catalog.hideForgotten()];
   return {
     stale: backlog(catalog, only),
-    stillHolds: () => dataVersion() === version && catalog.hideForgotten() === forgotten,
+    stillHolds: () => dataVersion(catalog.db) === version && catalog.hideForgotten() === forgotten,
   };
 }
 

@@ -3,7 +3,7 @@ import { errorCode } from "../../platform/errors";
 import type { Host } from "../../platform/host";
 import { debug } from "../../platform/log";
 import { cachePath } from "../../platform/own-files";
-import { copyInMemory, corruptionError, openCacheDatabase, schemaVersion } from "../../platform/sqlite";
+import { copyInMemory, corruptionError, dataVersion, openCacheDatabase, schemaVersion } from "../../platform/sqlite";
 import type { Archive } from "../archive/archive";
 import { Block, type StoredMessage } from "../archive/blocks";
 import type { BlockWords } from "./block-words";
@@ -81,6 +81,11 @@ export class SearchIndex {
   /** Runs reads that must agree with one another. */
   snapshot<Result>(read: () => Result): Result {
     return this.db.transaction(read)();
+  }
+
+  /** It differs after any write to the index, by this cw or another. */
+  get revision(): string {
+    return `${dataVersion(this.db)} ${this.db.query("SELECT total_changes()").values()}`;
   }
 
   /** The last block that it has seen of an archive, which is none if it was made for another. */

@@ -1,14 +1,13 @@
 import { debug } from "../../platform/log";
 import type { Role, Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
-import { explainArchiveError, isArchiveDamage } from "../database";
-import type { RefreshOptions } from "../ingest/refresh";
 import { sessionsWithKeys } from "../sessions/lookup";
 import type { Span } from "./fold";
 import { exactMatches, isAnywhere, type Match, textOf } from "./matches";
 import { putPromisingFirst } from "./promising";
 import { parseQuery, type Query, type QueryWord } from "./query";
 import { RankedSearch } from "./ranked";
+import { readIndex } from "./read-index";
 import { firstMatches } from "./repeats";
 import { type Aside, type ScopeOptions, SearchScope } from "./scope";
 import { type Correction, combined, type SoughtWord, seekWords, spansOfWords } from "./sought";
@@ -72,39 +71,9 @@ export interface SearchResult {
 /** A word that is in tool output is no typo. Among other words, it is not worth a long hunt. */
 const MAX_COPIES_FOR_TYPO = 24;
 
-/**
- * Reads the index and the archive as they were at one moment, after bringing both up to date. Another cw commits to the
- * index just after the archive, so a moment at which the index is behind is tried again, unless time has run out.
- */
-async function readIndex<Result>(
-  catalog: Catalog,
-  options: RefreshOptions,
-  read: () => Result,
-): Promise<{ result?: Result; unindexed: number }> {
-  // A picker searches one scan again and again, and comparing it with the archive can take longer than the search.
-  for (let damage: unknown, isFresh = catalog.isRefreshed; ; isFresh = false) {
-    const { remaining } = isFresh ? { remaining: 0 } : await catalog.refresh({ ...options, damage });
-    const { index, archive } = catalog;
-    try {
-      const outcome = index.snapshot(() =>
-        catalog.snapshot(() => {
-          const signedTo = index.signedTo(archive);
-          if (signedTo === archive.state().lastBlock) return { result: read(), unindexed: remaining };
-          if (!options.signal?.aborted) return undefined;
-          return { result: signedTo < 0 ? undefined : read(), unindexed: Math.max(remaining, index.unread(archive)) };
-        }),
-      );
-      if (outcome) return outcome;
-    } catch (error) {
-      if (damage || !isArchiveDamage(error)) throw explainArchiveError(catalog.host, error);
-      damage = error;
-    }
-  }
-}
-
 /** Does ahead of a search the work that no query changes. */
 export async function prepareSearch(catalog: Catalog, signal: AbortSignal): Promise<void> {
-  await readIndex(catalog, { signal }, () => catalog.index.words.census());
+  await readIndex(catalog, { signal }, () => () => catalog.index.words.census());
 }
 
 function isInToolOutput(scope: SearchScope, query: Query, word: QueryWord): boolean {
@@ -155,15 +124,18 @@ export async function search(catalog: Catalog, text: string, options: SearchOpti
       unfinished,
       isElsewhere,
     });
+    const ranked = sought.length > 0 ? new RankedSearch(scope, query, sought) : undefined;
     function* matches(): Generator<Match> {
-      if (sought.length > 0) yield* new RankedSearch(scope, query, sought).matches();
+      if (ranked) yield* ranked.matches();
       yield* exactMatches(scope, query.phrase);
       for (const term of exact ? [] : otherSpellings(query, sought))
         for (const match of exactMatches(scope, term)) yield { ...match, kind: "words" };
     }
-    const found = firstMatches(scope, matches(), limit, exact || hidden);
-    debug("search", { hits: found.length, blocksRead: scope.blocksRead });
-    return { found: new Map(found.map((match) => [match.row.key, hitOf(match, query, sought)])), corrections };
+    return () => {
+      const found = firstMatches(scope, matches(), limit, exact || hidden);
+      debug("search", { hits: found.length, blocksRead: scope.blocksRead });
+      return { found: new Map(found.map((match) => [match.row.key, hitOf(match, query, sought)])), corrections };
+    };
   });
   const { found = new Map<string, Omit<Hit, "session">>(), corrections = [] } = result ?? {};
   const sessions = await sessionsWithKeys(catalog, found.keys());
