@@ -18,6 +18,7 @@ interface Batch {
 
 const FACTS = 3;
 const BATCH_PATHS = 512;
+const LEAST_BATCH_PATHS = 32;
 /** Fewer files are checked before a worker has started. */
 const SHARED_PATHS = 2048;
 const MAX_WORKERS = 3;
@@ -74,7 +75,13 @@ export class StatQueue {
     if (this.paths.push(path) < BATCH_PATHS) return;
     this.closeBatch();
     expectChecks(this.batches.length * BATCH_PATHS);
+    this.share();
+  }
+
+  /** Gives the workers all that they have not had, if there are any and it is worth a message. */
+  share(): void {
     if (!workers) return;
+    if (this.paths.length >= LEAST_BATCH_PATHS) this.closeBatch();
     for (const { paths, marks, facts } of this.batches.slice(this.shared))
       for (const worker of workers) worker.postMessage([paths.join(SEPARATOR), marks, facts]);
     this.shared = this.batches.length;

@@ -1,7 +1,7 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { Block, DIALOGUE, encodeBlock, isWholeBlock } from "../../src/catalog/archive/blocks";
+import { DIALOGUE, decodeBlock, encodeBlock, isWholeBlock } from "../../src/catalog/archive/blocks";
 import { listFiles } from "../../src/platform/files";
 import { TempHome } from "../support/home";
 import { ROUNDS, seeded, TIMEOUT_MS } from "./faults";
@@ -27,10 +27,10 @@ async function archived() {
 test("no changed bit of a block goes unnoticed", () => {
   const messages = [{ role: "user", text: "carve the gargoyle ".repeat(3), time: 1, turn: 1, seq: 0 }];
   const data = encodeBlock(messages);
-  expect(new Block(data).messages()).toEqual(messages);
+  expect(decodeBlock(data)).toEqual(messages);
   for (let bit = 0; bit < data.length * 8; bit++) {
     const changed = data.map((byte, at) => (at === bit >> 3 ? byte ^ (1 << (bit & 7)) : byte));
-    if (isWholeBlock(changed)) expect(new Block(changed).messages()).toEqual(messages);
+    if (isWholeBlock(changed)) expect(decodeBlock(changed)).toEqual(messages);
   }
 });
 

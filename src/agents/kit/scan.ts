@@ -141,6 +141,11 @@ export class StoreScan {
     this.listings = undefined;
   }
 
+  /** Lets workers check the last of the listed files too, before the sources are asked for. */
+  shareChecks(): void {
+    this.queue.share();
+  }
+
   /** A folder that is missing, or is a file, has no names. */
   list(folder: string): string[] {
     this.watch?.add(folder);

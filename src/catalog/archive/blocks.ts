@@ -60,30 +60,29 @@ export function isWholeBlock(data: Uint8Array): boolean {
   }
 }
 
-export class Block {
-  readonly texts: string;
-  private readonly fields: string;
-  private parsed: StoredMessage[] | undefined;
+/** Gives the text that lies between two offsets of a block's content, if that message is wanted. */
+export type TextPicker = (content: Buffer, start: number, end: number, index: number) => string | undefined;
 
-  constructor(data: Uint8Array) {
-    const content = readUnpacked(data, (bytes) => bytes.toString());
-    const end = content.lastIndexOf(SEPARATOR);
-    this.texts = content.slice(0, end);
-    this.fields = content.slice(end + 1);
-  }
+const everyText: TextPicker = (content, start, end) => content.toString("utf8", start, end);
 
-  messages(): StoredMessage[] {
-    if (this.parsed) return this.parsed;
-    const messages: StoredMessage[] = JSON.parse(this.fields);
-    const texts = this.texts.split(SEPARATOR);
+/** A block's messages, or some of them. Each text is decoded by itself, so one that is all ASCII takes half the memory. */
+export function decodeBlock(data: Uint8Array, pick: TextPicker = everyText): StoredMessage[] {
+  return readUnpacked(data, (content) => {
+    const texts: (string | undefined)[] = [];
+    let start = 0;
+    for (let end = content.indexOf(0); end >= 0; end = content.indexOf(0, start)) {
+      texts.push(pick(content, start, end, texts.length));
+      start = end + 1;
+    }
+    if (texts.every((text) => text === undefined)) return [];
+    const messages: StoredMessage[] = JSON.parse(content.toString("utf8", start));
     for (const [index, message] of messages.entries()) message.text = texts[index] ?? "";
-    this.parsed = messages;
-    return messages;
-  }
+    return messages.filter((_, index) => texts[index] !== undefined);
+  });
 }
 
 function* laneMessages(blocks: Uint8Array[]): Generator<StoredMessage, undefined> {
-  for (const data of blocks) yield* new Block(data).messages();
+  for (const data of blocks) yield* decodeBlock(data);
 }
 
 /** Unpacks the blocks of the two lanes as they are needed, and gives their messages in the order written. */

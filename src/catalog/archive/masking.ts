@@ -5,7 +5,7 @@ import type { Overview } from "../../session/model";
 import { REDACTOR_VERSION } from "../../session/redact";
 import { maskOverview, sanitize, sanitizeMessage } from "../../session/text";
 import type { Archive } from "./archive";
-import { Block, DIALOGUE, encodeBlock, SET_ASIDE, TOOLS } from "./blocks";
+import { DIALOGUE, decodeBlock, encodeBlock, SET_ASIDE, TOOLS } from "./blocks";
 
 /** Another cw may be doing the same, which takes a second for each 10,000 sessions. */
 const WAIT_MS = 120e3;
@@ -37,7 +37,7 @@ export function maskOverviews(db: Database): void {
 /** Overwrites a copy's text. Its blocks keep their ids, which is sound only because the index has none of them. */
 export function maskCopy(db: Database, archive: Archive, copy: number): void {
   for (const id of [...archive.blockIds(copy, DIALOGUE), ...archive.blockIds(copy, TOOLS)]) {
-    const messages = new Block(archive.blockData(id) as Uint8Array).messages();
+    const messages = decodeBlock(archive.blockData(id) as Uint8Array);
     const masked = messages.map((message) => ({ ...message, ...sanitizeMessage(message) }));
     if (!Bun.deepEquals(masked, messages)) db.run("UPDATE blocks SET data = ? WHERE id = ?", [encodeBlock(masked), id]);
   }

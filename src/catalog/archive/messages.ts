@@ -9,7 +9,7 @@ import { branchOf, type Written } from "../../session/turn-tree";
 import type { Catalog } from "../catalog";
 import { promptSource } from "../sessions/prompt-stores";
 import { ForgottenReference } from "../sessions/references";
-import { BLOCK_CHARS, Block, encodeBlock, SET_ASIDE, type StoredMessage, TOOLS } from "./blocks";
+import { BLOCK_CHARS, decodeBlock, encodeBlock, SET_ASIDE, type StoredMessage, TOOLS } from "./blocks";
 import { isArchived } from "./copies";
 import { damageProblem, isBlockDamage, setAsideDamage } from "./damage";
 
@@ -61,7 +61,7 @@ async function readFromStore(catalog: Catalog, source: Source, mask: boolean): P
   blocks.push(encodeBlock(open));
   const messages = {
     *[Symbol.iterator]() {
-      for (const block of blocks) yield* new Block(block).messages();
+      for (const block of blocks) yield* decodeBlock(block);
     },
   };
   return { messages, abandoned };
@@ -148,7 +148,7 @@ export function toolMessageFinder({ archive }: Catalog, copy: number): (seq: num
   let open: StoredMessage[] = [];
   const unpack = (at: number): number => {
     if (firstSeqs[at] === undefined || open[0]?.seq !== firstSeqs[at])
-      open = new Block(archive.blockData(ids[at] as number) as Uint8Array).messages();
+      open = decodeBlock(archive.blockData(ids[at] as number) as Uint8Array);
     firstSeqs[at] = open[0]?.seq ?? 0;
     return firstSeqs[at];
   };

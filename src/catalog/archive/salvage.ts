@@ -13,7 +13,7 @@ import { addForgotten, isListIncomplete, readForgotten } from "../forgotten";
 import { convertUsage } from "../migration";
 import { SessionTable } from "../sessions/table";
 import { Archive } from "./archive";
-import { Block, DIALOGUE, isWholeBlock, SET_ASIDE, TOOLS } from "./blocks";
+import { DIALOGUE, decodeBlock, isWholeBlock, SET_ASIDE, TOOLS } from "./blocks";
 import type { KeptFile } from "./originals";
 
 export interface Salvaged {
@@ -135,7 +135,7 @@ function dropBrokenOriginals(db: Database, listed: Taken["pieces"]): void {
 function settleCopy(archive: Archive, id: number): boolean {
   const [copy, progress] = [archive.copy(id), archive.progress(id)];
   const blocks = [...archive.laneData(id, DIALOGUE), ...archive.laneData(id, TOOLS)];
-  const found = blocks.flatMap((data) => new Block(data).messages().map(({ seq, time }) => ({ seq, time })));
+  const found = blocks.flatMap((data) => decodeBlock(data).map(({ seq, time }) => ({ seq, time })));
   const stored = found.reduce((count, { seq }) => Math.max(count, seq + 1), progress.stored);
   // A mended copy has no count of its messages, so its end is known by the time of the last one.
   const hasEnd = copy.source.path !== "" || found.some(({ time }) => time >= copy.overview.updated);

@@ -11,7 +11,7 @@ import { sanitizeMessage } from "../../session/text";
 import type { Copy } from "../archive/archive";
 import {
   BLOCK_CHARS,
-  Block,
+  decodeBlock,
   encodeBlock,
   inOrder,
   joinTexts,
@@ -82,11 +82,11 @@ interface OpenBlock {
   messages: StoredMessage[];
   /** The count includes the text of the tails, which the messages follow. */
   chars: number;
-  tails: { id: number; block: Block }[];
+  tails: { id: number; messages: StoredMessage[]; chars: number }[];
 }
 
 function spareLongTail(open: OpenBlock | undefined): void {
-  const first = open?.tails[0]?.block.texts.length ?? 0;
+  const first = open?.tails[0]?.chars ?? 0;
   if (open && first > SHORT_CHARS && open.chars - first < SHORT_CHARS) open.tails.shift();
 }
 
@@ -177,10 +177,11 @@ class Packer {
   private reopenTails(lane: Lane, next: Message): OpenBlock {
     const open: OpenBlock = { messages: [], chars: 0, tails: [] };
     for (const { id, data } of this.earlier?.tails[lane]?.toReversed() ?? []) {
-      const block = new Block(data);
-      if (open.chars + block.texts.length + 1 + next.text.length > BLOCK_CHARS) break;
-      open.tails.unshift({ id, block });
-      open.chars += block.texts.length + 1;
+      const messages = decodeBlock(data);
+      const chars = joinTexts(messages).length;
+      if (open.chars + chars + 1 + next.text.length > BLOCK_CHARS) break;
+      open.tails.unshift({ id, messages, chars });
+      open.chars += chars + 1;
     }
     return open;
   }
@@ -188,7 +189,7 @@ class Packer {
   private close(lane: Lane): void {
     const { messages: added = [], tails = [] } = this.open[lane] ?? {};
     if (added.length === 0) return;
-    const messages = [...tails.flatMap(({ block }) => block.messages()), ...added];
+    const messages = [...tails.flatMap((tail) => tail.messages), ...added];
     const replaces = tails.map(({ id }) => id);
     const texts = joinTexts(messages);
     this.blocks.push({ lane, data: encodeBlock(messages, texts), indexing: indexingOf(messages, texts), replaces });

@@ -1,6 +1,7 @@
 // How the places of a word are written. For each block there is the step from the block before, and then for each
 // mention the step from the code before, doubled, plus one if more follow. All are varints, and a zero starts afresh.
 import { corruptionError } from "../../platform/sqlite";
+import type { MessageStart } from "./block-words";
 
 /** Every mention of a word: its block, and its code, which is its position times four plus its field. */
 export interface Mentions {
@@ -8,8 +9,8 @@ export interface Mentions {
   codes: Int32Array;
 }
 
-/** A varint of 32 bits takes five bytes, and a mention may take two. */
-const MAX_MENTION_BYTES = 10;
+const MAX_VARINT_BYTES = 5;
+const MAX_MENTION_BYTES = 2 * MAX_VARINT_BYTES;
 let scratch = new Uint8Array(0);
 
 function writeVarint(buffer: Uint8Array, start: number, whole: number): number {
@@ -73,4 +74,33 @@ export function decode(bytes: Uint8Array, copyOf: Int32Array): Mentions {
   }
   if (code >= 0) throw corruptionError("the search index");
   return { blocks: blocks.subarray(0, count), codes: codes.subarray(0, count) };
+}
+
+/** For each message there are three varints: the steps of its position and of its place from the one before, and its turn. */
+export function encodeStarts(starts: MessageStart[]): Uint8Array {
+  const buffer = new Uint8Array(starts.length * 3 * MAX_VARINT_BYTES);
+  let length = 0;
+  for (const [at, [position, index, turn]] of starts.entries()) {
+    const [lastPosition = 0, lastIndex = 0] = starts[at - 1] ?? [];
+    for (const number of [position - lastPosition, index - lastIndex, turn])
+      length = writeVarint(buffer, length, number);
+  }
+  return buffer.subarray(0, length);
+}
+
+export function decodeStarts(bytes: unknown): MessageStart[] {
+  if (!(bytes instanceof Uint8Array)) throw corruptionError("the search index");
+  let at = 0;
+  const next = (): number => {
+    const byte = bytes[at++];
+    if (byte === undefined) throw corruptionError("the search index");
+    return byte > 127 ? (byte & 127) + 128 * next() : byte;
+  };
+  const starts: MessageStart[] = [];
+  for (let position = 0, index = 0; at < bytes.length; ) {
+    position += next();
+    index += next();
+    starts.push([position, index, next()]);
+  }
+  return starts;
 }

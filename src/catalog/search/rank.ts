@@ -170,8 +170,9 @@ export class Ranking {
 
   /** For every copy up to at least `lastCopy`, a guess at its score by which to choose the copies that are worth scoring. */
   estimates(lastCopy: number): Float32Array {
-    const { words, copyOf, firstStretch, stretches } = this.census;
+    const { words, copyOf } = this.census;
     const estimates = new Float32Array(Math.max(words.length, lastCopy + 1));
+    const { firstStretch, stretches } = this.numberStretches();
     // The weight of the words in each stretch stands in for the passages, which take longer to work out.
     const [sums, lastWord] = [new Float32Array(stretches), new Uint8Array(stretches)];
     for (const { blocks, codes, word, weight } of this.forms) {
@@ -242,6 +243,22 @@ export class Ranking {
         return [copy, { score, best: { block: Math.floor(place / MAX_POSITION), position: place % MAX_POSITION } }];
       }),
     );
+  }
+
+  /** Numbers, from 1, the stretches of the blocks that mention a word. */
+  private numberStretches(): { firstStretch: Int32Array; stretches: number } {
+    const { stretchesOf } = this.census;
+    const firstStretch = new Int32Array(stretchesOf.length);
+    let stretches = 1;
+    for (const { blocks } of this.forms) {
+      for (let at = 0; at < blocks.length; at++) {
+        const block = blocks[at] as number;
+        if (firstStretch[block] !== 0) continue;
+        firstStretch[block] = stretches;
+        stretches += stretchesOf[block] as number;
+      }
+    }
+    return { firstStretch, stretches };
   }
 
   private forLength(score: number, length: number): number {

@@ -1,15 +1,15 @@
-import { Block, DIALOGUE, type Lane, type StoredMessage } from "../archive/blocks";
+import { DIALOGUE, decodeBlock, type Lane, type StoredMessage, type TextPicker } from "../archive/blocks";
 import type { Catalog } from "../catalog";
 import { type Filter, matcherFor } from "../sessions/filter";
 import { topmostRow } from "../sessions/lookup";
 import { isInView } from "../sessions/reading";
 import type { ArchivedRow, SessionRow } from "../sessions/table";
+import { messagesHolding } from "./block-scan";
 import { isInPart, type Part } from "./fields";
-import { fold } from "./fold";
 import { Labels } from "./labels";
 import { fragmentsOf } from "./signature";
 import type { SignatureFinder } from "./signature-index";
-import { holds, type Term } from "./terms";
+import type { Term } from "./terms";
 
 export interface ScopeOptions extends Filter {
   /** Looks only in this part of each session. */
@@ -40,24 +40,9 @@ interface Lookup {
   mayHaveRuns(block: number): boolean;
 }
 
-interface OpenBlock {
-  block: Block;
-  folded?: string;
-}
-
-const RECENT_BLOCKS = 32;
 /** Once a filter has refused most of this many rows, asking the table what it leaves is quicker than reading the rest. */
 const SAMPLE_ROWS = 256;
 const MOST = 0.75;
-
-function mayHold(open: OpenBlock, { pattern }: Term): boolean {
-  if (open.folded !== undefined) return pattern.test(open.folded);
-  // Folding takes longer than unpacking, and most text that holds a term has it as typed.
-  const { texts } = open.block;
-  if (pattern.test(texts)) return true;
-  open.folded = fold(texts);
-  return open.folded !== texts && pattern.test(open.folded);
-}
 
 /** The sessions that one search may list, and the means to check what the index says of them. */
 export class SearchScope {
@@ -69,7 +54,6 @@ export class SearchScope {
   private readonly matches: (row: SessionRow) => boolean;
   private readonly findSlots: SignatureFinder;
   private readonly lookups = new Map<string, Lookup>();
-  private readonly recentBlocks = new Map<number, OpenBlock | undefined>();
   private refused = 0;
   private withinFilter: Set<number> | undefined;
 
@@ -113,16 +97,15 @@ export class SearchScope {
     for (const lane of lanes) {
       const blocks = candidates.get(copy)?.[lane] ?? [];
       for (const id of [...blocks]) {
-        const open = mayHaveRuns(id) && this.block(id);
+        const data = mayHaveRuns(id) && this.blockData(id);
+        const messages = data ? messagesHolding(data, term) : [];
         // A block that lacks the term is not read for it again.
-        if (!open || !mayHold(open, term)) blocks.splice(blocks.indexOf(id), 1);
-        else {
-          for (const message of open.block.messages()) {
-            if (!holds(message.text, term) || !isInPart(message, this.options.in)) continue;
-            const passage = this.passage(copy, message);
-            if (!passage.aside) return passage;
-            aside ??= passage;
-          }
+        if (messages.length === 0) blocks.splice(blocks.indexOf(id), 1);
+        for (const message of messages) {
+          if (!isInPart(message, this.options.in)) continue;
+          const passage = this.passage(copy, message);
+          if (!passage.aside) return passage;
+          aside ??= passage;
         }
       }
     }
@@ -131,7 +114,10 @@ export class SearchScope {
 
   /** Gives nothing for a block that has been set aside as damaged. */
   messageAt(copy: number, block: number, index: number): Passage | undefined {
-    const message = this.block(block)?.block.messages()[index];
+    const data = this.blockData(block);
+    const pick: TextPicker = (content, start, end, at) =>
+      at === index ? content.toString("utf8", start, end) : undefined;
+    const [message] = data ? decodeBlock(data, pick) : [];
     return message && this.passage(copy, message);
   }
 
@@ -170,12 +156,8 @@ export class SearchScope {
     return { copy, message, aside: isAbandoned ? "branch" : message.role === "recap" ? "recap" : null };
   }
 
-  private block(id: number): OpenBlock | undefined {
-    if (this.recentBlocks.size >= RECENT_BLOCKS && !this.recentBlocks.has(id)) this.recentBlocks.clear();
-    return this.recentBlocks.getOrInsertComputed(id, () => {
-      const data = this.catalog.archive.blockData(id);
-      this.blocksRead++;
-      return data && { block: new Block(data) };
-    });
+  private blockData(id: number): Uint8Array | undefined {
+    this.blocksRead++;
+    return this.catalog.archive.blockData(id);
   }
 }

@@ -5,7 +5,7 @@ import { debug } from "../../platform/log";
 import { cachePath } from "../../platform/own-files";
 import { copyInMemory, corruptionError, dataVersion, openCacheDatabase, schemaVersion } from "../../platform/sqlite";
 import type { Archive } from "../archive/archive";
-import { Block, type StoredMessage } from "../archive/blocks";
+import { decodeBlock, joinTexts, type StoredMessage } from "../archive/blocks";
 import type { BlockWords } from "./block-words";
 import { wordsOfBlock } from "./block-words";
 import { RUN_TABLES, RunIndex } from "./run-index";
@@ -15,7 +15,7 @@ import { TITLE_TABLE, TitleIndex } from "./title-index";
 import { WORD_TABLES, WordIndex } from "./word-index";
 
 /** Raise it with any change to signatures, to words or to the tables. */
-const INDEX_VERSION = 13;
+const INDEX_VERSION = 14;
 const SCHEMA = `
   CREATE TABLE state (archive TEXT, last_block INTEGER);
   INSERT INTO state VALUES ('', 0);
@@ -123,8 +123,8 @@ export class SearchIndex {
     const missing = current.filter(({ block }) => block > signedTo);
     for (let done = 0; done === 0 || done < missing.length; done += REBUILD_BLOCKS) {
       const added = missing.slice(done, done + REBUILD_BLOCKS).map((slot) => {
-        const block = new Block(archive.blockData(slot.block) as Uint8Array);
-        return { ...slot, ...indexingOf(block.messages(), block.texts) };
+        const messages = decodeBlock(archive.blockData(slot.block) as Uint8Array);
+        return { ...slot, ...indexingOf(messages, joinTexts(messages)) };
       });
       const isLast = done + REBUILD_BLOCKS >= missing.length;
       this.update(added, removed, isLast ? lastBlock : (added.at(-1)?.block as number));

@@ -2,13 +2,15 @@
 import type { Database } from "bun:sqlite";
 import { checkedNumbers, corruptionError } from "../../platform/sqlite";
 import type { Lane } from "../archive/blocks";
-import { countBits, forEachBit, narrow, transposed } from "./bit-sets";
-import { SIGNATURE_BITS } from "./signature";
+import { countBits, forEachBit, narrow, transposed, widen } from "./bit-sets";
+import { SIGNATURE_BITS, SIGNATURE_WORDS } from "./signature";
 
 // New signatures wait in `pending`. Every SLOTS of them are sealed into a segment, stored sliced by bit, so that a
 // query reads only its own bits: one short slice for each, in each segment.
 // The count makes four rows just fill a 4 KB page.
 const SLOTS = 992;
+/** Testing pending signatures is slow, so a large index fills its last segment this many at a time. A small one would double in size. */
+const TOP_UP_SLOTS = 96;
 const SLOT_WORDS = SLOTS / 32;
 const SLICES_PER_ROW = 8;
 const ROWS_PER_SEGMENT = SIGNATURE_BITS / SLICES_PER_ROW;
@@ -76,10 +78,11 @@ export class SignatureIndex {
 
     let waiting = added;
     const pendingCount = db.query("SELECT count(*) FROM pending").values()[0]?.[0] as number;
-    if (pendingCount + added.length >= SLOTS) {
+    const enough = (): number => (this.sealedSlots() >= GROUP_SEGMENTS * SLOTS ? TOP_UP_SLOTS : SLOTS);
+    if (pendingCount + added.length >= enough()) {
       waiting = [...this.pending(), ...added];
       db.run("DELETE FROM pending");
-      while (waiting.length >= SLOTS) this.seal(waiting.splice(0, SLOTS));
+      while (waiting.length >= enough()) this.seal(waiting);
     }
     const insert = db.query("INSERT INTO pending VALUES (?, ?, ?, ?, ?)");
     for (const { block, copy, lane, bits } of waiting) insert.run(block, copy, lane, Bun.hash.crc32(bits), bits);
@@ -115,7 +118,8 @@ export class SignatureIndex {
           let slots: Int32Array | undefined;
           forEachBit(left.subarray(at * SLOT_WORDS, (at + 1) * SLOT_WORDS), (slot) => {
             slots ??= slotLists.getOrInsertComputed(group.first + at, (segment) => this.slotsOf(segment));
-            visit(slots[slot * 3] as number, slots[slot * 3 + 1] as number, slots[slot * 3 + 2] as Lane);
+            if (slot * 3 < slots.length)
+              visit(slots[slot * 3] as number, slots[slot * 3 + 1] as number, slots[slot * 3 + 2] as Lane);
           });
         }
       }
@@ -144,11 +148,16 @@ export class SignatureIndex {
     }
   }
 
-  /** Segments are numbered from 1, with no gaps. */
+  /** Segments are numbered from 1, with no gaps, and all but the last are full. */
+  private sealedSlots(): number {
+    const sql = `SELECT (id - 1) * ${SLOTS} + length(slots) / ${3 * Int32Array.BYTES_PER_ELEMENT} FROM segments ORDER BY id DESC LIMIT 1`;
+    return Number(this.db.query(sql).values()[0]?.[0] ?? 0);
+  }
+
   private groups(): Group[] {
-    const count = this.db.query("SELECT ifnull(max(id), 0) FROM segments").values()[0]?.[0] as number;
+    const count = this.sealedSlots() / SLOTS;
     const groups: Group[] = [];
-    for (let first = 1; first <= count; ) {
+    for (let first = 1; first - 1 < count; ) {
       const width = first + GROUP_SEGMENTS - 1 <= count ? GROUP_SEGMENTS : 1;
       groups.push({ first, width });
       first += width;
@@ -165,7 +174,7 @@ export class SignatureIndex {
   /** Takes some copies out of a segment's list, and gives the slots that they had. */
   private disown(segment: number, isGone: (copy: number) => boolean): number[] {
     const slots = this.slotsOf(segment);
-    const gone = [...Array(SLOTS).keys()].filter((slot) => isGone(slots[slot * 3 + 1] as number));
+    const gone = [...Array(slots.length / 3).keys()].filter((slot) => isGone(slots[slot * 3 + 1] as number));
     for (const slot of gone) slots[slot * 3 + 1] = 0;
     if (gone.length > 0)
       this.db.run("UPDATE segments SET slots = ?, crc = ? WHERE id = ?", [slots, Bun.hash.crc32(slots), segment]);
@@ -203,15 +212,26 @@ export class SignatureIndex {
       .map(({ block, copy, lane, bits, crc }) => ({ block, copy, lane, bits: checkedNumbers(bits, crc) }));
   }
 
-  private seal(slots: SignedSlot[]): void {
-    const slices = transposed(slots.map(({ bits }) => bits));
-    const slotData = Int32Array.from(slots.flatMap(({ block, copy, lane }) => [block, copy, lane]));
-    const add = this.db.query("INSERT INTO segments (slots, crc) VALUES (?, ?)");
-    const segment = Number(add.run(slotData, Bun.hash.crc32(slotData)).lastInsertRowid);
+  /** Moves the first of some signatures into the last segment, or a new one, as far as it has room. */
+  private seal(waiting: SignedSlot[]): void {
+    const sealed = this.sealedSlots();
+    const [segment, filled] = [Math.floor(sealed / SLOTS) + 1, sealed % SLOTS];
+    const added = waiting.splice(0, SLOTS - filled);
+    const none = new Int32Array(SIGNATURE_WORDS);
+    const slices = transposed(Array.from({ length: SLOTS }, (_, slot) => added[slot - filled]?.bits ?? none));
+    const earlier = filled > 0 ? this.slotsOf(segment) : [];
+    const slots = Int32Array.from([...earlier, ...added.flatMap(({ block, copy, lane }) => [block, copy, lane])]);
+    this.db.run("INSERT OR REPLACE INTO segments VALUES (?, ?, ?)", [segment, slots, Bun.hash.crc32(slots)]);
     const insert = this.db.query("INSERT INTO slices VALUES (?, ?)");
-    for (let row = 0; row < ROWS_PER_SEGMENT; row++)
-      insert.run(segment * ROWS_PER_SEGMENT + row, slices.subarray(row * ROW_WORDS, (row + 1) * ROW_WORDS));
-    if (segment % GROUP_SEGMENTS === 0) this.tradeSlices(segment - GROUP_SEGMENTS + 1);
+    for (let at = 0; at < ROWS_PER_SEGMENT; at++) {
+      const [id, row] = [segment * ROWS_PER_SEGMENT + at, slices.subarray(at * ROW_WORDS, (at + 1) * ROW_WORDS)];
+      if (filled === 0) insert.run(id, row);
+      else {
+        widen(row, this.row(id));
+        this.rewrite(id, row);
+      }
+    }
+    if ((sealed + added.length) % (GROUP_SEGMENTS * SLOTS) === 0) this.tradeSlices(segment - GROUP_SEGMENTS + 1);
   }
 
   /** The same row of each segment makes a square of slices, which is turned over in place. */

@@ -95,9 +95,11 @@ const PHRASES: Phrase[] = [
   [`(?:(?:la|el|le|n?[ao]) |l')?${PERIOD}`, " (?:derniere?|pass?ad[ao])", "", last],
   ["", `(?<day>${anyOf(DAYS)})`, "", ({ day }) => lookUp(DAYS, day)],
 ];
+const ANY_MIDDLE = new RegExp(PHRASES.map(([, middle]) => middle).join("|"));
 
 /** The words of a folded query that name a time, and the same in English. */
 export function timeInEnglish(folded: string): { text: string; english: string } | undefined {
+  if (!ANY_MIDDLE.test(folded.toLowerCase())) return undefined;
   const query = folded.toLowerCase().replace(GERMAN_HIER, "");
   for (const [before, middle, after, inEnglish] of PHRASES) {
     const found = new RegExp(middle).test(query) && new RegExp(EDGE + before + middle + after + EDGE).exec(query);

@@ -1,12 +1,12 @@
 // For each word, where it occurs in what was said and run. Words are stored as written, and a query finds their forms.
 
 import type { Database } from "bun:sqlite";
-import { checkedNumbers, corruptionError } from "../../platform/sqlite";
+import { checkedNumbers } from "../../platform/sqlite";
 import type { BlockWords, MessageStart } from "./block-words";
 import { inverted } from "./block-words";
 import { PROMPT } from "./fields";
 import type { Mentions } from "./postings";
-import { decode, encode } from "./postings";
+import { decode, decodeStarts, encode, encodeStarts } from "./postings";
 
 // Each update writes a segment, with a row for each of its words, and segments of like size are merged. The words of the
 // full segments are also totalled in one table, so that looking one up does not take a step for each of those.
@@ -14,7 +14,7 @@ export const WORD_TABLES = `
   CREATE TABLE word_segments (id INTEGER PRIMARY KEY, size INTEGER, last_block INTEGER, last_copy INTEGER, crc INTEGER, blocks BLOB);
   CREATE TABLE postings (segment INTEGER, word TEXT, piece INTEGER, places BLOB, PRIMARY KEY (segment, word, piece)) WITHOUT ROWID;
   CREATE TABLE totals (word TEXT PRIMARY KEY, size INTEGER) WITHOUT ROWID;
-  CREATE TABLE message_starts (block INTEGER PRIMARY KEY, starts TEXT)`;
+  CREATE TABLE message_starts (block INTEGER PRIMARY KEY, starts BLOB)`;
 
 /** A longer row would spill into pages of its own, which waste room and whose loss SQLite cannot see. */
 const PIECE_BYTES = 900;
@@ -33,9 +33,8 @@ export interface Census {
   copyOf: Int32Array;
   words: Int32Array;
   promptWords: Int32Array;
-  /** Stretches are numbered through the whole index. This has the number of each block's first one, and their count. */
-  firstStretch: Int32Array;
-  stretches: number;
+  /** How many stretches each block has. */
+  stretchesOf: Uint16Array;
 }
 
 type AddedBlock = { block: number; copy: number; words: BlockWords };
@@ -70,19 +69,17 @@ export class WordIndex {
     const [lastBlock, lastCopy] = this.db.query(sql).values().flat() as [number, number];
     const copyOf = new Int32Array(lastBlock + 1);
     const [words, promptWords] = [new Int32Array(lastCopy + 1), new Int32Array(lastCopy + 1)];
-    const firstStretch = new Int32Array(lastBlock + 1);
-    let stretches = 0;
+    const stretchesOf = new Uint16Array(lastBlock + 1);
     for (const list of lists) {
       for (let at = 0; at < list.length; at += BLOCK_FIELDS) {
         const copy = list[at + 1] as number;
         copyOf[list[at] as number] = copy;
-        firstStretch[list[at] as number] = stretches;
-        stretches += list[at + 4] as number;
+        stretchesOf[list[at] as number] = list[at + 4] as number;
         words[copy] = (words[copy] as number) + (list[at + 2] as number);
         promptWords[copy] = (promptWords[copy] as number) + (list[at + 3] as number);
       }
     }
-    return { copyOf, words, promptWords, firstStretch, stretches };
+    return { copyOf, words, promptWords, stretchesOf };
   }
 
   /** The words that start with a prefix, each with a measure of how common it is. */
@@ -104,11 +101,7 @@ export class WordIndex {
 
   messageStarts(block: number): MessageStart[] {
     const [starts] = this.db.query("SELECT starts FROM message_starts WHERE block = ?").values(block).flat();
-    try {
-      return JSON.parse(starts as string).slice();
-    } catch {
-      throw corruptionError("the search index");
-    }
+    return decodeStarts(starts);
   }
 
   /** Adds blocks, and drops others from the census. Their postings go when their segment is next merged. */
@@ -129,7 +122,7 @@ export class WordIndex {
   private addSegment(added: AddedBlock[]): void {
     const addStarts = this.db.query("INSERT OR REPLACE INTO message_starts VALUES (?, ?)");
     const blocks = added.flatMap(({ block, copy, words: { mentions, starts } }) => {
-      addStarts.run(block, JSON.stringify(starts));
+      addStarts.run(block, encodeStarts(starts));
       let inPrompts = 0;
       for (let at = 2; at < mentions.length; at += 3) if (((mentions[at] as number) & 3) === PROMPT) inPrompts++;
       return [block, copy, mentions.length / 3, inPrompts, ((mentions.at(-1) as number) >> (2 + STRETCH_BITS)) + 1];

@@ -48,6 +48,7 @@ export class Store {
     const discover = (): void => this.scan.attempt(root, () => agent.discover(this.scan));
     if (this.exists && agent.watchable) this.scan.rememberingFolders(discover);
     else if (this.exists) discover();
+    this.scan.shareChecks();
   }
 
   /** A store is empty until this is called. Workers check its files meanwhile, so it pays to list other stores first. */
