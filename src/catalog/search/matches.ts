@@ -7,6 +7,8 @@ import type { Label } from "./labels";
 import type { Listed, Passage, SearchScope } from "./scope";
 import { findSpans, type Term } from "./terms";
 
+const NEWEST_ROWS = 128;
+
 export type Evidence = Passage | Label;
 
 export interface Match extends Listed {
@@ -38,17 +40,41 @@ export function placeOf(scope: SearchScope, term: Term, copy: number): Evidence 
   return other && !isAside(other) ? other : (said ?? other);
 }
 
+/** For each session, newest first, those of some copies that are listed as it. Its own copy comes before its subagents'. */
+function* bySession(scope: SearchScope, copies: number[]): Generator<Listed[]> {
+  const { table } = scope.catalog;
+  let until = Number.POSITIVE_INFINITY;
+  function* from(since: number, some: number[]): Generator<Listed[]> {
+    const listed = [...scope.listed(some).values()].filter(({ row }) => row.updated >= since && row.updated < until);
+    listed.sort((a, b) =>
+      a.row.key === b.row.key ? Number(a.own !== a.row) - Number(b.own !== b.row) : newestFirst(a.row, b.row),
+    );
+    yield* Map.groupBy(listed, ({ row }) => row.key).values();
+    until = since;
+  }
+  // A term that many sessions hold fills a list from the newest few, which spares reading the rows of the rest.
+  let runs: number[] | undefined;
+  for (let count = NEWEST_ROWS; count < copies.length / 2; count *= 4) {
+    const newest = table.newestCopies(count);
+    runs ??= table.copiesOfRuns();
+    const near = new Set([...newest.copies, ...runs]);
+    yield* from(
+      newest.since,
+      copies.filter((copy) => near.has(copy)),
+    );
+  }
+  yield* from(Number.NEGATIVE_INFINITY, copies);
+}
+
 /** Every session that holds a term, newest first, apart from those that are listed already. Each is checked as it is asked for. */
 export function* exactMatches(scope: SearchScope, term: Term): Generator<Match> {
-  const listed = [...scope.listed([...new Set([...scope.likelyCopies(term), ...scope.labels.candidates(term)])])];
-  // A session's own copy comes before its subagents'.
-  listed.sort(([, a], [, b]) =>
-    a.row.key === b.row.key ? Number(a.own !== a.row) - Number(b.own !== b.row) : newestFirst(a.row, b.row),
-  );
-  for (const [key, copies] of Map.groupBy(listed, ([, { row }]) => row.key)) {
+  for (const copies of bySession(scope, [
+    ...new Set([...scope.likelyCopies(term), ...scope.labels.candidates(term)]),
+  ])) {
+    if (copies.some(({ row }) => scope.listedKeys.has(row.key))) continue;
     let found: Match | undefined;
-    for (const [copy, one] of scope.listedKeys.has(key) ? [] : copies) {
-      const evidence = placeOf(scope, term, copy);
+    for (const one of copies) {
+      const evidence = placeOf(scope, term, one.own.copy);
       if (evidence && !(found && isAside(evidence)))
         found = { ...one, kind: "exact", score: 0, evidence, span: spanOf(evidence, term) };
       if (found && !isAside(found.evidence)) break;

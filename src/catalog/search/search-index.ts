@@ -15,7 +15,7 @@ import { TITLE_TABLE, TitleIndex } from "./title-index";
 import { WORD_TABLES, WordIndex } from "./word-index";
 
 /** Raise it with any change to signatures, to words or to the tables. */
-const INDEX_VERSION = 14;
+const INDEX_VERSION = 15;
 const SCHEMA = `
   CREATE TABLE state (archive TEXT, last_block INTEGER);
   INSERT INTO state VALUES ('', 0);

@@ -30,7 +30,9 @@ const SYMBOL = 0x7feb352d;
 const SPAN = 0x165667b1;
 
 /** About half of a signature's bits are set, so a run, which may be all of a query as `mqtt` or `jwt` is, sets this many. */
-const MARKS_OF_RUN = 6;
+const MARKS_OF_RUN = 5;
+/** Many blocks have all the letters of a phrase, and only its joints tell them apart. */
+const MARKS_OF_SPAN = 6;
 
 function mark(fragment: number, kind: number, bits: number): void {
   for (let hash = fragment, left = bits; left > 0; left -= 2) {
@@ -94,7 +96,7 @@ function takeMarks(): Int32Array {
  * - each symbol and digit, and each pair of characters that has one and no space (`=>`, `v2`);
  * - each character beyond ASCII, and each pair of ideographs;
  * - each whole word of up to three Latin letters, since such a query matches whole words;
- * - the seven characters around a space or an underscore between two words, which tell a phrase or a name from its words.
+ * - the seven characters around a space, hyphen or underscore between two words, which tell a phrase or name from its words.
  */
 function markFragments(text: string): Int32Array {
   let recent = 0; // The last four characters, a byte each,
@@ -143,8 +145,8 @@ function markFragments(text: string): Int32Array {
       else mark(recent & 0xffffff, THREE, 1);
     }
     const joint = recent >>> 24;
-    if ((joint === 32 || joint === 95) && narrow > 6 && third > 64 && (earlier & 0xff) > 64) {
-      mark(recent ^ Math.imul(earlier & 0xffffff, FOUR), SPAN, 3);
+    if ((joint === 32 || joint === 95 || joint === 45) && narrow > 6 && third > 64 && (earlier & 0xff) > 64) {
+      mark(recent ^ Math.imul(earlier & 0xffffff, FOUR), SPAN, MARKS_OF_SPAN);
     }
   }
   markNoted();

@@ -211,12 +211,18 @@ export class SessionTable {
 
   /** The copies of the rows that pass a filter, and of all runs, since a run may be shown as its parent. */
   copiesWithin(filter: Filter): number[] {
-    const [where, ...values] = this.condition(filter);
-    const sql = `SELECT copy FROM sessions WHERE ${where} UNION ALL SELECT copy FROM sessions WHERE parent IS NOT NULL`;
-    return this.db
-      .query(sql)
-      .values(...values)
-      .flatMap(([copy]) => (copy as number | null) ?? []);
+    return [...this.copiesWhere(this.condition(filter)), ...this.copiesOfRuns()];
+  }
+
+  copiesOfRuns(): number[] {
+    return this.copiesWhere(["parent IS NOT NULL"]);
+  }
+
+  /** The copies of so many of the newest rows, and of any others as new as the last of those, whose time is `since`. */
+  newestCopies(count: number): { copies: number[]; since: number } {
+    const last = this.db.query("SELECT updated FROM sessions ORDER BY updated DESC LIMIT 1 OFFSET ?");
+    const since = Number(last.values(count - 1)[0]?.[0] ?? Number.NEGATIVE_INFINITY);
+    return { copies: this.copiesWhere(["updated >= ?", since]), since };
   }
 
   /** The rows that pass a filter, newest first. They are read only as they are asked for. */
@@ -277,6 +283,11 @@ export class SessionTable {
   /** Removes the rows of sessions that were only ever listed. A store that still has one gives it again. */
   removeUnarchived(): void {
     this.db.run("DELETE FROM sessions WHERE copy IS NULL");
+  }
+
+  private copiesWhere([where, ...values]: Condition): number[] {
+    const rows = this.db.query(`SELECT copy FROM sessions WHERE ${where}`).values(...values);
+    return rows.flatMap(([copy]) => (copy as number | null) ?? []);
   }
 
   private wholeRows(condition: Condition): WholeRow[] {
