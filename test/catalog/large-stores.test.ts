@@ -1,13 +1,22 @@
 // Large stores are checked on several cores, and watched by a program that keeps running. Neither may change a result.
 import { expect, test } from "bun:test";
-import { appendFileSync, linkSync, readdirSync, renameSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import {
+  appendFileSync,
+  linkSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { TITLE_SIDECAR } from "../../src/agents/adapters/claude/read";
 import { Catalog } from "../../src/catalog/catalog";
 import { search } from "../../src/catalog/search";
 import { watchingCatalog } from "../../src/catalog/watching";
 import { SETTLED_MS } from "../../src/platform/cursor";
-import { listed, onWindows, ranked } from "../support/catalog";
+import { found, listed, onWindows, ranked } from "../support/catalog";
 import { TempHome } from "../support/home";
 import { jsonl } from "../support/jsonl";
 
@@ -33,6 +42,34 @@ test.skipIf(onWindows)("every file of a large store is listed with its own turns
   for (const session of [linked, grown]) session.add({ user: "again" });
   const changed = (await home.json("sessions", "--limit", "9999")).filter(({ turns }) => turns === 2);
   expect(changed.map(({ id }) => id).sort()).toEqual([linked.id, grown.id].sort());
+});
+
+test("a search that begins while the files are checked still sees a new turn, and a damaged index", async () => {
+  using home = largeHome();
+  const idsFor = async (text: string) => (await home.json("search", text)).map(({ id }) => id);
+  const [early, late] = [home.sessions[3], home.sessions[2590]];
+  early.add({ user: "the plover" });
+  for (let run = 0; run < 2; run++) expect(await idsFor("plovers")).toEqual([early.id]);
+  late.add({ user: "the curlew" });
+  expect(await idsFor("curlews")).toEqual([late.id]);
+  const index = home.path(".cache/crossweave/index.db");
+  home.write(index, readFileSync(index).fill(255, 4096));
+  expect(await idsFor("curlews")).toEqual([late.id]);
+});
+
+test("a term that every session holds is listed newest first, and a subagent's run at its parent's time", async () => {
+  using home = largeHome();
+  const [oldest, newest] = [home.sessions[0], home.sessions.at(-1)];
+  const run = ({ path }, time: number) =>
+    home.write(
+      path.replace(/\.jsonl$/, `/subagents/agent-${time}.jsonl`),
+      jsonl({ type: "user", isSidechain: true, timestamp: new Date(time), message: { content: "job aside" } }),
+    );
+  run(oldest, Date.now() - 1e3);
+  const quiet = home.session("claude", { ...jobScript(SESSIONS + 9), steps: [{ user: "delegate" }] });
+  run(quiet, Date.now() - 2e9);
+  expect(await found(home, "job", { limit: 2 })).toEqual([quiet.id, newest.id]);
+  expect(await found(home, "job")).toEqual([quiet, ...home.sessions.toReversed()].map(({ id }) => id));
 });
 
 test.if(process.platform === "linux")("remembered folders hide no file that comes, moves or goes", async () => {

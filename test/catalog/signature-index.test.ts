@@ -33,6 +33,31 @@ test("slots are found, and erased, in a full group, in a lone segment and while 
   compareWithPlainScan();
 });
 
+test("a large index tops up its last segment, through the end of a group and after an erasure", () => {
+  using db = new Database(":memory:", { strict: true });
+  db.run(SIGNATURE_TABLES);
+  const index = new SignatureIndex(db);
+  const slots = Array.from({ length: 16_100 }, (_, block) => {
+    const bits = new Int32Array(SIGNATURE_WORDS);
+    bits[block % 7] = 1;
+    return { block, copy: block + 1, lane: 0, bits };
+  });
+  const blocksWith = (bits: number[]) => {
+    const found = [];
+    index.finder()(bits, (block, copy) => copy && found.push(block));
+    return found;
+  };
+  index.update(slots.slice(0, 15_500), []);
+  index.erase((copy) => copy === 15_402);
+  for (let end = 15_550; end <= slots.length; end += 50) {
+    index.update(slots.slice(end - 50, end), []);
+    const blocks = [...Array(end).keys()].filter((block) => block !== 15_401);
+    expect(blocksWith([])).toEqual(blocks);
+    expect(blocksWith([32])).toEqual(blocks.filter((block) => block % 7 === 1));
+    expect(db.query("SELECT count(*) FROM pending").values()[0][0]).toBeLessThan(100);
+  }
+});
+
 test("a long query finds every slot that has its bits, although only the rarest are read", () => {
   using db = new Database(":memory:", { strict: true });
   db.run(SIGNATURE_TABLES);

@@ -27,3 +27,19 @@ test("the vocabulary has the words of full and small segments, and loses those o
   expect([...index.startingWith("heron").keys()]).toEqual(["heron", "herons"]);
   expect([...index.among(["plover"]).keys()]).toEqual(["plover"]);
 });
+
+test("a block's messages keep their positions, places and turns", () => {
+  using db = new Database(":memory:", { strict: true });
+  db.run(WORD_TABLES);
+  const index = new WordIndex(db);
+  const words = wordsOfBlock([
+    { role: "user", text: "heron ".repeat(20_000), turn: 300, seq: 0, time: 0 },
+    { role: "result", text: "not indexed", turn: 300, seq: 1, time: 0 },
+    { role: "assistant", text: "plover", turn: 2, seq: 2, time: 0 },
+  ]);
+  index.update([{ block: 1, copy: 1, words }], []);
+  expect(index.messageStarts(1)).toEqual([
+    [0, 0, 300],
+    [20_002, 2, 2],
+  ]);
+});

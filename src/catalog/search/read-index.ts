@@ -14,8 +14,9 @@ function inSnapshot<Result>(catalog: Catalog, read: () => Result): Result {
 
 /** Takes a read's first step while workers check the stores' files. It is taken again if the index has changed since. */
 function withHeadStart<Result>(catalog: Catalog, begin: Read<Result>): Read<Result> {
-  if (catalog.isRefreshed || catalog.watched || !areChecksShared()) return begin;
+  if (catalog.isRefreshed || catalog.watched) return begin;
   catalog.listStores();
+  if (!areChecksShared()) return begin;
   try {
     const { index, archive } = catalog;
     return inSnapshot(catalog, () => {
