@@ -2,6 +2,7 @@ import { agents } from "../../agents/registry";
 import type { Session, Source } from "../../session/model";
 import type { Catalog } from "../catalog";
 import { complete } from "./complete";
+import { unarchivedIn } from "./copy-stamps";
 import { type Filter, matcherFor } from "./filter";
 import { placesOfKey } from "./ids";
 import { currentProject } from "./project";
@@ -165,6 +166,27 @@ export async function sessionsToCount(catalog: Catalog, given: Filter): Promise<
     session.turns = threads.ownTurns(session);
   }
   return sessions;
+}
+
+export async function hasSessions(catalog: Catalog, filter: Filter): Promise<boolean> {
+  return (await newest(catalog, { tools: LISTED_TOOLS, ...filter, limit: 1 })).length > 0;
+}
+
+/** The root of every project that has a session, and of some that have only hidden or vanished ones. */
+export async function possibleProjects(catalog: Catalog): Promise<Set<string>> {
+  const stores = catalog.stores({ tools: LISTED_TOOLS });
+  let places: Pick<Session, "cwd" | "project">[] = [];
+  const unarchived = (store: Store): Source[] =>
+    catalog.ifReadable(() => unarchivedIn(catalog, store)) ?? [...store.sources.values()];
+  const unread = takeRows(
+    catalog,
+    () => {
+      places = catalog.table.places();
+    },
+    () => stores.flatMap(unarchived).filter(({ parent }) => !parent),
+  );
+  const read = await readTranscripts(catalog, unread);
+  return new Set([...places, ...read].map((place) => currentProject(place, catalog.projectAt)));
 }
 
 /** The sessions that their agents have deleted and the archive still holds, hidden ones too, newest first. */

@@ -7,7 +7,7 @@ import { suggestion } from "../../platform/suggest";
 import { edgeOf, readTime } from "../../platform/typed-time";
 import { Catalog } from "../catalog";
 import type { Filter } from "./filter";
-import { sessionsToCount } from "./listing";
+import { hasSessions, possibleProjects, sessionsToCount } from "./listing";
 import { projectOf } from "./project";
 
 /** A filter as people and models type it, in any interface. An empty field is one that was not given. */
@@ -44,12 +44,19 @@ export async function parseTime(typed: string, edge: "since" | "until", now: num
   );
 }
 
-/** The roots of the projects that have sessions, by their names in lower case. */
-async function projectsByName(host: Host): Promise<Map<string, string[]>> {
-  using catalog = new Catalog(host);
-  catalog.forUserAlone();
+/** The roots of the projects that have a name, and sessions. */
+async function projectsNamed(catalog: Catalog, name: string): Promise<string[]> {
+  const roots: string[] = [];
+  for (const project of await possibleProjects(catalog)) {
+    const isNamed = comparableName(catalog.projectAt(project).name) === comparableName(name);
+    if (isNamed && (await hasSessions(catalog, { project }))) roots.push(project);
+  }
+  return roots;
+}
+
+async function projectNames(catalog: Catalog): Promise<string[]> {
   const roots = new Set((await sessionsToCount(catalog, {})).map(({ project }) => project));
-  return Map.groupBy(roots, (root) => comparableName(catalog.projectAt(root).name));
+  return [...new Set(roots.values().map((root) => comparableName(catalog.projectAt(root).name)))];
 }
 
 function comparableName(name: string): string {
@@ -57,23 +64,24 @@ function comparableName(name: string): string {
 }
 
 /** The root of the project that has a name, or that holds a directory. A name comes before a folder of the same name. */
-export async function parseProject(host: Host, typed: string): Promise<string> {
+async function parseProject(catalog: Catalog, typed: string): Promise<string> {
+  const { host } = catalog;
   const path = expandPath(host, typed);
   const isPath = /^(?:\.\.?|~)$|[\\/]/.test(typed);
-  const names = isPath ? undefined : await projectsByName(host);
-  const [root, rival] = names?.get(comparableName(typed)) ?? [];
+  const roots = isPath ? [] : await projectsNamed(catalog, typed);
+  const [root, rival] = roots;
   if (root && !rival) return root;
   if (isDirectory(path)) return projectOf(path).root;
   if (root && rival) {
-    const paths = names?.get(comparableName(typed))?.map((one) => tildePath(host, one));
-    throw new CwError(`several projects are named "${typed}"`, `give one of ${paths?.sort().join(", ")}`);
+    const paths = roots.map((one) => tildePath(host, one));
+    throw new CwError(`several projects are named "${typed}"`, `give one of ${paths.sort().join(", ")}`);
   }
   // Sessions outlive their directories, and may have been recorded on another OS.
   if (win32.isAbsolute(typed)) return isAbsolute(typed) ? projectOf(typed).root : typed;
   if (isPath) return projectOf(path).root;
   throw new CwError(
     `no project is named "${typed}", and ${path} is not a directory`,
-    suggestion(comparableName(typed), [...(names?.keys() ?? [])]) ??
+    suggestion(comparableName(typed), await projectNames(catalog)) ??
       "give its name as a listing shows it, or . for this one",
   );
 }
@@ -83,14 +91,18 @@ export function parseTools(tool: TypedFilter["tool"]): string[] | undefined {
   return names.length > 0 ? names.map((name) => requireAgent(name.trim()).name) : undefined;
 }
 
-export async function parseFilter(
-  host: Host,
-  { tool, cwd, project, since, until, branch }: TypedFilter,
-): Promise<Filter> {
+/** A caller that has a catalog gives it, so that finding a project by its name takes no scan of its own. */
+export async function parseFilter(from: Catalog | Host, typed: TypedFilter): Promise<Filter> {
+  if (!(from instanceof Catalog)) {
+    using catalog = new Catalog(from);
+    if (typed.project) catalog.forUserAlone();
+    return await parseFilter(catalog, typed);
+  }
+  const { tool, cwd, project, since, until, branch } = typed;
   return {
     tools: parseTools(tool),
-    cwd: cwd ? expandPath(host, cwd) : undefined,
-    project: project ? await parseProject(host, project) : undefined,
+    cwd: cwd ? expandPath(from.host, cwd) : undefined,
+    project: project ? await parseProject(from, project) : undefined,
     since: since ? await parseTime(since, "since") : undefined,
     until: until ? await parseTime(until, "until") : undefined,
     branch: branch || undefined,

@@ -2,7 +2,7 @@ import type { Database, SQLQueryBindings } from "bun:sqlite";
 import { existsSync } from "node:fs";
 import type { Reading } from "../../agents/read";
 import { expandPath, type Host, tildePath } from "../../platform/host";
-import type { Overview, Session, Source } from "../../session/model";
+import type { Session, Source } from "../../session/model";
 import type { Forgotten } from "../forgotten";
 import { type Filter, placeMatcher } from "./filter";
 import { bareId, sessionKey } from "./ids";
@@ -158,15 +158,16 @@ export class SessionTable {
     return this.select(COLUMNS, ["stamp <> copy_stamp AND copy_stamp > 0"]);
   }
 
-  /** The roots that rows have, by tool. It takes one step through the index for each, however many rows there are. */
+  /** The roots that rows have, by tool. */
   roots(): Map<string, string[]> {
-    const next = this.db.query(
-      "SELECT tool, root FROM sessions WHERE (tool, root) >= (?, ? || char(1)) ORDER BY 1, 2 LIMIT 1",
-    );
     const roots = new Map<string, string[]>();
-    for (let [found] = next.values("", ""); found; [found] = next.values(...found))
-      roots.getOrInsert(found[0] as string, []).push(expandPath(this.host, found[1] as string));
+    for (const [tool, root] of this.pairs("tool, root")) roots.getOrInsert(tool, []).push(expandPath(this.host, root));
     return roots;
+  }
+
+  /** Each directory that rows have, with its recorded project. */
+  places(): Pick<SessionRow, "cwd" | "project">[] {
+    return this.pairs("cwd, project").map(([cwd, project]) => ({ cwd, project }));
   }
 
   count(tool: string, root: string): number {
@@ -285,6 +286,15 @@ export class SessionTable {
     this.db.run("DELETE FROM sessions WHERE copy IS NULL");
   }
 
+  /** The distinct values of two columns that open an index. It takes one step for each, however many rows there are. */
+  private pairs(columns: "tool, root" | "cwd, project"): [string, string][] {
+    const next = this.db.query(`SELECT ${columns} FROM sessions WHERE (${columns}) >= (?, ?) ORDER BY 1, 2 LIMIT 1`);
+    const pairs: [string, string][] = [];
+    for (let [found] = next.values("", ""); found; [found] = next.values(found[0] as string, `${found[1]}\x01`))
+      pairs.push(found as [string, string]);
+    return pairs;
+  }
+
   private copiesWhere([where, ...values]: Condition): number[] {
     const rows = this.db.query(`SELECT copy FROM sessions WHERE ${where}`).values(...values);
     return rows.flatMap(([copy]) => (copy as number | null) ?? []);
@@ -326,17 +336,15 @@ export class SessionTable {
     if (branch !== undefined) conditions.push(["branch = ?", branch]);
     if (keys) conditions.push(among("key", keys));
     const isWanted = placeMatcher(filter);
-    if (isWanted) {
-      const places = this.db.query<Pick<Overview, "cwd"> & { project: string }, []>(
-        "SELECT DISTINCT cwd, project FROM sessions",
-      );
+    if (isWanted)
       conditions.push(
         among(
           "cwd",
-          places.all().flatMap((place) => (isWanted(place) ? place.cwd : [])),
+          this.places()
+            .filter(isWanted)
+            .map(({ cwd }) => cwd),
         ),
       );
-    }
     return [conditions.map(([sql]) => sql).join(" AND "), ...conditions.flatMap(([, ...values]) => values)];
   }
 }

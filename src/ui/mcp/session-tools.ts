@@ -71,7 +71,7 @@ export const searchSessions = defineTool({
   },
   async run(catalog, { query, exact, in: part, machines, ...filters }) {
     const options = {
-      ...(await parseFilter(catalog.host, filters)),
+      ...(await parseFilter(catalog, filters)),
       forTable: true,
       limit: filters.limit,
       exact,
@@ -106,7 +106,7 @@ export const listSessions = defineTool({
     "List the newest sessions of every coding agent, in all projects unless one is given. Each line opens with an id for read-session.",
   input: filterInput,
   async run(catalog, filters) {
-    const options = { ...(await parseFilter(catalog.host, filters)), limit: filters.limit };
+    const options = { ...(await parseFilter(catalog, filters)), limit: filters.limit };
     const { items, caveat } = await listInTime(catalog, (signal) => newestThreads(catalog, { ...options, signal }));
     const rows = items.map((session) => ({ session, details: lastWordsOf(session) }));
     return [rows.length > 0 ? quoted("Sessions", sessionList(catalog, rows)) : "There are no such sessions.", caveat];

@@ -25,8 +25,8 @@ const FIRST_HITS = 10;
 type ListQuery = Filters & Search & Counted;
 
 /** To the page, an empty project is that of the sessions with no directory. */
-async function filterOf({ host }: Catalog, filters: Filters): Promise<Filter> {
-  return { ...(await parseFilter(host, filters)), ...(filters.project === "" && { project: "" }) };
+async function filterOf(catalog: Catalog, filters: Filters): Promise<Filter> {
+  return { ...(await parseFilter(catalog, filters)), ...(filters.project === "" && { project: "" }) };
 }
 
 async function listFilterOf(catalog: Catalog, query: ListQuery): Promise<Filter> {

@@ -31,7 +31,7 @@ export const extract = defineCommand({
   examples: ["cw memory extract --cwd", "cw memory extract --tool codex --since 2w", "cw memory extract --session 3"],
   run: ({ host, flags }) =>
     withCatalog(host, async (catalog) => {
-      const wanted = { ...(await parseFilter(host, flags)), limit: limitFrom(flags) };
+      const wanted = { ...(await parseFilter(catalog, flags)), limit: limitFrom(flags) };
       const named = flags.session === undefined ? undefined : await findSession(catalog, { ref: flags.session });
       const sessions = named ? [named] : await pendingSessions(catalog, wanted, flags.all);
       if (sessions.length === 0) {

@@ -45,7 +45,7 @@ export const load = defineCommand({
       if (flags.full && flags.summary) throw new UsageError("--full and --summary conflict", "give one of them");
       const directory = directoryFrom(host, words);
       const mode = flags.full ? "full" : flags.summary ? "summary" : (host.config.load?.mode ?? "summary");
-      const filter = await parseFilter(host, flags);
+      const filter = await parseFilter(catalog, flags);
       const wanted = { ...filter, project: filter.project ?? projectOf(directory).root };
       const sessions = await (flags.session
         ? everySession(catalog, flags.session)

@@ -48,7 +48,7 @@ export const search = defineCommand({
       host,
       async (catalog) => {
         const limit = limitFrom(flags) ?? (flags.all ? Number.POSITIVE_INFINITY : DEFAULT_HITS);
-        const filter = await parseFilter(host, flags);
+        const filter = await parseFilter(catalog, flags);
         if (file !== undefined)
           filter.keys = await (await import("../../../features/insight/provenance/trace")).keysThatEdited(
             catalog,

@@ -86,7 +86,7 @@ function listing(
         catalog.forUserAlone();
         const [directory, extra] = flags.machines ? [] : words;
         if (extra !== undefined) throw new UsageError("a listing takes one project", "cw search TEXT looks for words");
-        const filter = await parseFilter(host, { ...flags, project: directory ?? flags.project });
+        const filter = await parseFilter(catalog, { ...flags, project: directory ?? flags.project });
         const size = sizeFor(host, !flags.json);
         const request = {
           ...filter,

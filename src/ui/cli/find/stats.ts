@@ -67,7 +67,7 @@ export const stats = defineCommand({
         const limit = limitFrom(flags) ?? TOP_ROWS;
         const totals = await statsWithTokens(
           catalog,
-          { ...(await parseFilter(host, flags)), hidden: flags.all },
+          { ...(await parseFilter(catalog, flags)), hidden: flags.all },
           limit,
         );
         const { tokens } = totals;

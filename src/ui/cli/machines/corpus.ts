@@ -47,7 +47,7 @@ export const exportCommand = defineCommand({
       async (catalog) => {
         if (directory !== undefined) refuseSession(host, directory, extra);
         if (extra !== undefined) throw new UsageError("cw export takes one directory", "--out names where it goes");
-        const filter = await parseFilter(host, { ...flags, cwd: directory ?? flags.cwd });
+        const filter = await parseFilter(catalog, { ...flags, cwd: directory ?? flags.cwd });
         const standing = filter.cwd ? join(filter.cwd, CORPUS_FOLDER) : mirrorFolder(host);
         const folder = flags.out === undefined ? standing : expandPath(host, flags.out);
         const path = join(folder, CORPUS_FILE);

@@ -44,7 +44,7 @@ export const trace = defineCommand({
       host,
       async (catalog) => {
         const limit = limitFrom(flags) ?? (flags.all ? Number.POSITIVE_INFINITY : DEFAULT_ROWS);
-        const request = { ...(await parseFilter(host, flags)), hidden: flags.hidden, limit };
+        const request = { ...(await parseFilter(catalog, flags)), hidden: flags.hidden, limit };
         const { traces, limited } = await traceFile(catalog, onlyPath(words), request);
         saveListing(
           host,

@@ -30,7 +30,7 @@ export const summarize = defineCommand({
       if (Boolean(limit) === words.length > 0)
         throw new UsageError("name sessions by row or id, or give --recent N", "see cw summarize --help");
       const sessions = limit
-        ? (await listSessions(catalog, { ...(await parseFilter(host, flags)), limit })).filter(hasWords)
+        ? (await listSessions(catalog, { ...(await parseFilter(catalog, flags)), limit })).filter(hasWords)
         : await everySession(catalog, words);
       sessions.forEach(requireWords);
       const wanted = sessions.filter((session) => !limit || !hasFreshSummary(catalog, session));

@@ -66,7 +66,7 @@ function printPages(pages: WikiPage[], flags: WikiFlags): void {
 }
 
 async function buildTopics(catalog: Catalog, vault: string, topics: string[], flags: WikiFlags): Promise<number> {
-  const [filter, max] = [await parseFilter(catalog.host, flags), maxSources(flags, DEFAULT_SOURCES)];
+  const [filter, max] = [await parseFilter(catalog, flags), maxSources(flags, DEFAULT_SOURCES)];
   // A first indexing is long, and has a progress bar of its own.
   await catalog.refresh();
   return withJudge(catalog.host, flags, "Writing pages", async (judge, report) => {

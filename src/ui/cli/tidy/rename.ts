@@ -39,7 +39,7 @@ export const rename = defineCommand({
   examples: ['cw rename 12 "USB enumeration timeout"', "cw 12 rename", "cw rename --auto 3 7", "cw rename --trivial"],
   run: ({ host, flags, words }) =>
     withCatalog(host, async (catalog) => {
-      const filter = await parseFilter(host, flags);
+      const filter = await parseFilter(catalog, flags);
       if (words.length > 0 && Object.values(filter).some((value) => value !== undefined))
         throw new UsageError("filters do not go with a named session", "leave them out, or use --trivial alone");
       if (!flags.auto && !flags.trivial) return renameOne(catalog, words, flags);
