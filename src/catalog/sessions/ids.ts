@@ -45,7 +45,10 @@ export function idMatches(id: string, prefix: string): boolean {
 
 /** For each session's id, the shortest prefix of at least 8 characters that no other id in any store starts with. */
 export function shortIds(catalog: Catalog, sessions: (Pick<Session, "id"> & Partial<Session>)[]): Map<string, string> {
-  const rivals = new Map(sessions.map(({ id }) => [bareId(id).slice(0, SHORT_ID_CHARS), new Set<string>()]));
+  const rivals = new Map<string, Set<string>>();
+  for (const bare of sessions.map(({ id }) => bareId(id)))
+    rivals.getOrInsertComputed(bare.slice(0, SHORT_ID_CHARS), () => new Set()).add(bare);
+  const oneOfEach = [...rivals.values()].map(([first]) => first as string);
   // Two characters rule out most ids, and cost less than cutting and hashing eight.
   const openingOf = (bare: string): number => ((bare.charCodeAt(0) << 7) ^ bare.charCodeAt(1)) & 0x3fff;
   const isOpening = new Uint8Array(0x4000);
@@ -58,7 +61,8 @@ export function shortIds(catalog: Catalog, sessions: (Pick<Session, "id"> & Part
   // After a refresh, the table has the id of every session that can be read.
   for (const store of catalog.isRefreshed ? [] : [...catalog.stores(), ...histories])
     for (const source of store.sources.values()) consider(source.id);
-  for (const id of catalog.ifReadable(() => catalog.table.archivedIds([...rivals.keys()])) ?? []) consider(id);
+  for (const id of catalog.ifReadable(() => catalog.table.archivedRivals(oneOfEach, SHORT_ID_CHARS)) ?? [])
+    consider(id);
   // cw delete and cw forget still take a forgotten session's id.
   for (const { id } of catalog.hideForgotten().places) consider(id);
 

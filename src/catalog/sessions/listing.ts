@@ -77,7 +77,8 @@ async function newest(catalog: Catalog, filter: ListOptions): Promise<StoredSess
     () => {
       // Stores are scanned sooner together than one by one, as their rows come up.
       catalog.stores({ tools });
-      for (const row of catalog.table.newest(filter)) {
+      const { table } = catalog;
+      for (const row of Number.isFinite(limit) ? table.newest(filter) : table.wholeMatching(filter)) {
         const session = storedSession(catalog, row);
         if (session && isCurrent(row, session.source) && listed.push(session) >= limit) break;
       }

@@ -52,8 +52,6 @@ type Condition = [sql: string, ...values: SQLQueryBindings[]];
 const COLUMNS =
   "key, tool, root, id, parent, hidden, cwd, project, branch, updated, turns, stamp, copy, copy_stamp AS copyStamp";
 
-const BY_PREFIX = "FROM json_each(?) JOIN sessions ON bare_id >= value AND bare_id < value || char(1114111)";
-
 const among = (column: string, values: Iterable<unknown>): Condition => [
   `${column} IN (SELECT value FROM json_each(?))`,
   JSON.stringify([...values]),
@@ -116,15 +114,18 @@ export class SessionTable {
 
   /** The rows whose id starts with one of some prefixes, each of which lacks the prefix that all of an agent's ids share. */
   withIdPrefixes(prefixes: string[]): WholeRow[] {
-    return this.wholeRows([`rowid IN (SELECT sessions.rowid ${BY_PREFIX})`, JSON.stringify(prefixes)]);
+    const rowids =
+      "SELECT sessions.rowid FROM json_each(?) JOIN sessions ON bare_id >= value AND bare_id < value || char(1114111)";
+    return this.wholeRows([`rowid IN (${rowids})`, JSON.stringify(prefixes)]);
   }
 
-  /** The ids, less their shared prefix, of the archived sessions whose ids start with one of some such prefixes. */
-  archivedIds(prefixes: string[]): string[] {
-    return this.db
-      .query(`SELECT bare_id ${BY_PREFIX} WHERE copy IS NOT NULL`)
-      .values(JSON.stringify(prefixes))
-      .flat() as string[];
+  /** The other archived ids that open with the same `chars` characters as one of some. All lack their shared prefix. */
+  archivedRivals(ids: string[], chars: number): string[] {
+    const sql = `SELECT bare_id FROM json_each(?1) JOIN sessions
+      ON bare_id >= substr(value, 1, ?2) AND bare_id < substr(value, 1, ?2) || char(1114111)
+      WHERE bare_id <> value AND copy IS NOT NULL`;
+    // In order, neighbours are found on the same page of the index.
+    return this.db.query(sql).values(JSON.stringify(ids.toSorted()), chars).flat() as string[];
   }
 
   /** The rows that a tool has for an id, in any store. */
@@ -208,6 +209,10 @@ export class SessionTable {
   /** The rows that pass a filter, in no order. */
   matching(filter: Filter): SessionRow[] {
     return this.select(COLUMNS, this.condition(filter));
+  }
+
+  wholeMatching(filter: Filter): WholeRow[] {
+    return this.wholeRows(this.condition(filter));
   }
 
   /** The copies of the rows that pass a filter, and of all runs, since a run may be shown as its parent. */

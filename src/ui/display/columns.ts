@@ -1,6 +1,6 @@
 /** Cuts text to a display width, marking the cut. */
 export function clip(text: string, width: number): string {
-  if (Bun.stringWidth(text) <= width) return text;
+  if (width === Number.POSITIVE_INFINITY || Bun.stringWidth(text) <= width) return text;
   if (width < 1) return "";
   const cut = Bun.sliceAnsi(text, 0, width - 1);
   // sliceAnsi keeps a wide character that straddles the cut.
