@@ -21,7 +21,7 @@ export const SESSION_TABLE = `
   CREATE INDEX shown_sessions_by_age ON sessions (updated DESC, key) WHERE hidden IS NULL;
   CREATE INDEX sessions_by_id ON sessions (bare_id, id);
   CREATE INDEX sessions_by_store ON sessions (tool, root, id, stamp, copy_stamp);
-  CREATE INDEX sessions_by_place ON sessions (cwd, project);
+  CREATE INDEX sessions_by_place ON sessions (cwd, project, updated);
   CREATE INDEX sessions_damaged ON sessions (copy) WHERE copy_stamp = 0;
   CREATE INDEX sessions_by_parent ON sessions (parent) WHERE parent IS NOT NULL;
   CREATE INDEX sessions_handed_over ON sessions (key) WHERE ${IS_HANDOFF};
@@ -233,12 +233,18 @@ export class SessionTable {
 
   /** The rows that pass a filter, newest first. They are read only as they are asked for. */
   *newest(filter: Filter): Generator<WholeRow> {
-    const [where, ...values] = this.condition(filter);
-    const sql = `SELECT ${COLUMNS}, overview FROM sessions WHERE ${where} ORDER BY updated DESC, key`;
+    const [where, ...values] = this.condition({ ...filter, cwd: undefined, project: undefined });
+    const [inPlace, ...places] = this.placeCondition(filter) ?? [];
+    // The index of places gives the order by itself, so a large project's older rows are never read.
+    const sql = inPlace
+      ? `SELECT ${COLUMNS}, overview
+          FROM (SELECT rowid AS found, updated AS time FROM sessions WHERE ${inPlace} ORDER BY updated DESC LIMIT -1)
+          CROSS JOIN sessions ON sessions.rowid = found WHERE ${where} ORDER BY time DESC, key`
+      : `SELECT ${COLUMNS}, overview FROM sessions WHERE ${where} ORDER BY updated DESC, key`;
     // A cached statement that was left part way would hold its read transaction open.
     using query = this.db.prepare<WholeRow, SQLQueryBindings[]>(sql);
     const hidden = this.hiddenKeys();
-    for (const row of query.iterate(...values)) if (!hidden.has(row.key)) yield row;
+    for (const row of query.iterate(...places, ...values)) if (!hidden.has(row.key)) yield row;
   }
 
   /** For each id in a store, or only some, the stamp that its row or its copy in the archive was made from. */
@@ -331,6 +337,17 @@ export class SessionTable {
     return this.db.query<Row, SQLQueryBindings[]>(`SELECT ${columns} FROM sessions WHERE ${where}`).all(...values);
   }
 
+  private placeCondition(filter: Filter): Condition | undefined {
+    const isWanted = placeMatcher(filter);
+    return (
+      isWanted &&
+      among(
+        "cwd",
+        this.places().flatMap((place) => (isWanted(place) ? place.cwd : [])),
+      )
+    );
+  }
+
   private condition(filter: Filter): Condition {
     const { tools, since, until, branch, keys, hidden } = filter;
     // The plus keeps SQLite from choosing the index by store over one that narrows or orders.
@@ -340,16 +357,8 @@ export class SessionTable {
     if (until !== undefined) conditions.push(["updated <= ?", until]);
     if (branch !== undefined) conditions.push(["branch = ?", branch]);
     if (keys) conditions.push(among("key", keys));
-    const isWanted = placeMatcher(filter);
-    if (isWanted)
-      conditions.push(
-        among(
-          "cwd",
-          this.places()
-            .filter(isWanted)
-            .map(({ cwd }) => cwd),
-        ),
-      );
+    const inPlace = this.placeCondition(filter);
+    if (inPlace) conditions.push(inPlace);
     return [conditions.map(([sql]) => sql).join(" AND "), ...conditions.flatMap(([, ...values]) => values)];
   }
 }
