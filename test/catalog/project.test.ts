@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { Catalog } from "../../src/catalog/catalog";
 import { listSessions } from "../../src/catalog/sessions/listing";
-import { parseTime } from "../../src/catalog/sessions/parse-filter";
+import { parseFilter, parseTime } from "../../src/catalog/sessions/parse-filter";
 import { projectOf } from "../../src/catalog/sessions/project";
 import { TempHome } from "../support/home";
 
@@ -144,4 +144,25 @@ test.each([
 
 test.each(["soon", "2027-02-30", "monday blues", "12"])("%s is no time", async (typed) => {
   await expect(parseTime(typed, "since")).rejects.toThrow("cannot read");
+});
+
+test("a name finds a project that is new, spelt in two ways or newly joined, and none that has only empty sessions", async () => {
+  using home = new TempHome();
+  const named = async (project: string) => (await parseFilter(home.host, { project })).project;
+  home.session("codex", { cwd: "D:\\Code\\Cart", steps: [{ user: "fill it" }] });
+  home.session("codex", { cwd: "d:\\Code\\Cart", steps: [] });
+  home.session("claude", { cwd: home.mkdir("work/one"), steps: [{ user: "begin" }] });
+  home.session("codex", { cwd: home.mkdir("old/shop"), steps: [] });
+  await home.cw("index");
+  expect((await named("cart")).toLowerCase()).toBe("d:\\code\\cart");
+  await expect(named("shop")).rejects.toThrow('no project is named "shop"');
+
+  home.session("claude", { cwd: home.mkdir("new/shop"), steps: [{ user: "open" }] });
+  expect(await named("shop")).toBe(home.path("new/shop"));
+  home.session("claude", { cwd: home.mkdir("rival/shop"), steps: [{ user: "open too" }] });
+  await expect(named("shop")).rejects.toThrow('several projects are named "shop"');
+
+  repository(home, "api");
+  git(home, "api", "worktree", "add", "../work/one");
+  expect(await named("api")).toBe(home.path("api"));
 });

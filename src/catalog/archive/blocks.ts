@@ -20,6 +20,7 @@ const FRAME_FLAGS_AT = 4;
 const HAS_CHECKSUM = 0b100;
 /** Sanitized text never holds it, so no match can run from one message into the next. */
 const SEPARATOR = "\0";
+const SEPARATOR_BYTE = SEPARATOR.charCodeAt(0);
 
 export function laneOf(message: Message): Lane {
   return isDialogue(message) ? DIALOGUE : TOOLS;
@@ -70,7 +71,7 @@ export function decodeBlock(data: Uint8Array, pick: TextPicker = everyText): Sto
   return readUnpacked(data, (content) => {
     const texts: (string | undefined)[] = [];
     let start = 0;
-    for (let end = content.indexOf(0); end >= 0; end = content.indexOf(0, start)) {
+    for (let end = content.indexOf(SEPARATOR_BYTE); end >= 0; end = content.indexOf(SEPARATOR_BYTE, start)) {
       texts.push(pick(content, start, end, texts.length));
       start = end + 1;
     }

@@ -5,7 +5,7 @@ import type { Catalog } from "../catalog";
 import { explainArchiveError, isArchiveDamage } from "../database";
 import type { RefreshOptions } from "../ingest/refresh";
 
-/** A read in two steps. The first needs no store and gives the second. */
+/** A read in two steps. The first gives the second, and may come before the refresh, so it must list no session. */
 type Read<Result> = () => () => Result;
 
 function inSnapshot<Result>(catalog: Catalog, read: () => Result): Result {

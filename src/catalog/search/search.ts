@@ -131,6 +131,7 @@ export async function search(catalog: Catalog, text: string, options: SearchOpti
       for (const term of exact ? [] : otherSpellings(query, sought))
         for (const match of exactMatches(scope, term)) yield { ...match, kind: "words" };
     }
+    // Only from here on may the scope be asked which sessions are listed.
     return () => {
       const found = firstMatches(scope, matches(), limit, exact || hidden);
       debug("search", { hits: found.length, blocksRead: scope.blocksRead });

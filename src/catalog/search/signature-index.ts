@@ -5,11 +5,14 @@ import type { Lane } from "../archive/blocks";
 import { countBits, forEachBit, narrow, transposed, widen } from "./bit-sets";
 import { SIGNATURE_BITS, SIGNATURE_WORDS } from "./signature";
 
-// New signatures wait in `pending`. Every SLOTS of them are sealed into a segment, stored sliced by bit, so that a
+// New signatures wait in `pending`, and are then sealed into segments of SLOTS, stored sliced by bit, so that a
 // query reads only its own bits: one short slice for each, in each segment.
 // The count makes four rows just fill a 4 KB page.
 const SLOTS = 992;
-/** Testing pending signatures is slow, so a large index fills its last segment this many at a time. A small one would double in size. */
+/**
+ * Testing pending signatures is slow, so a large index fills its last segment this many at a time. A small index waits for
+ * a full one, since a segment takes its 4 MB however few slots are in use.
+ */
 const TOP_UP_SLOTS = 96;
 const SLOT_WORDS = SLOTS / 32;
 const SLICES_PER_ROW = 8;

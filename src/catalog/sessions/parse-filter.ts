@@ -6,7 +6,7 @@ import { expandPath, type Host, tildePath } from "../../platform/host";
 import { suggestion } from "../../platform/suggest";
 import { edgeOf, readTime } from "../../platform/typed-time";
 import { Catalog } from "../catalog";
-import type { Filter } from "./filter";
+import { comparablePath, type Filter } from "./filter";
 import { hasSessions, possibleProjects, sessionsToCount } from "./listing";
 import { projectOf } from "./project";
 
@@ -44,19 +44,22 @@ export async function parseTime(typed: string, edge: "since" | "until", now: num
   );
 }
 
-/** The roots of the projects that have a name, and sessions. */
-async function projectsNamed(catalog: Catalog, name: string): Promise<string[]> {
-  const roots: string[] = [];
-  for (const project of await possibleProjects(catalog)) {
-    const isNamed = comparableName(catalog.projectAt(project).name) === comparableName(name);
-    if (isNamed && (await hasSessions(catalog, { project }))) roots.push(project);
-  }
-  return roots;
+/** It reads every session's row, which takes longer than a listing. */
+async function everyProject(catalog: Catalog): Promise<Set<string>> {
+  return new Set((await sessionsToCount(catalog, {})).map(({ project }) => project));
 }
 
-async function projectNames(catalog: Catalog): Promise<string[]> {
-  const roots = new Set((await sessionsToCount(catalog, {})).map(({ project }) => project));
-  return [...new Set(roots.values().map((root) => comparableName(catalog.projectAt(root).name)))];
+/** The roots of the projects that have a name and sessions, each under one of its spellings. */
+async function projectsNamed(catalog: Catalog, name: string): Promise<string[]> {
+  const named = (roots: Set<string>): string[] => {
+    const matching = [...roots].filter((root) => comparableName(catalog.projectAt(root).name) === comparableName(name));
+    return [...new Map(matching.map((root) => [comparablePath(root), root])).values()];
+  };
+  const roots: string[] = [];
+  for (const project of named(await possibleProjects(catalog)))
+    if (await hasSessions(catalog, { project })) roots.push(project);
+  // A filter may not yet see the sessions of a folder that has since become a worktree.
+  return roots.length > 0 ? roots : named(await everyProject(catalog));
 }
 
 function comparableName(name: string): string {
@@ -79,10 +82,10 @@ async function parseProject(catalog: Catalog, typed: string): Promise<string> {
   // Sessions outlive their directories, and may have been recorded on another OS.
   if (win32.isAbsolute(typed)) return isAbsolute(typed) ? projectOf(typed).root : typed;
   if (isPath) return projectOf(path).root;
+  const names = [...(await everyProject(catalog))].map((one) => comparableName(catalog.projectAt(one).name));
   throw new CwError(
     `no project is named "${typed}", and ${path} is not a directory`,
-    suggestion(comparableName(typed), await projectNames(catalog)) ??
-      "give its name as a listing shows it, or . for this one",
+    suggestion(comparableName(typed), [...new Set(names)]) ?? "give its name as a listing shows it, or . for this one",
   );
 }
 

@@ -235,7 +235,8 @@ export class SessionTable {
   *newest(filter: Filter): Generator<WholeRow> {
     const [where, ...values] = this.condition({ ...filter, cwd: undefined, project: undefined });
     const [inPlace, ...places] = this.placeCondition(filter) ?? [];
-    // The index of places gives the order by itself, so a large project's older rows are never read.
+    // The index of places has the times to sort by, so a large project's older rows are never read. Without a limit,
+    // SQLite would leave out the inner sort.
     const sql = inPlace
       ? `SELECT ${COLUMNS}, overview
           FROM (SELECT rowid AS found, updated AS time FROM sessions WHERE ${inPlace} ORDER BY updated DESC LIMIT -1)
