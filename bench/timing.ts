@@ -31,8 +31,10 @@ export function timeOnce(argv: string[], env: Env): { ms: number; maxRss: number
 /** Runs commands in turn, so that noise meets them alike, and gives the median time of each. `prepare` is not timed. */
 export function timeInTurn(
   commands: [argv: string[], env: Env][],
-  { runs = 11, prepare = (): void => {} } = {},
+  { runs = 21, prepare = (): void => {} } = {},
 ): number[] {
+  // Writing back what an earlier step left in memory would take a core from the commands.
+  Bun.spawnSync(["sync"]);
   const rounds = Array.from({ length: runs + 1 }, () => {
     prepare();
     return commands.map(([argv, env]) => timeOnce(argv, env).ms);

@@ -29,7 +29,7 @@ const MAX_TESTS = 64;
 /** Choosing among a query's bits pays only if there are several groups to read. */
 const MIN_GROUPS_TO_SAMPLE = 4;
 const SAMPLE_BITS = 192;
-const RAREST_BITS = 24;
+const RAREST_BITS = 32;
 
 export const SIGNATURE_TABLES = `
   CREATE TABLE dead_slots (count INTEGER);
