@@ -64,10 +64,12 @@ export function isWholeBlock(data: Uint8Array): boolean {
 /** Gives the text that lies between two offsets of a block's content, if that message is wanted. */
 export type TextPicker = (content: Buffer, start: number, end: number, index: number) => string | undefined;
 
-const everyText: TextPicker = (content, start, end) => content.toString("utf8", start, end);
+export function textBetween(content: Buffer, start: number, end: number): string {
+  return content.toString("utf8", start, end);
+}
 
 /** A block's messages, or some of them. Each text is decoded by itself, so one that is all ASCII takes half the memory. */
-export function decodeBlock(data: Uint8Array, pick: TextPicker = everyText): StoredMessage[] {
+export function decodeBlock(data: Uint8Array, pick: TextPicker = textBetween): StoredMessage[] {
   return readUnpacked(data, (content) => {
     const texts: (string | undefined)[] = [];
     let start = 0;

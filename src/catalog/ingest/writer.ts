@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { allReaderVersions, readerVersion } from "../../agents/read";
 import { debug } from "../../platform/log";
 import type { Source } from "../../session/model";
-import { DIALOGUE, decodeBlock, isWholeBlock, TOOLS } from "../archive/blocks";
+import { DIALOGUE, isWholeBlock, readUnpacked, TOOLS } from "../archive/blocks";
 import { saveEdits } from "../archive/edits";
 import { pruneCopies, replaceReading } from "../archive/history";
 import { saveUsage } from "../archive/usage";
@@ -64,7 +64,7 @@ class ArchiveWriter {
         .map((id) => {
           const data = archive.blockData(id) as Uint8Array;
           // Damage must show here: inside the job it would be blamed on the transcript.
-          decodeBlock(data);
+          readUnpacked(data, () => {});
           return { id, data };
         }),
     );

@@ -1,6 +1,6 @@
 // Finds a term in a block. Decoding costs more than unpacking, so the bytes first rule out most of its messages.
 import { isAscii } from "node:buffer";
-import { decodeBlock, type StoredMessage } from "../archive/blocks";
+import { decodeBlock, type StoredMessage, textBetween } from "../archive/blocks";
 import { holds, type Term } from "./terms";
 
 /** Setting this bit makes a capital letter small. It also makes some other bytes alike, which only lets more pass. */
@@ -29,7 +29,7 @@ export function messagesHolding(data: Uint8Array, term: Term): StoredMessage[] {
     if (next < 0) next = content.length;
     // Any text beyond ASCII may fold into the term.
     if (next >= end && isAscii(content.subarray(start, end))) return undefined;
-    const text = content.toString("utf8", start, end);
+    const text = textBetween(content, start, end);
     return holds(text, term) ? text : undefined;
   });
 }

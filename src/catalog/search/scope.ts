@@ -1,4 +1,4 @@
-import { DIALOGUE, decodeBlock, type Lane, type StoredMessage, type TextPicker } from "../archive/blocks";
+import { DIALOGUE, decodeBlock, type Lane, type StoredMessage, type TextPicker, textBetween } from "../archive/blocks";
 import type { Catalog } from "../catalog";
 import { type Filter, matcherFor } from "../sessions/filter";
 import { topmostRow } from "../sessions/lookup";
@@ -115,8 +115,7 @@ export class SearchScope {
   /** Gives nothing for a block that has been set aside as damaged. */
   messageAt(copy: number, block: number, index: number): Passage | undefined {
     const data = this.blockData(block);
-    const pick: TextPicker = (content, start, end, at) =>
-      at === index ? content.toString("utf8", start, end) : undefined;
+    const pick: TextPicker = (content, start, end, at) => (at === index ? textBetween(content, start, end) : undefined);
     const [message] = data ? decodeBlock(data, pick) : [];
     return message && this.passage(copy, message);
   }

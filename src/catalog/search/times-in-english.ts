@@ -99,8 +99,9 @@ const ANY_MIDDLE = new RegExp(PHRASES.map(([, middle]) => middle).join("|"));
 
 /** The words of a folded query that name a time, and the same in English. */
 export function timeInEnglish(folded: string): { text: string; english: string } | undefined {
-  if (!ANY_MIDDLE.test(folded.toLowerCase())) return undefined;
-  const query = folded.toLowerCase().replace(GERMAN_HIER, "");
+  const lower = folded.toLowerCase();
+  if (!ANY_MIDDLE.test(lower)) return undefined;
+  const query = lower.replace(GERMAN_HIER, "");
   for (const [before, middle, after, inEnglish] of PHRASES) {
     const found = new RegExp(middle).test(query) && new RegExp(EDGE + before + middle + after + EDGE).exec(query);
     const english = found && inEnglish(found.groups as Parts);

@@ -44,22 +44,20 @@ export async function parseTime(typed: string, edge: "since" | "until", now: num
   );
 }
 
-/** It reads every session's row, which takes longer than a listing. */
-async function everyProject(catalog: Catalog): Promise<Set<string>> {
-  return new Set((await sessionsToCount(catalog, {})).map(({ project }) => project));
+/** Some projects' roots by their names in lower case, each under one of its spellings. */
+function byName(catalog: Catalog, roots: Set<string>): Map<string, string[]> {
+  const distinct = new Map([...roots].map((root) => [comparablePath(root), root]));
+  return Map.groupBy(distinct.values(), (root) => comparableName(catalog.projectAt(root).name));
 }
 
-/** The roots of the projects that have a name and sessions, each under one of its spellings. */
-async function projectsNamed(catalog: Catalog, name: string): Promise<string[]> {
-  const named = (roots: Set<string>): string[] => {
-    const matching = [...roots].filter((root) => comparableName(catalog.projectAt(root).name) === comparableName(name));
-    return [...new Map(matching.map((root) => [comparablePath(root), root])).values()];
-  };
+/** The roots of the projects that have sessions, by name. It has only the wanted name if that is quick to find. */
+async function projectsByName(catalog: Catalog, wanted: string): Promise<Map<string, string[]>> {
   const roots: string[] = [];
-  for (const project of named(await possibleProjects(catalog)))
+  for (const project of byName(catalog, await possibleProjects(catalog)).get(wanted) ?? [])
     if (await hasSessions(catalog, { project })) roots.push(project);
+  if (roots.length > 0) return new Map([[wanted, roots]]);
   // A filter may not yet see the sessions of a folder that has since become a worktree.
-  return roots.length > 0 ? roots : named(await everyProject(catalog));
+  return byName(catalog, new Set((await sessionsToCount(catalog, {})).map(({ project }) => project)));
 }
 
 function comparableName(name: string): string {
@@ -71,7 +69,9 @@ async function parseProject(catalog: Catalog, typed: string): Promise<string> {
   const { host } = catalog;
   const path = expandPath(host, typed);
   const isPath = /^(?:\.\.?|~)$|[\\/]/.test(typed);
-  const roots = isPath ? [] : await projectsNamed(catalog, typed);
+  const name = comparableName(typed);
+  const names = isPath ? undefined : await projectsByName(catalog, name);
+  const roots = names?.get(name) ?? [];
   const [root, rival] = roots;
   if (root && !rival) return root;
   if (isDirectory(path)) return projectOf(path).root;
@@ -82,10 +82,9 @@ async function parseProject(catalog: Catalog, typed: string): Promise<string> {
   // Sessions outlive their directories, and may have been recorded on another OS.
   if (win32.isAbsolute(typed)) return isAbsolute(typed) ? projectOf(typed).root : typed;
   if (isPath) return projectOf(path).root;
-  const names = [...(await everyProject(catalog))].map((one) => comparableName(catalog.projectAt(one).name));
   throw new CwError(
     `no project is named "${typed}", and ${path} is not a directory`,
-    suggestion(comparableName(typed), [...new Set(names)]) ?? "give its name as a listing shows it, or . for this one",
+    suggestion(name, [...(names?.keys() ?? [])]) ?? "give its name as a listing shows it, or . for this one",
   );
 }
 
